@@ -1,0 +1,113 @@
+//! The true signs of small polynomials in `f32` inputs.
+//!
+//! A polynomial is written once, over [`Number`], and `sign!` evaluates it in up to three
+//! arithmetics, stopping at the first that is sure:
+//!
+//! 1. [`Rough`]: `f64` with an error bound. Decides everything but ties and the nearest of misses.
+//! 2. [`Checked`]: `f64` that notices rounding. Decides ties between short numbers, as on a grid.
+//! 3. [`Big`]: as many digits as it takes.
+//!
+//! No polynomial has a degree above 6, so every intermediate value is zero or lies between
+//! 2^-894 and 2^790: `f64` neither overflows nor underflows.
+
+/// The sign of `$polynomial`, in which `$number` names the arithmetic.
+macro_rules! sign {
+    ($number:ident => $polynomial:expr) => {{
+        use $crate::exact::{Big, Checked, Rough, rarely};
+        let rough: Rough = {
+            type $number = Rough;
+            $polynomial
+        };
+        rough.sign().unwrap_or_else(|| {
+            rarely(move || {
+                type $number = Checked;
+                let checked: Checked = $polynomial;
+                checked.sign().unwrap_or_else(|| {
+                    rarely(move || {
+                        type $number = Big;
+                        let big: Big = $polynomial;
+                        big.sign()
+                    })
+                })
+            })
+        })
+    }};
+}
+
+mod big;
+mod checked;
+mod path;
+mod predicates;
+mod rough;
+mod spot;
+
+use big::Big;
+use checked::Checked;
+use core::ops::{Add, Mul, Sub};
+use glam::Vec2;
+pub use path::Path;
+pub use predicates::*;
+use rough::Rough;
+pub use spot::Spot;
+
+/// Runs `work` out of line, so that the common path around it stays small.
+#[cold]
+#[inline(never)]
+pub fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// An arithmetic in which polynomials can be evaluated.
+trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    fn of(value: f32) -> Self;
+
+    /// `a - b`, for which [`Rough`] has a tighter bound than for other subtractions.
+    #[inline(always)]
+    fn difference(a: f32, b: f32) -> Self {
+        Self::of(a) - Self::of(b)
+    }
+
+    #[inline(always)]
+    fn squared(self) -> Self {
+        self * self
+    }
+
+    /// `to - from`.
+    #[inline(always)]
+    fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
+        Vector { x: Self::difference(to.x, from.x), y: Self::difference(to.y, from.y) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Vector<N> {
+    x: N,
+    y: N,
+}
+
+impl<N: Number> Vector<N> {
+    #[inline(always)]
+    fn dot(self, other: Self) -> N {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline(always)]
+    fn cross(self, other: Self) -> N {
+        self.x * other.y - self.y * other.x
+    }
+
+    #[inline(always)]
+    fn length_squared(self) -> N {
+        self.dot(self)
+    }
+
+    /// The squared distance of this point from the line through the origin along `line`, less
+    /// `reach` squared, all times the squared length of `line`.
+    #[inline(always)]
+    fn beyond_line(self, line: Self, reach: N) -> N {
+        line.cross(self).squared() - reach.squared() * line.length_squared()
+    }
+}
+
+#[cfg(test)]
+mod tests;

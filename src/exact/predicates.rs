@@ -1,0 +1,87 @@
+//! Exact facts about points, lines and segments that stand still.
+
+use super::Number;
+use core::cmp::Ordering;
+use glam::Vec2;
+
+/// A distance given as the unrounded sum of two radii. The sum is never negative.
+#[derive(Clone, Copy)]
+pub struct Reach(pub f32, pub f32);
+
+impl Reach {
+    #[inline(always)]
+    pub(super) fn value<N: Number>(self) -> N {
+        N::difference(self.0, -self.1)
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> bool {
+        self.0 == -self.1
+    }
+}
+
+/// `Greater` when the second direction turns left from the first.
+#[inline(always)]
+pub fn turn([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
+    sign!(N => N::vector(a, b).cross(N::vector(c, d)))
+}
+
+/// `Greater` when `point` is left of the directed line.
+#[inline(always)]
+pub fn side(line: [Vec2; 2], point: Vec2) -> Ordering {
+    turn(line, [line[0], point])
+}
+
+/// `Greater` when the two directions are less than a right angle apart.
+#[inline]
+pub fn alignment([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
+    sign!(N => N::vector(a, b).dot(N::vector(c, d)))
+}
+
+/// Whether the ends of `edge` lie strictly on opposite sides of `line`.
+#[inline]
+pub fn straddles(edge: [Vec2; 2], line: [Vec2; 2]) -> bool {
+    opposite(side(line, edge[0]), side(line, edge[1]))
+}
+
+#[inline(always)]
+pub(super) fn opposite(a: Ordering, b: Ordering) -> bool {
+    a.is_ne() && a == b.reverse()
+}
+
+/// Whether two segments cross at one point that is an end of neither.
+#[inline]
+pub fn cross_properly(a: [Vec2; 2], b: [Vec2; 2]) -> bool {
+    straddles(a, b) && straddles(b, a)
+}
+
+/// Compares the distance between two points with `reach`.
+#[inline]
+pub fn point_distance(a: Vec2, b: Vec2, reach: Reach) -> Ordering {
+    sign!(N => N::vector(a, b).length_squared() - reach.value::<N>().squared())
+}
+
+/// Compares the distance of `point` from the line through two distinct points with `reach`.
+#[inline]
+pub fn line_distance([a, b]: [Vec2; 2], point: Vec2, reach: Reach) -> Ordering {
+    // Resting on a floor or a wall is the commonest tie, and there the foot point is exact.
+    if a.y == b.y {
+        point_distance(point.with_y(a.y), point, reach)
+    } else if a.x == b.x {
+        point_distance(point.with_x(a.x), point, reach)
+    } else {
+        sign!(N => N::vector(a, point).beyond_line(N::vector(a, b), reach.value()))
+    }
+}
+
+/// Compares the distance of `point` from a segment, which may have no length, with `reach`.
+#[inline]
+pub fn segment_distance([a, b]: [Vec2; 2], point: Vec2, reach: Reach) -> Ordering {
+    if alignment([a, b], [a, point]).is_le() {
+        point_distance(a, point, reach)
+    } else if alignment([a, b], [b, point]).is_ge() {
+        point_distance(b, point, reach)
+    } else {
+        line_distance([a, b], point, reach)
+    }
+}

@@ -1,0 +1,55 @@
+//! A place in the plane that `f32` may be unable to name.
+
+use super::Number;
+use super::predicates::turn;
+use crate::float::compare;
+use core::cmp::Ordering;
+use glam::Vec2;
+
+#[derive(Clone, Copy)]
+pub enum Spot {
+    At(Vec2),
+    /// Where two lines that are not parallel meet: `a + t (b - a)` on the first, with
+    /// `t = (c - a) × (d - c) / (b - a) × (d - c)`. Each test is multiplied through by that divisor.
+    Crossing([Vec2; 2], [Vec2; 2]),
+}
+
+impl Spot {
+    /// Applies an exact map, such as a quarter turn.
+    #[inline]
+    pub fn map(self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
+        match self {
+            Self::At(point) => Self::At(map(point)),
+            Self::Crossing(first, second) => Self::Crossing(first.map(map), second.map(map)),
+        }
+    }
+
+    /// Compares this spot's x (axis 0) or y (axis 1) with that of `point`.
+    #[inline]
+    pub fn compare(self, axis: usize, point: Vec2) -> Ordering {
+        match self {
+            Self::At(at) => compare(at[axis], point[axis]),
+            // A line through `point` along the other axis, with larger values on its left.
+            Self::Crossing(..) => self.side_of([Vec2::ZERO, [Vec2::NEG_Y, Vec2::X][axis]], point),
+        }
+    }
+
+    /// `Greater` when this spot is left of the directed line.
+    #[inline]
+    pub fn side(self, line: [Vec2; 2]) -> Ordering {
+        self.side_of(line, line[0])
+    }
+
+    fn side_of(self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
+        let ([a, b], [c, d]) = match self {
+            Self::At(at) => return turn([from, to], [through, at]),
+            Self::Crossing(first, second) => (first, second),
+        };
+        let scaled = sign!(N => {
+            let (line, first, second) = (N::vector(from, to), N::vector(a, b), N::vector(c, d));
+            line.cross(N::vector(through, a)) * first.cross(second)
+                + line.cross(first) * N::vector(a, c).cross(second)
+        });
+        if turn([a, b], [c, d]).is_lt() { scaled.reverse() } else { scaled }
+    }
+}

@@ -1,0 +1,108 @@
+//! Floating-point helpers that give the same bits on every platform.
+
+use core::cmp::Ordering;
+use glam::{DVec2, Vec2, Vec4};
+
+/// The least positive `f32`.
+const LEAST: f32 = f32::from_bits(1);
+
+/// Two to the given power, for stating error bounds.
+pub const fn pow2(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// IEEE 754 fixes the result, so both sources agree.
+#[inline(always)]
+pub fn sqrt(value: f64) -> f64 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    return libm::sqrt(value);
+}
+
+/// One instruction, unlike `f64::min`. A NaN on either side gives `b`.
+#[inline(always)]
+pub fn min<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+/// One instruction, unlike `f64::max`. A NaN on either side gives `b`.
+#[inline(always)]
+pub fn max<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}
+
+/// Clamps to `0..=1`, and makes 0 of the NaN that a zero-length edge gives.
+#[inline(always)]
+pub fn unit_clamp(value: f64) -> f64 {
+    min(max(value, 0.0), 1.0)
+}
+
+/// Rounds a measure that is known to be above zero, keeping it so and finite.
+#[inline(always)]
+pub fn positive(value: f64) -> f32 {
+    min(max(value as f32, LEAST), f32::MAX)
+}
+
+/// Rounds a point, saturating at `f32::MAX`.
+#[inline(always)]
+pub fn narrow(point: DVec2) -> Vec2 {
+    saturate(point.as_vec2())
+}
+
+#[inline(always)]
+pub fn saturate(point: Vec2) -> Vec2 {
+    let clamp = |value: f32| min(max(value, -f32::MAX), f32::MAX);
+    Vec2::new(clamp(point.x), clamp(point.y))
+}
+
+/// `to - from`, with room for any two `f32` points.
+#[inline(always)]
+pub fn offset(from: Vec2, to: Vec2) -> DVec2 {
+    to.as_dvec2() - from.as_dvec2()
+}
+
+/// `|x| + |y|`: a cheap length that is never too short.
+#[inline(always)]
+pub fn taxicab(vector: DVec2) -> f64 {
+    vector.x.abs() + vector.y.abs()
+}
+
+/// Divides by the length, so that a vector along an axis comes out exact. NaN for zero.
+#[inline(always)]
+pub fn unit(vector: DVec2) -> DVec2 {
+    vector / sqrt(vector.dot(vector))
+}
+
+/// `a + b`, rounded up.
+#[inline]
+pub fn add_up(a: f32, b: f32) -> f32 {
+    let (large, small) = if a.abs() > b.abs() { (a, b) } else { (b, a) };
+    let sum = large + small;
+    // Dekker's lemma: `sum - large` is exact, so this sees which way the sum was rounded.
+    if sum - large < small { sum.next_up() } else { sum }
+}
+
+/// Orders finite points by x, then y. Along any one line this is the order of the points on it.
+#[inline]
+pub fn lexical(a: Vec2, b: Vec2) -> Ordering {
+    compare(a.x, b.x).then(compare(a.y, b.y))
+}
+
+/// The two points in [`lexical`] order.
+#[inline]
+pub fn sorted([a, b]: [Vec2; 2]) -> [Vec2; 2] {
+    if lexical(a, b).is_le() { [a, b] } else { [b, a] }
+}
+
+/// Orders numbers that are not NaN, with `-0.0` equal to `0.0`.
+#[inline(always)]
+pub fn compare<T: PartialOrd>(a: T, b: T) -> Ordering {
+    i8::from(a > b).cmp(&i8::from(a < b))
+}
+
+/// Adds the lanes in a fixed order; glam's own order depends on its back end.
+#[inline(always)]
+pub fn lane_sum(lanes: Vec4) -> f32 {
+    (lanes.x + lanes.z) + (lanes.y + lanes.w)
+}

@@ -1,0 +1,109 @@
+//! Where two convex shapes that intersect meet, given the normal.
+
+use super::distance::{body_distance, common_point};
+use super::pair::{Pair, from_segment, outward};
+use crate::float::{max, min, narrow, offset, pow2, taxicab, unit_clamp};
+use crate::shape::{Body, Convex, Point, edges};
+use core::hint::select_unpredictable;
+use glam::DVec2;
+
+/// The share of the coordinates by which a point may miss a shape: an eighth of what law 7 allows.
+const SLACK: f64 = pow2(-23);
+
+/// One or two points, each in both shapes. One is stored twice.
+///
+/// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
+/// span are candidates, first on `b`'s surface and failing that on `a`'s.
+#[inline(always)]
+pub fn points(pair: Pair<'_>, normal: DVec2) -> [Point; 2] {
+    let (a_face, b_face) = (Face::of(pair.a, -normal, normal), Face::of(pair.b, normal, normal));
+    let (low, high) = (max(a_face.low(), b_face.low()), min(a_face.high(), b_face.high()));
+    let slack = SLACK
+        * (max(a_face.start.abs().max_element(), b_face.start.abs().max_element())
+            + pair.reach() / 2.0);
+    let meet_at = |across: f64| {
+        let on_a = a_face.at(across) - normal * f64::from(pair.a.radius);
+        let on_b = b_face.at(across) + normal * f64::from(pair.b.radius);
+        if (on_a - on_b).dot(normal) > slack {
+            None
+        } else if holds(pair.a, on_b, slack) {
+            Some(on_b)
+        } else {
+            holds(pair.b, on_a, slack).then_some(on_a)
+        }
+    };
+    let first = meet_at(low);
+    let second = if high - low > slack { meet_at(high) } else { None };
+    let Some(first) = first.or(second) else { return [narrow(any_shared_point(pair)); 2] };
+    [narrow(first), narrow(second.unwrap_or(first))]
+}
+
+fn any_shared_point(pair: Pair<'_>) -> DVec2 {
+    match pair.a.index.or(pair.b.index) {
+        Some(_) => common_point(Body::Convex(pair.a), Body::Convex(pair.b)).unwrap_or_default(),
+        None => pair.common_point(),
+    }
+}
+
+/// An edge of a core, and its span across the normal.
+struct Face {
+    start: DVec2,
+    along: DVec2,
+    across_start: f64,
+    across_length: f64,
+}
+
+impl Face {
+    /// Of the two edges at the vertex farthest along `direction`, the one more nearly square to it.
+    #[inline(always)]
+    fn of(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Self {
+        let index = convex.support(direction);
+        let [start, next] = convex.edge(index);
+        let previous = convex.vertices[index.checked_sub(1).unwrap_or(convex.vertices.len() - 1)];
+        let (forward, back) = (offset(start, next), offset(start, previous));
+        let slope = |edge: DVec2, other: DVec2| (edge.dot(normal) * other.perp_dot(normal)).abs();
+        let takes_back = (slope(back, forward) < slope(forward, back)) | (start == next);
+        let along = select_unpredictable(takes_back, back, forward);
+        let start = start.as_dvec2();
+        Self {
+            start,
+            along,
+            across_start: normal.perp_dot(start),
+            across_length: normal.perp_dot(along),
+        }
+    }
+
+    #[inline(always)]
+    fn low(&self) -> f64 {
+        self.across_start + min(self.across_length, 0.0)
+    }
+
+    #[inline(always)]
+    fn high(&self) -> f64 {
+        self.across_start + max(self.across_length, 0.0)
+    }
+
+    #[inline(always)]
+    fn at(&self, across: f64) -> DVec2 {
+        self.start + self.along * unit_clamp((across - self.across_start) / self.across_length)
+    }
+}
+
+/// Whether a point is within `slack` of a shape.
+#[inline(always)]
+fn holds(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
+    if convex.index.is_some() {
+        return f64::from(body_distance(
+            Body::Convex(convex),
+            Body::Convex(Convex::new(&[narrow(point)], 0.0)),
+        )) <= slack;
+    }
+    let (mut inside, mut nearest) = (convex.vertices.len() > 2, f64::INFINITY);
+    for edge in edges(convex.vertices) {
+        let (along, relative) = (offset(edge[0], edge[1]), point - edge[0].as_dvec2());
+        inside &= outward(edge).dot(relative) < -slack * taxicab(along);
+        nearest = min(nearest, from_segment(along, relative).length_squared());
+    }
+    let reach = f64::from(convex.radius) + slack;
+    inside | (nearest <= reach * reach)
+}

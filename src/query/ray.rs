@@ -1,0 +1,69 @@
+use crate::exact::Path;
+use crate::shape::{Point, point};
+use glam::Vec2;
+
+/// The points `origin + t * direction` for `t` from 0 to a limit, which may be infinite.
+///
+/// The direction need not be a unit vector: `t` counts in its lengths. With a zero direction the
+/// ray is its origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub(crate) origin: Point,
+    pub(crate) path: Path,
+}
+
+impl Ray {
+    /// A ray with no end.
+    #[inline]
+    pub fn new(origin: impl Into<[f32; 2]>, direction: impl Into<[f32; 2]>) -> Self {
+        Self {
+            origin: point(origin),
+            path: Path { heading: [Point::ZERO, point(direction)], max_t: f32::INFINITY },
+        }
+    }
+
+    /// The ray from `from` at `t = 0` to `to` at `t = 1`. Nothing is rounded, so it hits exactly
+    /// what the [`Segment`](crate::Segment) between them intersects.
+    #[inline]
+    pub fn between(from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Self {
+        let origin = point(from);
+        Self { origin, path: Path { heading: [origin, point(to)], max_t: 1.0 } }
+    }
+
+    /// The same ray, ending at `max_t`, which counts. A negative or NaN limit makes it invalid.
+    #[inline]
+    #[must_use]
+    pub fn with_max_t(self, max_t: f32) -> Self {
+        Self { path: Path { max_t, ..self.path }, ..self }
+    }
+
+    /// Where it starts.
+    #[inline]
+    pub fn origin(&self) -> Point {
+        self.origin
+    }
+
+    /// How far it goes for each unit of `t`.
+    #[inline]
+    pub fn direction(&self) -> Vec2 {
+        self.path.heading[1] - self.path.heading[0]
+    }
+
+    /// The last `t`, or infinity.
+    #[inline]
+    pub fn max_t(&self) -> f32 {
+        self.path.max_t
+    }
+
+    /// `origin + t * direction`, rounded once.
+    #[inline]
+    pub fn point_at(&self, t: f32) -> Point {
+        (self.origin.as_dvec2() + self.path.direction() * f64::from(t)).as_vec2()
+    }
+
+    /// False if a coordinate is not finite, or the limit is negative or NaN. Such a ray hits nothing.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        self.origin.is_finite() && self.path.is_valid()
+    }
+}

@@ -1,0 +1,156 @@
+use super::geometry::Remap;
+use super::{Geometry, Obb, Point, Pose, Segment, point};
+use crate::float::{max, min, saturate};
+use crate::tree::Rect;
+
+/// A solid box with sides along the axes. It may be flat.
+///
+/// It has no `new`: libraries disagree on whether the arguments are corners or a centre and a
+/// size, so ported code would compile and be wrong.
+///
+/// ```
+/// use graze2d::Aabb;
+///
+/// let tile = Aabb::from_min_size([16.0, 0.0], [16.0, 16.0]);
+/// assert_eq!(tile, Aabb::from_corners([32.0, 0.0], [16.0, 16.0]));
+/// assert_eq!(tile, Aabb::from_center_half_size([24.0, 8.0], [8.0, 8.0]));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+#[doc(alias = "Rect", alias = "Rectangle", alias = "Box")]
+pub struct Aabb {
+    /// The corner with the least x and y.
+    pub min: Point,
+    /// The corner with the greatest x and y.
+    pub max: Point,
+}
+
+impl Aabb {
+    pub(super) const INVALID: Self = Self { min: Point::NAN, max: Point::NAN };
+
+    /// The box with two opposite corners, in any order.
+    #[inline]
+    pub fn from_corners(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>) -> Self {
+        let (a, b) = (point(a), point(b));
+        // A NaN makes these give their second argument, so it ends up in one corner or the other.
+        Self {
+            min: Point::new(min(a.x, b.x), min(a.y, b.y)),
+            max: Point::new(max(b.x, a.x), max(b.y, a.y)),
+        }
+    }
+
+    /// The box from `min` to `min + size`. A negative size makes it invalid.
+    #[inline]
+    pub fn from_min_size(min: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
+        let (min, size) = (point(min), point(size));
+        Self { min, max: min + size }.unless_negative(size)
+    }
+
+    /// The box from `center - half_size` to `center + half_size`. A negative size makes it invalid.
+    #[inline]
+    pub fn from_center_half_size(
+        center: impl Into<[f32; 2]>,
+        half_size: impl Into<[f32; 2]>,
+    ) -> Self {
+        let (center, half_size) = (point(center), point(half_size));
+        Self { min: center - half_size, max: center + half_size }.unless_negative(half_size)
+    }
+
+    /// The width and the height.
+    #[inline]
+    pub fn size(&self) -> Point {
+        self.max - self.min
+    }
+
+    /// The corners, from `min` by way of the greatest x.
+    #[inline]
+    pub fn vertices(&self) -> [Point; 4] {
+        [self.min, Point::new(self.max.x, self.min.y), self.max, Point::new(self.min.x, self.max.y)]
+    }
+
+    /// The side from each vertex to the next.
+    #[inline]
+    pub fn edges(&self) -> [Segment; 4] {
+        Segment::ring(self.vertices())
+    }
+
+    /// The least box that holds both. An invalid box holds nothing, so it adds nothing.
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        match (self.is_valid(), other.is_valid()) {
+            (true, true) => Self::from_rect(self.rect().union(other.rect())),
+            (true, false) => *self,
+            (false, _) => *other,
+        }
+    }
+
+    /// The part that both share, which is flat if they only touch.
+    #[inline]
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let shared = self.is_valid() && other.is_valid() && self.rect().overlaps(other.rect());
+        shared.then(|| Self::from_rect(self.rect().intersection(other.rect())))
+    }
+
+    /// The box with each side moved out by `margin`, saturating at `f32::MAX`. A negative margin
+    /// shrinks it, and makes it invalid once the sides pass each other.
+    #[inline]
+    #[must_use]
+    pub fn inflated(&self, margin: f32) -> Self {
+        if !(self.is_valid() && margin.is_finite()) {
+            return Self::INVALID;
+        }
+        Self { min: saturate(self.min - margin), max: saturate(self.max + margin) }
+    }
+
+    /// Rounding could hide a small negative size.
+    #[inline]
+    fn unless_negative(self, size: Point) -> Self {
+        if size.cmpge(Point::ZERO).all() { self } else { Self::INVALID }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_ordered(&self) -> bool {
+        self.min.cmple(self.max).all()
+    }
+
+    #[inline]
+    pub(super) fn middle(&self) -> Point {
+        ((self.min.as_dvec2() + self.max.as_dvec2()) / 2.0).as_vec2()
+    }
+
+    #[inline(always)]
+    pub(super) fn rect(&self) -> Rect {
+        Rect { min: self.min, max: self.max }
+    }
+
+    #[inline(always)]
+    pub(super) fn from_rect(rect: Rect) -> Self {
+        Self { min: rect.min, max: rect.max }
+    }
+}
+
+impl Remap for Aabb {
+    #[inline]
+    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+        if self.is_ordered() {
+            Self::from_corners(map(self.min), map(self.max))
+        } else {
+            Self::INVALID
+        }
+    }
+}
+
+impl Geometry for Aabb {
+    type Transformed = Obb;
+
+    #[inline]
+    fn transformed(&self, pose: Pose) -> Obb {
+        let valid = if self.is_ordered() { self } else { &Self::INVALID };
+        Obb::from_vertices(valid.vertices().map(|corner| pose.apply(corner)))
+    }
+}

@@ -1,0 +1,65 @@
+use super::geometry::Remap;
+use super::{
+    Aabb, Capsule, Circle, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Triangle,
+};
+use super::{AsShape, Geometry, Pose, ShapeRef};
+
+/// Defines [`Shape`] and all that goes variant by variant.
+macro_rules! shape_enum {
+    ($($name:ident),*) => {
+        /// Any one shape, for lists that mix them.
+        ///
+        /// ```
+        /// use graze2d::{Circle, Segment, Shape, pairs_within};
+        ///
+        /// let shapes: [Shape; 2] =
+        ///     [Circle::new([0.0, 0.0], 1.0).into(), Segment::new([1.0, -5.0], [1.0, 5.0]).into()];
+        /// assert_eq!(pairs_within(&shapes), [(0, 1)]);
+        /// ```
+        #[derive(Clone, Debug, PartialEq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+        #[non_exhaustive]
+        pub enum Shape {
+            $(#[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
+        }
+
+        $(impl From<$name> for Shape {
+            #[inline]
+            fn from(shape: $name) -> Self {
+                Self::$name(shape)
+            }
+        })*
+
+        impl AsShape for Shape {
+            #[inline(always)]
+            fn as_shape(&self) -> ShapeRef<'_> {
+                match self {
+                    $(Self::$name(shape) => shape.as_shape(),)*
+                }
+            }
+        }
+
+        impl Remap for Shape {
+            #[inline]
+            fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
+                match self {
+                    $(Self::$name(shape) => shape.remapped(map, radius_factor).into(),)*
+                }
+            }
+        }
+
+        impl Geometry for Shape {
+            type Transformed = Self;
+
+            #[inline]
+            fn transformed(&self, pose: Pose) -> Self {
+                match self {
+                    $(Self::$name(shape) => shape.transformed(pose).into(),)*
+                }
+            }
+        }
+    };
+}
+
+// Binary formats store a variant's position, so new shapes go at the end.
+shape_enum!(Point, Circle, Segment, Triangle, Aabb, Obb, Capsule, ConvexPolygon, Polygon, Polyline);

@@ -1,0 +1,91 @@
+//! The one form of every convex shape: a few vertices and a radius.
+
+use super::{Outline, Point};
+use crate::exact::side;
+use crate::float::{compare, offset};
+use glam::DVec2;
+
+/// The points within `radius` of the hull of `vertices`, which is called the core.
+#[derive(Clone, Copy)]
+pub struct Convex<'a> {
+    /// At least one, counter-clockwise. They may repeat, and may all lie on a line.
+    pub vertices: &'a [Point],
+    pub radius: f32,
+    /// The edges in a tree, when there are more than [`Self::SMALL`].
+    pub index: Option<&'a Outline>,
+}
+
+impl<'a> Convex<'a> {
+    /// Up to this many vertices, testing each against each edge beats searching a tree.
+    pub const SMALL: usize = 16;
+
+    #[inline(always)]
+    pub fn new(vertices: &'a [Point], radius: f32) -> Self {
+        Self { vertices, radius, index: None }
+    }
+
+    #[inline(always)]
+    pub fn is_valid(&self) -> bool {
+        // A polygon with one vertex that is not finite has no other, so four are enough to look at.
+        (0.0..=f32::MAX).contains(&self.radius)
+            && self.vertices.iter().take(4).all(|v| v.is_finite())
+    }
+
+    #[inline(always)]
+    pub fn core(self) -> Self {
+        Self { radius: 0.0, ..self }
+    }
+
+    /// The edges that have a length, so both directions of a segment and nothing for a point.
+    #[inline(always)]
+    pub fn faces(self) -> impl Iterator<Item = [Point; 2]> + 'a {
+        edges(self.vertices).filter(|[a, b]| a != b)
+    }
+
+    /// Whether the core is more than a segment.
+    pub fn has_solid_core(self) -> bool {
+        self.faces().next().is_some_and(|face| self.vertices.iter().any(|&v| side(face, v).is_ne()))
+    }
+
+    /// The edge from vertex `index` to the next.
+    #[inline(always)]
+    pub fn edge(self, index: usize) -> [Point; 2] {
+        [self.vertices[index], *self.vertices.get(index + 1).unwrap_or(&self.vertices[0])]
+    }
+
+    /// The index of a vertex that is farthest along `direction`.
+    #[inline(always)]
+    pub fn support(self, direction: DVec2) -> usize {
+        if self.index.is_some() {
+            return self.support_by_bisection(direction);
+        }
+        let mut best = (0, 0.0);
+        for (index, &vertex) in self.vertices.iter().enumerate().skip(1) {
+            let height = offset(self.vertices[0], vertex).dot(direction);
+            best = core::hint::select_unpredictable(height > best.1, (index, height), best);
+        }
+        best.0
+    }
+
+    /// A hull starts at its lexically least vertex, so its edges are sorted by angle from -90°.
+    fn support_by_bisection(self, direction: DVec2) -> usize {
+        let leftwards = |v: DVec2| compare(v.x, 0.0).then(compare(v.y, 0.0)).is_lt();
+        let tangent = direction.perp();
+        let (mut low, mut high) = (0, self.vertices.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            let [a, b] = self.edge(middle);
+            let edge = offset(a, b);
+            let order =
+                leftwards(edge).cmp(&leftwards(tangent)).then(compare(0.0, edge.perp_dot(tangent)));
+            if order.is_lt() { low = middle + 1 } else { high = middle }
+        }
+        low % self.vertices.len()
+    }
+}
+
+/// The edge from each vertex of a ring to the next. A single vertex has one edge, of no length.
+#[inline(always)]
+pub fn edges(ring: &[Point]) -> impl ExactSizeIterator<Item = [Point; 2]> + Clone + '_ {
+    (0..ring.len()).map(|index| Convex::new(ring, 0.0).edge(index))
+}

@@ -1,0 +1,119 @@
+use super::geometry::{Remap, scale_radius};
+use super::outline::Style;
+use super::{Convex, Outline, Point, Pose, Segment, ShapeError, edges, hull};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
+
+/// A solid convex polygon with any number of vertices, and optionally rounded.
+///
+/// ```
+/// use graze2d::{ConvexPolygon, distance, point};
+///
+/// let points = [[0.0, 0.0], [4.0, 4.0], [2.0, 2.0], [4.0, 0.0], [0.0, 4.0]];
+/// let square = ConvexPolygon::hull(points)?.rounded(1.0);
+/// assert_eq!(square.vertices().len(), 4);
+/// assert_eq!(distance(&square, &point([7.0, 2.0])), 2.0);
+/// # Ok::<(), graze2d::ShapeError>(())
+/// ```
+#[derive(Clone)]
+pub struct ConvexPolygon {
+    /// As [`hull::in_place`] leaves them, or one NaN.
+    vertices: Vec<Point>,
+    radius: f32,
+    /// Up to date whenever there are more than [`Convex::SMALL`] vertices.
+    index: Option<Box<Outline>>,
+}
+
+impl ConvexPolygon {
+    /// The convex hull of some points, in any order. One point or a line of them is fine.
+    ///
+    /// # Errors
+    /// If there are none, too many, or one that is not finite.
+    pub fn hull(points: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Result<Self, ShapeError> {
+        let mut vertices = Vec::new();
+        ShapeError::read_ring(&mut vertices, 0, points)?;
+        Ok(Self::from_vertices(vertices, 0.0))
+    }
+
+    /// The points within `radius` of the hull. This replaces any earlier radius.
+    #[must_use]
+    pub fn rounded(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// The rounding, 0 unless set.
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// The corners of the hull, turning from +x towards +y, from the one with the least x.
+    #[inline]
+    pub fn vertices(&self) -> &[Point] {
+        &self.vertices
+    }
+
+    /// The side of the hull from each vertex to the next.
+    pub fn edges(&self) -> impl ExactSizeIterator<Item = Segment> + Clone + '_ {
+        edges(&self.vertices).map(Segment::from_ends)
+    }
+
+    /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
+    pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
+        self.vertices.clear();
+        self.vertices.extend(source.vertices.iter().map(|&vertex| pose.apply(vertex)));
+        self.radius = source.radius;
+        self.restore_hull();
+    }
+
+    fn from_vertices(vertices: Vec<Point>, radius: f32) -> Self {
+        let mut polygon = Self { vertices, radius, index: None };
+        polygon.restore_hull();
+        polygon.vertices.shrink_to_fit();
+        polygon
+    }
+
+    fn restore_hull(&mut self) {
+        let len = if self.vertices.iter().all(|vertex| vertex.is_finite()) {
+            hull::in_place(&mut self.vertices)
+        } else {
+            self.vertices[0] = Point::NAN;
+            1
+        };
+        self.vertices.truncate(len);
+        if len > Convex::SMALL {
+            self.index
+                .get_or_insert_with(|| Outline::empty(Style::Filled))
+                .set_ring(&self.vertices);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn convex(&self) -> Convex<'_> {
+        let index = self.index.as_deref().filter(|_| self.vertices.len() > Convex::SMALL);
+        Convex { vertices: &self.vertices, radius: self.radius, index }
+    }
+}
+
+impl Remap for ConvexPolygon {
+    fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
+        let vertices = self.vertices.iter().map(|&vertex| map(vertex)).collect();
+        Self::from_vertices(vertices, scale_radius(self.radius, radius_factor))
+    }
+}
+
+impl PartialEq for ConvexPolygon {
+    fn eq(&self, other: &Self) -> bool {
+        self.vertices == other.vertices && self.radius == other.radius
+    }
+}
+
+impl fmt::Debug for ConvexPolygon {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ConvexPolygon")
+            .field("vertices", &self.vertices)
+            .field("radius", &self.radius)
+            .finish()
+    }
+}

@@ -1,0 +1,119 @@
+use super::{Aabb, AsShape, Circle, Point, Pose, mass, point};
+
+/// Seals [`Geometry`], and is all that a shape must write to be moved, scaled and mirrored.
+pub trait Remap {
+    /// Maps every vertex and multiplies any radius. `map` keeps axes parallel, except for a pose,
+    /// which is never given to an [`Aabb`].
+    fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self;
+}
+
+/// A radius times a factor. A negative one must stay invalid even if the product rounds to zero.
+#[inline]
+pub(super) fn scale_radius(radius: f32, factor: f32) -> f32 {
+    if radius < 0.0 { radius } else { radius * factor }
+}
+
+/// What every shape can do. Bring it into scope to call these methods.
+///
+/// Moving a shape rounds each vertex once and never fails. An invalid shape stays invalid, and one
+/// that is moved past the range of `f32` becomes so.
+///
+/// The trait is sealed: a type of your own implements [`AsShape`].
+///
+/// ```
+/// use graze2d::{Aabb, Geometry, Obb, Pose};
+///
+/// let sprite = Aabb::from_center_half_size([0.0, 0.0], [8.0, 4.0]);
+/// let turned: Obb = sprite.transformed(Pose::new([100.0, 50.0], 0.3));
+/// assert!(turned.aabb().min.x < 92.0);
+/// assert_eq!(sprite.area(), 128.0);
+/// ```
+pub trait Geometry: AsShape + Remap + Sized {
+    /// What a rotation makes of this shape: an [`Obb`](super::Obb) of an [`Aabb`], otherwise itself.
+    type Transformed: Geometry;
+
+    /// The shape turned about the origin, then moved.
+    #[must_use]
+    fn transformed(&self, pose: Pose) -> Self::Transformed;
+
+    /// The shape moved by `offset`.
+    #[inline]
+    #[must_use]
+    fn translated(&self, offset: impl Into<[f32; 2]>) -> Self {
+        let offset = point(offset);
+        self.remapped(|vertex| vertex + offset, 1.0)
+    }
+
+    /// The shape scaled about the origin. A negative factor also gives it a half turn.
+    #[inline]
+    #[must_use]
+    fn scaled(&self, factor: f32) -> Self {
+        self.remapped(|vertex| vertex * factor, factor.abs())
+    }
+
+    /// The shape with every x negated, as for a sprite that faces the other way.
+    #[inline]
+    #[must_use]
+    fn mirrored_x(&self) -> Self {
+        self.remapped(|vertex| Point::new(-vertex.x, vertex.y), 1.0)
+    }
+
+    /// The shape with every y negated.
+    #[inline]
+    #[must_use]
+    fn mirrored_y(&self) -> Self {
+        self.remapped(|vertex| Point::new(vertex.x, -vertex.y), 1.0)
+    }
+
+    /// False for a NaN or infinite field, a negative radius, or a box with `min > max`. An invalid
+    /// shape touches nothing.
+    #[inline]
+    fn is_valid(&self) -> bool {
+        self.as_shape().is_valid()
+    }
+
+    /// The least box that holds the shape, rounded outwards and saturating at `f32::MAX`. It is
+    /// invalid if the shape is.
+    #[inline]
+    #[doc(alias = "bounds", alias = "bounding_box")]
+    fn aabb(&self) -> Aabb {
+        self.as_shape().outer_rect().map_or(Aabb::INVALID, Aabb::from_rect)
+    }
+
+    /// A circle that holds the shape, centred on its [`aabb`](Self::aabb): tight for that centre,
+    /// but not always the smallest. It is invalid if the shape is.
+    fn bounding_circle(&self) -> Circle {
+        mass::bounding_circle(self.as_shape())
+    }
+
+    /// The area, saturating at `f32::MAX`, and 0 for an invalid shape. For a
+    /// [`Polygon`](super::Polygon) it is the outline's less the holes', which is the area of the
+    /// fill if no edges cross and the holes lie side by side in the outline.
+    fn area(&self) -> f32 {
+        mass::area(self.as_shape())
+    }
+
+    /// The centre of the [`area`](Self::area), or of the [`aabb`](Self::aabb) if there is no area.
+    /// NaN for an invalid shape.
+    #[doc(alias = "centroid", alias = "centre")]
+    fn center(&self) -> Point {
+        mass::center(self.as_shape())
+    }
+}
+
+/// Implements [`Geometry`] for shapes that keep their type when they turn.
+macro_rules! turns_into_itself {
+    ($($shape:ty),*) => {$(
+        impl Geometry for $shape {
+            type Transformed = Self;
+
+            #[inline]
+            fn transformed(&self, pose: Pose) -> Self {
+                self.remapped(|vertex| pose.apply(vertex), 1.0)
+            }
+        }
+    )*};
+}
+
+turns_into_itself!(Point, Circle, super::Segment, super::Triangle, super::Obb, super::Capsule);
+turns_into_itself!(super::ConvexPolygon, super::Polygon, super::Polyline);

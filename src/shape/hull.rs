@@ -1,0 +1,59 @@
+//! The exact convex hull, by Andrew's monotone chain.
+
+use super::{Point, edges};
+use crate::exact::side;
+use crate::float::lexical;
+
+/// Moves the hull of some finite points, at least one, to the front and returns its length. It
+/// runs counter-clockwise from the lexically least point, and has no repeated or collinear ones.
+pub fn in_place(points: &mut [Point]) -> usize {
+    let least = (0..points.len()).min_by(|&i, &j| lexical(points[i], points[j])).unwrap_or(0);
+    points.rotate_left(least);
+    if is_hull(points) {
+        return points.len();
+    }
+    let first = points[0];
+    let last = points.iter().copied().max_by(|&a, &b| lexical(a, b)).unwrap_or(first);
+    if first == last {
+        return 1;
+    }
+
+    // Out along the points on or under the line from first to last, and back along those over it.
+    let mut lower_len = 0;
+    for index in 0..points.len() {
+        if side([first, last], points[index]).is_le() {
+            points.swap(index, lower_len);
+            lower_len += 1;
+        }
+    }
+    let (lower, upper) = points.split_at_mut(lower_len);
+    for chain in [lower, &mut *upper] {
+        chain.sort_unstable_by(|&a, &b| lexical(a, b));
+    }
+    upper.reverse();
+
+    let (mut len, mut floor) = (1, 1);
+    for index in 1..=points.len() {
+        let next = points.get(index).copied().unwrap_or(first);
+        if index == lower_len {
+            floor = len;
+        }
+        while len > floor && side([points[len - 2], points[len - 1]], next).is_le() {
+            len -= 1;
+        }
+        if index < points.len() {
+            points[len] = next;
+            len += 1;
+        }
+    }
+    len
+}
+
+/// True for most posed hulls: every corner turns left, and the ring goes round only once.
+fn is_hull(ring: &[Point]) -> bool {
+    let corners = || edges(ring).zip(ring.iter().cycle().skip(2));
+    let is_peak =
+        |&([a, b], &c): &([Point; 2], &Point)| lexical(a, b).is_lt() && lexical(b, c).is_gt();
+    corners().all(|(edge, &next)| side(edge, next).is_gt())
+        && corners().filter(is_peak).count() == 1
+}

@@ -1,0 +1,97 @@
+//! Area, centre and bounding circle, for every shape at once.
+
+use super::{Aabb, Body, Circle, Corners, Point, ShapeRef, edges};
+use crate::float::{max, min, narrow, offset, sqrt, unit};
+use core::f64::consts::PI;
+use glam::DVec2;
+
+/// An area, and its first moment about some origin.
+#[derive(Default)]
+struct Mass {
+    area: f64,
+    moment: DVec2,
+}
+
+impl Mass {
+    fn add(&mut self, area: f64, center: DVec2) {
+        self.area += area;
+        self.moment += center * area;
+    }
+
+    /// Adds a ring of either winding, or with `sign` -1 takes it away.
+    fn add_ring(&mut self, origin: Point, ring: &[Point], sign: f64) {
+        let mut fan = Self::default();
+        for [a, b] in edges(ring) {
+            let (a, b) = (offset(ring[0], a), offset(ring[0], b));
+            fan.add(a.perp_dot(b) / 2.0, (a + b) / 3.0);
+        }
+        if fan.area != 0.0 {
+            self.add(fan.area.abs() * sign, offset(origin, ring[0]) + fan.moment / fan.area);
+        }
+    }
+
+    /// Adds what a radius puts around a convex core: a strip on each edge, a sector at each corner.
+    fn add_rounding(&mut self, origin: Point, core: &[Point], radius: f64) {
+        let sides = || edges(core).filter(|[a, b]| a != b);
+        let outward = |[a, b]: [Point; 2]| -unit(offset(a, b)).perp();
+        let Some(mut before) = sides().last().map(outward) else {
+            return self.add(PI * radius * radius, offset(origin, core[0]));
+        };
+        for [a, b] in sides() {
+            let (corner, along, normal) = (offset(origin, a), offset(a, b), outward([a, b]));
+            self.add(sqrt(along.dot(along)) * radius, corner + (along + normal * radius) / 2.0);
+            let angle = libm::atan2(before.perp_dot(normal).abs(), before.dot(normal));
+            self.add(angle * radius * radius / 2.0, corner);
+            // The sectors' moments about their own corners cancel: together they are a disc.
+            before = normal;
+        }
+    }
+
+    fn of(shape: ShapeRef<'_>, origin: Point) -> Self {
+        let (mut mass, mut corners) = (Self::default(), Corners::default());
+        match shape.body(&mut corners) {
+            Some(Body::Convex(convex)) => {
+                mass.add_ring(origin, convex.vertices, 1.0);
+                mass.add_rounding(origin, convex.vertices, convex.radius.into());
+            }
+            Some(Body::Outline(outline)) if outline.is_filled() => {
+                for (index, ring) in outline.rings().enumerate() {
+                    mass.add_ring(origin, ring, if index == 0 { 1.0 } else { -1.0 });
+                }
+            }
+            _ => {}
+        }
+        mass
+    }
+}
+
+pub fn area(shape: ShapeRef<'_>) -> f32 {
+    let area = shape.outer_rect().map_or(0.0, |rect| Mass::of(shape, rect.center()).area);
+    min(max(area as f32, 0.0), f32::MAX)
+}
+
+pub fn center(shape: ShapeRef<'_>) -> Point {
+    let Some(rect) = shape.outer_rect() else { return Point::NAN };
+    let middle = Aabb::from_rect(rect).middle();
+    let mass = Mass::of(shape, middle);
+    if mass.area > 0.0 { narrow(middle.as_dvec2() + mass.moment / mass.area) } else { middle }
+}
+
+pub fn bounding_circle(shape: ShapeRef<'_>) -> Circle {
+    let mut corners = Corners::default();
+    let Some(body) = shape.valid_body(&mut corners) else {
+        return Circle::new(Point::NAN, f32::NAN);
+    };
+    let center = Aabb::from_rect(body.core_rect()).middle();
+    let reach = body
+        .vertices()
+        .iter()
+        .map(|&vertex| offset(center, vertex).length_squared())
+        .fold(0.0, max);
+    if reach == 0.0 {
+        return Circle::new(center, body.radius());
+    }
+    // One step up covers the roundings in between.
+    let radius = ((sqrt(reach) + f64::from(body.radius())) as f32).next_up();
+    Circle::new(center, min(radius, f32::MAX))
+}

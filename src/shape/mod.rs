@@ -1,0 +1,43 @@
+//! The shapes as data: a file for each, and the views of them that the queries read.
+
+mod aabb;
+mod any;
+#[cfg(feature = "approx")]
+mod approx;
+mod capsule;
+mod circle;
+mod convex;
+mod convex_polygon;
+mod error;
+mod geometry;
+pub mod hull;
+mod mass;
+mod obb;
+mod outline;
+mod point;
+mod polygon;
+mod polyline;
+mod pose;
+mod segment;
+#[cfg(feature = "serde")]
+mod serde;
+mod triangle;
+mod view;
+
+pub use aabb::Aabb;
+pub use any::Shape;
+pub use capsule::Capsule;
+pub use circle::Circle;
+pub use convex::{Convex, edges};
+pub use convex_polygon::ConvexPolygon;
+pub use error::{MAX_VERTICES, ShapeError};
+pub use geometry::Geometry;
+pub use obb::Obb;
+pub use outline::Outline;
+pub use point::{Point, point};
+pub use polygon::Polygon;
+pub use polyline::Polyline;
+pub use pose::Pose;
+pub use segment::Segment;
+pub use triangle::Triangle;
+pub use view::{AsShape, Body, Corners, Kind, ShapeRef};

@@ -1,0 +1,21 @@
+use super::geometry::Remap;
+
+/// A position, and the smallest shape. It is glam's `Vec2`, so it is also a vector.
+pub type Point = glam::Vec2;
+
+/// Makes a [`Point`] from an array, a tuple, or a vector of any maths library.
+///
+/// ```
+/// assert_eq!(graze2d::point((1.0, 2.0)), graze2d::Point::new(1.0, 2.0));
+/// ```
+#[inline]
+pub fn point(vector: impl Into<[f32; 2]>) -> Point {
+    Point::from_array(vector.into())
+}
+
+impl Remap for Point {
+    #[inline]
+    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+        map(*self)
+    }
+}

@@ -1,0 +1,89 @@
+use super::geometry::Remap;
+use super::outline::Style;
+use super::{Outline, Point, Pose, Segment, ShapeError};
+use alloc::boxed::Box;
+
+/// A solid polygon that may be concave and have holes: its edges, and their even-odd fill.
+///
+/// Rings may come as a level editor exports them: in either winding, with the first vertex
+/// repeated at the end, with repeated and collinear vertices. They may touch or cross. The edges
+/// are indexed, so a query by a small shape takes about log n.
+///
+/// ```
+/// use graze2d::{Polygon, intersects, point};
+///
+/// let outline = [[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0]];
+/// let hole = [[3.0, 3.0], [6.0, 3.0], [6.0, 6.0], [3.0, 6.0]];
+/// let frame = Polygon::with_holes(outline, [hole])?;
+/// assert!(intersects(&frame, &point([1.0, 4.0])));
+/// assert!(!intersects(&frame, &point([4.0, 4.0])));
+/// # Ok::<(), graze2d::ShapeError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Polygon(pub(super) Box<Outline>);
+
+impl Polygon {
+    /// The polygon with this outline.
+    ///
+    /// # Errors
+    /// If there are no vertices, too many, or one that is not finite.
+    pub fn new(outline: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Result<Self, ShapeError> {
+        Ok(Self(Outline::empty(Style::Filled).with_ring(outline)?.indexed()))
+    }
+
+    /// The polygon with this outline and these holes.
+    ///
+    /// # Errors
+    /// If a ring has no vertices or one that is not finite, or all together have too many.
+    pub fn with_holes(
+        outline: impl IntoIterator<Item = impl Into<[f32; 2]>>,
+        holes: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<[f32; 2]>>>,
+    ) -> Result<Self, ShapeError> {
+        let outline = Outline::empty(Style::Filled).with_ring(outline)?;
+        Ok(Self(holes.into_iter().try_fold(outline, Outline::with_ring)?.indexed()))
+    }
+
+    /// Every vertex as it was given: the outline's, then each hole's.
+    #[inline]
+    pub fn vertices(&self) -> &[Point] {
+        self.0.vertices()
+    }
+
+    /// The vertices of the outline, then of each hole.
+    pub fn rings(&self) -> impl ExactSizeIterator<Item = &[Point]> + Clone {
+        self.0.rings()
+    }
+
+    /// The edge from each of the [`vertices`](Self::vertices) to the next in its ring. A
+    /// [`Hit::edge`](crate::Hit::edge) counts along these.
+    pub fn edges(&self) -> impl ExactSizeIterator<Item = Segment> + Clone {
+        self.0.segments()
+    }
+
+    /// One of the [`edges`](Self::edges), in constant time.
+    pub fn edge(&self, index: usize) -> Option<Segment> {
+        self.0.segment(index)
+    }
+
+    /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
+    ///
+    /// ```
+    /// use graze2d::{Polygon, Pose};
+    ///
+    /// let blade = Polygon::new([[0.0, 0.0], [5.0, -1.0], [4.0, 0.0], [5.0, 1.0]])?;
+    /// let mut spinning = blade.clone();
+    /// for frame in 0..60 {
+    ///     spinning.set_transformed(&blade, Pose::new([20.0, 20.0], frame as f32 * 0.1));
+    /// }
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
+        self.0.set_mapped(&source.0, |vertex| pose.apply(vertex));
+    }
+}
+
+impl Remap for Polygon {
+    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+        Self(self.0.mapped(map))
+    }
+}

@@ -1,0 +1,126 @@
+//! Packs a tree from all its items at once, in n log n, by splitting at medians.
+
+use super::node::{Entry, Place, WIDTH};
+use super::{Rect, Tree};
+use alloc::vec::Vec;
+use core::ops::Range;
+use glam::Vec2;
+
+/// What packing shuffles: the middle of an item's box, and a number that leads back to the item.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seed {
+    center: Vec2,
+    index: u32,
+}
+
+impl Tree {
+    /// Replaces the contents with `entry(0)` to `entry(len - 1)`.
+    pub fn pack(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
+        self.pack_with(Vec::new(), len, entry);
+    }
+
+    /// The same, with memory for the sort that the caller has reserved.
+    pub(super) fn pack_with(
+        &mut self,
+        mut seeds: Vec<Seed>,
+        len: usize,
+        entry: &dyn Fn(u32) -> Entry,
+    ) {
+        seeds.extend(
+            (0..len as u32).map(|index| Seed { center: entry(index).rect.center(), index }),
+        );
+        arrange(&mut seeds);
+        self.pack_in_order(len, &|rank| entry(seeds[rank as usize].index));
+    }
+
+    /// The same for entries whose neighbours in the list are their neighbours in space. Allocates
+    /// nothing if the tree has been as large before.
+    pub fn pack_in_order(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
+        self.places.resize(self.places.len().max(len), Place::default());
+        self.nodes.clear();
+        self.nodes.reserve_exact(Self::packed_nodes(len));
+        (self.len, self.packed_len, self.free_len, self.stretch) = (len, len, 0, 0.0);
+        if len > 0 {
+            self.root = self.pack_node(0..len, height_for(len), entry);
+        }
+    }
+
+    /// How many nodes packing `len` items makes: only the last of each level is not full.
+    pub(super) fn packed_nodes(len: usize) -> usize {
+        (0..=height_for(len)).map(|height| len.div_ceil(capacity(height))).sum()
+    }
+
+    fn pack_node(&mut self, ranks: Range<usize>, height: u8, entry: &dyn Fn(u32) -> Entry) -> u32 {
+        let (index, step) = (self.allocate(height), capacity(height) / WIDTH);
+        for start in ranks.clone().step_by(step) {
+            let entry = if height == 0 {
+                entry(start as u32)
+            } else {
+                let child = self.pack_node(start..ranks.end.min(start + step), height - 1, entry);
+                self.node(child).summary(child)
+            };
+            self.append(index, entry);
+        }
+        index
+    }
+
+    /// Gives every item of a freshly packed tree a new box, and keeps the grouping.
+    pub fn refit(&mut self, rect: impl Fn(u32) -> Rect) {
+        // Packing puts parents before their children.
+        for index in (0..self.nodes.len() as u32).rev() {
+            for lane in 0..self.node(index).len() {
+                let child = self.node(index).children[lane];
+                let rect = if self.node(index).is_leaf() {
+                    rect(child)
+                } else {
+                    self.node(child).summary(child).rect
+                };
+                self.node_mut(index).set_rect(lane, rect);
+            }
+        }
+    }
+
+    /// Like `clone_from`, but never allocates when `source` is no larger than before.
+    pub fn copy_from(&mut self, source: &Self) {
+        let (mut nodes, mut places) =
+            (core::mem::take(&mut self.nodes), core::mem::take(&mut self.places));
+        nodes.clone_from(&source.nodes);
+        places.clone_from(&source.places);
+        *self = Self { nodes, places, ..*source };
+    }
+}
+
+/// The most items under a node of this height.
+fn capacity(height: u8) -> usize {
+    WIDTH.pow(u32::from(height) + 1)
+}
+
+fn height_for(len: usize) -> u8 {
+    len.saturating_sub(1).max(1).ilog(WIDTH) as u8
+}
+
+/// Orders the seeds so that each run that will share a node is compact.
+fn arrange(seeds: &mut [Seed]) {
+    let Some(child_height) = height_for(seeds.len()).checked_sub(1) else { return };
+    let at = |seed: &Seed| Rect::around(&[seed.center]);
+    let spread = seeds.iter().fold(at(&seeds[0]), |rect, seed| rect.union(at(seed)));
+    let size = spread.max - spread.min;
+    // Ties go by the other axis, so that a cut through a row of tiles is a clean one.
+    let rotation = if size.y > size.x { 32 } else { 0 };
+    let key = |seed: &Seed| {
+        (u64::from(ordered(seed.center.x)) << 32 | u64::from(ordered(seed.center.y)))
+            .rotate_left(rotation)
+    };
+    let middle = seeds.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
+    seeds.select_nth_unstable_by_key(middle, key);
+    let (low, high) = seeds.split_at_mut(middle);
+    arrange(low);
+    arrange(high);
+}
+
+/// The bits of a float, changed so that they sort as the float does. Both zeros give the same.
+#[inline(always)]
+fn ordered(value: f32) -> u32 {
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
+}

@@ -1,0 +1,93 @@
+//! Lower bounds on the distance or the time of impact between a box and the boxes of a node.
+
+use super::Rect;
+use super::node::{Lanes, Node, Quad, WIDTH};
+use crate::float::{max, min};
+use glam::{DVec2, Vec2, Vec4};
+
+/// Coordinates are scaled by this first, so that sums of four differences stay finite.
+const SHRINK: f32 = 1.0 / 16.0;
+
+/// Boxes are padded by this share of the lengths involved. A bound must be below what the
+/// queries report, and not only below the truth: their error and the rounding here are each under
+/// 8 × `f32::EPSILON` of those lengths.
+const PAD: f32 = 16.0 * f32::EPSILON;
+
+/// Covers what scaling takes from subnormal coordinates.
+const LEAST_PAD: f32 = 1e-37;
+
+/// The most by which underflow in the squares can raise a length.
+const UNDERFLOW: f32 = 1e-22;
+
+/// A direction is bent to be at least this far off each axis, which moves it much less than
+/// [`PAD`] and keeps 0 × ∞ out of the slab test.
+const LEAST_SLOPE: f64 = 1e-12;
+
+#[derive(Clone, Copy)]
+pub struct Metric {
+    /// The radii around the boxes, scaled and padded.
+    reach: f32,
+    /// For a cast, the reciprocal of a direction whose longer coordinate is 1.
+    slowness: Option<Vec2>,
+    /// What turns a scaled length into the caller's distance or `t`.
+    unit: f64,
+}
+
+impl Metric {
+    /// Bounds the distance between boxes that are rounded by `reach` between them.
+    #[inline]
+    pub fn distance(reach: f64) -> Self {
+        let reach = (reach * f64::from(SHRINK * (1.0 + PAD))) as f32 + LEAST_PAD;
+        Self { reach, slowness: None, unit: f64::from(1.0 / SHRINK) }
+    }
+
+    /// Bounds the `t` at which a box that moves by `t * direction` comes within `reach`.
+    #[inline]
+    pub fn cast(direction: DVec2, reach: f64) -> Self {
+        // A zero direction becomes one so slow that nothing apart is reached in finite `f32` time.
+        let speed = max(max(direction.x.abs(), direction.y.abs()), 1e-200);
+        let slowness =
+            |part: f64| (speed / max(part.abs(), speed * LEAST_SLOPE)).copysign(part + 0.0) as f32;
+        let slowness = Some(Vec2::new(slowness(direction.x), slowness(direction.y)));
+        Self { slowness, unit: f64::from(1.0 / SHRINK) / speed, ..Self::distance(reach) }
+    }
+
+    /// The same metric as the other box sees it.
+    #[inline]
+    pub(super) fn reversed(self) -> Self {
+        Self { slowness: self.slowness.map(|slowness| -slowness), ..self }
+    }
+
+    /// Calls `each` with every lane that `from` may meet, and its bound, which is 0 or more.
+    #[inline(always)]
+    pub(super) fn measure(&self, from: Rect, node: &Node, mut each: impl FnMut(usize, f32)) {
+        let mut lengths = [0.0; WIDTH];
+        let (low, high) =
+            (self.measure_quad(from, node.quad(0)), self.measure_quad(from, node.quad(1)));
+        low.0.write_to_slice(&mut lengths[..4]);
+        high.0.write_to_slice(&mut lengths[4..]);
+        let lanes: Lanes = node.lanes(low.1, high.1);
+        for lane in lanes {
+            each(lane, min((f64::from(lengths[lane]) * self.unit) as f32, f32::MAX).abs());
+        }
+    }
+
+    #[inline(always)]
+    fn measure_quad(&self, from: Rect, quad: Quad) -> (Vec4, u32) {
+        // The box of all differences between a point of the lane and a point of `from`.
+        let (from_min, from_max) = (from.min * SHRINK, from.max * SHRINK);
+        let (low_x, high_x) = (quad.min_x * SHRINK - from_max.x, quad.max_x * SHRINK - from_min.x);
+        let (low_y, high_y) = (quad.min_y * SHRINK - from_max.y, quad.max_y * SHRINK - from_min.y);
+        let pad = ((low_x.abs() + high_x.abs()) + (low_y.abs() + high_y.abs())) * PAD + self.reach;
+
+        let Some(slowness) = self.slowness else {
+            let (x, y) = (low_x.max(-high_x).max(Vec4::ZERO), low_y.max(-high_y).max(Vec4::ZERO));
+            let length = (x * x + y * y).min(Vec4::MAX).sqrt() - UNDERFLOW;
+            return ((length.max(x.max(y)) - pad).max(Vec4::ZERO), 0b1111);
+        };
+        let (x0, x1) = ((low_x - pad) * slowness.x, (high_x + pad) * slowness.x);
+        let (y0, y1) = ((low_y - pad) * slowness.y, (high_y + pad) * slowness.y);
+        let enter = x0.min(x1).max(y0.min(y1)).max(Vec4::ZERO);
+        (enter, enter.cmple(x0.max(x1).min(y0.max(y1))).bitmask())
+    }
+}

@@ -1,0 +1,149 @@
+//! One node: eight boxes, stored by coordinate so that SIMD tests four at a time.
+
+use super::Rect;
+use glam::{Vec2, Vec4};
+
+pub const WIDTH: usize = 8;
+
+/// An item, or a child node with the box and the layers of all below it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    pub rect: Rect,
+    pub layers: u64,
+    pub id: u32,
+}
+
+/// A node and one of its lanes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place(u32);
+
+impl Place {
+    #[inline(always)]
+    pub fn new(node: u32, lane: usize) -> Self {
+        Self(node * WIDTH as u32 + lane as u32)
+    }
+
+    #[inline(always)]
+    pub fn node(self) -> u32 {
+        self.0 / WIDTH as u32
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        self.0 as usize % WIDTH
+    }
+}
+
+/// Four boxes.
+pub struct Quad {
+    pub min_x: Vec4,
+    pub min_y: Vec4,
+    pub max_x: Vec4,
+    pub max_y: Vec4,
+}
+
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Node {
+    min_x: [f32; WIDTH],
+    min_y: [f32; WIDTH],
+    max_x: [f32; WIDTH],
+    max_y: [f32; WIDTH],
+    pub children: [u32; WIDTH],
+    /// Meaningless at the root.
+    pub parent: Place,
+    pub len: u8,
+    /// 0 for a leaf, whose children are items.
+    pub height: u8,
+    pub layers: [u64; WIDTH],
+}
+
+impl Node {
+    pub fn new(height: u8) -> Self {
+        Self { height, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        usize::from(self.len).min(WIDTH)
+    }
+
+    #[inline(always)]
+    pub fn is_leaf(&self) -> bool {
+        self.height == 0
+    }
+
+    #[inline(always)]
+    pub fn rect(&self, lane: usize) -> Rect {
+        let min = Vec2::new(self.min_x[lane], self.min_y[lane]);
+        Rect { min, max: Vec2::new(self.max_x[lane], self.max_y[lane]) }
+    }
+
+    #[inline(always)]
+    pub fn set_rect(&mut self, lane: usize, rect: Rect) {
+        (self.min_x[lane], self.min_y[lane]) = rect.min.into();
+        (self.max_x[lane], self.max_y[lane]) = rect.max.into();
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, lane: usize) -> Entry {
+        Entry { rect: self.rect(lane), layers: self.layers[lane], id: self.children[lane] }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, entry: Entry) {
+        self.set_rect(lane, entry.rect);
+        (self.layers[lane], self.children[lane]) = (entry.layers, entry.id);
+    }
+
+    /// The entry that stands for this node, which is not empty, in its parent.
+    pub fn summary(&self, id: u32) -> Entry {
+        let rect = (1..self.len()).fold(self.rect(0), |rect, lane| rect.union(self.rect(lane)));
+        Entry { rect, layers: self.layers[..self.len()].iter().fold(0, |all, l| all | l), id }
+    }
+
+    /// Lanes 0 to 3, or 4 to 7.
+    #[inline(always)]
+    pub fn quad(&self, half: usize) -> Quad {
+        let load = |lanes: &[f32; WIDTH]| Vec4::from_slice(&lanes[4 * half..]);
+        Quad {
+            min_x: load(&self.min_x),
+            min_y: load(&self.min_y),
+            max_x: load(&self.max_x),
+            max_y: load(&self.max_y),
+        }
+    }
+
+    /// Joins a four-bit answer for each half into a bit for each lane in use.
+    #[inline(always)]
+    pub fn lanes(&self, low: u32, high: u32) -> Lanes {
+        Lanes(((low | high << 4) & ((1 << self.len) - 1)) as u8)
+    }
+
+    #[inline(always)]
+    pub fn overlapping(&self, rect: Rect) -> Lanes {
+        let test = |quad: Quad| {
+            let in_x = quad.min_x.cmple(Vec4::splat(rect.max.x))
+                & Vec4::splat(rect.min.x).cmple(quad.max_x);
+            let in_y = quad.min_y.cmple(Vec4::splat(rect.max.y))
+                & Vec4::splat(rect.min.y).cmple(quad.max_y);
+            (in_x & in_y).bitmask()
+        };
+        self.lanes(test(self.quad(0)), test(self.quad(1)))
+    }
+}
+
+/// A set of lanes, which iterates from the lowest.
+#[derive(Clone, Copy)]
+pub struct Lanes(pub u8);
+
+impl Iterator for Lanes {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lane = core::num::NonZeroU8::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(lane as usize)
+    }
+}

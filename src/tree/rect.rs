@@ -1,0 +1,67 @@
+//! The finite box that the tree stores.
+
+use crate::float::{add_up, max, min, saturate};
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Rect {
+    pub const EVERYTHING: Self = Self { min: Vec2::MIN, max: Vec2::MAX };
+
+    /// The box around a list of finite points that is not empty.
+    #[inline(always)]
+    pub fn around(points: &[Vec2]) -> Self {
+        let at = |point: Vec2| Self { min: point, max: point };
+        points[1..].iter().fold(at(points[0]), |rect, &point| rect.union(at(point)))
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: Vec2::new(min(self.min.x, other.min.x), min(self.min.y, other.min.y)),
+            max: Vec2::new(max(self.max.x, other.max.x), max(self.max.y, other.max.y)),
+        }
+    }
+
+    /// The common part of two boxes that overlap.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Grown by a finite `margin` of 0 or more, rounding outwards and saturating.
+    #[inline(always)]
+    pub fn inflated(self, margin: f32) -> Self {
+        if margin == 0.0 {
+            return self;
+        }
+        let out = |corner: Vec2| saturate(corner.map(|value| add_up(value, margin)));
+        Self { min: -out(-self.min), max: out(self.max) }
+    }
+
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    #[inline(always)]
+    pub fn contains(self, other: Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    /// An eighth of width plus height, which cannot overflow. Unlike area, it sees flat boxes.
+    #[inline(always)]
+    pub fn girth(self) -> f32 {
+        let size = self.max * 0.125 - self.min * 0.125;
+        size.x + size.y
+    }
+
+    #[inline(always)]
+    pub fn center(self) -> Vec2 {
+        self.min * 0.5 + self.max * 0.5
+    }
+}

@@ -1,0 +1,77 @@
+//! What the public API cannot see: that the tree stays sound and shallow.
+
+use super::*;
+use fastrand::Rng;
+use glam::Vec2;
+
+/// Checks the links and boxes under a node, and counts its items.
+fn audit(tree: &Tree, index: u32) -> usize {
+    let node = tree.node(index);
+    let check_lane = |lane: usize| {
+        let entry = node.entry(lane);
+        let place = if node.is_leaf() {
+            tree.places[entry.id as usize]
+        } else {
+            tree.node(entry.id).parent
+        };
+        assert_eq!((place.node(), place.lane()), (index, lane));
+        if node.is_leaf() {
+            return 1;
+        }
+        let below = tree.node(entry.id).summary(entry.id);
+        assert!(entry.rect.contains(below.rect) && entry.layers == below.layers);
+        assert_eq!(tree.node(entry.id).height + 1, node.height);
+        audit(tree, entry.id)
+    };
+    (0..node.len()).map(check_lane).sum()
+}
+
+fn square(corner: Vec2) -> Rect {
+    Rect { min: corner, max: corner + 1.0 }
+}
+
+#[test]
+fn no_order_of_insertion_makes_it_deep() {
+    let orders: [fn(u32) -> Vec2; 3] = [
+        |_| Vec2::ZERO,
+        |i| Vec2::new(i as f32, 0.0),
+        |i| Vec2::splat(libm::powf(1.004, i as f32)),
+    ];
+    for order in orders {
+        let mut tree = Tree::default();
+        (0..20_000).for_each(|id| tree.insert(Entry { rect: square(order(id)), layers: 1, id }));
+        assert_eq!(audit(&tree, tree.root), 20_000);
+        // 8^5 holds them all, and the insertions since the last packing may add a level.
+        assert!(tree.node(tree.root).height <= 5);
+    }
+}
+
+#[test]
+fn edits_keep_it_sound() {
+    let (mut rng, mut tree, mut spots) = (Rng::with_seed(3), Tree::default(), [None::<Vec2>; 700]);
+    for step in 0..60_000 {
+        let (id, anywhere) = (rng.u32(..700), Vec2::new(rng.f32(), rng.f32()) * 100.0);
+        let (spot, filling) = (&mut spots[id as usize], step / 10_000 % 2 == 0);
+        match (*spot, rng.u8(..8)) {
+            (None, _) if filling => tree.insert(Entry {
+                rect: square(*spot.insert(anywhere)),
+                layers: 1 << (id % 3),
+                id,
+            }),
+            (None, _) => {}
+            (Some(_), action) if action == 0 || !filling => {
+                tree.remove(id);
+                *spot = None;
+            }
+            (Some(_), 1) => tree.set_layers(id, rng.u64(..8)),
+            (Some(_), 2) => tree.update(id, square(*spot.insert(anywhere))),
+            (Some(at), _) => tree.update(id, square(*spot.insert(at + anywhere / 50.0 - 1.0))),
+        }
+        if step % 50 == 0 {
+            assert_eq!(
+                tree.root().map_or(0, |root| audit(&tree, root)),
+                spots.iter().flatten().count()
+            );
+        }
+    }
+}
