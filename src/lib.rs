@@ -2,11 +2,15 @@
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
+mod broad;
 mod exact;
 mod float;
 mod query;
 mod shape;
 mod tree;
+pub use broad::{
+    CapacityError, Handle, InsertError, PairFinder, Space, pairs_between, pairs_within,
+};
 pub use glam;
 pub use query::{
     Contact, Hit, Ray, closest_points, contact, contains, distance, intersects, penetrates,

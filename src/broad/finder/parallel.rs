@@ -1,0 +1,117 @@
+//! The same search on rayon's threads: each takes a share of the shapes to cut, then whole strips
+//! to sweep, then whole buckets to sort.
+
+use super::cut::{Census, Plan, Ruler, Strips};
+use super::input::{Between, Input, Within};
+use super::search::{Halt, Job, Search};
+use super::sort::{self, Found, Sorter};
+use super::{PairFinder, few, or_panic};
+use crate::broad::CapacityError;
+use crate::shape::AsShape;
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering};
+use rayon::prelude::*;
+
+/// Fewer shapes than this for each thread are not worth waking it.
+const LEAST_SHARE: usize = 4096;
+
+#[derive(Clone, Default)]
+pub struct Worker {
+    census: Census,
+    strips: Strips,
+    search: Search,
+    found: Found,
+}
+
+impl PairFinder {
+    /// [`within`](Self::within) on rayon's thread pool, with identical output. Needs the `rayon`
+    /// feature. It pays from some tens of thousands of shapes, and makes a few small allocations.
+    pub fn par_within<A: AsShape + Sync>(&mut self, shapes: &[A]) -> &[(usize, usize)] {
+        or_panic(self.par_collect(&Within(shapes)))
+    }
+
+    /// [`between`](Self::between) on rayon's thread pool, as [`par_within`](Self::par_within).
+    pub fn par_between<A: AsShape + Sync, B: AsShape + Sync>(
+        &mut self,
+        a: &[A],
+        b: &[B],
+    ) -> &[(usize, usize)] {
+        or_panic(self.par_collect(&Between(a, b)))
+    }
+
+    fn par_collect(
+        &mut self,
+        input: &(dyn Input + Sync),
+    ) -> Result<&[(usize, usize)], CapacityError> {
+        let threads = rayon::current_num_threads().min(input.len() / LEAST_SHARE);
+        if threads < 2 || input.len() > Self::MAX_SHAPES || few::sides(input).is_some() {
+            return self.collect(input);
+        }
+        self.workers.resize_with(threads, Worker::default);
+        let Some(plan) = self.par_cut(input)? else { return self.collect(input) };
+        let outcome = self.par_sweep(input, &plan).and_then(|()| self.par_sort(input.len()));
+        self.conclude(outcome)
+    }
+
+    fn par_cut(&mut self, input: &(dyn Input + Sync)) -> Result<Option<Plan>, CapacityError> {
+        let share_len = input.len().div_ceil(self.workers.len());
+        let share = |index: usize| index * share_len..input.len().min((index + 1) * share_len);
+        let mut plan = Plan::default();
+        for ruler in Ruler::fitted_to(input) {
+            let workers = self.workers.par_iter_mut().enumerate();
+            workers
+                .try_for_each(|(index, worker)| worker.census.take(ruler, input, share(index)))?;
+            let all = |bin: usize| {
+                [0, 1].map(|end| self.workers.iter().map(|worker| worker.census.at(bin)[end]).sum())
+            };
+            if plan.draw(ruler, &all)? {
+                let workers = self.workers.par_iter_mut().enumerate();
+                workers.try_for_each(|(index, worker)| {
+                    worker.strips.fill(&plan, &worker.census, input, share(index))
+                })?;
+                return Ok(Some(plan));
+            }
+        }
+        Ok(None)
+    }
+
+    fn par_sweep(&mut self, input: &(dyn Input + Sync), plan: &Plan) -> Result<(), CapacityError> {
+        let (shares, searches): (Vec<_>, Vec<_>) = self
+            .workers
+            .iter_mut()
+            .map(|Worker { strips, search, found, .. }| (&*strips, (search, found)))
+            .unzip();
+        let (level, next_strip) = (self.level, AtomicUsize::new(0));
+        searches.into_par_iter().try_for_each(|(search, found)| {
+            found.clear();
+            let job = &mut Job { level, input, sink: &mut |pairs| found.add(pairs) };
+            let mut strips = core::iter::repeat_with(|| next_strip.fetch_add(1, Ordering::Relaxed))
+                .take_while(|&strip| strip < plan.strips);
+            Halt::error(strips.try_for_each(|strip| {
+                let parts = shares.iter().map(|share| share.get(strip));
+                search.strip(job, parts.clone().map(<[_]>::len).sum(), &|add| {
+                    parts.clone().for_each(add)
+                })
+            }))?;
+            found.group(input.len())
+        })
+    }
+
+    fn par_sort(&mut self, shapes: usize) -> Result<(), CapacityError> {
+        let parts =
+            |bucket: usize| self.workers.iter().map(move |worker| worker.found.bucket(bucket));
+        let mut rest = sort::resized(
+            &mut self.pairs,
+            self.workers.iter().map(|worker| worker.found.len()).sum(),
+        )?;
+        let lens = (0..sort::buckets(shapes)).map(|bucket| parts(bucket).map(<[_]>::len).sum());
+        let outputs: Vec<_> =
+            lens.map(|len: usize| rest.split_off_mut(..len).unwrap_or_default()).collect();
+        outputs
+            .into_par_iter()
+            .enumerate()
+            .try_for_each_init(Sorter::default, |sorter, (bucket, output)| {
+                sorter.sort_bucket(parts(bucket), shapes, output)
+            })
+    }
+}

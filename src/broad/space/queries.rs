@@ -1,0 +1,133 @@
+//! What a space can be asked.
+
+use super::{Handle, Scene, Space};
+use crate::exact::Path;
+use crate::query::{Hit, Ray, cast, distance, intersects};
+use crate::shape::{AsShape, Kind, Point, Shape, ShapeRef, point};
+use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
+
+impl<T> Space<T> {
+    /// The shapes that [`intersects`] `shape`, in no promised order.
+    #[doc(alias = "overlap", alias = "query")]
+    pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
+        let rect = shape.as_shape().outer_rect();
+        let candidates = self.scene.overlapping(rect.unwrap_or_default(), rect.map_or(0, |_| mask));
+        let touches = move |entry: &Entry| {
+            // What lies wholly in a box need not be fetched to know that it touches the box.
+            matches!(shape.as_shape().0, Kind::Aabb(_))
+                && rect.is_some_and(|rect| rect.contains(entry.rect))
+                || intersects(shape, &self.scene.slot(entry.id).shape)
+        };
+        candidates.filter(touches).map(|entry| self.scene.handle(entry.id))
+    }
+
+    /// The pairs of shapes that [`intersects`], the first with a layer in `mask_a` and the second
+    /// with one in `mask_b`, in no promised order.
+    ///
+    /// Each pair comes once, and with the lesser handle first if it fits the masks either way
+    /// round. The time goes with the side that has fewer shapes.
+    pub fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
+        self.scene.pairs(mask_a, mask_b)
+    }
+
+    /// The shapes that a ray hits, nearest first, and among equals by handle.
+    ///
+    /// The search is lazy, so `next`, `find` and `take` pay only for what they use.
+    pub fn raycast(
+        &self,
+        ray: &Ray,
+        mask: u64,
+    ) -> impl Iterator<Item = (Handle, Hit)> + use<'_, T> {
+        self.scene.cast(ray.origin, ray.path, mask)
+    }
+
+    /// The shapes that `shape` would touch in moving by `motion`, as [`raycast`](Self::raycast)
+    /// orders them. Each hit is that of [`sweep`](crate::sweep).
+    pub fn sweep(
+        &self,
+        shape: &impl AsShape,
+        motion: impl Into<[f32; 2]>,
+        mask: u64,
+    ) -> impl Iterator<Item = (Handle, Hit)> {
+        self.scene.cast(shape, Path { heading: [Point::ZERO, point(motion)], max_t: 1.0 }, mask)
+    }
+
+    /// Every valid shape with its [`distance`] from `shape`, as [`raycast`](Self::raycast) orders
+    /// them.
+    pub fn nearest(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = (Handle, f32)> {
+        let search = self.scene.search_from(shape.as_shape(), Metric::distance, f32::MAX, mask);
+        self.scene.in_order(search, move |other| Some(distance(shape, other)), |&distance| distance)
+    }
+}
+
+impl Scene {
+    fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
+        let swapped = self.population(mask_b) < self.population(mask_a);
+        let (outer_mask, inner_mask) = if swapped { (mask_b, mask_a) } else { (mask_a, mask_b) };
+        // The tree gives neighbours one after another, so their searches share the cache.
+        self.overlapping(Rect::EVERYTHING, outer_mask).flat_map(move |outer| {
+            self.overlapping(outer.rect, inner_mask).filter_map(move |inner| {
+                let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
+                let either_way = a.layers & mask_b != 0 && b.layers & mask_a != 0;
+                let touch = (a.id < b.id || !either_way) && self.touch(a.id, b.id);
+                touch.then(|| (self.handle(a.id), self.handle(b.id)))
+            })
+        })
+    }
+
+    fn touch(&self, a: u32, b: u32) -> bool {
+        intersects(&self.slot(a).shape, &self.slot(b).shape)
+    }
+
+    #[inline]
+    fn cast(
+        &self,
+        shape: impl AsShape,
+        path: Path,
+        mask: u64,
+    ) -> impl Iterator<Item = (Handle, Hit)> {
+        let (metric, mask) =
+            (|reach| Metric::cast(path.direction(), reach), if path.is_valid() { mask } else { 0 });
+        let search = self.search_from(shape.as_shape(), metric, path.max_t, mask);
+        self.in_order(search, move |other| cast(&shape, path, other), |hit| hit.t)
+    }
+
+    #[inline(always)]
+    fn search_from(
+        &self,
+        shape: ShapeRef<'_>,
+        metric: impl Fn(f64) -> Metric,
+        limit: f32,
+        mask: u64,
+    ) -> NearestFirst<'_> {
+        let (core, mask) = shape.core().map_or((Default::default(), 0), |core| (core, mask));
+        self.nearest_first(core.0, metric(core.1.into()), limit, mask)
+    }
+
+    /// Measures each candidate and yields the results by `key`. Only the best one waiting is kept;
+    /// the others are measured again if their turn comes.
+    #[inline]
+    fn in_order<R: Copy>(
+        &self,
+        mut search: NearestFirst<'_>,
+        measure: impl Fn(&Shape) -> Option<R>,
+        key: impl Fn(&R) -> f32,
+    ) -> impl Iterator<Item = (Handle, R)> {
+        let mut best: Option<(u32, R)> = None;
+        core::iter::from_fn(move || {
+            loop {
+                let next = search.next()?;
+                let (Next::Candidate { id, .. } | Next::Settled { id }) = next;
+                let kept = best.take_if(|best| best.0 == id).map(|best| best.1);
+                let Some(result) = kept.or_else(|| measure(&self.slot(id).shape)) else { continue };
+                if let Next::Settled { .. } = next {
+                    return Some((self.handle(id), result));
+                }
+                search.settle(id, key(&result));
+                if best.is_none_or(|best| key(&result) < key(&best.1)) {
+                    best = Some((id, result));
+                }
+            }
+        })
+    }
+}

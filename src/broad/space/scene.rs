@@ -1,0 +1,195 @@
+//! The shapes of a space and their trees, without the user's values.
+
+use crate::broad::CapacityError;
+use crate::shape::{AsShape, Point, Shape};
+use crate::tree::{Entry, MAX_ITEMS, Metric, NearestFirst, Rect, Tree, try_grow};
+use alloc::vec::Vec;
+
+/// Names one shape in a [`Space`](super::Space) until that shape is removed, and nothing after.
+///
+/// It means something only to the space that gave it, and to clones of that space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle {
+    pub(super) index: u32,
+    generation: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub shape: Shape,
+    pub layers: u64,
+    /// Which tree holds it. Invalid shapes are in neither.
+    home: Option<Home>,
+}
+
+/// Shapes that have moved are kept apart, so that moving them never disturbs the scenery's tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Home {
+    Still,
+    Moving,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    slots: Vec<Slot>,
+    /// Odd while the slot is in use. Apart from `slots`, since many queries need only this.
+    generations: Vec<u32>,
+    /// Always has room for every slot, so that removal cannot fail.
+    free: Vec<u32>,
+    trees: [Tree; 2],
+    /// How many shapes are on each layer. Empty until the first insertion.
+    layer_counts: Vec<u32>,
+    len: usize,
+}
+
+impl Scene {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn slot(&self, index: u32) -> &Slot {
+        &self.slots[index as usize]
+    }
+
+    #[inline]
+    pub fn handle(&self, index: u32) -> Handle {
+        Handle { index, generation: self.generations[index as usize] }
+    }
+
+    /// The slot that a handle names, unless it is stale.
+    #[inline]
+    pub fn find(&self, handle: Handle) -> Option<u32> {
+        (self.generations.get(handle.index as usize) == Some(&handle.generation))
+            .then_some(handle.index)
+    }
+
+    /// Makes room for one more, and returns the slot that it will get.
+    pub fn try_reserve(&mut self) -> Result<u32, CapacityError> {
+        let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
+        if index as usize == self.slots.len() {
+            if self.slots.len() >= MAX_ITEMS {
+                return Err(CapacityError::TooManyShapes { limit: MAX_ITEMS });
+            }
+            try_grow(&mut self.slots, 1)?;
+            try_grow(&mut self.generations, 1)?;
+            self.free.try_reserve_exact(self.slots.capacity())?;
+            self.layer_counts.try_reserve_exact(u64::BITS as usize - self.layer_counts.len())?;
+        }
+        self.trees[Home::Still as usize].try_reserve(index)?;
+        Ok(index)
+    }
+
+    pub fn insert(&mut self, shape: Shape, layers: u64) -> Handle {
+        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        let slot = Slot { shape, layers, home: None };
+        match self.slots.get_mut(index as usize) {
+            Some(vacant) => *vacant = slot,
+            None => {
+                self.slots.push(slot);
+                self.generations.push(0);
+            }
+        }
+        self.generations[index as usize] += 1;
+        self.len += 1;
+        self.count_layers(layers, 1);
+        self.enter(index, Home::Still);
+        self.handle(index)
+    }
+
+    pub fn remove(&mut self, index: u32) {
+        self.leave(index);
+        self.count_layers(self.slot(index).layers, -1);
+        self.slots[index as usize].shape = Point::NAN.into();
+        self.len -= 1;
+        let generation = &mut self.generations[index as usize];
+        *generation = generation.wrapping_add(1);
+        // A slot that has run out of generations is retired, so no handle ever comes round again.
+        if *generation != 0 {
+            self.free.push(index);
+        }
+    }
+
+    #[inline]
+    pub fn edit_shape(&mut self, index: u32, edit: impl FnOnce(&mut Shape)) {
+        edit(&mut self.slots[index as usize].shape);
+        self.moved(index);
+    }
+
+    fn moved(&mut self, index: u32) {
+        let slot = self.slot(index);
+        match (slot.home, bounds(&slot.shape)) {
+            (Some(Home::Moving), Some(rect)) => {
+                self.trees[Home::Moving as usize].update(index, rect)
+            }
+            _ => {
+                self.leave(index);
+                self.enter(index, Home::Moving);
+            }
+        }
+    }
+
+    pub fn set_layers(&mut self, index: u32, layers: u64) {
+        let slot = &mut self.slots[index as usize];
+        let (before, home) = (core::mem::replace(&mut slot.layers, layers), slot.home);
+        self.count_layers(before, -1);
+        self.count_layers(layers, 1);
+        if let Some(home) = home {
+            self.trees[home as usize].set_layers(index, layers);
+        }
+    }
+
+    fn enter(&mut self, index: u32, home: Home) {
+        let slot = &mut self.slots[index as usize];
+        if let Some(rect) = bounds(&slot.shape) {
+            slot.home = Some(home);
+            self.trees[home as usize].insert(Entry { rect, layers: slot.layers, id: index });
+        }
+    }
+
+    fn leave(&mut self, index: u32) {
+        if let Some(home) = self.slots[index as usize].home.take() {
+            self.trees[home as usize].remove(index);
+        }
+    }
+
+    fn count_layers(&mut self, mut layers: u64, change: i32) {
+        self.layer_counts.resize(u64::BITS as usize, 0);
+        while layers != 0 {
+            let count = &mut self.layer_counts[layers.trailing_zeros() as usize];
+            (*count, layers) = (count.wrapping_add_signed(change), layers & (layers - 1));
+        }
+    }
+
+    /// At least the number of shapes that have a layer in `mask`.
+    pub fn population(&self, mask: u64) -> u64 {
+        self.layer_counts
+            .iter()
+            .enumerate()
+            .map(|(layer, &count)| (mask >> layer & 1) * u64::from(count))
+            .sum()
+    }
+
+    #[inline]
+    pub fn overlapping(&self, rect: Rect, mask: u64) -> impl Iterator<Item = Entry> + use<'_> {
+        self.trees[0].overlapping(rect, mask).chain(self.trees[1].overlapping(rect, mask))
+    }
+
+    #[inline]
+    pub fn nearest_first(
+        &self,
+        from: Rect,
+        metric: Metric,
+        limit: f32,
+        mask: u64,
+    ) -> NearestFirst<'_> {
+        NearestFirst::new([&self.trees[0], &self.trees[1]], from, metric, limit, mask)
+    }
+}
+
+/// A shape that reaches past the range of `f32` gets a box that every ray starts in.
+#[inline]
+fn bounds(shape: &Shape) -> Option<Rect> {
+    let saturated = |rect: Rect| (rect.min.cmpeq(Point::MIN) | rect.max.cmpeq(Point::MAX)).any();
+    shape.as_shape().outer_rect().map(|rect| if saturated(rect) { Rect::EVERYTHING } else { rect })
+}
