@@ -5,6 +5,7 @@ extern crate std;
 mod broad;
 mod exact;
 mod float;
+mod motion;
 mod query;
 mod shape;
 mod tree;
@@ -12,6 +13,7 @@ pub use broad::{
     CapacityError, Handle, InsertError, PairFinder, Space, pairs_between, pairs_within,
 };
 pub use glam;
+pub use motion::{Moved, Response};
 pub use query::{
     Contact, Hit, Ray, closest_points, contact, contains, distance, intersects, penetrates,
     raycast, sweep,
