@@ -1,0 +1,44 @@
+//! The usual inexact `f32` formulas, written without branches where that is faster.
+
+use graze2d::{Aabb, Circle, Point, Segment, Triangle};
+
+#[inline(always)]
+pub fn circle_point(circle: &Circle, point: &Point) -> bool {
+    circle.center.distance_squared(*point) <= circle.radius * circle.radius
+}
+
+#[inline(always)]
+pub fn circle_circle(a: &Circle, b: &Circle) -> bool {
+    circle_point(&Circle { radius: a.radius + b.radius, ..*a }, &b.center)
+}
+
+#[inline(always)]
+pub fn circle_segment(circle: &Circle, segment: &Segment) -> bool {
+    let along = segment.b - segment.a;
+    let t = ((circle.center - segment.a).dot(along) / along.length_squared()).clamp(0.0, 1.0);
+    circle_point(circle, &(segment.a + along * t))
+}
+
+#[inline(always)]
+pub fn circle_triangle(circle: &Circle, &Triangle { a, b, c }: &Triangle) -> bool {
+    let left = |from: Point, to: Point| (to - from).perp_dot(circle.center - from) > 0.0;
+    let near = |a: Point, b: Point| circle_segment(circle, &Segment { a, b });
+    (left(a, b) == left(b, c)) & (left(b, c) == left(c, a)) | near(a, b) | near(b, c) | near(c, a)
+}
+
+#[inline(always)]
+pub fn box_box(a: &Aabb, b: &Aabb) -> bool {
+    (a.min.x <= b.max.x) & (b.min.x <= a.max.x) & (a.min.y <= b.max.y) & (b.min.y <= a.max.y)
+}
+
+/// Every rock against every bullet.
+pub fn nested_loop(rocks: &[Circle], bullets: &[Point], pairs: &mut Vec<(usize, usize)>) {
+    pairs.clear();
+    for (i, rock) in rocks.iter().enumerate() {
+        for (j, bullet) in bullets.iter().enumerate() {
+            if circle_point(rock, bullet) {
+                pairs.push((i, j));
+            }
+        }
+    }
+}

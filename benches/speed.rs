@@ -1,0 +1,251 @@
+//! `cargo bench`: every query, the pair finder, the space and the mover. Add a word, as in
+//! `cargo bench -- sweep`, to run only the rows that contain it.
+
+mod common;
+
+use common::inputs::{self, Movers, PAIRS, Sample};
+use common::textbook;
+use criterion::{Criterion, SamplingMode, Throughput};
+use graze2d::*;
+use std::cell::LazyCell;
+use std::hint::black_box;
+use std::time::Duration;
+
+/// Times `work`, which handles `items` things, on input that is made only if the row is run.
+fn row<I>(
+    criterion: &mut Criterion,
+    name: [&str; 2],
+    items: usize,
+    input: impl FnOnce() -> I,
+    mut work: impl FnMut(&mut I),
+) {
+    let (mut group, mut input, mut made) = (criterion.benchmark_group(name[0]), Some(input), None);
+    group.throughput(Throughput::Elements(items as u64)).sampling_mode(SamplingMode::Flat);
+    group.bench_function(name[1], |bencher| {
+        let input = made.get_or_insert_with(|| input.take().unwrap()());
+        bencher.iter(|| work(input));
+    });
+}
+
+fn each<T, R>(items: &[T], query: impl Fn(&T) -> R) {
+    items.iter().for_each(|item| _ = black_box(query(item)));
+}
+
+fn hot_pair<A: Sample, B: Sample>(c: &mut Criterion, formula: impl Fn(&A, &B) -> bool) {
+    let (group, random) = (&format!("{}-{}", A::NAME, B::NAME), || inputs::pairs::<A, B>(PAIRS));
+    let ours = |pairs: &mut Vec<(A, B)>| each(pairs, |(a, b)| intersects(a, b));
+    row(c, [group, "textbook"], PAIRS, random, |pairs| each(pairs, |(a, b)| formula(a, b)));
+    row(c, [group, "graze2d"], PAIRS, random, ours);
+    row(c, [group, "graze2d on a grid"], PAIRS, || inputs::grid_pairs(PAIRS), ours);
+}
+
+fn queries<A: Sample, B: Sample>(c: &mut Criterion) {
+    let (name, pairs) =
+        (&format!("{}-{}", A::NAME, B::NAME), LazyCell::new(|| inputs::pairs::<A, B>(PAIRS)));
+    macro_rules! rows {
+        ($($query:ident),*) => {$(
+            row(c, [stringify!($query), name], PAIRS, || &*pairs, |pairs| each(pairs, |(a, b)| $query(a, b)));
+        )*};
+    }
+    rows!(intersects, penetrates, contains, distance, closest_points, contact);
+    row(
+        c,
+        ["sweep", name],
+        PAIRS,
+        || inputs::casts::<A, B>(PAIRS),
+        |casts| each(casts, |(a, motion, b)| sweep(a, *motion, b)),
+    );
+    let rays = |rays: &mut Vec<(Point, Point, B)>| {
+        each(rays, |(origin, direction, b)| raycast(&Ray::new(*origin, *direction), b))
+    };
+    row(c, ["raycast", B::NAME], PAIRS, || inputs::casts(PAIRS), rays);
+}
+
+/// A ring with edges about 1 long and hills about 4 high, and its radius.
+fn coast(len: usize, hills: f32) -> (impl Iterator<Item = Point>, f32) {
+    let radius = len as f32 / std::f32::consts::TAU;
+    let vertex = move |i: usize| {
+        Point::from_angle(i as f32 / radius) * (radius + hills * (i as f32 * 0.3).sin())
+    };
+    ((0..len).map(vertex), radius)
+}
+
+fn outlines(c: &mut Criterion, len: usize) {
+    let (group, radius, rng) =
+        (&format!("outline of {len}"), coast(len, 0.0).1, &mut fastrand::Rng::with_seed(1));
+    let probes: Vec<_> = (0..1000)
+        .map(|_| Circle::new(inputs::direction(rng) * (radius + 6.0 * inputs::vector(rng).x), 2.0))
+        .collect();
+    let (concave, convex) = (
+        || Polygon::new(coast(len, 2.0).0).unwrap(),
+        || ConvexPolygon::hull(coast(len, 0.0).0).unwrap(),
+    );
+    row(c, [group, "build"], 1, || (), |()| _ = black_box(concave()));
+    row(
+        c,
+        [group, "pose"],
+        1,
+        || (concave(), concave()),
+        |(posed, source)| posed.set_transformed(source, Pose::new([1.0, 2.0], 3.0)),
+    );
+    row(c, [group, "circle intersects"], 1000, concave, |shape| {
+        each(&probes, |probe| intersects(probe, shape))
+    });
+    row(c, [group, "circle distance"], 1000, concave, |shape| {
+        each(&probes, |probe| distance(probe, shape))
+    });
+    row(c, [group, "circle contact"], 1000, concave, |shape| {
+        each(&probes, |probe| contact(probe, shape))
+    });
+    row(c, [group, "circle contact, convex"], 1000, convex, |shape| {
+        each(&probes, |probe| contact(probe, shape))
+    });
+    let inwards = |probe: &Circle| Ray::between(probe.center * 1.5, Point::ZERO);
+    row(c, [group, "raycast"], 1000, concave, |shape| {
+        each(&probes, |probe| raycast(&inwards(probe), shape))
+    });
+    let two = |gap: f32| {
+        move || (concave(), concave().transformed(Pose::new([2.0 * radius + gap, 0.0], 1.0)))
+    };
+    row(c, [group, "large-large intersects"], 1, two(5.0), |(a, b)| {
+        _ = black_box(intersects(a, b))
+    });
+    row(c, [group, "large-large distance"], 1, two(5.0), |(a, b)| _ = black_box(distance(a, b)));
+    row(c, [group, "large-large contact"], 1, two(-1.0), |(a, b)| _ = black_box(contact(a, b)));
+}
+
+fn crowds(c: &mut Criterion) {
+    let mut finder = PairFinder::new();
+    let sizes = [100, 1000, 10_000, 100_000, 1_000_000].map(|len| ("uniform", len));
+    for (layout, len) in
+        sizes.into_iter().chain(inputs::LAYOUTS[1..].iter().map(|&layout| (layout, 100_000)))
+    {
+        row(
+            c,
+            ["pairs", &format!("{layout} {len}")],
+            len,
+            || inputs::circles(layout, len),
+            |circles| _ = black_box(finder.within(circles)),
+        );
+    }
+    row(
+        c,
+        ["pairs", "mixed shapes 10000"],
+        10_000,
+        || inputs::mixed_shapes(10_000),
+        |shapes| _ = black_box(finder.within(shapes)),
+    );
+    row(
+        c,
+        ["pairs", "diagonals 10000"],
+        10_000,
+        || inputs::diagonals(10_000),
+        |shapes| _ = black_box(finder.within(shapes)),
+    );
+    let scene = || (inputs::rocks_and_bullets(50, 20_000, 1), Vec::new());
+    row(c, ["50 rocks, 20000 bullets", "graze2d"], 20_000, scene, |((rocks, bullets), _)| {
+        _ = black_box(finder.between(rocks, bullets))
+    });
+    row(c, ["50 rocks, 20000 bullets", "textbook"], 20_000, scene, |((rocks, bullets), pairs)| {
+        textbook::nested_loop(rocks, bullets, pairs)
+    });
+}
+
+fn space(c: &mut Criterion) {
+    const TILE: u64 = 1;
+    const MOVER: u64 = 2;
+    let level = |tiles: usize, movers: usize| {
+        let ((tiles, side), mut space) = (inputs::tiles(tiles), Space::new());
+        let movers = Movers::among_tiles(movers, side);
+        let mut handles: Vec<_> = tiles.iter().map(|&tile| space.insert(tile, TILE, ())).collect();
+        if !movers.circles.is_empty() {
+            handles =
+                movers.circles.iter().map(|&circle| space.insert(circle, MOVER, ())).collect();
+        }
+        (space, movers, handles)
+    };
+    let advance = |(space, movers, handles): &mut (Space<()>, Movers, Vec<Handle>)| {
+        movers.step();
+        handles
+            .iter()
+            .zip(&movers.circles)
+            .for_each(|(&handle, &circle)| _ = space.set_shape(handle, circle));
+    };
+    row(c, ["space", "insert 100000"], 100_000, || (), |()| _ = black_box(level(100_000, 0)));
+    row(
+        c,
+        ["space", "clone and remove 100000"],
+        100_000,
+        || level(100_000, 0),
+        |(space, ..)| space.clone().clear(),
+    );
+    row(c, ["space", "move 10000"], 10_000, || level(100_000, 10_000), advance);
+    for (tiles, movers) in [(10_000, 1000), (100_000, 1000), (100_000, 10_000)] {
+        row(
+            c,
+            ["space", &format!("frame of {movers} movers among {tiles} tiles")],
+            movers,
+            || level(tiles, movers),
+            |level| {
+                advance(level);
+                black_box(level.0.pairs(MOVER, TILE | MOVER).count());
+            },
+        );
+    }
+
+    let (level, rng) = (LazyCell::new(|| level(100_000, 10_000)), &mut fastrand::Rng::with_seed(2));
+    let headings: Vec<_> = (0..10_000).map(|_| inputs::direction(rng)).collect();
+    let mut probe = |name: &str, query: &dyn Fn(&Space<()>, Point, Point)| {
+        row(
+            c,
+            ["space", name],
+            10_000,
+            || &*level,
+            |(space, movers, _)| {
+                movers
+                    .circles
+                    .iter()
+                    .zip(&headings)
+                    .for_each(|(circle, &heading)| query(space, circle.center, heading));
+            },
+        );
+    };
+    probe("first-hit ray", &|space, at, heading| {
+        _ = black_box(space.raycast(&Ray::new(at, heading), TILE).next())
+    });
+    probe("region", &|space, at, _| {
+        _ = black_box(space.intersecting(&Aabb::from_min_size(at, [6.0, 6.0]), TILE).count())
+    });
+    probe("nearest", &|space, at, _| _ = black_box(space.nearest(&at, TILE).next()));
+    let body = Aabb::from_center_half_size([0.0, 0.0], [0.4, 0.4]);
+    let in_cell = |at: Point| at.floor() + 0.5;
+    probe("move_shape", &|space, at, heading| {
+        _ = black_box(
+            space.move_shape(&body, in_cell(at), heading, 0.5, TILE, |_, _| Response::Slide),
+        )
+    });
+}
+
+fn main() {
+    let (warm_up, measurement) = (Duration::from_millis(200), Duration::from_millis(700));
+    let quick = Criterion::default()
+        .sample_size(10)
+        .nresamples(10_000)
+        .warm_up_time(warm_up)
+        .measurement_time(measurement);
+    let c = &mut quick.configure_from_args();
+    hot_pair(c, textbook::circle_point);
+    hot_pair(c, textbook::circle_circle);
+    hot_pair(c, textbook::circle_segment);
+    hot_pair(c, textbook::circle_triangle);
+    hot_pair(c, textbook::box_box);
+    queries::<Circle, Circle>(c);
+    queries::<Circle, Aabb>(c);
+    queries::<Triangle, Triangle>(c);
+    queries::<Capsule, Obb>(c);
+    queries::<Segment, ConvexPolygon>(c);
+    [1000, 10_000, 100_000].into_iter().for_each(|len| outlines(c, len));
+    crowds(c);
+    space(c);
+    c.final_summary();
+}

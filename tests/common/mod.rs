@@ -1,0 +1,8 @@
+//! The oracle, the generators and the laws, written once for the tests and the soak.
+
+pub mod cases;
+pub mod crowds;
+pub mod int;
+pub mod laws;
+pub mod model;
+pub mod oracle;
