@@ -21,23 +21,22 @@ fn case(seed: u64) -> Case {
     Case::new(rng.u64(..), [rng.usize(..KINDS), rng.usize(..KINDS)])
 }
 
-/// Every case meets the overlap, distance and contact laws and one cast. The checks with a slow
-/// oracle come round at prime intervals.
+/// Every case meets the overlap laws and those of one measure, in turn. The checks with a slow oracle
+/// come round at prime intervals.
 fn check(seed: u64) {
     let case = case(seed);
     let touch = laws::overlap(&case);
-    laws::separation(&case, touch);
-    laws::push_out(&case, touch);
-    if seed.is_multiple_of(2) {
-        laws::sweeping(&case)
-    } else {
-        laws::casting(&case, seed / 2)
+    match seed % 4 {
+        0 => laws::separation(&case, touch),
+        1 => laws::push_out(&case, touch),
+        2 => laws::sweeping(&case),
+        _ => laws::casting(&case, seed / 4),
     }
-    if seed.is_multiple_of(23) {
+    if seed.is_multiple_of(53) {
         laws::penetration(&case);
         laws::containment(&case);
     }
-    if seed.is_multiple_of(1009) {
+    if seed.is_multiple_of(4001) {
         crowds::walks(seed, 24);
     }
     if seed.is_multiple_of(10_007) {

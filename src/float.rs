@@ -20,6 +20,14 @@ pub fn sqrt(value: f64) -> f64 {
     return libm::sqrt(value);
 }
 
+#[inline(always)]
+pub fn sqrt_f32(value: f32) -> f32 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    return libm::sqrtf(value);
+}
+
 /// One instruction, unlike `f64::min`. A NaN on either side gives `b`.
 #[inline(always)]
 pub fn min<T: PartialOrd>(a: T, b: T) -> T {
@@ -77,10 +85,14 @@ pub fn unit(vector: DVec2) -> DVec2 {
 /// `a + b`, rounded up.
 #[inline]
 pub fn add_up(a: f32, b: f32) -> f32 {
-    let (large, small) = if a.abs() > b.abs() { (a, b) } else { (b, a) };
-    let sum = large + small;
-    // Dekker's lemma: `sum - large` is exact, so this sees which way the sum was rounded.
-    if sum - large < small { sum.next_up() } else { sum }
+    let sum = a + b;
+    // Dekker's lemma: taking the larger operand back off is exact, and shows which way it rounded.
+    // A sum that was rounded is not zero, so the next float up is one step in its bits.
+    let rounded_down = (sum - a < b) | (sum - b < a);
+    f32::from_bits(
+        sum.to_bits()
+            .wrapping_add_signed(i32::from(rounded_down) * (sum.to_bits() as i32 >> 31 | 1)),
+    )
 }
 
 /// Orders finite points by x, then y. Along any one line this is the order of the points on it.

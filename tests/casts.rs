@@ -97,6 +97,16 @@ fn a_sweep_that_ends_exactly_on_contact_hits() {
     assert_eq!(sweep(&mover, [3.0_f32.next_down(), 1.0], &wall), None);
 }
 
+/// The box's corner lifts off the vertex by a hair and meets only the edge beyond it. The box's own
+/// side is a fine normal for that edge, but points into the edge before.
+#[test]
+fn the_normal_at_a_vertex_suits_both_of_its_edges() {
+    let (mover, ridge) = (rect(-9.0, 0.0, -5.0, 4.0), polyline(&[-4.0, -3.0, 0.0, 0.0, 12.0, 5.0]));
+    let normal = point([-5.0, 12.0]) / 13.0;
+    assert_eq!(sweep(&mover, [10.0, 1e-45], &ridge).unwrap().normal, normal);
+    assert_eq!(sweep(&ridge, [-10.0, -1e-45], &mover).unwrap().normal, -normal);
+}
+
 #[test]
 fn a_time_out_of_range_saturates() {
     let steps = polyline(&[3e30, -1.0, 3e30, 1.0, 2e30, 1.0, 2e30, -1.0]);

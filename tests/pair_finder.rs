@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 /// Circles laid out in each of the ways that defeat a simple grid or sweep.
 pub fn layouts(rng: &mut Rng, len: usize) -> Vec<Vec<Circle>> {
     let (side, line) = ((len as f32 * 3.0).sqrt(), len as f32);
-    let layouts: [&dyn Fn(&mut Rng, usize) -> Circle; 10] = [
+    type Layout<'a> = &'a dyn Fn(&mut Rng, usize) -> Circle;
+    let layouts: [Layout<'_>; 10] = [
         &|rng, _| Circle::new(vector(rng) * side, 0.5 + rng.f32()),
         &|rng, i| Circle::new(vector(rng) * side / 2.0 + (i % 3) as f32 * 1e6, 1.0),
         &|rng, _| Circle::new(vector(rng).with_y(7.0) * line, 0.5),

@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 15386534929581556650;
+pub const PINNED: u64 = 7339122665513558676;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 
@@ -37,7 +37,7 @@ impl Script {
     /// Every other shape is on whole numbers, where the exact paths are taken.
     fn vector(&mut self, scale: f32, index: usize) -> Point {
         let vector = Point::new(self.random(), self.random()) * scale;
-        if index / 10 % 2 == 0 { vector } else { vector.map(|part| part as i32 as f32) }
+        if (index / 10).is_multiple_of(2) { vector } else { vector.map(|part| part as i32 as f32) }
     }
 
     fn shape(&mut self, index: usize, spread: f32) -> Shape {
@@ -54,7 +54,7 @@ impl Script {
             4 => Aabb::from_corners(ring[0], ring[1]).into(),
             5 => Obb::new(center, [radius, 2.0], angle).into(),
             6 => Capsule::new(ring[0], ring[1], radius).into(),
-            7 if index % 3 == 0 => {
+            7 if index.is_multiple_of(3) => {
                 ConvexPolygon::hull((0..25).map(spoke)).unwrap().rounded(radius).into()
             }
             7 => ConvexPolygon::hull(ring).unwrap().into(),

@@ -58,7 +58,7 @@ samples! {
 }
 
 /// `count` draws, of which half are hits if both outcomes occur at all often, in random order.
-fn half_hits<T>(
+fn half_hits<T: Clone>(
     count: usize,
     mut draw: impl FnMut(&mut Rng) -> T,
     hits: impl Fn(&T) -> bool,
@@ -69,7 +69,8 @@ fn half_hits<T>(
     };
     let mut items: Vec<T> = (0..count).map(|index| next(index % 2 == 0)).collect();
     Rng::with_seed(2).shuffle(&mut items);
-    items
+    // A copy lays polygons out in memory in their new order, as the peers' copies will be.
+    items.clone()
 }
 
 /// Shapes near each other, somewhere in a world 200 across.

@@ -56,9 +56,9 @@ pub fn run(
     {
         return None;
     }
-    let box_corners = if let Kind::Obb(obb) = shape.0 { Some(obb.vertices()) } else { None };
-    let (source, radius) =
-        (box_corners.as_ref().map_or(body.vertices(), |corners| corners), body.radius());
+
+    let source = if let Kind::Obb { .. } = shape.kind { &shape.points } else { body.vertices() };
+    let radius = body.radius();
     with_hull(source, Point::ZERO, |vertices| {
         let (local, rect) = (Convex::new(vertices, radius), Rect::around(vertices));
         let area = edges(vertices)

@@ -1,5 +1,6 @@
-use super::impact::{Entry, Impact};
-use super::pair::Pair;
+use super::entry::{Entry, box_entry};
+use super::impact::Impact;
+use super::pair::{Axis, NOISE, Pair};
 use super::pieces::{edge_number, off_edge, reach, search_pieces};
 use super::{Ray, contact, small_pair, with_bodies};
 use crate::exact::{Path, rarely};
@@ -77,10 +78,13 @@ pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) ->
 
 #[inline(always)]
 pub fn cast(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
-    let mut corners = Default::default();
-    let entry = match small_pair(a.as_shape(), b.as_shape(), &mut corners) {
-        Some((a, b)) => Pair::new(a, b).entry(path),
-        None => Entry::Unclear,
+    let (mover, target, mut corners) = (a.as_shape(), b.as_shape(), Default::default());
+    let entry = if let (Kind::Point | Kind::Aabb, Kind::Aabb) = (mover.kind, target.kind) {
+        box_entry([mover.points[0], mover.points[2]], [target.points[0], target.points[2]], path)
+    } else if let Some((a, b)) = small_pair(mover, target, &mut corners) {
+        Pair::new(a, b).entry(path)
+    } else {
+        Entry::Unclear
     };
     match entry {
         Entry::Never => None,
@@ -97,7 +101,11 @@ pub fn cast(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
 #[inline(never)]
 fn at_start(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
     let contact = contact(a, b).filter(|_| path.is_valid())?;
-    let point = if let Kind::Point(origin) = a.as_shape().0 { origin } else { contact.points[0] };
+    let point = if let Kind::Point = a.as_shape().kind {
+        a.as_shape().points[0]
+    } else {
+        contact.points[0]
+    };
     Some(Hit { t: 0.0, point, normal: contact.normal, depth: contact.depth, edge: contact.edge })
 }
 
@@ -109,21 +117,40 @@ fn first_impact(a: Body<'_>, path: Path, b: Body<'_>) -> Option<Hit> {
     let (mut first, mut first_rank) = (None, [f64::INFINITY; 7]);
     let metric = Metric::cast(path.direction(), reach(a, b));
     search_pieces(a, b, metric, path.max_t, &mut |own, other| {
-        let impact = Pair::new(own.convex, other.convex).impact(path)?;
-        let hit = Hit::after_start(impact, path, edge_number(b, other.edge));
+        let pair = Pair::new(own.convex, other.convex);
+        let mut impact = pair.impact(path)?;
+        // At a corner, a normal that suits this edge may point into the next one.
+        let (point, shift) = (impact.point, path.direction() * impact.t);
+        let blocked = |normal: DVec2| {
+            u8::from(sticks_out(b, other.edge, point, normal))
+                + u8::from(sticks_out(a, own.edge, point - shift, -normal))
+        };
+        if blocked(impact.normal) > 0 {
+            let least_gap = pair.reach() - 4.0 * NOISE * pair.size();
+            pair.shifted(shift).for_each_face(|Axis { normal, gap }| {
+                if gap >= least_gap
+                    && normal.dot(path.direction()) <= 0.0
+                    && blocked(normal) < blocked(impact.normal)
+                {
+                    impact.normal = normal;
+                }
+            });
+        }
         // Edges that share a corner are hit at once. Prefer a normal that leads out of the corner,
         // then the more head-on, then whatever does not depend on the order of the edges.
+        let hit = Hit::after_start(impact, path, edge_number(b, other.edge));
         let normal = hit.normal.as_dvec2();
-        let blocked = u8::from(sticks_out(b, other.edge, impact.point, normal))
-            + u8::from(sticks_out(
-                a,
-                own.edge,
-                impact.point - path.direction() * impact.t,
-                -normal,
-            ));
         let time = if hit.t < f32::MAX { hit.t.into() } else { impact.t };
         let (closing, off) = (normal.dot(path.direction()), off_edge(b, other.edge, impact.point));
-        let rank = [time, blocked.into(), closing, normal.x, normal.y, off, other.edge.into()];
+        let rank = [
+            time,
+            blocked(impact.normal).into(),
+            closing,
+            normal.x,
+            normal.y,
+            off,
+            other.edge.into(),
+        ];
         (rank < first_rank).then(|| {
             (first, first_rank) = (Some(hit), rank);
             hit.t

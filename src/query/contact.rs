@@ -35,8 +35,7 @@ impl Contact {
 
     /// The contact of two convex shapes along an axis, with a depth above 0.
     #[inline(always)]
-    pub(super) fn along(pair: Pair<'_>, axis: Axis) -> Self {
-        let points = manifold::points(pair, axis.normal);
+    fn along(pair: Pair<'_>, axis: Axis, points: [Point; 2]) -> Self {
         Self {
             normal: axis.normal.as_vec2(),
             depth: positive(pair.reach() - axis.gap),
@@ -70,10 +69,8 @@ pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
         (Some(false), _) => None,
         (Some(true), Some((a, b))) => {
             let pair = Pair::new(a, b);
-            Some(Contact::along(
-                pair,
-                if pair.reach() > 0.0 { pair.axis() } else { pair.face_axis() },
-            ))
+            let axis = if pair.reach() > 0.0 { pair.axis() } else { pair.face_axis() };
+            Some(Contact::along(pair, axis, manifold::points_of_shallowest(pair, axis)))
         }
         _ => rarely(move || with_bodies(a.as_shape(), b.as_shape(), body_contact)?),
     }
@@ -92,7 +89,7 @@ pub fn body_contact(a: Body<'_>, b: Body<'_>) -> Option<Contact> {
     Some(if bodies_penetrate(a, b) { contact } else { Contact { depth: 0.0, ..contact } })
 }
 
-/// [`Contact::along`], compiled once for all the slow paths.
+/// The contact along any axis, compiled once for all the slow paths.
 pub fn convex_contact(pair: Pair<'_>, axis: Axis) -> Contact {
-    Contact::along(pair, axis)
+    Contact::along(pair, axis, manifold::points(pair, axis.normal))
 }

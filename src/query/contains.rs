@@ -20,8 +20,8 @@ use core::cmp::Ordering;
 #[inline]
 #[must_use]
 pub fn contains(a: &impl AsShape, b: &impl AsShape) -> bool {
-    if let Kind::Point(point) = b.as_shape().0 {
-        return super::intersects(a, &point);
+    if let Kind::Point = b.as_shape().kind {
+        return super::intersects(a, b);
     }
     filter::overlap(a.as_shape(), b.as_shape()) != Some(false)
         && with_bodies(a.as_shape(), b.as_shape(), body_contains).unwrap_or(false)

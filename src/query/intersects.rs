@@ -1,7 +1,7 @@
 use super::pieces::any_pieces;
 use super::{fill, filter, with_bodies};
 use crate::exact::{Reach, point_distance, rarely, segment_distance, side};
-use crate::shape::{AsShape, Body, Convex, Kind, ShapeRef, edges};
+use crate::shape::{AsShape, Body, Convex, ShapeRef, edges};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 
@@ -20,8 +20,8 @@ use core::cmp::Ordering;
 #[must_use]
 #[doc(alias = "overlaps", alias = "collides", alias = "intersection_test")]
 pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
-    if let (Kind::Aabb(a), Kind::Aabb(b)) = (a.as_shape().0, b.as_shape().0) {
-        return filter::boxes_intersect(a, b);
+    if let Some(answer) = filter::boxes_intersect(a.as_shape(), b.as_shape()) {
+        return answer;
     }
     match filter::overlap(a.as_shape(), b.as_shape()) {
         Some(answer) => answer,

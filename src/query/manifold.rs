@@ -1,14 +1,24 @@
 //! Where two convex shapes that intersect meet, given the normal.
 
 use super::distance::{body_distance, common_point};
-use super::pair::{Pair, from_segment, outward};
+use super::pair::{Axis, Pair, from_segment, outward};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit_clamp};
-use crate::shape::{Body, Convex, Point, edges};
+use crate::shape::{Body, Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
 /// The share of the coordinates by which a point may miss a shape: an eighth of what law 7 allows.
 const SLACK: f64 = pow2(-23);
+
+/// [`points`] for the shallowest axis, which lets a disc skip the work: its point is the nearest of
+/// `b`'s surface or, if that is beyond it, its centre.
+#[inline(always)]
+pub fn points_of_shallowest(pair: Pair<'_>, Axis { normal, gap }: Axis) -> [Point; 2] {
+    let &[center] = pair.a.vertices else { return points(pair, normal) };
+    let height = gap - f64::from(pair.b.radius);
+    let height = select_unpredictable(height >= -f64::from(pair.a.radius), height, 0.0);
+    [narrow(center.as_dvec2() - normal * height); 2]
+}
 
 /// One or two points, each in both shapes. One is stored twice.
 ///
@@ -21,23 +31,34 @@ pub fn points(pair: Pair<'_>, normal: DVec2) -> [Point; 2] {
     let slack = SLACK
         * (max(a_face.start.abs().max_element(), b_face.start.abs().max_element())
             + pair.reach() / 2.0);
-    let meet_at = |across: f64| {
-        let on_a = a_face.at(across) - normal * f64::from(pair.a.radius);
-        let on_b = b_face.at(across) + normal * f64::from(pair.b.radius);
-        if (on_a - on_b).dot(normal) > slack {
-            None
-        } else if holds(pair.a, on_b, slack) {
-            Some(on_b)
-        } else {
-            holds(pair.b, on_a, slack).then_some(on_a)
-        }
-    };
+    let meet_at = inlined(
+        #[inline(always)]
+        |across: f64| {
+            let on_a = a_face.at(across) - normal * f64::from(pair.a.radius);
+            let on_b = b_face.at(across) + normal * f64::from(pair.b.radius);
+            if (on_a - on_b).dot(normal) > slack {
+                None
+            } else if holds(pair.a, on_b, slack) {
+                Some(on_b)
+            } else {
+                holds(pair.b, on_a, slack).then_some(on_a)
+            }
+        },
+    );
     let first = meet_at(low);
-    let second = if high - low > slack { meet_at(high) } else { None };
+    let has_faces = pair.a.vertices.len() > 1 && pair.b.vertices.len() > 1;
+    let second = if has_faces && high - low > slack { meet_at(high) } else { None };
     let Some(first) = first.or(second) else { return [narrow(any_shared_point(pair)); 2] };
     [narrow(first), narrow(second.unwrap_or(first))]
 }
 
+/// Only an argument may carry an attribute.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+#[inline(always)]
 fn any_shared_point(pair: Pair<'_>) -> DVec2 {
     match pair.a.index.or(pair.b.index) {
         Some(_) => common_point(Body::Convex(pair.a), Body::Convex(pair.b)).unwrap_or_default(),
@@ -98,12 +119,16 @@ fn holds(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
             Body::Convex(Convex::new(&[narrow(point)], 0.0)),
         )) <= slack;
     }
+    let reach = f64::from(convex.radius) + slack;
+    if let &[center] = convex.vertices {
+        return center.as_dvec2().distance_squared(point) <= reach * reach;
+    }
     let (mut inside, mut nearest) = (convex.vertices.len() > 2, f64::INFINITY);
-    for edge in edges(convex.vertices) {
+    for index in 0..convex.distinct_edges() {
+        let edge = convex.edge(index);
         let (along, relative) = (offset(edge[0], edge[1]), point - edge[0].as_dvec2());
         inside &= outward(edge).dot(relative) < -slack * taxicab(along);
         nearest = min(nearest, from_segment(along, relative).length_squared());
     }
-    let reach = f64::from(convex.radius) + slack;
     inside | (nearest <= reach * reach)
 }

@@ -5,7 +5,7 @@
 //! | `intersects`, `penetrates`, `contains` | yes or no, exactly |
 //! | `distance`, `contact`, `cast` | how far, how deep, when |
 //!
-//! Each tries the cheap `filter`s first. Behind them, `pair`, `manifold` and `impact` measure two
+//! Each tries `filter` or `entry` first. Behind them, `pair`, `manifold` and `impact` measure two
 //! convex shapes in `f64`, and `pieces` reduces an outline to such pairs, one edge at a time.
 //! `fill`, `crossing`, `side` and `concave` add what an outline has that its edges alone do not show.
 
@@ -15,6 +15,7 @@ mod contact;
 mod contains;
 mod crossing;
 mod distance;
+mod entry;
 mod fill;
 mod filter;
 mod impact;
@@ -63,5 +64,5 @@ fn small_pair<'a>(
     corners: &'a mut [Corners; 2],
 ) -> Option<(Convex<'a>, Convex<'a>)> {
     let [a_corners, b_corners] = corners;
-    Some((a.body(a_corners)?.small()?, b.body(b_corners)?.small()?))
+    Some((a.small(a_corners)?, b.small(b_corners)?))
 }

@@ -3,7 +3,7 @@
 
 use crate::exact::side;
 use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit, unit_clamp};
-use crate::shape::{Convex, Point, edges};
+use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
@@ -126,6 +126,10 @@ impl<'a> Pair<'a> {
     /// to a face or, if the cores are apart, maybe to the nearest two vertices.
     #[inline(always)]
     pub fn axis(self) -> Axis {
+        if let (&[a], &[b]) = (self.a.vertices, self.b.vertices) {
+            let (between, gap) = (self.between(b, a), self.between(b, a).length());
+            return Axis { normal: if gap > 0.0 { between / gap } else { Axis::NONE.normal }, gap };
+        }
         let face = self.face_axis();
         let overlapping = face.gap.is_finite() && face.gap < -NOISE * self.size();
         let best = if overlapping { face } else { face.or_wider(self.corner_axis()) };
@@ -161,34 +165,50 @@ impl<'a> Pair<'a> {
     /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.
     #[inline(always)]
     pub fn nearest(self) -> (DVec2, DVec2, f64) {
-        let (mut on_a, mut gap, mut least) = (DVec2::ZERO, DVec2::ZERO, f64::INFINITY);
-        if self.b.vertices.len() > 1 || self.a.vertices.len() == 1 {
-            (on_a, gap, least) = self.nearest_vertex_of_a();
+        let (of_b, of_a) = (self.nearest_edge_of_b(), self.swapped().nearest_edge_of_b());
+        if self.a.vertices.len() == 1 || self.b.vertices.len() > 1 && of_b.0 <= of_a.0 {
+            let (vertex, gap) = self.nearest_vertex_of_a(of_b.1);
+            (vertex + self.shift, vertex + self.shift - gap, of_b.0)
+        } else {
+            let (vertex, gap) = self.swapped().nearest_vertex_of_a(of_a.1);
+            (vertex - gap, vertex, of_a.0)
         }
-        let (on_a, on_b) = (on_a + self.shift, on_a + self.shift - gap);
-        if self.a.vertices.len() == 1 {
-            return (on_a, on_b, least);
-        }
-        let (vertex, gap, squared) = self.swapped().nearest_vertex_of_a();
-        select_unpredictable(squared < least, (vertex - gap, vertex, squared), (on_a, on_b, least))
     }
 
-    /// The vertex of `a` nearest to an edge of `b`, the vector to it, and that vector's square.
+    /// The vector to a vertex of `a` from an edge of `b`.
     #[inline(always)]
-    fn nearest_vertex_of_a(self) -> (DVec2, DVec2, f64) {
-        let mut best = (Point::ZERO, DVec2::ZERO, f64::INFINITY);
-        for index in 0..if self.b.vertices.len() == 2 { 1 } else { self.b.vertices.len() } {
-            let [from, to] = self.b.edge(index);
-            for &vertex in self.a.vertices {
-                let gap = match self.b.vertices.len() {
-                    1 => self.between(from, vertex),
-                    _ => from_segment(offset(from, to), self.between(from, vertex)),
-                };
-                best =
-                    select_unpredictable(gap.dot(gap) < best.2, (vertex, gap, gap.dot(gap)), best);
-            }
+    fn gap_to(self, vertex: Point, edge: usize) -> DVec2 {
+        let [from, to] = self.b.edge(edge);
+        if self.b.vertices.len() == 1 {
+            self.between(from, vertex)
+        } else {
+            from_segment(offset(from, to), self.between(from, vertex))
         }
-        (best.0.as_dvec2(), best.1, best.2)
+    }
+
+    /// The least squared distance from an edge of `b` to a vertex of `a`, and which edge.
+    #[inline(always)]
+    fn nearest_edge_of_b(self) -> (f64, usize) {
+        let mut best = (f64::INFINITY, 0);
+        for edge in 0..self.b.distinct_edges() {
+            let mut least = f64::INFINITY;
+            for &vertex in self.a.vertices {
+                least = min(self.gap_to(vertex, edge).length_squared(), least);
+            }
+            best = (min(least, best.0), select_unpredictable(least < best.0, edge, best.1));
+        }
+        best
+    }
+
+    /// The vertex of `a` that is nearest to an edge of `b`, and the vector to it.
+    #[inline(always)]
+    fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
+        let mut best = (f64::INFINITY, 0);
+        for (index, &vertex) in self.a.vertices.iter().enumerate() {
+            let squared = self.gap_to(vertex, edge).length_squared();
+            best = (min(squared, best.0), select_unpredictable(squared < best.0, index, best.1));
+        }
+        (self.a.vertices[best.1].as_dvec2(), self.gap_to(self.a.vertices[best.1], edge))
     }
 
     /// The nearest points of the shapes themselves, or one point that they share.
@@ -205,23 +225,39 @@ impl<'a> Pair<'a> {
     }
 
     /// A point of both shapes, which intersect and are not shifted.
+    #[inline(always)]
     pub fn common_point(self) -> DVec2 {
-        let vertex_in = |a: Convex<'_>, b: Convex<'_>| {
-            let inside = |&&vertex: &&Point| {
-                edges(b.vertices).all(|edge| side(edge, vertex).is_gt() || edge[0] == edge[1])
-            };
-            (b.vertices.len() > 2 && b.faces().next().is_some())
-                .then(|| a.vertices.iter().find(inside).copied())
-                .flatten()
-        };
-        if let Some(vertex) = vertex_in(self.b, self.a).or_else(|| vertex_in(self.a, self.b)) {
-            return vertex.as_dvec2();
+        if face_count(self.a) + face_count(self.b) > 2
+            && let Some(point) = self.where_cores_overlap()
+        {
+            return point;
         }
-        let crossing = self
-            .a
-            .faces()
-            .find_map(|own| self.b.faces().find_map(|other| clear_crossing(own, other)));
-        crossing.unwrap_or_else(|| self.closest_points().1)
+        self.closest_points().1
+    }
+
+    /// A crossing of two edges, or a vertex inside. Edges so nearly parallel that rounding hides
+    /// their crossing have an end within 2^-26 of their length from each other, and are skipped.
+    #[inline(always)]
+    fn where_cores_overlap(self) -> Option<DVec2> {
+        for own in 0..face_count(self.a).min(self.a.distinct_edges()) {
+            let [a, b] = self.a.edge(own);
+            for other in 0..face_count(self.b).min(self.b.distinct_edges()) {
+                let [c, d] = self.b.edge(other);
+                let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
+                let sine = first.perp_dot(second);
+                let (s, t) = (between.perp_dot(second), between.perp_dot(first));
+                let clear = sine.abs() > pow2(-26) * taxicab(first) * taxicab(second);
+                if clear & (max((2.0 * s - sine).abs(), (2.0 * t - sine).abs()) <= sine.abs()) {
+                    return Some(c.as_dvec2() + second * (t / sine));
+                }
+            }
+        }
+        let starts_in = |a: Convex<'_>, b: Convex<'_>| {
+            let inside = |edge: [Point; 2]| side(edge, a.vertices[0]).is_gt();
+            (b.vertices.len() > 2 && b.faces().next().is_some() && b.faces().all(inside))
+                .then(|| a.vertices[0].as_dvec2())
+        };
+        starts_in(self.b, self.a).or_else(|| starts_in(self.a, self.b))
     }
 }
 
@@ -241,15 +277,4 @@ pub fn outward([from, to]: [Point; 2]) -> DVec2 {
 #[inline(always)]
 pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
     point - end * unit_clamp(point.dot(end) * (1.0 / end.dot(end)))
-}
-
-/// Where two edges cross, unless they are so nearly parallel that rounding hides the place. Such
-/// edges have an end within 2^-26 of their length from the other, which serves as well.
-fn clear_crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DVec2> {
-    let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
-    let sine = first.perp_dot(second);
-    let (s, t) = (between.perp_dot(second) / sine, between.perp_dot(first) / sine);
-    let clear = sine.abs() > pow2(-26) * taxicab(first) * taxicab(second);
-    (clear && (0.0..=1.0).contains(&s) && (0.0..=1.0).contains(&t))
-        .then(|| c.as_dvec2() + second * t)
 }

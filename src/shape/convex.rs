@@ -47,10 +47,19 @@ impl<'a> Convex<'a> {
         self.faces().next().is_some_and(|face| self.vertices.iter().any(|&v| side(face, v).is_ne()))
     }
 
+    /// How many edges it takes to cover the boundary: a segment's second is its first again.
+    #[inline(always)]
+    pub fn distinct_edges(self) -> usize {
+        if self.vertices.len() == 2 { 1 } else { self.vertices.len() }
+    }
+
     /// The edge from vertex `index` to the next.
     #[inline(always)]
     pub fn edge(self, index: usize) -> [Point; 2] {
-        [self.vertices[index], *self.vertices.get(index + 1).unwrap_or(&self.vertices[0])]
+        [
+            self.vertices[index],
+            self.vertices[if index + 1 < self.vertices.len() { index + 1 } else { 0 }],
+        ]
     }
 
     /// The index of a vertex that is farthest along `direction`.

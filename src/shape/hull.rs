@@ -49,6 +49,17 @@ pub fn in_place(points: &mut [Point]) -> usize {
     len
 }
 
+/// The hull with its last vertex repeated to make four, or the points themselves if not finite.
+#[cold]
+pub fn of_four(mut points: [Point; 4]) -> [Point; 4] {
+    if points.iter().all(|point| point.is_finite()) {
+        let len = in_place(&mut points);
+        let last = points[len - 1];
+        points[len..].fill(last);
+    }
+    points
+}
+
 /// True for most posed hulls: every corner turns left, and the ring goes round only once.
 fn is_hull(ring: &[Point]) -> bool {
     let corners = || edges(ring).zip(ring.iter().cycle().skip(2));

@@ -1,6 +1,6 @@
 use super::geometry::Remap;
-use super::{Aabb, Geometry, Point, Pose, Segment, hull};
-use crate::exact::{rarely, side};
+use super::{Aabb, Geometry, Point, Pose, Segment};
+use crate::exact::side;
 use crate::float::offset;
 
 /// A solid box at any angle: what a sprite's box becomes when the sprite turns.
@@ -19,7 +19,7 @@ use crate::float::offset;
 pub struct Obb {
     corners: [Point; 4],
     /// Whether every corner turns left, so that the corners are their own hull.
-    regular: bool,
+    pub(super) regular: bool,
 }
 
 impl Obb {
@@ -66,23 +66,6 @@ impl Obb {
             corners,
             regular: corners.iter().all(|corner| corner.is_finite()) && (0..4).all(turns_left),
         }
-    }
-
-    /// The hull, counter-clockwise, with its last vertex repeated to make four.
-    #[inline(always)]
-    pub(super) fn hull(&self) -> [Point; 4] {
-        if self.regular {
-            return self.corners;
-        }
-        let mut corners = self.corners;
-        rarely(move || {
-            if corners.iter().all(|corner| corner.is_finite()) {
-                let len = hull::in_place(&mut corners);
-                let last = corners[len - 1];
-                corners[len..].fill(last);
-            }
-            corners
-        })
     }
 }
 

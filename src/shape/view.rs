@@ -1,7 +1,7 @@
 //! How the queries see a shape.
 
 use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
-use super::{Polygon, Polyline, Segment, Triangle};
+use super::{Polygon, Polyline, Segment, Triangle, hull};
 use crate::exact::side;
 use crate::tree::Rect;
 use core::hint::select_unpredictable;
@@ -32,18 +32,23 @@ pub trait AsShape {
 ///
 /// Make one with `into()` from a small shape, or with [`AsShape::as_shape`].
 #[derive(Clone, Copy, Debug)]
-pub struct ShapeRef<'a>(pub(crate) Kind<'a>);
+pub struct ShapeRef<'a> {
+    pub(crate) kind: Kind<'a>,
+    /// A small shape's vertices, the last repeated to make four. They are not inside `kind`, where the
+    /// compiler would overlay them with pointers and shuttle them through integer registers.
+    pub(crate) points: Corners,
+    pub(crate) radius: f32,
+}
 
 #[derive(Clone, Copy, Debug)]
-#[repr(u32)]
 pub enum Kind<'a> {
-    Point(Point),
-    Circle(Circle),
-    Segment(Segment),
-    Triangle(Triangle),
-    Aabb(Aabb),
-    Obb(Obb),
-    Capsule(Capsule),
+    Point,
+    Circle,
+    Segment,
+    Capsule,
+    Triangle,
+    Aabb,
+    Obb { regular: bool },
     ConvexPolygon(&'a ConvexPolygon),
     Outline(&'a Outline),
 }
@@ -59,33 +64,55 @@ pub enum Body<'a> {
 }
 
 impl<'a> ShapeRef<'a> {
-    /// `None` for some invalid shapes; the others have a body that is not finite.
     #[inline(always)]
-    pub(crate) fn body(self, corners: &'a mut Corners) -> Option<Body<'a>> {
-        #[inline(always)]
-        fn small<const N: usize>(
-            corners: &mut Corners,
-            vertices: [Point; N],
-            radius: f32,
-        ) -> Option<Body<'_>> {
-            corners[..N].copy_from_slice(&vertices);
-            (radius >= 0.0).then_some(Body::Convex(Convex::new(&corners[..N], radius)))
+    fn new(kind: Kind<'a>, points: Corners, radius: f32) -> Self {
+        Self { kind, points, radius }
+    }
+
+    /// The hull of a shape that is held by value, counter-clockwise, and how many vertices it has.
+    /// `None` for the other shapes, and for an inverted box or a negative radius.
+    #[inline(always)]
+    pub(crate) fn ring(&self) -> Option<(Corners, usize)> {
+        let [a, b, c, d] = self.points;
+        match self.kind {
+            Kind::Point | Kind::Circle if self.radius >= 0.0 => Some(([a, a, a, a], 1)),
+            Kind::Segment | Kind::Capsule if self.radius >= 0.0 => Some(([a, b, b, b], 2)),
+            Kind::Triangle => {
+                // Two selections of whole points compile without a branch; one of a pair does not.
+                let clockwise = side([a, b], c).is_lt();
+                let (b, c) =
+                    (select_unpredictable(clockwise, c, b), select_unpredictable(clockwise, b, c));
+                Some(([a, b, c, c], 3))
+            }
+            Kind::Aabb if a.x <= c.x && a.y <= c.y => Some(([a, b, c, d], 4)),
+            Kind::Obb { regular: true } => Some(([a, b, c, d], 4)),
+            Kind::Obb { regular: false } => Some((hull::of_four([a, b, c, d]), 4)),
+            _ => None,
         }
-        match self.0 {
-            Kind::Point(point) => small(corners, [point], 0.0),
-            Kind::Circle(circle) => small(corners, [circle.center], circle.radius),
-            Kind::Segment(segment) => small(corners, segment.vertices(), 0.0),
-            Kind::Capsule(capsule) => small(corners, [capsule.a, capsule.b], capsule.radius),
-            Kind::Triangle(Triangle { a, b, c }) => {
-                let [b, c] = select_unpredictable(side([a, b], c).is_lt(), [c, b], [b, c]);
-                small(corners, [a, b, c], 0.0)
-            }
-            Kind::Aabb(aabb) => small(corners, aabb.vertices(), 0.0).filter(|_| aabb.is_ordered()),
-            Kind::Obb(obb) => small(corners, obb.hull(), 0.0),
-            Kind::ConvexPolygon(polygon) => {
-                (polygon.radius() >= 0.0).then_some(Body::Convex(polygon.convex()))
-            }
+    }
+
+    /// A convex shape that has no index, and may not be finite.
+    #[inline(always)]
+    pub(crate) fn small<'b>(&self, corners: &'b mut Corners) -> Option<Convex<'b>>
+    where
+        'a: 'b,
+    {
+        if let Kind::ConvexPolygon(polygon) = self.kind {
+            let is_small = polygon.vertices().len() <= Convex::SMALL && self.radius >= 0.0;
+            return is_small.then_some(Convex::new(polygon.vertices(), self.radius));
+        }
+        let len;
+        (*corners, len) = self.ring()?;
+        Some(Convex::new(&corners[..len], self.radius))
+    }
+
+    /// `None` for some invalid shapes; the others have a body that is not finite.
+    #[inline]
+    pub(crate) fn body(self, corners: &'a mut Corners) -> Option<Body<'a>> {
+        match self.kind {
+            Kind::ConvexPolygon(polygon) => Some(Body::Convex(polygon.convex())),
             Kind::Outline(outline) => outline.rect().map(|_| Body::Outline(outline)),
+            _ => self.small(corners).map(Body::Convex),
         }
     }
 
@@ -103,24 +130,22 @@ impl<'a> ShapeRef<'a> {
     /// The box around the vertices, and the radius around that. `None` if the shape is invalid.
     #[inline(always)]
     pub(crate) fn core(self) -> Option<(Rect, f32)> {
-        #[inline(always)]
-        fn around(vertices: &[Point], radius: f32) -> Option<(Rect, f32)> {
-            Convex::new(vertices, radius).is_valid().then(|| (Rect::around(vertices), radius))
-        }
-        match self.0 {
-            Kind::Point(point) => around(&[point], 0.0),
-            Kind::Circle(circle) => around(&[circle.center], circle.radius),
-            Kind::Segment(segment) => around(&segment.vertices(), 0.0),
-            Kind::Capsule(capsule) => around(&[capsule.a, capsule.b], capsule.radius),
-            Kind::Triangle(triangle) => around(&triangle.vertices(), 0.0),
-            Kind::Aabb(aabb) => around(&[aabb.min, aabb.max], 0.0).filter(|_| aabb.is_ordered()),
-            Kind::Obb(obb) => around(&obb.vertices(), 0.0),
-            Kind::ConvexPolygon(polygon) => {
-                let convex = polygon.convex();
-                convex.is_valid().then(|| (Body::Convex(convex).core_rect(), convex.radius))
+        let [a, b, c, d] = self.points;
+        // Zero times a number is NaN unless that is finite, and a NaN fails the last comparison.
+        let (zero, rect) = match self.kind {
+            Kind::Point | Kind::Circle => (a * 0.0, Rect { min: a, max: a }),
+            Kind::Segment | Kind::Capsule => (a * 0.0 * b, Rect::around(&[a, b])),
+            Kind::Aabb if a.x <= c.x && a.y <= c.y => (a * 0.0 * c, Rect { min: a, max: c }),
+            Kind::Aabb => return None,
+            Kind::Triangle | Kind::Obb { .. } => {
+                ((a * 0.0 * b) * (c * 0.0 * d), Rect::around(&[a, b, c, d]))
             }
-            Kind::Outline(outline) => outline.rect().map(|rect| (rect, 0.0)),
-        }
+            Kind::ConvexPolygon(polygon) => {
+                (polygon.vertices()[0] * 0.0, Body::Convex(polygon.convex()).core_rect())
+            }
+            Kind::Outline(outline) => (Point::ZERO, outline.rect()?),
+        };
+        (zero.x * zero.y * self.radius <= self.radius).then_some((rect, self.radius))
     }
 
     /// The least x and y, then the greatest, rounded to nearest. `None` if the shape is invalid.
@@ -181,11 +206,11 @@ impl<'a> Body<'a> {
 }
 
 macro_rules! viewed_by_value {
-    ($($name:ident),*) => {$(
+    ($($name:ident: |$shape:pat_param| $kind:expr, $points:expr, $radius:expr;)*) => {$(
         impl From<$name> for ShapeRef<'_> {
             #[inline(always)]
-            fn from(shape: $name) -> Self {
-                Self(Kind::$name(shape))
+            fn from($shape: $name) -> Self {
+                Self::new($kind, $points, $radius)
             }
         }
 
@@ -198,27 +223,32 @@ macro_rules! viewed_by_value {
     )*};
 }
 
-viewed_by_value!(Point, Circle, Segment, Triangle, Aabb, Obb, Capsule);
-
-impl AsShape for ConvexPolygon {
-    #[inline(always)]
-    fn as_shape(&self) -> ShapeRef<'_> {
-        ShapeRef(Kind::ConvexPolygon(self))
-    }
+viewed_by_value! {
+    Point: |point| Kind::Point, [point, point, point, point], 0.0;
+    Circle: |Circle { center, radius }| Kind::Circle, [center, center, center, center], radius;
+    Segment: |Segment { a, b }| Kind::Segment, [a, b, b, b], 0.0;
+    Capsule: |Capsule { a, b, radius }| Kind::Capsule, [a, b, b, b], radius;
+    Triangle: |Triangle { a, b, c }| Kind::Triangle, [a, b, c, c], 0.0;
+    Aabb: |aabb| Kind::Aabb, aabb.vertices(), 0.0;
+    Obb: |obb| Kind::Obb { regular: obb.regular }, obb.vertices(), 0.0;
 }
 
-impl AsShape for Polygon {
-    #[inline(always)]
-    fn as_shape(&self) -> ShapeRef<'_> {
-        ShapeRef(Kind::Outline(&self.0))
-    }
+macro_rules! viewed_by_reference {
+    ($($name:ident: |$shape:ident| $kind:expr, $radius:expr;)*) => {$(
+        impl AsShape for $name {
+            #[inline(always)]
+            fn as_shape(&self) -> ShapeRef<'_> {
+                let $shape = self;
+                ShapeRef::new($kind, Corners::default(), $radius)
+            }
+        }
+    )*};
 }
 
-impl AsShape for Polyline {
-    #[inline(always)]
-    fn as_shape(&self) -> ShapeRef<'_> {
-        ShapeRef(Kind::Outline(&self.0))
-    }
+viewed_by_reference! {
+    ConvexPolygon: |polygon| Kind::ConvexPolygon(polygon), polygon.radius();
+    Polygon: |polygon| Kind::Outline(&polygon.0), 0.0;
+    Polyline: |line| Kind::Outline(&line.0), 0.0;
 }
 
 impl AsShape for ShapeRef<'_> {

@@ -39,7 +39,8 @@ impl Rect {
         if margin == 0.0 {
             return self;
         }
-        let out = |corner: Vec2| saturate(corner.map(|value| add_up(value, margin)));
+        let out =
+            |corner: Vec2| saturate(Vec2::new(add_up(corner.x, margin), add_up(corner.y, margin)));
         Self { min: -out(-self.min), max: out(self.max) }
     }
 

@@ -67,7 +67,10 @@ impl Int {
     }
 
     pub fn bits(&self) -> u32 {
-        self.big().bits() as u32
+        match self {
+            Self::Small(value) => 128 - value.unsigned_abs().leading_zeros(),
+            Self::Big(value) => value.bits() as u32,
+        }
     }
 
     fn big(&self) -> std::borrow::Cow<'_, BigInt> {

@@ -39,6 +39,7 @@ impl Bins {
         let places =
             (Vec4::from_array(bounds) - both(x.origin, y.origin)) * both(x.scale, y.scale) + 1.0;
         let places = places.max(Vec4::ZERO).min(both(x.last, y.last)) + TO_INTEGER;
-        places.to_array().map(|place| place.to_bits() as usize % Self::MAX)
+        let bin = |place: f32| place.to_bits() as usize % Self::MAX;
+        [bin(places.x), bin(places.y), bin(places.z), bin(places.w)]
     }
 }

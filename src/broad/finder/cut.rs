@@ -23,6 +23,8 @@ pub struct Ruler {
     axis: usize,
     bins: Bins,
     count: usize,
+    /// Whether the scene is only a few boxes long on this axis.
+    pub is_short: bool,
 }
 
 impl Ruler {
@@ -53,7 +55,8 @@ impl Ruler {
                 .sum();
             let (margin, count) = ((high - low) / 3.0, (boxes.len() / 8).clamp(4, MAX_BINS));
             let bins = Bins::new((low - margin) as f32, (high + margin) as f32, count);
-            (Self { axis, bins, count }, (high - low) / (sizes + (high - low) / 1e6))
+            let is_short = (high - low) * len as f64 <= OWN_PER_COPY as f64 * sizes;
+            (Self { axis, bins, count, is_short }, (high - low) / (sizes + (high - low) / 1e6))
         });
         if x_room > y_room || y_room.is_nan() { [x, y] } else { [y, x] }
     }
@@ -162,7 +165,9 @@ impl Strips {
         let items = at_least(&mut self.items, total.max(range.len() + range.len() / OWN_PER_COPY))?;
         for_each_chunk(boxes, range, |chunk| {
             for item in chunk {
-                let [first, last] = ruler.span(item).map(|bin| usize::from(strip_of_bin[bin]));
+                let [first, last] = ruler.span(item);
+                let (first, last) =
+                    (usize::from(strip_of_bin[first]), usize::from(strip_of_bin[last]));
                 let mut put = |strip: usize, tag: u32| {
                     let cursor = &mut cursors[strip % MAX_BINS];
                     items[*cursor as usize] = Item { bounds: item.bounds, tag };

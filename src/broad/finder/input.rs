@@ -1,12 +1,12 @@
 //! The user's slices as numbered boxes, and the exact test of the pairs whose boxes overlap.
 
 use crate::query::intersects;
-use crate::shape::AsShape;
+use crate::shape::{AsShape, Kind};
 use core::ops::Range;
 
 /// How many boxes are made at a time. They are made again for each pass rather than stored, since
 /// the shapes are smaller than their boxes.
-pub const CHUNK: usize = 256;
+pub const CHUNK: usize = 128;
 
 #[derive(Clone, Copy, Default)]
 pub struct Item {
@@ -34,6 +34,9 @@ pub trait Boxes {
 pub trait Input: Boxes {
     /// The number of the first shape of the second slice, if there are two.
     fn split(&self) -> Option<usize>;
+
+    /// Whether every shape is a circle or a point. For most types this is known when compiling.
+    fn all_discs(&self) -> bool;
 
     /// Takes pairs of numbers, the lower first. Moves those that intersect to the front, as indices
     /// into the slices, and counts them.
@@ -76,6 +79,10 @@ impl<A: AsShape> Input for Within<'_, A> {
         None
     }
 
+    fn all_discs(&self) -> bool {
+        all_discs(self.0)
+    }
+
     fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
         keep_touching(self.0, self.0, 0, pairs)
     }
@@ -110,9 +117,18 @@ impl<A: AsShape, B: AsShape> Input for Between<'_, A, B> {
         Some(self.0.len())
     }
 
+    fn all_discs(&self) -> bool {
+        all_discs(self.0) && all_discs(self.1)
+    }
+
     fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
         keep_touching(self.0, self.1, self.0.len() as u32, pairs)
     }
+}
+
+#[inline]
+pub fn all_discs(shapes: &[impl AsShape]) -> bool {
+    shapes.iter().all(|shape| matches!(shape.as_shape().kind, Kind::Point | Kind::Circle))
 }
 
 #[inline]

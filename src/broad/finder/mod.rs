@@ -12,6 +12,7 @@
 //! Only `input` knows the shapes' types. The rest sees numbered boxes.
 
 mod bins;
+mod confirm;
 mod cut;
 mod few;
 mod input;
@@ -27,12 +28,15 @@ use crate::shape::{AsShape, ShapeRef};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 use fearless_simd::Level;
-use input::{Between, Input, Within};
+use input::{Between, Boxes, Input, Within};
 use search::{Halt, Search};
 use sort::{Found, Sorter};
 
 /// Up to this many possible pairs, testing them all beats any preparation.
 const TEST_ALL: usize = 64;
+
+/// Up to this many circles, a scan of the other side for each beats making boxes.
+const SCANS: usize = 2;
 
 /// Every pair of shapes in a slice that [`intersects`], as indices `(i, j)` with `i < j`, ascending.
 ///
@@ -149,8 +153,8 @@ impl PairFinder {
     /// [`within`](Self::within), for input that may be too much.
     ///
     /// # Errors
-    /// Past [`MAX_SHAPES`](Self::MAX_SHAPES), or when memory runs out. The finder then frees its
-    /// buffers and can be used again.
+    /// Past [`MAX_SHAPES`](Self::MAX_SHAPES), or when memory runs out. The finder can
+    /// be used again.
     #[inline]
     pub fn try_within<A: AsShape>(
         &mut self,
@@ -172,10 +176,14 @@ impl PairFinder {
         a: &[A],
         b: &[B],
     ) -> Result<&[(usize, usize)], CapacityError> {
-        if a.len().max(1).saturating_mul(b.len()) > TEST_ALL || b.is_empty() {
-            return self.collect(&Between(a, b));
+        let input = Between(a, b);
+        let is_scan = || {
+            a.len().min(b.len()) <= SCANS && input.len() <= Self::MAX_SHAPES && input.all_discs()
+        };
+        if a.len().max(1).saturating_mul(b.len().max(1)) <= TEST_ALL || is_scan() {
+            return self.test_all(a, b, |_| 0);
         }
-        self.test_all(a, b, |_| 0)
+        self.collect(&input)
     }
 
     /// [`within`](Self::within) for shapes that are not in a slice, numbered as they come. An item
@@ -251,8 +259,9 @@ impl PairFinder {
         self.pairs.clear();
         self.pairs.try_reserve(TEST_ALL)?;
         for (i, a) in a.iter().enumerate() {
-            for (j, b) in b.iter().enumerate().skip(first_partner(i)) {
+            for (b, j) in b[first_partner(i)..].iter().zip(first_partner(i)..) {
                 if intersects(a, b) {
+                    self.pairs.try_reserve(1)?;
                     self.pairs.push((i, j));
                 }
             }

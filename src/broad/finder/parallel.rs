@@ -84,14 +84,19 @@ impl PairFinder {
         let (level, next_strip) = (self.level, AtomicUsize::new(0));
         searches.into_par_iter().try_for_each(|(search, found)| {
             found.clear();
-            let job = &mut Job { level, input, sink: &mut |pairs| found.add(pairs) };
+            let job = &mut Job {
+                level,
+                input,
+                all_discs: input.all_discs(),
+                sink: &mut |pairs| found.add(pairs),
+            };
             let mut strips = core::iter::repeat_with(|| next_strip.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&strip| strip < plan.strips);
             Halt::error(strips.try_for_each(|strip| {
                 let parts = shares.iter().map(|share| share.get(strip));
-                search.strip(job, parts.clone().map(<[_]>::len).sum(), &|add| {
-                    parts.clone().for_each(add)
-                })
+                let whole = search.begin_strip(parts.clone().map(<[_]>::len).sum())?;
+                parts.for_each(|part| whole.extend_from_slice(part));
+                search.finish_strip(job)
             }))?;
             found.group(input.len())
         })

@@ -11,6 +11,9 @@ use fearless_simd::Level;
 /// Up to this many boxes, one sweep beats cutting first.
 const SWEEP_AT_ONCE: usize = 512;
 
+/// Boxes in a row are a strip already, and up to this many of them fit the cache.
+const LONGEST_ROW: usize = 1 << 14;
+
 /// A strip is cut again if its sweep would test each box against more than this many.
 const CROWDED: usize = 48;
 
@@ -18,7 +21,7 @@ const CROWDED: usize = 48;
 const MAX_CUTS: usize = 12;
 
 /// How many candidate pairs gather before the exact test.
-pub const BATCH: usize = 512;
+pub const BATCH: usize = 256;
 
 /// Why a search ended early.
 pub enum Halt {
@@ -46,6 +49,7 @@ pub struct Job<'a> {
     pub level: Level,
     pub input: &'a dyn Input,
     pub sink: Sink<'a>,
+    pub all_discs: bool,
 }
 
 impl Job<'_> {
@@ -70,29 +74,30 @@ impl Search {
         if input.len() > PairFinder::MAX_SHAPES {
             return Err(CapacityError::TooManyShapes { limit: PairFinder::MAX_SHAPES }.into());
         }
-        let job = &mut Job { level, input, sink };
+        let job = &mut Job { level, input, sink, all_discs: input.all_discs() };
         if let Some((few, many)) = few::sides(input) {
             return few::search(job, few, many);
         }
-        if input.len() > SWEEP_AT_ONCE
-            && cut(at_least(&mut self.cuts, MAX_CUTS)?, &mut self.sweep, job, input)?
-        {
+        let is_one_strip = input.len() <= SWEEP_AT_ONCE
+            || input.len() <= LONGEST_ROW && Ruler::fitted_to(input)[1].is_short;
+        if !is_one_strip && cut(at_least(&mut self.cuts, MAX_CUTS)?, &mut self.sweep, job, input)? {
             return Ok(());
         }
-        self.strip(job, input.len(), &|add| for_each_chunk(input, 0..input.len(), add))
+        let uncut = self.begin_strip(input.len())?;
+        for_each_chunk(input, 0..input.len(), |items| uncut.extend_from_slice(items));
+        self.finish_strip(job)
     }
 
-    /// Searches at most `len` boxes, which `gather` hands over in parts.
-    pub fn strip(
-        &mut self,
-        job: &mut Job<'_>,
-        len: usize,
-        gather: &dyn Fn(&mut dyn FnMut(&[Item])),
-    ) -> Result<(), Halt> {
+    /// An empty list with room for `len` boxes, to be searched as one strip.
+    pub fn begin_strip(&mut self, len: usize) -> Result<&mut Vec<Item>, CapacityError> {
         self.uncut.clear();
-        self.uncut.try_reserve(len).map_err(CapacityError::from)?;
-        gather(&mut |items| self.uncut.extend_from_slice(items));
-        let cuts = if len > SWEEP_AT_ONCE { at_least(&mut self.cuts, MAX_CUTS)? } else { &mut [] };
+        self.uncut.try_reserve(len)?;
+        Ok(&mut self.uncut)
+    }
+
+    pub fn finish_strip(&mut self, job: &mut Job<'_>) -> Result<(), Halt> {
+        let may_cut = self.uncut.len() > SWEEP_AT_ONCE;
+        let cuts = if may_cut { at_least(&mut self.cuts, MAX_CUTS)? } else { &mut [] };
         solve(cuts, &mut self.sweep, job, &self.uncut)
     }
 }

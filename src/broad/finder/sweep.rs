@@ -2,6 +2,7 @@
 
 use super::at_least;
 use super::bins::Bins;
+use super::confirm::confirm;
 use super::input::Item;
 use super::search::{BATCH, Halt, Job};
 use crate::broad::CapacityError;
@@ -10,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u32x8};
 use glam::{Vec4, Vec4Swizzles};
 
-const LANES: usize = 8;
+pub const LANES: usize = 8;
 
 /// For each set of lanes, their numbers moved to the front.
 static LANE_NUMBERS: [[u32; LANES]; 1 << LANES] = {
@@ -111,8 +112,9 @@ impl Sweep {
     fn run_with<S: Simd>(&mut self, simd: S, job: &mut Job<'_>) -> Result<(), Halt> {
         let len = self.stride;
         let [starts, ends, lows, highs] = columns(&mut self.bounds[..4 * len]);
-        let (starts, ends, lows, highs, tags) =
-            (&starts[..len], &ends[..len], &lows[..len], &highs[..len], &self.tags[..len]);
+        let table @ [starts, ends, lows, highs] =
+            [&starts[..len], &ends[..len], &lows[..len], &highs[..len]];
+        let tags = &self.tags[..len];
         let (mut own, mut other, mut found) = ([0; BATCH + LANES], [0; BATCH + LANES], 0);
 
         for (at, &[from, to]) in self.partners[..len].iter().enumerate() {
@@ -136,24 +138,14 @@ impl Sweep {
                 u32x8::splat(simd, at as u32).store_slice(&mut own[found % BATCH..][..LANES]);
                 found += hits.count_ones() as usize;
                 if found >= BATCH {
-                    confirm(job, tags, &own[..found], &other[..found])?;
+                    confirm(job, table, tags, &own[..found], &other[..found])?;
                     found = 0;
                 }
                 next += LANES;
             }
         }
-        confirm(job, tags, &own[..found], &other[..found])
+        confirm(job, table, tags, &own[..found], &other[..found])
     }
-}
-
-#[inline(never)]
-fn confirm(job: &mut Job<'_>, tags: &[u32], own: &[u32], other: &[u32]) -> Result<(), Halt> {
-    let mut candidates = [[0; 2]; BATCH + LANES];
-    for (pair, (&own, &other)) in candidates.iter_mut().zip(own.iter().zip(other)) {
-        let (a, b) = (tags[own as usize] & Item::NUMBER, tags[other as usize] & Item::NUMBER);
-        *pair = [a.min(b), a.max(b)];
-    }
-    job.confirm(&mut candidates[..own.len()])
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use super::{Handle, Scene, Space};
 use crate::exact::Path;
 use crate::query::{Hit, Ray, cast, distance, intersects};
 use crate::shape::{AsShape, Kind, Point, Shape, ShapeRef, point};
-use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
+use crate::tree::{Entry, Metric, NearestFirst, Next};
 
 impl<T> Space<T> {
     /// The shapes that [`intersects`] `shape`, in no promised order.
@@ -12,11 +12,11 @@ impl<T> Space<T> {
     pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
         let rect = shape.as_shape().outer_rect();
         let candidates = self.scene.overlapping(rect.unwrap_or_default(), rect.map_or(0, |_| mask));
+        // A box touches any box that overlaps it, and anything that lies wholly in it.
+        let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
         let touches = move |entry: &Entry| {
-            // What lies wholly in a box need not be fetched to know that it touches the box.
-            matches!(shape.as_shape().0, Kind::Aabb(_))
-                && rect.is_some_and(|rect| rect.contains(entry.rect))
-                || intersects(shape, &self.scene.slot(entry.id).shape)
+            query_box.is_some_and(|rect| self.scene.is_box(entry.id) || rect.contains(entry.rect))
+                || intersects(shape, &self.scene.view(*entry))
         };
         candidates.filter(touches).map(|entry| self.scene.handle(entry.id))
     }
@@ -64,19 +64,16 @@ impl Scene {
     fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
         let swapped = self.population(mask_b) < self.population(mask_a);
         let (outer_mask, inner_mask) = if swapped { (mask_b, mask_a) } else { (mask_a, mask_b) };
-        // The tree gives neighbours one after another, so their searches share the cache.
-        self.overlapping(Rect::EVERYTHING, outer_mask).flat_map(move |outer| {
-            self.overlapping(outer.rect, inner_mask).filter_map(move |inner| {
-                let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
-                let either_way = a.layers & mask_b != 0 && b.layers & mask_a != 0;
-                let touch = (a.id < b.id || !either_way) && self.touch(a.id, b.id);
-                touch.then(|| (self.handle(a.id), self.handle(b.id)))
-            })
+        self.overlapping_pairs(outer_mask, inner_mask).filter_map(move |[outer, inner]| {
+            let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
+            let either_way = a.layers & mask_b != 0 && b.layers & mask_a != 0;
+            ((a.id < b.id || !either_way) && self.touch(a, b))
+                .then(|| (self.handle(a.id), self.handle(b.id)))
         })
     }
 
-    fn touch(&self, a: u32, b: u32) -> bool {
-        intersects(&self.slot(a).shape, &self.slot(b).shape)
+    fn touch(&self, a: Entry, b: Entry) -> bool {
+        intersects(&self.view(a), &self.view(b))
     }
 
     #[inline]

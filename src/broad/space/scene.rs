@@ -1,7 +1,7 @@
 //! The shapes of a space and their trees, without the user's values.
 
 use crate::broad::CapacityError;
-use crate::shape::{AsShape, Point, Shape};
+use crate::shape::{Aabb, AsShape, Point, Shape, ShapeRef};
 use crate::tree::{Entry, MAX_ITEMS, Metric, NearestFirst, Rect, Tree, try_grow};
 use alloc::vec::Vec;
 
@@ -34,6 +34,8 @@ pub struct Scene {
     slots: Vec<Slot>,
     /// Odd while the slot is in use. Apart from `slots`, since many queries need only this.
     generations: Vec<u32>,
+    /// A bit for each slot whose shape is the very box that its tree holds, as a tile's is.
+    boxes: Vec<u64>,
     /// Always has room for every slot, so that removal cannot fail.
     free: Vec<u32>,
     trees: [Tree; 2],
@@ -57,6 +59,21 @@ impl Scene {
         Handle { index, generation: self.generations[index as usize] }
     }
 
+    #[inline]
+    pub fn is_box(&self, index: u32) -> bool {
+        self.boxes[index as usize / 64] >> (index % 64) & 1 == 1
+    }
+
+    /// An entry's shape, without the cache miss of fetching it if the entry says it all.
+    #[inline(always)]
+    pub fn view(&self, Entry { rect, id, .. }: Entry) -> ShapeRef<'_> {
+        if self.is_box(id) {
+            Aabb { min: rect.min, max: rect.max }.into()
+        } else {
+            self.slot(id).shape.as_shape()
+        }
+    }
+
     /// The slot that a handle names, unless it is stale.
     #[inline]
     pub fn find(&self, handle: Handle) -> Option<u32> {
@@ -73,6 +90,7 @@ impl Scene {
             }
             try_grow(&mut self.slots, 1)?;
             try_grow(&mut self.generations, 1)?;
+            try_grow(&mut self.boxes, 1)?;
             self.free.try_reserve_exact(self.slots.capacity())?;
             self.layer_counts.try_reserve_exact(u64::BITS as usize - self.layer_counts.len())?;
         }
@@ -88,6 +106,7 @@ impl Scene {
             None => {
                 self.slots.push(slot);
                 self.generations.push(0);
+                self.boxes.resize(self.slots.len().div_ceil(64), 0);
             }
         }
         self.generations[index as usize] += 1;
@@ -117,8 +136,7 @@ impl Scene {
     }
 
     fn moved(&mut self, index: u32) {
-        let slot = self.slot(index);
-        match (slot.home, bounds(&slot.shape)) {
+        match (self.slot(index).home, self.measure(index)) {
             (Some(Home::Moving), Some(rect)) => {
                 self.trees[Home::Moving as usize].update(index, rect)
             }
@@ -140,8 +158,8 @@ impl Scene {
     }
 
     fn enter(&mut self, index: u32, home: Home) {
-        let slot = &mut self.slots[index as usize];
-        if let Some(rect) = bounds(&slot.shape) {
+        if let Some(rect) = self.measure(index) {
+            let slot = &mut self.slots[index as usize];
             slot.home = Some(home);
             self.trees[home as usize].insert(Entry { rect, layers: slot.layers, id: index });
         }
@@ -185,11 +203,28 @@ impl Scene {
     ) -> NearestFirst<'_> {
         NearestFirst::new([&self.trees[0], &self.trees[1]], from, metric, limit, mask)
     }
-}
 
-/// A shape that reaches past the range of `f32` gets a box that every ray starts in.
-#[inline]
-fn bounds(shape: &Shape) -> Option<Rect> {
-    let saturated = |rect: Rect| (rect.min.cmpeq(Point::MIN) | rect.max.cmpeq(Point::MAX)).any();
-    shape.as_shape().outer_rect().map(|rect| if saturated(rect) { Rect::EVERYTHING } else { rect })
+    #[inline]
+    pub fn overlapping_pairs(
+        &self,
+        own_mask: u64,
+        other_mask: u64,
+    ) -> impl Iterator<Item = [Entry; 2]> + use<'_> {
+        (0..4).flat_map(move |which| {
+            self.trees[which / 2].pairs(own_mask, &self.trees[which % 2], other_mask)
+        })
+    }
+
+    /// The box for a slot's shape, noting whether it is the shape. One that reaches past the range
+    /// of `f32` gets a box that every ray starts in.
+    #[inline]
+    fn measure(&mut self, index: u32) -> Option<Rect> {
+        let shape = &self.slots[index as usize].shape;
+        let rect = shape.as_shape().outer_rect()?;
+        let saturated = (rect.min.cmpeq(Point::MIN) | rect.max.cmpeq(Point::MAX)).any();
+        let (word, is_box) =
+            (&mut self.boxes[index as usize / 64], matches!(shape, Shape::Aabb(_)) && !saturated);
+        *word = *word & !(1 << (index % 64)) | u64::from(is_box) << (index % 64);
+        Some(if saturated { Rect::EVERYTHING } else { rect })
+    }
 }

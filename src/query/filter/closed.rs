@@ -1,88 +1,113 @@
 //! Closed forms for the commonest pairs: the textbook formulas, with an error bound.
 
-use super::U;
+use super::{CROSS_ERROR, U, UNSURE, Verdict};
 use crate::float::{max, min};
-use crate::shape::{Aabb, Circle, Point, Segment};
+use crate::shape::{Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
 
 /// A squared distance has 4 roundings and a squared sum of radii 3, so their difference is off by
-/// at most 7u of the distance wherever its sign is in doubt.
-const POINT_ERROR: f32 = 8.0 * U;
+/// at most 7u of the distance wherever its sign is in doubt. Twice that also keeps the root of a
+/// squared distance that passes above the radii.
+const POINT_ERROR: f32 = 16.0 * U;
 
 /// The foot on a segment lands within 10u·|w| of the true one, w being the vector from the
 /// segment's start to the centre. The squared distance is then within 22u·|w|², and the squared
-/// radius within u·|w|² wherever the sign is in doubt.
+/// radii within 3u·|w|² wherever the sign is in doubt.
 const SEGMENT_ERROR: f32 = 32.0 * U;
 
 /// Covers squares that underflow. Those move a foot by under 1e-19, which changes a squared
 /// distance by less than u·|w|² + 1e-38 / u.
 const UNDERFLOW: f32 = 1e-30;
 
-/// Whether a radius is from +0 to 1e18, where its square is finite. As bits it is one comparison.
+/// Whether a length is from +0 to 1e18, where its square is finite. As bits it is one comparison.
 #[inline(always)]
-fn is_ordinary(radius: f32) -> bool {
-    radius.to_bits() <= 1e18_f32.to_bits()
+fn is_ordinary(length: f32) -> bool {
+    length.to_bits() <= 1e18_f32.to_bits()
+}
+
+/// The two radii together, if both are ordinary.
+#[inline(always)]
+fn reach(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
+    let is_round = |shape: ShapeRef<'_>| matches!(shape.kind, Kind::Circle | Kind::Capsule);
+    // A radius of -0.0 is the one that the compiler may leave out of a sum.
+    let radius = |shape: ShapeRef<'_>| if is_round(shape) { shape.radius } else { -0.0 };
+    (is_ordinary(a.radius) && is_ordinary(b.radius)).then_some(radius(a) + radius(b))
 }
 
 #[inline(always)]
-fn compare_squares(distance_squared: f32, radius: f32, error: f32) -> Option<bool> {
-    let radius_squared = radius * radius;
-    ((distance_squared - radius_squared).abs() > error + UNDERFLOW)
-        .then_some(distance_squared < radius_squared)
+fn compare_squares(squared: f32, reach: f32, error: f32) -> Verdict {
+    let excess = squared - reach * reach;
+    ((excess.abs() > error + UNDERFLOW).then_some(excess.is_sign_negative()), squared)
 }
 
 #[inline(always)]
-fn within(gap: Point, radius: f32) -> Option<bool> {
-    let distance_squared = gap.dot(gap);
-    compare_squares(distance_squared, radius, distance_squared * POINT_ERROR)
+pub fn discs(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+    let Some(reach) = reach(a, b) else { return UNSURE };
+    let squared = a.points[0].distance_squared(b.points[0]);
+    compare_squares(squared, reach, squared * POINT_ERROR)
 }
 
 #[inline(always)]
-pub fn circle_point(circle: Circle, point: Point) -> Option<bool> {
-    if is_ordinary(circle.radius) { within(point - circle.center, circle.radius) } else { None }
-}
-
-#[inline(always)]
-pub fn circles(a: Circle, b: Circle) -> Option<bool> {
-    if is_ordinary(a.radius) && is_ordinary(b.radius) {
-        within(b.center - a.center, a.radius + b.radius)
-    } else {
-        None
-    }
-}
-
-#[inline(always)]
-pub fn circle_box(circle: Circle, aabb: Aabb) -> Option<bool> {
-    let size = aabb.max - aabb.min;
-    if !(is_ordinary(size.x) && is_ordinary(size.y)) {
-        return None;
-    }
-    let nearest = |axis: usize| min(max(circle.center[axis], aabb.min[axis]), aabb.max[axis]);
-    circle_point(circle, Point::new(nearest(0), nearest(1)))
-}
-
-#[inline(always)]
-pub fn circle_segment(circle: Circle, segment: Segment) -> Option<bool> {
-    if !is_ordinary(circle.radius) {
-        return None;
-    }
-    let (along, to_center) = (segment.b - segment.a, circle.center - segment.a);
+pub fn disc_segment(disc: ShapeRef<'_>, segment: ShapeRef<'_>) -> Verdict {
+    let Some(reach) = reach(disc, segment) else { return UNSURE };
+    let (along, to_center) =
+        (segment.points[1] - segment.points[0], disc.points[0] - segment.points[0]);
     let length_squared = along.dot(along);
     let gap = to_center - along * min(max(to_center.dot(along) / length_squared, 0.0), 1.0);
     // The length is in the bound so that the bound overflows whenever anything else does.
     compare_squares(
         gap.dot(gap),
-        circle.radius,
+        reach,
         (to_center.dot(to_center) + length_squared) * SEGMENT_ERROR,
     )
 }
 
-/// Comparisons do not round, so this one is always the final answer.
+/// Two segments cross if each has its ends on opposite sides of the other.
 #[inline(always)]
-pub fn boxes_intersect(a: Aabb, b: Aabb) -> bool {
-    let low = Vec4::new(a.min.x, a.min.y, b.min.x, b.min.y);
-    let high = Vec4::new(a.max.x, a.max.y, b.max.x, b.max.y);
+pub fn segments(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+    let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
+    let (x, y) = (Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y));
+    let (left, right) =
+        ((x.wwyy() - x.zzxx()) * (y - y.zzxx()), (y.wwyy() - y.zzxx()) * (x - x.zzxx()));
+    let is_clear = (left - right)
+        .abs()
+        .cmpgt((left.abs() + right.abs()) * CROSS_ERROR + f32::MIN_POSITIVE)
+        .all();
+    let sides = left.cmpgt(right).bitmask();
+    (is_clear.then_some((sides ^ sides >> 1) & 0b101 == 0b101), 0.0)
+}
+
+/// The least corners of two shapes whose cores are boxes or points, and their greatest.
+#[inline(always)]
+fn corners(a: ShapeRef<'_>, b: ShapeRef<'_>) -> (Vec4, Vec4) {
+    let join = |a: Point, b: Point| Vec4::new(a.x, a.y, b.x, b.y);
+    (join(a.points[0], b.points[0]), join(a.points[2], b.points[2]))
+}
+
+/// Shapes whose cores are boxes or points. The gaps have one rounding, as between two points.
+#[inline(always)]
+pub fn boxes(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+    let Some(reach) = reach(a, b) else { return UNSURE };
+    let (low, high) = corners(a, b);
+    let (size, gaps) = (high - low, low - high.zwxy());
+    let gap = gaps.max(gaps.zwxy()).max(Vec4::ZERO);
+    let squared = gap.x * gap.x + gap.y * gap.y;
+    let excess = squared - reach * reach;
+    let is_valid = (size * 0.0).cmple(size).all();
+    let overlapping = gaps.cmplt(Vec4::ZERO).all();
+    let penetrating = overlapping | excess.is_sign_negative();
+    let is_clear = is_valid & (overlapping | (excess.abs() > squared * POINT_ERROR + UNDERFLOW));
+    (is_clear.then_some(penetrating), squared)
+}
+
+/// Whether two boxes or points intersect, and `None` for other shapes. Comparisons do not round,
+/// so this is the final answer.
+#[inline(always)]
+pub fn boxes_intersect(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+    let (low, high) = corners(a, b);
     // Each min must be at most its own max and the other's. Zero times a field that is not
     // finite is NaN, which fails the lane.
-    (low + low * 0.0 * high).cmple(high.min(high.zwxy())).all()
+    let touch = (low + low * 0.0 * high).cmple(high.min(high.zwxy())).all();
+    matches!((a.kind, b.kind), (Kind::Aabb | Kind::Point, Kind::Aabb | Kind::Point))
+        .then_some(touch)
 }

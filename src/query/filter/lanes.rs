@@ -3,14 +3,10 @@
 //! The cores overlap unless an edge has all the other's vertices outside it (the separating axis
 //! theorem), and if they do not, their distance is the least from a vertex to an edge.
 
-use super::U;
+use super::{CROSS_ERROR, U, UNSURE, Verdict};
 use crate::float::lane_sum;
-use crate::shape::{Convex, Point};
+use crate::shape::{Convex, Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
-
-/// A cross product e × w has 3 roundings in each term, so it is within 4u·|e|·|w| in taxicab
-/// lengths. Twice that covers the roundings in the bound itself.
-const CROSS_ERROR: f32 = 8.0 * U;
 
 /// The foot on an edge lands within 10u·|w| of the true one, and squaring and adding the radii
 /// bring 4u more. Beyond 32u, the part of the error that lies along the edge is also too small to
@@ -20,126 +16,229 @@ const DISTANCE_ERROR: f32 = 32.0 * U;
 /// Between these sizes nothing overflows, and what underflows is below the error bounds.
 const SIZES: core::ops::Range<f32> = 1e-10..1e18;
 
-/// Four consecutive edges. Spare lanes go round the ring again.
+/// Four edges. In a ring with fewer, spare lanes repeat the last.
 #[derive(Clone, Copy)]
 struct Edges {
     x: Vec4,
     y: Vec4,
     dx: Vec4,
     dy: Vec4,
+    /// 1 for a counter-clockwise ring, and -1 for a clockwise one.
+    winding: f32,
 }
 
 impl Edges {
     #[inline(always)]
-    fn of(ring: &[Point], first: usize) -> Self {
-        let at = |lane: usize| {
-            let index = first + lane;
-            let wrapped = index.checked_sub(ring.len()).unwrap_or(index);
-            ring[if ring.len() > 2 { wrapped } else { index & (ring.len() - 1) }]
-        };
-        let (a, b, c, d, e) = (at(0), at(1), at(2), at(3), at(4));
+    fn new([a, b, c, d]: [Point; 4], [e, f, g, h]: [Point; 4], winding: f32) -> Self {
         let (x, y) = (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y));
-        Self { x, y, dx: Vec4::new(b.x, c.x, d.x, e.x) - x, dy: Vec4::new(b.y, c.y, d.y, e.y) - y }
+        Self {
+            x,
+            y,
+            dx: Vec4::new(e.x, f.x, g.x, h.x) - x,
+            dy: Vec4::new(e.y, f.y, g.y, h.y) - y,
+            winding,
+        }
+    }
+}
+
+/// A shape of up to four vertices, in registers, or the slice of a polygon with more.
+trait Ring: Copy {
+    fn len(self) -> usize;
+    fn first(self) -> Point;
+    fn for_each_edges(self, each: impl FnMut(Edges));
+    /// With x and y in every lane.
+    fn for_each_vertex(self, each: impl FnMut(Vec4, Vec4));
+}
+
+#[derive(Clone, Copy)]
+struct Few(Edges, usize);
+
+impl Few {
+    #[inline(always)]
+    fn of(shape: ShapeRef<'_>) -> Option<Self> {
+        let [a, b, c, _] = shape.points;
+        let (([a, b, c, d], len), winding) = match shape.kind {
+            // Far cheaper than the exact winding, which only a nearly flat triangle needs.
+            Kind::Triangle => {
+                let (left, right) = ((b.x - a.x) * (c.y - a.y), (b.y - a.y) * (c.x - a.x));
+                let error = (left.abs() + right.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
+                ((left - right).abs() > error)
+                    .then_some(((shape.points, 3), 1_f32.copysign(left - right)))?
+            }
+            Kind::ConvexPolygon(polygon) => {
+                let ring = Some(polygon.vertices())
+                    .filter(|ring| ring.len() < 4 && shape.radius >= 0.0)?;
+                let last = ring[ring.len() - 1];
+                (([ring[0], ring[ring.len() / 2], last, last], ring.len()), 1.0)
+            }
+            _ => (shape.ring()?, 1.0),
+        };
+        let next = |lane: usize, vertex: Point| if lane < len { vertex } else { a };
+        Some(Self(Edges::new([a, b, c, d], [next(1, b), next(2, c), next(3, d), a], winding), len))
+    }
+}
+
+impl Ring for Few {
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.1
+    }
+
+    #[inline(always)]
+    fn first(self) -> Point {
+        Point::new(self.0.x.x, self.0.y.x)
+    }
+
+    #[inline(always)]
+    fn for_each_edges(self, mut each: impl FnMut(Edges)) {
+        each(self.0);
+    }
+
+    #[inline(always)]
+    fn for_each_vertex(self, mut each: impl FnMut(Vec4, Vec4)) {
+        let Self(Edges { x, y, .. }, len) = self;
+        each(x.xxxx(), y.xxxx());
+        if len > 1 {
+            each(x.yyyy(), y.yyyy());
+        }
+        if len > 2 {
+            each(x.zzzz(), y.zzzz());
+        }
+        if len > 3 {
+            each(x.wwww(), y.wwww());
+        }
+    }
+}
+
+impl Ring for &[Point] {
+    #[inline(always)]
+    fn len(self) -> usize {
+        <[Point]>::len(self)
+    }
+
+    #[inline(always)]
+    fn first(self) -> Point {
+        self[0]
+    }
+
+    /// The last four may overlap the four before.
+    #[inline(always)]
+    fn for_each_edges(self, mut each: impl FnMut(Edges)) {
+        let mut rest = self;
+        while let [a, b, c, d, e, ..] = *rest {
+            each(Edges::new([a, b, c, d], [b, c, d, e], 1.0));
+            rest = &rest[4..];
+        }
+        if let [.., a, b, c, d] = *self {
+            each(Edges::new([a, b, c, d], [b, c, d, self[0]], 1.0));
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_vertex(self, mut each: impl FnMut(Vec4, Vec4)) {
+        for vertex in self {
+            each(Vec4::splat(vertex.x), Vec4::splat(vertex.y));
+        }
     }
 }
 
 struct Survey {
     /// At least the taxicab distance between any two vertices, plus the radii.
     size: f32,
-    /// Whether some edge surely separates the cores.
-    apart: bool,
-    /// Whether every edge surely fails to.
-    overlapping: bool,
-    /// The least squared distances from a vertex to an edge, if asked for.
+    measure: bool,
+    /// The lanes in which an edge surely separates the cores.
+    separating: u32,
+    /// The lanes in which every edge surely fails to.
+    crossed: u32,
+    /// If `measure`, the least squared distances from a vertex to an edge.
     nearest: Vec4,
 }
 
 impl Survey {
     #[inline(always)]
-    fn of(a: Convex<'_>, b: Convex<'_>, measure: bool) -> Option<Self> {
-        let spread =
-            Self::spread(a.vertices, b.vertices[0]) + Self::spread(b.vertices, b.vertices[0]);
-        let size = lane_sum(spread) + (a.radius + b.radius);
-        if !SIZES.contains(&size) {
-            return None;
-        }
-        let mut survey = Self { size, apart: false, overlapping: true, nearest: Vec4::MAX };
-        let (a_has_edges, b_has_edges) = (a.vertices.len() > 1, b.vertices.len() > 1);
-        if a_has_edges || !b_has_edges {
-            survey.add(a.vertices, b.vertices, measure);
-        }
-        if b_has_edges {
-            survey.add(b.vertices, a.vertices, measure);
-        }
-        Some(survey)
-    }
-
-    #[inline(always)]
-    fn spread(ring: &[Point], origin: Point) -> Vec4 {
-        let mut sum = Vec4::splat(-0.0);
-        for chunk in 0..ring.len().div_ceil(4) {
-            let edges = Edges::of(ring, 4 * chunk);
-            sum += (edges.x - origin.x).abs() + (edges.y - origin.y).abs();
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn add(&mut self, ring: &[Point], vertices: &[Point], measure: bool) {
-        for chunk in 0..ring.len().div_ceil(4) {
-            let Edges { x, y, dx, dy } = Edges::of(ring, 4 * chunk);
-            let per_length_squared = 1.0 / (dx * dx + dy * dy).max(Vec4::splat(f32::MIN_POSITIVE));
-            let mut outside = Vec4::MAX;
-            for vertex in vertices {
-                let (wx, wy) = (vertex.x - x, vertex.y - y);
-                outside = outside.min(wx * dy - wy * dx);
-                if measure {
+    fn add(&mut self, Edges { x, y, dx, dy, winding }: Edges, vertices: impl Ring) {
+        let per_length_squared = 1.0 / (dx * dx + dy * dy).max(Vec4::splat(f32::MIN_POSITIVE));
+        let (normal_x, normal_y, mut outside) = (dy * winding, dx * -winding, Vec4::MAX);
+        vertices.for_each_vertex(
+            #[inline(always)]
+            |vertex_x, vertex_y| {
+                let (wx, wy) = (vertex_x - x, vertex_y - y);
+                outside = outside.min(wx * normal_x + wy * normal_y);
+                if self.measure {
                     let t =
                         ((wx * dx + wy * dy) * per_length_squared).max(Vec4::ZERO).min(Vec4::ONE);
                     let (gap_x, gap_y) = (wx - t * dx, wy - t * dy);
                     self.nearest = self.nearest.min(gap_x * gap_x + gap_y * gap_y);
                 }
-            }
-            let error = (dx.abs() + dy.abs()) * (self.size * CROSS_ERROR) + f32::MIN_POSITIVE;
-            self.apart |= outside.cmpgt(error).any();
-            self.overlapping &= outside.cmplt(-error).all();
-        }
+            },
+        );
+        let error = (dx.abs() + dy.abs()) * (self.size * CROSS_ERROR) + f32::MIN_POSITIVE;
+        self.separating |= outside.cmpgt(error).bitmask();
+        self.crossed &= outside.cmplt(-error).bitmask();
+    }
+}
+
+/// The taxicab distances of the vertices from `origin`, added up in lanes.
+#[inline(always)]
+fn spread(ring: impl Ring, origin: Point) -> Vec4 {
+    let mut sum = Vec4::splat(-0.0);
+    ring.for_each_edges(
+        #[inline(always)]
+        |edges| sum += (edges.x - origin.x).abs() + (edges.y - origin.y).abs(),
+    );
+    sum
+}
+
+#[inline(always)]
+fn survey(a: impl Ring, b: impl Ring, reach: f32, measure: bool) -> Verdict {
+    let spread = spread(a, b.first()) + spread(b, b.first());
+    let size = lane_sum(spread) + reach;
+
+    let mut survey = Survey { size, measure, separating: 0, crossed: 0b1111, nearest: Vec4::MAX };
+    if a.len() > 1 || b.len() == 1 {
+        a.for_each_edges(
+            #[inline(always)]
+            |edges| survey.add(edges, b),
+        );
+    }
+    if b.len() > 1 {
+        b.for_each_edges(
+            #[inline(always)]
+            |edges| survey.add(edges, a),
+        );
     }
 
-    /// Whether the shapes surely penetrate, whether they are surely apart, and the least squared
-    /// distance from a vertex to an edge.
+    let halves = survey.nearest.min(survey.nearest.zwxy());
+    let (squared, error) = (halves.min(halves.yxwz()).x, size * DISTANCE_ERROR);
+    let (near, far) = (reach - error, reach + error);
+    let penetrating = (survey.crossed == 0b1111) | measure & (squared < near * near.abs());
+    let apart = (survey.separating != 0) & (!measure | (squared > far * far));
+    ((SIZES.contains(&size) & (penetrating != apart)).then_some(penetrating), squared)
+}
+
+#[inline(always)]
+pub fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
     #[inline(always)]
-    fn verdict(&self, a: Convex<'_>, b: Convex<'_>) -> (bool, bool, f32) {
-        let (reach, error) = (a.radius + b.radius, self.size * DISTANCE_ERROR);
-        let halves = self.nearest.min(self.nearest.zwxy());
-        let nearest = halves.min(halves.yxwz()).x;
-        // With three vertices between them, the cores cannot meet unless a vertex is on an edge.
-        let cores_apart = self.apart | (a.vertices.len() + b.vertices.len() <= 3);
-        let (near, far) = (reach - error, reach + error);
-        (
-            self.overlapping | (nearest < near * near.abs()),
-            cores_apart & (nearest > far * far),
-            nearest,
-        )
+    fn many(shape: ShapeRef<'_>) -> Option<&[Point]> {
+        let Kind::ConvexPolygon(polygon) = shape.kind else { return None };
+        Some(polygon.vertices())
+            .filter(|ring| (4..=Convex::SMALL).contains(&ring.len()) && shape.radius >= 0.0)
     }
-}
-
-#[inline(always)]
-pub fn overlap(a: Convex<'_>, b: Convex<'_>) -> Option<bool> {
-    let (hit, miss) = if a.radius + b.radius > 0.0 || a.vertices.len() + b.vertices.len() == 2 {
-        let (hit, miss, _) = Survey::of(a, b, true)?.verdict(a, b);
-        (hit, miss)
-    } else {
-        let survey = Survey::of(a, b, false)?;
-        (survey.overlapping, survey.apart)
+    let is_round = |shape: ShapeRef<'_>| {
+        matches!(shape.kind, Kind::Circle | Kind::Capsule) || shape.radius > 0.0
     };
-    (hit != miss).then_some(hit)
-}
-
-#[inline(always)]
-pub fn distance(a: Convex<'_>, b: Convex<'_>) -> Option<f32> {
-    let (hit, miss, nearest) = Survey::of(a, b, true)?.verdict(a, b);
-    let gap = Vec4::splat(nearest).sqrt().x - (a.radius + b.radius);
-    // Masking, as a branch here would be mispredicted half the time.
-    (hit != miss).then_some(f32::from_bits(gap.to_bits() & u32::from(miss).wrapping_neg()))
+    let (reach, measure) = (a.radius + b.radius, measure || is_round(a) || is_round(b));
+    let (polygon, other) = match (many(a), many(b)) {
+        (Some(a), Some(b)) => return survey(a, b, reach, measure),
+        (Some(polygon), None) => (polygon, Few::of(b)),
+        (None, Some(polygon)) => (polygon, Few::of(a)),
+        (None, None) => {
+            return if let (Some(a), Some(b)) = (Few::of(a), Few::of(b)) {
+                survey(a, b, reach, measure)
+            } else {
+                UNSURE
+            };
+        }
+    };
+    if let Some(other) = other { survey(other, polygon, reach, measure) } else { UNSURE }
 }

@@ -9,38 +9,45 @@
 mod closed;
 mod lanes;
 
-use super::small_pair;
+use crate::float::sqrt_f32;
 use crate::shape::{Kind, ShapeRef};
 pub use closed::boxes_intersect;
 
 const U: f32 = f32::EPSILON / 2.0;
 
+/// A cross product e × w has 3 roundings in each term, so it is within 4u·|e|·|w| in taxicab
+/// lengths. Twice that covers the roundings in the bound itself.
+const CROSS_ERROR: f32 = 8.0 * U;
+
+/// Whether the shapes penetrate and, if they are apart and it was asked for, the squared distance
+/// between their cores. A pair, unlike a struct, stays in two registers.
+type Verdict = (Option<bool>, f32);
+
+const UNSURE: Verdict = (None, 0.0);
+
+#[inline(always)]
+fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
+    use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    match (a.kind, b.kind) {
+        (Point | Circle, Point | Circle) => closed::discs(a, b),
+        (Point | Circle, Segment | Capsule) => closed::disc_segment(a, b),
+        (Segment | Capsule, Point | Circle) => closed::disc_segment(b, a),
+        (Segment, Segment) if !measure => closed::segments(a, b),
+        (Point | Circle | Aabb, Point | Circle | Aabb) => closed::boxes(a, b),
+        _ => lanes::verdict(a, b, measure),
+    }
+}
+
 #[inline(always)]
 pub fn overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
-    use Kind::{Aabb, Circle, Point, Segment};
-    match (a.0, b.0) {
-        (Circle(a), Circle(b)) => closed::circles(a, b),
-        (Circle(circle), Point(point)) | (Point(point), Circle(circle)) => {
-            closed::circle_point(circle, point)
-        }
-        (Circle(circle), Segment(segment)) | (Segment(segment), Circle(circle)) => {
-            closed::circle_segment(circle, segment)
-        }
-        (Circle(circle), Aabb(aabb)) | (Aabb(aabb), Circle(circle)) => {
-            closed::circle_box(circle, aabb)
-        }
-        _ => {
-            let mut corners = Default::default();
-            let (a, b) = small_pair(a, b, &mut corners)?;
-            lanes::overlap(a, b)
-        }
-    }
+    verdict(a, b, false).0
 }
 
 /// `Some(0.0)` means that the shapes penetrate.
 #[inline(always)]
 pub fn distance(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
-    let mut corners = Default::default();
-    let (a, b) = small_pair(a, b, &mut corners)?;
-    lanes::distance(a, b)
+    let (penetrating, squared) = verdict(a, b, true);
+    let gap = sqrt_f32(squared) - (a.radius + b.radius);
+    // Masking, as a branch here would be mispredicted half the time.
+    Some(f32::from_bits(gap.to_bits() & u32::from(penetrating?).wrapping_sub(1)))
 }
