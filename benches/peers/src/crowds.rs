@@ -1,0 +1,293 @@
+//! All the pairs in a crowd. Each peer finds the boxes that overlap, and then gets the cheapest
+//! shape test at hand: the textbook's for circles, and ours otherwise. Only ours sorts its pairs.
+
+use crate::common::inputs::{self, Movers};
+use crate::common::textbook;
+use crate::table::{Pass, Table, heading, least, nanoseconds, pass, race, row, speedup};
+use crate::{box2d, parry};
+use graze2d::*;
+use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use std::time::Duration;
+
+type Pairs = Vec<(usize, usize)>;
+
+/// Finds the pairs of one frame.
+type Finder<'a, S> = Box<dyn FnMut(&[S], &mut Pairs) + 'a>;
+
+trait Member: Geometry + Clone + Sync {
+    #[inline(always)]
+    fn bounds(&self) -> Aabb {
+        self.aabb()
+    }
+
+    #[inline(always)]
+    fn touches(&self, other: &Self) -> bool {
+        intersects(self, other)
+    }
+}
+
+impl Member for Shape {}
+impl Member for Segment {}
+impl Member for Circle {
+    #[inline(always)]
+    fn bounds(&self) -> Aabb {
+        Aabb { min: self.center - self.radius, max: self.center + self.radius }
+    }
+
+    #[inline(always)]
+    fn touches(&self, other: &Self) -> bool {
+        textbook::circle_circle(self, other)
+    }
+}
+
+#[inline(always)]
+fn offer<S: Member>(shapes: &[S], pairs: &mut Pairs, i: usize, j: usize) {
+    if shapes[i].touches(&shapes[j]) {
+        pairs.push((i, j));
+    }
+}
+
+fn broccoli<'a, S: Member>() -> Finder<'a, S> {
+    let mut boxes = Vec::new();
+    Box::new(move |shapes, pairs| {
+        boxes.clear();
+        let rect = |Aabb { min, max }| broccoli::rect(min.x, max.x, min.y, max.y);
+        boxes.extend(
+            shapes
+                .iter()
+                .zip(0_u32..)
+                .map(|(shape, index)| broccoli::aabb::ManySwappable((rect(shape.bounds()), index))),
+        );
+        broccoli::Tree::new(&mut boxes)
+            .find_colliding_pairs(|a, b| offer(shapes, pairs, a.0.1 as usize, b.0.1 as usize));
+    })
+}
+
+/// Updated in place and refitted, as Rapier's broad phase does.
+fn parry_tree<'a, S: Member>(first: &[S], optimize: bool) -> Finder<'a, S> {
+    let leaves: Vec<_> = first.iter().map(|shape| parry::aabb(shape.bounds())).collect();
+    let (mut tree, mut workspace) =
+        (Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), BvhWorkspace::default());
+    Box::new(move |shapes, pairs| {
+        for (shape, index) in shapes.iter().zip(0..) {
+            tree.insert_or_update_partially(parry::aabb(shape.bounds()), index, 0.0);
+        }
+        if optimize {
+            tree.optimize_incremental(&mut workspace);
+        }
+        tree.refit(&mut workspace);
+        tree.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |i, j| {
+            offer(shapes, pairs, i as usize, j as usize)
+        });
+    })
+}
+
+fn static_index<'a, S: Member>() -> Finder<'a, S> {
+    let mut stack = Vec::new();
+    Box::new(move |shapes, pairs| {
+        let index = crate::space::static_index(shapes.iter().map(S::bounds));
+        // In the index's own order, which keeps its searches in the cache.
+        for (&i, rect) in index.item_indices().iter().zip(index.item_boxes()) {
+            let visit = &mut |j: usize| {
+                if i < j {
+                    offer(shapes, pairs, i, j)
+                }
+            };
+            index.visit_query_with_stack(
+                rect.min_x, rect.min_y, rect.max_x, rect.max_y, visit, &mut stack,
+            );
+        }
+    })
+}
+
+fn box2d_tree<'a, S: Member>(first: &[S]) -> Finder<'a, S> {
+    let mut tree = box2d::FatTree::new(first.iter().map(S::bounds));
+    Box::new(move |shapes, pairs| {
+        tree.update(shapes.iter().map(S::bounds));
+        for (i, shape) in shapes.iter().enumerate() {
+            box2d::query(&tree.tree, shape.bounds(), |j| {
+                if i < j {
+                    offer(shapes, pairs, i, j)
+                }
+            });
+        }
+    })
+}
+
+/// Frames in which every shape really moves, there and back, so that a race can go on for ever.
+fn frames<S: Member>(shapes: Vec<S>, axes: Point) -> Vec<Vec<S>> {
+    // A small crowd needs many frames, or the branch predictor learns it.
+    let count = (40_000 / shapes.len()).clamp(3, 64);
+    let mut drift = Movers::new(vec![Circle::default(); shapes.len()], f32::MIN, f32::MAX, 1.0);
+    let mut frame = || {
+        drift.step();
+        shapes
+            .iter()
+            .zip(&drift.circles)
+            .map(|(shape, by)| shape.translated(by.center * axes))
+            .collect::<Vec<_>>()
+    };
+    let there: Vec<_> = (0..count).map(|_| frame()).collect();
+    there.iter().chain(there[1..count - 1].iter().rev()).cloned().collect()
+}
+
+fn looping<'a, S>(frames: &'a [Vec<S>], mut find: impl FnMut(&[S]) -> usize + 'a) -> Pass<'a> {
+    let mut frames = frames.iter().cycle();
+    pass(move || find(frames.next().unwrap()))
+}
+
+/// Prints a row, and returns how many times as fast as the fastest peer our best level is.
+fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
+    let axes = if name.contains("horizontal") {
+        Point::X
+    } else if name.contains("vertical") {
+        Point::Y
+    } else {
+        Point::ONE
+    };
+    let (len, frames) = (shapes.len(), frames(shapes, axes));
+    let (first, expected) = (&frames[0], pairs_within(&frames[1]));
+    let mut passes: Vec<Pass<'_>> = Vec::new();
+    for wanted in [None, Some("AVX2"), Some("SSE4.2")] {
+        let finder = PairFinder::at_each_simd_level()
+            .into_iter()
+            .find(|(level, _)| wanted.is_none_or(|wanted| wanted == *level));
+        passes.push(finder.and_then(|(_, mut finder)| {
+            assert!(finder.within(&frames[1]) == expected);
+            looping(&frames, move |shapes| finder.within(shapes).len())
+        }));
+    }
+    // Box2D refuses coordinates this large, and the Hilbert sort of the static index collapses.
+    let ordinary = !name.contains("1e30");
+    let peers = [
+        Some(broccoli()),
+        Some(parry_tree(first, false)),
+        Some(parry_tree(first, true)),
+        (ordinary || len <= 10_000).then(static_index),
+        (ordinary && len <= 100_000).then(|| box2d_tree(first)),
+    ];
+    for peer in peers {
+        passes.push(peer.and_then(|mut find| {
+            let mut pairs = Pairs::new();
+            find(&frames[1], &mut pairs);
+            let found = pairs
+                .iter()
+                .filter(|&&(i, j)| expected.binary_search(&(i.min(j), i.max(j))).is_ok())
+                .count();
+            assert!(
+                expected.len() + pairs.len() - 2 * found <= 2 + expected.len() / 10_000,
+                "the answers differ on {name}"
+            );
+            looping(&frames, move |shapes| {
+                pairs.clear();
+                find(shapes, &mut pairs);
+                pairs.len()
+            })
+        }));
+    }
+    let mut times = race(len, Duration::from_millis(25), &mut passes);
+    let optimized = times.remove(5);
+    times[4] = times[4].min(optimized);
+    let over_fastest = |level: usize| least(&times[3..]) / times[level];
+    let cells = times
+        .iter()
+        .copied()
+        .map(nanoseconds)
+        .chain([0, 1].map(|level| speedup(over_fastest(level))));
+    row([format!("{name}, {len}")].into_iter().chain(cells));
+    over_fastest(0)
+}
+
+fn rocks_and_bullets(rocks: usize, bullets: usize) {
+    let scenes: Vec<_> = (0..(20_000 / bullets).max(4))
+        .map(|seed| inputs::rocks_and_bullets(rocks, bullets, seed as u64))
+        .collect();
+    let (mut finder, mut pairs) = (PairFinder::new(), Pairs::new());
+    textbook::nested_loop(&scenes[0].0, &scenes[0].1, &mut pairs);
+    assert_eq!(finder.between(&scenes[0].0, &scenes[0].1), pairs);
+    let times = race(
+        scenes.len(),
+        Duration::from_millis(25),
+        &mut [
+            pass(|| {
+                scenes.iter().for_each(|(rocks, bullets)| {
+                    _ = std::hint::black_box(finder.between(rocks, bullets))
+                })
+            }),
+            pass(|| {
+                scenes.iter().for_each(|(rocks, bullets)| {
+                    textbook::nested_loop(rocks, bullets, std::hint::black_box(&mut pairs))
+                })
+            }),
+        ],
+    );
+    row([
+        format!("{rocks} rocks, {bullets} bullets"),
+        nanoseconds(times[0]),
+        nanoseconds(times[1]),
+        speedup(times[1] / times[0]),
+    ]);
+}
+
+fn two_threads() {
+    let (circles, pool) = (
+        inputs::circles("uniform", 1_000_000),
+        rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap(),
+    );
+    let (mut one, mut two) = (PairFinder::new(), PairFinder::new());
+    assert!(pool.install(|| two.par_within(&circles) == one.within(&circles)));
+    let times = race(
+        circles.len(),
+        Duration::from_millis(100),
+        &mut [
+            pass(|| pool.install(|| two.par_within(&circles).len())),
+            pass(|| one.within(&circles).len()),
+        ],
+    );
+    heading("With `rayon`, ns a shape", &["Crowd", "Two threads", "One thread", "Speed-up"]);
+    row([
+        "uniform, 1000000".to_owned(),
+        nanoseconds(times[0]),
+        nanoseconds(times[1]),
+        speedup(times[1] / times[0]),
+    ]);
+}
+
+pub fn run(table: &mut Table) {
+    let best = PairFinder::at_each_simd_level()[0].0;
+    let columns = [
+        "Crowd",
+        best,
+        "AVX2",
+        "128-bit",
+        "broccoli",
+        "parry2d",
+        "static_aabb2d_index",
+        "Box2D",
+        "Over fastest",
+        "At AVX2",
+    ];
+    heading("All pairs, ns a shape", &columns);
+    for layout in inputs::LAYOUTS.into_iter().chain(["mixed shapes", "long diagonals"]) {
+        let sizes: &[usize] = if layout == "uniform" {
+            &[100, 1000, 10_000, 100_000, 1_000_000]
+        } else {
+            &[100, 10_000, 100_000]
+        };
+        for &len in sizes {
+            let ratio = match layout {
+                "mixed shapes" => compare(layout, inputs::mixed_shapes(len)),
+                "long diagonals" => compare(layout, inputs::diagonals(len)),
+                _ => compare(layout, inputs::circles(layout, len)),
+            };
+            if len == 10_000 || layout == "uniform" && len > 10_000 {
+                table.headlines.push((format!("all pairs, {layout}, {len}"), ratio));
+            }
+        }
+    }
+    heading("Two lists, ns a frame", &["Scene", "graze2d", "Nested loop", "Over the loop"]);
+    [(50, 20_000), (1, 20_000), (5, 5)]
+        .into_iter()
+        .for_each(|(rocks, bullets)| rocks_and_bullets(rocks, bullets));
+    two_threads();
+}

@@ -1,0 +1,59 @@
+//! Compares graze2d with its peers, on the same inputs in one run, and prints Markdown.
+//!
+//! `cargo run --release -- [SECTION...] [--chart FILE.svg]`
+
+#[path = "../../common/mod.rs"]
+#[allow(dead_code, reason = "`cargo bench` uses the rest")]
+mod common;
+#[path = "../../../tests/common/mod.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod truth;
+
+mod box2d;
+mod chart;
+mod crowds;
+mod hot;
+mod one_pair;
+mod parry;
+mod resting;
+mod space;
+mod table;
+
+use std::process::ExitCode;
+use table::Table;
+
+type Section = (&'static str, fn(&mut Table));
+
+const SECTIONS: [Section; 5] = [
+    ("hot", hot::run),
+    ("queries", one_pair::run),
+    ("crowds", crowds::run),
+    ("space", space::run),
+    ("resting", resting::run),
+];
+
+fn main() -> ExitCode {
+    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
+    let chart =
+        arguments.iter().position(|flag| flag == "--chart").filter(|at| at + 1 < arguments.len());
+    let chart = chart.and_then(|at| arguments.drain(at..at + 2).next_back());
+    let names = SECTIONS.map(|(name, _)| name);
+    if !arguments.iter().all(|argument| names.contains(&argument.as_str())) {
+        eprintln!("usage: graze2d-peers [{}]... [--chart FILE.svg]", names.join("|"));
+        return ExitCode::from(2);
+    }
+    boxdd::Foundation::initialize_default().expect("Box2D starts");
+
+    let mut table = Table::default();
+    for (_, run) in SECTIONS
+        .iter()
+        .filter(|(name, _)| arguments.is_empty() || arguments.iter().any(|wanted| wanted == name))
+    {
+        run(&mut table);
+    }
+    if let Some(Err(error)) = chart.map(|path| std::fs::write(path, chart::svg(&table.headlines))) {
+        eprintln!("cannot write the chart: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

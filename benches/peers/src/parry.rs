@@ -1,0 +1,153 @@
+//! Our shapes as parry2d's, and its direct call for each pair: the one that its dispatcher would
+//! reach, without the dispatch.
+
+use graze2d::{Geometry, Point};
+use parry2d::math::{Pose, Vector};
+use parry2d::query::details as direct;
+use parry2d::query::{ClosestPoints, Contact, ShapeCastHit, ShapeCastOptions};
+use parry2d::shape::{Ball, Capsule, ConvexPolygon, Cuboid, Segment, Shape, SupportMap, Triangle};
+
+pub fn vector(point: Point) -> Vector {
+    Vector::new(point.x, point.y)
+}
+
+pub fn aabb(aabb: graze2d::Aabb) -> parry2d::bounding_volume::Aabb {
+    parry2d::bounding_volume::Aabb::new(vector(aabb.min), vector(aabb.max))
+}
+
+/// A shape about its own origin, and its pose.
+pub trait ToParry {
+    type Shape: Shape + SupportMap;
+
+    fn to_parry(&self) -> (Pose, Self::Shape);
+}
+
+macro_rules! to_parry {
+    ($($ours:ident => $theirs:ident: |$shape:ident, $local:ident| $angle:expr, $make:expr;)*) => {$(
+        impl ToParry for graze2d::$ours {
+            type Shape = $theirs;
+
+            #[allow(unused_variables, reason = "not every shape has vertices")]
+            fn to_parry(&self) -> (Pose, $theirs) {
+                let ($shape, center) = (self, self.center());
+                let $local = |point: Point| vector(point - center);
+                (Pose::new(vector(center), $angle), $make)
+            }
+        }
+    )*};
+}
+
+to_parry! {
+    Point => Ball: |point, local| 0.0, Ball::new(0.0);
+    Circle => Ball: |circle, local| 0.0, Ball::new(circle.radius);
+    Segment => Segment: |segment, local| 0.0, Segment::new(local(segment.a), local(segment.b));
+    Aabb => Cuboid: |aabb, local| 0.0, Cuboid::new(vector(aabb.size() / 2.0));
+    Obb => Cuboid: |obb, local| obb.angle(), Cuboid::new(vector(obb.half_size()));
+    Capsule => Capsule: |capsule, local| 0.0, Capsule::new(local(capsule.a), local(capsule.b), capsule.radius);
+    Triangle => Triangle: |triangle, local| 0.0, {
+        let [a, b, c] = triangle.vertices().map(local);
+        if (b - a).perp_dot(c - a) > 0.0 { Triangle::new(a, b, c) } else { Triangle::new(a, c, b) }
+    };
+    ConvexPolygon => ConvexPolygon: |polygon, local| 0.0,
+        ConvexPolygon::from_convex_polyline(polygon.vertices().iter().copied().map(local).collect()).unwrap();
+}
+
+/// Two shapes, with the second's pose in the first's frame already worked out.
+pub struct Pair<A, B> {
+    pub pose: Pose,
+    pub motion: Vector,
+    pub a: A,
+    pub b: B,
+}
+
+pub fn pair<A: ToParry, B: ToParry>(a: &A, motion: Point, b: &B) -> Pair<A::Shape, B::Shape> {
+    let ((pose_a, a), (pose_b, b)) = (a.to_parry(), b.to_parry());
+    Pair {
+        pose: pose_a.inv_mul(&pose_b),
+        motion: pose_a.rotation.inverse() * vector(-motion),
+        a,
+        b,
+    }
+}
+
+/// A downcast of a concrete type, which costs nothing.
+#[inline(always)]
+fn is<T: 'static>(shape: &impl std::any::Any) -> Option<&T> {
+    (shape as &dyn std::any::Any).downcast_ref()
+}
+
+impl<A: Shape + SupportMap, B: Shape + SupportMap> Pair<A, B> {
+    #[inline(always)]
+    pub fn intersects(&self) -> bool {
+        let Self { pose, a, b, .. } = self;
+        match (is::<Ball>(a), is::<Ball>(b), is::<Cuboid>(b)) {
+            (Some(a), Some(b), _) => direct::intersection_test_ball_ball(pose.translation, a, b),
+            (Some(a), ..) if a.radius == 0.0 => {
+                b.contains_local_point(pose.inverse_transform_point(Vector::ZERO))
+            }
+            (Some(a), ..) => direct::intersection_test_ball_point_query(pose, a, b).intersecting,
+            (.., Some(b)) if let Some(a) = is(a) => {
+                direct::intersection_test_cuboid_cuboid(pose, a, b)
+            }
+            (.., Some(b)) if let Some(a) = is(a) => {
+                direct::intersection_test_triangle_cuboid(pose, a, b)
+            }
+            (.., Some(b)) if let Some(a) = is(a) => {
+                direct::intersection_test_segment_cuboid(pose, a, b)
+            }
+            _ => direct::intersection_test_support_map_support_map(pose, a, b),
+        }
+    }
+
+    #[inline(always)]
+    pub fn distance(&self) -> f32 {
+        let Self { pose, a, b, .. } = self;
+        match (is::<Ball>(a), is::<Ball>(b)) {
+            (Some(a), Some(b)) => direct::distance_ball_ball(a, pose.translation, b),
+            (Some(a), _) => direct::distance_ball_convex_polyhedron(pose, a, b),
+            _ if let (Some(a), Some(b)) = (is(a), is(b)) => {
+                direct::distance_cuboid_cuboid(pose, a, b)
+            }
+            _ if let (Some(a), Some(b)) = (is(a), is(b)) => {
+                direct::distance_segment_segment(pose, a, b)
+            }
+            _ => direct::distance_support_map_support_map(pose, a, b),
+        }
+    }
+
+    #[inline(always)]
+    pub fn closest_points(&self) -> ClosestPoints {
+        let Self { pose, a, b, .. } = self;
+        match (is::<Ball>(a), is::<Ball>(b)) {
+            (Some(a), Some(b)) => direct::closest_points_ball_ball(pose, a, b, f32::MAX),
+            (Some(a), _) => direct::closest_points_ball_convex_polyhedron(pose, a, b, f32::MAX),
+            _ if let (Some(a), Some(b)) = (is(a), is(b)) => {
+                direct::closest_points_segment_segment(pose, a, b, f32::MAX)
+            }
+            _ if let (Some(a), Some(b)) = (is(a), is(b)) => {
+                direct::closest_points_triangle_cuboid(pose, a, b, f32::MAX)
+            }
+            _ => direct::closest_points_support_map_support_map(pose, a, b, f32::MAX),
+        }
+    }
+
+    #[inline(always)]
+    pub fn contact(&self) -> Option<Contact> {
+        let Self { pose, a, b, .. } = self;
+        match (is::<Ball>(a), is::<Ball>(b)) {
+            (Some(a), Some(b)) => direct::contact_ball_ball(pose, a, b, 0.0),
+            (Some(a), _) => direct::contact_ball_convex_polyhedron(pose, a, b, 0.0),
+            _ => direct::contact_support_map_support_map(pose, a, b, 0.0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn sweep(&self) -> Option<ShapeCastHit> {
+        let (Self { pose, motion, a, b }, options) =
+            (self, ShapeCastOptions::with_max_time_of_impact(1.0));
+        match (is::<Ball>(a), is::<Ball>(b)) {
+            (Some(a), Some(b)) => direct::cast_shapes_ball_ball(pose, *motion, a, b, options),
+            _ => direct::cast_shapes_support_map_support_map(pose, *motion, a, b, options),
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! A level of 100,000 tiles. Ours is built by insertion, and the peers' trees in bulk.
+
+use crate::box2d::{self, FatTree};
+use crate::common::inputs::{self, Movers};
+use crate::common::textbook;
+use crate::parry;
+use crate::table::{Pass, Table, heading, least, nanoseconds, pass, race, row, speedup};
+use boxdd::{TreeCastControl, TreeRayCastInput};
+use graze2d::*;
+use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use parry2d::query::RayCast;
+use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
+use std::time::{Duration, Instant};
+
+const TILES: usize = 100_000;
+const PROBES: usize = 10_000;
+const TILE: u64 = 1;
+const MOVER: u64 = 2;
+
+/// A pass that returns a sum of its answers. In the order graze2d, parry2d, Box2D, the static index.
+type Entry<'a> = Option<Box<dyn FnMut() -> f64 + 'a>>;
+
+fn entry<'a>(work: impl FnMut() -> f64 + 'a) -> Entry<'a> {
+    Some(Box::new(work))
+}
+
+fn print(table: &mut Table, name: &str, times: &[f64]) {
+    let ratio = least(&times[1..]) / times[0];
+    row([name.to_owned()]
+        .into_iter()
+        .chain(times.iter().copied().map(nanoseconds))
+        .chain([speedup(ratio)]));
+    table.headlines.push((format!("space: {name}"), ratio));
+}
+
+fn times(items: usize, mut entries: [Entry<'_>; 4]) -> Vec<f64> {
+    let sums: Vec<_> = entries.iter_mut().flatten().map(|work| work()).collect();
+    assert!(
+        sums.iter().all(|sum| (sum - sums[0]).abs() <= 1e-3 * sums[0]),
+        "the answers differ: {sums:?}"
+    );
+    let mut passes: Vec<Pass<'_>> = entries.into_iter().map(|work| work.and_then(pass)).collect();
+    race(items, Duration::from_millis(100), &mut passes)
+}
+
+pub fn static_index(boxes: impl ExactSizeIterator<Item = Aabb>) -> StaticAABB2DIndex<f32> {
+    let mut builder = StaticAABB2DIndexBuilder::new(boxes.len());
+    boxes.for_each(|Aabb { min, max }| _ = builder.add(min.x, min.y, max.x, max.y));
+    builder.build().unwrap()
+}
+
+fn parry_tree(boxes: impl Iterator<Item = Aabb>) -> Bvh {
+    Bvh::from_iter(BvhBuildStrategy::Binned, boxes.map(parry::aabb).enumerate())
+}
+
+fn bounds(circle: &Circle) -> Aabb {
+    Aabb { min: circle.center - circle.radius, max: circle.center + circle.radius }
+}
+
+/// The tiles in every library's structure.
+struct Level {
+    tiles: Vec<Aabb>,
+    side: f32,
+    space: Space<()>,
+    parry: Bvh,
+    box2d: FatTree,
+    index: StaticAABB2DIndex<f32>,
+}
+
+impl Level {
+    fn new(len: usize) -> Self {
+        let ((tiles, side), mut space) = (inputs::tiles(len), Space::new());
+        tiles.iter().for_each(|&tile| _ = space.insert(tile, TILE, ()));
+        let all = || tiles.iter().copied();
+        Self {
+            parry: parry_tree(all()),
+            box2d: FatTree::new(all()),
+            index: static_index(all()),
+            tiles,
+            side,
+            space,
+        }
+    }
+
+    fn rays(&self) -> Vec<f64> {
+        let (rng, length) = (&mut fastrand::Rng::with_seed(1), 100.0);
+        let origins = Movers::among_tiles(2 * PROBES, self.side)
+            .circles
+            .into_iter()
+            .map(|circle| circle.center);
+        let open = origins.filter(|origin| self.space.intersecting(origin, TILE).next().is_none());
+        let rays: Vec<_> =
+            open.take(PROBES).map(|origin| (origin, inputs::direction(rng) * length)).collect();
+        let sum = |first: &dyn Fn(Point, Point) -> Option<f32>| {
+            rays.iter()
+                .map(|&(origin, motion)| f64::from(first(origin, motion).unwrap_or(1.0)))
+                .sum()
+        };
+        let parry_ray =
+            |origin, motion| parry2d::query::Ray::new(parry::vector(origin), parry::vector(motion));
+        let tile = |index: usize| parry::aabb(self.tiles[index]);
+        times(
+            PROBES,
+            [
+                entry(|| {
+                    sum(&|origin, motion| {
+                        Some(
+                            self.space
+                                .raycast(&Ray::new(origin, motion).with_max_t(1.0), TILE)
+                                .next()?
+                                .1
+                                .t,
+                        )
+                    })
+                }),
+                entry(|| {
+                    sum(&|origin, motion| {
+                        let ray = parry_ray(origin, motion);
+                        let (index, _) = self.parry.cast_ray(&ray, 1.0, |index, best| {
+                            tile(index as usize).cast_local_ray(&ray, best, true)
+                        })?;
+                        Some(
+                            tile(index as usize)
+                                .cast_local_ray_and_get_normal(&ray, 1.0, true)?
+                                .time_of_impact,
+                        )
+                    })
+                }),
+                entry(|| {
+                    sum(&|origin, motion| {
+                        let (ray, input, mut first) = (
+                            parry_ray(origin, motion),
+                            TreeRayCastInput::new(origin.to_array(), motion.to_array()),
+                            None,
+                        );
+                        let clip = &mut |input: TreeRayCastInput, _, index: u64| {
+                            let hit = tile(index as usize).cast_local_ray(
+                                &ray,
+                                input.max_fraction(),
+                                true,
+                            );
+                            first = hit.or(first);
+                            hit.map_or(TreeCastControl::Skip, TreeCastControl::Clip)
+                        };
+                        self.box2d.tree.ray_cast(input.unwrap(), 1, clip).unwrap();
+                        first
+                    })
+                }),
+                None,
+            ],
+        )
+    }
+
+    /// The peers' boxes are the tiles themselves, so they need no shape test here.
+    fn regions(&self) -> Vec<f64> {
+        let regions: Vec<_> = Movers::among_tiles(PROBES, self.side)
+            .circles
+            .iter()
+            .map(|at| Aabb::from_min_size(at.center, [6.0, 6.0]))
+            .collect();
+        let sum =
+            |count: &mut dyn FnMut(&Aabb) -> usize| regions.iter().map(count).sum::<usize>() as f64;
+        let mut stack = Vec::new();
+        times(
+            PROBES,
+            [
+                entry(|| {
+                    sum(&mut |region| {
+                        self.space.intersecting(region, TILE).map(std::hint::black_box).count()
+                    })
+                }),
+                entry(|| {
+                    sum(&mut |region| {
+                        self.parry
+                            .intersect_aabb(&parry::aabb(*region))
+                            .map(std::hint::black_box)
+                            .count()
+                    })
+                }),
+                entry(|| {
+                    sum(&mut |region| {
+                        let mut count = 0;
+                        box2d::query(&self.box2d.tree, *region, |_| count += 1);
+                        count
+                    })
+                }),
+                entry(|| {
+                    sum(&mut |Aabb { min, max }| {
+                        let mut count = 0;
+                        self.index.visit_query_with_stack(
+                            min.x,
+                            min.y,
+                            max.x,
+                            max.y,
+                            &mut |_| count += 1,
+                            &mut stack,
+                        );
+                        count
+                    })
+                }),
+            ],
+        )
+    }
+
+    /// Moves the movers and, if `pairs`, counts the tiles and other movers that each touches.
+    fn frame(&self, len: usize, pairs: bool) -> Vec<f64> {
+        let [mut a, mut b, mut c, mut d] = [(); 4].map(|()| Movers::among_tiles(len, self.side));
+        let mut space = self.space.clone();
+        let handles: Vec<_> =
+            a.circles.iter().map(|&circle| space.insert(circle, MOVER, ())).collect();
+        let (mut bvh, mut workspace) =
+            (parry_tree(b.circles.iter().map(bounds)), BvhWorkspace::default());
+        let (mut fat, mut stack) = (FatTree::new(c.circles.iter().map(bounds)), Vec::new());
+        let on_tile = |circle: &Circle, tile: usize| {
+            u32::from(textbook::circle_point(
+                circle,
+                &circle.center.max(self.tiles[tile].min).min(self.tiles[tile].max),
+            ))
+        };
+        let on_mover = |circles: &[Circle], i: usize, j: usize| {
+            u32::from(i < j && textbook::circle_circle(&circles[i], &circles[j]))
+        };
+        times(
+            len,
+            [
+                entry(|| {
+                    a.step();
+                    handles
+                        .iter()
+                        .zip(&a.circles)
+                        .for_each(|(&handle, &circle)| _ = space.set_shape(handle, circle));
+                    if pairs { space.pairs(MOVER, TILE | MOVER).count() as f64 } else { 0.0 }
+                }),
+                entry(|| {
+                    b.step();
+                    b.circles.iter().zip(0..).for_each(|(circle, i)| {
+                        _ = bvh.insert_or_update_partially(parry::aabb(bounds(circle)), i, 0.0)
+                    });
+                    bvh.optimize_incremental(&mut workspace);
+                    bvh.refit(&mut workspace);
+                    let mut count = 0;
+                    if pairs {
+                        bvh.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |i, j| {
+                            count += on_mover(&b.circles, i.min(j) as usize, i.max(j) as usize)
+                        });
+                        count += bvh
+                            .leaf_pairs(&self.parry, |a, b| a.intersects(b))
+                            .map(|(i, tile)| on_tile(&b.circles[i as usize], tile as usize))
+                            .sum::<u32>();
+                    }
+                    count.into()
+                }),
+                entry(|| {
+                    c.step();
+                    fat.update(c.circles.iter().map(bounds));
+                    let mut count = 0;
+                    for (i, circle) in c.circles.iter().enumerate().filter(|_| pairs) {
+                        box2d::query(&fat.tree, bounds(circle), |j| {
+                            count += on_mover(&c.circles, i, j)
+                        });
+                        box2d::query(&self.box2d.tree, bounds(circle), |tile| {
+                            count += on_tile(circle, tile)
+                        });
+                    }
+                    count.into()
+                }),
+                entry(|| {
+                    d.step();
+                    let (movers, mut count) = (static_index(d.circles.iter().map(bounds)), 0);
+                    for (&i, r) in
+                        movers.item_indices().iter().zip(movers.item_boxes()).filter(|_| pairs)
+                    {
+                        movers.visit_query_with_stack(
+                            r.min_x,
+                            r.min_y,
+                            r.max_x,
+                            r.max_y,
+                            &mut |j| count += on_mover(&d.circles, i, j),
+                            &mut stack,
+                        );
+                        self.index.visit_query_with_stack(
+                            r.min_x,
+                            r.min_y,
+                            r.max_x,
+                            r.max_y,
+                            &mut |tile| count += on_tile(&d.circles[i], tile),
+                            &mut stack,
+                        );
+                    }
+                    count.into()
+                }),
+            ],
+        )
+    }
+
+    /// Inserts every tile one by one into an empty structure, then removes them in random order.
+    fn edits(&self) -> [Vec<f64>; 2] {
+        fn timed<S, H: Copy>(
+            tiles: &[Aabb],
+            new: impl Fn() -> S,
+            insert: impl Fn(&mut S, Aabb, u32) -> H,
+            remove: impl Fn(&mut S, H),
+        ) -> [f64; 2] {
+            let rounds = [(); 3].map(|()| {
+                let (mut structure, start) = (new(), Instant::now());
+                let mut handles: Vec<_> = tiles
+                    .iter()
+                    .zip(0..)
+                    .map(|(&tile, index)| insert(&mut structure, tile, index))
+                    .collect();
+                let inserted = start.elapsed();
+                fastrand::Rng::with_seed(2).shuffle(&mut handles);
+                let start = Instant::now();
+                handles.into_iter().for_each(|handle| remove(&mut structure, handle));
+                [inserted, start.elapsed()].map(|time| time.as_nanos() as f64 / tiles.len() as f64)
+            });
+            [0, 1].map(|edit| least(&rounds.map(|round| round[edit])))
+        }
+        let insert_leaf = |tree: &mut Bvh, tile, index| {
+            tree.insert(parry::aabb(tile), index);
+            index
+        };
+        let all = [
+            timed(
+                &self.tiles,
+                Space::new,
+                |space, tile, _| space.insert(tile, TILE, ()),
+                |space, handle| space.remove(handle).unwrap(),
+            ),
+            timed(&self.tiles, Bvh::new, insert_leaf, Bvh::remove),
+            timed(
+                &self.tiles,
+                || boxdd::DynamicTree::new().unwrap(),
+                |tree, tile, index| tree.create_proxy(box2d::aabb(tile), 1, index.into()).unwrap(),
+                |tree, proxy| tree.destroy_proxy(proxy).unwrap(),
+            ),
+            [f64::INFINITY; 2],
+        ];
+        [0, 1].map(|edit| all.map(|times| times[edit]).into())
+    }
+}
+
+pub fn run(table: &mut Table) {
+    let columns = ["Work", "graze2d", "parry2d", "Box2D", "static_aabb2d_index", "Over fastest"];
+    heading("`Space` with 100,000 tiles, ns a query or a shape", &columns);
+    let level = Level::new(TILES);
+    print(table, "first-hit ray", &level.rays());
+    print(table, "region", &level.regions());
+    print(table, "frame of 10,000 movers", &level.frame(10_000, true));
+    let unlisted = &mut Table::default();
+    print(unlisted, "frame of 1,000 movers", &level.frame(1000, true));
+    print(unlisted, "the same among 10,000 tiles", &Level::new(TILES / 10).frame(1000, true));
+    print(table, "move", &level.frame(10_000, false));
+    let [insert, remove] = level.edits();
+    print(table, "insert", &insert);
+    print(table, "remove", &remove);
+}
