@@ -1,7 +1,64 @@
+//! Exact, fast collision geometry for 2D games: whether shapes touch, how far apart or how deep
+//! they are, when they will meet, and which of a million touch. It is not a physics engine.
+//!
+//! ```
+//! use graze2d::{Aabb, Circle, contact, intersects, point, sweep};
+//!
+//! let floor = Aabb::from_corners([-10.0, -1.0], [10.0, 0.0]);
+//! let ball = Circle::new([0.0, 5.0], 1.0);
+//! assert!(!intersects(&ball, &floor));
+//! assert_eq!(sweep(&ball, [0.0, -8.0], &floor).unwrap().t, 0.5);
+//!
+//! let sunk = contact(&Circle::new([0.0, 0.75], 1.0), &floor).unwrap();
+//! assert_eq!(sunk.normal * sunk.depth, point([0.0, 0.25]));
+//! ```
+//!
+//! | I want to… | Use |
+//! |---|---|
+//! | know if two shapes touch | [`intersects`] |
+//! | tell resting from sinking | [`penetrates`] |
+//! | know if one is wholly inside another | [`contains`] |
+//! | measure a gap | [`distance`], [`closest_points`] |
+//! | push one shape out of another | [`contact`] |
+//! | shoot a ray, or check a line of sight | [`raycast`], [`Space::raycast`] |
+//! | know when a moving shape will hit | [`sweep`], [`Space::sweep`] |
+//! | find all that touch in a crowd that moves | [`pairs_within`], [`pairs_between`], [`PairFinder`] |
+//! | keep a level and ask what is there | [`Space`] |
+//! | move a character, a ball or a bullet through it | [`Space::move_shape`] |
+//! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
+//! | mix shapes in a list, or pass my own type | [`Shape`], [`AsShape`] |
+//!
+//! # Shapes
+//!
+//! [`Point`], [`Circle`], [`Segment`], [`Triangle`], [`Aabb`], [`Obb`], [`Capsule`],
+//! [`ConvexPolygon`], [`Polygon`] and [`Polyline`]. Every query takes any two. They live in world
+//! space, in any unit, with y up or down. A vector argument may be an array, a tuple, or a vector
+//! of any version of glam, mint or nalgebra.
+//!
+//! # Rules that hold everywhere
+//!
+//! - Shapes are closed and solid: touching counts, and so does lying inside.
+//! - Every yes or no is the true one for the `f32`s given. There is no epsilon.
+//! - A normal is the way to push the **first** shape. Box2D's and parry's point the other way.
+//! - A flat or collapsed shape is ordinary. An [invalid](Geometry::is_valid) one touches nothing.
+//! - The same input gives the same output on every platform.
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `std` (default) | the SIMD level chosen at run time; without it the crate is `no_std` with `alloc` |
+//! | `serde` | saving and loading of every shape and [`Pose`] |
+//! | `approx` | the comparison traits of `approx` 0.5, for the same |
+//! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `std` |
+
 #![no_std]
+#![warn(missing_docs)]
+
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
+
 mod broad;
 mod exact;
 mod float;
@@ -9,6 +66,7 @@ mod motion;
 mod query;
 mod shape;
 mod tree;
+
 pub use broad::{
     CapacityError, Handle, InsertError, PairFinder, Space, pairs_between, pairs_within,
 };
@@ -19,6 +77,14 @@ pub use query::{
     raycast, sweep,
 };
 pub use shape::{
-    Aabb, AsShape, Capsule, Circle, ConvexPolygon, Geometry, MAX_VERTICES, Obb, Point, Polygon,
-    Polyline, Pose, Segment, Shape, ShapeError, ShapeRef, Triangle, point,
+    Aabb, Capsule, Circle, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Triangle,
 };
+pub use shape::{AsShape, Geometry, MAX_VERTICES, Pose, Shape, ShapeError, ShapeRef, point};
+
+/// Runs the examples in the manual as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/queries.md")]
+#[doc = include_str!("../docs/movement.md")]
+#[doc = include_str!("../docs/shapes.md")]
+struct Manual;
