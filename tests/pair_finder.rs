@@ -88,6 +88,28 @@ fn iterators_visitors_and_free_functions_give_the_same_pairs() {
     assert_eq!((third, calls), (ControlFlow::Break("third"), 3));
 }
 
+/// In a large crowd, circles are first judged from their rounded boxes.
+#[test]
+fn circles_that_rest_on_each_other_in_a_large_crowd_are_exact() {
+    let rng = &mut Rng::with_seed(26);
+    for scale in [1.0, 1e-22, 1e19] {
+        let mut couple = |cell: usize| {
+            let (center, radius) =
+                (point([(cell % 130) as f32, (cell / 130) as f32]) * 10.0, 0.5 + rng.f32());
+            let other = center + Point::from_angle(rng.f32() * 7.0) * (radius + 1.0);
+            [Circle::new(center, radius), Circle::new(other, 1.0)]
+                .map(|circle| circle.scaled(scale))
+        };
+        let couples: Vec<_> = (0..17_000).map(&mut couple).collect();
+        let touching = couples.iter().enumerate().filter(|(_, [a, b])| intersects(a, b));
+        assert!(
+            pairs_within(couples.as_flattened())
+                .into_iter()
+                .eq(touching.map(|(i, _)| (2 * i, 2 * i + 1)))
+        );
+    }
+}
+
 /// Too many for brute force, so the expected pairs come from a plain sweep along a diagonal.
 #[test]
 fn large_crowds_are_right_on_one_thread_and_on_several() {
