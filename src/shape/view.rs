@@ -5,6 +5,7 @@ use super::{Polygon, Polyline, Segment, Triangle, hull};
 use crate::exact::side;
 use crate::tree::Rect;
 use core::hint::select_unpredictable;
+use glam::Vec4;
 
 /// Anything that the queries accept: every shape, [`Shape`](super::Shape), references to them, and
 /// your own types.
@@ -130,29 +131,44 @@ impl<'a> ShapeRef<'a> {
     /// The box around the vertices, and the radius around that. `None` if the shape is invalid.
     #[inline(always)]
     pub(crate) fn core(self) -> Option<(Rect, f32)> {
+        let (rect, is_valid) = self.unchecked_core();
+        is_valid.then_some((rect, self.radius))
+    }
+
+    /// The box around the vertices, which means nothing unless the shape is valid, and whether it is.
+    #[inline(always)]
+    fn unchecked_core(self) -> (Rect, bool) {
         let [a, b, c, d] = self.points;
         // Zero times a number is NaN unless that is finite, and a NaN fails the last comparison.
         let (zero, rect) = match self.kind {
             Kind::Point | Kind::Circle => (a * 0.0, Rect { min: a, max: a }),
             Kind::Segment | Kind::Capsule => (a * 0.0 * b, Rect::around(&[a, b])),
             Kind::Aabb if a.x <= c.x && a.y <= c.y => (a * 0.0 * c, Rect { min: a, max: c }),
-            Kind::Aabb => return None,
             Kind::Triangle | Kind::Obb { .. } => {
                 ((a * 0.0 * b) * (c * 0.0 * d), Rect::around(&[a, b, c, d]))
             }
             Kind::ConvexPolygon(polygon) => {
                 (polygon.vertices()[0] * 0.0, Body::Convex(polygon.convex()).core_rect())
             }
-            Kind::Outline(outline) => (Point::ZERO, outline.rect()?),
+            Kind::Outline(outline) if outline.rect().is_some() => {
+                (Point::ZERO, Body::Outline(outline).core_rect())
+            }
+            Kind::Aabb | Kind::Outline(_) => (Point::NAN, Rect::default()),
         };
-        (zero.x * zero.y * self.radius <= self.radius).then_some((rect, self.radius))
+        (rect, zero.x * zero.y * self.radius <= self.radius)
     }
 
-    /// The least x and y, then the greatest, rounded to nearest. `None` if the shape is invalid.
+    /// The least x and y, then the greatest, rounded to nearest, and whether the shape is valid.
+    /// Unlike an `Option`, this costs nothing where validity is known.
     #[inline(always)]
-    pub(crate) fn nearest_bounds(self) -> Option<[f32; 4]> {
-        let (Rect { min, max }, radius) = self.core()?;
-        Some([min.x - radius, min.y - radius, max.x + radius, max.y + radius])
+    pub(crate) fn nearest_bounds(self) -> (Vec4, bool) {
+        let ((Rect { min, max }, is_valid), radius) = (self.unchecked_core(), self.radius);
+        // Subtracting a radius that is known to be 0 compiles to nothing, and adding it does not.
+        let negated = 0.0 - radius;
+        (
+            Vec4::new(min.x, min.y, max.x, max.y) - Vec4::new(radius, radius, negated, negated),
+            is_valid,
+        )
     }
 
     /// The box around the shape, rounded outwards and saturated. `None` if the shape is invalid.

@@ -32,14 +32,41 @@ impl Bins {
         (place + TO_INTEGER).to_bits() as usize % Self::MAX
     }
 
-    /// [`Self::of`] for the four sides of a box at once.
+    /// [`Self::of`] in each of four lanes.
     #[inline(always)]
-    pub fn of_box([x, y]: [Self; 2], bounds: [f32; 4]) -> [usize; 4] {
-        let both = |x: f32, y: f32| Vec4::new(x, y, x, y);
-        let places =
-            (Vec4::from_array(bounds) - both(x.origin, y.origin)) * both(x.scale, y.scale) + 1.0;
-        let places = places.max(Vec4::ZERO).min(both(x.last, y.last)) + TO_INTEGER;
-        let bin = |place: f32| place.to_bits() as usize % Self::MAX;
+    pub fn of_four(self, values: Vec4) -> [u32; 4] {
+        let places = Self::places([self; 2], values);
+        let bin = |place: f32| place.to_bits() % Self::MAX as u32;
         [bin(places.x), bin(places.y), bin(places.z), bin(places.w)]
+    }
+
+    /// The even lanes by the first bins and the odd ones by the second, in the low bits.
+    #[inline(always)]
+    fn places([even, odd]: [Self; 2], values: Vec4) -> Vec4 {
+        let both = |even: f32, odd: f32| Vec4::new(even, odd, even, odd);
+        let places = (values - both(even.origin, odd.origin)) * both(even.scale, odd.scale) + 1.0;
+        places.max(Vec4::ZERO).min(both(even.last, odd.last)) + TO_INTEGER
+    }
+}
+
+/// The bins that a box reaches along x and along y, where there are at most 2^16. They are left in
+/// the low bits of floats, so that a loop which makes covers need not take the lanes apart.
+#[derive(Clone, Copy)]
+pub struct Cover([f32; 4]);
+
+impl Cover {
+    /// Ends before it starts.
+    pub const NOTHING: Self =
+        Self([TO_INTEGER + 65535.0, TO_INTEGER + 65535.0, TO_INTEGER, TO_INTEGER]);
+
+    #[inline(always)]
+    pub fn of(bounds: Vec4, bins: [Bins; 2]) -> Self {
+        Self(Bins::places(bins, bounds).into())
+    }
+
+    /// The first and the last bin along an axis.
+    #[inline(always)]
+    pub fn span(&self, axis: usize) -> [u16; 2] {
+        [self.0[axis % 2].to_bits() as u16, self.0[axis % 2 + 2].to_bits() as u16]
     }
 }

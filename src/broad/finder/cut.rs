@@ -1,8 +1,8 @@
 //! Slices boxes into strips along one axis. A box goes into every strip that it reaches.
 
 use super::at_least;
-use super::bins::Bins;
-use super::input::{Boxes, CHUNK, Item, for_each_chunk};
+use super::bins::{Bins, Cover};
+use super::input::{Boxes, CHUNK, COPY};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -31,13 +31,14 @@ impl Ruler {
     /// One for each axis, the more promising first. They span most of a sample, so that outliers
     /// fall into the end bins and do not squeeze the rest into one.
     pub fn fitted_to(boxes: &dyn Boxes) -> [Self; 2] {
-        let (mut buffer, mut sample, mut len) = ([Item::default(); CHUNK], [[0.0; 4]; SAMPLES], 0);
+        let (mut sample, mut len) = ([[0.0; 4]; SAMPLES], 0);
         // Golden-ratio steps fall into rhythm with no pattern in the input.
         for step in 0..8 * SAMPLES as u32 {
             let index =
                 ((u64::from(step.wrapping_mul(0x9e37_79b9)) * boxes.len() as u64) >> 32) as usize;
-            if let [item] = boxes.chunk(index..index + 1, &mut buffer) {
-                sample[len] = item.bounds;
+            let bounds = boxes.bounds(index);
+            if !bounds.is_nan() {
+                sample[len] = bounds.to_array();
                 len += 1;
                 if len == SAMPLES {
                     break;
@@ -60,18 +61,14 @@ impl Ruler {
         });
         if x_room > y_room || y_room.is_nan() { [x, y] } else { [y, x] }
     }
-
-    /// The first and last bin of an item.
-    #[inline(always)]
-    fn span(self, item: &Item) -> [usize; 2] {
-        let axis = self.axis % 2;
-        [self.bins.of(item.bounds[axis]) % MAX_BINS, self.bins.of(item.bounds[axis + 2]) % MAX_BINS]
-    }
 }
 
-/// How many boxes start in each bin, and how many end in it.
+/// How many boxes start and end in each bin, and the first and last bin of each.
 #[derive(Clone, Default)]
-pub struct Census(Vec<[u32; 2]>);
+pub struct Census {
+    counts: Vec<[u32; 2]>,
+    spans: Vec<[u16; 2]>,
+}
 
 impl Census {
     pub fn take(
@@ -80,21 +77,28 @@ impl Census {
         boxes: &dyn Boxes,
         range: Range<usize>,
     ) -> Result<(), CapacityError> {
-        let counts = at_least(&mut self.0, MAX_BINS)?;
+        let (counts, spans) = (at_least(&mut self.counts, MAX_BINS)?, &mut self.spans);
         counts[..ruler.count].fill([0; 2]);
-        for_each_chunk(boxes, range, |items| {
-            for item in items {
-                let [first, last] = ruler.span(item);
-                counts[first][0] += 1;
-                counts[last][1] += 1;
+        spans.clear();
+        spans.try_reserve(range.len())?;
+        let mut covers = [Cover::NOTHING; CHUNK];
+        for start in range.clone().step_by(CHUNK) {
+            let covers = &mut covers[..CHUNK.min(range.end - start)];
+            boxes.cover(start, [ruler.bins; 2], true, covers);
+            spans.extend(covers.iter().map(|cover| cover.span(ruler.axis)));
+            for &[first, last] in &spans[start - range.start..] {
+                if first <= last {
+                    counts[usize::from(first) % MAX_BINS][0] += 1;
+                    counts[usize::from(last) % MAX_BINS][1] += 1;
+                }
             }
-        });
+        }
         Ok(())
     }
 
     /// How many start and end in a bin.
     pub fn at(&self, bin: usize) -> [usize; 2] {
-        self.0[bin].map(|count| count as usize)
+        self.counts[bin].map(|count| count as usize)
     }
 }
 
@@ -131,22 +135,21 @@ impl Plan {
     }
 }
 
-/// Boxes grouped by strip.
+/// Tags grouped by strip. Scattering these and gathering the boxes later beats scattering boxes.
 #[derive(Clone, Default)]
 pub struct Strips {
-    items: Vec<Item>,
-    /// Where each strip ends in `items`.
+    tags: Vec<u32>,
+    /// Where each strip ends in `tags`.
     ends: Vec<u32>,
 }
 
 impl Strips {
-    /// Sorts a range of boxes, whose own census is given, into the planned strips.
+    /// Sorts the boxes of a census into the planned strips, keeping their order in each.
     pub fn fill(
         &mut self,
         plan: &Plan,
         census: &Census,
-        boxes: &dyn Boxes,
-        range: Range<usize>,
+        own_tags: impl Iterator<Item = u32>,
     ) -> Result<(), CapacityError> {
         let (ruler, strip_of_bin) = (plan.ruler, &plan.strip_of_bin[..MAX_BINS]);
         let cursors = at_least(&mut self.ends, MAX_BINS)?;
@@ -162,28 +165,29 @@ impl Strips {
         }
 
         // Room for the most copies there can be, so that another frame of as many shapes fits too.
-        let items = at_least(&mut self.items, total.max(range.len() + range.len() / OWN_PER_COPY))?;
-        for_each_chunk(boxes, range, |chunk| {
-            for item in chunk {
-                let [first, last] = ruler.span(item);
-                let (first, last) =
-                    (usize::from(strip_of_bin[first]), usize::from(strip_of_bin[last]));
-                let mut put = |strip: usize, tag: u32| {
-                    let cursor = &mut cursors[strip % MAX_BINS];
-                    items[*cursor as usize] = Item { bounds: item.bounds, tag };
-                    *cursor += 1;
-                };
-                put(first, item.tag);
-                for strip in first..last {
-                    put(strip + 1, item.tag | Item::COPY[ruler.axis % 2]);
-                }
+        let len = census.spans.len();
+        let tags = at_least(&mut self.tags, total.max(len + len / OWN_PER_COPY))?;
+        let strip_of = |bin: u16| usize::from(strip_of_bin[usize::from(bin) % MAX_BINS]);
+        for (&[first, last], tag) in census.spans.iter().zip(own_tags) {
+            if first > last {
+                continue;
             }
-        });
+            let mut put = |strip: usize, tag: u32| {
+                let cursor = &mut cursors[strip % MAX_BINS];
+                tags[*cursor as usize] = tag;
+                *cursor += 1;
+            };
+            let (first, last) = (strip_of(first), strip_of(last));
+            put(first, tag);
+            for strip in first..last {
+                put(strip + 1, tag | COPY[ruler.axis % 2]);
+            }
+        }
         Ok(())
     }
 
-    pub fn get(&self, strip: usize) -> &[Item] {
-        &self.items[strip.checked_sub(1).map_or(0, |before| self.ends[before]) as usize
-            ..self.ends[strip] as usize]
+    pub fn get(&self, strip: usize) -> &[u32] {
+        let start = strip.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.tags[start as usize..self.ends[strip] as usize]
     }
 }

@@ -3,14 +3,14 @@
 //! Each of the few gets a bit. For each bin along an axis, one mask says which have started by
 //! then and another which have not ended before, so four look-ups give all that a box overlaps.
 
-use super::bins::Bins;
-use super::input::{CHUNK, Input, Item};
+use super::bins::{Bins, Cover};
+use super::input::{CHUNK, Input};
 use super::search::{BATCH, Halt, Job};
+use core::num::NonZeroU64;
 use core::ops::Range;
-use glam::Vec4;
 
 const MAX_FEW: usize = u64::BITS as usize;
-const BINS: usize = 128;
+const BINS: usize = 256;
 
 /// The numbers of the few and of the many, if one of two slices is small enough.
 pub fn sides(input: &dyn Input) -> Option<(Range<usize>, Range<usize>)> {
@@ -21,65 +21,82 @@ pub fn sides(input: &dyn Input) -> Option<(Range<usize>, Range<usize>)> {
 
 pub fn search(job: &mut Job<'_>, few: Range<usize>, many: Range<usize>) -> Result<(), Halt> {
     let (input, first) = (job.input, few.start as u32);
-    let mut buffer = [Item::default(); CHUNK];
-    let few = input.chunk(few, &mut buffer);
-    if few.is_empty() {
-        return Ok(());
-    }
-    let masks = Masks::of(few, first);
+    let Some(masks) = Masks::of(input, few) else { return Ok(()) };
 
     let (mut candidates, mut len) = ([[0; 2]; BATCH + MAX_FEW], 0);
-    let mut near = [(0, 0); CHUNK];
+    let (mut covers, mut overlaps) = ([Cover::NOTHING; CHUNK], [0; 64]);
     for start in many.clone().step_by(CHUNK) {
-        let mut near_len = 0;
-        for item in input.chunk(start..many.end.min(start + CHUNK), &mut buffer) {
-            let overlapped = masks.overlapped_by(item);
-            near[near_len % CHUNK] = (item.tag, overlapped);
-            near_len += usize::from(overlapped != 0);
-        }
-        for &(number, mut overlapped) in &near[..near_len] {
-            while overlapped != 0 {
-                let other = first + overlapped.trailing_zeros();
-                candidates[len] = [number.min(other), number.max(other)];
-                (len, overlapped) = (len + 1, overlapped & (overlapped - 1));
+        let covers = &mut covers[..CHUNK.min(many.end - start)];
+        input.cover(start, masks.bins, false, covers);
+        for (covers, start) in covers.chunks(64).zip((start as u32..).step_by(64)) {
+            let mut near = 0_u64;
+            for (overlapped, cover) in overlaps.iter_mut().zip(covers).rev() {
+                *overlapped = masks.overlapped_by(cover);
+                near = 2 * near + u64::from(*overlapped != 0);
             }
-            if len >= BATCH {
-                job.confirm(&mut candidates[..core::mem::take(&mut len)])?;
+            for offset in ones(near) {
+                for bit in ones(overlaps[offset as usize]) {
+                    let (own, other) = (start + offset, first + bit);
+                    candidates[len] = [own.min(other), own.max(other)];
+                    len += 1;
+                }
+                if len >= BATCH {
+                    job.confirm(&mut candidates[..core::mem::take(&mut len)])?;
+                }
             }
         }
     }
     job.confirm(&mut candidates[..len])
 }
 
+/// The numbers of the bits that are set.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let lowest = NonZeroU64::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
+
 struct Masks {
     bins: [Bins; 2],
-    /// In the order of [`Item::bounds`]: which of the few that side of a box does not rule out.
-    tables: [[u64; BINS]; 4],
+    /// For each axis and bin, which of the few have not ended before it and which have started by it.
+    tables: [[[u64; BINS]; 2]; 2],
 }
 
 impl Masks {
-    fn of(few: &[Item], first: u32) -> Self {
-        let all = few.iter().map(|item| Vec4::from_array(item.bounds));
+    /// `None` if none of the few is valid.
+    fn of(input: &dyn Input, few: Range<usize>) -> Option<Self> {
+        let all = few.clone().map(|index| input.bounds(index)).filter(|bounds| !bounds.is_nan());
         let (least, most) =
-            (all.clone().fold(Vec4::INFINITY, Vec4::min), all.fold(Vec4::NEG_INFINITY, Vec4::max));
-        let (bins, mut tables) =
-            ([0, 1].map(|axis| Bins::new(least[axis], most[axis + 2], BINS)), [[0; BINS]; 4]);
-        for axis in 0..2 {
-            for item in few {
-                tables[axis][bins[axis].of(item.bounds[axis + 2])] |= 1 << (item.tag - first);
-                tables[axis + 2][bins[axis].of(item.bounds[axis])] |= 1 << (item.tag - first);
+            all.map(|bounds| (bounds, bounds)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let bins = [0, 1].map(|axis| Bins::new(least[axis], most[axis + 2], BINS));
+        let (covers, mut tables) =
+            (&mut [Cover::NOTHING; MAX_FEW][..few.len()], [[[0; BINS]; 2]; 2]);
+        input.cover(few.start, bins, true, covers);
+        for (axis, [unended, started]) in tables.iter_mut().enumerate() {
+            for (bit, cover) in covers.iter().enumerate() {
+                let [first, last] = cover.span(axis).map(usize::from);
+                if first <= last {
+                    started[first] |= 1 << bit;
+                    unended[last] |= 1 << bit;
+                }
             }
             for bin in 1..BINS {
-                tables[axis][BINS - 1 - bin] |= tables[axis][BINS - bin];
-                tables[axis + 2][bin] |= tables[axis + 2][bin - 1];
+                unended[BINS - 1 - bin] |= unended[BINS - bin];
+                started[bin] |= started[bin - 1];
             }
         }
-        Self { bins, tables }
+        Some(Self { bins, tables })
     }
 
     #[inline(always)]
-    fn overlapped_by(&self, item: &Item) -> u64 {
-        let bins = Bins::of_box(self.bins, item.bounds);
-        (0..4).fold(u64::MAX, |mask, side| mask & self.tables[side][bins[side] % BINS])
+    fn overlapped_by(&self, cover: &Cover) -> u64 {
+        let along = |axis: usize| {
+            let ([first, last], [unended, started]) = (cover.span(axis), &self.tables[axis]);
+            unended[usize::from(first) % BINS] & started[usize::from(last) % BINS]
+        };
+        along(0) & along(1)
     }
 }

@@ -1,165 +1,146 @@
 //! The user's slices as numbered boxes, and the exact test of the pairs whose boxes overlap.
 
+use super::bins::{Bins, Cover};
 use crate::query::intersects;
-use crate::shape::{AsShape, Kind};
-use core::ops::Range;
+use crate::shape::AsShape;
+use glam::Vec4;
 
-/// How many boxes are made at a time. They are made again for each pass rather than stored, since
-/// the shapes are smaller than their boxes.
+/// How many shapes a pass takes at a time, so that each step can be a loop of its own.
 pub const CHUNK: usize = 128;
 
-#[derive(Clone, Copy, Default)]
-pub struct Item {
+/// The bits of a tag that hold the shape's number, which counts on through the second slice.
+pub const NUMBER: u32 = (1 << 30) - 1;
+
+/// The bits of a tag for a box that began in an earlier strip along x, or along y. Two that share
+/// one have met before.
+pub const COPY: [u32; 2] = [1 << 30, 1 << 31];
+
+/// Boxes, and a tag for each, in the order of their numbers.
+#[derive(Clone, Copy)]
+pub struct Items<'a> {
     /// The least x and y, then the greatest. Rounding keeps order, so shapes that touch have boxes
     /// that touch even though these are rounded to nearest.
-    pub bounds: [f32; 4],
-    /// The shape's number, counting on through the second slice, and the [`Item::COPY`] bits.
-    pub tag: u32,
-}
-
-impl Item {
-    /// Set on an item that began in an earlier strip along x, or along y. Two that share a bit have
-    /// met before.
-    pub const COPY: [u32; 2] = [1 << 30, 1 << 31];
-    pub const NUMBER: u32 = (1 << 30) - 1;
+    pub bounds: &'a [Vec4],
+    pub tags: &'a [u32],
 }
 
 pub trait Boxes {
     fn len(&self) -> usize;
 
-    /// The boxes of the valid shapes in a range of at most [`CHUNK`].
-    fn chunk<'a>(&'a self, range: Range<usize>, buffer: &'a mut [Item; CHUNK]) -> &'a [Item];
+    /// NaN for an invalid shape.
+    fn bounds(&self, index: usize) -> Vec4;
+
+    /// Writes which bins each box covers, from box `start` on. An invalid shape covers none if
+    /// `checked`, and otherwise any.
+    fn cover(&self, start: usize, bins: [Bins; 2], checked: bool, covers: &mut [Cover]);
 }
 
+/// Boxes are made again when needed rather than stored, since the shapes are smaller.
 pub trait Input: Boxes {
     /// The number of the first shape of the second slice, if there are two.
     fn split(&self) -> Option<usize>;
 
-    /// Whether every shape is a circle or a point. For most types this is known when compiling.
-    fn all_discs(&self) -> bool;
+    fn all_valid(&self) -> bool;
+
+    /// Writes the box of each tag's shape, which is valid.
+    fn gather(&self, tags: &[u32], bounds: &mut [Vec4]);
 
     /// Takes pairs of numbers, the lower first. Moves those that intersect to the front, as indices
     /// into the slices, and counts them.
     fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize;
 }
 
-#[inline]
-pub fn for_each_chunk(boxes: &dyn Boxes, range: Range<usize>, mut each: impl FnMut(&[Item])) {
-    let mut buffer = [Item::default(); CHUNK];
-    for start in range.clone().step_by(CHUNK) {
-        each(boxes.chunk(start..range.end.min(start + CHUNK), &mut buffer));
-    }
-}
-
-impl Boxes for &[Item] {
+impl Boxes for Items<'_> {
     fn len(&self) -> usize {
-        <[Item]>::len(self)
+        self.bounds.len()
     }
 
-    fn chunk<'a>(&'a self, range: Range<usize>, _: &'a mut [Item; CHUNK]) -> &'a [Item] {
-        &self[range]
-    }
-}
-
-pub struct Within<'a, A>(pub &'a [A]);
-
-impl<A: AsShape> Boxes for Within<'_, A> {
-    fn len(&self) -> usize {
-        self.0.len()
+    fn bounds(&self, index: usize) -> Vec4 {
+        self.bounds[index]
     }
 
-    fn chunk<'a>(&'a self, range: Range<usize>, buffer: &'a mut [Item; CHUNK]) -> &'a [Item] {
-        let len = load(&self.0[range.clone()], range.start, buffer, 0);
-        &buffer[..len]
-    }
-}
-
-impl<A: AsShape> Input for Within<'_, A> {
-    fn split(&self) -> Option<usize> {
-        None
-    }
-
-    fn all_discs(&self) -> bool {
-        all_discs(self.0)
-    }
-
-    fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
-        keep_touching(self.0, self.0, 0, pairs)
-    }
-}
-
-pub struct Between<'a, A, B>(pub &'a [A], pub &'a [B]);
-
-impl<A: AsShape, B: AsShape> Boxes for Between<'_, A, B> {
-    fn len(&self) -> usize {
-        self.0.len().saturating_add(self.1.len())
-    }
-
-    fn chunk<'a>(
-        &'a self,
-        Range { start, end }: Range<usize>,
-        buffer: &'a mut [Item; CHUNK],
-    ) -> &'a [Item] {
-        let split = self.0.len();
-        let len = load(&self.0[start.min(split)..end.min(split)], start, buffer, 0);
-        let len = load(
-            &self.1[start.saturating_sub(split)..end.saturating_sub(split)],
-            start.max(split),
-            buffer,
-            len,
-        );
-        &buffer[..len]
-    }
-}
-
-impl<A: AsShape, B: AsShape> Input for Between<'_, A, B> {
-    fn split(&self) -> Option<usize> {
-        Some(self.0.len())
-    }
-
-    fn all_discs(&self) -> bool {
-        all_discs(self.0) && all_discs(self.1)
-    }
-
-    fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
-        keep_touching(self.0, self.1, self.0.len() as u32, pairs)
-    }
-}
-
-#[inline]
-pub fn all_discs(shapes: &[impl AsShape]) -> bool {
-    shapes.iter().all(|shape| matches!(shape.as_shape().kind, Kind::Point | Kind::Circle))
-}
-
-#[inline]
-fn load(
-    shapes: &[impl AsShape],
-    first_number: usize,
-    buffer: &mut [Item; CHUNK],
-    mut len: usize,
-) -> usize {
-    for (shape, tag) in shapes.iter().zip(first_number as u32..) {
-        if let Some(bounds) = shape.as_shape().nearest_bounds() {
-            buffer[len % CHUNK] = Item { bounds, tag };
-            len += 1;
+    fn cover(&self, start: usize, bins: [Bins; 2], _: bool, covers: &mut [Cover]) {
+        for (cover, bounds) in covers.iter_mut().zip(&self.bounds[start..]) {
+            *cover = Cover::of(*bounds, bins);
         }
     }
-    len
 }
 
-#[inline]
-fn keep_touching(
-    a: &[impl AsShape],
-    b: &[impl AsShape],
-    split: u32,
-    pairs: &mut [[u32; 2]],
-) -> usize {
-    let mut kept = 0;
-    // No branch on the answer, so that the loads of many pairs can be under way at once.
-    for next in 0..pairs.len() {
-        let (i, j) = (pairs[next][0], pairs[next][1] - split);
-        pairs[kept] = [i, j];
-        kept += usize::from(intersects(&a[i as usize], &b[j as usize]));
+/// The shapes to pair: those of the first slice with those of the second if `TWO`, and otherwise
+/// with each other, the second being the same slice.
+pub struct Slices<'a, A, B, const TWO: bool>(&'a [A], &'a [B]);
+
+pub fn within<A>(shapes: &[A]) -> Slices<'_, A, A, false> {
+    Slices(shapes, shapes)
+}
+
+pub fn between<'a, A, B>(a: &'a [A], b: &'a [B]) -> Slices<'a, A, B, true> {
+    Slices(a, b)
+}
+
+impl<A: AsShape, B: AsShape, const TWO: bool> Slices<'_, A, B, TWO> {
+    #[inline(always)]
+    fn unchecked_bounds(&self, index: usize) -> (Vec4, bool) {
+        if TWO && index >= self.0.len() {
+            self.1[index - self.0.len()].as_shape().nearest_bounds()
+        } else {
+            self.0[index].as_shape().nearest_bounds()
+        }
     }
-    kept
+}
+
+impl<A: AsShape, B: AsShape, const TWO: bool> Boxes for Slices<'_, A, B, TWO> {
+    fn len(&self) -> usize {
+        self.0.len().saturating_add(if TWO { self.1.len() } else { 0 })
+    }
+
+    fn bounds(&self, index: usize) -> Vec4 {
+        let (bounds, is_valid) = self.unchecked_bounds(index);
+        if is_valid { bounds } else { Vec4::NAN }
+    }
+
+    fn cover(&self, start: usize, bins: [Bins; 2], checked: bool, covers: &mut [Cover]) {
+        fn write(shapes: &[impl AsShape], bins: [Bins; 2], checked: bool, covers: &mut [Cover]) {
+            for (cover, shape) in covers.iter_mut().zip(shapes) {
+                let (bounds, is_valid) = shape.as_shape().nearest_bounds();
+                *cover =
+                    if !checked || is_valid { Cover::of(bounds, bins) } else { Cover::NOTHING };
+            }
+        }
+        let first = self.0.get(start..).unwrap_or_default();
+        write(first, bins, checked, covers);
+        if TWO && let Some(rest) = covers.get_mut(first.len()..) {
+            write(&self.1[start.saturating_sub(self.0.len())..], bins, checked, rest);
+        }
+    }
+}
+
+impl<A: AsShape, B: AsShape, const TWO: bool> Input for Slices<'_, A, B, TWO> {
+    fn split(&self) -> Option<usize> {
+        TWO.then_some(self.0.len())
+    }
+
+    fn all_valid(&self) -> bool {
+        fn all(shapes: &[impl AsShape]) -> bool {
+            shapes.iter().fold(true, |all, shape| all & shape.as_shape().is_valid())
+        }
+        all(self.0) && (!TWO || all(self.1))
+    }
+
+    fn gather(&self, tags: &[u32], bounds: &mut [Vec4]) {
+        for (tag, bounds) in tags.iter().zip(bounds) {
+            *bounds = self.unchecked_bounds((tag & NUMBER) as usize).0;
+        }
+    }
+
+    fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
+        let (split, mut kept) = (self.split().unwrap_or(0) as u32, 0);
+        // No branch on the answer, so that the loads of many pairs can be under way at once.
+        for next in 0..pairs.len() {
+            let (i, j) = (pairs[next][0], pairs[next][1] - split);
+            pairs[kept] = [i, j];
+            kept += usize::from(intersects(&self.0[i as usize], &self.1[j as usize]));
+        }
+        kept
+    }
 }

@@ -3,7 +3,7 @@
 //! The simple algorithm is sweep and prune: sort the boxes by their left side, and test each
 //! against those that start before it ends. These are the departures, each made for speed:
 //!
-//! - `sweep` sorts by counting, only as far as cells, and tests eight boxes at a time.
+//! - `cells` sorts by counting, and only roughly. `sweep` tests eight boxes at a time.
 //! - `cut` first slices the scene into strips a few shapes high, so that a sweep meets only near
 //!   neighbours and fits the cache. `search` slices again wherever a strip is still crowded.
 //! - `few` skips all that when one side has at most 64 shapes.
@@ -12,7 +12,8 @@
 //! Only `input` knows the shapes' types. The rest sees numbered boxes.
 
 mod bins;
-mod confirm;
+mod cells;
+
 mod cut;
 mod few;
 mod input;
@@ -24,11 +25,11 @@ mod sweep;
 
 use super::CapacityError;
 use crate::query::intersects;
-use crate::shape::{AsShape, ShapeRef};
+use crate::shape::{AsShape, Kind, ShapeRef};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 use fearless_simd::Level;
-use input::{Between, Boxes, Input, Within};
+use input::{Input, between, within};
 use search::{Halt, Search};
 use sort::{Found, Sorter};
 
@@ -161,7 +162,7 @@ impl PairFinder {
         shapes: &[A],
     ) -> Result<&[(usize, usize)], CapacityError> {
         if shapes.len().saturating_mul(shapes.len()) > 2 * TEST_ALL {
-            return self.collect(&Within(shapes));
+            return self.collect(&within(shapes));
         }
         self.test_all(shapes, shapes, |i| i + 1)
     }
@@ -176,14 +177,16 @@ impl PairFinder {
         a: &[A],
         b: &[B],
     ) -> Result<&[(usize, usize)], CapacityError> {
-        let input = Between(a, b);
         let is_scan = || {
-            a.len().min(b.len()) <= SCANS && input.len() <= Self::MAX_SHAPES && input.all_discs()
+            a.len().min(b.len()) <= SCANS
+                && a.len().saturating_add(b.len()) <= Self::MAX_SHAPES
+                && all_discs(a)
+                && all_discs(b)
         };
         if a.len().max(1).saturating_mul(b.len().max(1)) <= TEST_ALL || is_scan() {
             return self.test_all(a, b, |_| 0);
         }
-        self.collect(&input)
+        self.collect(&between(a, b))
     }
 
     /// [`within`](Self::within) for shapes that are not in a slice, numbered as they come. An item
@@ -236,7 +239,7 @@ impl PairFinder {
         shapes: &[A],
         visit: impl FnMut(usize, usize) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        self.visit(&Within(shapes), visit)
+        self.visit(&within(shapes), visit)
     }
 
     /// [`visit_within`](Self::visit_within) for the pairs of [`between`](Self::between).
@@ -246,7 +249,7 @@ impl PairFinder {
         b: &[B],
         visit: impl FnMut(usize, usize) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        self.visit(&Between(a, b), visit)
+        self.visit(&between(a, b), visit)
     }
 
     #[inline]
@@ -273,7 +276,7 @@ impl PairFinder {
         self.found.clear();
         let searched = self.search.run(self.level, input, &mut |pairs| self.found.add(pairs));
         let outcome = Halt::error(searched)
-            .and_then(|()| self.sorter.sort(&mut self.found, input.len(), &mut self.pairs));
+            .and_then(|()| self.sorter.sort(&mut self.found, firsts(input), &mut self.pairs));
         self.conclude(outcome)
     }
 
@@ -306,6 +309,17 @@ impl PairFinder {
         self.views = views.into_iter().map(|_| crate::shape::Point::ZERO.into()).collect();
         &self.pairs
     }
+}
+
+/// For most types this is known when compiling.
+#[inline]
+fn all_discs(shapes: &[impl AsShape]) -> bool {
+    shapes.iter().all(|shape| matches!(shape.as_shape().kind, Kind::Point | Kind::Circle))
+}
+
+/// How many shapes can be the first of a pair.
+fn firsts(input: &dyn Input) -> usize {
+    input.split().unwrap_or(input.len())
 }
 
 /// Appends the shapes, and returns the new length.

@@ -2,10 +2,10 @@
 //! to sweep, then whole buckets to sort.
 
 use super::cut::{Census, Plan, Ruler, Strips};
-use super::input::{Between, Input, Within};
+use super::input::{Input, between, within};
 use super::search::{Halt, Job, Search};
 use super::sort::{self, Found, Sorter};
-use super::{PairFinder, few, or_panic};
+use super::{PairFinder, few, firsts, or_panic};
 use crate::broad::CapacityError;
 use crate::shape::AsShape;
 use alloc::vec::Vec;
@@ -27,7 +27,7 @@ impl PairFinder {
     /// [`within`](Self::within) on rayon's thread pool, with identical output. Needs the `rayon`
     /// feature. It pays from some tens of thousands of shapes, and makes a few small allocations.
     pub fn par_within<A: AsShape + Sync>(&mut self, shapes: &[A]) -> &[(usize, usize)] {
-        or_panic(self.par_collect(&Within(shapes)))
+        or_panic(self.par_collect(&within(shapes)))
     }
 
     /// [`between`](Self::between) on rayon's thread pool, as [`par_within`](Self::par_within).
@@ -36,7 +36,7 @@ impl PairFinder {
         a: &[A],
         b: &[B],
     ) -> &[(usize, usize)] {
-        or_panic(self.par_collect(&Between(a, b)))
+        or_panic(self.par_collect(&between(a, b)))
     }
 
     fn par_collect(
@@ -49,7 +49,7 @@ impl PairFinder {
         }
         self.workers.resize_with(threads, Worker::default);
         let Some(plan) = self.par_cut(input)? else { return self.collect(input) };
-        let outcome = self.par_sweep(input, &plan).and_then(|()| self.par_sort(input.len()));
+        let outcome = self.par_sweep(input, &plan).and_then(|()| self.par_sort(firsts(input)));
         self.conclude(outcome)
     }
 
@@ -65,9 +65,8 @@ impl PairFinder {
                 [0, 1].map(|end| self.workers.iter().map(|worker| worker.census.at(bin)[end]).sum())
             };
             if plan.draw(ruler, &all)? {
-                let workers = self.workers.par_iter_mut().enumerate();
-                workers.try_for_each(|(index, worker)| {
-                    worker.strips.fill(&plan, &worker.census, input, share(index))
+                self.workers.par_iter_mut().enumerate().try_for_each(|(index, worker)| {
+                    worker.strips.fill(&plan, &worker.census, share(index).start as u32..)
                 })?;
                 return Ok(Some(plan));
             }
@@ -84,21 +83,13 @@ impl PairFinder {
         let (level, next_strip) = (self.level, AtomicUsize::new(0));
         searches.into_par_iter().try_for_each(|(search, found)| {
             found.clear();
-            let job = &mut Job {
-                level,
-                input,
-                all_discs: input.all_discs(),
-                sink: &mut |pairs| found.add(pairs),
-            };
+            let job = &mut Job { level, input, sink: &mut |pairs| found.add(pairs) };
             let mut strips = core::iter::repeat_with(|| next_strip.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&strip| strip < plan.strips);
             Halt::error(strips.try_for_each(|strip| {
-                let parts = shares.iter().map(|share| share.get(strip));
-                let whole = search.begin_strip(parts.clone().map(<[_]>::len).sum())?;
-                parts.for_each(|part| whole.extend_from_slice(part));
-                search.finish_strip(job)
+                search.run_strip(job, shares.iter().map(|share| share.get(strip)))
             }))?;
-            found.group(input.len())
+            found.group(firsts(input))
         })
     }
 

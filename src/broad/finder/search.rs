@@ -1,12 +1,13 @@
 //! Chooses between cutting and sweeping, and passes what they find through the exact test.
 
+use super::cells::{self, Cells};
 use super::cut::{Census, Plan, Ruler, Strips};
-use super::input::{Boxes, Input, Item, for_each_chunk};
-use super::sweep::Sweep;
-use super::{PairFinder, at_least, few};
+use super::input::{Boxes, Input, Items};
+use super::{PairFinder, at_least, few, sweep};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 use fearless_simd::Level;
+use glam::Vec4;
 
 /// Up to this many boxes, one sweep beats cutting first.
 const SWEEP_AT_ONCE: usize = 512;
@@ -49,7 +50,6 @@ pub struct Job<'a> {
     pub level: Level,
     pub input: &'a dyn Input,
     pub sink: Sink<'a>,
-    pub all_discs: bool,
 }
 
 impl Job<'_> {
@@ -63,10 +63,11 @@ impl Job<'_> {
 /// The buffers of a search.
 #[derive(Clone, Default)]
 pub struct Search {
-    sweep: Sweep,
+    strip: Strip,
     /// One for each depth of cutting.
-    cuts: Vec<(Census, Plan, Strips)>,
-    uncut: Vec<Item>,
+    cuts: Vec<Cut>,
+    /// The tags of the outermost strip.
+    tags: Vec<u32>,
 }
 
 impl Search {
@@ -74,60 +75,93 @@ impl Search {
         if input.len() > PairFinder::MAX_SHAPES {
             return Err(CapacityError::TooManyShapes { limit: PairFinder::MAX_SHAPES }.into());
         }
-        let job = &mut Job { level, input, sink, all_discs: input.all_discs() };
+        let job = &mut Job { level, input, sink };
         if let Some((few, many)) = few::sides(input) {
             return few::search(job, few, many);
         }
-        let is_one_strip = input.len() <= SWEEP_AT_ONCE
-            || input.len() <= LONGEST_ROW && Ruler::fitted_to(input)[1].is_short;
-        if !is_one_strip && cut(at_least(&mut self.cuts, MAX_CUTS)?, &mut self.sweep, job, input)? {
-            return Ok(());
+        if input.len() > SWEEP_AT_ONCE {
+            let rulers = Ruler::fitted_to(input);
+            let is_row = input.len() <= LONGEST_ROW && rulers[1].is_short;
+            if let [cut, deeper @ ..] = at_least(&mut self.cuts, MAX_CUTS)?
+                && !is_row
+                && cut.make(rulers, input, 0..)?
+            {
+                return self.strip.solve_each(cut, deeper, job);
+            }
         }
-        let uncut = self.begin_strip(input.len())?;
-        for_each_chunk(input, 0..input.len(), |items| uncut.extend_from_slice(items));
-        self.finish_strip(job)
+        self.tags.clear();
+        self.tags.try_reserve(input.len()).map_err(CapacityError::from)?;
+
+        self.tags.extend(0..input.len() as u32);
+        if !input.all_valid() {
+            self.tags.retain(|&tag| !input.bounds(tag as usize).is_nan());
+        }
+        self.strip.solve(&self.tags, &mut self.cuts, job)
     }
 
-    /// An empty list with room for `len` boxes, to be searched as one strip.
-    pub fn begin_strip(&mut self, len: usize) -> Result<&mut Vec<Item>, CapacityError> {
-        self.uncut.clear();
-        self.uncut.try_reserve(len)?;
-        Ok(&mut self.uncut)
-    }
-
-    pub fn finish_strip(&mut self, job: &mut Job<'_>) -> Result<(), Halt> {
-        let may_cut = self.uncut.len() > SWEEP_AT_ONCE;
-        let cuts = if may_cut { at_least(&mut self.cuts, MAX_CUTS)? } else { &mut [] };
-        solve(cuts, &mut self.sweep, job, &self.uncut)
+    /// Searches the strip that these lists of tags make up.
+    #[cfg(feature = "rayon")]
+    pub fn run_strip<'a>(
+        &mut self,
+        job: &mut Job<'_>,
+        parts: impl Iterator<Item = &'a [u32]> + Clone,
+    ) -> Result<(), Halt> {
+        self.tags.clear();
+        self.tags.try_reserve(parts.clone().map(<[_]>::len).sum()).map_err(CapacityError::from)?;
+        parts.for_each(|part| self.tags.extend_from_slice(part));
+        self.strip.solve(&self.tags, at_least(&mut self.cuts, MAX_CUTS)?, job)
     }
 }
 
-fn solve(
-    cuts: &mut [(Census, Plan, Strips)],
-    sweep: &mut Sweep,
-    job: &mut Job<'_>,
-    items: &[Item],
-) -> Result<(), Halt> {
-    let tests = sweep.prepare(items, job.input.split())?;
-    let crowded = items.len() > SWEEP_AT_ONCE && tests > (CROWDED * items.len()) as u64;
-    if tests == 0 || crowded && cut(cuts, sweep, job, &items)? { Ok(()) } else { sweep.run(job) }
+#[derive(Clone, Default)]
+struct Cut {
+    census: Census,
+    plan: Plan,
+    strips: Strips,
 }
 
-/// Searches strip by strip. Returns false, with `sweep` untouched, if neither axis is worth cutting.
-fn cut(
-    cuts: &mut [(Census, Plan, Strips)],
-    sweep: &mut Sweep,
-    job: &mut Job<'_>,
-    boxes: &dyn Boxes,
-) -> Result<bool, Halt> {
-    let Some(((census, plan, strips), deeper)) = cuts.split_first_mut() else { return Ok(false) };
-    for ruler in Ruler::fitted_to(boxes) {
-        census.take(ruler, boxes, 0..boxes.len())?;
-        if plan.draw(ruler, &|bin| census.at(bin))? {
-            strips.fill(plan, census, boxes, 0..boxes.len())?;
-            (0..plan.strips).try_for_each(|strip| solve(deeper, sweep, job, strips.get(strip)))?;
-            return Ok(true);
+impl Cut {
+    /// Returns false if neither axis is worth cutting.
+    fn make(
+        &mut self,
+        rulers: [Ruler; 2],
+        boxes: &dyn Boxes,
+        tags: impl Iterator<Item = u32>,
+    ) -> Result<bool, CapacityError> {
+        for ruler in rulers {
+            self.census.take(ruler, boxes, 0..boxes.len())?;
+            if self.plan.draw(ruler, &|bin| self.census.at(bin))? {
+                self.strips.fill(&self.plan, &self.census, tags)?;
+                return Ok(true);
+            }
         }
+        Ok(false)
     }
-    Ok(false)
+}
+
+/// The buffers of the strip at hand.
+#[derive(Clone, Default)]
+struct Strip {
+    bounds: Vec<Vec4>,
+    sides: [Cells; 2],
+}
+
+impl Strip {
+    fn solve_each(&mut self, cut: &Cut, deeper: &mut [Cut], job: &mut Job<'_>) -> Result<(), Halt> {
+        (0..cut.plan.strips).try_for_each(|strip| self.solve(cut.strips.get(strip), deeper, job))
+    }
+
+    fn solve(&mut self, tags: &[u32], cuts: &mut [Cut], job: &mut Job<'_>) -> Result<(), Halt> {
+        job.input.gather(tags, at_least(&mut self.bounds, tags.len())?);
+        let items = Items { bounds: &self.bounds[..tags.len()], tags };
+        let tests = cells::prepare(&mut self.sides, items, job.input.split())?;
+        let crowded = tags.len() > SWEEP_AT_ONCE && tests > (CROWDED * tags.len()) as u64;
+        if let [cut, deeper @ ..] = cuts
+            && crowded
+            && cut.make(Ruler::fitted_to(&items), &items, tags.iter().copied())?
+        {
+            return self.solve_each(cut, deeper, job);
+        }
+        if tests == 0 { Ok(()) } else { sweep::run(&self.sides, job) }
+    }
 }

@@ -2,6 +2,7 @@
 //! each fits the cache, then within each bucket by the low bits.
 
 use super::at_least;
+use super::input::CHUNK;
 use super::search::Halt;
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
@@ -70,6 +71,8 @@ impl Found {
 #[derive(Clone, Default)]
 pub struct Sorter {
     cursors: Vec<usize>,
+    /// The pairs of one bucket, with `i` in the high half.
+    keys: Vec<u64>,
 }
 
 impl Sorter {
@@ -97,27 +100,42 @@ impl Sorter {
         sorted: &mut [(usize, usize)],
     ) -> Result<(), CapacityError> {
         let cursors = at_least(&mut self.cursors, shapes.min(BUCKET))?;
+        let keys = with_slack(&mut self.keys, sorted.len())?;
         let longest_run = count_sort(
             parts,
             |i| i % BUCKET,
             cursors,
-            |at, [i, j]| sorted[at] = (i as usize, j as usize),
+            |at, [i, j]| keys[at] = u64::from(i) << 32 | u64::from(j),
         );
         if longest_run > SHORT_RUN {
-            sorted
-                .chunk_by_mut(|a, b| a.0 == b.0)
-                .for_each(|run| run.sort_unstable_by_key(|pair| pair.1));
-            return Ok(());
+            keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).for_each(<[_]>::sort_unstable);
+        } else {
+            sort_short_runs(keys);
         }
-        for mut at in 1..sorted.len() {
-            let (i, j) = sorted[at];
-            while at > 0 && (sorted[at - 1].0 == i) & (sorted[at - 1].1 > j) {
-                sorted.swap(at - 1, at);
-                at -= 1;
-            }
+        for (pair, &key) in sorted.iter_mut().zip(&*keys) {
+            *pair = ((key >> 32) as usize, key as u32 as usize);
         }
         Ok(())
     }
+}
+
+/// An insertion sort that takes its first step, which is usually the only one, without a branch.
+fn sort_short_runs(keys: &mut [u64]) {
+    let Some(&(mut greatest)) = keys.first() else { return };
+    let mut before = 0;
+    for next in 1..keys.len() {
+        let lesser = greatest.min(keys[next]);
+        greatest = greatest.max(keys[next]);
+        let mut at = next - 1;
+        if lesser < before {
+            while at > 0 && keys[at - 1] > lesser {
+                keys[at] = keys[at - 1];
+                at -= 1;
+            }
+        }
+        (keys[at], before) = (lesser, before.max(lesser));
+    }
+    keys[keys.len() - 1] = greatest;
 }
 
 /// Gives each pair its place by `key(i)`, leaves in `cursors` where each key ends, and returns the
@@ -136,11 +154,15 @@ fn count_sort<'a>(
         let count = core::mem::replace(cursor, total);
         (total, most) = (total + count, most.max(count));
     }
-    parts.flatten().for_each(|&pair| {
-        let cursor = &mut cursors[key(pair[0] as usize)];
-        put(*cursor, pair);
-        *cursor += 1;
-    });
+    // Two loops, so that no cursor waits to learn where the pair before it went.
+    let mut places = [0; CHUNK];
+    for pairs in parts.flat_map(|part| part.chunks(CHUNK)) {
+        for (place, pair) in places.iter_mut().zip(pairs) {
+            let cursor = &mut cursors[key(pair[0] as usize)];
+            (*place, *cursor) = (*cursor, *cursor + 1);
+        }
+        places.iter().zip(pairs).for_each(|(&place, &pair)| put(place, pair));
+    }
     most
 }
 

@@ -1,15 +1,10 @@
 //! Sweep and prune within one strip, eight boxes at a time.
 
-use super::at_least;
-use super::bins::Bins;
-use super::confirm::confirm;
-use super::input::Item;
+use super::cells::Cells;
+use super::input::NUMBER;
 use super::search::{BATCH, Halt, Job};
-use crate::broad::CapacityError;
-use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u32x8};
-use glam::{Vec4, Vec4Swizzles};
 
 pub const LANES: usize = 8;
 
@@ -28,149 +23,97 @@ static LANE_NUMBERS: [[u32; LANES]; 1 << LANES] = {
     table
 };
 
-/// The boxes of a strip, sorted into cells along the sweep by where they start. With two slices,
-/// all of the first come before all of the second.
-#[derive(Clone, Default)]
-pub struct Sweep {
-    /// Four columns of `stride`: the start and the end along the sweep, then those across it.
-    bounds: Vec<f32>,
-    tags: Vec<u32>,
-    /// For each box, the range of boxes to test it against.
-    partners: Vec<[u32; 2]>,
-    /// Where each cell ends.
-    cell_ends: Vec<u32>,
-    stride: usize,
+/// The candidates found so far: a tag from one side, and a place in the other.
+struct Batch {
+    own: [u32; BATCH + LANES],
+    other: [u32; BATCH + LANES],
+    len: usize,
 }
 
-impl Sweep {
-    /// Sorts the boxes, and returns how many tests the sweep would make.
-    pub fn prepare(&mut self, items: &[Item], split: Option<usize>) -> Result<u64, CapacityError> {
-        let (axis, low, high) = roomier_axis(items);
-        let cells = (items.len() + 4).min(Bins::MAX);
-        let bins = Bins::new(low, high, cells);
-        // After each side come boxes that overlap nothing, so that a test may overrun its range.
-        let (sides, second) = split.map_or((1, u32::MAX), |split| (2, split as u32));
-        self.stride = items.len() + sides * LANES;
-        let cell_ends = at_least(&mut self.cell_ends, sides * cells + 1)?;
-        let tags = at_least(&mut self.tags, self.stride)?;
-        let partners = at_least(&mut self.partners, self.stride)?;
-        let [starts, ends, lows, highs] = columns(at_least(&mut self.bounds, 4 * self.stride)?);
-
-        // A counting sort. Until the end, `partners` holds each item's cell and its rank there.
-        cell_ends.fill(0);
-        for (item, place) in items.iter().zip(&mut *partners) {
-            let cell = bins.of(item.bounds[axis])
-                + if item.tag & Item::NUMBER >= second { cells } else { 0 };
-            *place = [cell as u32, cell_ends[cell + 1]];
-            cell_ends[cell + 1] += 1;
+/// Tests each box of the prepared `sides` against its partners.
+pub fn run([first, second]: &[Cells; 2], job: &mut Job<'_>) -> Result<(), Halt> {
+    let mut batch = Batch { own: [0; BATCH + LANES], other: [0; BATCH + LANES], len: 0 };
+    let turns: &[_] = match job.input.split() {
+        Some(_) => &[(first, second), (second, first)],
+        None => &[(first, first)],
+    };
+    for &(own, other) in turns {
+        let mut resume = (0, 0);
+        while resume.0 < own.len {
+            resume = dispatch!(job.level, simd => batch.fill(simd, own, other, resume));
+            batch.confirm(&other.tags, job)?;
         }
-        let mut total = 0;
-        for side in 0..sides {
-            cell_ends[side * cells] = total;
-            for end in &mut cell_ends[side * cells + 1..][..cells] {
-                total += *end;
-                *end = total;
-            }
-            starts[total as usize..][..LANES].fill(f32::NAN);
-            total += LANES as u32;
-        }
-        for (item, &[cell, rank]) in items.iter().zip(&*partners) {
-            let at = (cell_ends[cell as usize] + rank) as usize;
-            (starts[at], ends[at], tags[at]) = (item.bounds[axis], item.bounds[axis + 2], item.tag);
-            (lows[at], highs[at]) = (item.bounds[1 - axis], item.bounds[3 - axis]);
-        }
-
-        // Of two boxes that overlap, the one in the earlier cell tests the other. In one cell it is
-        // the earlier box, or the one from the first slice.
-        let mut tests = 0;
-        if split.is_none() {
-            for (at, (range, &end)) in partners.iter_mut().zip(&ends[..items.len()]).enumerate() {
-                *range = [at as u32 + 1, cell_ends[bins.of(end) + 1]];
-                tests += u64::from(range[1] - range[0]);
-            }
-            partners[items.len()..].fill([0; 2]);
-            return Ok(tests);
-        }
-        let first_len = cell_ends[cells] - LANES as u32;
-        for (at, range) in partners.iter_mut().enumerate() {
-            let (first, last) = (bins.of(starts[at]), bins.of(ends[at]));
-            *range = match at as u32 {
-                _ if starts[at].is_nan() => [0; 2],
-                at if at < first_len => [cell_ends[cells + first], cell_ends[cells + last + 1]],
-                _ => [cell_ends[first + 1], cell_ends[last + 1]].map(|end| end.min(first_len)),
-            };
-            tests += u64::from(range[1] - range[0]);
-        }
-        Ok(tests)
     }
+    Ok(())
+}
 
-    pub fn run(&mut self, job: &mut Job<'_>) -> Result<(), Halt> {
-        dispatch!(job.level, simd => self.run_with(simd, job))
-    }
-
+impl Batch {
+    /// Sweeps from box `at`, whose partners before `done` have been tested, until the batch is full.
+    /// Returns where to go on. A call in this loop would send its vectors through memory.
     #[inline(always)]
-    fn run_with<S: Simd>(&mut self, simd: S, job: &mut Job<'_>) -> Result<(), Halt> {
-        let len = self.stride;
-        let [starts, ends, lows, highs] = columns(&mut self.bounds[..4 * len]);
-        let table @ [starts, ends, lows, highs] =
-            [&starts[..len], &ends[..len], &lows[..len], &highs[..len]];
-        let tags = &self.tags[..len];
-        let (mut own, mut other, mut found) = ([0; BATCH + LANES], [0; BATCH + LANES], 0);
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        own: &Cells,
+        other: &Cells,
+        (first, mut done): (usize, u32),
+    ) -> (usize, u32) {
+        let (len, mut found) = (own.len, 0);
+        let (partners, own_tags, tags) =
+            (&own.partners[..len], &own.tags[..len], &other.tags[..other.len + LANES]);
+        let ([own_starts, own_ends, own_lows, own_highs], [starts, ends, lows, highs]) =
+            (columns(own, len), columns(other, tags.len()));
 
-        for (at, &[from, to]) in self.partners[..len].iter().enumerate() {
-            let (start, end) = (f32x8::splat(simd, starts[at]), f32x8::splat(simd, ends[at]));
-            let (low, high) = (f32x8::splat(simd, lows[at]), f32x8::splat(simd, highs[at]));
-            let copy_bits = u32x8::splat(simd, tags[at] & !Item::NUMBER);
-            let mut next = from as usize;
-            while next < to as usize {
-                let lanes = next..next + LANES;
+        for at in first..len {
+            let (start, end) =
+                (f32x8::splat(simd, own_starts[at]), f32x8::splat(simd, own_ends[at]));
+            let (low, high) = (f32x8::splat(simd, own_lows[at]), f32x8::splat(simd, own_highs[at]));
+            let (tag, [from, to]) = (u32x8::splat(simd, own_tags[at]), partners[at]);
+            let mut next = from.max(core::mem::take(&mut done));
+            // Always testing once costs less than guessing wrong whether to.
+            loop {
+                if found >= BATCH {
+                    self.len = found;
+                    return (at, next);
+                }
+                let lanes = next as usize..next as usize + LANES;
                 let along = f32x8::from_slice(simd, &starts[lanes.clone()]).simd_le(end)
                     & f32x8::from_slice(simd, &ends[lanes.clone()]).simd_ge(start);
                 let across = f32x8::from_slice(simd, &lows[lanes.clone()]).simd_le(high)
                     & f32x8::from_slice(simd, &highs[lanes.clone()]).simd_ge(low);
-                let new = (u32x8::from_slice(simd, &tags[lanes]) & copy_bits).simd_eq(0);
+                let new = (u32x8::from_slice(simd, &tags[lanes]) & (tag & !NUMBER)).simd_eq(0);
                 let hits = (along & across & new).to_bitmask() as u8;
 
                 // Write all eight and keep the hits, since a branch on them cannot be predicted.
-                let places =
-                    u32x8::from_slice(simd, &LANE_NUMBERS[usize::from(hits)]) + next as u32;
-                places.store_slice(&mut other[found % BATCH..][..LANES]);
-                u32x8::splat(simd, at as u32).store_slice(&mut own[found % BATCH..][..LANES]);
-                found += hits.count_ones() as usize;
-                if found >= BATCH {
-                    confirm(job, table, tags, &own[..found], &other[..found])?;
-                    found = 0;
+                let places = u32x8::from_slice(simd, &LANE_NUMBERS[usize::from(hits)]) + next;
+                places.store_slice(&mut self.other[found..][..LANES]);
+                tag.store_slice(&mut self.own[found..][..LANES]);
+                (found, next) = (found + hits.count_ones() as usize, next + LANES as u32);
+                if next >= to {
+                    break;
                 }
-                next += LANES;
             }
         }
-        confirm(job, table, tags, &own[..found], &other[..found])
+        self.len = found;
+        (len, 0)
+    }
+
+    fn confirm(&self, other_tags: &[u32], job: &mut Job<'_>) -> Result<(), Halt> {
+        let mut pairs = [[0; 2]; BATCH + LANES];
+        let pairs = &mut pairs[..self.len];
+        for (pair, (own, &other)) in pairs.iter_mut().zip(self.own.iter().zip(&self.other)) {
+            let (a, b) = (own & NUMBER, other_tags[other as usize] & NUMBER);
+            *pair = [a.min(b), a.max(b)];
+        }
+        job.confirm(pairs)
     }
 }
 
+/// Of one known length, so that one bounds check serves all four.
 #[inline(always)]
-fn columns(table: &mut [f32]) -> [&mut [f32]; 4] {
-    let len = table.len() / 4;
-    let (first, rest) = table.split_at_mut(len);
-    let (second, rest) = rest.split_at_mut(len);
-    let (third, rest) = rest.split_at_mut(len);
-    [first, second, third, &mut rest[..len]]
-}
-
-/// The axis along which the boxes overlap least, and the range of their starts on it.
-#[inline]
-fn roomier_axis(items: &[Item]) -> (usize, f32, f32) {
-    let (mut least, mut most, mut sizes) = (Vec4::INFINITY, Vec4::NEG_INFINITY, Vec4::ZERO);
-    for item in items {
-        let bounds = Vec4::from_array(item.bounds);
-        (least, most) = (least.min(bounds), most.max(bounds));
-        sizes += bounds.zwzw() - bounds;
-    }
-    let room = |axis: usize| {
-        (most[axis] - least[axis]) / (sizes[axis] + 1e-6 * (most - least).max_element())
-    };
-    let axis = usize::from(room(1) > room(0) || room(0).is_nan());
-    (axis, least[axis], most[axis])
+fn columns(cells: &Cells, len: usize) -> [&[f32]; 4] {
+    let [starts, ends, lows, highs] = &cells.columns;
+    [&starts[..len], &ends[..len], &lows[..len], &highs[..len]]
 }
 
 /// `best` and every level below it, with their names.
