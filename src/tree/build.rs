@@ -4,12 +4,12 @@ use super::node::{Entry, Place, WIDTH};
 use super::{Rect, Tree};
 use alloc::vec::Vec;
 use core::ops::Range;
-use glam::Vec2;
 
 /// What packing shuffles: the middle of an item's box, and a number that leads back to the item.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Seed {
-    center: Vec2,
+    /// As [`ordered`] bits.
+    center: [u32; 2],
     index: u32,
 }
 
@@ -26,9 +26,10 @@ impl Tree {
         len: usize,
         entry: &dyn Fn(u32) -> Entry,
     ) {
-        seeds.extend(
-            (0..len as u32).map(|index| Seed { center: entry(index).rect.center(), index }),
-        );
+        seeds.extend((0..len as u32).map(|index| Seed {
+            center: entry(index).rect.center().to_array().map(ordered),
+            index,
+        }));
         arrange(&mut seeds);
         self.pack_in_order(len, &|rank| entry(seeds[rank as usize].index));
     }
@@ -39,7 +40,8 @@ impl Tree {
         self.places.resize(self.places.len().max(len), Place::default());
         self.nodes.clear();
         self.nodes.reserve_exact(Self::packed_nodes(len));
-        (self.len, self.packed_len, self.free_len, self.stretch) = (len, len, 0, 0.0);
+        (self.len, self.packed_len, self.free_len) = (len, len, 0);
+        (self.moves, self.stretch) = (0, 0.0);
         if len > 0 {
             self.root = self.pack_node(0..len, height_for(len), entry);
         }
@@ -102,14 +104,15 @@ fn height_for(len: usize) -> u8 {
 /// Orders the seeds so that each run that will share a node is compact.
 fn arrange(seeds: &mut [Seed]) {
     let Some(child_height) = height_for(seeds.len()).checked_sub(1) else { return };
-    let at = |seed: &Seed| Rect::around(&[seed.center]);
-    let spread = seeds.iter().fold(at(&seeds[0]), |rect, seed| rect.union(at(seed)));
-    let size = spread.max - spread.min;
+    let spread = |axis: usize| {
+        let along = seeds.iter().map(|seed| seed.center[axis]);
+        let (low, high) = along.fold((u32::MAX, 0), |(low, high), at| (low.min(at), high.max(at)));
+        unordered(high) - unordered(low)
+    };
     // Ties go by the other axis, so that a cut through a row of tiles is a clean one.
-    let rotation = if size.y > size.x { 32 } else { 0 };
+    let rotation = if spread(1) > spread(0) { 32 } else { 0 };
     let key = |seed: &Seed| {
-        (u64::from(ordered(seed.center.x)) << 32 | u64::from(ordered(seed.center.y)))
-            .rotate_left(rotation)
+        (u64::from(seed.center[0]) << 32 | u64::from(seed.center[1])).rotate_left(rotation)
     };
     let middle = seeds.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
     seeds.select_nth_unstable_by_key(middle, key);
@@ -123,4 +126,9 @@ fn arrange(seeds: &mut [Seed]) {
 fn ordered(value: f32) -> u32 {
     let bits = (value + 0.0).to_bits();
     bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
+}
+
+#[inline(always)]
+fn unordered(bits: u32) -> f32 {
+    f32::from_bits(bits ^ ((!bits as i32 >> 31) as u32 | 1 << 31))
 }

@@ -20,7 +20,10 @@ const STEPS_AHEAD: f32 = 3.0;
 const MAX_STRETCH: f32 = 0.5;
 
 /// The mean stretch per item at which repacking pays.
-const STRETCH_TO_REPACK: f32 = 0.06;
+const STRETCH_TO_REPACK: f32 = 0.015;
+
+/// The moves per item that must share the cost of such a repacking.
+const MOVES_TO_REPACK: usize = 4;
 
 /// Reserves room for `more`. Growing by a quarter rather than doubling bounds the memory per item.
 pub fn try_grow<T>(list: &mut Vec<T>, more: usize) -> Result<(), TryReserveError> {
@@ -93,6 +96,7 @@ impl Tree {
     /// Gives an item that is in the tree a new box.
     #[inline]
     pub fn update(&mut self, id: u32, rect: Rect) {
+        self.moves = self.moves.saturating_add(1);
         let place = self.places[id as usize];
         let leaf = self.node_mut(place.node());
         let (before, parent) = (leaf.rect(place.lane()), leaf.parent);
@@ -167,7 +171,8 @@ impl Tree {
         let too_tall = self.root().is_some_and(|root| self.node(root).height >= MAX_HEIGHT);
         let grown = self.len > self.packed_len + self.packed_len / 4 + WIDTH;
         let sparse = self.nodes.len() - self.free_len > self.len / 4 + 2 * WIDTH;
-        let stretched = self.stretch > self.len as f32 * STRETCH_TO_REPACK;
+        let stretched = self.stretch > self.len as f32 * STRETCH_TO_REPACK
+            && self.moves > self.len * MOVES_TO_REPACK;
         if !(too_tall || grown || sparse || stretched) {
             return;
         }

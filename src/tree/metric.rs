@@ -2,7 +2,7 @@
 
 use super::Rect;
 use super::node::{Lanes, Node, Quad, WIDTH};
-use crate::float::{max, min};
+use crate::float::max;
 use glam::{DVec2, Vec2, Vec4};
 
 /// Coordinates are scaled by this first, so that sums of four differences stay finite.
@@ -68,7 +68,9 @@ impl Metric {
         high.0.write_to_slice(&mut lengths[4..]);
         let lanes: Lanes = node.lanes(low.1, high.1);
         for lane in lanes {
-            each(lane, min((f64::from(lengths[lane]) * self.unit) as f32, f32::MAX).abs());
+            // On the bits, since the caller will want those.
+            let bound = ((f64::from(lengths[lane]) * self.unit) as f32).abs().to_bits();
+            each(lane, f32::from_bits(bound.min(f32::MAX.to_bits())));
         }
     }
 

@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 pub use edit::try_grow;
 pub use metric::Metric;
 pub use nearest::{NearestFirst, Next};
-pub use node::Entry;
+pub use node::{Entry, ones};
 use node::{Node, Place};
 pub use rect::Rect;
 pub use search::{Branch, STOP, search};
@@ -37,7 +37,9 @@ pub struct Tree {
     free_len: usize,
     /// The number of items when the tree was last packed.
     packed_len: usize,
-    /// How much moves have stretched the leaves since then, as a sum of relative growths.
+    /// How many moves there have been since then.
+    moves: usize,
+    /// How much they have stretched the leaves, as a sum of relative growths.
     stretch: f32,
 }
 

@@ -1,7 +1,7 @@
 //! The items whose boxes overlap a given one.
 
-use super::node::{Entry, Lanes, Node};
-use super::{Rect, Tree};
+use super::node::{Entry, Lanes, Node, WIDTH};
+use super::{Rect, Tree, ones};
 
 impl Tree {
     /// The items that overlap `rect` and have a layer in `mask`.
@@ -11,14 +11,24 @@ impl Tree {
         rect: Rect,
         mask: u64,
     ) -> Overlapping<'_, impl Fn(Rect) -> bool + use<>> {
-        self.walk(rect, mask, |_| true)
+        self.walk(rect, mask, 0, |_| true)
     }
 
-    /// The same, leaving out every item and node whose box `accept` refuses.
+    /// The same for the entries of the nodes at a `height` that the tree has, leaving out every
+    /// entry whose box `accept` refuses.
     #[inline]
-    fn walk<F>(&self, rect: Rect, mask: u64, accept: F) -> Overlapping<'_, F> {
+    fn walk<F>(&self, rect: Rect, mask: u64, height: u8, accept: F) -> Overlapping<'_, F> {
         let pending = self.root().map_or(Lanes(0), |root| self.node(root).overlapping(rect));
-        Overlapping { tree: self, rect, mask, accept, index: self.root, pending, pending_above: 0 }
+        Overlapping {
+            tree: self,
+            rect,
+            mask,
+            height,
+            accept,
+            index: self.root,
+            pending,
+            pending_above: 0,
+        }
     }
 
     /// Each item with a layer in `own_mask`, paired with every item of `others` that it overlaps and
@@ -32,10 +42,52 @@ impl Tree {
     ) -> impl Iterator<Item = [Entry; 2]> {
         let mut own = self.overlapping(Rect::EVERYTHING, own_mask);
         core::iter::from_fn(move || own.next_leaf()).flat_map(move |(leaf, wanted)| {
-            let met = move |rect: Rect| Lanes(leaf.overlapping(rect).0 & wanted.0);
-            let walk = others.walk(leaf.summary(0).rect, other_mask, move |rect| met(rect).0 != 0);
-            walk.flat_map(move |other| met(other.rect).map(move |lane| [leaf.entry(lane), other]))
+            let twigs = others.twigs_near(leaf, wanted, other_mask);
+            twigs.flat_map(move |(twig, met)| others.pairs_under(twig, other_mask, leaf, met))
         })
+    }
+
+    /// The parents of leaves, or the root of a lower tree, each with the lanes of `leaf` that may overlap it.
+    #[inline]
+    fn twigs_near<'a>(
+        &'a self,
+        leaf: &'a Node,
+        wanted: Lanes,
+        mask: u64,
+    ) -> impl Iterator<Item = (&'a Node, Lanes)> {
+        let low_root = self.root().filter(|&root| self.node(root).height < 2);
+        let met = move |rect: Rect| Lanes(leaf.overlapping(rect).0 & wanted.0);
+        let mask = if low_root.is_some() { 0 } else { mask };
+        let walk = self.walk(leaf.summary(0).rect, mask, 2, move |rect| met(rect).0 != 0);
+        walk.map(move |entry| (self.node(entry.id), met(entry.rect)))
+            .chain(low_root.map(|root| (self.node(root), wanted)))
+    }
+
+    /// Tests all those lanes against the twig first, to leave one loop over what they meet.
+    #[inline]
+    fn pairs_under<'a>(
+        &'a self,
+        twig: &'a Node,
+        mask: u64,
+        leaf: &'a Node,
+        wanted: Lanes,
+    ) -> impl Iterator<Item = [Entry; 2]> {
+        let row = |own: usize| u64::from(twig.overlapping(leaf.rect(own)).0) << (own * WIDTH);
+        let cells = ones(wanted.fold(0, |cells, own| cells | row(own)));
+        cells
+            .map(|cell| (cell as usize / WIDTH, cell as usize % WIDTH))
+            .filter(move |&(_, lane)| twig.layers[lane] & mask != 0)
+            .flat_map(move |(own, lane)| {
+                let (node, lanes) = if twig.is_leaf() {
+                    (twig, Lanes(1 << lane))
+                } else {
+                    let child = self.node(twig.children[lane]);
+                    (child, child.overlapping(leaf.rect(own)))
+                };
+                lanes
+                    .filter(move |&lane| node.layers[lane] & mask != 0)
+                    .map(move |lane| [leaf.entry(own), node.entry(lane)])
+            })
     }
 }
 
@@ -45,6 +97,7 @@ pub struct Overlapping<'a, F> {
     accept: F,
     rect: Rect,
     mask: u64,
+    height: u8,
     index: u32,
     pending: Lanes,
     /// A byte of lanes still to visit for each ancestor, the parent's lowest.
@@ -81,7 +134,7 @@ impl<F: Fn(Rect) -> bool> Iterator for Overlapping<'_, F> {
             if node.layers[lane] & self.mask == 0 || !(self.accept)(node.rect(lane)) {
                 continue;
             }
-            if node.is_leaf() {
+            if node.height == self.height {
                 return Some(node.entry(lane));
             }
             self.index = node.children[lane];

@@ -6,7 +6,7 @@
 use super::bins::{Bins, Cover};
 use super::input::{CHUNK, Input};
 use super::search::{BATCH, Halt, Job};
-use core::num::NonZeroU64;
+use crate::tree::ones;
 use core::ops::Range;
 
 const MAX_FEW: usize = u64::BITS as usize;
@@ -47,16 +47,6 @@ pub fn search(job: &mut Job<'_>, few: Range<usize>, many: Range<usize>) -> Resul
         }
     }
     job.confirm(&mut candidates[..len])
-}
-
-/// The numbers of the bits that are set.
-#[inline(always)]
-fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
-    core::iter::from_fn(move || {
-        let lowest = NonZeroU64::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(lowest)
-    })
 }
 
 struct Masks {

@@ -3,7 +3,7 @@
 use super::{Handle, Scene, Space};
 use crate::exact::Path;
 use crate::query::{Hit, Ray, cast, distance, intersects};
-use crate::shape::{AsShape, Kind, Point, Shape, ShapeRef, point};
+use crate::shape::{Aabb, AsShape, Kind, Point, Shape, ShapeRef, point};
 use crate::tree::{Entry, Metric, NearestFirst, Next};
 
 impl<T> Space<T> {
@@ -72,8 +72,17 @@ impl Scene {
         })
     }
 
+    #[inline(always)]
     fn touch(&self, a: Entry, b: Entry) -> bool {
-        intersects(&self.view(a), &self.view(b))
+        // A box has a call of its own, where the compiler knows it for one.
+        let (a, b) = if self.is_box(a.id) { (b, a) } else { (a, b) };
+        match (self.is_box(a.id), self.is_box(b.id)) {
+            (true, true) => true,
+            (false, true) => {
+                intersects(&self.slot(a.id).shape, &Aabb { min: b.rect.min, max: b.rect.max })
+            }
+            _ => intersects(&self.slot(a.id).shape, &self.slot(b.id).shape),
+        }
     }
 
     #[inline]
