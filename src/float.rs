@@ -1,7 +1,7 @@
 //! Floating-point helpers that give the same bits on every platform.
 
 use core::cmp::Ordering;
-use glam::{DVec2, Vec2, Vec4};
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 /// The least positive `f32`.
 const LEAST: f32 = f32::from_bits(1);
@@ -117,4 +117,11 @@ pub fn compare<T: PartialOrd>(a: T, b: T) -> Ordering {
 #[inline(always)]
 pub fn lane_sum(lanes: Vec4) -> f32 {
     (lanes.x + lanes.z) + (lanes.y + lanes.w)
+}
+
+/// The greatest of four lanes that are not NaN.
+#[inline(always)]
+pub fn greatest_lane(lanes: Vec4) -> f32 {
+    let halves = lanes.max(lanes.zwxy());
+    halves.max(halves.yxwz()).x
 }

@@ -88,7 +88,7 @@ fn iterators_visitors_and_free_functions_give_the_same_pairs() {
     assert_eq!((third, calls), (ControlFlow::Break("third"), 3));
 }
 
-/// In a large crowd, circles are first judged from their rounded boxes.
+/// Boxes are rounded to nearest, and must still not lose a resting contact.
 #[test]
 fn circles_that_rest_on_each_other_in_a_large_crowd_are_exact() {
     let rng = &mut Rng::with_seed(26);

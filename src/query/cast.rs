@@ -1,8 +1,8 @@
-use super::entry::{Entry, box_entry};
+use super::entry::{Entry, entry};
 use super::impact::Impact;
 use super::pair::{Axis, NOISE, Pair};
 use super::pieces::{edge_number, off_edge, reach, search_pieces};
-use super::{Ray, contact, small_pair, with_bodies};
+use super::{Ray, contact, with_bodies};
 use crate::exact::{Path, rarely};
 use crate::float::{min, narrow, offset, positive, taxicab};
 use crate::shape::{AsShape, Body, Kind, Point, point};
@@ -78,15 +78,7 @@ pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) ->
 
 #[inline(always)]
 pub fn cast(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
-    let (mover, target, mut corners) = (a.as_shape(), b.as_shape(), Default::default());
-    let entry = if let (Kind::Point | Kind::Aabb, Kind::Aabb) = (mover.kind, target.kind) {
-        box_entry([mover.points[0], mover.points[2]], [target.points[0], target.points[2]], path)
-    } else if let Some((a, b)) = small_pair(mover, target, &mut corners) {
-        Pair::new(a, b).entry(path)
-    } else {
-        Entry::Unclear
-    };
-    match entry {
+    match entry(a.as_shape(), path, b.as_shape(), &mut Default::default()) {
         Entry::Never => None,
         Entry::At(impact) => Some(Hit::after_start(impact, path, None)),
         Entry::BeforeStart => at_start(a, path, b),

@@ -1,10 +1,10 @@
 use super::intersects::bodies_intersect;
 use super::pair::{Axis, Pair};
 use super::penetrates::bodies_penetrate;
-use super::{concave, filter, large, manifold, small_pair, with_bodies};
+use super::{clear_contact, concave, filter, large, manifold, small_pair, with_bodies};
 use crate::exact::rarely;
 use crate::float::positive;
-use crate::shape::{AsShape, Body, Point};
+use crate::shape::{AsShape, Body, Convex, Point};
 use glam::Vec2;
 
 /// How two shapes overlap, from [`contact`].
@@ -64,16 +64,28 @@ impl Contact {
 #[must_use]
 #[doc(alias = "mtv", alias = "penetration", alias = "collide", alias = "manifold")]
 pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
-    let (clear, mut corners) = (filter::overlap(a.as_shape(), b.as_shape()), Default::default());
-    match (clear, small_pair(a.as_shape(), b.as_shape(), &mut corners)) {
-        (Some(false), _) => None,
-        (Some(true), Some((a, b))) => {
-            let pair = Pair::new(a, b);
-            let axis = if pair.reach() > 0.0 { pair.axis() } else { pair.face_axis() };
-            Some(Contact::along(pair, axis, manifold::points_of_shallowest(pair, axis)))
-        }
-        _ => rarely(move || with_bodies(a.as_shape(), b.as_shape(), body_contact)?),
+    let clear = filter::overlap(a.as_shape(), b.as_shape());
+    if clear == Some(false) {
+        return None;
     }
+    let mut corners = Default::default();
+    let (Some(true), Some((own, other))) =
+        (clear, small_pair(a.as_shape(), b.as_shape(), &mut corners))
+    else {
+        return rarely(move || with_bodies(a.as_shape(), b.as_shape(), body_contact)?);
+    };
+    let pair = Pair::new(own, other);
+    match clear_contact::contact(a.as_shape(), b.as_shape(), pair) {
+        Some((axis, points)) => Some(Contact::along(pair, axis, points)),
+        None => near_tie(own, other),
+    }
+}
+
+/// Always `Some`, which lets both of the caller's branches write their result in place.
+#[cold]
+#[inline(never)]
+fn near_tie(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
+    Some(convex_contact(Pair::new(a, b), large::axis(Pair::new(a, b))))
 }
 
 pub fn body_contact(a: Body<'_>, b: Body<'_>) -> Option<Contact> {

@@ -54,7 +54,8 @@ pub fn body_distance(a: Body<'_>, b: Body<'_>) -> f32 {
 #[must_use]
 #[doc(alias = "nearest_points", alias = "project_point")]
 pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Point)> {
-    let (clear, mut corners) = (filter::overlap(a.as_shape(), b.as_shape()), Default::default());
+    let (clear, mut corners) =
+        (filter::overlap_if_valid(a.as_shape(), b.as_shape()), Default::default());
     let (on_a, on_b) = match (clear, small_pair(a.as_shape(), b.as_shape(), &mut corners)) {
         (Some(false), Some((a, b))) => Pair::new(a, b).closest_points(),
         (Some(true), Some((a, b))) => [Pair::new(a, b).common_point(); 2].into(),

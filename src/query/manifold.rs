@@ -1,24 +1,15 @@
 //! Where two convex shapes that intersect meet, given the normal.
 
 use super::distance::{body_distance, common_point};
-use super::pair::{Axis, Pair, from_segment, outward};
+
+use super::pair::{Pair, from_segment, outward};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit_clamp};
 use crate::shape::{Body, Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
 /// The share of the coordinates by which a point may miss a shape: an eighth of what law 7 allows.
-const SLACK: f64 = pow2(-23);
-
-/// [`points`] for the shallowest axis, which lets a disc skip the work: its point is the nearest of
-/// `b`'s surface or, if that is beyond it, its centre.
-#[inline(always)]
-pub fn points_of_shallowest(pair: Pair<'_>, Axis { normal, gap }: Axis) -> [Point; 2] {
-    let &[center] = pair.a.vertices else { return points(pair, normal) };
-    let height = gap - f64::from(pair.b.radius);
-    let height = select_unpredictable(height >= -f64::from(pair.a.radius), height, 0.0);
-    [narrow(center.as_dvec2() - normal * height); 2]
-}
+pub const SLACK: f64 = pow2(-23);
 
 /// One or two points, each in both shapes. One is stored twice.
 ///

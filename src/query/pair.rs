@@ -103,16 +103,16 @@ impl<'a> Pair<'a> {
     /// Calls `each` with the axis of every face of both. One with no length has a NaN axis.
     #[inline(always)]
     pub fn for_each_face(self, mut each: impl FnMut(Axis)) {
-        for index in 0..face_count(self.b) {
+        for index in 0..self.b.face_count() {
             each(self.face_of_b(index));
         }
-        for index in 0..face_count(self.a) {
+        for index in 0..self.a.face_count() {
             each(self.swapped().face_of_b(index).flipped());
         }
     }
 
     pub fn faces_of_b(self) -> impl Iterator<Item = Axis> {
-        (0..face_count(self.b)).map(move |index| self.face_of_b(index))
+        (0..self.b.face_count()).map(move |index| self.face_of_b(index))
     }
 
     #[inline(always)]
@@ -227,7 +227,7 @@ impl<'a> Pair<'a> {
     /// A point of both shapes, which intersect and are not shifted.
     #[inline(always)]
     pub fn common_point(self) -> DVec2 {
-        if face_count(self.a) + face_count(self.b) > 2
+        if self.a.face_count() + self.b.face_count() > 2
             && let Some(point) = self.where_cores_overlap()
         {
             return point;
@@ -239,9 +239,9 @@ impl<'a> Pair<'a> {
     /// their crossing have an end within 2^-26 of their length from each other, and are skipped.
     #[inline(always)]
     fn where_cores_overlap(self) -> Option<DVec2> {
-        for own in 0..face_count(self.a).min(self.a.distinct_edges()) {
+        for own in 0..self.a.face_count().min(self.a.distinct_edges()) {
             let [a, b] = self.a.edge(own);
-            for other in 0..face_count(self.b).min(self.b.distinct_edges()) {
+            for other in 0..self.b.face_count().min(self.b.distinct_edges()) {
                 let [c, d] = self.b.edge(other);
                 let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
                 let sine = first.perp_dot(second);
@@ -259,11 +259,6 @@ impl<'a> Pair<'a> {
         };
         starts_in(self.b, self.a).or_else(|| starts_in(self.a, self.b))
     }
-}
-
-#[inline(always)]
-pub fn face_count(convex: Convex<'_>) -> usize {
-    if convex.vertices.len() > 1 { convex.vertices.len() } else { 0 }
 }
 
 /// The outward normal of a counter-clockwise edge, as long as the edge.

@@ -47,6 +47,12 @@ impl<'a> Convex<'a> {
         self.faces().next().is_some_and(|face| self.vertices.iter().any(|&v| side(face, v).is_ne()))
     }
 
+    /// How many edges there are, counting a segment's two and none for a point.
+    #[inline(always)]
+    pub fn face_count(self) -> usize {
+        if self.vertices.len() > 1 { self.vertices.len() } else { 0 }
+    }
+
     /// How many edges it takes to cover the boundary: a segment's second is its first again.
     #[inline(always)]
     pub fn distinct_edges(self) -> usize {

@@ -71,7 +71,7 @@ impl<'a> ShapeRef<'a> {
     }
 
     /// The hull of a shape that is held by value, counter-clockwise, and how many vertices it has.
-    /// `None` for the other shapes, and for an inverted box or a negative radius.
+    /// `None` for the other shapes, and for an inverted box, a collapsed [`Obb`] or a negative radius.
     #[inline(always)]
     pub(crate) fn ring(&self) -> Option<(Corners, usize)> {
         let [a, b, c, d] = self.points;
@@ -87,7 +87,7 @@ impl<'a> ShapeRef<'a> {
             }
             Kind::Aabb if a.x <= c.x && a.y <= c.y => Some(([a, b, c, d], 4)),
             Kind::Obb { regular: true } => Some(([a, b, c, d], 4)),
-            Kind::Obb { regular: false } => Some((hull::of_four([a, b, c, d]), 4)),
+
             _ => None,
         }
     }
@@ -113,6 +113,10 @@ impl<'a> ShapeRef<'a> {
         match self.kind {
             Kind::ConvexPolygon(polygon) => Some(Body::Convex(polygon.convex())),
             Kind::Outline(outline) => outline.rect().map(|_| Body::Outline(outline)),
+            Kind::Obb { regular: false } => {
+                *corners = hull::of_four(self.points);
+                Some(Body::Convex(Convex::new(corners, 0.0)))
+            }
             _ => self.small(corners).map(Body::Convex),
         }
     }

@@ -1,10 +1,13 @@
 //! The fast paths of a cast between two small convex shapes, in `f64` with margins.
 
+mod closed;
+
 use super::impact::Impact;
-use super::pair::{NOISE, Pair, face_count, outward};
+use super::pair::{NOISE, Pair, outward};
 use crate::exact::Path;
 use crate::float::{max, min, offset, pow2, sqrt, unit};
 use crate::shape::Point;
+pub use closed::entry;
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
@@ -39,42 +42,6 @@ impl Entry {
             _ if impact.t < -margin => Self::BeforeStart,
             _ => Self::Unclear,
         }
-    }
-}
-
-/// The closed form for shapes that are boxes or points, each given by its least and greatest corner:
-/// the line is within both slabs from the later entry to the earlier exit.
-#[inline(always)]
-pub fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> Entry {
-    let (direction, is_ordered) =
-        (path.direction(), a[0].cmple(a[1]).all() & b[0].cmple(b[1]).all());
-    let (low, high) = (offset(a[1], b[0]), offset(a[0], b[1]));
-    let (first, second) = (low / direction, high / direction);
-    let (near, far) = (
-        DVec2::new(min(first.x, second.x), min(first.y, second.y)),
-        DVec2::new(max(first.x, second.x), max(first.y, second.y)),
-    );
-    let (t, exit) = (max(near.x, near.y), min(far.x, far.y));
-    // Sliding along a face gives 0 / 0. Otherwise each time has three roundings and the true sign.
-    if !is_ordered || first.is_nan() || second.is_nan() || !(low + high + direction).is_finite() {
-        return Entry::Unclear;
-    }
-    if t * (1.0 - FORWARD_MARGIN) > exit && t > 0.0 || exit < 0.0 {
-        return Entry::Never;
-    }
-    let along = select_unpredictable(near.x > near.y, DVec2::X, DVec2::Y);
-    let normal = along * -along.dot(direction).signum();
-
-    let landed = |corner: Point| {
-        (corner.as_dvec2() + direction * t).max(b[0].as_dvec2()).min(b[1].as_dvec2())
-    };
-    let point = (landed(a[0]) + landed(a[1])) / 2.0;
-    match () {
-        _ if t < 0.0 => Entry::BeforeStart,
-        _ if t * (1.0 + FORWARD_MARGIN) < exit => {
-            Entry::of(Impact { t, normal, point }, path, t * FORWARD_MARGIN)
-        }
-        _ => Entry::Unclear,
     }
 }
 
@@ -130,14 +97,14 @@ impl Pair<'_> {
     fn line_entry(self, direction: DVec2, speed: f64, size: f64) -> Option<Impact> {
         let (on_b, on_a) =
             (self.last_face_of_b(direction), self.swapped().last_face_of_b(-direction));
-        let on_face = if face_count(self.a) > 0 && on_a.0 > on_b.0 {
+        let on_face = if self.a.face_count() > 0 && on_a.0 > on_b.0 {
             let impact = self.swapped().landing(on_a, -direction, speed, size);
             impact.map(|Impact { t, normal, point }| Impact {
                 t,
                 normal: -normal,
                 point: point + direction * t,
             })
-        } else if face_count(self.b) > 0 {
+        } else if self.b.face_count() > 0 {
             self.landing(on_b, direction, speed, size)
         } else {
             None
@@ -172,7 +139,7 @@ impl Pair<'_> {
     #[inline(always)]
     fn last_face_of_b(self, direction: DVec2) -> (f64, usize) {
         let mut last = (f64::NEG_INFINITY, 0);
-        for index in 0..face_count(self.b) {
+        for index in 0..self.b.face_count() {
             let face = self.b.edge(index);
             let normal = outward(face);
             let rounding =

@@ -1,6 +1,7 @@
 //! Closed forms for the commonest pairs: the textbook formulas, with an error bound.
 
-use super::{CROSS_ERROR, U, UNSURE, Verdict};
+use super::ring::Edges;
+use super::{CROSS_ERROR, DISTANCE_ERROR, SIZES, U, UNSURE, Verdict, least_unless_inside};
 use crate::float::{max, min};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
@@ -47,6 +48,16 @@ pub fn discs(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
     compare_squares(squared, reach, squared * POINT_ERROR)
 }
 
+/// [`discs`] in fewer steps, for callers that may take an invalid shape as apart. Squares are in the
+/// order of their bits, with infinity and NaN last, and a step between floats is at least u.
+#[inline(always)]
+pub fn discs_overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+    const STEPS: u32 = (POINT_ERROR / U) as u32;
+    let squared = a.points[0].distance_squared(b.points[0]).to_bits();
+    let limit = reach(a, b).map(|reach| reach * reach)?.to_bits();
+    (squared.wrapping_sub(limit).wrapping_add(STEPS) > 2 * STEPS).then_some(squared < limit)
+}
+
 #[inline(always)]
 pub fn disc_segment(disc: ShapeRef<'_>, segment: ShapeRef<'_>) -> Verdict {
     let Some(reach) = reach(disc, segment) else { return UNSURE };
@@ -75,6 +86,32 @@ pub fn segments(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
         .all();
     let sides = left.cmpgt(right).bitmask();
     (is_clear.then_some((sides ^ sides >> 1) & 0b101 == 0b101), 0.0)
+}
+
+/// Segments or capsules, whose cores cross or else are nearest at one of the four ends.
+#[inline(always)]
+pub fn capsules(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+    let Some(reach) = reach(a, b) else { return UNSURE };
+    let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
+    let edges @ Edges { x, y, dx, dy, .. } = Edges::new([r, r, p, p], [s, s, q, q], 1.0);
+    let (wx, wy) = (Vec4::new(p.x, q.x, r.x, s.x) - x, Vec4::new(p.y, q.y, r.y, s.y) - y);
+    let size = (wx.abs() + wy.abs()) + (dx.abs() + dy.abs()) + reach;
+    let (side, error) =
+        (dx * wy - dy * wx, (dx.abs() + dy.abs()) * size * CROSS_ERROR + f32::MIN_POSITIVE);
+    let (left, right) = (side.cmpgt(error).bitmask(), side.cmplt(-error).bitmask());
+    let straddling = (left & right >> 1 | right & left >> 1) & 0b101;
+    let one_sided = (left & left >> 1 | right & right >> 1) & 0b101;
+
+    let (squared, error) = (edges.squared_gaps(wx, wy), size * DISTANCE_ERROR);
+    let (near, far) = (reach - error, reach + error);
+    let penetrating = (straddling == 0b101) | squared.cmplt(near * near.abs()).any();
+    let apart = (one_sided != 0) & squared.cmpgt(far * far).all();
+    let is_ordinary =
+        (size.cmpge(Vec4::splat(SIZES.start)) & size.cmplt(Vec4::splat(SIZES.end))).all();
+    (
+        (is_ordinary & (penetrating != apart)).then_some(penetrating),
+        least_unless_inside(squared, straddling * 3),
+    )
 }
 
 /// The least corners of two shapes whose cores are boxes or points, and their greatest.

@@ -7,19 +7,32 @@
 //! The error bounds are in u = 2^-24, the relative error of one rounding.
 
 mod closed;
+mod disc;
+mod faces;
 mod lanes;
+mod ring;
 
-use crate::float::sqrt_f32;
+use crate::float::{max, min, sqrt_f32};
 use crate::shape::{Kind, ShapeRef};
 pub use closed::boxes_intersect;
+pub use faces::{facing, holds, widest_face};
+use glam::{Vec4, Vec4Swizzles};
 
 const U: f32 = f32::EPSILON / 2.0;
 
 /// A cross product e × w has 3 roundings in each term, so it is within 4u·|e|·|w| in taxicab
 /// lengths. Twice that covers the roundings in the bound itself.
-const CROSS_ERROR: f32 = 8.0 * U;
+pub const CROSS_ERROR: f32 = 8.0 * U;
 
-/// Whether the shapes penetrate and, if they are apart and it was asked for, the squared distance
+/// The foot on an edge lands within 10u·|w| of the true one, and squaring and adding the radii
+/// bring 4u more. Beyond 32u, the part of the error that lies along the edge is also too small to
+/// show in the distance.
+const DISTANCE_ERROR: f32 = 32.0 * U;
+
+/// Between these sizes nothing overflows, and what underflows is below the error bounds.
+const SIZES: core::ops::Range<f32> = 1e-10..1e18;
+
+/// Whether the shapes penetrate and, if it was asked for, the squared distance
 /// between their cores. A pair, unlike a struct, stays in two registers.
 type Verdict = (Option<bool>, f32);
 
@@ -33,13 +46,23 @@ fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
         (Point | Circle, Segment | Capsule) => closed::disc_segment(a, b),
         (Segment | Capsule, Point | Circle) => closed::disc_segment(b, a),
         (Segment, Segment) if !measure => closed::segments(a, b),
+        (Segment | Capsule, Segment | Capsule) => closed::capsules(a, b),
         (Point | Circle | Aabb, Point | Circle | Aabb) => closed::boxes(a, b),
         _ => lanes::verdict(a, b, measure),
     }
 }
 
+/// An invalid shape may also be `Some(false)`.
 #[inline(always)]
 pub fn overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+    match (a.kind, b.kind) {
+        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => closed::discs_overlap(a, b),
+        _ => overlap_if_valid(a, b),
+    }
+}
+
+#[inline(always)]
+pub fn overlap_if_valid(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
     verdict(a, b, false).0
 }
 
@@ -47,7 +70,12 @@ pub fn overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
 #[inline(always)]
 pub fn distance(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
     let (penetrating, squared) = verdict(a, b, true);
-    let gap = sqrt_f32(squared) - (a.radius + b.radius);
-    // Masking, as a branch here would be mispredicted half the time.
-    Some(f32::from_bits(gap.to_bits() & u32::from(penetrating?).wrapping_sub(1)))
+    penetrating.and(Some(max(sqrt_f32(squared) - (a.radius + b.radius), 0.0)))
+}
+
+/// The least lane, or 0 if `inside` has all four bits. A branch would be mispredicted half the time.
+#[inline(always)]
+fn least_unless_inside(lanes: Vec4, inside: u32) -> f32 {
+    let halves = lanes.min(lanes.zwxy());
+    min(halves.min(halves.yxwz()).x, (0b1111 - inside as i32) as f32 * f32::MAX)
 }

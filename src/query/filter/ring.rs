@@ -1,0 +1,159 @@
+//! A small convex shape as edges in four lanes.
+
+use super::CROSS_ERROR;
+use crate::shape::{Convex, Kind, Point, ShapeRef};
+use glam::{Vec4, Vec4Swizzles};
+
+/// Four edges. In a ring with fewer, spare lanes repeat the last.
+#[derive(Clone, Copy)]
+pub struct Edges {
+    pub x: Vec4,
+    pub y: Vec4,
+    pub dx: Vec4,
+    pub dy: Vec4,
+    /// 1 for a counter-clockwise ring, and -1 for a clockwise one.
+    pub winding: f32,
+}
+
+impl Edges {
+    #[inline(always)]
+    pub fn new([a, b, c, d]: [Point; 4], [e, f, g, h]: [Point; 4], winding: f32) -> Self {
+        let (x, y) = (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y));
+        Self {
+            x,
+            y,
+            dx: Vec4::new(e.x, f.x, g.x, h.x) - x,
+            dy: Vec4::new(e.y, f.y, g.y, h.y) - y,
+            winding,
+        }
+    }
+
+    /// The edges from `4 * quad` on.
+    #[inline(always)]
+    pub fn of(convex: Convex<'_>, quad: usize) -> Self {
+        let edge = |lane: usize| convex.edge((4 * quad + lane).min(convex.vertices.len() - 1));
+        let (a, b, c, d) = (edge(0), edge(1), edge(2), edge(3));
+        Self::new([a[0], b[0], c[0], d[0]], [a[1], b[1], c[1], d[1]], 1.0)
+    }
+
+    /// The squared distance from each edge to the point that is `(wx, wy)` from its start.
+    #[inline(always)]
+    pub fn squared_gaps(self, wx: Vec4, wy: Vec4) -> Vec4 {
+        let Self { dx, dy, .. } = self;
+        let per_length_squared = 1.0 / (dx * dx + dy * dy).max(Vec4::splat(f32::MIN_POSITIVE));
+        let t = ((wx * dx + wy * dy) * per_length_squared).max(Vec4::ZERO).min(Vec4::ONE);
+        let (gap_x, gap_y) = (wx - t * dx, wy - t * dy);
+        gap_x * gap_x + gap_y * gap_y
+    }
+}
+
+/// A shape of up to four vertices, in registers, or the slice of a polygon with more.
+pub trait Ring: Copy {
+    fn len(self) -> usize;
+    fn first(self) -> Point;
+    fn for_each_edges(self, each: impl FnMut(Edges));
+    /// With x and y in every lane.
+    fn for_each_vertex(self, each: impl FnMut(Vec4, Vec4));
+}
+
+#[derive(Clone, Copy)]
+pub struct Few(Edges, usize);
+
+impl Few {
+    /// Unless `wound`, a triangle may come out clockwise with a winding of 1.
+    #[inline(always)]
+    pub fn of(shape: ShapeRef<'_>, wound: bool) -> Option<Self> {
+        let [a, b, c, _] = shape.points;
+        let (([a, b, c, d], len), winding) = match shape.kind {
+            Kind::Triangle if !wound => ((shape.points, 3), 1.0),
+            // Far cheaper than the exact winding, which only a nearly flat triangle needs.
+            Kind::Triangle => {
+                let (left, right) = ((b.x - a.x) * (c.y - a.y), (b.y - a.y) * (c.x - a.x));
+                let error = (left.abs() + right.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
+                ((left - right).abs() > error)
+                    .then_some(((shape.points, 3), 1_f32.copysign(left - right)))?
+            }
+            Kind::ConvexPolygon(polygon) => {
+                let ring = Some(polygon.vertices())
+                    .filter(|ring| ring.len() < 4 && shape.radius >= 0.0)?;
+                let last = ring[ring.len() - 1];
+                (([ring[0], ring[ring.len() / 2], last, last], ring.len()), 1.0)
+            }
+            _ => (shape.ring()?, 1.0),
+        };
+        let next = |lane: usize, vertex: Point| if lane < len { vertex } else { a };
+        Some(Self(Edges::new([a, b, c, d], [next(1, b), next(2, c), next(3, d), a], winding), len))
+    }
+}
+
+impl Ring for Few {
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.1
+    }
+
+    #[inline(always)]
+    fn first(self) -> Point {
+        Point::new(self.0.x.x, self.0.y.x)
+    }
+
+    #[inline(always)]
+    fn for_each_edges(self, mut each: impl FnMut(Edges)) {
+        each(self.0);
+    }
+
+    #[inline(always)]
+    fn for_each_vertex(self, mut each: impl FnMut(Vec4, Vec4)) {
+        let Self(Edges { x, y, .. }, len) = self;
+        each(x.xxxx(), y.xxxx());
+        if len > 1 {
+            each(x.yyyy(), y.yyyy());
+        }
+        if len > 2 {
+            each(x.zzzz(), y.zzzz());
+        }
+        if len > 3 {
+            each(x.wwww(), y.wwww());
+        }
+    }
+}
+
+impl Ring for &[Point] {
+    #[inline(always)]
+    fn len(self) -> usize {
+        <[Point]>::len(self)
+    }
+
+    #[inline(always)]
+    fn first(self) -> Point {
+        self[0]
+    }
+
+    /// The last four may overlap the four before.
+    #[inline(always)]
+    fn for_each_edges(self, mut each: impl FnMut(Edges)) {
+        let mut rest = self;
+        while let [a, b, c, d, e, ..] = *rest {
+            each(Edges::new([a, b, c, d], [b, c, d, e], 1.0));
+            rest = &rest[4..];
+        }
+        if let [.., a, b, c, d] = *self {
+            each(Edges::new([a, b, c, d], [b, c, d, self[0]], 1.0));
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_vertex(self, mut each: impl FnMut(Vec4, Vec4)) {
+        for vertex in self {
+            each(Vec4::splat(vertex.x), Vec4::splat(vertex.y));
+        }
+    }
+}
+
+/// The vertices of a polygon that has too many for [`Few`], and no index.
+#[inline(always)]
+pub fn many(shape: ShapeRef<'_>) -> Option<&[Point]> {
+    let Kind::ConvexPolygon(polygon) = shape.kind else { return None };
+    Some(polygon.vertices())
+        .filter(|ring| (4..=Convex::SMALL).contains(&ring.len()) && shape.radius >= 0.0)
+}
