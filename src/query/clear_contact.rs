@@ -1,8 +1,8 @@
 //! The contact of two small shapes that clearly penetrate, from the few edges that matter.
 
-use super::filter;
 use super::manifold::{self, SLACK};
 use super::pair::{Axis, NOISE, Pair, outward};
+use super::{filter, inlined};
 use crate::exact::rarely;
 use crate::float::{greatest_lane, max, min, narrow, offset, taxicab, unit};
 use crate::shape::{Convex, Corners, Kind, Point, ShapeRef};
@@ -102,11 +102,17 @@ fn points(
     let candidate = |lane: usize| Point::new(xs[lane], ys[lane]);
 
     let slack = (greatest_lane(x.abs().max(y.abs())) + a.radius + b.radius) * (2.0 * SLACK) as f32;
-    let first = u32::from(filter::holds(a, candidate(0), slack))
-        | u32::from(filter::holds(b, candidate(2), slack)) << 2;
-    let second = u32::from(filter::holds(a, candidate(1), slack)) << 1
-        | u32::from(filter::holds(b, candidate(3), slack)) << 3;
-    let second = select_unpredictable(high - low > slack, second, 0);
+    let holds = inlined(
+        #[inline(always)]
+        |shape: Convex<'_>, lane: usize| {
+            u32::from(filter::holds(shape, candidate(lane), slack)) << lane
+        },
+    );
+    let heights = (xs - xs.zwxy()) * normal.x + (ys - ys.zwxy()) * normal.y;
+    let sunk = heights.xyxy().cmpge(Vec4::splat(-slack)).bitmask();
+    let held = sunk & (holds(a, 0) | holds(a, 1) | holds(b, 2) | holds(b, 3));
+    let (first, second) =
+        (held & 0b0101, held & select_unpredictable(high - low > slack, 0b1010, 0));
     let pick = |own: u32, other: u32| {
         candidate(select_unpredictable(own != 0, own, other).trailing_zeros() as usize % 4)
     };

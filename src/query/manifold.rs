@@ -2,6 +2,7 @@
 
 use super::distance::{body_distance, common_point};
 
+use super::inlined;
 use super::pair::{Pair, from_segment, outward};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit_clamp};
 use crate::shape::{Body, Convex, Point};
@@ -41,12 +42,6 @@ pub fn points(pair: Pair<'_>, normal: DVec2) -> [Point; 2] {
     let second = if has_faces && high - low > slack { meet_at(high) } else { None };
     let Some(first) = first.or(second) else { return [narrow(any_shared_point(pair)); 2] };
     [narrow(first), narrow(second.unwrap_or(first))]
-}
-
-/// Only an argument may carry an attribute.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
 }
 
 #[inline(always)]

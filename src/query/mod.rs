@@ -67,3 +67,9 @@ fn small_pair<'a>(
     let [a_corners, b_corners] = corners;
     Some((a.small(a_corners)?, b.small(b_corners)?))
 }
+
+/// Lets a closure be marked `#[inline(always)]`, which only an argument can be.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}

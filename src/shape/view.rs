@@ -3,6 +3,7 @@
 use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
 use super::{Polygon, Polyline, Segment, Triangle, hull};
 use crate::exact::side;
+use crate::float::sorted;
 use crate::tree::Rect;
 use core::hint::select_unpredictable;
 use glam::Vec4;
@@ -71,7 +72,7 @@ impl<'a> ShapeRef<'a> {
     }
 
     /// The hull of a shape that is held by value, counter-clockwise, and how many vertices it has.
-    /// `None` for the other shapes, and for an inverted box, a collapsed [`Obb`] or a negative radius.
+    /// `None` for the other shapes, for a collapsed [`Obb`], and for some invalid ones.
     #[inline(always)]
     pub(crate) fn ring(&self) -> Option<(Corners, usize)> {
         let [a, b, c, d] = self.points;
@@ -79,8 +80,16 @@ impl<'a> ShapeRef<'a> {
             Kind::Point | Kind::Circle if self.radius >= 0.0 => Some(([a, a, a, a], 1)),
             Kind::Segment | Kind::Capsule if self.radius >= 0.0 => Some(([a, b, b, b], 2)),
             Kind::Triangle => {
+                let winding = side([a, b], c);
+                if winding.is_eq() {
+                    // Without its middle vertex, so that a face is the whole of it.
+                    let ([low, _], [_, high]) =
+                        (sorted([sorted([a, b])[0], c]), sorted([sorted([a, b])[1], c]));
+                    return (a.is_finite() & b.is_finite() & c.is_finite())
+                        .then_some(([low, high, high, high], 3));
+                }
                 // Two selections of whole points compile without a branch; one of a pair does not.
-                let clockwise = side([a, b], c).is_lt();
+                let clockwise = winding.is_lt();
                 let (b, c) =
                     (select_unpredictable(clockwise, c, b), select_unpredictable(clockwise, b, c));
                 Some(([a, b, c, c], 3))
