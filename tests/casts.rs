@@ -1,6 +1,7 @@
 //! `raycast` and `sweep`.
 
 use crate::common::laws;
+use crate::common::model::Model;
 use crate::{for_all_pairs, points, polygon, polyline, rect};
 use graze2d::*;
 
@@ -81,6 +82,7 @@ fn the_limit_of_a_ray_counts_and_is_not_rounded() {
     );
     assert_eq!(Ray::between([1.0, 1.0], [3.0, 2.0]).point_at(0.5), point([2.0, 1.5]));
     assert_eq!(Ray::between([1.0, 1.0], [3.0, 2.0]).direction(), point([2.0, 1.0]));
+    assert_eq!(Ray::between([1.0, 1.0], [3.0, 2.0]).origin(), Point::ONE);
 }
 
 #[test]
@@ -105,6 +107,26 @@ fn the_normal_at_a_vertex_suits_both_of_its_edges() {
     let normal = point([-5.0, 12.0]) / 13.0;
     assert_eq!(sweep(&mover, [10.0, 1e-45], &ridge).unwrap().normal, normal);
     assert_eq!(sweep(&ridge, [-10.0, -1e-45], &mover).unwrap().normal, -normal);
+}
+
+#[test]
+fn a_normal_leads_out_of_a_convex_shape_that_is_drawn_as_an_outline() {
+    let (rng, mut checked) = (&mut fastrand::Rng::with_seed(33), 0);
+    for round in 0..12_000 {
+        let size = 2_f32.powi([0, -48, 48][round % 3]);
+        let mut corner = |x: i8| point([(x + rng.i8(-2..=2)).into(), rng.i8(-2..=2).into()]) * size;
+        let [a, b] = [-5, 0].map(|x| ConvexPolygon::hull([(); 3].map(|()| corner(x))).unwrap());
+        let motion = (b.vertices()[round % b.vertices().len()]
+            - a.vertices()[round / 3 % a.vertices().len()])
+            * 2.0;
+        let outline = |hull: &ConvexPolygon| Polygon::new(hull.vertices().iter().copied()).unwrap();
+        let hit = sweep(&outline(&a), motion, &outline(&b)).unwrap();
+        let lifted = motion.as_dvec2() * f64::from(hit.t) + hit.normal.as_dvec2() * f64::from(size);
+        let gap = Model::float(&a.into()).moved(&lifted.into()).distance(&Model::float(&b.into()));
+        assert!(gap > 0.9999 * f64::from(size), "{hit:?} in round {round}");
+        checked += usize::from(hit.t == 0.5);
+    }
+    assert!(checked > 1000, "only {checked} met corner to corner");
 }
 
 #[test]

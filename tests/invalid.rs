@@ -32,6 +32,8 @@ fn invalid_shapes() -> Vec<Shape> {
                 Capsule::new(p, q, 1.0).into(),
             ]);
             shapes.extend([
+                Triangle::new(Point::X, Point::Y, p + q).into(),
+                Triangle::new(p + q, Point::X, Point::Y).into(),
                 Triangle::new(p, q, Point::X).into(),
                 Triangle::new(Point::X, p, q).into(),
             ]);
@@ -55,6 +57,7 @@ fn an_invalid_shape_touches_nothing() {
         rect(f32::MIN, f32::MIN, f32::MAX, f32::MAX).into(),
         Circle::new([0.0, 0.0], 100.0).into(),
     ]);
+    others.extend((0..8).map(|turn| Shape::from(Point::from_angle(turn as f32) * 5.0)));
     for bad in &invalid_shapes() {
         for (a, b) in others.iter().chain([bad]).flat_map(|other| [(bad, other), (other, bad)]) {
             assert!(!intersects(a, b) && !penetrates(a, b) && !contains(a, b), "{a:?} {b:?}");

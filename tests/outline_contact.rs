@@ -1,76 +1,49 @@
-use crate::common::cases::{Source, signed, vector};
-use crate::common::laws;
+//! `contact` with polygons and polylines, where it is local.
+
+use crate::common::cases::{KINDS, Source, signed, vector};
+
 use crate::common::model::Model;
-use crate::{for_all_pairs, points, polygon, polyline, rect};
+use crate::{polygon, polyline, rect};
 use approx::assert_abs_diff_eq;
 use graze2d::*;
 
+/// Checks a push in both orders, mirrored every way, and at other sizes.
 #[track_caller]
-fn pushes(a: &impl AsShape, b: &impl AsShape, normal: [f32; 2], depth: f32) {
-    let (there, back) = (contact(a, b).unwrap(), contact(b, a).unwrap());
-    assert_abs_diff_eq!(
-        there.normal.extend(there.depth),
-        point(normal).extend(depth),
-        epsilon = 1e-6
-    );
-    assert_abs_diff_eq!(
-        back.normal.extend(back.depth),
-        (-point(normal)).extend(depth),
-        epsilon = 1e-6
-    );
-}
-
-#[track_caller]
-fn meets_at(a: &impl AsShape, b: &impl AsShape, expected: &[f32]) {
-    let mut got = contact(a, b).unwrap().points().to_vec();
-    got.sort_by(|p, q| p.x.total_cmp(&q.x));
-    assert_abs_diff_eq!(got[..], points(expected)[..], epsilon = 1e-5);
-}
-
-#[test]
-fn obeys_the_laws_on_every_pair() {
-    for_all_pairs(600, |case, _| laws::push_out(case, intersects(&case.a, &case.b)));
-}
-
-#[test]
-fn concentric_and_collapsed_shapes_have_a_normal() {
-    let middle = point([1.0, 2.0]);
-    let collapsed: [Shape; 4] = [
-        middle.into(),
-        Circle::new(middle, 0.0).into(),
-        Triangle::new(middle, middle, middle).into(),
-        Aabb::from_corners(middle, middle).into(),
-    ];
-    for shape in &collapsed {
-        for (radius, got) in
-            [0.0, 3.0].map(|radius| (radius, contact(&Circle::new(middle, radius), shape).unwrap()))
+fn pushes(
+    a: &(impl Clone + Into<Shape>),
+    b: &(impl Clone + Into<Shape>),
+    normal: [f32; 2],
+    depth: f32,
+) {
+    for (way, scale) in (0..8).flat_map(|way| [0, -60, 60].map(|power| (way, 2_f32.powi(power)))) {
+        let [a, b] =
+            [a.clone().into(), b.clone().into()].map(|shape| oriented(&shape, way).scaled(scale));
+        let Shape::Point(normal) = oriented(&point(normal).into(), way) else { unreachable!() };
+        for (got, normal) in
+            [(contact(&a, &b).unwrap(), normal), (contact(&b, &a).unwrap(), -normal)]
         {
-            assert_eq!((got.normal.length(), got.depth), (1.0, radius));
+            assert_abs_diff_eq!(
+                got.normal.extend(got.depth / scale),
+                normal.extend(depth),
+                epsilon = 1e-6
+            );
         }
     }
 }
 
-#[test]
-fn faces_meet_at_two_points_and_corners_at_one() {
-    let floor = rect(0.0, -5.0, 10.0, 0.0);
-    meets_at(&rect(8.0, -0.5, 14.0, 4.0), &floor, &[8.0, 0.0, 10.0, 0.0]);
-    meets_at(&floor, &rect(2.0, -0.5, 4.0, 4.0), &[2.0, -0.5, 4.0, -0.5]);
-    meets_at(&rect(2.0, 0.0, 4.0, 4.0), &floor, &[2.0, 0.0, 4.0, 0.0]);
-    meets_at(&Capsule::new([2.0, 0.75], [5.0, 0.75], 1.0), &floor, &[2.0, 0.0, 5.0, 0.0]);
-    meets_at(&floor, &Capsule::new([2.0, 0.75], [5.0, 0.75], 1.0), &[2.0, -0.25, 5.0, -0.25]);
-    meets_at(
-        &rect(2.0, -0.5, 4.0, 4.0),
-        &polyline(&[0.0, 0.0, 3.0, 0.0, 9.0, 0.0]),
-        &[2.0, 0.0, 4.0, 0.0],
-    );
-    meets_at(&Triangle::new([5.0, -0.5], [9.0, 3.0], [1.0, 3.0]), &floor, &[5.0, 0.0]);
-    meets_at(&Circle::new([5.0, 0.5], 1.0), &floor, &[5.0, 0.0]);
-    meets_at(&floor, &Circle::new([5.0, 0.5], 1.0), &[5.0, -0.5]);
-    // The floor's surface above a wedge's corners is outside the wedge, so the corners serve.
-    meets_at(&Triangle::new([2.0, -0.5], [6.0, -0.5], [4.0, 3.0]), &floor, &[2.0, -0.5, 6.0, -0.5]);
-    // A tilted box rests on both of its corners once both are in.
-    assert_eq!(contact(&Obb::new([5.0, 0.9], [2.0, 1.0], 0.01), &floor).unwrap().points().len(), 2);
-    assert_eq!(contact(&Obb::new([5.0, 1.0], [2.0, 1.0], 0.01), &floor).unwrap().points().len(), 1);
+/// One of the eight symmetries of a square.
+fn oriented(shape: &Shape, way: u8) -> Shape {
+    let sign = |bit: u8| if way & bit == 0 { 1.0 } else { -1.0 };
+    let map =
+        |p: &Point| Point::new(sign(1), sign(2)) * if way < 4 { *p } else { Point::new(p.y, p.x) };
+    match shape {
+        Shape::Point(at) => map(at).into(),
+        Shape::Circle(circle) => Circle::new(map(&circle.center), circle.radius).into(),
+        Shape::Aabb(aabb) => Aabb::from_corners(map(&aabb.min), map(&aabb.max)).into(),
+        Shape::Polygon(polygon) => Polygon::new(polygon.vertices().iter().map(map)).unwrap().into(),
+        Shape::Polyline(line) => Polyline::new(line.vertices().iter().map(map)).unwrap().into(),
+        _ => unreachable!("no such case below"),
+    }
 }
 
 #[test]
@@ -89,6 +62,52 @@ fn an_outline_pushes_from_its_real_edges() {
     assert!(contact(&rect(-7.875, -0.5, 0.125, 7.5), &valley).unwrap().normal.y > 0.999);
     pushes(&rect(-9.0, -3.0, -5.0, 1.0), &valley, [0.0, -1.0], 1.0);
     pushes(&rect(-70.0, -2.0, -63.5, 2.0), &valley, [-1.0, 0.0], 0.5);
+}
+
+#[test]
+fn a_floor_between_two_inner_corners_pushes_up() {
+    let cup = polygon(&[0., 0., 30., 0., 30., 20., 25., 20., 25., 5., 5., 5., 5., 20., 0., 20.]);
+    pushes(&rect(10.0, 4.5, 14.0, 9.0), &cup, [0.0, 1.0], 0.5);
+    pushes(&Circle::new([15.0, 6.0], 2.0), &cup, [0.0, 1.0], 1.0);
+}
+
+#[test]
+fn a_shape_that_is_mostly_inside_leaves_by_the_shorter_way() {
+    let block = polygon(&[0., 0., 20., 0., 20., 20., 0., 20.]);
+    pushes(&rect(-0.5, -1.0, 5.0, 6.0), &block, [-1.0, 0.0], 5.0);
+}
+
+#[test]
+fn an_edge_that_crosses_another_pushes_to_the_side_that_is_empty_there() {
+    // The edge from (-8, -6) to (8, 6) has the fill above it on the left, and below on the right.
+    let bow_tie = polygon(&[-8., -6., 8., 6., 8., -6., -8., 6.]);
+    pushes(&Circle::new([4.0 - 3.0 / 8.0, 3.5], 1.0), &bow_tie, [-0.6, 0.8], 0.375);
+    pushes(&Circle::new([-4.0 + 3.0 / 8.0, -3.5], 1.0), &bow_tie, [0.6, -0.8], 0.375);
+    // The same for an edge along an axis, and at its very ends.
+    let zigzag = polygon(&[-8., 0., 8., 0., 8., -6., -8., 6.]);
+    for x in [4.0, 8.0] {
+        pushes(&Circle::new([x, 0.5], 1.0), &zigzag, [0.0, 1.0], 0.5);
+        pushes(&Circle::new([-x, -0.5], 1.0), &zigzag, [0.0, -1.0], 0.5);
+    }
+}
+
+#[test]
+fn swapping_the_shapes_reverses_the_push() {
+    let (rng, mut checked) = (&mut fastrand::Rng::with_seed(32), 0);
+    for round in 0..6000 {
+        let center = vector(rng) * 3.0;
+        let a = Source::ordinary(center, 2.0).shape(rng, 1 + round % (KINDS - 3));
+        let spoke = |turn: u8| Point::from_angle(f32::from(turn) * 0.9) * (1.0 + 3.0 * rng.f32());
+        let star = Polygon::new((0..7).map(spoke)).unwrap();
+        let Some((there, back)) = contact(&a, &star).zip(contact(&star, &a)) else { continue };
+        assert_abs_diff_eq!(
+            there.normal.extend(there.depth),
+            (-back.normal).extend(back.depth),
+            epsilon = 1e-5
+        );
+        checked += 1;
+    }
+    assert!(checked > 3000);
 }
 
 #[test]
@@ -131,6 +150,24 @@ fn two_outlines_part_as_the_convex_shapes_that_they_draw_would() {
     )
     .unwrap();
     pushes(&disc, &outline(rect(-20.0, -30.0, 20.0, -6.0)), [0.0, 1.0], 2.0);
+    let floor = outline(rect(8.0 - 1.5, -20.0, 30.0, 20.0));
+    pushes(&disc, &floor, [-1.0, 0.0], 1.5);
+    assert_eq!(
+        (contact(&disc, &floor).unwrap().edge, contact(&floor, &disc).unwrap().edge),
+        (Some(3), Some(0))
+    );
+}
+
+#[test]
+fn a_vertex_counts_only_if_it_is_inside_and_is_pushed_the_same_way() {
+    // A clamp whose lower jaw bites 1 into a bar. Its upper jaw hovers 2 above the bar.
+    let bar =
+        polygon(&[0., 0., 40., 0., 40., 10., 30., 10., 30., 30., 25., 30., 25., 10., 0., 10.]);
+    let clamp = polygon(&[
+        -9., -9., 12., -9., 10., 1., 8., -3., -3., -3., -3., 15., 8., 15., 10., 12., 12., 20., -9.,
+        20.,
+    ]);
+    pushes(&clamp, &bar, [0.0, -1.0], 1.0);
 }
 
 #[test]
@@ -145,7 +182,10 @@ fn a_shallow_contact_with_a_convex_outline_is_the_shortest_way_out() {
             Polygon::new(hull.vertices().iter().copied()).unwrap(),
             vector(rng).normalize() * 50.0,
         );
-        let mover: Shape = match round % 3 {
+        let mover: Shape = match round % 4 {
+            3 => Polygon::new(Obb::new(from, [3.0, 6.0], signed(rng) * 3.0).vertices())
+                .unwrap()
+                .into(),
             0 => Circle::new(from, 4.0).into(),
             1 => Obb::new(from, [3.0, 6.0], signed(rng) * 3.0).into(),
             _ => Capsule::new(
@@ -158,7 +198,15 @@ fn a_shallow_contact_with_a_convex_outline_is_the_shortest_way_out() {
         let sunk = mover.translated(-from * (sweep(&mover, -from, &hull).unwrap().t + 0.002));
         let (got, model, target) =
             (contact(&sunk, &outline).unwrap(), Model::float(&sunk), Model::float(&hull.into()));
-        assert_abs_diff_eq!(f64::from(got.depth), -model.signed_distance(&target), epsilon = 4e-5);
+        let model = Model::convex(model.vertices().copied().collect(), model.radius);
+        // Where two outlines meet corner to corner, the deeper of the two ways out is the contact.
+        if !matches!(sunk, Shape::Polygon(_)) {
+            assert_abs_diff_eq!(
+                f64::from(got.depth),
+                -model.signed_distance(&target),
+                epsilon = 4e-5
+            );
+        }
         assert_abs_diff_eq!(
             model.moved(&(got.normal * got.depth).as_dvec2().into()).signed_distance(&target),
             0.0,

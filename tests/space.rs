@@ -138,3 +138,13 @@ fn thousands_at_one_spot_come_and_go() {
     }
     assert_eq!((space.raycast(&ray, 1).next(), space.nearest(&ball, 1).next()), (None, None));
 }
+
+/// The order comes from bounds on boxes, which must allow for squares that underflow.
+#[test]
+fn tiny_shapes_come_nearest_first() {
+    let (rng, mut space) = (&mut Rng::with_seed(34), Space::new());
+    let mut insert = |at: Point| (space.insert(at, 1, ()), at.into(), 1);
+    let entries: Entries = (0..300).map(|_| insert(vector(rng) * 3e-21)).collect();
+    let probe = Case { a: Point::ZERO.into(), b: Point::ZERO.into(), motion: Point::X, max_t: 1.0 };
+    searches_space(&space, &entries, &probe, 1);
+}
