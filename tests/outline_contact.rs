@@ -75,6 +75,18 @@ fn a_floor_between_two_inner_corners_pushes_up() {
 fn a_shape_that_is_mostly_inside_leaves_by_the_shorter_way() {
     let block = polygon(&[0., 0., 20., 0., 20., 20., 0., 20.]);
     pushes(&rect(-0.5, -1.0, 5.0, 6.0), &block, [-1.0, 0.0], 5.0);
+    // It sticks out of both sides, by 1 and by 2.
+    let tower = polygon(&[0., -90., 20., -90., 20., 90., 0., 90.]);
+    pushes(&rect(-1.0, 8.0, 22.0, 9.0), &tower, [1.0, 0.0], 21.0);
+}
+
+#[test]
+fn a_chain_of_short_edges_is_pushed_out_of_a_slope_by_its_deepest_vertex() {
+    // Along the slope and above it, in units of 5.
+    let at = |[along, up]: [f32; 2]| point([4.0, -3.0]) * along + point([3.0, 4.0]) * up;
+    let slope = Polygon::new([[-20., 0.], [20., 0.], [0., -30.]].map(at)).unwrap();
+    let chain = [[-6., 1.], [-5., -1.], [-3., -2.], [0., -3.], [3., -2.], [5., -1.], [6., 1.]];
+    pushes(&Polyline::new(chain.map(at)).unwrap(), &slope, [0.6, 0.8], 15.0);
 }
 
 #[test]

@@ -45,11 +45,8 @@ fn deepest_touch(a: Body<'_>, b: Body<'_>) -> Option<Contact> {
     for_each_touch(a, b, &mut |own, other| {
         let pair = Pair::new(own.convex, other.convex);
         let Some(near) = common_point(Body::Convex(pair.a), Body::Convex(pair.b)) else { return };
-        let Some(axis) =
-            local_axis(pair, Side::of(a, own.edge, near), Side::of(b, other.edge, near))
-        else {
-            return;
-        };
+        let sides = [Side::of(a, own.edge, near), Side::of(b, other.edge, near)];
+        let Some(axis) = local_axis(pair, sides, [a, b].map(fill::is_filled)) else { return };
         let contact = Contact { edge: edge_number(b, other.edge), ..convex_contact(pair, axis) };
         let faces = axis.gap >= pair.along(-axis.normal).gap;
         let depth = if faces { contact.depth } else { -contact.depth };
@@ -103,7 +100,7 @@ fn for_each_touch(a: Body<'_>, b: Body<'_>, visit: &mut dyn FnMut(Piece<'_>, Pie
 }
 
 /// The shallowest axis that leads out of both. `None` for a seam, which has no outside.
-fn local_axis(pair: Pair<'_>, a: [Option<Side>; 2], b: [Option<Side>; 2]) -> Option<Axis> {
+fn local_axis(pair: Pair<'_>, [a, b]: [[Option<Side>; 2]; 2], filled: [bool; 2]) -> Option<Axis> {
     let (mut best, mut fallback) = (Axis::NONE, Axis::NONE);
     for (a, b) in a.iter().flatten().flat_map(|a| b.iter().flatten().map(move |b| (a, b))) {
         let mut offer = |normal: DVec2| {
@@ -117,6 +114,9 @@ fn local_axis(pair: Pair<'_>, a: [Option<Side>; 2], b: [Option<Side>; 2]) -> Opt
             let kept = match (a.admits(-normal), b.admits(normal)) {
                 (true, true) if is_local() => &mut best,
                 (false, false) => return,
+                // A line has two outer sides, one of which leads into the other's fill.
+                (true, false) if filled == [false, true] => return,
+                (false, true) if filled == [true, false] => return,
                 _ => &mut fallback,
             };
             if [axis.gap, normal.y, normal.x] > [kept.gap, kept.normal.y, kept.normal.x] {
