@@ -67,6 +67,26 @@ fn a_cast_that_meets_a_face_almost_edge_on() {
 }
 
 #[test]
+fn a_ray_that_ends_on_an_edge_which_it_meets_almost_edge_on() {
+    let rng = &mut fastrand::Rng::with_seed(35);
+    for round in 0..20_000 {
+        // The edge goes exactly through the origin, and only rounding keeps the start off its line.
+        let heading = vector(rng);
+        let edge = Polyline::new([-heading * 2_f32.powi(-(round % 6)), heading]).unwrap();
+        let ray = Ray::between(heading * (1.0 + 3.0 * rng.f32()), Point::ZERO);
+        assert!(raycast(&ray, &edge).is_some(), "{ray:?} {edge:?}");
+    }
+}
+
+#[test]
+fn a_hit_on_a_short_edge_of_a_very_long_straight_run_names_that_edge() {
+    let along = |distance: f32| point([33.0, 61.0]) * distance;
+    let line = Polyline::new([0.125, 1.0, 2048.0, 2_f32.powi(29)].map(along)).unwrap();
+    let hit = raycast(&Ray::new(along(-0.0625), along(2_f32.powi(25))), &line).unwrap();
+    assert_eq!((hit.point, hit.edge), (along(0.125), Some(0)));
+}
+
+#[test]
 fn a_round_shape_whose_core_all_but_touches_a_large_one() {
     let arc = (1..20).map(|step| {
         point([0.5, 1.5]) + point([1.5, 4.5]).rotate(Point::from_angle(step as f32 * 0.15))

@@ -1,7 +1,7 @@
 use super::entry::{Entry, entry};
 use super::impact::Impact;
 use super::pair::{Axis, NOISE, Pair};
-use super::pieces::{edge_number, off_edge, reach, search_pieces};
+use super::pieces::{edge_number, noisy_reach, off_edge, search_pieces};
 use super::{Ray, contact, with_bodies};
 use crate::exact::{Path, rarely};
 use crate::float::{min, narrow, offset, positive, taxicab};
@@ -107,7 +107,7 @@ fn first_impact(a: Body<'_>, path: Path, b: Body<'_>) -> Option<Hit> {
         return None;
     }
     let (mut first, mut first_rank) = (None, [f64::INFINITY; 7]);
-    let metric = Metric::cast(path.direction(), reach(a, b));
+    let metric = Metric::cast(path.direction(), noisy_reach(a, b));
     search_pieces(a, b, metric, path.max_t, &mut |own, other| {
         let pair = Pair::new(own.convex, other.convex);
         let mut impact = pair.impact(path)?;

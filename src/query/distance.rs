@@ -1,6 +1,6 @@
 use super::intersects::bodies_intersect;
 use super::pair::Pair;
-use super::pieces::{Piece, any_pieces, off_edge, reach, search_pieces};
+use super::pieces::{Piece, any_pieces, noisy_reach, off_edge, reach, search_pieces};
 use super::{fill, filter, small_pair, with_bodies};
 use crate::exact::rarely;
 use crate::float::{max, narrow, positive, sqrt};
@@ -102,7 +102,7 @@ pub fn nearest_pieces(a: Body<'_>, b: Body<'_>, accept: &dyn Fn(Piece<'_>) -> bo
     };
     // Equally near pieces are told apart by their points, so the order of the edges does not matter.
     let mut best_key = [f64::INFINITY; 6];
-    search_pieces(a, b, Metric::distance(reach(a, b)), f32::MAX, &mut |a_piece, b_piece| {
+    search_pieces(a, b, Metric::distance(noisy_reach(a, b)), f32::MAX, &mut |a_piece, b_piece| {
         let pair = Pair::new(a_piece.convex, b_piece.convex);
         let (on_a, on_b, squared) = pair.nearest();
         let key = [squared, on_b.x, on_b.y, on_a.x, on_a.y, off_edge(b, b_piece.edge, on_b)];

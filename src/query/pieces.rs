@@ -1,7 +1,7 @@
 //! Breaks two bodies into small convex pieces, and finds the pairs of pieces that matter.
 
-use super::pair::from_segment;
-use crate::float::{offset, sorted};
+use super::pair::{NOISE, from_segment};
+use crate::float::{offset, sorted, taxicab};
 use crate::shape::{Body, Convex, Point};
 use crate::tree::{Branch, Metric, Rect, STOP, search};
 use glam::DVec2;
@@ -61,6 +61,13 @@ fn search_from(
 #[inline]
 pub fn reach(a: Body<'_>, b: Body<'_>) -> f64 {
     f64::from(a.radius()) + f64::from(b.radius())
+}
+
+/// [`reach`] for a search that lowers its limit. A long run is measured with the noise of its whole
+/// length, and that measure must not rule out the short edge of it where the answer lies.
+pub fn noisy_reach(a: Body<'_>, b: Body<'_>) -> f64 {
+    let Rect { min, max } = a.core_rect().union(b.core_rect());
+    reach(a, b) + 64.0 * NOISE * (taxicab(offset(min, max)) + reach(a, b))
 }
 
 /// Whether `test` holds for some pair of pieces among those that may touch.
