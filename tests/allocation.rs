@@ -50,11 +50,17 @@ fn a_warm_finder_allocates_nothing_as_the_shapes_move() {
 
 #[test]
 fn a_finder_needs_at_most_64_bytes_a_shape_besides_its_output() {
-    for len in [10_000, 100_000] {
+    let mut most = 64;
+    for len in [10_000, 100_000, 1_000_000] {
         let (circles, mut finder, mut output) =
             (layouts(&mut Rng::with_seed(22), len).swap_remove(0), PairFinder::new(), 0);
         let used = measure(|| output = size_of_val(finder.within(&circles)));
-        assert!(used.bytes_max as usize - output <= 64 * len, "{} bytes for {len}", used.bytes_max);
+        let each = (used.bytes_max as usize - output).div_ceil(len);
+        println!("{each} bytes a shape at {len}");
+        assert!(each <= most, "{each} bytes a shape at {len}");
+        if len == 100_000 {
+            most = each;
+        }
     }
 }
 
@@ -92,6 +98,7 @@ fn a_space_needs_at_most_200_bytes_a_shape_and_stays_flat() {
     for len in (10_000..=100_000).step_by(10_000) {
         held += measure(|| handles.extend((0..10_000).map(|_| space.insert(ball(), 1, 0_u32))))
             .bytes_current;
+        println!("{} bytes a shape at {len}", held / len);
         assert!(held <= 200 * len, "{held} bytes for {len}");
     }
 

@@ -136,6 +136,14 @@ fn looping<'a, S>(frames: &'a [Vec<S>], mut find: impl FnMut(&[S]) -> usize + 'a
     pass(move || find(frames.next().unwrap()))
 }
 
+/// This CPU's best level, then those below it that players have.
+fn levels() -> impl Iterator<Item = (&'static str, PairFinder)> {
+    let levels = PairFinder::at_each_simd_level().into_iter().enumerate();
+    levels
+        .filter(|(rank, (name, _))| *rank == 0 || ["AVX2", "SSE4.2"].contains(name))
+        .map(|level| level.1)
+}
+
 /// Prints a row, and returns how many times as fast as the fastest peer our best level is.
 fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
     let axes = if name.contains("horizontal") {
@@ -148,15 +156,11 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
     let (len, frames) = (shapes.len(), frames(shapes, axes));
     let (first, expected) = (&frames[0], pairs_within(&frames[1]));
     let mut passes: Vec<Pass<'_>> = Vec::new();
-    for wanted in [None, Some("AVX2"), Some("SSE4.2")] {
-        let finder = PairFinder::at_each_simd_level()
-            .into_iter()
-            .find(|(level, _)| wanted.is_none_or(|wanted| wanted == *level));
-        passes.push(finder.and_then(|(_, mut finder)| {
-            assert!(finder.within(&frames[1]) == expected);
-            looping(&frames, move |shapes| finder.within(shapes).len())
-        }));
+    for (_, mut finder) in levels() {
+        assert!(finder.within(&frames[1]) == expected);
+        passes.push(looping(&frames, move |shapes| finder.within(shapes).len()));
     }
+    let ours = passes.len();
     // Box2D refuses coordinates this large, and the Hilbert sort of the static index collapses.
     let ordinary = !name.contains("1e30");
     let peers = [
@@ -186,14 +190,14 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
         }));
     }
     let mut times = race(len, Duration::from_millis(25), &mut passes);
-    let optimized = times.remove(5);
-    times[4] = times[4].min(optimized);
-    let over_fastest = |level: usize| least(&times[3..]) / times[level];
+    let optimized = times.remove(ours + 2);
+    times[ours + 1] = times[ours + 1].min(optimized);
+    let over_fastest = |level: usize| least(&times[ours..]) / times[level];
     let cells = times
         .iter()
         .copied()
         .map(nanoseconds)
-        .chain([0, 1].map(|level| speedup(over_fastest(level))));
+        .chain((0..ours).map(|level| speedup(over_fastest(level))));
     row([format!("{name}, {len}")].into_iter().chain(cells));
     over_fastest(0)
 }
@@ -222,7 +226,7 @@ fn rocks_and_bullets(rocks: usize, bullets: usize) {
         ],
     );
     row([
-        format!("{rocks} rocks, {bullets} bullets"),
+        format!("{rocks} against {bullets}"),
         nanoseconds(times[0]),
         nanoseconds(times[1]),
         speedup(times[1] / times[0]),
@@ -254,20 +258,14 @@ fn two_threads() {
 }
 
 pub fn run(table: &mut Table) {
-    let best = PairFinder::at_each_simd_level()[0].0;
-    let columns = [
-        "Crowd",
-        best,
-        "AVX2",
-        "128-bit",
-        "broccoli",
-        "parry2d",
-        "static_aabb2d_index",
-        "Box2D",
-        "Over fastest",
-        "At AVX2",
-    ];
-    heading("All pairs, ns a shape", &columns);
+    let ratios: Vec<_> = levels().map(|(name, _)| format!("{name} over fastest")).collect();
+    let peers = ["broccoli", "parry2d", "static_aabb2d_index", "Box2D"];
+    let columns = ["Crowd"]
+        .into_iter()
+        .chain(levels().map(|level| level.0))
+        .chain(peers)
+        .chain(ratios.iter().map(String::as_str));
+    heading("All pairs, ns a shape", &columns.collect::<Vec<_>>());
     for layout in inputs::LAYOUTS.into_iter().chain(["mixed shapes", "long diagonals"]) {
         let sizes: &[usize] = if layout == "uniform" {
             &[100, 1000, 10_000, 100_000, 1_000_000]
@@ -285,7 +283,10 @@ pub fn run(table: &mut Table) {
             }
         }
     }
-    heading("Two lists, ns a frame", &["Scene", "graze2d", "Nested loop", "Over the loop"]);
+    heading(
+        "Rocks against bullets, ns a frame",
+        &["Scene", "graze2d", "Nested loop", "Over the loop"],
+    );
     [(50, 20_000), (1, 20_000), (5, 5)]
         .into_iter()
         .for_each(|(rocks, bullets)| rocks_and_bullets(rocks, bullets));
