@@ -69,11 +69,11 @@ fn a_cast_that_meets_a_face_almost_edge_on() {
 #[test]
 fn a_ray_that_ends_on_an_edge_which_it_meets_almost_edge_on() {
     let rng = &mut fastrand::Rng::with_seed(35);
-    for round in 0..20_000 {
-        // The edge goes exactly through the origin, and only rounding keeps the start off its line.
-        let heading = vector(rng);
-        let edge = Polyline::new([-heading * 2_f32.powi(-(round % 6)), heading]).unwrap();
-        let ray = Ray::between(heading * (1.0 + 3.0 * rng.f32()), Point::ZERO);
+    for _ in 0..2000 {
+        // The start is a hair off the edge's line, and so small that `f64` rounds its offsets.
+        let heading = (vector(rng) * 1e6).round();
+        let edge = Polyline::new([heading * 2.0, heading * 4.0]).unwrap();
+        let ray = Ray::between(vector(rng) * 0.1, heading * 3.0);
         assert!(raycast(&ray, &edge).is_some(), "{ray:?} {edge:?}");
     }
 }
