@@ -118,6 +118,12 @@ fn an_edge_so_short_that_its_square_underflows() {
 fn shapes_of_very_different_sizes() {
     let hull = |coordinates: &[f32]| ConvexPolygon::hull(points(coordinates)).unwrap();
     obeys_the_laws(
+        point([-3.8582296e20, -1.0847821e-34]),
+        [8.086621e26, 1.5865517e-15],
+        hull(&[f32::MIN, 4.763976e33, 3759.683, -1.8040246e33, 1.2792082e35, 1e-45])
+            .rounded(3668.1418),
+    );
+    obeys_the_laws(
         hull(&[-1e-45, -7.1776767e-6, 0.0, -8186086.5, 2.4923967e-23, 0.0]),
         [0.0; 2],
         Capsule::new([1e-45, -1.7158662e-33], [3.6406343, 0.0], 1.5412852e29),

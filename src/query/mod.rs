@@ -5,9 +5,10 @@
 //! | `intersects`, `penetrates`, `contains` | yes or no, exactly |
 //! | `distance`, `contact`, `cast` | how far, how deep, when |
 //!
-//! Each tries `filter`, `clear_contact` or `entry` first. Behind them, `pair`, `manifold` and `impact` measure two
-//! convex shapes in `f64`, and `pieces` reduces an outline to such pairs, one edge at a time.
-//! `fill`, `crossing`, `side` and `concave` add what an outline has that its edges alone do not show.
+//! Each tries `filter`, `clear_contact` or `entry` first. Behind them, `pair`, `manifold` and
+//! `impact` measure two convex shapes in `f64`, and `pieces` reduces an outline to such pairs, one
+//! edge at a time. `fill`, `crossing`, `side` and `concave` add what an outline has that its edges
+//! alone do not show.
 
 mod cast;
 mod clear_contact;

@@ -128,7 +128,8 @@ impl Pair<'_> {
         let normal = unit(first.1 + direction * t);
         let is_outermost =
             self.shifted(direction * t).along(normal).gap >= self.reach() - SIDEWAYS_MARGIN * size;
-        is_outermost.then(|| Impact {
+        // A radius that is lost in the rounding can make a corner on the far side look outermost.
+        (is_outermost && normal.dot(direction) < 0.0).then(|| Impact {
             t,
             normal,
             point: first.2.as_dvec2() + normal * f64::from(self.b.radius),
