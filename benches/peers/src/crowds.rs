@@ -3,7 +3,9 @@
 
 use crate::common::inputs::{self, Movers};
 use crate::common::textbook;
-use crate::table::{Pass, Table, heading, least, nanoseconds, pass, race, row, speedup};
+use crate::table::{
+    Pass, Table, geometric_mean, heading, least, nanoseconds, pass, race, row, speedup,
+};
 use crate::{box2d, parry};
 use graze2d::*;
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
@@ -105,7 +107,7 @@ fn box2d_tree<'a, S: Member>(first: &[S]) -> Finder<'a, S> {
     Box::new(move |shapes, pairs| {
         tree.update(shapes.iter().map(S::bounds));
         for (i, shape) in shapes.iter().enumerate() {
-            box2d::query(&tree.tree, shape.bounds(), |j| {
+            tree.tree.query(shape.bounds(), |j| {
                 if i < j {
                     offer(shapes, pairs, i, j)
                 }
@@ -266,6 +268,7 @@ pub fn run(table: &mut Table) {
         .chain(peers)
         .chain(ratios.iter().map(String::as_str));
     heading("All pairs, ns a shape", &columns.collect::<Vec<_>>());
+    let mut ratios = Vec::new();
     for layout in inputs::LAYOUTS.into_iter().chain(["mixed shapes", "long diagonals"]) {
         let sizes: &[usize] = if layout == "uniform" {
             &[100, 1000, 10_000, 100_000, 1_000_000]
@@ -278,10 +281,18 @@ pub fn run(table: &mut Table) {
                 "long diagonals" => compare(layout, inputs::diagonals(len)),
                 _ => compare(layout, inputs::circles(layout, len)),
             };
-            if len == 10_000 || layout == "uniform" && len > 10_000 {
-                table.headlines.push((format!("all pairs, {layout}, {len}"), ratio));
-            }
+            ratios.push((len, ratio));
         }
+    }
+    let columns = ["Shapes", "Layouts", "Geometric mean", "Worst", "Best"];
+    heading("All pairs, over the fastest peer", &columns);
+    for len in [100, 10_000, 100_000] {
+        let ratios = ratios.iter().filter(|row| row.0 == len).map(|row| row.1);
+        let mean = geometric_mean(ratios.clone());
+        let range = [ratios.clone().fold(f64::MAX, f64::min), ratios.clone().fold(0.0, f64::max)];
+        let counts = [len, ratios.count()].map(|count| count.to_string());
+        row(counts.into_iter().chain([mean, range[0], range[1]].map(speedup)));
+        table.headlines.push((format!("all pairs of {len}, mean over layouts"), mean));
     }
     heading(
         "Rocks against bullets, ns a frame",

@@ -42,7 +42,10 @@ fn main() -> ExitCode {
         eprintln!("usage: graze2d-peers [{}]... [--chart FILE.svg]", names.join("|"));
         return ExitCode::from(2);
     }
-    boxdd::Foundation::initialize_default().expect("Box2D starts");
+    if !option_env!("CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG")) {
+        eprintln!("Box2D was built with its asserts on: run cargo from this package's folder");
+        return ExitCode::from(2);
+    }
 
     let mut table = Table::default();
     for (_, run) in SECTIONS

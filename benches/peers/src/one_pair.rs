@@ -10,13 +10,16 @@ use bevy_math::{Dir2, Vec2};
 use bevy_shape::{
     Aabb2d, AabbCast2d, BoundingCircle, BoundingCircleCast, IntersectsVolume, RayCast2d,
 };
-use boxdd::{DistanceInput, ShapeCastPairInput, SimplexCache, Transform};
 use graze2d::*;
 use parry2d::query::{ClosestPoints, PointQuery, RayCast};
 use std::time::Duration;
 
 /// Half as many as for the hot pairs, so that the peers' larger inputs stay near the cache too.
 const PAIRS: usize = inputs::PAIRS / 2;
+
+/// What a peer's distance may come to for two segments that cross.
+const ROUNDING: f32 = 1e-4;
+
 const QUERIES: [&str; 8] = [
     "intersects",
     "penetrates",
@@ -28,7 +31,7 @@ const QUERIES: [&str; 8] = [
     "sweep",
 ];
 
-/// One library on one query: its pass, and its answers as numbers, -1 standing for a miss.
+/// One call that answers a query: its pass, and its answers as numbers, -1 standing for a miss.
 type Entry<'a> = Option<(Pass<'a>, Vec<f32>)>;
 
 fn entry<'a, T, R>(
@@ -53,20 +56,27 @@ struct Record {
     differing: Vec<f64>,
 }
 
-fn record(records: &mut Vec<Record>, query: &'static str, pair: &str, entries: [Entry<'_>; 4]) {
-    let (mut passes, answers): (Vec<_>, Vec<_>) =
-        entries.into_iter().map(Option::unwrap_or_default).unzip();
-    let differing = |theirs: &Vec<f32>| {
-        theirs.iter().zip(&answers[0]).filter(|(a, b)| (*a - *b).abs() > 0.02).count() as f64
-            / PAIRS as f64
-    };
-    let times = race(PAIRS, Duration::from_millis(2), &mut passes);
-    records.push(Record {
-        query,
-        pair: pair.to_owned(),
-        times,
-        differing: answers[1..].iter().map(differing).collect(),
-    });
+/// Races every call that each library has for a query, and keeps each library's quickest.
+fn record(records: &mut Vec<Record>, query: &'static str, pair: &str, calls: [Vec<Entry<'_>>; 4]) {
+    let (mut owners, mut passes, mut answers) = (Vec::new(), Vec::new(), Vec::new());
+    for (library, calls) in calls.into_iter().enumerate() {
+        for (pass, numbers) in calls.into_iter().flatten() {
+            owners.push(library);
+            passes.push(pass);
+            answers.push(numbers);
+        }
+    }
+    let (mut times, mut differing) = (vec![f64::INFINITY; 4], vec![0.0; 4]);
+    for (call, time) in race(PAIRS, Duration::from_millis(2), &mut passes).into_iter().enumerate() {
+        let differs = |(a, b): &(&f32, &f32)| (*a - *b).abs() > 0.02;
+        let share =
+            answers[call].iter().zip(&answers[0]).filter(differs).count() as f64 / PAIRS as f64;
+        assert!(share < 0.05, "call {call} was asked another question: {query}, {pair}, {share}");
+        if time < times[owners[call]] {
+            (times[owners[call]], differing[owners[call]]) = (time, share);
+        }
+    }
+    records.push(Record { query, pair: pair.to_owned(), times, differing: differing.split_off(1) });
 }
 
 fn bevy_vector(point: Point) -> Vec2 {
@@ -101,72 +111,82 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
     let ours = inputs::pairs::<A, B>(PAIRS);
     let shapes: Vec<(Shape, Shape)> =
         converted(&ours, |(a, b)| Some((a.clone().into(), b.clone().into())));
+    let as_point = |shape: &Shape| if let Shape::Point(at) = shape { Some(*at) } else { None };
+
     let parry = converted(&ours, |(a, b)| Some(parry::pair(a, Point::ZERO, b)));
-    let proxies = converted(&shapes, |(a, b)| {
-        Some(
-            DistanceInput::new(box2d::proxy(a), box2d::proxy(b), Transform::IDENTITY)
-                .ok()?
-                .with_radii(true),
-        )
+    let parry_points = converted(&ours, |(a, b)| {
+        let (pose, shape) = b.to_parry();
+        Some((pose.inverse_transform_point(parry::vector(as_point(&a.clone().into())?)), shape))
     });
+    let proxies = converted(&shapes, |(a, b)| Some(box2d::Proxies::new(a, b)));
+    let lines = converted(&shapes, |(a, b)| box2d::Lines::new(a, b));
     let bodies = converted(&shapes, |(a, b)| {
-        Some((Body::of(a), Body::of(b))).filter(|(a, b)| a.collide(b).is_some())
+        Some((Body::of(a), Body::of(b))).filter(|(a, b)| a.collides_with(b))
     });
+    let box2d_points = converted(&shapes, |(a, b)| Some((as_point(a)?, Body::of(b))));
     let circles = converted(&ours, |(a, b)| bevy_circle(a).zip(bevy_circle(b)));
     let mixed = converted(&ours, |(a, b)| bevy_circle(a).zip(bevy_box(b)));
     let boxes = converted(&ours, |(a, b)| bevy_box(a).zip(bevy_box(b)));
 
-    let gjk = |input: &DistanceInput| boxdd::shape_distance(*input, &mut SimplexCache::new());
-    let gap = |_: &_, output: boxdd::Result<boxdd::DistanceOutput>| Some(output.ok()?.distance);
-    let bevy = entry(&circles, |(a, b)| a.intersects(b), yes)
-        .or(entry(&mixed, |(a, b)| a.intersects(b), yes))
-        .or(entry(&boxes, |(a, b)| a.intersects(b), yes));
-    let touches = || entry(&parry, |pair| pair.intersects(), yes);
-    record(
-        records,
-        "intersects",
-        name,
-        [entry(&ours, |(a, b)| intersects(a, b), yes), touches(), None, bevy],
-    );
-    record(
-        records,
-        "penetrates",
-        name,
-        [entry(&ours, |(a, b)| penetrates(a, b), yes), touches(), None, None],
-    );
-    if A::NAME == Point::NAME {
-        let points = converted(&parry, |pair| {
-            Some((pair.pose.inverse_transform_point(Default::default()), &pair.b))
-        });
-        let theirs = entry(&points, |(point, shape)| shape.contains_local_point(*point), yes);
+    let parry_touches = || {
+        vec![
+            entry(&parry, |pair| pair.intersects(), yes),
+            entry(&parry, |pair| pair.distance() <= ROUNDING, yes),
+            entry(&parry_points, |(at, shape)| shape.contains_local_point(*at), yes),
+        ]
+    };
+    let box2d_touches = || {
+        vec![
+            entry(&proxies, |pair| pair.distance().distance <= ROUNDING, yes),
+            entry(&lines, |pair| pair.is_within(ROUNDING), yes),
+            entry(&bodies, |(a, b)| box2d::depth(&a.collide(b)).is_some(), yes),
+            entry(&box2d_points, |(at, body)| body.contains(*at), yes),
+        ]
+    };
+    let bevy_touches = || {
+        vec![
+            entry(&circles, |(a, b)| a.intersects(b), yes),
+            entry(&mixed, |(a, b)| a.intersects(b), yes),
+            entry(&boxes, |(a, b)| a.intersects(b), yes),
+        ]
+    };
+    let mut overlap = |query: &'static str, ours: Entry<'_>| {
         record(
             records,
-            "contains",
+            query,
             name,
-            [entry(&ours, |(a, b)| contains(b, a), yes), theirs, None, None],
+            [vec![ours], parry_touches(), box2d_touches(), bevy_touches()],
         );
+    };
+    overlap("intersects", entry(&ours, |(a, b)| intersects(a, b), yes));
+    overlap("penetrates", entry(&ours, |(a, b)| penetrates(a, b), yes));
+    if A::NAME == Point::NAME {
+        overlap("contains", entry(&ours, |(a, b)| contains(b, a), yes));
     }
-    record(
-        records,
-        "distance",
-        name,
-        [
-            entry(&ours, |(a, b)| distance(a, b), |_, gap| Some(gap)),
+
+    let gjk = || entry(&proxies, |pair| pair.distance(), |_, output| Some(output.distance));
+    let calls = [
+        vec![entry(&ours, |(a, b)| distance(a, b), |_, gap| Some(gap))],
+        vec![
             entry(&parry, |pair| pair.distance(), |_, gap| Some(gap)),
-            entry(&proxies, gjk, gap),
-            None,
-        ],
-    );
-    record(
-        records,
-        "closest_points",
-        name,
-        [
             entry(
-                &ours,
-                |(a, b)| closest_points(a, b),
-                |_, points| points.map(|(a, b)| a.distance(b)),
+                &parry_points,
+                |(at, b)| b.distance_to_local_point(*at, true),
+                |_, gap| Some(gap),
             ),
+        ],
+        vec![gjk(), entry(&lines, |pair| pair.distance(), |_, gap| Some(gap))],
+        vec![],
+    ];
+    record(records, "distance", name, calls);
+
+    let calls = [
+        vec![entry(
+            &ours,
+            |(a, b)| closest_points(a, b),
+            |_, ends| ends.map(|(a, b)| a.distance(b)),
+        )],
+        vec![
             entry(
                 &parry,
                 |pair| pair.closest_points(),
@@ -175,41 +195,88 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
                     _ => Some(0.0),
                 },
             ),
-            entry(&proxies, gjk, gap),
-            None,
-        ],
-    );
-    let deepest = |manifold: boxdd::LocalManifold| {
-        manifold.points().iter().map(|point| -point.separation).reduce(f32::max)
-    };
-    record(
-        records,
-        "contact",
-        name,
-        [
-            entry(&ours, |(a, b)| contact(a, b), |_, contact| Some(contact?.depth)),
-            entry(&parry, |pair| pair.contact(), |_, contact| Some(-contact?.dist)),
             entry(
-                &bodies,
-                |(a, b)| a.collide(b),
-                |_, manifold| deepest(manifold?).filter(|&depth| depth >= 0.0),
+                &parry_points,
+                |(at, b)| b.project_local_point(*at, true),
+                |(at, _), on_b| Some(at.distance(on_b.point)),
             ),
-            None,
         ],
-    );
+        vec![gjk(), entry(&lines, |pair| pair.closest_points(), |_, (a, b)| Some(a.distance(b)))],
+        vec![],
+    ];
+    record(records, "closest_points", name, calls);
+
+    let calls = [
+        vec![entry(&ours, |(a, b)| contact(a, b), |_, contact| Some(contact?.depth))],
+        vec![entry(&parry, |pair| pair.contact(), |_, contact| Some(-contact?.dist))],
+        vec![entry(&bodies, |(a, b)| a.collide(b), |_, manifold| box2d::depth(&manifold))],
+        vec![],
+    ];
+    record(records, "contact", name, calls);
+}
+
+/// Rays in each peer's form. They also answer the sweep of a point.
+struct PeerRays<B> {
+    parry: Vec<(parry2d::query::Ray, B)>,
+    box2d: Vec<(box2d::Ray, Body)>,
+    circles: Vec<(RayCast2d, BoundingCircle)>,
+    boxes: Vec<(RayCast2d, Aabb2d)>,
+}
+
+impl<S: RayCast> PeerRays<S> {
+    fn new<B: Sample + ToParry<Shape = S>>(casts: &[(Point, Point, B)]) -> Self {
+        Self {
+            parry: converted(casts, |(origin, motion, b)| {
+                let (pose, shape) = b.to_parry();
+                let ray = parry2d::query::Ray::new(parry::vector(*origin), parry::vector(*motion));
+                Some((ray.inverse_transform_by(&pose), shape))
+            }),
+            box2d: converted(casts, |(origin, motion, b)| {
+                Some((box2d::ray(*origin, *motion), Body::of(&b.clone().into())))
+            }),
+            circles: converted(casts, |(at, by, b)| Some((bevy_ray(*at, *by), bevy_circle(b)?))),
+            boxes: converted(casts, |(at, by, b)| Some((bevy_ray(*at, *by), bevy_box(b)?))),
+        }
+    }
+
+    fn calls<'a>(&'a self, ours: Entry<'a>) -> [Vec<Entry<'a>>; 4] {
+        [
+            vec![ours],
+            vec![entry(
+                &self.parry,
+                |(ray, b)| b.cast_local_ray_and_get_normal(ray, 1.0, true),
+                |_, hit| Some(hit?.time_of_impact),
+            )],
+            vec![entry(
+                &self.box2d,
+                |(ray, b)| b.raycast(ray),
+                |_, hit| hit.hit.then_some(hit.fraction),
+            )],
+            vec![
+                entry(
+                    &self.circles,
+                    |(ray, b)| ray.circle_intersection_at(b),
+                    |(ray, _), t| Some(t? / ray.max),
+                ),
+                entry(
+                    &self.boxes,
+                    |(ray, b)| ray.aabb_intersection_at(b),
+                    |(ray, _), t| Some(t? / ray.max),
+                ),
+            ],
+        ]
+    }
 }
 
 fn moving<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, name: &str) {
     let ours = inputs::casts::<A, B>(PAIRS);
+    let rays = PeerRays::new(&converted(&ours, |(a, motion, b)| match a.clone().into() {
+        Shape::Point(origin) => Some((origin, *motion, b.clone())),
+        _ => None,
+    }));
     let parry = converted(&ours, |(a, motion, b)| Some(parry::pair(a, *motion, b)));
     let box2d = converted(&ours, |(a, motion, b)| {
-        ShapeCastPairInput::new(
-            box2d::proxy(&b.clone().into()),
-            box2d::proxy(&a.clone().into()),
-            Transform::IDENTITY,
-            motion.to_array(),
-        )
-        .ok()
+        Some(box2d::Cast::new(&a.clone().into(), *motion, &b.clone().into()))
     });
     let ray = |motion: &Point| bevy_ray(Point::ZERO, *motion);
     let circles = converted(&ours, |(a, motion, b)| {
@@ -218,30 +285,23 @@ fn moving<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, n
     let boxes = converted(&ours, |(a, motion, b)| {
         Some((AabbCast2d { ray: ray(motion), aabb: bevy_box(a)? }, bevy_box(b)?))
     });
-    record(
-        records,
-        "sweep",
-        name,
-        [
-            entry(&ours, |(a, motion, b)| sweep(a, *motion, b), |_, hit| Some(hit?.t)),
-            entry(&parry, |pair| pair.sweep(), |_, hit| Some(hit?.time_of_impact)),
-            entry(
-                &box2d,
-                |input| boxdd::shape_cast(*input),
-                |_, hit| hit.ok().filter(|hit| hit.hit).map(|hit| hit.fraction),
-            ),
-            entry(
-                &circles,
-                |(cast, b)| cast.circle_collision_at(*b),
-                |(cast, _), t| Some(t? / cast.ray.max),
-            )
-            .or(entry(
-                &boxes,
-                |(cast, b)| cast.aabb_collision_at(*b),
-                |(cast, _), t| Some(t? / cast.ray.max),
-            )),
-        ],
-    );
+    let mut calls =
+        rays.calls(entry(&ours, |(a, motion, b)| sweep(a, *motion, b), |_, hit| Some(hit?.t)));
+    calls[1].push(entry(&parry, |pair| pair.sweep(), |_, hit| Some(hit?.time_of_impact)));
+    calls[2].push(entry(&box2d, |cast| cast.run(), |_, hit| hit.hit.then_some(hit.fraction)));
+    calls[3].extend([
+        entry(
+            &circles,
+            |(cast, b)| cast.circle_collision_at(*b),
+            |(cast, _), t| Some(t? / cast.ray.max),
+        ),
+        entry(
+            &boxes,
+            |(cast, b)| cast.aabb_collision_at(*b),
+            |(cast, _), t| Some(t? / cast.ray.max),
+        ),
+    ]);
+    record(records, "sweep", name, calls);
 }
 
 fn rays<B: Sample + ToParry>(records: &mut Vec<Record>) {
@@ -249,50 +309,9 @@ fn rays<B: Sample + ToParry>(records: &mut Vec<Record>) {
     let ours = converted(&casts, |(origin, motion, b)| {
         Some((Ray::new(*origin, *motion).with_max_t(1.0), b.clone()))
     });
-    let parry = converted(&casts, |(origin, motion, b)| {
-        let (pose, shape) = b.to_parry();
-        Some((
-            parry2d::query::Ray::new(parry::vector(*origin), parry::vector(*motion))
-                .inverse_transform_by(&pose),
-            shape,
-        ))
-    });
-    let box2d = converted(&casts, |(origin, motion, b)| {
-        Some((origin.to_array(), motion.to_array(), Body::of(&b.clone().into())))
-    });
-    let circles = converted(&casts, |(origin, motion, b)| {
-        Some((bevy_ray(*origin, *motion), bevy_circle(b)?))
-    });
-    let boxes =
-        converted(&casts, |(origin, motion, b)| Some((bevy_ray(*origin, *motion), bevy_box(b)?)));
-    record(
-        records,
-        "raycast",
-        &format!("ray–{}", B::NAME),
-        [
-            entry(&ours, |(ray, b)| raycast(ray, b), |_, hit| Some(hit?.t)),
-            entry(
-                &parry,
-                |(ray, b)| b.cast_local_ray_and_get_normal(ray, 1.0, true),
-                |_, hit| Some(hit?.time_of_impact),
-            ),
-            entry(
-                &box2d,
-                |(origin, motion, b)| b.raycast(*origin, *motion),
-                |_, hit| hit.hit.then_some(hit.fraction),
-            ),
-            entry(
-                &circles,
-                |(ray, b)| ray.circle_intersection_at(b),
-                |(ray, _), t| Some(t? / ray.max),
-            )
-            .or(entry(
-                &boxes,
-                |(ray, b)| ray.aabb_intersection_at(b),
-                |(ray, _), t| Some(t? / ray.max),
-            )),
-        ],
-    );
+    let theirs = PeerRays::new(&casts);
+    let calls = theirs.calls(entry(&ours, |(ray, b)| raycast(ray, b), |_, hit| Some(hit?.t)));
+    record(records, "raycast", &format!("ray–{}", B::NAME), calls);
 }
 
 /// Each shape against itself and all that follow it.
@@ -318,12 +337,13 @@ pub fn run(table: &mut Table) {
 
     let shown = ["intersects", "distance", "closest_points", "contact", "sweep", "raycast"];
     heading(
-        "Each pair: graze2d's ns (times parry2d's speed, times the fastest peer's)",
+        "Each pair: graze2d's ns (times the speed of parry2d, of Box2D, of the fastest peer)",
         &[&["Pair"], &shown[..5]].concat(),
     );
     let cell = |record: &Record| {
-        let [ours, parry, best] = [record.times[0], record.times[1], least(&record.times[1..])];
-        format!("{} ({}, {})", nanoseconds(ours), speedup(parry / ours), speedup(best / ours))
+        let ours = record.times[0];
+        let peers = [record.times[1], record.times[2], least(&record.times[1..])];
+        format!("{} ({})", nanoseconds(ours), peers.map(|time| speedup(time / ours)).join(", "))
     };
     for pair in records.iter().filter(|record| record.query == "sweep").map(|record| &record.pair) {
         let find = |query: &&str| {
@@ -349,7 +369,8 @@ fn summarize(table: &mut Table, records: &[Record]) {
         "Over Box2D",
         "Over bevy_shape",
         "Over fastest",
-        "Worst over parry2d",
+        "Worst over fastest",
+        "Pairs lost",
         "Answers that differ",
     ];
     heading("One pair, geometric means", &columns);
@@ -368,18 +389,14 @@ fn summarize(table: &mut Table, records: &[Record]) {
                 speedup(geometric_mean(over(peer)))
             }
         };
-        let over_fastest = geometric_mean(
-            records.clone().map(|record| least(&record.times[1..]) / record.times[0]),
-        );
+        let over_fastest: Vec<_> =
+            records.clone().map(|record| least(&record.times[1..]) / record.times[0]).collect();
+        let mean_over_fastest = geometric_mean(over_fastest.iter().copied());
         let differing = |peer: usize| {
             100.0 * records.clone().map(|record| record.differing[peer - 1]).sum::<f64>()
                 / over(peer).count() as f64
         };
         let differing: Vec<_> = (1..4).map(differing).filter(|share| share.is_finite()).collect();
-        assert!(
-            differing.iter().all(|&share| share < 5.0),
-            "a peer was asked another question: {query} {differing:?}"
-        );
         row([
             format!("`{query}`"),
             records.clone().count().to_string(),
@@ -387,10 +404,11 @@ fn summarize(table: &mut Table, records: &[Record]) {
             mean(1),
             mean(2),
             mean(3),
-            speedup(over_fastest),
-            speedup(least(&over(1).collect::<Vec<_>>())),
+            speedup(mean_over_fastest),
+            speedup(least(&over_fastest)),
+            over_fastest.iter().filter(|&&ratio| ratio < 1.0).count().to_string(),
             differing.iter().map(|share| format!("{share:.2}%")).collect::<Vec<_>>().join(", "),
         ]);
-        table.headlines.push((format!("{query}, mean over pairs"), over_fastest));
+        table.headlines.push((format!("{query}, mean over pairs"), mean_over_fastest));
     }
 }

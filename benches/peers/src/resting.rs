@@ -10,7 +10,6 @@ use crate::parry::vector;
 use crate::table::{Table, heading, row};
 use crate::truth::oracle;
 use bevy_shape::{BoundingCircle, IntersectsVolume};
-use boxdd::{DistanceInput, SimplexCache, Transform};
 use graze2d::*;
 use parry2d::math::Pose as ParryPose;
 use parry2d::shape::SharedShape;
@@ -54,10 +53,8 @@ fn count<A: Sample + Geometry, B: Sample>(bevy: Test<'_, A, B>, formula: Test<'_
         parry2d::query::intersection_test(&pose_a, &*a, &pose_b, &*b).unwrap().intersecting
     };
     let box2d = |a: &A, b: &B| {
-        let [a, b] = shapes(a, b).map(|shape| box2d::proxy(&shape));
-        let input = DistanceInput::new(a, b, Transform::IDENTITY).unwrap().with_radii(true);
-        boxdd::shape_distance(input, &mut SimplexCache::new())
-            .is_ok_and(|output| output.distance == 0.0)
+        let [a, b] = shapes(a, b);
+        box2d::Proxies::new(&a, &b).distance().distance == 0.0
     };
     let tests: [Test<'_, A, B>; 5] =
         [Some(&|a, b| intersects(a, b)), Some(&parry), Some(&box2d), bevy, formula];

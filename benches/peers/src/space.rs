@@ -5,7 +5,6 @@ use crate::common::inputs::{self, Movers};
 use crate::common::textbook;
 use crate::parry;
 use crate::table::{Pass, Table, heading, least, nanoseconds, pass, race, row, speedup};
-use boxdd::{TreeCastControl, TreeRayCastInput};
 use graze2d::*;
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry2d::query::RayCast;
@@ -128,21 +127,12 @@ impl Level {
                 }),
                 entry(|| {
                     sum(&|origin, motion| {
-                        let (ray, input, mut first) = (
-                            parry_ray(origin, motion),
-                            TreeRayCastInput::new(origin.to_array(), motion.to_array()),
-                            None,
-                        );
-                        let clip = &mut |input: TreeRayCastInput, _, index: u64| {
-                            let hit = tile(index as usize).cast_local_ray(
-                                &ray,
-                                input.max_fraction(),
-                                true,
-                            );
+                        let (ray, mut first) = (parry_ray(origin, motion), None);
+                        self.box2d.tree.raycast(origin, motion, |index, limit| {
+                            let hit = tile(index).cast_local_ray(&ray, limit, true);
                             first = hit.or(first);
-                            hit.map_or(TreeCastControl::Skip, TreeCastControl::Clip)
-                        };
-                        self.box2d.tree.ray_cast(input.unwrap(), 1, clip).unwrap();
+                            hit
+                        });
                         first
                     })
                 }),
@@ -180,7 +170,7 @@ impl Level {
                 entry(|| {
                     sum(&mut |region| {
                         let mut count = 0;
-                        box2d::query(&self.box2d.tree, *region, |_| count += 1);
+                        self.box2d.tree.query(*region, |_| count += 1);
                         count
                     })
                 }),
@@ -255,12 +245,10 @@ impl Level {
                     fat.update(c.circles.iter().map(bounds));
                     let mut count = 0;
                     for (i, circle) in c.circles.iter().enumerate().filter(|_| pairs) {
-                        box2d::query(&fat.tree, bounds(circle), |j| {
-                            count += on_mover(&c.circles, i, j)
-                        });
-                        box2d::query(&self.box2d.tree, bounds(circle), |tile| {
-                            count += on_tile(circle, tile)
-                        });
+                        fat.tree.query(bounds(circle), |j| count += on_mover(&c.circles, i, j));
+                        self.box2d
+                            .tree
+                            .query(bounds(circle), |tile| count += on_tile(circle, tile));
                     }
                     count.into()
                 }),
@@ -328,12 +316,7 @@ impl Level {
                 |space, handle| space.remove(handle).unwrap(),
             ),
             timed(&self.tiles, Bvh::new, insert_leaf, Bvh::remove),
-            timed(
-                &self.tiles,
-                || boxdd::DynamicTree::new().unwrap(),
-                |tree, tile, index| tree.create_proxy(box2d::aabb(tile), 1, index.into()).unwrap(),
-                |tree, proxy| tree.destroy_proxy(proxy).unwrap(),
-            ),
+            timed(&self.tiles, box2d::Tree::new, box2d::Tree::insert, box2d::Tree::remove),
             [f64::INFINITY; 2],
         ];
         [0, 1].map(|edit| all.map(|times| times[edit]).into())

@@ -32,7 +32,11 @@ pub fn nanoseconds(time: f64) -> String {
 
 /// A loss is in bold.
 pub fn speedup(ratio: f64) -> String {
-    if ratio < 1.0 { format!("**{ratio:.2}**") } else { format!("{ratio:.2}") }
+    match ratio {
+        _ if ratio.is_infinite() => "–".to_owned(),
+        ..1.0 => format!("**{ratio:.2}**"),
+        _ => format!("{ratio:.2}"),
+    }
 }
 
 pub fn least(times: &[f64]) -> f64 {
