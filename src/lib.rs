@@ -28,18 +28,21 @@
 //! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
 //! | mix shapes in a list, or pass my own type | [`Shape`], [`AsShape`] |
 //!
+//! The [`manual`] has recipes, the laws, limits, figures, and pages for Bevy and for porting.
+//!
 //! # Shapes
 //!
 //! [`Point`], [`Circle`], [`Segment`], [`Triangle`], [`Aabb`], [`Obb`], [`Capsule`],
 //! [`ConvexPolygon`], [`Polygon`] and [`Polyline`]. Every query takes any two. They live in world
-//! space, in any unit, with y up or down. A vector argument may be an array, a tuple, or a vector
-//! of any version of glam, mint or nalgebra.
+//! space, in any unit, with y up or down. A vector argument is anything that is `Into<[f32; 2]>`:
+//! an array, a tuple, or a 2D `f32` vector of any version of glam, mint or nalgebra.
 //!
 //! # Rules that hold everywhere
 //!
 //! - Shapes are closed and solid: touching counts, and so does lying inside.
 //! - Every yes or no is the true one for the `f32`s given. There is no epsilon.
-//! - A normal is the way to push the **first** shape. Box2D's and parry's point the other way.
+//! - A normal is the way to push the **first** shape. Box2D's and parry's contact normals point the
+//!   other way.
 //! - A flat or collapsed shape is ordinary. An [invalid](Geometry::is_valid) one touches nothing.
 //! - The same input gives the same output on every platform.
 //!
@@ -62,6 +65,8 @@ extern crate std;
 mod broad;
 mod exact;
 mod float;
+#[cfg(all(doc, not(doctest)))]
+pub mod manual;
 mod motion;
 mod query;
 mod shape;

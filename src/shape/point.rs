@@ -3,7 +3,7 @@ use super::geometry::Remap;
 /// A position, and the smallest shape. It is glam's `Vec2`, so it is also a vector.
 pub type Point = glam::Vec2;
 
-/// Makes a [`Point`] from an array, a tuple, or a vector of any maths library.
+/// Makes a [`Point`] from an array, a tuple, or another library's vector that is `Into<[f32; 2]>`.
 ///
 /// ```
 /// assert_eq!(graze2d::point((1.0, 2.0)), graze2d::Point::new(1.0, 2.0));

@@ -1,0 +1,31 @@
+//! The manual, which is also the `docs` folder of the package. It exists only in the documentation.
+
+macro_rules! pages {
+    ($($page:ident: $about:literal,)*) => {$(
+        #[doc = $about]
+        ///
+        // Rustdoc cannot reach the pictures. A link's first definition wins, so these replace the pages' own.
+        /// <style>.docblock img { display: none }</style>
+        ///
+        /// [guarantees]: crate::manual::guarantees
+        /// [movement]: crate::manual::movement
+        /// [performance]: crate::manual::performance
+        /// [queries]: crate::manual::queries
+        /// [shapes]: crate::manual::shapes
+        ///
+        #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+        pub mod $page {}
+    )*};
+}
+
+pages! {
+    shapes: "Making, moving and saving shapes.",
+    queries: "Each query on one pair.",
+    movement: "The space, characters, platforms, lifts and triggers.",
+    guarantees: "The laws, why they hold, limits, and how they are checked.",
+    performance: "The comparison with other libraries, and what the crate costs your build.",
+    bevy: "Snippets for Bevy.",
+    macroquad: "Snippets for macroquad.",
+    porting: "From parry2d, Box2D and raylib.",
+    architecture: "The layers, and how to add a shape or a query.",
+}
