@@ -3,7 +3,7 @@
 //! A polynomial is written once, over [`Number`], and `sign!` evaluates it in up to three
 //! arithmetics, stopping at the first that is sure:
 //!
-//! 1. [`Rough`]: `f64` with an error bound. Decides everything but ties and the nearest of misses.
+//! 1. [`Bounded`]: `f64` with an error bound. Decides everything but ties and the nearest of misses.
 //! 2. [`Checked`]: `f64` that notices rounding. Decides ties between short numbers, as on a grid.
 //! 3. [`Big`]: as many digits as it takes.
 //!
@@ -13,12 +13,12 @@
 /// The sign of `$polynomial`, in which `$number` names the arithmetic.
 macro_rules! sign {
     ($number:ident => $polynomial:expr) => {{
-        use $crate::exact::{Big, Checked, Rough, rarely};
-        let rough: Rough = {
-            type $number = Rough;
+        use $crate::exact::{Big, Bounded, Checked, rarely};
+        let bounded: Bounded = {
+            type $number = Bounded;
             $polynomial
         };
-        rough.sign().unwrap_or_else(|| {
+        bounded.sign().unwrap_or_else(|| {
             rarely(move || {
                 type $number = Checked;
                 let checked: Checked = $polynomial;
@@ -35,20 +35,20 @@ macro_rules! sign {
 }
 
 mod big;
+mod bounded;
 mod checked;
+mod implicit;
 mod path;
 mod predicates;
-mod rough;
-mod spot;
 
 use big::Big;
+use bounded::Bounded;
 use checked::Checked;
 use core::ops::{Add, Mul, Sub};
 use glam::Vec2;
+pub use implicit::ImplicitPoint;
 pub use path::Path;
 pub use predicates::*;
-use rough::Rough;
-pub use spot::Spot;
 
 /// Runs `work` out of line, so that the common path around it stays small.
 #[cold]
@@ -61,7 +61,7 @@ pub fn rarely<T>(work: impl FnOnce() -> T) -> T {
 trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
     fn of(value: f32) -> Self;
 
-    /// `a - b`, for which [`Rough`] has a tighter bound than for other subtractions.
+    /// `a - b`, for which [`Bounded`] has a tighter bound than for other subtractions.
     #[inline(always)]
     fn difference(a: f32, b: f32) -> Self {
         Self::of(a) - Self::of(b)
@@ -102,10 +102,10 @@ impl<N: Number> Vector<N> {
     }
 
     /// The squared distance of this point from the line through the origin along `line`, less
-    /// `reach` squared, all times the squared length of `line`.
+    /// `radius_sum` squared, all times the squared length of `line`.
     #[inline(always)]
-    fn beyond_line(self, line: Self, reach: N) -> N {
-        line.cross(self).squared() - reach.squared() * line.length_squared()
+    fn beyond_line(self, line: Self, radius_sum: N) -> N {
+        line.cross(self).squared() - radius_sum.squared() * line.length_squared()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Exact facts about a point that moves along a straight line.
 
-use super::predicates::{Reach, alignment, opposite, side, turn};
+use super::predicates::{RadiusSum, alignment, opposite, orientation, turn};
 use super::{Number, Vector};
 use crate::float::offset;
 use core::cmp::Ordering;
@@ -34,12 +34,12 @@ impl Path {
     /// Whether a point that leaves from `start`, which is out of reach of `edge`, comes within it.
     ///
     /// Two segments are nearest where they cross or at an end of one, and the start is ruled out.
-    pub fn reaches(self, start: Vec2, edge: [Vec2; 2], reach: Reach) -> bool {
-        self.passes(start, edge[0], reach)
+    pub fn reaches(self, start: Vec2, edge: [Vec2; 2], radius_sum: RadiusSum) -> bool {
+        self.passes(start, edge[0], radius_sum)
             || edge[0] != edge[1]
-                && (self.passes(start, edge[1], reach)
+                && (self.passes(start, edge[1], radius_sum)
                     || self.crosses(start, edge)
-                    || self.ends_beside(start, edge, reach))
+                    || self.ends_beside(start, edge, radius_sum))
     }
 
     fn ends(self) -> bool {
@@ -58,16 +58,16 @@ impl Path {
         Vector { x: base.x + t * step.x, y: base.y + t * step.y }
     }
 
-    fn passes(self, start: Vec2, point: Vec2, reach: Reach) -> bool {
+    fn passes(self, start: Vec2, point: Vec2, radius_sum: RadiusSum) -> bool {
         if alignment(self.heading, [start, point]).is_le() {
             return false;
         }
         let stops_short =
             self.ends() && sign!(N => self.end_from::<N>(point, start).dot(self.step())).is_lt();
         if stops_short {
-            sign!(N => self.end_from::<N>(point, start).length_squared() - reach.value::<N>().squared()).is_le()
+            sign!(N => self.end_from::<N>(point, start).length_squared() - radius_sum.value::<N>().squared()).is_le()
         } else {
-            sign!(N => N::vector(start, point).beyond_line(self.step(), reach.value())).is_le()
+            sign!(N => N::vector(start, point).beyond_line(self.step(), radius_sum.value())).is_le()
         }
     }
 
@@ -77,15 +77,15 @@ impl Path {
             false => turn([a, b], self.heading),
         };
         opposite(turn(self.heading, [start, a]), turn(self.heading, [start, b]))
-            && opposite(side([a, b], start), final_side())
+            && opposite(orientation([a, b], start), final_side())
     }
 
-    fn ends_beside(self, start: Vec2, [a, b]: [Vec2; 2], reach: Reach) -> bool {
+    fn ends_beside(self, start: Vec2, [a, b]: [Vec2; 2], radius_sum: RadiusSum) -> bool {
         let past =
             |end: Vec2| -> Ordering { sign!(N => N::vector(a, b).dot(self.end_from(end, start))) };
         self.ends()
             && opposite(past(a), past(b))
-            && sign!(N => self.end_from::<N>(a, start).beyond_line(N::vector(a, b), reach.value()))
+            && sign!(N => self.end_from::<N>(a, start).beyond_line(N::vector(a, b), radius_sum.value()))
                 .is_le()
     }
 }

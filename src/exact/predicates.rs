@@ -6,9 +6,9 @@ use glam::Vec2;
 
 /// A distance given as the unrounded sum of two radii. The sum is never negative.
 #[derive(Clone, Copy)]
-pub struct Reach(pub f32, pub f32);
+pub struct RadiusSum(pub f32, pub f32);
 
-impl Reach {
+impl RadiusSum {
     #[inline(always)]
     pub(super) fn value<N: Number>(self) -> N {
         N::difference(self.0, -self.1)
@@ -28,7 +28,7 @@ pub fn turn([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
 
 /// `Greater` when `point` is left of the directed line.
 #[inline(always)]
-pub fn side(line: [Vec2; 2], point: Vec2) -> Ordering {
+pub fn orientation(line: [Vec2; 2], point: Vec2) -> Ordering {
     turn(line, [line[0], point])
 }
 
@@ -41,7 +41,7 @@ pub fn alignment([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
 /// Whether the ends of `edge` lie strictly on opposite sides of `line`.
 #[inline]
 pub fn straddles(edge: [Vec2; 2], line: [Vec2; 2]) -> bool {
-    opposite(side(line, edge[0]), side(line, edge[1]))
+    opposite(orientation(line, edge[0]), orientation(line, edge[1]))
 }
 
 #[inline(always)]
@@ -55,33 +55,33 @@ pub fn cross_properly(a: [Vec2; 2], b: [Vec2; 2]) -> bool {
     straddles(a, b) && straddles(b, a)
 }
 
-/// Compares the distance between two points with `reach`.
+/// Compares the distance between two points with `radius_sum`.
 #[inline]
-pub fn point_distance(a: Vec2, b: Vec2, reach: Reach) -> Ordering {
-    sign!(N => N::vector(a, b).length_squared() - reach.value::<N>().squared())
+pub fn point_distance(a: Vec2, b: Vec2, radius_sum: RadiusSum) -> Ordering {
+    sign!(N => N::vector(a, b).length_squared() - radius_sum.value::<N>().squared())
 }
 
-/// Compares the distance of `point` from the line through two distinct points with `reach`.
+/// Compares the distance of `point` from the line through two distinct points with `radius_sum`.
 #[inline]
-pub fn line_distance([a, b]: [Vec2; 2], point: Vec2, reach: Reach) -> Ordering {
+pub fn line_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Ordering {
     // Resting on a floor or a wall is the commonest tie, and there the foot point is exact.
     if a.y == b.y {
-        point_distance(point.with_y(a.y), point, reach)
+        point_distance(point.with_y(a.y), point, radius_sum)
     } else if a.x == b.x {
-        point_distance(point.with_x(a.x), point, reach)
+        point_distance(point.with_x(a.x), point, radius_sum)
     } else {
-        sign!(N => N::vector(a, point).beyond_line(N::vector(a, b), reach.value()))
+        sign!(N => N::vector(a, point).beyond_line(N::vector(a, b), radius_sum.value()))
     }
 }
 
-/// Compares the distance of `point` from a segment, which may have no length, with `reach`.
+/// Compares the distance of `point` from a segment, which may have no length, with `radius_sum`.
 #[inline]
-pub fn segment_distance([a, b]: [Vec2; 2], point: Vec2, reach: Reach) -> Ordering {
+pub fn segment_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Ordering {
     if alignment([a, b], [a, point]).is_le() {
-        point_distance(a, point, reach)
+        point_distance(a, point, radius_sum)
     } else if alignment([a, b], [b, point]).is_ge() {
-        point_distance(b, point, reach)
+        point_distance(b, point, radius_sum)
     } else {
-        line_distance([a, b], point, reach)
+        line_distance([a, b], point, radius_sum)
     }
 }

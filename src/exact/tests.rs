@@ -62,7 +62,7 @@ fn each_arithmetic_is_right_whenever_it_is_sure() {
         assert_eq!(polynomial::<Big>(inputs).sign(), expected, "{inputs:?}");
         for (count, got) in sure
             .iter_mut()
-            .zip([polynomial::<Rough>(inputs).sign(), polynomial::<Checked>(inputs).sign()])
+            .zip([polynomial::<Bounded>(inputs).sign(), polynomial::<Checked>(inputs).sign()])
         {
             assert!(got.is_none_or(|got| got == expected), "{inputs:?}");
             *count += usize::from(got.is_some());

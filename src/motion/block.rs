@@ -2,8 +2,9 @@
 
 use super::mover::Mover;
 use crate::float::{compare, min, pow2, sqrt};
-use crate::query::{Axis, NOISE, Pair, edge_number, off_edge, search_pieces};
-use crate::shape::{AsShape, Body, Convex};
+use crate::query::composite::{edge_number, off_edge, search_parts};
+use crate::query::convex::{Axis, NOISE, Pair};
+use crate::shape::{AsShape, Convex, Parts, Proxy};
 use crate::tree::{Metric, Next, Rect};
 use glam::DVec2;
 
@@ -54,20 +55,20 @@ impl Mover<'_> {
                 break;
             }
             let mut corners = Default::default();
-            let obstacle = self.scene.slot(id).shape.as_shape().body(&mut corners);
+            let obstacle = self.scene.slot(id).shape.as_shape().proxy(&mut corners);
             let Some(obstacle) = obstacle.filter(|_| !self.has_passed(id)) else { continue };
             let mover = Convex { radius: self.radius_against(obstacle), ..self.local };
-            let metric = Metric::cast(leg.step, radius + f64::from(obstacle.radius()));
-            search_pieces(
-                Body::Convex(Convex::new(&diagonal, 0.0)),
-                obstacle,
+            let metric = Metric::cast(leg.step, radius + f64::from(obstacle.bounds().radius));
+            search_parts(
+                Proxy::sharp(&diagonal),
+                &obstacle,
                 metric,
                 limit(first),
-                &mut |_, piece| {
-                    let mut block = self.block(Pair::new(mover, piece.convex), leg)?;
-                    (block.id, block.edge) = (id, edge_number(obstacle, piece.edge));
+                &mut |_, part| {
+                    let mut block = self.block(Pair::new(mover, part.convex), leg)?;
+                    (block.id, block.edge) = (id, edge_number(obstacle, part.edge));
                     (block.rank.2, block.rank.3) =
-                        (-off_edge(obstacle, piece.edge, block.point), -i64::from(id));
+                        (-off_edge(obstacle, part.edge, block.point), -i64::from(id));
                     first = Some(first.map_or(block, |first| first.or_sooner(block)));
                     Some(limit(first))
                 },
@@ -76,22 +77,22 @@ impl Mover<'_> {
         first
     }
 
-    /// How one convex piece stops the leg, if it does.
+    /// How one convex part stops the leg, if it does.
     ///
     /// Where they meet, any axis along which they overlap by no more than a graze could be the
     /// normal. If the mover is not closing along one of those, it can never get deeper, and is free.
     /// Otherwise the normal is the one that hinders it least.
     fn block(&self, pair: Pair<'_>, leg: Leg) -> Option<Block> {
-        let (t, _, meets) = pair.shifted(leg.from).approach(leg.step, 1.0);
+        let (t, _, meets) = pair.shifted(leg.from).advance(leg.step, 1.0);
         if !meets {
             return None;
         }
         let (mut at, length) = (leg.from + leg.step * t, sqrt(leg.step.length_squared()));
-        let (there, graze) =
-            (pair.shifted(at), self.graze(at, pair.a.radius, Rect::around(pair.b.vertices)));
+        let (there, slop) =
+            (pair.shifted(at), self.slop(at, pair.a.radius, Rect::around(pair.b.vertices)));
         let (nearest, noise) = (there.axis(), NOISE * there.size());
         let closing = |axis: Axis| -axis.normal.dot(leg.step);
-        let slack = |axis: Axis| axis.gap - pair.reach() + graze(axis.normal);
+        let slack = |axis: Axis| axis.separation - pair.radius_sum() + slop(axis.normal);
         let is_free = |axis: Axis| {
             let sine = if leg.sliding { SEAM_SINE } else { ROUNDED_SINE };
             closing(axis) <= NOISE * length
@@ -119,16 +120,16 @@ impl Mover<'_> {
         }
 
         let axis = gentlest.unwrap_or(nearest);
-        if (axis.gap - pair.reach()).abs() <= 4.0 * noise {
+        if (axis.separation - pair.radius_sum()).abs() <= 4.0 * noise {
             // Land on the surface itself. Against a level or upright one this is exact.
-            at += axis.normal * (pair.reach() - pair.along(axis.normal).gap - axis.normal.dot(at));
+            at += axis.normal
+                * (pair.radius_sum() - pair.along(axis.normal).separation - axis.normal.dot(at));
         }
         let point = there.nearest().1 + nearest.normal * f64::from(pair.b.radius);
         // Any later and the mover is more than a graze away, or deep enough to meet a seam.
-        let together = min(
-            graze(DVec2::X) + graze(DVec2::Y),
-            graze(axis.normal) / 2.0 * length / closing(axis),
-        ) / length;
+        let together =
+            min(slop(DVec2::X) + slop(DVec2::Y), slop(axis.normal) / 2.0 * length / closing(axis))
+                / length;
         Some(Block {
             id: 0,
             edge: None,

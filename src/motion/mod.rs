@@ -5,11 +5,11 @@
 //!
 //! 1. `travel` follows the motion in `f64`, with the shape unrounded. `block` says what stands in
 //!    the way, and lets pass whatever is only grazed by less than the rounding of `f32`.
-//! 2. `escape` then finds the nearest `f32` position at which the rounded shape, tested exactly,
+//! 2. `depenetrate` then finds the nearest `f32` position at which the rounded shape, tested exactly,
 //!    penetrates no blocker. It also pushes out of an overlap at the start.
 
 mod block;
-mod escape;
+mod depenetrate;
 mod mover;
 mod travel;
 

@@ -4,7 +4,7 @@ use super::{Moved, Response};
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow, offset, pow2, sqrt};
 use crate::query::Hit;
-use crate::shape::{Body, Convex, Corners, Kind, Point, ShapeRef, edges, hull};
+use crate::shape::{Convex, Corners, Kind, Parts, Point, Proxy, ShapeRef, edges, hull};
 use crate::tree::Rect;
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
@@ -12,11 +12,11 @@ use glam::DVec2;
 
 /// An overlap of up to this many float steps on each axis is rounding: half a step from placing
 /// the mover, and one for each of two tiles that were meant to be flush.
-const GRAZE_STEPS: f64 = 2.5;
+const SLOP_ULPS: f64 = 2.5;
 
 /// A mover with no thickness could graze right through a segment, or slip into the seam between
 /// two tiles, so it is padded by this many float steps: more than a graze on both axes at once.
-const SKIN_STEPS: f64 = 4.0;
+const SKIN_ULPS: f64 = 4.0;
 
 /// An obstacle's own rounding counts only up to this many times the mover's.
 const MAX_COARSER: f64 = 64.0;
@@ -51,14 +51,14 @@ pub fn run(
     respond: Respond<'_>,
 ) -> Option<Moved> {
     let mut corners = Corners::default();
-    let body = shape.valid_body(&mut corners)?;
+    let proxy = shape.valid_proxy(&mut corners)?;
     if !(start.position.is_finite() && start.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt))
     {
         return None;
     }
 
-    let source = if let Kind::Obb { .. } = shape.kind { &shape.points } else { body.vertices() };
-    let radius = body.radius();
+    let source = if let Kind::Obb { .. } = shape.kind { &shape.points } else { proxy.vertices() };
+    let radius = proxy.bounds().radius;
     with_hull(source, Point::ZERO, |vertices| {
         let (local, rect) = (Convex::new(vertices, radius), Rect::around(vertices));
         let area = edges(vertices)
@@ -83,37 +83,31 @@ impl Mover<'_> {
         let [min, max] =
             [self.rect.min, self.rect.max].map(|corner| narrow(corner.as_dvec2() + at));
         let skin = self.skin(self.horizon);
-        let rounding = 2.0 * float_step(extent(Rect { min, max }, self.local.radius).max_element());
+        let rounding = 2.0 * ulp(extent(Rect { min, max }, self.local.radius).max_element());
         (Rect { min, max }, f64::from(self.local.radius) + skin + rounding)
     }
 
     /// The mover's radius against one obstacle, padded if the mover is too thin for it.
-    pub fn radius_against(&self, obstacle: Body<'_>) -> f32 {
-        let reach =
-            extent(obstacle.core_rect(), obstacle.radius()) + extent(self.rect, self.local.radius);
+    pub fn radius_against(&self, obstacle: Proxy<'_>) -> f32 {
+        let reach = extent(obstacle.bounds().core, obstacle.bounds().radius)
+            + extent(self.rect, self.local.radius);
         self.local.radius + self.skin(min(reach.max_element(), self.horizon)) as f32
     }
 
     fn skin(&self, magnitude: f64) -> f64 {
-        let skin = SKIN_STEPS * float_step(magnitude);
+        let skin = SKIN_ULPS * ulp(magnitude);
         if self.thickness < 2.0 * skin { skin } else { 0.0 }
     }
 
     /// The float step on each axis for the mover at a position.
-    pub fn grain(&self, at: DVec2) -> DVec2 {
-        (at.abs() + extent(self.rect, self.local.radius)).map(float_step)
+    pub fn ulps(&self, at: DVec2) -> DVec2 {
+        (at.abs() + extent(self.rect, self.local.radius)).map(ulp)
     }
 
-    /// How deep the mover may graze a piece of an obstacle, along each normal.
-    pub fn graze(
-        &self,
-        at: DVec2,
-        radius: f32,
-        piece: Rect,
-    ) -> impl Fn(DVec2) -> f64 + Copy + use<> {
-        let own = self.grain(at);
-        let steps =
-            own.max(extent(piece, 0.0).map(float_step).min(own * MAX_COARSER)) * GRAZE_STEPS;
+    /// How deep the mover may graze a part of an obstacle, along each normal.
+    pub fn slop(&self, at: DVec2, radius: f32, part: Rect) -> impl Fn(DVec2) -> f64 + Copy + use<> {
+        let own = self.ulps(at);
+        let steps = own.max(extent(part, 0.0).map(ulp).min(own * MAX_COARSER)) * SLOP_ULPS;
         let most = 0.45 * self.thickness + 0.9 * f64::from(radius - self.local.radius);
         // Neighbouring obstacles may pad a thin mover differently, which must not feel like a step.
         let is_padded = radius > self.local.radius;
@@ -165,7 +159,7 @@ fn extent(core: Rect, radius: f32) -> DVec2 {
 }
 
 /// The gap between neighbouring `f32`s at a magnitude.
-fn float_step(magnitude: f64) -> f64 {
+fn ulp(magnitude: f64) -> f64 {
     let power_of_two = f64::from_bits(magnitude.to_bits() & f64::INFINITY.to_bits());
     min(max(power_of_two * f64::from(f32::EPSILON), pow2(-149)), pow2(104))
 }

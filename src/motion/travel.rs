@@ -39,7 +39,7 @@ impl Mover<'_> {
         let course = self.follow(from.as_dvec2(), wanted, dt.into());
         let (mut position, mut velocity) = (from, course.velocity);
         if course.end != from.as_dvec2() {
-            position = self.settle(course.end).unwrap_or_else(|| {
+            position = self.round_position(course.end).unwrap_or_else(|| {
                 velocity = DVec2::ZERO;
                 self.back_off(&course).unwrap_or(from)
             });
@@ -69,8 +69,8 @@ impl Mover<'_> {
             }
             let block = self.first_block(leg);
             course.end = block.map_or(leg.from + leg.step, |block| block.at);
-            let grain = taxicab(self.grain(course.end));
-            if taxicab(course.end - leg.from) > grain {
+            let ulps = taxicab(self.ulps(course.end));
+            if taxicab(course.end - leg.from) > ulps {
                 course.last_turn = leg.from;
             }
             let Some(block) = block else { break };
@@ -99,7 +99,7 @@ impl Mover<'_> {
                     // obtuse one turns it against where it wanted to go. Both are a stop.
                     let slid = course.velocity - into;
                     let wedged = wall.is_some_and(|(before, met)| {
-                        before.dot(normal) < 0.0 && taxicab(course.end - met) <= grain
+                        before.dot(normal) < 0.0 && taxicab(course.end - met) <= ulps
                     });
                     let head_on = taxicab(slid) <= HEAD_ON * taxicab(into);
                     let stops = wedged || head_on || slid.dot(wanted) <= 0.0;
@@ -116,10 +116,10 @@ impl Mover<'_> {
     /// last leg it does fit, and reports the gap's mouth as a hit.
     fn back_off(&mut self, course: &Course) -> Option<Point> {
         let (mut fits, mut jams) = (course.last_turn, course.end);
-        let mut position = self.settle(fits)?;
+        let mut position = self.round_position(fits)?;
         for _ in 0..BISECTIONS {
             let middle = (fits + jams) / 2.0;
-            match self.settle(middle) {
+            match self.round_position(middle) {
                 Some(settled) => (fits, position) = (middle, settled),
                 None => jams = middle,
             }

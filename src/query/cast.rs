@@ -1,41 +1,8 @@
-use super::entry::{Entry, entry};
-use super::impact::Impact;
-use super::pair::{Axis, NOISE, Pair};
-use super::pieces::{edge_number, noisy_reach, off_edge, search_pieces};
-use super::{Ray, contact, with_bodies};
+use super::composite::first_impact;
+use super::fast::{FastCast, entry};
+use super::{Hit, Ray, contact};
 use crate::exact::{Path, rarely};
-use crate::float::{min, narrow, offset, positive, taxicab};
-use crate::shape::{AsShape, Body, Kind, Point, point};
-use crate::tree::Metric;
-use glam::{DVec2, Vec2};
-
-/// The first touch of a ray or a moving shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// When, in units of the motion or direction given. Exactly 0 if it starts touching or inside,
-    /// and above 0 otherwise.
-    #[doc(alias = "toi", alias = "time_of_impact", alias = "fraction")]
-    pub t: f32,
-    /// Where, on the shape that was hit.
-    pub point: Point,
-    /// A unit vector out of the shape that was hit, which is the way to push the mover. At `t == 0`
-    /// it is the [`contact`]'s; later it never points along the motion.
-    pub normal: Vec2,
-    /// The [`contact`]'s depth if it starts inside, and otherwise 0.
-    pub depth: f32,
-    /// For a [`Polygon`](crate::Polygon) or a [`Polyline`](crate::Polyline), which of its `edges()`
-    /// was hit.
-    pub edge: Option<usize>,
-}
-
-impl Hit {
-    #[inline(always)]
-    fn after_start(impact: Impact, path: Path, edge: Option<usize>) -> Self {
-        let t = min(positive(impact.t), path.max_t);
-        Self { t, point: narrow(impact.point), normal: impact.normal.as_vec2(), depth: 0.0, edge }
-    }
-}
+use crate::shape::{AsShape, Kind, Point, point, with_proxies};
 
 /// Where a ray first touches a shape. Whether it does is exact, so no ray leaks between two edges.
 ///
@@ -79,12 +46,12 @@ pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) ->
 #[inline(always)]
 pub fn cast(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
     match entry(a.as_shape(), path, b.as_shape(), &mut Default::default()) {
-        Entry::Never => None,
-        Entry::At(impact) => Some(Hit::after_start(impact, path, None)),
-        Entry::BeforeStart => at_start(a, path, b),
-        Entry::Unclear => rarely(move || {
+        FastCast::Never => None,
+        FastCast::At(impact) => Some(Hit::after_start(impact, path, None)),
+        FastCast::BeforeStart => at_start(a, path, b),
+        FastCast::Unclear => rarely(move || {
             at_start(a, path, b).or_else(|| {
-                with_bodies(a.as_shape(), b.as_shape(), |a, b| first_impact(a, path, b))?
+                with_proxies(&a.as_shape(), &b.as_shape(), |a, b| first_impact(a, path, b))?
             })
         }),
     }
@@ -99,65 +66,4 @@ fn at_start(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
         contact.points[0]
     };
     Some(Hit { t: 0.0, point, normal: contact.normal, depth: contact.depth, edge: contact.edge })
-}
-
-/// For bodies that start apart.
-fn first_impact(a: Body<'_>, path: Path, b: Body<'_>) -> Option<Hit> {
-    if !path.is_valid() {
-        return None;
-    }
-    let (mut first, mut first_rank) = (None, [f64::INFINITY; 7]);
-    let metric = Metric::cast(path.direction(), noisy_reach(a, b));
-    search_pieces(a, b, metric, path.max_t, &mut |own, other| {
-        let pair = Pair::new(own.convex, other.convex);
-        let mut impact = pair.impact(path)?;
-        // At a corner, a normal that suits this edge may point into the next one.
-        let (point, shift) = (impact.point, path.direction() * impact.t);
-        let blocked = |normal: DVec2| {
-            u8::from(sticks_out(b, other.edge, point, normal))
-                + u8::from(sticks_out(a, own.edge, point - shift, -normal))
-        };
-        if blocked(impact.normal) > 0 {
-            let least_gap = pair.reach() - 4.0 * NOISE * pair.size();
-            pair.shifted(shift).for_each_face(|Axis { normal, gap }| {
-                if gap >= least_gap
-                    && normal.dot(path.direction()) <= 0.0
-                    && blocked(normal) < blocked(impact.normal)
-                {
-                    impact.normal = normal;
-                }
-            });
-        }
-        // Edges that share a corner are hit at once. Prefer a normal that leads out of the corner,
-        // then the more head-on, then whatever does not depend on the order of the edges.
-        let hit = Hit::after_start(impact, path, edge_number(b, other.edge));
-        let normal = hit.normal.as_dvec2();
-        let time = if hit.t < f32::MAX { hit.t.into() } else { impact.t };
-        let (closing, off) = (normal.dot(path.direction()), off_edge(b, other.edge, impact.point));
-        let rank = [
-            time,
-            blocked(impact.normal).into(),
-            closing,
-            normal.x,
-            normal.y,
-            off,
-            other.edge.into(),
-        ];
-        (rank < first_rank).then(|| {
-            (first, first_rank) = (Some(hit), rank);
-            hit.t
-        })
-    });
-    first
-}
-
-/// Whether, at the end of this edge that is nearer to `point`, the next goes on along `normal`.
-fn sticks_out(body: Body<'_>, edge: u32, point: DVec2, normal: DVec2) -> bool {
-    let Some(outline) = body.index() else { return false };
-    let ends = outline.run(edge);
-    let way =
-        usize::from(taxicab(ends[1].as_dvec2() - point) < taxicab(ends[0].as_dvec2() - point));
-    let onwards =
-        outline.neighbours(edge)[way].map(|next| offset(ends[way], outline.run(next)[way]));
-    onwards.is_some_and(|onwards| onwards.dot(normal) > f64::from(f32::EPSILON) * taxicab(onwards))
 }

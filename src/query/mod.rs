@@ -1,76 +1,31 @@
 //! Questions about one pair of shapes. None allocates.
 //!
-//! | File | Answers |
-//! |---|---|
-//! | `intersects`, `penetrates`, `contains` | yes or no, exactly |
-//! | `distance`, `contact`, `cast` | how far, how deep, when |
+//! The files named after the questions hold the docs and the dispatch. The work is done in three
+//! tiers, each of which uses only those below it:
 //!
-//! Each tries `filter`, `clear_contact` or `entry` first. Behind them, `pair`, `manifold` and
-//! `impact` measure two convex shapes in `f64`, and `pieces` reduces an outline to such pairs, one
-//! edge at a time. `fill`, `crossing`, `side` and `concave` add what an outline has that its edges
-//! alone do not show.
+//! | Tier | Knows |
+//! |---|---|
+//! | `composite` | many parts: traversal, the even-odd fill, crossings |
+//! | `fast` | `f32` and closed forms, which give a sure answer or "unsure" |
+//! | `convex` | one convex pair in general: exact overlap, separation, closest points, clipping, advancement |
 
 mod cast;
-mod clear_contact;
-mod concave;
+pub mod composite;
 mod contact;
 mod contains;
-mod crossing;
+pub mod convex;
 mod distance;
-mod entry;
-mod fill;
-mod filter;
-mod impact;
+mod fast;
 mod intersects;
-mod large;
-mod manifold;
-mod pair;
 mod penetrates;
-mod pieces;
 mod ray;
-mod side;
+mod results;
 
-pub use cast::{Hit, cast, raycast, sweep};
-pub use contact::{Contact, body_contact, contact};
+pub use cast::{cast, raycast, sweep};
+pub use contact::contact;
 pub use contains::contains;
 pub use distance::{closest_points, distance};
 pub use intersects::intersects;
-pub use pair::{Axis, NOISE, Pair};
-pub use penetrates::{bodies_penetrate, penetrates};
-pub use pieces::{edge_number, off_edge, search_pieces};
+pub use penetrates::penetrates;
 pub use ray::Ray;
-
-use crate::shape::{Body, Convex, Corners, ShapeRef};
-
-/// Runs a general algorithm on two valid shapes, or gives `None`.
-#[inline]
-pub fn with_bodies<T>(
-    a: ShapeRef<'_>,
-    b: ShapeRef<'_>,
-    query: impl FnOnce(Body<'_>, Body<'_>) -> T,
-) -> Option<T> {
-    #[inline(never)]
-    fn body<'a>(shape: ShapeRef<'a>, corners: &'a mut Corners) -> Option<Body<'a>> {
-        shape.valid_body(corners)
-    }
-    let (mut a_corners, mut b_corners) = Default::default();
-    Some(query(body(a, &mut a_corners)?, body(b, &mut b_corners)?))
-}
-
-/// Two small convex shapes, which may not be finite, for a fast path. Inlined into a call on
-/// concrete types, the numbers of vertices are constants and the loops over them unroll.
-#[inline(always)]
-fn small_pair<'a>(
-    a: ShapeRef<'a>,
-    b: ShapeRef<'a>,
-    corners: &'a mut [Corners; 2],
-) -> Option<(Convex<'a>, Convex<'a>)> {
-    let [a_corners, b_corners] = corners;
-    Some((a.small(a_corners)?, b.small(b_corners)?))
-}
-
-/// Lets a closure be marked `#[inline(always)]`, which only an argument can be.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
-}
+pub use results::{Contact, Hit};

@@ -1,8 +1,7 @@
-use super::intersects::{has_separating_face, within};
-use super::{crossing, fill, filter, with_bodies};
-use crate::exact::{Reach, rarely};
-use crate::shape::{AsShape, Body};
-use core::cmp::Ordering;
+use super::composite::proxies_penetrate;
+use super::fast;
+use crate::exact::rarely;
+use crate::shape::{AsShape, with_proxies};
 
 /// Whether two shapes do more than touch: a point of one is strictly inside the other or, when
 /// neither has an area, one passes through the other, be it at a vertex.
@@ -19,36 +18,10 @@ use core::cmp::Ordering;
 #[inline]
 #[must_use]
 pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
-    match filter::overlap(a.as_shape(), b.as_shape()) {
+    match fast::overlap(a.as_shape(), b.as_shape()) {
         Some(answer) => answer,
         None => rarely(move || {
-            with_bodies(a.as_shape(), b.as_shape(), bodies_penetrate).unwrap_or(false)
+            with_proxies(&a.as_shape(), &b.as_shape(), proxies_penetrate).unwrap_or(false)
         }),
     }
-}
-
-pub fn bodies_penetrate(a: Body<'_>, b: Body<'_>) -> bool {
-    let reach = Reach(a.radius(), b.radius());
-    if !reach.is_zero() {
-        return within(a, b, reach, Ordering::is_lt);
-    }
-    if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        return a.faces().chain(b.faces()).next().is_some()
-            && !has_separating_face(a, b, Ordering::is_le);
-    }
-    enters(a, b)
-        || enters(b, a)
-        || crossing::passes_through(a, b) && !fill::has_area(a) && !fill::has_area(b)
-}
-
-/// Whether an edge of `a` goes strictly inside `b`, or runs along it with both fills on one side.
-/// Neither is rounded.
-pub fn enters(a: Body<'_>, b: Body<'_>) -> bool {
-    fill::is_filled(b)
-        && (fill::ring_starts(a).any(|start| fill::is_strictly_inside(start, b))
-            || fill::any_stretch(a, b, &mut |stretch| match stretch.filled_sides(b) {
-                [true, true] => true,
-                [false, false] => false,
-                [left, _] => stretch.filled_sides(a)[usize::from(!left)],
-            }))
 }

@@ -1,7 +1,7 @@
 //! The one form of every convex shape: a few vertices and a radius.
 
 use super::{Outline, Point};
-use crate::exact::side;
+use crate::exact::orientation;
 use crate::float::{compare, offset};
 use glam::DVec2;
 
@@ -44,7 +44,9 @@ impl<'a> Convex<'a> {
 
     /// Whether the core is more than a segment.
     pub fn has_solid_core(self) -> bool {
-        self.faces().next().is_some_and(|face| self.vertices.iter().any(|&v| side(face, v).is_ne()))
+        self.faces()
+            .next()
+            .is_some_and(|face| self.vertices.iter().any(|&v| orientation(face, v).is_ne()))
     }
 
     /// How many edges there are, counting a segment's two and none for a point.

@@ -1,7 +1,7 @@
 //! The exact convex hull, by Andrew's monotone chain.
 
 use super::{Point, edges};
-use crate::exact::side;
+use crate::exact::orientation;
 use crate::float::lexical;
 
 /// Moves the hull of some finite points, at least one, to the front and returns its length. It
@@ -21,7 +21,7 @@ pub fn in_place(points: &mut [Point]) -> usize {
     // Out along the points on or under the line from first to last, and back along those over it.
     let mut lower_len = 0;
     for index in 0..points.len() {
-        if side([first, last], points[index]).is_le() {
+        if orientation([first, last], points[index]).is_le() {
             points.swap(index, lower_len);
             lower_len += 1;
         }
@@ -38,7 +38,7 @@ pub fn in_place(points: &mut [Point]) -> usize {
         if index == lower_len {
             floor = len;
         }
-        while len > floor && side([points[len - 2], points[len - 1]], next).is_le() {
+        while len > floor && orientation([points[len - 2], points[len - 1]], next).is_le() {
             len -= 1;
         }
         if index < points.len() {
@@ -65,6 +65,6 @@ fn is_hull(ring: &[Point]) -> bool {
     let corners = || edges(ring).zip(ring.iter().cycle().skip(2));
     let is_peak =
         |&([a, b], &c): &([Point; 2], &Point)| lexical(a, b).is_lt() && lexical(b, c).is_gt();
-    corners().all(|(edge, &next)| side(edge, next).is_gt())
+    corners().all(|(edge, &next)| orientation(edge, next).is_gt())
         && corners().filter(is_peak).count() == 1
 }

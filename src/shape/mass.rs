@@ -1,6 +1,6 @@
 //! Area, centre and bounding circle, for every shape at once.
 
-use super::{Aabb, Body, Circle, Corners, Point, ShapeRef, edges};
+use super::{Aabb, Circle, Corners, Parts, Point, Proxy, ShapeRef, edges};
 use crate::float::{max, min, narrow, offset, sqrt, unit};
 use core::f64::consts::PI;
 use glam::DVec2;
@@ -49,17 +49,17 @@ impl Mass {
 
     fn of(shape: ShapeRef<'_>, origin: Point) -> Self {
         let (mut mass, mut corners) = (Self::default(), Corners::default());
-        match shape.body(&mut corners) {
-            Some(Body::Convex(convex)) => {
+        match shape.proxy(&mut corners) {
+            Some(Proxy::Convex(convex)) => {
                 mass.add_ring(origin, convex.vertices, 1.0);
                 mass.add_rounding(origin, convex.vertices, convex.radius.into());
             }
-            Some(Body::Outline(outline)) if outline.is_filled() => {
+            Some(Proxy::Outline(outline)) if outline.is_filled() => {
                 for (index, ring) in outline.rings().enumerate() {
                     mass.add_ring(origin, ring, if index == 0 { 1.0 } else { -1.0 });
                 }
             }
-            _ => {}
+            Some(Proxy::Outline(_)) | None => {}
         }
         mass
     }
@@ -79,19 +79,19 @@ pub fn center(shape: ShapeRef<'_>) -> Point {
 
 pub fn bounding_circle(shape: ShapeRef<'_>) -> Circle {
     let mut corners = Corners::default();
-    let Some(body) = shape.valid_body(&mut corners) else {
+    let Some(proxy) = shape.valid_proxy(&mut corners) else {
         return Circle::new(Point::NAN, f32::NAN);
     };
-    let center = Aabb::from_rect(body.core_rect()).middle();
-    let reach = body
+    let center = Aabb::from_rect(proxy.bounds().core).middle();
+    let reach = proxy
         .vertices()
         .iter()
         .map(|&vertex| offset(center, vertex).length_squared())
         .fold(0.0, max);
     if reach == 0.0 {
-        return Circle::new(center, body.radius());
+        return Circle::new(center, proxy.bounds().radius);
     }
     // One step up covers the roundings in between.
-    let radius = ((sqrt(reach) + f64::from(body.radius())) as f32).next_up();
+    let radius = ((sqrt(reach) + f64::from(proxy.bounds().radius)) as f32).next_up();
     Circle::new(center, min(radius, f32::MAX))
 }

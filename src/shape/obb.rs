@@ -1,6 +1,6 @@
 use super::geometry::Remap;
 use super::{Aabb, Geometry, Point, Pose, Segment};
-use crate::exact::side;
+use crate::exact::orientation;
 use crate::float::offset;
 
 /// A solid box at any angle: what a sprite's box becomes when the sprite turns.
@@ -60,8 +60,9 @@ impl Obb {
 
     #[inline]
     pub(super) fn from_vertices(corners: [Point; 4]) -> Self {
-        let turns_left =
-            |at: usize| side([corners[at], corners[(at + 1) % 4]], corners[(at + 2) % 4]).is_gt();
+        let turns_left = |at: usize| {
+            orientation([corners[at], corners[(at + 1) % 4]], corners[(at + 2) % 4]).is_gt()
+        };
         Self {
             corners,
             regular: corners.iter().all(|corner| corner.is_finite()) && (0..4).all(turns_left),

@@ -1,7 +1,7 @@
 //! Rings of vertices with their edges in a tree: the inside of polygons and polylines.
 
 use super::{Point, Segment, ShapeError};
-use crate::exact::side;
+use crate::exact::orientation;
 use crate::float::lexical;
 use crate::tree::{Branch, Entry, Rect, Tree};
 use alloc::borrow::ToOwned;
@@ -237,7 +237,7 @@ impl Outline {
 /// Whether the edge from `corner` to `next` continues the run from `start` to `corner`.
 fn goes_straight_on(start: Point, [corner, next]: [Point; 2]) -> bool {
     let forwards = lexical(start, corner) == lexical(corner, next);
-    start == corner || corner == next || forwards && side([start, corner], next).is_eq()
+    start == corner || corner == next || forwards && orientation([start, corner], next).is_eq()
 }
 
 impl PartialEq for Outline {

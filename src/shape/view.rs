@@ -1,8 +1,8 @@
 //! How the queries see a shape.
 
 use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
-use super::{Polygon, Polyline, Segment, Triangle, hull};
-use crate::exact::side;
+use super::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
+use crate::exact::orientation;
 use crate::float::sorted;
 use crate::tree::Rect;
 use core::hint::select_unpredictable;
@@ -55,15 +55,8 @@ pub enum Kind<'a> {
     Outline(&'a Outline),
 }
 
-/// Room for the vertices of a small shape, for a [`Body`] to borrow.
+/// Room for the vertices of a small shape, for a [`Proxy`] to borrow.
 pub type Corners = [Point; 4];
-
-/// The two forms that the general algorithms know.
-#[derive(Clone, Copy)]
-pub enum Body<'a> {
-    Convex(Convex<'a>),
-    Outline(&'a Outline),
-}
 
 impl<'a> ShapeRef<'a> {
     #[inline(always)]
@@ -74,13 +67,13 @@ impl<'a> ShapeRef<'a> {
     /// The hull of a shape that is held by value, counter-clockwise, and how many vertices it has.
     /// `None` for the other shapes, for a collapsed [`Obb`], and for some invalid ones.
     #[inline(always)]
-    pub(crate) fn ring(&self) -> Option<(Corners, usize)> {
+    pub(crate) fn hull(&self) -> Option<(Corners, usize)> {
         let [a, b, c, d] = self.points;
         match self.kind {
             Kind::Point | Kind::Circle if self.radius >= 0.0 => Some(([a, a, a, a], 1)),
             Kind::Segment | Kind::Capsule if self.radius >= 0.0 => Some(([a, b, b, b], 2)),
             Kind::Triangle => {
-                let winding = side([a, b], c);
+                let winding = orientation([a, b], c);
                 if winding.is_eq() {
                     // Without its middle vertex, so that a face is the whole of it.
                     let ([low, _], [_, high]) =
@@ -96,8 +89,8 @@ impl<'a> ShapeRef<'a> {
             }
             Kind::Aabb if a.x <= c.x && a.y <= c.y => Some(([a, b, c, d], 4)),
             Kind::Obb { regular: true } => Some(([a, b, c, d], 4)),
-
-            _ => None,
+            Kind::Point | Kind::Circle | Kind::Segment | Kind::Capsule | Kind::Aabb => None,
+            Kind::Obb { regular: false } | Kind::ConvexPolygon(_) | Kind::Outline(_) => None,
         }
     }
 
@@ -112,45 +105,50 @@ impl<'a> ShapeRef<'a> {
             return is_small.then_some(Convex::new(polygon.vertices(), self.radius));
         }
         let len;
-        (*corners, len) = self.ring()?;
+        (*corners, len) = self.hull()?;
         Some(Convex::new(&corners[..len], self.radius))
     }
 
-    /// `None` for some invalid shapes; the others have a body that is not finite.
-    #[inline]
-    pub(crate) fn body(self, corners: &'a mut Corners) -> Option<Body<'a>> {
+    /// `None` for some invalid shapes; the others have a proxy that is not finite.
+    pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         match self.kind {
-            Kind::ConvexPolygon(polygon) => Some(Body::Convex(polygon.convex())),
-            Kind::Outline(outline) => outline.rect().map(|_| Body::Outline(outline)),
+            Kind::ConvexPolygon(polygon) => Some(Proxy::Convex(polygon.convex())),
+            Kind::Outline(outline) => outline.rect().map(|_| Proxy::Outline(outline)),
             Kind::Obb { regular: false } => {
                 *corners = hull::of_four(self.points);
-                Some(Body::Convex(Convex::new(corners, 0.0)))
+                Some(Proxy::Convex(Convex::new(corners, 0.0)))
             }
-            _ => self.small(corners).map(Body::Convex),
+            Kind::Point
+            | Kind::Circle
+            | Kind::Segment
+            | Kind::Capsule
+            | Kind::Triangle
+            | Kind::Aabb
+            | Kind::Obb { regular: true } => self.small(corners).map(Proxy::Convex),
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn valid_body(self, corners: &'a mut Corners) -> Option<Body<'a>> {
-        self.body(corners)
-            .filter(|body| !matches!(body, Body::Convex(convex) if !convex.is_valid()))
+    /// The shape as the general algorithms take it. `None` if it is invalid.
+    pub(crate) fn valid_proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
+        self.proxy(corners)
+            .filter(|proxy| !matches!(proxy, Proxy::Convex(convex) if !convex.is_valid()))
     }
 
     #[inline]
     pub(crate) fn is_valid(self) -> bool {
-        self.core().is_some()
+        self.bounds().is_some()
     }
 
-    /// The box around the vertices, and the radius around that. `None` if the shape is invalid.
+    /// `None` if the shape is invalid.
     #[inline(always)]
-    pub(crate) fn core(self) -> Option<(Rect, f32)> {
-        let (rect, is_valid) = self.unchecked_core();
-        is_valid.then_some((rect, self.radius))
+    pub(crate) fn bounds(self) -> Option<Bounds> {
+        let (core, is_valid) = self.unchecked_bounds();
+        is_valid.then_some(Bounds { core, radius: self.radius })
     }
 
     /// The box around the vertices, which means nothing unless the shape is valid, and whether it is.
     #[inline(always)]
-    fn unchecked_core(self) -> (Rect, bool) {
+    fn unchecked_bounds(self) -> (Rect, bool) {
         let [a, b, c, d] = self.points;
         // Zero times a number is NaN unless that is finite, and a NaN fails the last comparison.
         let (zero, rect) = match self.kind {
@@ -161,10 +159,10 @@ impl<'a> ShapeRef<'a> {
                 ((a * 0.0 * b) * (c * 0.0 * d), Rect::around(&[a, b, c, d]))
             }
             Kind::ConvexPolygon(polygon) => {
-                (polygon.vertices()[0] * 0.0, Body::Convex(polygon.convex()).core_rect())
+                (polygon.vertices()[0] * 0.0, Proxy::Convex(polygon.convex()).bounds().core)
             }
             Kind::Outline(outline) if outline.rect().is_some() => {
-                (Point::ZERO, Body::Outline(outline).core_rect())
+                (Point::ZERO, Proxy::Outline(outline).bounds().core)
             }
             Kind::Aabb | Kind::Outline(_) => (Point::NAN, Rect::default()),
         };
@@ -175,7 +173,7 @@ impl<'a> ShapeRef<'a> {
     /// Unlike an `Option`, this costs nothing where validity is known.
     #[inline(always)]
     pub(crate) fn nearest_bounds(self) -> (Vec4, bool) {
-        let ((Rect { min, max }, is_valid), radius) = (self.unchecked_core(), self.radius);
+        let ((Rect { min, max }, is_valid), radius) = (self.unchecked_bounds(), self.radius);
         // Subtracting a radius that is known to be 0 compiles to nothing, and adding it does not.
         let negated = 0.0 - radius;
         (
@@ -187,51 +185,20 @@ impl<'a> ShapeRef<'a> {
     /// The box around the shape, rounded outwards and saturated. `None` if the shape is invalid.
     #[inline(always)]
     pub(crate) fn outer_rect(self) -> Option<Rect> {
-        self.core().map(|(core, radius)| core.inflated(radius))
+        self.bounds().map(Bounds::rect)
     }
 }
 
-impl<'a> Body<'a> {
-    #[inline(always)]
-    pub fn vertices(self) -> &'a [Point] {
-        match self {
-            Self::Convex(convex) => convex.vertices,
-            Self::Outline(outline) => outline.vertices(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn radius(self) -> f32 {
-        match self {
-            Self::Convex(convex) => convex.radius,
-            Self::Outline(_) => 0.0,
-        }
-    }
-
-    /// The indexed edges, which all but a small convex shape have.
-    #[inline(always)]
-    pub fn index(self) -> Option<&'a Outline> {
-        match self {
-            Self::Convex(convex) => convex.index,
-            Self::Outline(outline) => Some(outline),
-        }
-    }
-
-    #[inline(always)]
-    pub fn small(self) -> Option<Convex<'a>> {
-        match self {
-            Self::Convex(convex) if convex.index.is_none() => {
-                Some(Convex { index: None, ..convex })
-            }
-            _ => None,
-        }
-    }
-
-    /// The box around the vertices of a valid body.
-    #[inline]
-    pub fn core_rect(self) -> Rect {
-        self.index().and_then(Outline::rect).unwrap_or_else(|| Rect::around(self.vertices()))
-    }
+/// Two small convex shapes, which may not be finite, for a fast path. Inlined into a call on
+/// concrete types, the numbers of vertices are constants and the loops over them unroll.
+#[inline(always)]
+pub fn small_pair<'a>(
+    a: ShapeRef<'a>,
+    b: ShapeRef<'a>,
+    corners: &'a mut [Corners; 2],
+) -> Option<(Convex<'a>, Convex<'a>)> {
+    let [a_corners, b_corners] = corners;
+    Some((a.small(a_corners)?, b.small(b_corners)?))
 }
 
 macro_rules! viewed_by_value {

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 /// What packing shuffles: the middle of an item's box, and a number that leads back to the item.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seed {
+pub(super) struct BuildItem {
     /// As [`ordered`] bits.
     center: [u32; 2],
     index: u32,
@@ -22,16 +22,16 @@ impl Tree {
     /// The same, with memory for the sort that the caller has reserved.
     pub(super) fn pack_with(
         &mut self,
-        mut seeds: Vec<Seed>,
+        mut items: Vec<BuildItem>,
         len: usize,
         entry: &dyn Fn(u32) -> Entry,
     ) {
-        seeds.extend((0..len as u32).map(|index| Seed {
+        items.extend((0..len as u32).map(|index| BuildItem {
             center: entry(index).rect.center().to_array().map(ordered),
             index,
         }));
-        arrange(&mut seeds);
-        self.pack_in_order(len, &|rank| entry(seeds[rank as usize].index));
+        arrange(&mut items);
+        self.pack_in_order(len, &|rank| entry(items[rank as usize].index));
     }
 
     /// The same for entries whose neighbours in the list are their neighbours in space. Allocates
@@ -102,21 +102,21 @@ fn height_for(len: usize) -> u8 {
 }
 
 /// Orders the seeds so that each run that will share a node is compact.
-fn arrange(seeds: &mut [Seed]) {
-    let Some(child_height) = height_for(seeds.len()).checked_sub(1) else { return };
+fn arrange(items: &mut [BuildItem]) {
+    let Some(child_height) = height_for(items.len()).checked_sub(1) else { return };
     let spread = |axis: usize| {
-        let along = seeds.iter().map(|seed| seed.center[axis]);
+        let along = items.iter().map(|item| item.center[axis]);
         let (low, high) = along.fold((u32::MAX, 0), |(low, high), at| (low.min(at), high.max(at)));
         unordered(high) - unordered(low)
     };
     // Ties go by the other axis, so that a cut through a row of tiles is a clean one.
     let rotation = if spread(1) > spread(0) { 32 } else { 0 };
-    let key = |seed: &Seed| {
-        (u64::from(seed.center[0]) << 32 | u64::from(seed.center[1])).rotate_left(rotation)
+    let key = |item: &BuildItem| {
+        (u64::from(item.center[0]) << 32 | u64::from(item.center[1])).rotate_left(rotation)
     };
-    let middle = seeds.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
-    seeds.select_nth_unstable_by_key(middle, key);
-    let (low, high) = seeds.split_at_mut(middle);
+    let middle = items.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
+    items.select_nth_unstable_by_key(middle, key);
+    let (low, high) = items.split_at_mut(middle);
     arrange(low);
     arrange(high);
 }

@@ -59,7 +59,7 @@ impl Tree {
             index = node.children[lane];
         }
         self.add(index, entry);
-        self.repack_if_worn();
+        self.repack_if_degraded();
     }
 
     /// Removes an item that is in the tree.
@@ -84,7 +84,7 @@ impl Tree {
             }
             place = parent;
         }
-        self.repack_if_worn();
+        self.repack_if_degraded();
     }
 
     pub fn set_layers(&mut self, id: u32, layers: u64) {
@@ -115,12 +115,13 @@ impl Tree {
         let ahead =
             Rect { min: saturate(entry.rect.min + step), max: saturate(entry.rect.max + step) };
         let grown = leaf.summary(place.node()).rect.union(ahead);
-        let stretch = grown.girth() / self.node(parent.node()).rect(parent.lane()).girth() - 1.0;
+        let stretch =
+            grown.perimeter() / self.node(parent.node()).rect(parent.lane()).perimeter() - 1.0;
         if stretch <= MAX_STRETCH {
             self.stretch += stretch;
             self.node_mut(parent.node()).set_rect(parent.lane(), grown);
             self.summarize_upwards(parent.node());
-            self.repack_if_worn();
+            self.repack_if_degraded();
         } else {
             self.remove(entry.id);
             self.insert(entry);
@@ -167,7 +168,7 @@ impl Tree {
     }
 
     /// Each cause takes a number of edits in proportion to the size, so the cost per edit is log n.
-    fn repack_if_worn(&mut self) {
+    fn repack_if_degraded(&mut self) {
         let too_tall = self.root().is_some_and(|root| self.node(root).height >= MAX_HEIGHT);
         let grown = self.len > self.packed_len + self.packed_len / 4 + WIDTH;
         let sparse = self.nodes.len() - self.free_len > self.len / 4 + 2 * WIDTH;
@@ -176,15 +177,15 @@ impl Tree {
         if !(too_tall || grown || sparse || stretched) {
             return;
         }
-        let (mut entries, mut seeds) = (Vec::new(), Vec::new());
+        let (mut entries, mut items) = (Vec::new(), Vec::new());
         let more_nodes = Self::packed_nodes(self.len).saturating_sub(self.nodes.len());
         let has_room = entries.try_reserve_exact(self.len).is_ok()
-            && seeds.try_reserve_exact(self.len).is_ok()
+            && items.try_reserve_exact(self.len).is_ok()
             && self.nodes.try_reserve_exact(more_nodes).is_ok();
         if has_room || too_tall {
             let leaves = self.nodes.iter().filter(|node| node.is_leaf());
             entries.extend(leaves.flat_map(|leaf| (0..leaf.len()).map(|lane| leaf.entry(lane))));
-            self.pack_with(seeds, entries.len(), &|index| entries[index as usize]);
+            self.pack_with(items, entries.len(), &|index| entries[index as usize]);
         }
     }
 }
@@ -192,7 +193,8 @@ impl Tree {
 /// The child that would grow least by taking `rect`, and among equals the smallest.
 fn cheapest_lane(node: &Node, rect: Rect) -> usize {
     let cost = |lane: usize| {
-        let (before, after) = (node.rect(lane).girth(), node.rect(lane).union(rect).girth());
+        let (before, after) =
+            (node.rect(lane).perimeter(), node.rect(lane).union(rect).perimeter());
         u64::from((after - before).to_bits()) << 32 | u64::from(before.to_bits())
     };
     (0..node.len()).min_by_key(|&lane| cost(lane)).unwrap_or(0)
@@ -200,14 +202,15 @@ fn cheapest_lane(node: &Node, rect: Rect) -> usize {
 
 /// Sorts along the better axis, and returns the cut that leaves the two smallest boxes.
 fn arrange_for_split(entries: &mut [Entry; WIDTH + 1]) -> usize {
-    let girth = |part: &[Entry]| part.iter().fold(part[0].rect, |all, e| all.union(e.rect)).girth();
+    let perimeter =
+        |part: &[Entry]| part.iter().fold(part[0].rect, |all, e| all.union(e.rect)).perimeter();
     let mut best = (f32::INFINITY, *entries, MIN_FILL);
     for axis in 0..2 {
         entries.sort_unstable_by(|a, b| {
             compare(a.rect.center()[axis], b.rect.center()[axis]).then(a.id.cmp(&b.id))
         });
         for cut in MIN_FILL..=entries.len() - MIN_FILL {
-            let cost = girth(&entries[..cut]) + girth(&entries[cut..]);
+            let cost = perimeter(&entries[..cut]) + perimeter(&entries[cut..]);
             if cost < best.0 {
                 best = (cost, *entries, cut);
             }

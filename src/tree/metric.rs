@@ -28,7 +28,7 @@ pub struct Metric {
     /// The radii around the boxes, scaled and padded.
     reach: f32,
     /// For a cast, the reciprocal of a direction whose longer coordinate is 1.
-    slowness: Option<Vec2>,
+    inverse_direction: Option<Vec2>,
     /// What turns a scaled length into the caller's distance or `t`.
     unit: f64,
 }
@@ -38,7 +38,7 @@ impl Metric {
     #[inline]
     pub fn distance(reach: f64) -> Self {
         let reach = (reach * f64::from(SHRINK * (1.0 + PAD))) as f32 + LEAST_PAD;
-        Self { reach, slowness: None, unit: f64::from(1.0 / SHRINK) }
+        Self { reach, inverse_direction: None, unit: f64::from(1.0 / SHRINK) }
     }
 
     /// Bounds the `t` at which a box that moves by `t * direction` comes within `reach`.
@@ -46,16 +46,20 @@ impl Metric {
     pub fn cast(direction: DVec2, reach: f64) -> Self {
         // A zero direction becomes one so slow that nothing apart is reached in finite `f32` time.
         let speed = max(max(direction.x.abs(), direction.y.abs()), 1e-200);
-        let slowness =
+        let inverse_direction =
             |part: f64| (speed / max(part.abs(), speed * LEAST_SLOPE)).copysign(part + 0.0) as f32;
-        let slowness = Some(Vec2::new(slowness(direction.x), slowness(direction.y)));
-        Self { slowness, unit: f64::from(1.0 / SHRINK) / speed, ..Self::distance(reach) }
+        let inverse_direction =
+            Some(Vec2::new(inverse_direction(direction.x), inverse_direction(direction.y)));
+        Self { inverse_direction, unit: f64::from(1.0 / SHRINK) / speed, ..Self::distance(reach) }
     }
 
     /// The same metric as the other box sees it.
     #[inline]
     pub(super) fn reversed(self) -> Self {
-        Self { slowness: self.slowness.map(|slowness| -slowness), ..self }
+        Self {
+            inverse_direction: self.inverse_direction.map(|inverse_direction| -inverse_direction),
+            ..self
+        }
     }
 
     /// Calls `each` with every lane that `from` may meet, and its bound, which is 0 or more.
@@ -82,13 +86,13 @@ impl Metric {
         let (low_y, high_y) = (quad.min_y * SHRINK - from_max.y, quad.max_y * SHRINK - from_min.y);
         let pad = ((low_x.abs() + high_x.abs()) + (low_y.abs() + high_y.abs())) * PAD + self.reach;
 
-        let Some(slowness) = self.slowness else {
+        let Some(inverse_direction) = self.inverse_direction else {
             let (x, y) = (low_x.max(-high_x).max(Vec4::ZERO), low_y.max(-high_y).max(Vec4::ZERO));
             let length = (x * x + y * y).min(Vec4::MAX).sqrt() - UNDERFLOW;
             return ((length.max(x.max(y)) - pad).max(Vec4::ZERO), 0b1111);
         };
-        let (x0, x1) = ((low_x - pad) * slowness.x, (high_x + pad) * slowness.x);
-        let (y0, y1) = ((low_y - pad) * slowness.y, (high_y + pad) * slowness.y);
+        let (x0, x1) = ((low_x - pad) * inverse_direction.x, (high_x + pad) * inverse_direction.x);
+        let (y0, y1) = ((low_y - pad) * inverse_direction.y, (high_y + pad) * inverse_direction.y);
         let enter = x0.min(x1).max(y0.min(y1)).max(Vec4::ZERO);
         (enter, enter.cmple(x0.max(x1).min(y0.max(y1))).bitmask())
     }

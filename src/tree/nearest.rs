@@ -8,7 +8,7 @@ use core::cmp::Reverse;
 // put whatever may still hold a nearer item before the items that are settled.
 const NODE_OF_TREE: [u32; 2] = [0, MAX_ITEMS as u32];
 const CANDIDATE: u32 = 2 * MAX_ITEMS as u32;
-const SETTLED: u32 = 3 * MAX_ITEMS as u32;
+const MEASURED: u32 = 3 * MAX_ITEMS as u32;
 const INDEX: u32 = MAX_ITEMS as u32 - 1;
 
 /// Searches two trees, whose items are numbered as one set.
@@ -24,8 +24,8 @@ pub struct NearestFirst<'a> {
 pub enum Next {
     /// An item that nothing still to come can beat by more than its box allows.
     Candidate { id: u32, bound: f32 },
-    /// An item given to [`NearestFirst::settle`], now that its turn has come.
-    Settled { id: u32 },
+    /// An item given to [`NearestFirst::requeue`], now that its turn has come.
+    Measured { id: u32 },
 }
 
 impl<'a> NearestFirst<'a> {
@@ -43,8 +43,8 @@ impl<'a> NearestFirst<'a> {
 
     /// Queues a candidate again under its true measure.
     #[inline]
-    pub fn settle(&mut self, id: u32, measure: f32) {
-        self.queue.push(measure, SETTLED | id);
+    pub fn requeue(&mut self, id: u32, measure: f32) {
+        self.queue.push(measure, MEASURED | id);
     }
 }
 
@@ -56,7 +56,7 @@ impl Iterator for NearestFirst<'_> {
             let key = self.queue.pop()?;
             let (tag, id) = (key as u32 & !INDEX, key as u32 & INDEX);
             match tag {
-                SETTLED => return Some(Next::Settled { id }),
+                MEASURED => return Some(Next::Measured { id }),
                 CANDIDATE => {
                     return Some(Next::Candidate { id, bound: f32::from_bits((key >> 32) as u32) });
                 }

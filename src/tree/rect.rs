@@ -56,7 +56,7 @@ impl Rect {
 
     /// An eighth of width plus height, which cannot overflow. Unlike area, it sees flat boxes.
     #[inline(always)]
-    pub fn girth(self) -> f32 {
+    pub fn perimeter(self) -> f32 {
         let size = self.max * 0.125 - self.min * 0.125;
         size.x + size.y
     }

@@ -38,7 +38,7 @@ pub fn search(
 ) -> f32 {
     let (opens_a, tree) = match (a.tree, b.tree) {
         (None, None) => return visit(a.id, b.id),
-        (Some(tree), Some(_)) if a.rect.girth() > b.rect.girth() => (true, tree),
+        (Some(tree), Some(_)) if a.rect.perimeter() > b.rect.perimeter() => (true, tree),
         (Some(tree), None) => (true, tree),
         (_, Some(tree)) => (false, tree),
     };

@@ -51,21 +51,21 @@ fn edits_keep_it_sound() {
     let (mut rng, mut tree, mut spots) = (Rng::with_seed(3), Tree::default(), [None::<Vec2>; 700]);
     for step in 0..60_000 {
         let (id, anywhere) = (rng.u32(..700), Vec2::new(rng.f32(), rng.f32()) * 100.0);
-        let (spot, filling) = (&mut spots[id as usize], step / 10_000 % 2 == 0);
-        match (*spot, rng.u8(..8)) {
+        let (start, filling) = (&mut spots[id as usize], step / 10_000 % 2 == 0);
+        match (*start, rng.u8(..8)) {
             (None, _) if filling => tree.insert(Entry {
-                rect: square(*spot.insert(anywhere)),
+                rect: square(*start.insert(anywhere)),
                 layers: 1 << (id % 3),
                 id,
             }),
             (None, _) => {}
             (Some(_), action) if action == 0 || !filling => {
                 tree.remove(id);
-                *spot = None;
+                *start = None;
             }
             (Some(_), 1) => tree.set_layers(id, rng.u64(..8)),
-            (Some(_), 2) => tree.update(id, square(*spot.insert(anywhere))),
-            (Some(at), _) => tree.update(id, square(*spot.insert(at + anywhere / 50.0 - 1.0))),
+            (Some(_), 2) => tree.update(id, square(*start.insert(anywhere))),
+            (Some(at), _) => tree.update(id, square(*start.insert(at + anywhere / 50.0 - 1.0))),
         }
         if step % 50 == 0 {
             assert_eq!(

@@ -52,9 +52,9 @@ impl Bins {
 /// The bins that a box reaches along x and along y, where there are at most 2^16. They are left in
 /// the low bits of floats, so that a loop which makes covers need not take the lanes apart.
 #[derive(Clone, Copy)]
-pub struct Cover([f32; 4]);
+pub struct CellRange([f32; 4]);
 
-impl Cover {
+impl CellRange {
     /// Ends before it starts.
     pub const NOTHING: Self =
         Self([TO_INTEGER + 65535.0, TO_INTEGER + 65535.0, TO_INTEGER, TO_INTEGER]);

@@ -1,8 +1,8 @@
 //! Sorts the boxes of a strip for the sweep: by counting, and only as far as cells.
 
-use super::at_least;
 use super::bins::Bins;
 use super::input::{Items, NUMBER};
+use super::job::at_least;
 use super::sweep::LANES;
 use crate::broad::CapacityError;
 use alloc::vec::Vec;

@@ -1,8 +1,8 @@
 //! Slices boxes into strips along one axis. A box goes into every strip that it reaches.
 
-use super::at_least;
-use super::bins::{Bins, Cover};
+use super::bins::{Bins, CellRange};
 use super::input::{Boxes, CHUNK, COPY};
+use super::job::at_least;
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -19,7 +19,7 @@ const LEAST_STRIP: usize = 96;
 
 /// An axis, and bins along it.
 #[derive(Clone, Copy, Default)]
-pub struct Ruler {
+pub struct Binning {
     axis: usize,
     bins: Bins,
     count: usize,
@@ -27,7 +27,7 @@ pub struct Ruler {
     pub is_short: bool,
 }
 
-impl Ruler {
+impl Binning {
     /// One for each axis, the more promising first. They span most of a sample, so that outliers
     /// fall into the end bins and do not squeeze the rest into one.
     pub fn fitted_to(boxes: &dyn Boxes) -> [Self; 2] {
@@ -65,27 +65,27 @@ impl Ruler {
 
 /// How many boxes start and end in each bin, and the first and last bin of each.
 #[derive(Clone, Default)]
-pub struct Census {
+pub struct Histogram {
     counts: Vec<[u32; 2]>,
     spans: Vec<[u16; 2]>,
 }
 
-impl Census {
+impl Histogram {
     pub fn take(
         &mut self,
-        ruler: Ruler,
+        binning: Binning,
         boxes: &dyn Boxes,
         range: Range<usize>,
     ) -> Result<(), CapacityError> {
         let (counts, spans) = (at_least(&mut self.counts, MAX_BINS)?, &mut self.spans);
-        counts[..ruler.count].fill([0; 2]);
+        counts[..binning.count].fill([0; 2]);
         spans.clear();
         spans.try_reserve(range.len())?;
-        let mut covers = [Cover::NOTHING; CHUNK];
+        let mut cell_ranges = [CellRange::NOTHING; CHUNK];
         for start in range.clone().step_by(CHUNK) {
-            let covers = &mut covers[..CHUNK.min(range.end - start)];
-            boxes.cover(start, [ruler.bins; 2], true, covers);
-            spans.extend(covers.iter().map(|cover| cover.span(ruler.axis)));
+            let cell_ranges = &mut cell_ranges[..CHUNK.min(range.end - start)];
+            boxes.cell_range(start, [binning.bins; 2], true, cell_ranges);
+            spans.extend(cell_ranges.iter().map(|cell_range| cell_range.span(binning.axis)));
             for &[first, last] in &spans[start - range.start..] {
                 if first <= last {
                     counts[usize::from(first) % MAX_BINS][0] += 1;
@@ -105,7 +105,7 @@ impl Census {
 /// Which bins make up which strip.
 #[derive(Clone, Default)]
 pub struct Plan {
-    ruler: Ruler,
+    binning: Binning,
     strip_of_bin: Vec<u16>,
     pub strips: usize,
 }
@@ -114,15 +114,15 @@ impl Plan {
     /// Plans strips from a census, and returns whether the largest is well short of the whole.
     pub fn draw(
         &mut self,
-        ruler: Ruler,
-        census: &dyn Fn(usize) -> [usize; 2],
+        binning: Binning,
+        histogram: &dyn Fn(usize) -> [usize; 2],
     ) -> Result<bool, CapacityError> {
-        (self.ruler, self.strips) = (ruler, 1);
+        (self.binning, self.strips) = (binning, 1);
         let (mut total, mut largest, mut own, mut inherited, mut crossing) = (0, 0, 0, 0, 0);
         for (bin, strip) in
-            at_least(&mut self.strip_of_bin, MAX_BINS)?[..ruler.count].iter_mut().enumerate()
+            at_least(&mut self.strip_of_bin, MAX_BINS)?[..binning.count].iter_mut().enumerate()
         {
-            let [starting, ending] = census(bin);
+            let [starting, ending] = histogram(bin);
             if starting > 0 && own >= LEAST_STRIP && own / OWN_PER_COPY >= crossing {
                 (self.strips, own, inherited) = (self.strips + 1, 0, crossing);
             }
@@ -148,27 +148,27 @@ impl Strips {
     pub fn fill(
         &mut self,
         plan: &Plan,
-        census: &Census,
+        histogram: &Histogram,
         own_tags: impl Iterator<Item = u32>,
     ) -> Result<(), CapacityError> {
-        let (ruler, strip_of_bin) = (plan.ruler, &plan.strip_of_bin[..MAX_BINS]);
+        let (binning, strip_of_bin) = (plan.binning, &plan.strip_of_bin[..MAX_BINS]);
         let cursors = at_least(&mut self.ends, MAX_BINS)?;
         let (mut total, mut crossing) = (0, 0);
         cursors[0] = 0;
-        for bin in 0..ruler.count {
+        for bin in 0..binning.count {
             if bin > 0 && strip_of_bin[bin] != strip_of_bin[bin - 1] {
                 cursors[usize::from(strip_of_bin[bin])] = total as u32;
                 total += crossing;
             }
-            let [starting, ending] = census.at(bin);
+            let [starting, ending] = histogram.at(bin);
             (total, crossing) = (total + starting, crossing + starting - ending);
         }
 
         // Room for the most copies there can be, so that another frame of as many shapes fits too.
-        let len = census.spans.len();
+        let len = histogram.spans.len();
         let tags = at_least(&mut self.tags, total.max(len + len / OWN_PER_COPY))?;
         let strip_of = |bin: u16| usize::from(strip_of_bin[usize::from(bin) % MAX_BINS]);
-        for (&[first, last], tag) in census.spans.iter().zip(own_tags) {
+        for (&[first, last], tag) in histogram.spans.iter().zip(own_tags) {
             if first > last {
                 continue;
             }
@@ -180,7 +180,7 @@ impl Strips {
             let (first, last) = (strip_of(first), strip_of(last));
             put(first, tag);
             for strip in first..last {
-                put(strip + 1, tag | COPY[ruler.axis % 2]);
+                put(strip + 1, tag | COPY[binning.axis % 2]);
             }
         }
         Ok(())

@@ -3,9 +3,9 @@
 //! Each of the few gets a bit. For each bin along an axis, one mask says which have started by
 //! then and another which have not ended before, so four look-ups give all that a box overlaps.
 
-use super::bins::{Bins, Cover};
+use super::bins::{Bins, CellRange};
 use super::input::{CHUNK, Input};
-use super::search::{BATCH, Halt, Job};
+use super::job::{BATCH, Halt, Job};
 use crate::tree::ones;
 use core::ops::Range;
 
@@ -24,14 +24,14 @@ pub fn search(job: &mut Job<'_>, few: Range<usize>, many: Range<usize>) -> Resul
     let Some(masks) = Masks::of(input, few) else { return Ok(()) };
 
     let (mut candidates, mut len) = ([[0; 2]; BATCH + MAX_FEW], 0);
-    let (mut covers, mut overlaps) = ([Cover::NOTHING; CHUNK], [0; 64]);
+    let (mut cell_ranges, mut overlaps) = ([CellRange::NOTHING; CHUNK], [0; 64]);
     for start in many.clone().step_by(CHUNK) {
-        let covers = &mut covers[..CHUNK.min(many.end - start)];
-        input.cover(start, masks.bins, false, covers);
-        for (covers, start) in covers.chunks(64).zip((start as u32..).step_by(64)) {
+        let cell_ranges = &mut cell_ranges[..CHUNK.min(many.end - start)];
+        input.cell_range(start, masks.bins, false, cell_ranges);
+        for (cell_ranges, start) in cell_ranges.chunks(64).zip((start as u32..).step_by(64)) {
             let mut near = 0_u64;
-            for (overlapped, cover) in overlaps.iter_mut().zip(covers).rev() {
-                *overlapped = masks.overlapped_by(cover);
+            for (overlapped, cell_range) in overlaps.iter_mut().zip(cell_ranges).rev() {
+                *overlapped = masks.overlapped_by(cell_range);
                 near = 2 * near + u64::from(*overlapped != 0);
             }
             for offset in ones(near) {
@@ -62,12 +62,12 @@ impl Masks {
         let (least, most) =
             all.map(|bounds| (bounds, bounds)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let bins = [0, 1].map(|axis| Bins::new(least[axis], most[axis + 2], BINS));
-        let (covers, mut tables) =
-            (&mut [Cover::NOTHING; MAX_FEW][..few.len()], [[[0; BINS]; 2]; 2]);
-        input.cover(few.start, bins, true, covers);
+        let (cell_ranges, mut tables) =
+            (&mut [CellRange::NOTHING; MAX_FEW][..few.len()], [[[0; BINS]; 2]; 2]);
+        input.cell_range(few.start, bins, true, cell_ranges);
         for (axis, [unended, started]) in tables.iter_mut().enumerate() {
-            for (bit, cover) in covers.iter().enumerate() {
-                let [first, last] = cover.span(axis).map(usize::from);
+            for (bit, cell_range) in cell_ranges.iter().enumerate() {
+                let [first, last] = cell_range.span(axis).map(usize::from);
                 if first <= last {
                     started[first] |= 1 << bit;
                     unended[last] |= 1 << bit;
@@ -82,9 +82,9 @@ impl Masks {
     }
 
     #[inline(always)]
-    fn overlapped_by(&self, cover: &Cover) -> u64 {
+    fn overlapped_by(&self, cell_range: &CellRange) -> u64 {
         let along = |axis: usize| {
-            let ([first, last], [unended, started]) = (cover.span(axis), &self.tables[axis]);
+            let ([first, last], [unended, started]) = (cell_range.span(axis), &self.tables[axis]);
             unended[usize::from(first) % BINS] & started[usize::from(last) % BINS]
         };
         along(0) & along(1)

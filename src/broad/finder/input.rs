@@ -1,6 +1,6 @@
 //! The user's slices as numbered boxes, and the exact test of the pairs whose boxes overlap.
 
-use super::bins::{Bins, Cover};
+use super::bins::{Bins, CellRange};
 use crate::query::intersects;
 use crate::shape::AsShape;
 use glam::Vec4;
@@ -8,8 +8,10 @@ use glam::Vec4;
 /// How many shapes a pass takes at a time, so that each step can be a loop of its own.
 pub const CHUNK: usize = 128;
 
+pub const MAX_SHAPES: usize = 1 << 30;
+
 /// The bits of a tag that hold the shape's number, which counts on through the second slice.
-pub const NUMBER: u32 = (1 << 30) - 1;
+pub const NUMBER: u32 = MAX_SHAPES as u32 - 1;
 
 /// The bits of a tag for a box that began in an earlier strip along x, or along y. Two that share
 /// one have met before.
@@ -32,7 +34,13 @@ pub trait Boxes {
 
     /// Writes which bins each box covers, from box `start` on. An invalid shape covers none if
     /// `checked`, and otherwise any.
-    fn cover(&self, start: usize, bins: [Bins; 2], checked: bool, covers: &mut [Cover]);
+    fn cell_range(
+        &self,
+        start: usize,
+        bins: [Bins; 2],
+        checked: bool,
+        cell_ranges: &mut [CellRange],
+    );
 }
 
 /// Boxes are made again when needed rather than stored, since the shapes are smaller.
@@ -59,9 +67,9 @@ impl Boxes for Items<'_> {
         self.bounds[index]
     }
 
-    fn cover(&self, start: usize, bins: [Bins; 2], _: bool, covers: &mut [Cover]) {
-        for (cover, bounds) in covers.iter_mut().zip(&self.bounds[start..]) {
-            *cover = Cover::of(*bounds, bins);
+    fn cell_range(&self, start: usize, bins: [Bins; 2], _: bool, cell_ranges: &mut [CellRange]) {
+        for (cell_range, bounds) in cell_ranges.iter_mut().zip(&self.bounds[start..]) {
+            *cell_range = CellRange::of(*bounds, bins);
         }
     }
 }
@@ -99,17 +107,31 @@ impl<A: AsShape, B: AsShape, const TWO: bool> Boxes for Slices<'_, A, B, TWO> {
         if is_valid { bounds } else { Vec4::NAN }
     }
 
-    fn cover(&self, start: usize, bins: [Bins; 2], checked: bool, covers: &mut [Cover]) {
-        fn write(shapes: &[impl AsShape], bins: [Bins; 2], checked: bool, covers: &mut [Cover]) {
-            for (cover, shape) in covers.iter_mut().zip(shapes) {
+    fn cell_range(
+        &self,
+        start: usize,
+        bins: [Bins; 2],
+        checked: bool,
+        cell_ranges: &mut [CellRange],
+    ) {
+        fn write(
+            shapes: &[impl AsShape],
+            bins: [Bins; 2],
+            checked: bool,
+            cell_ranges: &mut [CellRange],
+        ) {
+            for (cell_range, shape) in cell_ranges.iter_mut().zip(shapes) {
                 let (bounds, is_valid) = shape.as_shape().nearest_bounds();
-                *cover =
-                    if !checked || is_valid { Cover::of(bounds, bins) } else { Cover::NOTHING };
+                *cell_range = if !checked || is_valid {
+                    CellRange::of(bounds, bins)
+                } else {
+                    CellRange::NOTHING
+                };
             }
         }
         let first = self.0.get(start..).unwrap_or_default();
-        write(first, bins, checked, covers);
-        if TWO && let Some(rest) = covers.get_mut(first.len()..) {
+        write(first, bins, checked, cell_ranges);
+        if TWO && let Some(rest) = cell_ranges.get_mut(first.len()..) {
             write(&self.1[start.saturating_sub(self.0.len())..], bins, checked, rest);
         }
     }

@@ -13,10 +13,10 @@
 
 mod bins;
 mod cells;
-
 mod cut;
 mod few;
 mod input;
+mod job;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod search;
@@ -30,7 +30,8 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow;
 use fearless_simd::Level;
 use input::{Input, between, within};
-use search::{Halt, Search};
+use job::Halt;
+use search::Search;
 use sort::{Found, Sorter};
 
 /// Up to this many possible pairs, testing them all beats any preparation.
@@ -109,7 +110,7 @@ pub struct PairFinder {
 
 impl PairFinder {
     /// The most shapes in one call, both sides together: 1,073,741,824.
-    pub const MAX_SHAPES: usize = 1 << 30;
+    pub const MAX_SHAPES: usize = input::MAX_SHAPES;
 
     /// A finder that uses the best SIMD instructions available. It allocates nothing yet.
     #[must_use]
@@ -338,18 +339,6 @@ fn gather<'a>(
 #[track_caller]
 fn or_panic<T>(result: Result<T, CapacityError>) -> T {
     result.unwrap_or_else(|error| panic!("cannot find the pairs: {error}"))
-}
-
-/// Makes a buffer at least `len` long, with whatever was in it, and gives that much of it.
-fn at_least<T: Clone + Default>(
-    buffer: &mut Vec<T>,
-    len: usize,
-) -> Result<&mut [T], CapacityError> {
-    if buffer.len() < len {
-        buffer.try_reserve(len - buffer.len())?;
-        buffer.resize(len, T::default());
-    }
-    Ok(&mut buffer[..len])
 }
 
 impl Default for PairFinder {

@@ -1,9 +1,10 @@
 //! The same search on rayon's threads: each takes a share of the shapes to cut, then whole strips
 //! to sweep, then whole buckets to sort.
 
-use super::cut::{Census, Plan, Ruler, Strips};
+use super::cut::{Binning, Histogram, Plan, Strips};
 use super::input::{Input, between, within};
-use super::search::{Halt, Job, Search};
+use super::job::{Halt, Job};
+use super::search::Search;
 use super::sort::{self, Found, Sorter};
 use super::{PairFinder, few, firsts, or_panic};
 use crate::broad::CapacityError;
@@ -17,7 +18,7 @@ const LEAST_SHARE: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct Worker {
-    census: Census,
+    histogram: Histogram,
     strips: Strips,
     search: Search,
     found: Found,
@@ -57,16 +58,19 @@ impl PairFinder {
         let share_len = input.len().div_ceil(self.workers.len());
         let share = |index: usize| index * share_len..input.len().min((index + 1) * share_len);
         let mut plan = Plan::default();
-        for ruler in Ruler::fitted_to(input) {
+        for binning in Binning::fitted_to(input) {
             let workers = self.workers.par_iter_mut().enumerate();
-            workers
-                .try_for_each(|(index, worker)| worker.census.take(ruler, input, share(index)))?;
+            workers.try_for_each(|(index, worker)| {
+                worker.histogram.take(binning, input, share(index))
+            })?;
             let all = |bin: usize| {
-                [0, 1].map(|end| self.workers.iter().map(|worker| worker.census.at(bin)[end]).sum())
+                [0, 1].map(|end| {
+                    self.workers.iter().map(|worker| worker.histogram.at(bin)[end]).sum()
+                })
             };
-            if plan.draw(ruler, &all)? {
+            if plan.draw(binning, &all)? {
                 self.workers.par_iter_mut().enumerate().try_for_each(|(index, worker)| {
-                    worker.strips.fill(&plan, &worker.census, share(index).start as u32..)
+                    worker.strips.fill(&plan, &worker.histogram, share(index).start as u32..)
                 })?;
                 return Ok(Some(plan));
             }

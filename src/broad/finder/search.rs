@@ -1,9 +1,10 @@
 //! Chooses between cutting and sweeping, and passes what they find through the exact test.
 
 use super::cells::{self, Cells};
-use super::cut::{Census, Plan, Ruler, Strips};
-use super::input::{Boxes, Input, Items};
-use super::{PairFinder, at_least, few, sweep};
+use super::cut::{Binning, Histogram, Plan, Strips};
+use super::input::{Boxes, Input, Items, MAX_SHAPES};
+use super::job::{Halt, Job, Sink, at_least};
+use super::{few, sweep};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 use fearless_simd::Level;
@@ -21,45 +22,6 @@ const CROWDED: usize = 48;
 /// A cut zooms in a few hundred times, so this many reach from any scale to a far smaller one.
 const MAX_CUTS: usize = 12;
 
-/// How many candidate pairs gather before the exact test.
-pub const BATCH: usize = 256;
-
-/// Why a search ended early.
-pub enum Halt {
-    Asked,
-    Failed(CapacityError),
-}
-
-impl Halt {
-    pub fn error(outcome: Result<(), Self>) -> Result<(), CapacityError> {
-        if let Err(Self::Failed(error)) = outcome { Err(error) } else { Ok(()) }
-    }
-}
-
-impl From<CapacityError> for Halt {
-    fn from(error: CapacityError) -> Self {
-        Self::Failed(error)
-    }
-}
-
-/// Takes pairs that intersect, a batch at a time.
-pub type Sink<'a> = &'a mut dyn FnMut(&[[u32; 2]]) -> Result<(), Halt>;
-
-/// Where one search gets its shapes and leaves its pairs.
-pub struct Job<'a> {
-    pub level: Level,
-    pub input: &'a dyn Input,
-    pub sink: Sink<'a>,
-}
-
-impl Job<'_> {
-    /// Tests pairs of shape numbers exactly, and hands on those that intersect.
-    pub fn confirm(&mut self, candidates: &mut [[u32; 2]]) -> Result<(), Halt> {
-        let kept = self.input.keep_touching(candidates);
-        (self.sink)(&candidates[..kept])
-    }
-}
-
 /// The buffers of a search.
 #[derive(Clone, Default)]
 pub struct Search {
@@ -72,19 +34,19 @@ pub struct Search {
 
 impl Search {
     pub fn run(&mut self, level: Level, input: &dyn Input, sink: Sink<'_>) -> Result<(), Halt> {
-        if input.len() > PairFinder::MAX_SHAPES {
-            return Err(CapacityError::TooManyShapes { limit: PairFinder::MAX_SHAPES }.into());
+        if input.len() > MAX_SHAPES {
+            return Err(CapacityError::TooManyShapes { limit: MAX_SHAPES }.into());
         }
         let job = &mut Job { level, input, sink };
         if let Some((few, many)) = few::sides(input) {
             return few::search(job, few, many);
         }
         if input.len() > SWEEP_AT_ONCE {
-            let rulers = Ruler::fitted_to(input);
-            let is_row = input.len() <= LONGEST_ROW && rulers[1].is_short;
+            let binnings = Binning::fitted_to(input);
+            let is_row = input.len() <= LONGEST_ROW && binnings[1].is_short;
             if let [cut, deeper @ ..] = at_least(&mut self.cuts, MAX_CUTS)?
                 && !is_row
-                && cut.make(rulers, input, 0..)?
+                && cut.make(binnings, input, 0..)?
             {
                 return self.strip.solve_each(cut, deeper, job);
             }
@@ -115,7 +77,7 @@ impl Search {
 
 #[derive(Clone, Default)]
 struct Cut {
-    census: Census,
+    histogram: Histogram,
     plan: Plan,
     strips: Strips,
 }
@@ -124,14 +86,14 @@ impl Cut {
     /// Returns false if neither axis is worth cutting.
     fn make(
         &mut self,
-        rulers: [Ruler; 2],
+        binnings: [Binning; 2],
         boxes: &dyn Boxes,
         tags: impl Iterator<Item = u32>,
     ) -> Result<bool, CapacityError> {
-        for ruler in rulers {
-            self.census.take(ruler, boxes, 0..boxes.len())?;
-            if self.plan.draw(ruler, &|bin| self.census.at(bin))? {
-                self.strips.fill(&self.plan, &self.census, tags)?;
+        for binning in binnings {
+            self.histogram.take(binning, boxes, 0..boxes.len())?;
+            if self.plan.draw(binning, &|bin| self.histogram.at(bin))? {
+                self.strips.fill(&self.plan, &self.histogram, tags)?;
                 return Ok(true);
             }
         }
@@ -158,7 +120,7 @@ impl Strip {
         let crowded = tags.len() > SWEEP_AT_ONCE && tests > (CROWDED * tags.len()) as u64;
         if let [cut, deeper @ ..] = cuts
             && crowded
-            && cut.make(Ruler::fitted_to(&items), &items, tags.iter().copied())?
+            && cut.make(Binning::fitted_to(&items), &items, tags.iter().copied())?
         {
             return self.solve_each(cut, deeper, job);
         }

@@ -1,9 +1,8 @@
 //! Puts pairs in ascending order by counting: first into buckets by the high bits of `i`, so that
 //! each fits the cache, then within each bucket by the low bits.
 
-use super::at_least;
 use super::input::CHUNK;
-use super::search::Halt;
+use super::job::{Halt, at_least};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 

@@ -2,7 +2,7 @@
 
 use super::cells::Cells;
 use super::input::NUMBER;
-use super::search::{BATCH, Halt, Job};
+use super::job::{BATCH, Halt, Job};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u32x8};
 

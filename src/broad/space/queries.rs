@@ -106,8 +106,9 @@ impl Scene {
         limit: f32,
         mask: u64,
     ) -> NearestFirst<'_> {
-        let (core, mask) = shape.core().map_or((Default::default(), 0), |core| (core, mask));
-        self.nearest_first(core.0, metric(core.1.into()), limit, mask)
+        let (bounds, mask) =
+            shape.bounds().map_or((Default::default(), 0), |bounds| (bounds, mask));
+        self.nearest_first(bounds.core, metric(bounds.radius.into()), limit, mask)
     }
 
     /// Measures each candidate and yields the results by `key`. Only the best one waiting is kept;
@@ -123,13 +124,13 @@ impl Scene {
         core::iter::from_fn(move || {
             loop {
                 let next = search.next()?;
-                let (Next::Candidate { id, .. } | Next::Settled { id }) = next;
+                let (Next::Candidate { id, .. } | Next::Measured { id }) = next;
                 let kept = best.take_if(|best| best.0 == id).map(|best| best.1);
                 let Some(result) = kept.or_else(|| measure(&self.slot(id).shape)) else { continue };
-                if let Next::Settled { .. } = next {
+                if let Next::Measured { .. } = next {
                     return Some((self.handle(id), result));
                 }
-                search.settle(id, key(&result));
+                search.requeue(id, key(&result));
                 if best.is_none_or(|best| key(&result) < key(&best.1)) {
                     best = Some((id, result));
                 }

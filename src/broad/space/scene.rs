@@ -19,14 +19,14 @@ pub struct Slot {
     pub shape: Shape,
     pub layers: u64,
     /// Which tree holds it. Invalid shapes are in neither.
-    home: Option<Home>,
+    tree: Option<TreeKind>,
 }
 
 /// Shapes that have moved are kept apart, so that moving them never disturbs the scenery's tree.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Home {
-    Still,
-    Moving,
+enum TreeKind {
+    Static,
+    Dynamic,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,13 +94,13 @@ impl Scene {
             self.free.try_reserve_exact(self.slots.capacity())?;
             self.layer_counts.try_reserve_exact(u64::BITS as usize - self.layer_counts.len())?;
         }
-        self.trees[Home::Still as usize].try_reserve(index)?;
+        self.trees[TreeKind::Static as usize].try_reserve(index)?;
         Ok(index)
     }
 
     pub fn insert(&mut self, shape: Shape, layers: u64) -> Handle {
         let index = self.free.pop().unwrap_or(self.slots.len() as u32);
-        let slot = Slot { shape, layers, home: None };
+        let slot = Slot { shape, layers, tree: None };
         match self.slots.get_mut(index as usize) {
             Some(vacant) => *vacant = slot,
             None => {
@@ -112,7 +112,7 @@ impl Scene {
         self.generations[index as usize] += 1;
         self.len += 1;
         self.count_layers(layers, 1);
-        self.enter(index, Home::Still);
+        self.enter(index, TreeKind::Static);
         self.handle(index)
     }
 
@@ -136,38 +136,38 @@ impl Scene {
     }
 
     fn moved(&mut self, index: u32) {
-        match (self.slot(index).home, self.measure(index)) {
-            (Some(Home::Moving), Some(rect)) => {
-                self.trees[Home::Moving as usize].update(index, rect)
+        match (self.slot(index).tree, self.measure(index)) {
+            (Some(TreeKind::Dynamic), Some(rect)) => {
+                self.trees[TreeKind::Dynamic as usize].update(index, rect)
             }
             _ => {
                 self.leave(index);
-                self.enter(index, Home::Moving);
+                self.enter(index, TreeKind::Dynamic);
             }
         }
     }
 
     pub fn set_layers(&mut self, index: u32, layers: u64) {
         let slot = &mut self.slots[index as usize];
-        let (before, home) = (core::mem::replace(&mut slot.layers, layers), slot.home);
+        let (before, tree) = (core::mem::replace(&mut slot.layers, layers), slot.tree);
         self.count_layers(before, -1);
         self.count_layers(layers, 1);
-        if let Some(home) = home {
-            self.trees[home as usize].set_layers(index, layers);
+        if let Some(tree) = tree {
+            self.trees[tree as usize].set_layers(index, layers);
         }
     }
 
-    fn enter(&mut self, index: u32, home: Home) {
+    fn enter(&mut self, index: u32, tree: TreeKind) {
         if let Some(rect) = self.measure(index) {
             let slot = &mut self.slots[index as usize];
-            slot.home = Some(home);
-            self.trees[home as usize].insert(Entry { rect, layers: slot.layers, id: index });
+            slot.tree = Some(tree);
+            self.trees[tree as usize].insert(Entry { rect, layers: slot.layers, id: index });
         }
     }
 
     fn leave(&mut self, index: u32) {
-        if let Some(home) = self.slots[index as usize].home.take() {
-            self.trees[home as usize].remove(index);
+        if let Some(tree) = self.slots[index as usize].tree.take() {
+            self.trees[tree as usize].remove(index);
         }
     }
 

@@ -1,10 +1,10 @@
 //! The contact of two small shapes that clearly penetrate, from the few edges that matter.
 
-use super::manifold::{self, SLACK};
-use super::pair::{Axis, NOISE, Pair, outward};
-use super::{filter, inlined};
+use super::faces;
 use crate::exact::rarely;
 use crate::float::{greatest_lane, max, min, narrow, offset, taxicab, unit};
+use crate::query::convex::clip::{self, SLACK};
+use crate::query::convex::{Axis, NOISE, Pair, outward};
 use crate::shape::{Convex, Corners, Kind, Point, ShapeRef};
 use crate::tree::Rect;
 use core::hint::select_unpredictable;
@@ -20,15 +20,15 @@ pub fn contact(a: ShapeRef<'_>, b: ShapeRef<'_>, pair: Pair<'_>) -> Option<(Axis
         (&[center], _) => {
             // The nearest point of `b`'s surface or, if that is beyond the disc, its centre.
             let axis = disc_axis(pair)?;
-            let height = axis.gap - f64::from(pair.b.radius);
+            let height = axis.separation - f64::from(pair.b.radius);
             let height = select_unpredictable(height >= -f64::from(pair.a.radius), height, 0.0);
             Some((axis, [narrow(center.as_dvec2() - axis.normal * height); 2]))
         }
         (_, [_]) => {
             let axis = disc_axis(pair.swapped())?.flipped();
-            Some((axis, manifold::points(pair, axis.normal)))
+            Some((axis, clip::points(pair, axis.normal, clip::is_within)?))
         }
-        ([_, _], [_, _]) if pair.reach() == 0.0 => {
+        ([_, _], [_, _]) if pair.radius_sum() == 0.0 => {
             Some((pair.face_axis(), [narrow(pair.common_point()); 2]))
         }
         _ => polygons(pair),
@@ -42,8 +42,8 @@ fn disc_axis(pair: Pair<'_>) -> Option<Axis> {
     let edge @ [from, to] = pair.b.edge(match pair.b.vertices.len() {
         1 => return Some(pair.axis()),
         2 => 0,
-        _ if pair.reach() == 0.0 => return Some(pair.face_axis()),
-        _ => filter::widest_face(pair.a, pair.b)?,
+        _ if pair.radius_sum() == 0.0 => return Some(pair.face_axis()),
+        _ => faces::max_separation_edge(pair.a, pair.b)?,
     });
     let (along, past_start, past_end) =
         (offset(from, to), offset(from, center), offset(to, center));
@@ -53,33 +53,33 @@ fn disc_axis(pair: Pair<'_>) -> Option<Axis> {
     let end = usize::from(past_start.dot(along) < 0.0) + 2 * usize::from(past_end.dot(along) > 0.0);
     let parts = [(face, past_start), (past_start, past_start), (past_end, past_end)];
     let (direction, away) = parts[end.min(2)];
-    let axis = Axis { normal: unit(direction), gap: unit(direction).dot(away) };
+    let axis = Axis { normal: unit(direction), separation: unit(direction).dot(away) };
     (height.abs() > NOISE * taxicab(along) * taxicab(past_start)).then_some(axis)
 }
 
 #[inline(always)]
 fn polygons(pair @ Pair { a, b, .. }: Pair<'_>) -> Option<(Axis, [Point; 2])> {
-    let rounded = if pair.reach() > 0.0 { Some(pair.axis()) } else { None };
+    let rounded = if pair.radius_sum() > 0.0 { Some(pair.axis()) } else { None };
     let normal = match rounded {
         Some(axis) => axis.normal,
         None => {
-            let face = filter::widest_face(a, b)?;
+            let face = faces::max_separation_edge(a, b)?;
             let is_of_a = face >= b.vertices.len();
             let (owner, index) =
                 select_unpredictable(is_of_a, (a, face.wrapping_sub(b.vertices.len())), (b, face));
             unit(outward(owner.edge(index)) * [1.0, -1.0][usize::from(is_of_a)])
         }
     };
-    let faces @ [[p, q], [r, s]] =
-        [filter::facing(a, -normal.as_vec2())?, filter::facing(b, normal.as_vec2())?];
+    let edges @ [[p, q], [r, s]] =
+        [faces::facing(a, -normal.as_vec2())?, faces::facing(b, normal.as_vec2())?];
     let height = |vertex: Point| offset(r, vertex).dot(normal);
-    let axis =
-        rounded.unwrap_or(Axis { normal, gap: min(height(p), height(q)) - max(height(s), 0.0) });
+    let axis = rounded
+        .unwrap_or(Axis { normal, separation: min(height(p), height(q)) - max(height(s), 0.0) });
     let shared = || [narrow(rarely(move || pair.common_point())); 2];
-    Some((axis, points(a, b, faces, normal.as_vec2()).unwrap_or_else(shared)))
+    Some((axis, points(a, b, edges, normal.as_vec2()).unwrap_or_else(shared)))
 }
 
-/// [`manifold::points`] in `f32`, with all four candidates at once. Rounding can move one along its
+/// [`clip::points`] in `f32`, with all four candidates at once. Rounding can move one along its
 /// face, which does no harm, since it is tested afterwards.
 #[inline(always)]
 fn points(
@@ -102,15 +102,12 @@ fn points(
     let candidate = |lane: usize| Point::new(xs[lane], ys[lane]);
 
     let slack = (greatest_lane(x.abs().max(y.abs())) + a.radius + b.radius) * (2.0 * SLACK) as f32;
-    let holds = inlined(
-        #[inline(always)]
-        |shape: Convex<'_>, lane: usize| {
-            u32::from(filter::holds(shape, candidate(lane), slack)) << lane
-        },
-    );
+    let is_within = |shape: Convex<'_>, lane: usize| {
+        u32::from(faces::is_within(shape, candidate(lane), slack)) << lane
+    };
     let heights = (xs - xs.zwxy()) * normal.x + (ys - ys.zwxy()) * normal.y;
     let sunk = heights.xyxy().cmpge(Vec4::splat(-slack)).bitmask();
-    let held = sunk & (holds(a, 0) | holds(a, 1) | holds(b, 2) | holds(b, 3));
+    let held = sunk & (is_within(a, 0) | is_within(a, 1) | is_within(b, 2) | is_within(b, 3));
     let (first, second) =
         (held & 0b0101, held & select_unpredictable(high - low > slack, 0b1010, 0));
     let pick = |own: u32, other: u32| {
@@ -137,7 +134,7 @@ fn boxes(a: Corners, b: Corners) -> (Axis, [Point; 2]) {
     let is_beyond = [b[0].y < min.y, b[2].x > max.x, b[2].y > max.y, b[0].x < min.x][face];
     let ends = [[0, 1], [3, 2]][usize::from(is_beyond)];
     (
-        Axis { normal, gap: -depths[face] },
+        Axis { normal, separation: -depths[face] },
         [overlap[(face + ends[0]) % 4], overlap[(face + ends[1]) % 4]],
     )
 }

@@ -6,8 +6,10 @@
 use super::Response;
 use super::mover::{Mover, with_hull};
 use crate::float::{max, min, narrow, pow2, taxicab};
-use crate::query::{Axis, Hit, Pair, bodies_penetrate, body_contact};
-use crate::shape::{AsShape, Body, Convex, Point};
+use crate::query::Hit;
+use crate::query::composite::{proxies_penetrate, proxy_contact};
+use crate::query::convex::{Axis, Pair};
+use crate::shape::{AsShape, Convex, Parts, Point, Proxy};
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -43,7 +45,7 @@ struct Plane {
     distance: f64,
 }
 
-struct Escape {
+struct Depenetration {
     origin: DVec2,
     /// Whether this is the start of the move, where the mover may be well inside something.
     starting: bool,
@@ -69,21 +71,21 @@ impl Mover<'_> {
                 }
             },
         )?;
-        let free =
-            deepest.map_or(Some(start), |deepest| self.escape(start.as_dvec2(), Some(deepest)));
+        let free = deepest
+            .map_or(Some(start), |deepest| self.depenetrate(start.as_dvec2(), Some(deepest)));
         Some(free.map(|position| (position, sticks)))
     }
 
     /// Rounds a position that grazes blockers at most.
-    pub fn settle(&mut self, at: DVec2) -> Option<Point> {
-        self.escape(at, None)
+    pub fn round_position(&mut self, at: DVec2) -> Option<Point> {
+        self.depenetrate(at, None)
     }
 
-    fn escape(&mut self, origin: DVec2, depth_at_start: Option<f64>) -> Option<Point> {
+    fn depenetrate(&mut self, origin: DVec2, depth_at_start: Option<f64>) -> Option<Point> {
         let max_distance =
-            SHORT_WAY * depth_at_start.unwrap_or(0.0) + ROUNDING_WAY * taxicab(self.grain(origin));
+            SHORT_WAY * depth_at_start.unwrap_or(0.0) + ROUNDING_WAY * taxicab(self.ulps(origin));
         let starting = depth_at_start.is_some();
-        let mut escape = Escape {
+        let mut search = Depenetration {
             origin,
             starting,
             planes: Default::default(),
@@ -91,33 +93,33 @@ impl Mover<'_> {
             found: None,
             tries: 0,
         };
-        self.explore(&mut escape, 0, DVec2::ZERO);
-        escape.found
+        self.explore(&mut search, 0, DVec2::ZERO);
+        search.found
     }
 
     /// Tests the position `push` from the origin, which is the nearest within the first `len` planes.
-    fn explore(&mut self, escape: &mut Escape, len: usize, push: DVec2) {
-        escape.tries += 1;
-        let position = narrow(escape.origin + push);
-        let Some(overlap) = self.deepest_blocker(position, escape.starting) else { return };
+    fn explore(&mut self, search: &mut Depenetration, len: usize, push: DVec2) {
+        search.tries += 1;
+        let position = narrow(search.origin + push);
+        let Some(overlap) = self.deepest_blocker(position, search.starting) else { return };
         let Some(overlap) = overlap else {
-            (escape.found, escape.max_distance) = (Some(position), push.length());
+            (search.found, search.max_distance) = (Some(position), push.length());
             return;
         };
-        for exit in self.exits(escape, position, overlap).into_iter().flatten() {
+        for exit in self.exits(search, position, overlap).into_iter().flatten() {
             // If only rounding put the mover inside, go a little farther each time that it does.
-            let repeats = escape.planes[..len]
+            let repeats = search.planes[..len]
                 .iter()
                 .filter(|plane| plane.normal.dot(exit.normal) > 0.99)
                 .count();
-            let nudge = exit.normal.abs().dot(self.grain(escape.origin)) * pow2(repeats as i32 - 3);
+            let nudge = exit.normal.abs().dot(self.ulps(search.origin)) * pow2(repeats as i32 - 3);
             let plane =
                 Plane { distance: max(exit.distance, exit.normal.dot(push) + nudge), ..exit };
-            let next = nearest_within(plane, &escape.planes[..len])
-                .filter(|next| next.length() < escape.max_distance);
-            if let Some(next) = next.filter(|_| len < MAX_PLANES && escape.tries < MAX_TRIES) {
-                escape.planes[len] = plane;
-                self.explore(escape, len + 1, next);
+            let next = nearest_within(plane, &search.planes[..len])
+                .filter(|next| next.length() < search.max_distance);
+            if let Some(next) = next.filter(|_| len < MAX_PLANES && search.tries < MAX_TRIES) {
+                search.planes[len] = plane;
+                self.explore(search, len + 1, next);
             }
         }
     }
@@ -126,29 +128,30 @@ impl Mover<'_> {
     /// on the origin's side count, so that nothing is crossed.
     fn exits(
         &self,
-        escape: &Escape,
+        search: &Depenetration,
         position: Point,
         overlap: Overlap,
     ) -> [Option<Plane>; MAX_EXITS] {
         let (mut exits, mut corners): ([Option<Plane>; MAX_EXITS], _) = Default::default();
-        let Some(obstacle) = self.scene.slot(overlap.id).shape.as_shape().body(&mut corners) else {
+        let Some(obstacle) = self.scene.slot(overlap.id).shape.as_shape().proxy(&mut corners)
+        else {
             return exits;
         };
         let is_in = |core: &[Point]| {
-            bodies_penetrate(Body::Convex(Convex::new(core, self.local.radius)), obstacle)
+            proxies_penetrate(Proxy::Convex(Convex::new(core, self.local.radius)), obstacle)
         };
         let began_inside =
-            escape.starting && with_hull(self.source, narrow(escape.origin), is_in) == Some(true);
-        let (graze, skin) = (
-            self.graze(escape.origin, overlap.radius, obstacle.core_rect()),
+            search.starting && with_hull(self.source, narrow(search.origin), is_in) == Some(true);
+        let (slop, skin) = (
+            self.slop(search.origin, overlap.radius, obstacle.bounds().core),
             overlap.radius - self.local.radius,
         );
 
         let mut offer = |normal: DVec2, depth: f64| {
             let mut plane =
-                Plane { normal, distance: depth + normal.dot(position.as_dvec2() - escape.origin) };
+                Plane { normal, distance: depth + normal.dot(position.as_dvec2() - search.origin) };
             let own_side =
-                if skin > 0.0 { f64::from(skin) * (1.0 + pow2(-10)) } else { 2.0 * graze(normal) };
+                if skin > 0.0 { f64::from(skin) * (1.0 + pow2(-10)) } else { 2.0 * slop(normal) };
             let is_new = exits.iter().flatten().all(|known| known.normal != normal);
             if is_new && plane.distance <= if began_inside { f64::MAX } else { own_side } {
                 for exit in &mut exits {
@@ -163,7 +166,8 @@ impl Mover<'_> {
             Some(obstacle) => {
                 _ = with_hull(self.source, position, |core| {
                     let pair = Pair::new(Convex::new(core, overlap.radius), obstacle);
-                    let mut offer = |axis: Axis| offer(axis.normal, pair.reach() - axis.gap);
+                    let mut offer =
+                        |axis: Axis| offer(axis.normal, pair.radius_sum() - axis.separation);
                     offer(pair.axis());
                     pair.for_each_face(offer);
                 })
@@ -209,7 +213,7 @@ impl Mover<'_> {
                 .overlapping(Rect::around(core).inflated(min(reach as f32, f32::MAX)), self.mask)
             {
                 let mut corners = Default::default();
-                let obstacle = scene.slot(entry.id).shape.as_shape().body(&mut corners);
+                let obstacle = scene.slot(entry.id).shape.as_shape().proxy(&mut corners);
                 let overlap = obstacle
                     .filter(|_| !self.has_passed(entry.id))
                     .and_then(|obstacle| self.overlap(core, entry.id, obstacle));
@@ -220,13 +224,13 @@ impl Mover<'_> {
         })
     }
 
-    fn overlap(&self, core: &[Point], id: u32, obstacle: Body<'_>) -> Option<Overlap> {
-        let (radius, body) =
-            (self.radius_against(obstacle), |radius| Body::Convex(Convex::new(core, radius)));
-        let contact = bodies_penetrate(body(radius), obstacle)
-            .then(|| body_contact(body(radius), obstacle))??;
+    fn overlap(&self, core: &[Point], id: u32, obstacle: Proxy<'_>) -> Option<Overlap> {
+        let (radius, proxy) =
+            (self.radius_against(obstacle), |radius| Proxy::Convex(Convex::new(core, radius)));
+        let contact = proxies_penetrate(proxy(radius), obstacle)
+            .then(|| proxy_contact(proxy(radius), obstacle))??;
         let depth = match radius > self.local.radius {
-            true => body_contact(body(self.local.radius), obstacle)
+            true => proxy_contact(proxy(self.local.radius), obstacle)
                 .map_or(0.0, |unpadded| unpadded.depth),
             false => contact.depth,
         };

@@ -1,29 +1,25 @@
 //! The fast paths of a cast between two small convex shapes, in `f64` with margins.
 
-mod closed;
-
-use super::impact::Impact;
-use super::pair::{NOISE, Pair, outward};
 use crate::exact::Path;
 use crate::float::{max, min, offset, pow2, sqrt, unit};
+use crate::query::convex::{Impact, NOISE, Pair, outward};
 use crate::shape::Point;
-pub use closed::entry;
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
 /// The share of the size by which a line must clear or cut a shape for that to be sure. The
 /// rounding is 2^-50; the rest keeps the chord through a round shape from being too short to place.
-const SIDEWAYS_MARGIN: f64 = pow2(-30);
+pub const SIDEWAYS_MARGIN: f64 = pow2(-30);
 
 /// A face met at less than this sine goes to the slow path. Otherwise the time of entry is within
 /// 2^-50 / 2^-12 of the size, and on a round corner within 2^-50 / 2^-15.
-const LEAST_SINE: f64 = pow2(-12);
+pub const LEAST_SINE: f64 = pow2(-12);
 
 /// The share of the size by which the entry must be clear of the ends of the path.
-const FORWARD_MARGIN: f64 = pow2(-30);
+pub const FORWARD_MARGIN: f64 = pow2(-30);
 
 /// Where the whole line of motion enters the touching positions, if rounding leaves no doubt.
-pub enum Entry {
+pub enum FastCast {
     Never,
     /// `a` starts inside `b`, or has left it behind.
     BeforeStart,
@@ -31,10 +27,10 @@ pub enum Entry {
     Unclear,
 }
 
-impl Entry {
+impl FastCast {
     /// Places an impact of the line on the path, if it is more than `margin` in `t` from its ends.
     #[inline(always)]
-    fn of(impact: Impact, path: Path, margin: f64) -> Self {
+    pub fn of(impact: Impact, path: Path, margin: f64) -> Self {
         let room = f64::from(path.max_t) - impact.t;
         match () {
             _ if impact.t > margin && room > margin => Self::At(impact),
@@ -45,10 +41,16 @@ impl Entry {
     }
 }
 
+/// [`Pair::entry`], compiled once for any numbers of vertices.
+#[inline(never)]
+pub fn cast_pair(pair: Pair<'_>, path: Path) -> FastCast {
+    pair.entry(path)
+}
+
 impl Pair<'_> {
-    /// The fast path. The shapes and the path may be invalid, and then never give [`Entry::At`].
+    /// The fast path. The shapes and the path may be invalid, and then never give [`FastCast::At`].
     #[inline(always)]
-    pub fn entry(self, path: Path) -> Entry {
+    pub fn entry(self, path: Path) -> FastCast {
         if let (&[a], &[b]) = (self.a.vertices, self.b.vertices) {
             return self.disc_entry(a, b, path);
         }
@@ -61,33 +63,35 @@ impl Pair<'_> {
         let over = -a.height_over(origin, across) - b.height_over(origin, -across);
         let under = -a.height_over(origin, -across) - b.height_over(origin, across);
         let (overlap, margin) =
-            (min(over, under) + self.reach() * speed, SIDEWAYS_MARGIN * size * speed);
+            (min(over, under) + self.radius_sum() * speed, SIDEWAYS_MARGIN * size * speed);
         if overlap < -margin {
-            return Entry::Never;
+            return FastCast::Never;
         }
         let impact = if overlap > margin { self.line_entry(direction, speed, size) } else { None };
-        let Some(impact) = impact else { return Entry::Unclear };
-        Entry::of(impact, path, FORWARD_MARGIN * size / speed)
+        let Some(impact) = impact else { return FastCast::Unclear };
+        FastCast::of(impact, path, FORWARD_MARGIN * size / speed)
     }
 
     /// The closed form for two discs, with one square root.
     #[inline(always)]
-    fn disc_entry(self, a: Point, b: Point, path: Path) -> Entry {
-        let (direction, between, reach) = (path.direction(), self.between(b, a), self.reach());
+    pub fn disc_entry(self, a: Point, b: Point, path: Path) -> FastCast {
+        let (direction, between, radius_sum) =
+            (path.direction(), self.between(b, a), self.radius_sum());
         let (speed_squared, aside) = (direction.dot(direction), direction.perp_dot(between));
-        let chord_squared = reach * reach * speed_squared - aside * aside;
-        let margin = SIDEWAYS_MARGIN * (between.dot(between) + reach * reach) * speed_squared;
+        let chord_squared = radius_sum * radius_sum * speed_squared - aside * aside;
+        let margin =
+            SIDEWAYS_MARGIN * (between.dot(between) + radius_sum * radius_sum) * speed_squared;
         if chord_squared > margin {
             let (chord, per_speed_squared) = (sqrt(chord_squared), 1.0 / speed_squared);
             let t = (-direction.dot(between) - chord) * per_speed_squared;
-            let normal = (between + direction * t) * (1.0 / reach);
+            let normal = (between + direction * t) * (1.0 / radius_sum);
             let point = b.as_dvec2() + normal * f64::from(self.b.radius);
             // The chord is at least 2^-15 of the size, so this is at least `FORWARD_MARGIN` of it.
-            Entry::of(Impact { t, normal, point }, path, pow2(-15) * chord * per_speed_squared)
+            FastCast::of(Impact { t, normal, point }, path, pow2(-15) * chord * per_speed_squared)
         } else if chord_squared < -margin {
-            Entry::Never
+            FastCast::Never
         } else {
-            Entry::Unclear
+            FastCast::Unclear
         }
     }
 
@@ -109,25 +113,26 @@ impl Pair<'_> {
         } else {
             None
         };
-        if on_face.is_some() || self.reach() == 0.0 {
+        if on_face.is_some() || self.radius_sum() == 0.0 {
             return on_face;
         }
 
-        let (mut first, reach) =
-            ((f64::INFINITY, DVec2::ZERO, self.b.vertices[0]), self.reach() * speed);
+        let (mut first, radius_sum) =
+            ((f64::INFINITY, DVec2::ZERO, self.b.vertices[0]), self.radius_sum() * speed);
         for &on_a in self.a.vertices {
             for &on_b in self.b.vertices {
                 let between = self.between(on_b, on_a);
                 let aside = direction.perp_dot(between);
                 // NaN, which is never first, for a corner that the line misses.
-                let entry = -direction.dot(between) - sqrt((reach - aside) * (reach + aside));
+                let entry =
+                    -direction.dot(between) - sqrt((radius_sum - aside) * (radius_sum + aside));
                 first = select_unpredictable(entry < first.0, (entry, between, on_b), first);
             }
         }
         let t = first.0 / direction.dot(direction);
         let normal = unit(first.1 + direction * t);
-        let is_outermost =
-            self.shifted(direction * t).along(normal).gap >= self.reach() - SIDEWAYS_MARGIN * size;
+        let is_outermost = self.shifted(direction * t).along(normal).separation
+            >= self.radius_sum() - SIDEWAYS_MARGIN * size;
         // A radius that is lost in the rounding can make a corner on the far side look outermost.
         (is_outermost && normal.dot(direction) < 0.0).then(|| Impact {
             t,
@@ -143,8 +148,11 @@ impl Pair<'_> {
         for index in 0..self.b.face_count() {
             let face = self.b.edge(index);
             let normal = outward(face);
-            let rounding =
-                if self.reach() > 0.0 { self.reach() * sqrt(normal.dot(normal)) } else { 0.0 };
+            let rounding = if self.radius_sum() > 0.0 {
+                self.radius_sum() * sqrt(normal.dot(normal))
+            } else {
+                0.0
+            };
             let closing = -normal.dot(direction);
             let t = (self.height_over(face[0], normal) - rounding) / closing;
             last = select_unpredictable((closing > 0.0) & (t > last.0), (t, index), last);
@@ -167,8 +175,8 @@ impl Pair<'_> {
         let (mut from, mut to) = (f64::INFINITY, f64::NEG_INFINITY);
         for &vertex in self.a.vertices {
             let relative = self.between(face[0], vertex) + direction * t;
-            let lands =
-                self.a.vertices.len() == 1 || relative.dot(normal) <= self.reach() + NOISE * size;
+            let lands = self.a.vertices.len() == 1
+                || relative.dot(normal) <= self.radius_sum() + NOISE * size;
             let place = relative.dot(normal.perp());
             (from, to) =
                 select_unpredictable(lands, (min(from, place), max(to, place)), (from, to));

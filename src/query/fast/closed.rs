@@ -1,7 +1,8 @@
 //! Closed forms for the commonest pairs: the textbook formulas, with an error bound.
 
-use super::ring::Edges;
-use super::{CROSS_ERROR, DISTANCE_ERROR, SIZES, U, UNSURE, Verdict, least_unless_inside};
+use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES, U};
+use super::edges::Edges;
+use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::float::{max, min};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
@@ -28,7 +29,7 @@ fn is_ordinary(length: f32) -> bool {
 
 /// The two radii together, if both are ordinary.
 #[inline(always)]
-fn reach(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
+fn radius_sum(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
     let is_round = |shape: ShapeRef<'_>| matches!(shape.kind, Kind::Circle | Kind::Capsule);
     // A radius of -0.0 is the one that the compiler may leave out of a sum.
     let radius = |shape: ShapeRef<'_>| if is_round(shape) { shape.radius } else { -0.0 };
@@ -36,16 +37,16 @@ fn reach(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
 }
 
 #[inline(always)]
-fn compare_squares(squared: f32, reach: f32, error: f32) -> Verdict {
-    let excess = squared - reach * reach;
+fn compare_squares(squared: f32, radius_sum: f32, error: f32) -> Verdict {
+    let excess = squared - radius_sum * radius_sum;
     ((excess.abs() > error + UNDERFLOW).then_some(excess.is_sign_negative()), squared)
 }
 
 #[inline(always)]
 pub fn discs(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
-    let Some(reach) = reach(a, b) else { return UNSURE };
+    let Some(radius_sum) = radius_sum(a, b) else { return UNSURE };
     let squared = a.points[0].distance_squared(b.points[0]);
-    compare_squares(squared, reach, squared * POINT_ERROR)
+    compare_squares(squared, radius_sum, squared * POINT_ERROR)
 }
 
 /// [`discs`] in fewer steps, for callers that may take an invalid shape as apart. Squares are in the
@@ -54,13 +55,13 @@ pub fn discs(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
 pub fn discs_overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
     const STEPS: u32 = (POINT_ERROR / U) as u32;
     let squared = a.points[0].distance_squared(b.points[0]).to_bits();
-    let limit = reach(a, b).map(|reach| reach * reach)?.to_bits();
+    let limit = radius_sum(a, b).map(|radius_sum| radius_sum * radius_sum)?.to_bits();
     (squared.wrapping_sub(limit).wrapping_add(STEPS) > 2 * STEPS).then_some(squared < limit)
 }
 
 #[inline(always)]
 pub fn disc_segment(disc: ShapeRef<'_>, segment: ShapeRef<'_>) -> Verdict {
-    let Some(reach) = reach(disc, segment) else { return UNSURE };
+    let Some(radius_sum) = radius_sum(disc, segment) else { return UNSURE };
     let (along, to_center) =
         (segment.points[1] - segment.points[0], disc.points[0] - segment.points[0]);
     let length_squared = along.dot(along);
@@ -68,7 +69,7 @@ pub fn disc_segment(disc: ShapeRef<'_>, segment: ShapeRef<'_>) -> Verdict {
     // The length is in the bound so that the bound overflows whenever anything else does.
     compare_squares(
         gap.dot(gap),
-        reach,
+        radius_sum,
         (to_center.dot(to_center) + length_squared) * SEGMENT_ERROR,
     )
 }
@@ -91,11 +92,11 @@ pub fn segments(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
 /// Segments or capsules, whose cores cross or else are nearest at one of the four ends.
 #[inline(always)]
 pub fn capsules(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
-    let Some(reach) = reach(a, b) else { return UNSURE };
+    let Some(radius_sum) = radius_sum(a, b) else { return UNSURE };
     let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
     let edges @ Edges { x, y, dx, dy, .. } = Edges::new([r, r, p, p], [s, s, q, q], 1.0);
     let (wx, wy) = (Vec4::new(p.x, q.x, r.x, s.x) - x, Vec4::new(p.y, q.y, r.y, s.y) - y);
-    let size = (wx.abs() + wy.abs()) + (dx.abs() + dy.abs()) + reach;
+    let size = (wx.abs() + wy.abs()) + (dx.abs() + dy.abs()) + radius_sum;
     let (side, error) =
         (dx * wy - dy * wx, (dx.abs() + dy.abs()) * size * CROSS_ERROR + f32::MIN_POSITIVE);
     let (left, right) = (side.cmpgt(error).bitmask(), side.cmplt(-error).bitmask());
@@ -103,7 +104,7 @@ pub fn capsules(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
     let one_sided = (left & left >> 1 | right & right >> 1) & 0b101;
 
     let (squared, error) = (edges.squared_gaps(wx, wy), size * DISTANCE_ERROR);
-    let (near, far) = (reach - error, reach + error);
+    let (near, far) = (radius_sum - error, radius_sum + error);
     let penetrating = (straddling == 0b101) | squared.cmplt(near * near.abs()).any();
     let apart = (one_sided != 0) & squared.cmpgt(far * far).all();
     let is_ordinary =
@@ -124,12 +125,12 @@ fn corners(a: ShapeRef<'_>, b: ShapeRef<'_>) -> (Vec4, Vec4) {
 /// Shapes whose cores are boxes or points. The gaps have one rounding, as between two points.
 #[inline(always)]
 pub fn boxes(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
-    let Some(reach) = reach(a, b) else { return UNSURE };
+    let Some(radius_sum) = radius_sum(a, b) else { return UNSURE };
     let (low, high) = corners(a, b);
     let (size, gaps) = (high - low, low - high.zwxy());
     let gap = gaps.max(gaps.zwxy()).max(Vec4::ZERO);
     let squared = gap.x * gap.x + gap.y * gap.y;
-    let excess = squared - reach * reach;
+    let excess = squared - radius_sum * radius_sum;
     let is_valid = (size * 0.0).cmple(size).all();
     let overlapping = gaps.cmplt(Vec4::ZERO).all();
     let penetrating = overlapping | excess.is_sign_negative();

@@ -3,8 +3,10 @@
 //! The cores overlap unless an edge has all the other's vertices outside it (the separating axis
 //! theorem), and if they do not, their distance is the least from a vertex to an edge.
 
-use super::ring::{Edges, Few, Ring, many};
-use super::{CROSS_ERROR, DISTANCE_ERROR, SIZES, UNSURE, Verdict, disc, least_unless_inside};
+use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
+use super::disc;
+use super::edges::{EdgeLanes, Edges, FewEdges, many};
+use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::float::lane_sum;
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::Vec4;
@@ -23,7 +25,7 @@ struct Survey {
 
 impl Survey {
     #[inline(always)]
-    fn add(&mut self, edges @ Edges { x, y, dx, dy, winding }: Edges, vertices: impl Ring) {
+    fn add(&mut self, edges @ Edges { x, y, dx, dy, winding }: Edges, vertices: impl EdgeLanes) {
         let (normal_x, normal_y, mut outside) = (dy * winding, dx * -winding, Vec4::MAX);
         vertices.for_each_vertex(
             #[inline(always)]
@@ -43,9 +45,9 @@ impl Survey {
 
 /// The taxicab distances of the vertices from `origin`, added up in lanes.
 #[inline(always)]
-fn spread(ring: impl Ring, origin: Point) -> Vec4 {
+fn spread(polygon: impl EdgeLanes, origin: Point) -> Vec4 {
     let mut sum = Vec4::splat(-0.0);
-    ring.for_each_edges(
+    polygon.for_each_edges(
         #[inline(always)]
         |edges| sum += (edges.x - origin.x).abs() + (edges.y - origin.y).abs(),
     );
@@ -53,9 +55,9 @@ fn spread(ring: impl Ring, origin: Point) -> Vec4 {
 }
 
 #[inline(always)]
-fn survey(a: impl Ring, b: impl Ring, reach: f32, measure: bool) -> Verdict {
+fn survey(a: impl EdgeLanes, b: impl EdgeLanes, radius_sum: f32, measure: bool) -> Verdict {
     let spread = spread(a, b.first()) + spread(b, b.first());
-    let size = lane_sum(spread) + reach;
+    let size = lane_sum(spread) + radius_sum;
 
     let mut survey = Survey { size, measure, separating: 0, crossed: 0b1111, nearest: Vec4::MAX };
     if a.len() > 1 || b.len() == 1 {
@@ -73,7 +75,7 @@ fn survey(a: impl Ring, b: impl Ring, reach: f32, measure: bool) -> Verdict {
 
     let (squared, error) =
         (least_unless_inside(survey.nearest, survey.crossed), size * DISTANCE_ERROR);
-    let (near, far) = (reach - error, reach + error);
+    let (near, far) = (radius_sum - error, radius_sum + error);
     let penetrating = (survey.crossed == 0b1111) | measure & (squared < near * near.abs());
     let apart = (survey.separating != 0) & (!measure | (squared > far * far));
     ((SIZES.contains(&size) & (penetrating != apart)).then_some(penetrating), squared)
@@ -84,31 +86,31 @@ pub fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
     let is_round = |shape: ShapeRef<'_>| {
         matches!(shape.kind, Kind::Circle | Kind::Capsule) || shape.radius > 0.0
     };
-    let (reach, measure) = (a.radius + b.radius, measure || is_round(a) || is_round(b));
+    let (radius_sum, measure) = (a.radius + b.radius, measure || is_round(a) || is_round(b));
     let is_disc = |shape: ShapeRef<'_>| matches!(shape.kind, Kind::Point | Kind::Circle);
     if is_disc(a) || is_disc(b) {
         let (round, other) = if is_disc(a) { (a, b) } else { (b, a) };
-        return match (many(other), Few::of(other, false)) {
-            (Some(ring), _) if round.radius >= 0.0 => {
-                disc::verdict(round.points[0], ring, reach, measure)
+        return match (many(other), FewEdges::of(other, false)) {
+            (Some(polygon), _) if round.radius >= 0.0 => {
+                disc::verdict(round.points[0], polygon, radius_sum, measure)
             }
-            (_, Some(ring)) if round.radius >= 0.0 => {
-                disc::verdict(round.points[0], ring, reach, measure)
+            (_, Some(polygon)) if round.radius >= 0.0 => {
+                disc::verdict(round.points[0], polygon, radius_sum, measure)
             }
             _ => UNSURE,
         };
     }
     let (polygon, other) = match (many(a), many(b)) {
-        (Some(a), Some(b)) => return survey(a, b, reach, measure),
-        (Some(polygon), None) => (polygon, Few::of(b, true)),
-        (None, Some(polygon)) => (polygon, Few::of(a, true)),
+        (Some(a), Some(b)) => return survey(a, b, radius_sum, measure),
+        (Some(polygon), None) => (polygon, FewEdges::of(b, true)),
+        (None, Some(polygon)) => (polygon, FewEdges::of(a, true)),
         (None, None) => {
-            return if let (Some(a), Some(b)) = (Few::of(a, true), Few::of(b, true)) {
-                survey(a, b, reach, measure)
+            return if let (Some(a), Some(b)) = (FewEdges::of(a, true), FewEdges::of(b, true)) {
+                survey(a, b, radius_sum, measure)
             } else {
                 UNSURE
             };
         }
     };
-    if let Some(other) = other { survey(other, polygon, reach, measure) } else { UNSURE }
+    if let Some(other) = other { survey(other, polygon, radius_sum, measure) } else { UNSURE }
 }

@@ -1,19 +1,19 @@
 //! The directions that lead out of an outline at one of its edges.
 
-use super::fill::{self, Stretch};
-use super::pair::outward;
-use crate::exact::{Spot, side};
+use super::fill;
+use crate::exact::{ImplicitPoint, orientation};
 use crate::float::{narrow, offset, pow2, taxicab, unit};
-use crate::shape::{Body, Point};
+use crate::query::convex::outward;
+use crate::shape::{Point, Proxy, Stretch};
 use crate::tree::Rect;
 use glam::DVec2;
 
 /// Unit vectors that differ by less than this are the same direction.
 pub const SAME_DIRECTION: f64 = pow2(-30);
 
-/// The directions that lead out of a piece on one of its sides.
+/// The directions that lead out of a part on one of its sides.
 #[derive(Clone, Copy)]
-pub enum Side {
+pub enum NormalCone {
     /// A convex shape or a lone point.
     Any,
     Edge {
@@ -25,13 +25,13 @@ pub enum Side {
     },
 }
 
-impl Side {
+impl NormalCone {
     /// The sides of an edge that are outside, near a point of it.
-    pub fn of(body: Body<'_>, edge: u32, near: DVec2) -> [Option<Self>; 2] {
-        let Body::Outline(outline) = body else { return [Some(Self::Any), None] };
+    pub fn of(proxy: Proxy<'_>, edge: u32, near: DVec2) -> [Option<Self>; 2] {
+        let Proxy::Outline(outline) = proxy else { return [Some(Self::Any), None] };
         let ends = outline.run(edge);
         if ends[0] == ends[1] {
-            return [(!fill::is_strictly_inside(ends[0], body)).then_some(Self::Any), None];
+            return [(!fill::is_strictly_inside(ends[0], proxy)).then_some(Self::Any), None];
         }
         let beyond = [0, 1].map(|way| {
             let far =
@@ -42,13 +42,13 @@ impl Side {
                     |to: Point| other.iter().all(|&end| fill::is_on(end, [ends[way], to]));
                 fill::is_on(ends[way], other) && !lies_along(ends[1 - way]) && !lies_along(far)
             };
-            (!fill::any_edge(body, Rect::around(&[ends[way]]), is_other)).then_some(far)
+            (!proxy.any_edge(Rect::around(&[ends[way]]), is_other)).then_some(far)
         });
         let right_of = |ends: [Point; 2], beyond: [Option<Point>; 2]| Self::Edge {
             ends,
-            beyond: beyond.map(|far| far.filter(|&far| side(ends, far).is_ge())),
+            beyond: beyond.map(|far| far.filter(|&far| orientation(ends, far).is_ge())),
         };
-        let [left_filled, right_filled] = filled_sides_near(body, ends, narrow(near));
+        let [left_filled, right_filled] = filled_sides_near(proxy, ends, narrow(near));
         [
             (!right_filled).then(|| right_of(ends, beyond)),
             (!left_filled).then(|| right_of([ends[1], ends[0]], [beyond[1], beyond[0]])),
@@ -77,7 +77,7 @@ impl Side {
         corners.into_iter().flatten()
     }
 
-    pub fn admits(&self, normal: DVec2) -> bool {
+    pub fn contains(&self, normal: DVec2) -> bool {
         let Self::Edge { ends, beyond } = *self else { return true };
         let is_behind = |corner: Point, other: Point| {
             offset(corner, other).dot(normal) <= SAME_DIRECTION * taxicab(offset(corner, other))
@@ -93,7 +93,7 @@ impl Side {
 }
 
 /// Whether the left and the right of a run are filled, at the place on it that is level with `near`.
-fn filled_sides_near(body: Body<'_>, run: [Point; 2], near: Point) -> [bool; 2] {
+fn filled_sides_near(proxy: Proxy<'_>, run: [Point; 2], near: Point) -> [bool; 2] {
     let size = offset(run[0], run[1]).abs();
     let axis = usize::from(size.y > size.x);
     let is_past = |end: usize| {
@@ -101,13 +101,13 @@ fn filled_sides_near(body: Body<'_>, run: [Point; 2], near: Point) -> [bool; 2] 
             || near[axis] == run[end][axis]
     };
     if is_past(0) {
-        return Stretch::at(run[0], run).filled_sides(body);
+        return Stretch::at(run[0], run).filled_sides(proxy);
     }
     if is_past(1) {
-        let [left, right] = Stretch::at(run[1], [run[1], run[0]]).filled_sides(body);
+        let [left, right] = Stretch::at(run[1], [run[1], run[0]]).filled_sides(proxy);
         return [right, left];
     }
     let (mut rect, mut across) = (Rect::around(&run), [Point::ZERO, Point::ONE]);
     [rect.min[axis], rect.max[axis], across[0][axis], across[1][axis]] = [near[axis]; 4];
-    Stretch { spot: Spot::Crossing(run, across), rect, heading: run }.filled_sides(body)
+    Stretch { start: ImplicitPoint::Crossing(run, across), rect, heading: run }.filled_sides(proxy)
 }

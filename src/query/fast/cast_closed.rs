@@ -1,12 +1,11 @@
 //! Closed forms for the commonest casts. What they leave unclear goes to the general one.
 
-use super::{Entry, FORWARD_MARGIN, LEAST_SINE, SIDEWAYS_MARGIN};
-use crate::exact::{Path, rarely, side};
+use super::bounds::CROSS_ERROR;
+use super::cast::{FORWARD_MARGIN, FastCast, LEAST_SINE, SIDEWAYS_MARGIN, cast_pair};
+use crate::exact::{Path, orientation};
 use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit};
-use crate::query::filter::CROSS_ERROR;
-use crate::query::impact::Impact;
-use crate::query::pair::{Pair, outward};
-use crate::shape::{Convex, Corners, Kind, Point, ShapeRef};
+use crate::query::convex::{Impact, Pair, outward};
+use crate::shape::{Convex, Corners, Kind, Point, ShapeRef, small_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec4, Vec4Swizzles};
 
@@ -14,9 +13,9 @@ use glam::{DVec2, Vec4, Vec4Swizzles};
 /// 2^-28 of the terms that make it up.
 const CROSSING_MARGIN: f64 = pow2(-27);
 
-/// The quickest way for these shapes, which may be invalid and then never give [`Entry::At`].
+/// The quickest way for these shapes, which may be invalid and then never give [`FastCast::At`].
 #[inline(always)]
-pub fn entry(a: ShapeRef<'_>, path: Path, b: ShapeRef<'_>, corners: &mut [Corners; 2]) -> Entry {
+pub fn entry(a: ShapeRef<'_>, path: Path, b: ShapeRef<'_>, corners: &mut [Corners; 2]) -> FastCast {
     if let (Kind::Point | Kind::Aabb, Kind::Aabb) = (a.kind, b.kind) {
         return box_entry([a.points[0], a.points[2]], [b.points[0], b.points[2]], path);
     }
@@ -24,13 +23,15 @@ pub fn entry(a: ShapeRef<'_>, path: Path, b: ShapeRef<'_>, corners: &mut [Corner
         // Only a hit needs the winding.
         let [p, q, r, _] = b.points;
         return point_entry(a.points[0], path, Convex::new(&[p, q, r], 0.0), || {
-            side([p, q], r).is_lt()
+            orientation([p, q], r).is_lt()
         });
     }
-    let Some((a, b)) = crate::query::small_pair(a, b, corners) else { return Entry::Unclear };
+    let Some((a, b)) = small_pair(a, b, corners) else { return FastCast::Unclear };
     let pair = Pair::new(a, b);
     match (a.vertices, b.vertices) {
-        (&[origin], [_, _, ..]) if pair.reach() == 0.0 => point_entry(origin, path, b, || false),
+        (&[origin], [_, _, ..]) if pair.radius_sum() == 0.0 => {
+            point_entry(origin, path, b, || false)
+        }
         (&[center], &[from, to]) => capsule_entry(pair, center, [from, to], path),
         _ => pair.entry(path),
     }
@@ -39,7 +40,7 @@ pub fn entry(a: ShapeRef<'_>, path: Path, b: ShapeRef<'_>, corners: &mut [Corner
 /// Boxes or points, each given by its least and greatest corner:
 /// the line is within both slabs from the later entry to the earlier exit.
 #[inline(always)]
-fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> Entry {
+fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FastCast {
     let (direction, is_ordered) =
         (path.direction(), a[0].cmple(a[1]).all() & b[0].cmple(b[1]).all());
     let (low, high) = (offset(a[1], b[0]), offset(a[0], b[1]));
@@ -51,10 +52,10 @@ fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> Entry {
     let (t, exit) = (max(near.x, near.y), min(far.x, far.y));
     // Sliding along a face gives 0 / 0. Otherwise each time has three roundings and the true sign.
     if !is_ordered || first.is_nan() || second.is_nan() || !(low + high + direction).is_finite() {
-        return Entry::Unclear;
+        return FastCast::Unclear;
     }
     if t * (1.0 - FORWARD_MARGIN) > exit && t > 0.0 || exit < 0.0 {
-        return Entry::Never;
+        return FastCast::Never;
     }
     let along = select_unpredictable(near.x > near.y, DVec2::X, DVec2::Y);
     let normal = along * -along.dot(direction).signum();
@@ -64,11 +65,11 @@ fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> Entry {
     };
     let point = (landed(a[0]) + landed(a[1])) / 2.0;
     match () {
-        _ if t < 0.0 => Entry::BeforeStart,
+        _ if t < 0.0 => FastCast::BeforeStart,
         _ if t * (1.0 + FORWARD_MARGIN) < exit => {
-            Entry::of(Impact { t, normal, point }, path, t * FORWARD_MARGIN)
+            FastCast::of(Impact { t, normal, point }, path, t * FORWARD_MARGIN)
         }
-        _ => Entry::Unclear,
+        _ => FastCast::Unclear,
     }
 }
 
@@ -79,7 +80,7 @@ fn point_entry(
     path: Path,
     target: Convex<'_>,
     is_clockwise: impl Fn() -> bool,
-) -> Entry {
+) -> FastCast {
     let (heading, last) = (path.heading[1] - path.heading[0], target.vertices.len() - 1);
     // Two vertices at a time, so each has two bits.
     let twice = |a: Point, b: Point| Vec4::new(a.x, a.y, b.x, b.y);
@@ -94,9 +95,9 @@ fn point_entry(
     let left = left & 0x5555_5555 & ((2 << (2 * last)) - 1);
     let crossed = left ^ (left >> 2 | (left & 1) << (2 * last));
     if clear != 0b1111 {
-        return Entry::Unclear;
+        return FastCast::Unclear;
     } else if crossed == 0 {
-        return Entry::Never;
+        return FastCast::Never;
     }
     let backwards = is_clockwise();
     let ends = target.edge(
@@ -108,32 +109,32 @@ fn point_entry(
     let (plus, minus) = (along.x * ahead.y, along.y * ahead.x);
     let point = from.as_dvec2() + along * (direction.perp_dot(ahead) * per_closing);
     let impact = Impact { t: (plus - minus) * per_closing, normal: unit(outward(edge)), point };
-    Entry::of(impact, path, CROSSING_MARGIN * (plus.abs() + minus.abs()) * per_closing)
+    FastCast::of(impact, path, CROSSING_MARGIN * (plus.abs() + minus.abs()) * per_closing)
 }
 
 /// A disc meets the nearer side of a segment or, if it crosses that past an end, that end.
 #[inline(always)]
-fn capsule_entry(pair: Pair<'_>, center: Point, ends: [Point; 2], path: Path) -> Entry {
-    let (direction, reach) = (path.direction(), pair.reach());
+fn capsule_entry(pair: Pair<'_>, center: Point, ends: [Point; 2], path: Path) -> FastCast {
+    let (direction, radius_sum) = (path.direction(), pair.radius_sum());
     let (along, relative) = (offset(ends[0], ends[1]), offset(ends[0], center));
     let (speed, length) = (sqrt(direction.dot(direction)), sqrt(along.dot(along)));
-    let (size, sine) = (taxicab(relative) + length + reach, along.perp_dot(direction));
+    let (size, sine) = (taxicab(relative) + length + radius_sum, along.perp_dot(direction));
     let from_middle = (direction.perp_dot(relative) + sine / 2.0).abs();
     let (overlap, margin) =
-        (reach * speed + sine.abs() / 2.0 - from_middle, SIDEWAYS_MARGIN * size * speed);
+        (radius_sum * speed + sine.abs() / 2.0 - from_middle, SIDEWAYS_MARGIN * size * speed);
     if overlap < -margin {
-        return Entry::Never;
+        return FastCast::Never;
     }
     if !(overlap > margin && sine.abs() > LEAST_SINE * speed * length) {
-        return rarely(move || pair.entry(path));
+        return cast_pair(pair, path);
     }
     let face = outward(ends) * 1_f64.copysign(sine);
-    let t = (face.dot(relative) - reach * length) / sine.abs();
+    let t = (face.dot(relative) - radius_sum * length) / sine.abs();
     let place = (relative + direction * t).dot(along) / along.dot(along);
     if (place - 0.5).abs() > 0.5 {
         return pair.disc_entry(center, ends[usize::from(place > 0.5)], path);
     }
     let normal = face / length;
     let point = ends[0].as_dvec2() + along * place + normal * f64::from(pair.b.radius);
-    Entry::of(Impact { t, normal, point }, path, FORWARD_MARGIN * size / speed)
+    FastCast::of(Impact { t, normal, point }, path, FORWARD_MARGIN * size / speed)
 }

@@ -7,14 +7,14 @@ use core::cmp::Ordering;
 use glam::Vec2;
 
 #[derive(Clone, Copy)]
-pub enum Spot {
+pub enum ImplicitPoint {
     At(Vec2),
     /// Where two lines that are not parallel meet: `a + t (b - a)` on the first, with
     /// `t = (c - a) × (d - c) / (b - a) × (d - c)`. Each test is multiplied through by that divisor.
     Crossing([Vec2; 2], [Vec2; 2]),
 }
 
-impl Spot {
+impl ImplicitPoint {
     /// Applies an exact map, such as a quarter turn.
     #[inline]
     pub fn map(self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
@@ -30,17 +30,19 @@ impl Spot {
         match self {
             Self::At(at) => compare(at[axis], point[axis]),
             // A line through `point` along the other axis, with larger values on its left.
-            Self::Crossing(..) => self.side_of([Vec2::ZERO, [Vec2::NEG_Y, Vec2::X][axis]], point),
+            Self::Crossing(..) => {
+                self.orientation_from([Vec2::ZERO, [Vec2::NEG_Y, Vec2::X][axis]], point)
+            }
         }
     }
 
     /// `Greater` when this spot is left of the directed line.
     #[inline]
-    pub fn side(self, line: [Vec2; 2]) -> Ordering {
-        self.side_of(line, line[0])
+    pub fn orientation(self, line: [Vec2; 2]) -> Ordering {
+        self.orientation_from(line, line[0])
     }
 
-    fn side_of(self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
+    fn orientation_from(self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
         let ([a, b], [c, d]) = match self {
             Self::At(at) => return turn([from, to], [through, at]),
             Self::Crossing(first, second) => (first, second),

@@ -2,16 +2,16 @@
 //! it for a while.
 
 use super::fill::ends_that_touch;
-use super::pieces::{Piece, any_pieces};
-use crate::exact::{cross_properly, side};
+use super::traverse::any_parts;
+use crate::exact::{cross_properly, orientation};
 use crate::float::{lexical, sorted};
-use crate::shape::{Body, Outline, Point};
+use crate::shape::{Outline, Part, Point, Proxy};
 
 /// Meaningful for bodies with no area.
-pub fn passes_through(a: Body<'_>, b: Body<'_>) -> bool {
+pub fn passes_through(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     let max_steps = 2 * (a.vertices().len() + b.vertices().len());
-    any_pieces(a, b, &mut |a_piece, b_piece| {
-        let (a, b) = (Run::of(a, a_piece), Run::of(b, b_piece));
+    any_parts(a, b, &mut |a_part, b_part| {
+        let (a, b) = (Run::of(a, a_part), Run::of(b, b_part));
         cross_properly(a.ends, b.ends)
             // Both ways round, since only the chain that is followed may double back.
             || ends_that_touch(a.ends, b.ends)
@@ -55,14 +55,14 @@ enum Course<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn of(body: Body<'a>, piece: Piece<'_>) -> Self {
-        if let Some(outline) = body.index() {
-            return Self::in_outline(outline, piece.edge);
+    fn of(proxy: Proxy<'a>, part: Part<'_>) -> Self {
+        if let Some(outline) = proxy.index() {
+            return Self::in_outline(outline, part.edge);
         }
         let widen = |[low, high]: [Point; 2], &vertex: &Point| {
             [sorted([low, vertex])[0], sorted([high, vertex])[1]]
         };
-        Self { ends: body.vertices().iter().fold([body.vertices()[0]; 2], widen), place: None }
+        Self { ends: proxy.vertices().iter().fold([proxy.vertices()[0]; 2], widen), place: None }
     }
 
     fn in_outline(outline: &'a Outline, edge: u32) -> Self {
@@ -82,8 +82,9 @@ impl<'a> Run<'a> {
     /// How a step from `at` towards `target` lies to this chain. `None` where the chain ends or
     /// turns straight back, since it has no sides there.
     fn course(self, at: Point, target: Point) -> Option<Course<'a>> {
-        let same_way =
-            |a: Point, b: Point| lexical(at, a) == lexical(at, b) && side([at, a], b).is_eq();
+        let same_way = |a: Point, b: Point| {
+            lexical(at, a) == lexical(at, b) && orientation([at, a], b).is_eq()
+        };
         let runs = [self.leaving(at, BACK)?, self.leaving(at, ON)?];
         let (before, after) = (runs[BACK].ends[BACK], runs[ON].ends[ON]);
         if same_way(before, after) {
@@ -94,8 +95,8 @@ impl<'a> Run<'a> {
         {
             return Some(Course::Follows { run, to });
         }
-        let lefts = [[before, at], [at, after]].map(|line| side(line, target).is_gt());
-        let turns_left = side([before, at], after).is_gt();
+        let lefts = [[before, at], [at, after]].map(|line| orientation(line, target).is_gt());
+        let turns_left = orientation([before, at], after).is_gt();
         Some(Course::Leaves {
             left: if turns_left { lefts == [true; 2] } else { lefts != [false; 2] },
         })

@@ -1,8 +1,7 @@
 //! When a small convex shape that moves in a straight line first meets another.
 
-use super::entry::Entry;
 use super::pair::{Axis, NOISE, Pair};
-use crate::exact::{Path, Reach};
+use crate::exact::{Path, RadiusSum};
 use crate::float::{max, taxicab, unit};
 use crate::shape::{Convex, edges};
 use glam::DVec2;
@@ -22,34 +21,29 @@ impl Pair<'_> {
     /// The impact of two valid shapes that start apart and are not shifted. Whether there is one is
     /// exact.
     pub fn impact(self, path: Path) -> Option<Impact> {
-        match self.entry(path) {
-            Entry::At(impact) => return Some(impact),
-            Entry::Never | Entry::BeforeStart => return None,
-            Entry::Unclear => {}
-        }
         // A first touch is always between a vertex and an edge.
-        let reach = Reach(self.a.radius, self.b.radius);
+        let radius_sum = RadiusSum(self.a.radius, self.b.radius);
         let lands = |a: Convex<'_>, b: Convex<'_>, path: Path| {
             edges(b.vertices)
-                .any(|edge| a.vertices.iter().any(|&vertex| path.reaches(vertex, edge, reach)))
+                .any(|edge| a.vertices.iter().any(|&vertex| path.reaches(vertex, edge, radius_sum)))
         };
         (lands(self.a, self.b, path) || lands(self.b, self.a, path.reversed())).then(|| {
-            let (t, normal, _) = self.approach(path.direction(), f64::INFINITY);
+            let (t, normal, _) = self.advance(path.direction(), f64::INFINITY);
             let (_, on_b, _) = self.shifted(path.direction() * t).nearest();
             Impact { t, normal, point: on_b + normal * f64::from(self.b.radius) }
         })
     }
 
-    /// Advances until the gap is mere noise, never past the first touch, and returns the time, the
+    /// Conservative advancement: goes on until the gap is mere noise, never past the first touch, and returns the time, the
     /// normal, and whether it got there by `max_t`.
     ///
     /// The gap is a convex function of time, so Newton's method from the left never overshoots.
-    pub fn approach(self, direction: DVec2, max_t: f64) -> (f64, DVec2, bool) {
+    pub fn advance(self, direction: DVec2, max_t: f64) -> (f64, DVec2, bool) {
         let noise = NOISE * self.size();
         let (mut t, mut last_face) = (f64::NEG_INFINITY, None);
         self.for_each_face(|face| {
             let closing = -face.normal.dot(direction);
-            let crossing = (face.gap - self.reach() - noise) / closing;
+            let crossing = (face.separation - self.radius_sum() - noise) / closing;
             if closing > NOISE * taxicab(direction) && crossing > t {
                 (t, last_face) = (crossing, Some(face));
             }
@@ -60,13 +54,14 @@ impl Pair<'_> {
                 break;
             }
             let axis = self.shifted(direction * t).axis();
-            let (gap, closing) = (axis.gap - self.reach(), -axis.normal.dot(direction));
+            let (gap, closing) = (axis.separation - self.radius_sum(), -axis.normal.dot(direction));
             if gap <= 2.0 * noise {
-                if self.reach() > noise && closing >= 0.0 {
+                if self.radius_sum() > noise && closing >= 0.0 {
                     return (t, axis.normal, true);
                 }
                 // Between sharp shapes the face that was crossed is a better normal than a corner's.
-                let touches = |face: &Axis| face.gap + face.normal.dot(direction) * t >= -noise;
+                let touches =
+                    |face: &Axis| face.separation + face.normal.dot(direction) * t >= -noise;
                 return (t, last_face.filter(touches).map_or(normal, |face| face.normal), true);
             }
             if closing <= 0.0 {

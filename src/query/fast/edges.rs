@@ -1,6 +1,6 @@
 //! A small convex shape as edges in four lanes.
 
-use super::CROSS_ERROR;
+use super::bounds::CROSS_ERROR;
 use crate::shape::{Convex, Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
 
@@ -48,7 +48,7 @@ impl Edges {
 }
 
 /// A shape of up to four vertices, in registers, or the slice of a polygon with more.
-pub trait Ring: Copy {
+pub trait EdgeLanes: Copy {
     fn len(self) -> usize;
     fn first(self) -> Point;
     fn for_each_edges(self, each: impl FnMut(Edges));
@@ -57,9 +57,9 @@ pub trait Ring: Copy {
 }
 
 #[derive(Clone, Copy)]
-pub struct Few(Edges, usize);
+pub struct FewEdges(Edges, usize);
 
-impl Few {
+impl FewEdges {
     /// Unless `wound`, a triangle may come out clockwise with a winding of 1.
     #[inline(always)]
     pub fn of(shape: ShapeRef<'_>, wound: bool) -> Option<Self> {
@@ -74,19 +74,19 @@ impl Few {
                     .then_some(((shape.points, 3), 1_f32.copysign(left - right)))?
             }
             Kind::ConvexPolygon(polygon) => {
-                let ring = Some(polygon.vertices())
-                    .filter(|ring| ring.len() < 4 && shape.radius >= 0.0)?;
-                let last = ring[ring.len() - 1];
-                (([ring[0], ring[ring.len() / 2], last, last], ring.len()), 1.0)
+                let polygon = Some(polygon.vertices())
+                    .filter(|polygon| polygon.len() < 4 && shape.radius >= 0.0)?;
+                let last = polygon[polygon.len() - 1];
+                (([polygon[0], polygon[polygon.len() / 2], last, last], polygon.len()), 1.0)
             }
-            _ => (shape.ring()?, 1.0),
+            _ => (shape.hull()?, 1.0),
         };
         let next = |lane: usize, vertex: Point| if lane < len { vertex } else { a };
         Some(Self(Edges::new([a, b, c, d], [next(1, b), next(2, c), next(3, d), a], winding), len))
     }
 }
 
-impl Ring for Few {
+impl EdgeLanes for FewEdges {
     #[inline(always)]
     fn len(self) -> usize {
         self.1
@@ -118,7 +118,7 @@ impl Ring for Few {
     }
 }
 
-impl Ring for &[Point] {
+impl EdgeLanes for &[Point] {
     #[inline(always)]
     fn len(self) -> usize {
         <[Point]>::len(self)
@@ -150,10 +150,10 @@ impl Ring for &[Point] {
     }
 }
 
-/// The vertices of a polygon that has too many for [`Few`], and no index.
+/// The vertices of a polygon that has too many for [`FewEdges`], and no index.
 #[inline(always)]
 pub fn many(shape: ShapeRef<'_>) -> Option<&[Point]> {
     let Kind::ConvexPolygon(polygon) = shape.kind else { return None };
     Some(polygon.vertices())
-        .filter(|ring| (4..=Convex::SMALL).contains(&ring.len()) && shape.radius >= 0.0)
+        .filter(|polygon| (4..=Convex::SMALL).contains(&polygon.len()) && shape.radius >= 0.0)
 }

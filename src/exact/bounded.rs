@@ -12,13 +12,13 @@ use core::ops::{Add, Mul, Sub};
 const ERROR_PER_MAGNITUDE: f64 = pow2(-48);
 
 #[derive(Clone, Copy)]
-pub struct Rough {
+pub struct Bounded {
     value: f64,
     /// What the value would be if nothing had cancelled since the input differences.
     magnitude: f64,
 }
 
-impl Rough {
+impl Bounded {
     #[inline(always)]
     fn new(value: f64) -> Self {
         Self { value, magnitude: value.abs() }
@@ -31,7 +31,7 @@ impl Rough {
     }
 }
 
-impl Number for Rough {
+impl Number for Bounded {
     #[inline(always)]
     fn of(value: f32) -> Self {
         Self::new(value.into())
@@ -43,7 +43,7 @@ impl Number for Rough {
     }
 }
 
-impl Add for Rough {
+impl Add for Bounded {
     type Output = Self;
 
     #[inline(always)]
@@ -52,7 +52,7 @@ impl Add for Rough {
     }
 }
 
-impl Sub for Rough {
+impl Sub for Bounded {
     type Output = Self;
 
     #[inline(always)]
@@ -61,7 +61,7 @@ impl Sub for Rough {
     }
 }
 
-impl Mul for Rough {
+impl Mul for Bounded {
     type Output = Self;
 
     #[inline(always)]

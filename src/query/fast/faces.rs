@@ -1,7 +1,7 @@
 //! Finds the edges that matter to a contact, four at a time.
 
-use super::ring::Edges;
-use super::{CROSS_ERROR, SIZES, U};
+use super::bounds::{CROSS_ERROR, SIZES, U};
+use super::edges::Edges;
 use crate::float::{greatest_lane, lane_sum, max};
 use crate::shape::{Convex, Point};
 use glam::{Vec2, Vec4};
@@ -65,10 +65,10 @@ fn only(faces: u32, size: f32) -> Option<usize> {
     (faces.is_power_of_two() & (size < SIZES.end)).then(|| faces.trailing_zeros() as usize)
 }
 
-/// For two small shapes that intersect, the face with the greatest gap, unless two are near a tie.
+/// For two small shapes that intersect, the face with the greatest separation, unless two are near a tie.
 /// Those of `a` are numbered after those of `b`.
 #[inline(always)]
-pub fn widest_face(a: Convex<'_>, b: Convex<'_>) -> Option<usize> {
+pub fn max_separation_edge(a: Convex<'_>, b: Convex<'_>) -> Option<usize> {
     let (of_b, of_a) = (Heights::of_lowest(b, a.vertices), Heights::of_lowest(a, b.vertices));
     // No two vertices are farther apart than this.
     let size = of_a.perimeter + of_b.perimeter + (a.radius + b.radius);
@@ -88,15 +88,15 @@ pub fn facing(convex: Convex<'_>, direction: Vec2) -> Option<[Point; 2]> {
 
 /// Whether a point is within about `slack` of a small shape of an ordinary size.
 #[inline(always)]
-pub fn holds(convex: Convex<'_>, point: Point, slack: f32) -> bool {
+pub fn is_within(convex: Convex<'_>, point: Point, slack: f32) -> bool {
     let (mut inside, mut near) = (if convex.vertices.len() > 2 { 0b1111 } else { 0 }, 0);
-    let reach = Vec4::splat(convex.radius + slack);
+    let radius_sum = Vec4::splat(convex.radius + slack);
     for quad in 0..convex.vertices.len().div_ceil(4) {
         let edges @ Edges { x, y, dx, dy, .. } = Edges::of(convex, quad);
         let (wx, wy) = (point.x - x, point.y - y);
         let (plus, minus) = (dx * wy, dy * wx);
         inside &= (plus - minus).cmpgt((plus.abs() + minus.abs()) * CROSS_ERROR).bitmask();
-        near |= edges.squared_gaps(wx, wy).cmple(reach * reach).bitmask();
+        near |= edges.squared_gaps(wx, wy).cmple(radius_sum * radius_sum).bitmask();
     }
     (inside == 0b1111) | (near != 0)
 }

@@ -3,27 +3,26 @@
 //! Each edge that is touched gives a local contact, as the segment would, but only in directions
 //! that lead out of the outline there: its own normal, or one around a convex corner.
 
-use super::contact::{Contact, convex_contact};
-use super::distance::{common_point, nearest_pieces};
-use super::fill;
-use super::large;
-use super::pair::{Axis, Pair};
-use super::pieces::{Piece, any_pieces, edge_number, off_edge, search_pieces};
-use super::side::{SAME_DIRECTION, Side};
+use super::distance::{common_point, nearest_parts};
+use super::normal_cone::{NormalCone, SAME_DIRECTION};
+use super::traverse::{any_parts, edge_number, off_edge, search_parts};
+use super::{fill, large};
 use crate::float::{max, narrow, positive, sqrt};
-use crate::shape::{Body, Convex, Outline, Point};
+use crate::query::convex::{Axis, Pair};
+use crate::query::results::Contact;
+use crate::shape::{Convex, Outline, Part, Parts, Point, Proxy};
 use crate::tree::{Metric, STOP};
 use glam::DVec2;
 
-pub fn contact(a: Body<'_>, b: Body<'_>) -> Contact {
+pub fn contact(a: Proxy<'_>, b: Proxy<'_>) -> Contact {
     let Some(mut contact) = deepest_touch(a, b) else {
-        let a_is_polygon = matches!(a, Body::Outline(outline) if outline.is_filled());
+        let a_is_polygon = matches!(a, Proxy::Outline(outline) if outline.is_filled());
         let a_is_inner =
-            !a_is_polygon || matches!(b, Body::Outline(_)) && fill::start_inside(a, b).is_some();
+            !a_is_polygon || matches!(b, Proxy::Outline(_)) && fill::start_inside(a, &b).is_some();
         return if a_is_inner { engulfed(a, b, false) } else { engulfed(b, a, true) };
     };
     // Short edges that cross say little about how far the outlines have sunk into each other.
-    if let (Body::Outline(own), Body::Outline(other)) = (a, b) {
+    if let (Proxy::Outline(own), Proxy::Outline(other)) = (a, b) {
         deepen(&mut contact, own, b, false);
         deepen(&mut contact, other, a, true);
     }
@@ -40,15 +39,15 @@ struct Candidate {
 /// The deepest contact with an edge that faces the other shape. An edge that most of the other
 /// shape is behind would push it through the far side, so it counts only if the shape's middle is
 /// buried or there is no other, and then the shallowest is the way out.
-fn deepest_touch(a: Body<'_>, b: Body<'_>) -> Option<Contact> {
+fn deepest_touch(a: Proxy<'_>, b: Proxy<'_>) -> Option<Contact> {
     let (mut facing, mut behind): (Option<Candidate>, Option<Candidate>) = (None, None);
     for_each_touch(a, b, &mut |own, other| {
         let pair = Pair::new(own.convex, other.convex);
-        let Some(near) = common_point(Body::Convex(pair.a), Body::Convex(pair.b)) else { return };
-        let sides = [Side::of(a, own.edge, near), Side::of(b, other.edge, near)];
-        let Some(axis) = local_axis(pair, sides, [a, b].map(fill::is_filled)) else { return };
-        let contact = Contact { edge: edge_number(b, other.edge), ..convex_contact(pair, axis) };
-        let faces = axis.gap >= pair.along(-axis.normal).gap;
+        let Some(near) = common_point(Proxy::Convex(pair.a), Proxy::Convex(pair.b)) else { return };
+        let sides = [NormalCone::of(a, own.edge, near), NormalCone::of(b, other.edge, near)];
+        let Some(axis) = local_axis(pair, sides, [a, b].map(Proxy::is_filled)) else { return };
+        let contact = Contact { edge: edge_number(b, other.edge), ..large::contact(pair, axis) };
+        let faces = axis.separation >= pair.along(-axis.normal).separation;
         let depth = if faces { contact.depth } else { -contact.depth };
         let rank = [
             depth.into(),
@@ -61,8 +60,9 @@ fn deepest_touch(a: Body<'_>, b: Body<'_>) -> Option<Contact> {
             *best = Some(Candidate { contact, rank });
         }
     });
-    let buried =
-        |a: Body<'_>, b| matches!(a, Body::Convex(_)) && fill::is_inside(a.core_rect().center(), b);
+    let buried = |a: Proxy<'_>, b: Proxy<'_>| {
+        matches!(a, Proxy::Convex(_)) && b.fills(a.bounds().core.center())
+    };
     match (facing, behind) {
         (Some(facing), Some(behind))
             if behind.contact.depth > facing.contact.depth && (buried(a, b) || buried(b, a)) =>
@@ -74,44 +74,49 @@ fn deepest_touch(a: Body<'_>, b: Body<'_>) -> Option<Contact> {
     .map(|best| best.contact)
 }
 
-/// Visits the pairs of pieces that may touch, keeping a large convex shape whole.
-fn for_each_touch(a: Body<'_>, b: Body<'_>, visit: &mut dyn FnMut(Piece<'_>, Piece<'_>)) {
-    let corners =
-        |body: Body<'_>| [body.core_rect().min, body.core_rect().max, body.core_rect().min];
+/// Visits the pairs of parts that may touch, keeping a large convex shape whole.
+fn for_each_touch(a: Proxy<'_>, b: Proxy<'_>, visit: &mut dyn FnMut(Part<'_>, Part<'_>)) {
+    let corners = |proxy: Proxy<'_>| {
+        [proxy.bounds().core.min, proxy.bounds().core.max, proxy.bounds().core.min]
+    };
     let (a_corners, b_corners) = (corners(a), corners(b));
-    any_pieces(stand_in(a, &a_corners), stand_in(b, &b_corners), &mut |own, other| {
+    any_parts(stand_in(a, &a_corners), stand_in(b, &b_corners), &mut |own, other| {
         visit(whole(a).unwrap_or(own), whole(b).unwrap_or(other));
         false
     });
 
     /// A small shape with the same box, for the search to go by.
-    fn stand_in<'a>(body: Body<'a>, corners: &'a [Point; 3]) -> Body<'a> {
-        match body {
-            Body::Convex(convex) if convex.index.is_some() => {
-                Body::Convex(Convex::new(corners, convex.radius))
+    fn stand_in<'a>(proxy: Proxy<'a>, corners: &'a [Point; 3]) -> Proxy<'a> {
+        match proxy {
+            Proxy::Convex(convex) if convex.index.is_some() => {
+                Proxy::Convex(Convex::new(corners, convex.radius))
             }
-            _ => body,
+            _ => proxy,
         }
     }
 
-    fn whole(body: Body<'_>) -> Option<Piece<'_>> {
-        if let Body::Convex(convex) = body { Some(Piece { convex, edge: 0 }) } else { None }
+    fn whole(proxy: Proxy<'_>) -> Option<Part<'_>> {
+        if let Proxy::Convex(convex) = proxy { Some(Part { convex, edge: 0 }) } else { None }
     }
 }
 
 /// The shallowest axis that leads out of both. `None` for a seam, which has no outside.
-fn local_axis(pair: Pair<'_>, [a, b]: [[Option<Side>; 2]; 2], filled: [bool; 2]) -> Option<Axis> {
+fn local_axis(
+    pair: Pair<'_>,
+    [a, b]: [[Option<NormalCone>; 2]; 2],
+    filled: [bool; 2],
+) -> Option<Axis> {
     let (mut best, mut fallback) = (Axis::NONE, Axis::NONE);
     for (a, b) in a.iter().flatten().flat_map(|a| b.iter().flatten().map(move |b| (a, b))) {
         let mut offer = |normal: DVec2| {
             let axis = pair.along(normal);
             // Two edges must still meet after the push, or it is round some far corner.
             let is_local = || {
-                !matches!((a, b), (Side::Edge { .. }, Side::Edge { .. }))
-                    || sqrt(pair.shifted(normal * -axis.gap).nearest().2)
+                !matches!((a, b), (NormalCone::Edge { .. }, NormalCone::Edge { .. }))
+                    || sqrt(pair.shifted(normal * -axis.separation).nearest().2)
                         <= SAME_DIRECTION * pair.size()
             };
-            let kept = match (a.admits(-normal), b.admits(normal)) {
+            let kept = match (a.contains(-normal), b.contains(normal)) {
                 (true, true) if is_local() => &mut best,
                 (false, false) => return,
                 // A line has two outer sides, one of which leads into the other's fill.
@@ -119,7 +124,9 @@ fn local_axis(pair: Pair<'_>, [a, b]: [[Option<Side>; 2]; 2], filled: [bool; 2])
                 (false, true) if filled == [true, false] => return,
                 _ => &mut fallback,
             };
-            if [axis.gap, normal.y, normal.x] > [kept.gap, kept.normal.y, kept.normal.x] {
+            if [axis.separation, normal.y, normal.x]
+                > [kept.separation, kept.normal.y, kept.normal.x]
+            {
                 *kept = axis;
             }
         };
@@ -136,19 +143,22 @@ fn local_axis(pair: Pair<'_>, [a, b]: [[Option<Side>; 2]; 2], filled: [bool; 2])
         }
     }
     // Two edges may agree on no direction. That ranks as a mere touch, below every real overlap.
-    let fallback = fallback.gap.is_finite().then_some(Axis { gap: pair.reach(), ..fallback });
-    if best.gap.is_finite() { Some(best) } else { fallback }
+    let fallback = fallback
+        .separation
+        .is_finite()
+        .then_some(Axis { separation: pair.radius_sum(), ..fallback });
+    if best.separation.is_finite() { Some(best) } else { fallback }
 }
 
 /// Pushes a shape that touches no real edge of the polygon around it through the nearest one.
-fn engulfed(inner: Body<'_>, outer: Body<'_>, flipped: bool) -> Contact {
-    let sides = |piece: Piece<'_>| {
-        let near = nearest_pieces(inner, Body::Convex(piece.convex), &|_| true).points.1;
-        Side::of(outer, piece.edge, near).into_iter().flatten().next()
+fn engulfed(inner: Proxy<'_>, outer: Proxy<'_>, flipped: bool) -> Contact {
+    let sides = |part: Part<'_>| {
+        let near = nearest_parts(inner, Proxy::Convex(part.convex), &|_| true).points.1;
+        NormalCone::of(outer, part.edge, near).into_iter().flatten().next()
     };
-    let nearest = nearest_pieces(inner, outer, &|piece| sides(piece).is_some());
+    let nearest = nearest_parts(inner, outer, &|part| sides(part).is_some());
     let (on_inner, on_edge) = nearest.points;
-    let own = Side::of(outer, nearest.edge_of_b, on_edge)
+    let own = NormalCone::of(outer, nearest.edge_of_b, on_edge)
         .iter()
         .flatten()
         .find_map(|side| side.normals().next());
@@ -157,11 +167,11 @@ fn engulfed(inner: Body<'_>, outer: Body<'_>, flipped: bool) -> Contact {
         .filter(|own| own.perp_dot(nearest.normal).abs() <= SAME_DIRECTION)
         .unwrap_or(-nearest.normal);
     let last = match inner {
-        Body::Convex(convex) => &convex.vertices[convex.support(-normal)..][..1],
-        Body::Outline(outline) => outline.vertices(),
+        Proxy::Convex(convex) => &convex.vertices[convex.support(-normal)..][..1],
+        Proxy::Outline(outline) => outline.vertices(),
     };
     let behind = last.iter().map(|vertex| (on_edge - vertex.as_dvec2()).dot(normal)).fold(0.0, max);
-    let depth = positive(behind + f64::from(inner.radius()));
+    let depth = positive(behind + f64::from(inner.bounds().radius));
     match flipped {
         false => Contact {
             normal: normal.as_vec2(),
@@ -176,21 +186,21 @@ fn engulfed(inner: Body<'_>, outer: Body<'_>, flipped: bool) -> Contact {
 }
 
 /// Replaces `contact` by that of a vertex of `inner` that is deeper in `outer`, the same way.
-fn deepen(contact: &mut Contact, inner: &Outline, outer: Body<'_>, flipped: bool) {
-    if !fill::is_filled(outer) {
+fn deepen(contact: &mut Contact, inner: &Outline, outer: Proxy<'_>, flipped: bool) {
+    if !outer.is_filled() {
         return;
     }
     // From coarse to fine, so that a good depth is known early and rules most vertices out.
     for stride in [1 << 12, 1 << 8, 1 << 4, 1] {
-        for index in inner.edges_near(outer.core_rect()).filter(|index| index % stride == 0) {
+        for index in inner.edges_near(outer.bounds().core).filter(|index| index % stride == 0) {
             let vertex = [inner.vertex(index)];
-            let point = Body::Convex(Convex::new(&vertex, 0.0));
+            let point = Proxy::sharp(&vertex);
             let depth = f64::from(contact.depth);
-            let stop_if_near = &mut |own: Piece<'_>, other: Piece<'_>| {
+            let stop_if_near = &mut |own: Part<'_>, other: Part<'_>| {
                 (Pair::new(own.convex, other.convex).nearest().2 <= depth * depth).then_some(STOP)
             };
-            if !fill::is_inside(vertex[0], outer)
-                || search_pieces(point, outer, Metric::distance(0.0), contact.depth, stop_if_near)
+            if !outer.fills(vertex[0])
+                || search_parts(point, &outer, Metric::distance(0.0), contact.depth, stop_if_near)
                     == STOP
             {
                 continue;

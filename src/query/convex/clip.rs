@@ -1,66 +1,58 @@
 //! Where two convex shapes that intersect meet, given the normal.
 
-use super::distance::{body_distance, common_point};
-
-use super::inlined;
-use super::pair::{Pair, from_segment, outward};
+use super::closest::from_segment;
+use super::pair::{Pair, outward};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit_clamp};
-use crate::shape::{Body, Convex, Point};
+use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
 /// The share of the coordinates by which a point may miss a shape: an eighth of what law 7 allows.
 pub const SLACK: f64 = pow2(-23);
 
-/// One or two points, each in both shapes. One is stored twice.
+/// One or two points, each in both shapes. One is stored twice. `None` if the faces do not meet.
 ///
 /// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
 /// span are candidates, first on `b`'s surface and failing that on `a`'s.
 #[inline(always)]
-pub fn points(pair: Pair<'_>, normal: DVec2) -> [Point; 2] {
-    let (a_face, b_face) = (Face::of(pair.a, -normal, normal), Face::of(pair.b, normal, normal));
+pub fn points(
+    pair: Pair<'_>,
+    normal: DVec2,
+    is_within: impl Fn(Convex<'_>, DVec2, f64) -> bool,
+) -> Option<[Point; 2]> {
+    let (a_face, b_face) =
+        (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
     let (low, high) = (max(a_face.low(), b_face.low()), min(a_face.high(), b_face.high()));
     let slack = SLACK
         * (max(a_face.start.abs().max_element(), b_face.start.abs().max_element())
-            + pair.reach() / 2.0);
-    let meet_at = inlined(
-        #[inline(always)]
-        |across: f64| {
-            let on_a = a_face.at(across) - normal * f64::from(pair.a.radius);
-            let on_b = b_face.at(across) + normal * f64::from(pair.b.radius);
-            if (on_a - on_b).dot(normal) > slack {
-                None
-            } else if holds(pair.a, on_b, slack) {
-                Some(on_b)
-            } else {
-                holds(pair.b, on_a, slack).then_some(on_a)
-            }
-        },
-    );
+            + pair.radius_sum() / 2.0);
+    let meet_at = |across: f64| {
+        let on_a = a_face.at(across) - normal * f64::from(pair.a.radius);
+        let on_b = b_face.at(across) + normal * f64::from(pair.b.radius);
+        if (on_a - on_b).dot(normal) > slack {
+            None
+        } else if is_within(pair.a, on_b, slack) {
+            Some(on_b)
+        } else {
+            is_within(pair.b, on_a, slack).then_some(on_a)
+        }
+    };
     let first = meet_at(low);
     let has_faces = pair.a.vertices.len() > 1 && pair.b.vertices.len() > 1;
     let second = if has_faces && high - low > slack { meet_at(high) } else { None };
-    let Some(first) = first.or(second) else { return [narrow(any_shared_point(pair)); 2] };
-    [narrow(first), narrow(second.unwrap_or(first))]
-}
-
-#[inline(always)]
-fn any_shared_point(pair: Pair<'_>) -> DVec2 {
-    match pair.a.index.or(pair.b.index) {
-        Some(_) => common_point(Body::Convex(pair.a), Body::Convex(pair.b)).unwrap_or_default(),
-        None => pair.common_point(),
-    }
+    let first = first.or(second)?;
+    Some([narrow(first), narrow(second.unwrap_or(first))])
 }
 
 /// An edge of a core, and its span across the normal.
-struct Face {
+struct Feature {
     start: DVec2,
     along: DVec2,
     across_start: f64,
     across_length: f64,
 }
 
-impl Face {
+impl Feature {
     /// Of the two edges at the vertex farthest along `direction`, the one more nearly square to it.
     #[inline(always)]
     fn of(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Self {
@@ -96,15 +88,9 @@ impl Face {
     }
 }
 
-/// Whether a point is within `slack` of a shape.
+/// Whether a point is within `slack` of a small shape.
 #[inline(always)]
-fn holds(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
-    if convex.index.is_some() {
-        return f64::from(body_distance(
-            Body::Convex(convex),
-            Body::Convex(Convex::new(&[narrow(point)], 0.0)),
-        )) <= slack;
-    }
+pub fn is_within(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
     let reach = f64::from(convex.radius) + slack;
     if let &[center] = convex.vertices {
         return center.as_dvec2().distance_squared(point) <= reach * reach;

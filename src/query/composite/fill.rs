@@ -1,0 +1,112 @@
+//! Where the edges of one shape meet the even-odd fill of another, exactly. Radii are ignored.
+
+use super::traverse::any_parts;
+use crate::exact::{ImplicitPoint, cross_properly, orientation};
+use crate::float::{lexical, sorted};
+use crate::shape::{Convex, Outline, Parts, Point, Proxy, Stretch, edges};
+use crate::tree::Rect;
+
+/// One vertex of each connected part of the edges.
+pub fn ring_starts(proxy: Proxy<'_>) -> impl Iterator<Item = Point> {
+    let later_rings = proxy.index().into_iter().flat_map(|outline| outline.rings().skip(1));
+    core::iter::once(proxy.vertices()).chain(later_rings).map(|ring| ring[0])
+}
+
+/// A vertex of `a` that `b` encloses, which there must be if no parts touch and `a` is partly in `b`.
+pub fn start_inside(a: Proxy<'_>, b: &dyn Parts) -> Option<Point> {
+    ring_starts(a).find(|&start| b.encloses(start))
+}
+
+/// Whether the fill surrounds a point: it is in the fill, and any edge through it is a seam.
+pub fn is_strictly_inside(point: Point, proxy: Proxy<'_>) -> bool {
+    let bounds_fill = |end: Point| {
+        end != point && Stretch::at(point, [point, end]).filled_sides(proxy) != [true; 2]
+    };
+    proxy.fills(point)
+        && !proxy.any_edge(Rect::around(&[point]), &mut |edge| {
+            is_on(point, edge) && edge.into_iter().any(bounds_fill)
+        })
+}
+
+pub fn is_on(point: Point, edge: [Point; 2]) -> bool {
+    Rect::around(&edge).contains(Rect::around(&[point])) && orientation(edge, point).is_eq()
+}
+
+/// The ends of each segment that lie on the other.
+pub fn ends_that_touch(a: [Point; 2], b: [Point; 2]) -> impl Iterator<Item = Point> {
+    let own = a.into_iter().filter(move |&end| is_on(end, b));
+    own.chain(b.into_iter().filter(move |&end| !a.contains(&end) && is_on(end, a)))
+}
+
+/// Whether `test` holds for some stretch of an edge of `a` that leaves from an edge of `b`.
+pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
+    let mut from_edges = |own: [Point; 2], other: [Point; 2]| {
+        let headings = [own, [own[1], own[0]]];
+        if cross_properly(own, other) {
+            let rect = Rect::around(&own).intersection(Rect::around(&other));
+            return headings.into_iter().any(|heading| {
+                test(Stretch { start: ImplicitPoint::Crossing(own, other), rect, heading })
+            });
+        }
+        ends_that_touch(own, other).any(|at| {
+            headings.into_iter().any(|heading| heading[1] != at && test(Stretch::at(at, heading)))
+        })
+    };
+    // A small shape is taken apart too, so that every part is a segment.
+    let mut from_parts = |a: Proxy<'_>, b: Proxy<'_>| {
+        any_parts(a, b, &mut |own, other| {
+            let ends = |proxy: Proxy<'_>, edge: u32| {
+                proxy
+                    .index()
+                    .map_or_else(|| Convex::new(proxy.vertices(), 0.0).edge(0), |o| o.edge(edge))
+            };
+            from_edges(ends(a, own.edge), ends(b, other.edge))
+        })
+    };
+    any_segment(a, &mut |a| any_segment(b, &mut |b| from_parts(a, b)))
+}
+
+fn any_segment(proxy: Proxy<'_>, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    match proxy.small() {
+        Some(convex) => edges(convex.vertices).any(|ends| test(Proxy::sharp(&ends))),
+        None => test(proxy),
+    }
+}
+
+/// Whether `test` holds for some part of `edge` that has the fill on just one side, which is so
+/// where an odd number of edges lie on each other.
+pub fn any_boundary(
+    outline: &Outline,
+    edge: [Point; 2],
+    test: &dyn Fn([Point; 2]) -> bool,
+) -> bool {
+    let [mut from, end] = sorted(edge);
+    while from != end {
+        let (mut to, mut odd) = (end, false);
+        for other in
+            outline.edges_near(Rect::around(&[from, end])).map(|other| sorted(outline.edge(other)))
+        {
+            if other.iter().all(|&point| orientation(edge, point).is_eq()) {
+                odd ^= lexical(other[0], from).is_le() && lexical(from, other[1]).is_lt();
+                let change = other.into_iter().find(|&point| lexical(from, point).is_lt());
+                to = change.map_or(to, |change| sorted([change, to])[0]);
+            }
+        }
+        if odd && test([from, to]) {
+            return true;
+        }
+        from = to;
+    }
+    false
+}
+
+pub fn has_area(proxy: Proxy<'_>) -> bool {
+    match proxy {
+        Proxy::Convex(convex) => convex.has_solid_core(),
+        Proxy::Outline(outline) => {
+            outline.is_filled()
+                && proxy
+                    .any_edge(Rect::EVERYTHING, &mut |edge| any_boundary(outline, edge, &|_| true))
+        }
+    }
+}

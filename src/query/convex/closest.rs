@@ -1,0 +1,114 @@
+//! The nearest points of two convex shapes, or a point that they share.
+
+use super::pair::Pair;
+use crate::exact::orientation;
+use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit_clamp};
+use crate::shape::{Convex, Point};
+use core::hint::select_unpredictable;
+use glam::DVec2;
+
+impl Pair<'_> {
+    /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.
+    #[inline(always)]
+    pub fn nearest(self) -> (DVec2, DVec2, f64) {
+        let (of_b, of_a) = (self.nearest_edge_of_b(), self.swapped().nearest_edge_of_b());
+        if self.a.vertices.len() == 1 || self.b.vertices.len() > 1 && of_b.0 <= of_a.0 {
+            let (vertex, gap) = self.nearest_vertex_of_a(of_b.1);
+            (vertex + self.shift, vertex + self.shift - gap, of_b.0)
+        } else {
+            let (vertex, gap) = self.swapped().nearest_vertex_of_a(of_a.1);
+            (vertex - gap, vertex, of_a.0)
+        }
+    }
+
+    /// The vector to a vertex of `a` from an edge of `b`.
+    #[inline(always)]
+    fn gap_to(self, vertex: Point, edge: usize) -> DVec2 {
+        let [from, to] = self.b.edge(edge);
+        if self.b.vertices.len() == 1 {
+            self.between(from, vertex)
+        } else {
+            from_segment(offset(from, to), self.between(from, vertex))
+        }
+    }
+
+    /// The least squared distance from an edge of `b` to a vertex of `a`, and which edge.
+    #[inline(always)]
+    fn nearest_edge_of_b(self) -> (f64, usize) {
+        let mut best = (f64::INFINITY, 0);
+        for edge in 0..self.b.distinct_edges() {
+            let mut least = f64::INFINITY;
+            for &vertex in self.a.vertices {
+                least = min(self.gap_to(vertex, edge).length_squared(), least);
+            }
+            best = (min(least, best.0), select_unpredictable(least < best.0, edge, best.1));
+        }
+        best
+    }
+
+    /// The vertex of `a` that is nearest to an edge of `b`, and the vector to it.
+    #[inline(always)]
+    fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
+        let mut best = (f64::INFINITY, 0);
+        for (index, &vertex) in self.a.vertices.iter().enumerate() {
+            let squared = self.gap_to(vertex, edge).length_squared();
+            best = (min(squared, best.0), select_unpredictable(squared < best.0, index, best.1));
+        }
+        (self.a.vertices[best.1].as_dvec2(), self.gap_to(self.a.vertices[best.1], edge))
+    }
+
+    /// The nearest points of the shapes themselves, or one point that they share.
+    #[inline(always)]
+    pub fn closest_points(self) -> (DVec2, DVec2) {
+        let (on_a, on_b, squared) = self.nearest();
+        let (distance, radius_sum) = (sqrt(squared), self.radius_sum());
+        if radius_sum == 0.0 {
+            return (on_a, on_b);
+        }
+        // Where the radii overlap, the way between the cores is shared out in proportion to them.
+        let step = (on_b - on_a) / max(distance, radius_sum);
+        (on_a + step * f64::from(self.a.radius), on_b - step * f64::from(self.b.radius))
+    }
+
+    /// A point of both shapes, which intersect and are not shifted.
+    #[inline(always)]
+    pub fn common_point(self) -> DVec2 {
+        if self.a.face_count() + self.b.face_count() > 2
+            && let Some(point) = self.where_cores_overlap()
+        {
+            return point;
+        }
+        self.closest_points().1
+    }
+
+    /// A crossing of two edges, or a vertex inside. Edges so nearly parallel that rounding hides
+    /// their crossing have an end within 2^-26 of their length from each other, and are skipped.
+    #[inline(always)]
+    fn where_cores_overlap(self) -> Option<DVec2> {
+        for own in 0..self.a.face_count().min(self.a.distinct_edges()) {
+            let [a, b] = self.a.edge(own);
+            for other in 0..self.b.face_count().min(self.b.distinct_edges()) {
+                let [c, d] = self.b.edge(other);
+                let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
+                let sine = first.perp_dot(second);
+                let (s, t) = (between.perp_dot(second), between.perp_dot(first));
+                let clear = sine.abs() > pow2(-26) * taxicab(first) * taxicab(second);
+                if clear & (max((2.0 * s - sine).abs(), (2.0 * t - sine).abs()) <= sine.abs()) {
+                    return Some(c.as_dvec2() + second * (t / sine));
+                }
+            }
+        }
+        let starts_in = |a: Convex<'_>, b: Convex<'_>| {
+            let inside = |edge: [Point; 2]| orientation(edge, a.vertices[0]).is_gt();
+            (b.vertices.len() > 2 && b.faces().next().is_some() && b.faces().all(inside))
+                .then(|| a.vertices[0].as_dvec2())
+        };
+        starts_in(self.b, self.a).or_else(|| starts_in(self.a, self.b))
+    }
+}
+
+/// The vector to `point` from the nearest point of the segment from the origin to `end`.
+#[inline(always)]
+pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
+    point - end * unit_clamp(point.dot(end) * (1.0 / end.dot(end)))
+}

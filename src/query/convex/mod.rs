@@ -1,0 +1,11 @@
+//! One convex pair in general: exact for a yes or no, and in `f64` for a measure.
+
+mod advance;
+pub mod clip;
+mod closest;
+pub mod overlap;
+mod pair;
+
+pub use advance::Impact;
+pub use closest::from_segment;
+pub use pair::{Axis, NOISE, Pair, outward};

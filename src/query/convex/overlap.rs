@@ -1,0 +1,45 @@
+//! Whether two small convex shapes meet, exactly.
+
+use crate::exact::{RadiusSum, orientation, point_distance, segment_distance};
+use crate::shape::{Convex, edges};
+use crate::tree::Rect;
+use core::cmp::Ordering;
+
+pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+    if a.radius > 0.0 || b.radius > 0.0 {
+        return within(a, b, Ordering::is_lt);
+    }
+    a.faces().chain(b.faces()).next().is_some() && !has_separating_face(a, b, Ordering::is_le)
+}
+
+/// Whether the cores meet, or `near` accepts how their distance compares with the two radii.
+pub fn within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
+    let radius_sum = RadiusSum(a.radius, b.radius);
+    let reaches = |from: Convex<'_>, to: Convex<'_>| {
+        let distinct_edges =
+            if to.vertices.len() <= 2 { to.vertices.len() - 1 } else { usize::MAX };
+        let mut edges = edges(to.vertices).take(distinct_edges);
+        edges.any(|edge| {
+            from.vertices.iter().any(|&vertex| near(segment_distance(edge, vertex, radius_sum)))
+        })
+    };
+    match (a.vertices, b.vertices) {
+        _ if radius_sum.is_zero() => cores_meet(a, b),
+        (&[a], &[b]) => near(point_distance(a, b, radius_sum)),
+        _ => reaches(a, b) || reaches(b, a) || cores_meet(a, b),
+    }
+}
+
+/// The separating axis theorem. The boxes supply the axes that points and collinear segments lack.
+fn cores_meet(a: Convex<'_>, b: Convex<'_>) -> bool {
+    Rect::around(a.vertices).overlaps(Rect::around(b.vertices))
+        && !has_separating_face(a, b, Ordering::is_lt)
+}
+
+/// Whether, for some face of either, `outside` accepts the side of all the other's vertices.
+fn has_separating_face(a: Convex<'_>, b: Convex<'_>, outside: fn(Ordering) -> bool) -> bool {
+    let separates = |a: Convex<'_>, b: Convex<'_>| {
+        a.faces().any(|face| b.vertices.iter().all(|&v| outside(orientation(face, v))))
+    };
+    separates(a, b) || separates(b, a)
+}

@@ -1,0 +1,23 @@
+//! Answers in plain floats and closed forms, given only when rounding cannot have changed them.
+//!
+//! For an overlap, `Some(true)` means that the shapes penetrate and `Some(false)` that they are
+//! apart. `None` is a touch, a near miss, an extreme scale or an invalid shape, and goes to the exact
+//! code. Every test is written so that a NaN or an infinity fails it.
+
+mod bounds;
+mod cast;
+mod cast_closed;
+mod closed;
+mod contact;
+mod disc;
+mod edges;
+mod faces;
+mod lanes;
+mod overlap;
+mod verdict;
+
+pub use cast::{FastCast, cast_pair};
+pub use cast_closed::entry;
+pub use closed::boxes_intersect;
+pub use contact::contact;
+pub use overlap::{distance, overlap, overlap_if_valid};

@@ -1,0 +1,41 @@
+//! Chooses the `f32` test for two shapes.
+
+use super::verdict::Verdict;
+use super::{closed, lanes};
+use crate::float::{max, sqrt_f32};
+use crate::shape::{Kind, ShapeRef};
+
+#[inline(always)]
+fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
+    use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    match (a.kind, b.kind) {
+        (Point | Circle, Point | Circle) => closed::discs(a, b),
+        (Point | Circle, Segment | Capsule) => closed::disc_segment(a, b),
+        (Segment | Capsule, Point | Circle) => closed::disc_segment(b, a),
+        (Segment, Segment) if !measure => closed::segments(a, b),
+        (Segment | Capsule, Segment | Capsule) => closed::capsules(a, b),
+        (Point | Circle | Aabb, Point | Circle | Aabb) => closed::boxes(a, b),
+        _ => lanes::verdict(a, b, measure),
+    }
+}
+
+/// An invalid shape may also be `Some(false)`.
+#[inline(always)]
+pub fn overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+    match (a.kind, b.kind) {
+        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => closed::discs_overlap(a, b),
+        _ => overlap_if_valid(a, b),
+    }
+}
+
+#[inline(always)]
+pub fn overlap_if_valid(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+    verdict(a, b, false).0
+}
+
+/// `Some(0.0)` means that the shapes penetrate.
+#[inline(always)]
+pub fn distance(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
+    let (penetrating, squared) = verdict(a, b, true);
+    penetrating.and(Some(max(sqrt_f32(squared) - (a.radius + b.radius), 0.0)))
+}

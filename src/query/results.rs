@@ -1,0 +1,73 @@
+//! What the queries return.
+
+use super::convex::{Axis, Impact, Pair};
+use crate::exact::Path;
+use crate::float::{min, narrow, positive};
+use crate::shape::Point;
+use glam::Vec2;
+
+/// How two shapes overlap, from [`contact`](crate::contact).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(alias = "Manifold")]
+pub struct Contact {
+    /// A unit vector: the way to push `a`, out of `b`. Box2D's and parry's point the other way.
+    pub normal: Vec2,
+    /// How far to push. Above 0 exactly when the shapes [`penetrates`](crate::penetrates).
+    pub depth: f32,
+    /// If `b` is a [`Polygon`](crate::Polygon) or a [`Polyline`](crate::Polyline), which of its
+    /// edges the contact is with. `None` also when `b` is wholly inside a polygon.
+    pub edge: Option<usize>,
+    /// A single point is stored twice.
+    pub(super) points: [Point; 2],
+}
+
+impl Contact {
+    /// One point on `b`, or two where faces meet.
+    ///
+    /// They lie in the overlap, and on `b`'s surface wherever the overlap reaches it. For a shape
+    /// wholly inside a [`Polygon`](crate::Polygon) there is one, the nearest between the two.
+    #[inline]
+    pub fn points(&self) -> &[Point] {
+        &self.points[..1 + usize::from(self.points[0] != self.points[1])]
+    }
+
+    /// The contact of two convex shapes along an axis, with a depth above 0.
+    #[inline(always)]
+    pub(super) fn along(pair: Pair<'_>, axis: Axis, points: [Point; 2]) -> Self {
+        Self {
+            normal: axis.normal.as_vec2(),
+            depth: positive(pair.radius_sum() - axis.separation),
+            edge: None,
+            points,
+        }
+    }
+}
+
+/// The first touch of a ray or a moving shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// When, in units of the motion or direction given. Exactly 0 if it starts touching or inside,
+    /// and above 0 otherwise.
+    #[doc(alias = "toi", alias = "time_of_impact", alias = "fraction")]
+    pub t: f32,
+    /// Where, on the shape that was hit.
+    pub point: Point,
+    /// A unit vector out of the shape that was hit, which is the way to push the mover. At `t == 0`
+    /// it is the [`contact`](crate::contact)'s; later it never points along the motion.
+    pub normal: Vec2,
+    /// The [`contact`](crate::contact)'s depth if it starts inside, and otherwise 0.
+    pub depth: f32,
+    /// For a [`Polygon`](crate::Polygon) or a [`Polyline`](crate::Polyline), which of its `edges()`
+    /// was hit.
+    pub edge: Option<usize>,
+}
+
+impl Hit {
+    #[inline(always)]
+    pub(super) fn after_start(impact: Impact, path: Path, edge: Option<usize>) -> Self {
+        let t = min(positive(impact.t), path.max_t);
+        Self { t, point: narrow(impact.point), normal: impact.normal.as_vec2(), depth: 0.0, edge }
+    }
+}

@@ -1,0 +1,80 @@
+//! Which side of a line is filled, exactly, however the edges touch, cross or double up.
+//!
+//! The even-odd rule is applied to points an infinitesimal step from the place in question
+//! (simulation of simplicity), so no test point is ever on an edge. Radii are ignored.
+
+use super::{Parts, Point, Proxy};
+use crate::exact::{ImplicitPoint, alignment, turn};
+use crate::float::{compare, lexical};
+use crate::tree::Rect;
+use core::cmp::Ordering;
+
+/// An infinitesimal length of line that leaves from a point.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub start: ImplicitPoint,
+    /// A box that holds the start.
+    pub rect: Rect,
+    /// Two distinct points that give the direction.
+    pub heading: [Point; 2],
+}
+
+impl Stretch {
+    pub fn at(point: Point, heading: [Point; 2]) -> Self {
+        Self { start: ImplicitPoint::At(point), rect: Rect::around(&[point]), heading }
+    }
+
+    /// Whether `proxy` is filled just left of the stretch, and just right.
+    pub fn filled_sides(self, proxy: Proxy<'_>) -> [bool; 2] {
+        let (mut sides, bounds) = ([false; 2], proxy.bounds().core);
+        if !(proxy.is_filled() && bounds.overlaps(self.rect)) {
+            return sides;
+        }
+        // Count the edges that a ray crosses, on the shortest way out of the shape's box. The plane
+        // is turned so that this way is +x.
+        let Rect { min, max } = self.rect;
+        let ways = [
+            (bounds.max.x - min.x, Point::X, Rect { min, max: max.with_x(f32::MAX) }),
+            (bounds.max.y - min.y, Point::Y, Rect { min, max: max.with_y(f32::MAX) }),
+            (max.x - bounds.min.x, Point::NEG_X, Rect { min: min.with_x(f32::MIN), max }),
+            (max.y - bounds.min.y, Point::NEG_Y, Rect { min: min.with_y(f32::MIN), max }),
+        ];
+        let (_, way, strip) =
+            ways.into_iter().fold(ways[0], |best, next| if next.0 < best.0 { next } else { best });
+        let turned = |point: Point| Point::new(way.dot(point), way.perp_dot(point));
+        let (start, heading) = (self.start.map(turned), self.heading.map(turned));
+        let (rise, run) =
+            (compare(heading[1].y, heading[0].y), compare(heading[1].x, heading[0].x));
+
+        proxy.any_edge(strip, &mut |edge| {
+            let edge = edge.map(turned);
+            // The test point is start + ε·heading ± ε²·(heading turned left).
+            let heights = edge.map(|end| start.compare(1, end).then(rise));
+            if heights[0] == heights[1] {
+                return false;
+            }
+            let along = start.orientation(edge).then_with(|| turn(edge, heading));
+            for (filled, towards) in sides.iter_mut().zip([|left| left, Ordering::reverse]) {
+                let [above_start, above_end] =
+                    heights.map(|height| height.then(towards(run)).is_gt());
+                let left_of_edge = along.then_with(|| towards(alignment(edge, heading))).is_gt();
+                *filled ^= above_start != above_end && left_of_edge == above_start;
+            }
+            false
+        });
+        sides
+    }
+
+    /// Whether the stretch lies on an edge of `proxy`.
+    pub fn runs_along(self, proxy: Proxy<'_>) -> bool {
+        let forwards = lexical(self.heading[0], self.heading[1]).reverse();
+        let beyond = |end: Point| {
+            self.start.compare(0, end).then_with(|| self.start.compare(1, end)).then(forwards)
+        };
+        proxy.any_edge(self.rect, &mut |edge| {
+            beyond(edge[0]) != beyond(edge[1])
+                && turn(edge, self.heading).is_eq()
+                && self.start.orientation(edge).is_eq()
+        })
+    }
+}
