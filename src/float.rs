@@ -125,3 +125,14 @@ pub fn greatest_lane(lanes: Vec4) -> f32 {
     let halves = lanes.max(lanes.zwxy());
     halves.max(halves.yxwz()).x
 }
+
+/// For a short list. Each use of the standard sort compiles to about 10 KB.
+#[inline]
+pub fn insertion_sort<T>(list: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
+    for mut at in 1..list.len() {
+        while at > 0 && is_less(&list[at], &list[at - 1]) {
+            list.swap(at, at - 1);
+            at -= 1;
+        }
+    }
+}

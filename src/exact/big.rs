@@ -44,6 +44,7 @@ impl Big {
 }
 
 impl Number for Big {
+    #[inline(never)]
     fn of(value: f32) -> Self {
         let (field, fraction) = ((value.to_bits() >> 23) & 0xff, value.to_bits() & 0x7f_ffff);
         let significand = if field == 0 { fraction } else { fraction + (1 << 23) };
@@ -63,6 +64,7 @@ impl Number for Big {
 impl Add for Big {
     type Output = Self;
 
+    #[inline(never)]
     fn add(self, other: Self) -> Self {
         if self.len == 0 || other.len == 0 {
             return if self.len == 0 { other } else { self };
@@ -97,6 +99,7 @@ impl Neg for Big {
 impl Sub for Big {
     type Output = Self;
 
+    #[inline(never)]
     fn sub(self, other: Self) -> Self {
         self.add(-other)
     }
@@ -105,6 +108,7 @@ impl Sub for Big {
 impl Mul for Big {
     type Output = Self;
 
+    #[inline(never)]
     fn mul(self, other: Self) -> Self {
         let (negative, low) = (self.negative != other.negative, self.low + other.low);
         let mut product = Self { negative, low, len: self.len + other.len, ..Self::ZERO };

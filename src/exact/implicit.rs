@@ -25,7 +25,6 @@ impl ImplicitPoint {
     }
 
     /// Compares this spot's x (axis 0) or y (axis 1) with that of `point`.
-    #[inline]
     pub fn compare(self, axis: usize, point: Vec2) -> Ordering {
         match self {
             Self::At(at) => compare(at[axis], point[axis]),
@@ -37,7 +36,6 @@ impl ImplicitPoint {
     }
 
     /// `Greater` when this spot is left of the directed line.
-    #[inline]
     pub fn orientation(self, line: [Vec2; 2]) -> Ordering {
         self.orientation_from(line, line[0])
     }

@@ -62,18 +62,18 @@ trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self
     fn of(value: f32) -> Self;
 
     /// `a - b`, for which [`Bounded`] has a tighter bound than for other subtractions.
-    #[inline(always)]
+    #[inline]
     fn difference(a: f32, b: f32) -> Self {
         Self::of(a) - Self::of(b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn squared(self) -> Self {
         self * self
     }
 
     /// `to - from`.
-    #[inline(always)]
+    #[inline]
     fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
         Vector { x: Self::difference(to.x, from.x), y: Self::difference(to.y, from.y) }
     }
@@ -86,24 +86,24 @@ struct Vector<N> {
 }
 
 impl<N: Number> Vector<N> {
-    #[inline(always)]
+    #[inline]
     fn dot(self, other: Self) -> N {
         self.x * other.x + self.y * other.y
     }
 
-    #[inline(always)]
+    #[inline]
     fn cross(self, other: Self) -> N {
         self.x * other.y - self.y * other.x
     }
 
-    #[inline(always)]
+    #[inline]
     fn length_squared(self) -> N {
         self.dot(self)
     }
 
     /// The squared distance of this point from the line through the origin along `line`, less
     /// `radius_sum` squared, all times the squared length of `line`.
-    #[inline(always)]
+    #[inline]
     fn beyond_line(self, line: Self, radius_sum: N) -> N {
         line.cross(self).squared() - radius_sum.squared() * line.length_squared()
     }

@@ -15,6 +15,12 @@ pub struct Path {
 }
 
 impl Path {
+    /// The whole of one motion.
+    #[inline]
+    pub fn by(motion: Vec2) -> Self {
+        Self { heading: [Vec2::ZERO, motion], max_t: 1.0 }
+    }
+
     #[inline(always)]
     pub fn is_valid(&self) -> bool {
         self.heading[0].is_finite() && self.heading[1].is_finite() && self.max_t >= 0.0
@@ -46,13 +52,13 @@ impl Path {
         self.max_t.is_finite()
     }
 
-    #[inline(always)]
+    #[inline]
     fn step<N: Number>(self) -> Vector<N> {
         N::vector(self.heading[0], self.heading[1])
     }
 
     /// The vector from `point` to where a mover from `start` ends.
-    #[inline(always)]
+    #[inline]
     fn end_from<N: Number>(self, point: Vec2, start: Vec2) -> Vector<N> {
         let (base, step, t) = (N::vector(point, start), self.step::<N>(), N::of(self.max_t));
         Vector { x: base.x + t * step.x, y: base.y + t * step.y }

@@ -1,8 +1,8 @@
 use super::composite::first_impact;
-use super::fast::{FastCast, entry};
+use super::fast::{self, FastCast};
 use super::{Hit, Ray, contact};
-use crate::exact::{Path, rarely};
-use crate::shape::{AsShape, Kind, Point, point, with_proxies};
+use crate::exact::Path;
+use crate::shape::{AsShape, Kind, ShapeRef, point, with_proxies};
 
 /// Where a ray first touches a shape. Whether it does is exact, so no ray leaks between two edges.
 ///
@@ -18,7 +18,7 @@ use crate::shape::{AsShape, Kind, Point, point, with_proxies};
 #[must_use]
 #[doc(alias = "cast_ray", alias = "ray_cast", alias = "line_of_sight")]
 pub fn raycast(ray: &Ray, b: &impl AsShape) -> Option<Hit> {
-    cast(&ray.origin, ray.path, b)
+    cast(&ray.origin, &ray.path, b)
 }
 
 /// When `a`, moving by `motion` from `t = 0` to `t = 1`, first touches `b`, which stands still.
@@ -40,30 +40,33 @@ pub fn raycast(ray: &Ray, b: &impl AsShape) -> Option<Hit> {
 #[must_use]
 #[doc(alias = "time_of_impact", alias = "shape_cast", alias = "cast_shapes", alias = "ccd")]
 pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) -> Option<Hit> {
-    cast(a, Path { heading: [Point::ZERO, point(motion)], max_t: 1.0 }, b)
+    cast(a, &Path::by(point(motion)), b)
+}
+
+#[inline]
+pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
+    through_door!(door(a, b, path: &Path) -> Option<Hit>)
 }
 
 #[inline(always)]
-pub fn cast(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
-    match entry(a.as_shape(), path, b.as_shape(), &mut Default::default()) {
+fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>, path: &Path) -> Option<Hit> {
+    match fast::cast(a, path, b) {
         FastCast::Never => None,
-        FastCast::At(impact) => Some(Hit::after_start(impact, path, None)),
-        FastCast::BeforeStart => at_start(a, path, b),
-        FastCast::Unclear => rarely(move || {
-            at_start(a, path, b).or_else(|| {
-                with_proxies(&a.as_shape(), &b.as_shape(), |a, b| first_impact(a, path, b))?
-            })
-        }),
+        FastCast::At(impact) => Some(Hit::after_start(impact, *path, None)),
+        FastCast::BeforeStart => at_start(&a.spilled(), path, &b.spilled()),
+        FastCast::Unclear => general(&a.spilled(), path, &b.spilled()),
     }
 }
 
+#[cold]
 #[inline(never)]
-fn at_start(a: &impl AsShape, path: Path, b: &impl AsShape) -> Option<Hit> {
+fn general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    at_start(a, path, b).or_else(|| with_proxies(a, b, |a, b| first_impact(a, *path, b))?)
+}
+
+#[inline(never)]
+fn at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     let contact = contact(a, b).filter(|_| path.is_valid())?;
-    let point = if let Kind::Point = a.as_shape().kind {
-        a.as_shape().points[0]
-    } else {
-        contact.points[0]
-    };
+    let point = if let Kind::Point = a.kind { a.points[0] } else { contact.points[0] };
     Some(Hit { t: 0.0, point, normal: contact.normal, depth: contact.depth, edge: contact.edge })
 }

@@ -1,8 +1,6 @@
 use super::composite::proxy_contact;
-use super::convex::Pair;
 use super::{Contact, fast};
-use crate::exact::rarely;
-use crate::shape::{AsShape, small_pair, with_proxies};
+use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_proxies};
 
 /// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
 ///
@@ -23,19 +21,37 @@ use crate::shape::{AsShape, small_pair, with_proxies};
 #[must_use]
 #[doc(alias = "mtv", alias = "penetration", alias = "collide", alias = "manifold")]
 pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
-    let clear = fast::overlap(a.as_shape(), b.as_shape());
-    if clear == Some(false) {
+    through_door!(door(a, b) -> Option<Contact>)
+}
+
+#[inline(always)]
+fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    let (overlap, mut corners) = (fast::overlap(a, b), Default::default());
+    if overlap == Some(false) {
         return None;
     }
-    let mut corners = Default::default();
-    let (Some(true), Some((own, other))) =
-        (clear, small_pair(a.as_shape(), b.as_shape(), &mut corners))
-    else {
-        return rarely(move || with_proxies(&a.as_shape(), &b.as_shape(), proxy_contact)?);
-    };
-    let pair = Pair::new(own, other);
-    match fast::contact(a.as_shape(), b.as_shape(), pair) {
-        Some((axis, points)) => Some(Contact::along(pair, axis, points)),
-        None => rarely(move || with_proxies(&a.as_shape(), &b.as_shape(), proxy_contact)?),
+    if let (Some(true), Kind::Aabb, Kind::Aabb) = (overlap, a.kind, b.kind) {
+        return Some(fast::box_contact([a.points[0], a.points[2]], [b.points[0], b.points[2]]));
     }
+    if let (Some(true), Kind::Point | Kind::Circle, Kind::Aabb) = (overlap, a.kind, b.kind) {
+        return Some(fast::disc_box_contact(a.points[0], a.radius, [b.points[0], b.points[2]]));
+    }
+    if overlap.is_some()
+        && let Some((a, b)) = small_pair(a, b, &mut corners)
+    {
+        return fast::contact(&a, &b, near_tie);
+    }
+    general(&a.spilled(), &b.spilled())
+}
+
+#[cold]
+#[inline(never)]
+fn near_tie(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
+    proxy_contact(Proxy::Convex(*a), Proxy::Convex(*b))
+}
+
+#[cold]
+#[inline(never)]
+fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    with_proxies(a, b, proxy_contact)?
 }

@@ -1,6 +1,6 @@
 use super::composite::proxy_contains;
-use super::fast;
-use crate::shape::{AsShape, Kind, with_proxies};
+use super::intersects;
+use crate::shape::{AsShape, Kind, ShapeRef, with_proxies};
 
 /// Whether every point of `b` is a point of `a`. Their boundaries may touch.
 ///
@@ -16,9 +16,14 @@ use crate::shape::{AsShape, Kind, with_proxies};
 #[inline]
 #[must_use]
 pub fn contains(a: &impl AsShape, b: &impl AsShape) -> bool {
-    if let Kind::Point = b.as_shape().kind {
-        return super::intersects(a, b);
+    let inner = b.as_shape();
+    match inner.kind {
+        Kind::Point => intersects(a, &inner.points[0]),
+        _ => general(&a.as_shape(), &inner),
     }
-    fast::overlap(a.as_shape(), b.as_shape()) != Some(false)
-        && with_proxies(&a.as_shape(), &b.as_shape(), proxy_contains).unwrap_or(false)
+}
+
+#[inline(never)]
+fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    intersects(a, b) && with_proxies(a, b, proxy_contains).unwrap_or(false)
 }

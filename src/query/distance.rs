@@ -1,9 +1,7 @@
 use super::composite::{proxy_closest_points, proxy_distance};
-use super::convex::Pair;
 use super::fast;
-use crate::exact::rarely;
 use crate::float::narrow;
-use crate::shape::{AsShape, Point, small_pair, with_proxies};
+use crate::shape::{AsShape, Point, ShapeRef, with_proxies};
 
 /// The gap between two shapes: exactly 0 when they [`intersects`](super::intersects), and above 0
 /// otherwise, however near they are.
@@ -19,12 +17,21 @@ use crate::shape::{AsShape, Point, small_pair, with_proxies};
 #[inline]
 #[must_use]
 pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
-    match fast::distance(a.as_shape(), b.as_shape()) {
+    through_door!(door(a, b) -> f32)
+}
+
+#[inline(always)]
+fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    match fast::distance(a, b) {
         Some(distance) => distance,
-        None => rarely(move || {
-            with_proxies(&a.as_shape(), &b.as_shape(), proxy_distance).unwrap_or(f32::INFINITY)
-        }),
+        None => general(&a.spilled(), &b.spilled()),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    with_proxies(a, b, proxy_distance).unwrap_or(f32::INFINITY)
 }
 
 /// A point of `a` and a point of `b` that are as near as any. For shapes that intersect, it is one
@@ -43,12 +50,20 @@ pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
 #[must_use]
 #[doc(alias = "nearest_points", alias = "project_point")]
 pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Point)> {
-    let (clear, mut corners) =
-        (fast::overlap_if_valid(a.as_shape(), b.as_shape()), Default::default());
-    let (on_a, on_b) = match (clear, small_pair(a.as_shape(), b.as_shape(), &mut corners)) {
-        (Some(false), Some((a, b))) => Pair::new(a, b).closest_points(),
-        (Some(true), Some((a, b))) => [Pair::new(a, b).common_point(); 2].into(),
-        _ => rarely(move || with_proxies(&a.as_shape(), &b.as_shape(), proxy_closest_points))?,
-    };
+    through_door!(points_door(a, b) -> Option<(Point, Point)>)
+}
+
+#[inline(always)]
+fn points_door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    match fast::closest_points(a, b) {
+        Some(points) => Some(points),
+        None => general_points(&a.spilled(), &b.spilled()),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn general_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    let (on_a, on_b) = with_proxies(a, b, proxy_closest_points)?;
     Some((narrow(on_a), narrow(on_b)))
 }

@@ -1,7 +1,7 @@
 use super::composite::proxies_intersect;
-use super::fast;
+use super::fast::intersects as door;
 use crate::exact::rarely;
-use crate::shape::{AsShape, with_proxies};
+use crate::shape::{AsShape, ShapeRef, with_proxies};
 
 /// Whether two shapes share a point. Touching counts, and so does one lying inside the other.
 ///
@@ -14,17 +14,20 @@ use crate::shape::{AsShape, with_proxies};
 /// assert!(intersects(&Circle::new([0.0, 2.0], 2.0), &floor));
 /// assert!(!intersects(&Circle::new([0.0, 2.0_f32.next_up()], 2.0), &floor));
 /// ```
-#[inline(always)]
+#[cfg_attr(debug_assertions, inline(always))]
+#[cfg_attr(not(debug_assertions), inline)]
 #[must_use]
 #[doc(alias = "overlaps", alias = "collides", alias = "intersection_test")]
 pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
-    if let Some(answer) = fast::boxes_intersect(a.as_shape(), b.as_shape()) {
-        return answer;
-    }
-    match fast::overlap(a.as_shape(), b.as_shape()) {
+    match through_door!(door(a, b) -> Option<bool>) {
         Some(answer) => answer,
-        None => rarely(move || {
-            with_proxies(&a.as_shape(), &b.as_shape(), proxies_intersect).unwrap_or(false)
-        }),
+        // New views, so that the quick path need not keep its own in registers.
+        None => rarely(move || general(&a.as_shape(), &b.as_shape())),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    with_proxies(a, b, proxies_intersect).unwrap_or(false)
 }

@@ -8,6 +8,27 @@
 //! | `composite` | many parts: traversal, the even-odd fill, crossings |
 //! | `fast` | `f32` and closed forms, which give a sure answer or "unsure" |
 //! | `convex` | one convex pair in general: exact overlap, separation, closest points, clipping, advancement |
+//!
+//! A public function is generic, so it is compiled in the user's crate. It is kept thin by `through_door`.
+
+/// Calls `$door`, which chooses the code for two shapes and holds the smallest closed forms itself.
+///
+/// For concrete types in an optimised build it is inlined, and folds away to one pair's code. Anywhere
+/// else that would only cost compile time, so the call goes to a copy that is compiled in this crate.
+macro_rules! through_door {
+    ($door:ident($a:expr, $b:expr $(, $extra:ident: $type:ty)?) -> $result:ty) => {{
+        #[inline(never)]
+        fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_> $(, $extra: $type)?) -> $result {
+            $door(a, b $(, $extra)?)
+        }
+        let (a, b) = (&$a.as_shape(), &$b.as_shape());
+        if cfg!(debug_assertions) || a.is_dynamic || b.is_dynamic {
+            shared(a, b $(, $extra)?)
+        } else {
+            $door(a, b $(, $extra)?)
+        }
+    }};
+}
 
 mod cast;
 pub mod composite;

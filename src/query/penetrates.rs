@@ -1,7 +1,6 @@
 use super::composite::proxies_penetrate;
 use super::fast;
-use crate::exact::rarely;
-use crate::shape::{AsShape, with_proxies};
+use crate::shape::{AsShape, ShapeRef, with_proxies};
 
 /// Whether two shapes do more than touch: a point of one is strictly inside the other or, when
 /// neither has an area, one passes through the other, be it at a vertex.
@@ -18,10 +17,19 @@ use crate::shape::{AsShape, with_proxies};
 #[inline]
 #[must_use]
 pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
-    match fast::overlap(a.as_shape(), b.as_shape()) {
+    through_door!(door(a, b) -> bool)
+}
+
+#[inline(always)]
+fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    match fast::overlap(a, b) {
         Some(answer) => answer,
-        None => rarely(move || {
-            with_proxies(&a.as_shape(), &b.as_shape(), proxies_penetrate).unwrap_or(false)
-        }),
+        None => general(&a.spilled(), &b.spilled()),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    with_proxies(a, b, proxies_penetrate).unwrap_or(false)
 }

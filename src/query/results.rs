@@ -1,6 +1,6 @@
 //! What the queries return.
 
-use super::convex::{Axis, Impact, Pair};
+use super::convex::{Axis, Impact};
 use crate::exact::Path;
 use crate::float::{min, narrow, positive};
 use crate::shape::Point;
@@ -33,11 +33,11 @@ impl Contact {
     }
 
     /// The contact of two convex shapes along an axis, with a depth above 0.
-    #[inline(always)]
-    pub(super) fn along(pair: Pair<'_>, axis: Axis, points: [Point; 2]) -> Self {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn along(radius_sum: f64, axis: Axis, points: [Point; 2]) -> Self {
         Self {
             normal: axis.normal.as_vec2(),
-            depth: positive(pair.radius_sum() - axis.separation),
+            depth: positive(radius_sum - axis.separation),
             edge: None,
             points,
         }

@@ -31,11 +31,12 @@ macro_rules! shape_enum {
         })*
 
         impl AsShape for Shape {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn as_shape(&self) -> ShapeRef<'_> {
-                match self {
+                let view = match self {
                     $(Self::$name(shape) => shape.as_shape(),)*
-                }
+                };
+                ShapeRef { is_dynamic: true, ..view }
             }
         }
 

@@ -28,7 +28,7 @@ pub fn in_place(points: &mut [Point]) -> usize {
     }
     let (lower, upper) = points.split_at_mut(lower_len);
     for chain in [lower, &mut *upper] {
-        chain.sort_unstable_by(|&a, &b| lexical(a, b));
+        heap_sort(chain);
     }
     upper.reverse();
 
@@ -67,4 +67,25 @@ fn is_hull(ring: &[Point]) -> bool {
         |&([a, b], &c): &([Point; 2], &Point)| lexical(a, b).is_lt() && lexical(b, c).is_gt();
     corners().all(|(edge, &next)| orientation(edge, next).is_gt())
         && corners().filter(is_peak).count() == 1
+}
+
+/// Into lexical order. Every query links the hull, and the standard sort would add 16 KB to it.
+fn heap_sort(points: &mut [Point]) {
+    let sift_down = |heap: &mut [Point], mut parent: usize| {
+        while 2 * parent + 1 < heap.len() {
+            let left = 2 * parent + 1;
+            let child = left
+                + usize::from(left + 1 < heap.len() && lexical(heap[left], heap[left + 1]).is_lt());
+            if lexical(heap[parent], heap[child]).is_ge() {
+                break;
+            }
+            heap.swap(parent, child);
+            parent = child;
+        }
+    };
+    (0..points.len() / 2).rev().for_each(|parent| sift_down(points, parent));
+    for end in (1..points.len()).rev() {
+        points.swap(0, end);
+        sift_down(&mut points[..end], 0);
+    }
 }

@@ -2,11 +2,12 @@
 
 use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
 use super::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
-use crate::exact::orientation;
+use crate::exact::{clear_winding, orientation};
 use crate::float::sorted;
 use crate::tree::Rect;
+use core::cmp::Ordering;
 use core::hint::select_unpredictable;
-use glam::Vec4;
+use glam::{Vec4, Vec4Swizzles};
 
 /// Anything that the queries accept: every shape, [`Shape`](super::Shape), references to them, and
 /// your own types.
@@ -40,6 +41,8 @@ pub struct ShapeRef<'a> {
     /// compiler would overlay them with pointers and shuttle them through integer registers.
     pub(crate) points: Corners,
     pub(crate) radius: f32,
+    /// Whether the kind is known only at run time, so that inlining a query would fold nothing away.
+    pub(crate) is_dynamic: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,28 +64,26 @@ pub type Corners = [Point; 4];
 impl<'a> ShapeRef<'a> {
     #[inline(always)]
     fn new(kind: Kind<'a>, points: Corners, radius: f32) -> Self {
-        Self { kind, points, radius }
+        Self { kind, points, radius, is_dynamic: false }
+    }
+
+    /// A copy to pass by reference. Made only where the call is, it lets the view itself stay in registers.
+    #[inline(always)]
+    pub(crate) fn spilled(&self) -> Self {
+        Self::new(self.kind, self.points, self.radius)
     }
 
     /// The hull of a shape that is held by value, counter-clockwise, and how many vertices it has.
-    /// `None` for the other shapes, for a collapsed [`Obb`], and for some invalid ones.
-    #[inline(always)]
+    /// `None` for the other shapes, for a collapsed [`Obb`], a nearly flat triangle, and for some invalid ones.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn hull(&self) -> Option<(Corners, usize)> {
         let [a, b, c, d] = self.points;
         match self.kind {
             Kind::Point | Kind::Circle if self.radius >= 0.0 => Some(([a, a, a, a], 1)),
             Kind::Segment | Kind::Capsule if self.radius >= 0.0 => Some(([a, b, b, b], 2)),
             Kind::Triangle => {
-                let winding = orientation([a, b], c);
-                if winding.is_eq() {
-                    // Without its middle vertex, so that a face is the whole of it.
-                    let ([low, _], [_, high]) =
-                        (sorted([sorted([a, b])[0], c]), sorted([sorted([a, b])[1], c]));
-                    return (a.is_finite() & b.is_finite() & c.is_finite())
-                        .then_some(([low, high, high, high], 3));
-                }
                 // Two selections of whole points compile without a branch; one of a pair does not.
-                let clockwise = winding.is_lt();
+                let clockwise = clear_winding(a, b, c)? < 0.0;
                 let (b, c) =
                     (select_unpredictable(clockwise, c, b), select_unpredictable(clockwise, b, c));
                 Some(([a, b, c, c], 3))
@@ -95,7 +96,7 @@ impl<'a> ShapeRef<'a> {
     }
 
     /// A convex shape that has no index, and may not be finite.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small<'b>(&self, corners: &'b mut Corners) -> Option<Convex<'b>>
     where
         'a: 'b,
@@ -118,11 +119,25 @@ impl<'a> ShapeRef<'a> {
                 *corners = hull::of_four(self.points);
                 Some(Proxy::Convex(Convex::new(corners, 0.0)))
             }
+            Kind::Triangle => {
+                let [a, b, c, _] = self.points;
+                (a.is_finite() && b.is_finite() && c.is_finite()).then_some(())?;
+                *corners = match orientation([a, b], c) {
+                    Ordering::Greater => [a, b, c, c],
+                    Ordering::Less => [a, c, b, b],
+                    // Without its middle vertex, so that a face is the whole of it.
+                    Ordering::Equal => {
+                        let [low, high] = sorted([a, b]);
+                        let (low, high) = (sorted([low, c])[0], sorted([high, c])[1]);
+                        [low, high, high, high]
+                    }
+                };
+                Some(Proxy::sharp(&corners[..3]))
+            }
             Kind::Point
             | Kind::Circle
             | Kind::Segment
             | Kind::Capsule
-            | Kind::Triangle
             | Kind::Aabb
             | Kind::Obb { regular: true } => self.small(corners).map(Proxy::Convex),
         }
@@ -147,7 +162,7 @@ impl<'a> ShapeRef<'a> {
     }
 
     /// The box around the vertices, which means nothing unless the shape is valid, and whether it is.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unchecked_bounds(self) -> (Rect, bool) {
         let [a, b, c, d] = self.points;
         // Zero times a number is NaN unless that is finite, and a NaN fails the last comparison.
@@ -171,7 +186,7 @@ impl<'a> ShapeRef<'a> {
 
     /// The least x and y, then the greatest, rounded to nearest, and whether the shape is valid.
     /// Unlike an `Option`, this costs nothing where validity is known.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn nearest_bounds(self) -> (Vec4, bool) {
         let ((Rect { min, max }, is_valid), radius) = (self.unchecked_bounds(), self.radius);
         // Subtracting a radius that is known to be 0 compiles to nothing, and adding it does not.
@@ -189,16 +204,23 @@ impl<'a> ShapeRef<'a> {
     }
 }
 
-/// Two small convex shapes, which may not be finite, for a fast path. Inlined into a call on
-/// concrete types, the numbers of vertices are constants and the loops over them unroll.
-#[inline(always)]
+/// Two small convex shapes, which may not be finite, for a fast path.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn small_pair<'a>(
-    a: ShapeRef<'a>,
-    b: ShapeRef<'a>,
+    a: &ShapeRef<'a>,
+    b: &ShapeRef<'a>,
     corners: &'a mut [Corners; 2],
 ) -> Option<(Convex<'a>, Convex<'a>)> {
     let [a_corners, b_corners] = corners;
     Some((a.small(a_corners)?, b.small(b_corners)?))
+}
+
+/// [`Aabb::vertices`] by shuffles, so that they are stored whole. A load that spans two stores stalls.
+#[inline(always)]
+fn box_corners(Aabb { min, max }: Aabb) -> Corners {
+    let both = Vec4::new(min.x, min.y, max.x, max.y);
+    let (bottom, top) = (both.xyzy(), both.zwxw());
+    [bottom.xy(), bottom.zw(), top.xy(), top.zw()]
 }
 
 macro_rules! viewed_by_value {
@@ -211,7 +233,9 @@ macro_rules! viewed_by_value {
         }
 
         impl AsShape for $name {
-            #[inline(always)]
+            // A debug build is quicker if it calls this crate's copy, which may be optimised.
+            #[cfg_attr(debug_assertions, inline(never))]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn as_shape(&self) -> ShapeRef<'_> {
                 (*self).into()
             }
@@ -225,7 +249,7 @@ viewed_by_value! {
     Segment: |Segment { a, b }| Kind::Segment, [a, b, b, b], 0.0;
     Capsule: |Capsule { a, b, radius }| Kind::Capsule, [a, b, b, b], radius;
     Triangle: |Triangle { a, b, c }| Kind::Triangle, [a, b, c, c], 0.0;
-    Aabb: |aabb| Kind::Aabb, aabb.vertices(), 0.0;
+    Aabb: |aabb| Kind::Aabb, box_corners(aabb), 0.0;
     Obb: |obb| Kind::Obb { regular: obb.regular }, obb.vertices(), 0.0;
 }
 
@@ -250,7 +274,7 @@ viewed_by_reference! {
 impl AsShape for ShapeRef<'_> {
     #[inline(always)]
     fn as_shape(&self) -> ShapeRef<'_> {
-        *self
+        ShapeRef { is_dynamic: true, ..*self }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::node::{Entry, Node, Place, WIDTH};
 use super::{Rect, Tree};
-use crate::float::{compare, saturate};
+use crate::float::{compare, insertion_sort, saturate};
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
@@ -206,8 +206,8 @@ fn arrange_for_split(entries: &mut [Entry; WIDTH + 1]) -> usize {
         |part: &[Entry]| part.iter().fold(part[0].rect, |all, e| all.union(e.rect)).perimeter();
     let mut best = (f32::INFINITY, *entries, MIN_FILL);
     for axis in 0..2 {
-        entries.sort_unstable_by(|a, b| {
-            compare(a.rect.center()[axis], b.rect.center()[axis]).then(a.id.cmp(&b.id))
+        insertion_sort(entries, |a, b| {
+            compare(a.rect.center()[axis], b.rect.center()[axis]).then(a.id.cmp(&b.id)).is_lt()
         });
         for cut in MIN_FILL..=entries.len() - MIN_FILL {
             let cost = perimeter(&entries[..cut]) + perimeter(&entries[cut..]);

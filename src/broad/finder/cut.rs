@@ -4,6 +4,7 @@ use super::bins::{Bins, CellRange};
 use super::input::{Boxes, CHUNK, COPY};
 use super::job::at_least;
 use crate::broad::CapacityError;
+use crate::float::insertion_sort;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -47,7 +48,7 @@ impl Binning {
         }
         let [(x, x_room), (y, y_room)] = [0, 1].map(|axis| {
             let mut starts = sample.map(|bounds| bounds[axis].max(f32::MIN));
-            starts[..len].sort_unstable_by(f32::total_cmp);
+            insertion_sort(&mut starts[..len], |a, b| a.total_cmp(b).is_lt());
             let (low, high) =
                 (f64::from(starts[len / 16]), f64::from(starts[(len - len / 16).max(1) - 1]));
             let sizes: f64 = sample

@@ -3,7 +3,7 @@
 use super::{Handle, Scene, Space};
 use crate::exact::Path;
 use crate::query::{Hit, Ray, cast, distance, intersects};
-use crate::shape::{Aabb, AsShape, Kind, Point, Shape, ShapeRef, point};
+use crate::shape::{Aabb, AsShape, Kind, Shape, ShapeRef, point};
 use crate::tree::{Entry, Metric, NearestFirst, Next};
 
 impl<T> Space<T> {
@@ -49,7 +49,7 @@ impl<T> Space<T> {
         motion: impl Into<[f32; 2]>,
         mask: u64,
     ) -> impl Iterator<Item = (Handle, Hit)> {
-        self.scene.cast(shape, Path { heading: [Point::ZERO, point(motion)], max_t: 1.0 }, mask)
+        self.scene.cast(shape, Path::by(point(motion)), mask)
     }
 
     /// Every valid shape with its [`distance`] from `shape`, as [`raycast`](Self::raycast) orders
@@ -95,7 +95,7 @@ impl Scene {
         let (metric, mask) =
             (|reach| Metric::cast(path.direction(), reach), if path.is_valid() { mask } else { 0 });
         let search = self.search_from(shape.as_shape(), metric, path.max_t, mask);
-        self.in_order(search, move |other| cast(&shape, path, other), |hit| hit.t)
+        self.in_order(search, move |other| cast(&shape, &path, other), |hit| hit.t)
     }
 
     #[inline(always)]

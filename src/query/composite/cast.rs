@@ -12,7 +12,7 @@ use glam::DVec2;
 
 /// For two parts that start apart.
 fn impact(pair: Pair<'_>, path: Path) -> Option<Impact> {
-    match fast::cast_pair(pair, path) {
+    match fast::cast_pair(&pair.a, &path, &pair.b) {
         FastCast::At(impact) => Some(impact),
         FastCast::Never | FastCast::BeforeStart => None,
         FastCast::Unclear => pair.impact(path),

@@ -55,7 +55,7 @@ pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>, accept: &dyn Fn(Part<'_>) -> bo
         f32::MAX,
         &mut |a_part, b_part| {
             let pair = Pair::new(a_part.convex, b_part.convex);
-            let (on_a, on_b, squared) = pair.nearest();
+            let nearest @ (on_a, on_b, squared) = pair.nearest();
             let gap = sqrt(squared) - pair.radius_sum();
             let key =
                 [gap, squared, on_b.x, on_b.y, on_a.x, on_a.y, off_edge(b, b_part.edge, on_b)];
@@ -63,7 +63,7 @@ pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>, accept: &dyn Fn(Part<'_>) -> bo
                 best_key = key;
                 best = Nearest {
                     gap,
-                    points: pair.closest_points(),
+                    points: pair.on_surfaces(nearest),
                     normal: pair.axis().normal,
                     edge_of_b: b_part.edge,
                 };

@@ -18,7 +18,7 @@ pub fn contact(pair: Pair<'_>, axis: Axis) -> Contact {
     };
     let shared = || common_point(Proxy::Convex(pair.a), Proxy::Convex(pair.b)).unwrap_or_default();
     let points = clip::points(pair, axis.normal, is_within);
-    Contact::along(pair, axis, points.unwrap_or_else(|| [narrow(shared()); 2]))
+    Contact::along(pair.radius_sum(), axis, points.unwrap_or_else(|| [narrow(shared()); 2]))
 }
 
 /// As [`Pair::axis`], for shapes of any size that are not shifted.

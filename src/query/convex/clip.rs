@@ -14,7 +14,7 @@ pub const SLACK: f64 = pow2(-23);
 ///
 /// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
 /// span are candidates, first on `b`'s surface and failing that on `a`'s.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn points(
     pair: Pair<'_>,
     normal: DVec2,
@@ -54,7 +54,7 @@ struct Feature {
 
 impl Feature {
     /// Of the two edges at the vertex farthest along `direction`, the one more nearly square to it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn of(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Self {
         let index = convex.support(direction);
         let [start, next] = convex.edge(index);
@@ -89,7 +89,7 @@ impl Feature {
 }
 
 /// Whether a point is within `slack` of a small shape.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_within(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
     let reach = f64::from(convex.radius) + slack;
     if let &[center] = convex.vertices {

@@ -9,8 +9,14 @@ use glam::DVec2;
 
 impl Pair<'_> {
     /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.
-    #[inline(always)]
+    #[inline(never)]
     pub fn nearest(self) -> (DVec2, DVec2, f64) {
+        self.nearest_inline()
+    }
+
+    /// The same, for a caller that knows the numbers of vertices.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn nearest_inline(self) -> (DVec2, DVec2, f64) {
         let (of_b, of_a) = (self.nearest_edge_of_b(), self.swapped().nearest_edge_of_b());
         if self.a.vertices.len() == 1 || self.b.vertices.len() > 1 && of_b.0 <= of_a.0 {
             let (vertex, gap) = self.nearest_vertex_of_a(of_b.1);
@@ -22,7 +28,7 @@ impl Pair<'_> {
     }
 
     /// The vector to a vertex of `a` from an edge of `b`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn gap_to(self, vertex: Point, edge: usize) -> DVec2 {
         let [from, to] = self.b.edge(edge);
         if self.b.vertices.len() == 1 {
@@ -33,7 +39,7 @@ impl Pair<'_> {
     }
 
     /// The least squared distance from an edge of `b` to a vertex of `a`, and which edge.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nearest_edge_of_b(self) -> (f64, usize) {
         let mut best = (f64::INFINITY, 0);
         for edge in 0..self.b.distinct_edges() {
@@ -47,7 +53,7 @@ impl Pair<'_> {
     }
 
     /// The vertex of `a` that is nearest to an edge of `b`, and the vector to it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
         let mut best = (f64::INFINITY, 0);
         for (index, &vertex) in self.a.vertices.iter().enumerate() {
@@ -58,33 +64,33 @@ impl Pair<'_> {
     }
 
     /// The nearest points of the shapes themselves, or one point that they share.
-    #[inline(always)]
     pub fn closest_points(self) -> (DVec2, DVec2) {
-        let (on_a, on_b, squared) = self.nearest();
-        let (distance, radius_sum) = (sqrt(squared), self.radius_sum());
-        if radius_sum == 0.0 {
-            return (on_a, on_b);
+        self.on_surfaces(self.nearest())
+    }
+
+    /// The same, from the result of [`Self::nearest`].
+    #[inline(always)]
+    pub fn on_surfaces(self, (on_a, on_b, _): (DVec2, DVec2, f64)) -> (DVec2, DVec2) {
+        if self.radius_sum() == 0.0 {
+            (on_a, on_b)
+        } else {
+            share_out(on_a, on_b, [self.a.radius, self.b.radius])
         }
-        // Where the radii overlap, the way between the cores is shared out in proportion to them.
-        let step = (on_b - on_a) / max(distance, radius_sum);
-        (on_a + step * f64::from(self.a.radius), on_b - step * f64::from(self.b.radius))
     }
 
     /// A point of both shapes, which intersect and are not shifted.
-    #[inline(always)]
+    #[inline(never)]
     pub fn common_point(self) -> DVec2 {
-        if self.a.face_count() + self.b.face_count() > 2
-            && let Some(point) = self.where_cores_overlap()
-        {
-            return point;
-        }
-        self.closest_points().1
+        self.where_cores_overlap().unwrap_or_else(|| self.closest_points().1)
     }
 
     /// A crossing of two edges, or a vertex inside. Edges so nearly parallel that rounding hides
     /// their crossing have an end within 2^-26 of their length from each other, and are skipped.
-    #[inline(always)]
-    fn where_cores_overlap(self) -> Option<DVec2> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn where_cores_overlap(self) -> Option<DVec2> {
+        if self.a.face_count() + self.b.face_count() <= 2 {
+            return None;
+        }
         for own in 0..self.a.face_count().min(self.a.distinct_edges()) {
             let [a, b] = self.a.edge(own);
             for other in 0..self.b.face_count().min(self.b.distinct_edges()) {
@@ -111,4 +117,13 @@ impl Pair<'_> {
 #[inline(always)]
 pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
     point - end * unit_clamp(point.dot(end) * (1.0 / end.dot(end)))
+}
+
+/// Moves the nearest points of two cores out by their radii, which are not both 0. Where those overlap,
+/// the way between the cores is shared out in proportion to them.
+#[inline(always)]
+pub fn share_out(on_a: DVec2, on_b: DVec2, radii: [f32; 2]) -> (DVec2, DVec2) {
+    let (own, other) = (f64::from(radii[0]), f64::from(radii[1]));
+    let step = (on_b - on_a) / max(sqrt(on_a.distance_squared(on_b)), own + other);
+    (on_a + step * own, on_b - step * other)
 }

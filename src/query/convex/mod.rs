@@ -7,5 +7,5 @@ pub mod overlap;
 mod pair;
 
 pub use advance::Impact;
-pub use closest::from_segment;
+pub use closest::{from_segment, share_out};
 pub use pair::{Axis, NOISE, Pair, outward};

@@ -69,7 +69,7 @@ impl<'a> Pair<'a> {
     }
 
     /// At least every length in the pair, and not finite if a field is not.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn size(self) -> f64 {
         let origin = self.b.vertices[0];
         let mut size = self.radius_sum();
@@ -83,7 +83,7 @@ impl<'a> Pair<'a> {
     }
 
     /// How far `a`'s lowest vertex along `normal` is above `origin`, in units of `normal`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn height_over(self, origin: Point, normal: DVec2) -> f64 {
         let mut height = self.between(origin, self.a.vertices[0]).dot(normal);
         for &vertex in &self.a.vertices[1..] {
@@ -100,7 +100,7 @@ impl<'a> Pair<'a> {
     }
 
     /// Calls `each` with the axis of every face of both. One with no length has a NaN axis.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn for_each_face(self, mut each: impl FnMut(Axis)) {
         for index in 0..self.b.face_count() {
             each(self.face_of_b(index));
@@ -123,8 +123,14 @@ impl<'a> Pair<'a> {
 
     /// The axis with the greatest separation, which is the signed distance between the cores. It belongs
     /// to a face or, if the cores are apart, maybe to the nearest two vertices.
-    #[inline(always)]
+    #[inline(never)]
     pub fn axis(self) -> Axis {
+        self.axis_inline()
+    }
+
+    /// The same, for a caller that knows the numbers of vertices.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn axis_inline(self) -> Axis {
         if let (&[a], &[b]) = (self.a.vertices, self.b.vertices) {
             let (between, gap) = (self.between(b, a), self.between(b, a).length());
             return Axis {
@@ -138,7 +144,7 @@ impl<'a> Pair<'a> {
         if best.separation.is_finite() { best } else { Axis { separation: 0.0, ..best } }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn face_axis(self) -> Axis {
         let mut best = Axis::NONE;
         self.for_each_face(
@@ -148,7 +154,7 @@ impl<'a> Pair<'a> {
         best
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn corner_axis(self) -> Axis {
         let mut best = (f64::INFINITY, DVec2::ZERO);
         for &on_a in self.a.vertices {

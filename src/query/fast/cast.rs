@@ -1,22 +1,14 @@
-//! The fast paths of a cast between two small convex shapes, in `f64` with margins.
+//! The fast paths of a cast between two small convex shapes.
 
+use super::bounds::{LANDING_MARGIN, LEAST_SINE, SHADOW_ERROR, SIDEWAYS_MARGIN, SIZES};
+use super::edges::Edges;
+use super::hull::{Hull, MAX_QUADS};
 use crate::exact::Path;
-use crate::float::{max, min, offset, pow2, sqrt, unit};
+use crate::float::{greatest_lane, lane_sum, max, min, offset, pow2, sqrt, sqrt_f32};
 use crate::query::convex::{Impact, NOISE, Pair, outward};
-use crate::shape::Point;
+use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
-use glam::DVec2;
-
-/// The share of the size by which a line must clear or cut a shape for that to be sure. The
-/// rounding is 2^-50; the rest keeps the chord through a round shape from being too short to place.
-pub const SIDEWAYS_MARGIN: f64 = pow2(-30);
-
-/// A face met at less than this sine goes to the slow path. Otherwise the time of entry is within
-/// 2^-50 / 2^-12 of the size, and on a round corner within 2^-50 / 2^-15.
-pub const LEAST_SINE: f64 = pow2(-12);
-
-/// The share of the size by which the entry must be clear of the ends of the path.
-pub const FORWARD_MARGIN: f64 = pow2(-30);
+use glam::{DVec2, Vec2, Vec4};
 
 /// Where the whole line of motion enters the touching positions, if rounding leaves no doubt.
 pub enum FastCast {
@@ -29,7 +21,7 @@ pub enum FastCast {
 
 impl FastCast {
     /// Places an impact of the line on the path, if it is more than `margin` in `t` from its ends.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(impact: Impact, path: Path, margin: f64) -> Self {
         let room = f64::from(path.max_t) - impact.t;
         match () {
@@ -41,39 +33,154 @@ impl FastCast {
     }
 }
 
-/// [`Pair::entry`], compiled once for any numbers of vertices.
+/// For any two small shapes. They and the path may be invalid, and then never give [`FastCast::At`].
+#[inline(always)]
+pub fn cast_pair(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
+    match (a.vertices, b.vertices) {
+        (&[own], &[other]) => Pair::new(*a, *b).disc_entry(own, other, *path),
+        (own, other) if own.len().max(other.len()) <= 4 => quads(a, path, b),
+        _ => polygons(a, path, b),
+    }
+}
+
 #[inline(never)]
-pub fn cast_pair(pair: Pair<'_>, path: Path) -> FastCast {
-    pair.entry(path)
+fn quads(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
+    entry::<1>(Pair::new(*a, *b), path)
+}
+
+#[inline(never)]
+fn polygons(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
+    entry::<MAX_QUADS>(Pair::new(*a, *b), path)
+}
+
+/// The line enters through the last face that it crosses inwards (Cyrus and Beck), or else through
+/// the first round corner. Lanes of `f32` guess which, and need no error bound: `f64` then measures
+/// the guess, and refuses it unless the shapes really meet there.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn entry<const QUADS: usize>(pair: Pair<'_>, path: &Path) -> FastCast {
+    let (a, b) = (Hull::<QUADS>::new(pair.a), Hull::<QUADS>::new(pair.b));
+    let (heading, radius_sum) = (path.heading[1] - path.heading[0], pair.a.radius + pair.b.radius);
+
+    let (overlap, size) = shadow_overlap(&a, &b, heading);
+    let pace = heading.x.abs() + heading.y.abs();
+    let error = size * pace * SHADOW_ERROR;
+    if !(SIZES.contains(&size) & SIZES.contains(&pace) & (overlap.abs() > error)) {
+        return FastCast::Unclear;
+    } else if overlap < 0.0 {
+        return FastCast::Never;
+    }
+
+    let (direction, size) = (path.direction(), f64::from(size));
+    let speed = sqrt(direction.dot(direction));
+    let on_b = last_face(&b, &a, heading);
+    let on_a = if pair.a.face_count() > 0 { last_face(&a, &b, -heading) } else { (f32::MIN, 0) };
+    let (is_on_a, swapped) = (on_a.0 > on_b.0, pair.swapped());
+    let (seen, face, sign) =
+        select_unpredictable(is_on_a, (&swapped, on_a.1, -1.0), (&pair, on_b.1, 1.0));
+    let impact = match seen.landing(face, direction * sign, speed, size) {
+        Some(Impact { t, normal, point }) => {
+            let travelled = select_unpredictable(is_on_a, t, 0.0);
+            Impact { t, normal: normal * sign, point: point + direction * travelled }
+        }
+        None if radius_sum > 0.0 => {
+            let Some(impact) =
+                pair.corner_landing(first_corner(&a, &b, heading), direction, speed, size)
+            else {
+                return FastCast::Unclear;
+            };
+            impact
+        }
+        None => return FastCast::Unclear,
+    };
+    FastCast::of(impact, *path, LANDING_MARGIN * size / speed)
+}
+
+/// Seen along the motion, the shapes are two intervals, and they meet if those overlap. Returns by how
+/// much, times the heading's length, and a size that is at least every length in the pair.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn shadow_overlap<const QUADS: usize>(
+    a: &Hull<'_, QUADS>,
+    b: &Hull<'_, QUADS>,
+    heading: Vec2,
+) -> (f32, f32) {
+    let (own, other) = (Shadow::of(a, b.first(), heading), Shadow::of(b, b.first(), heading));
+    let (cores, radius_sum) =
+        (min(own.high - other.low, other.high - own.low), a.convex.radius + b.convex.radius);
+    (cores + radius_sum * sqrt_f32(heading.dot(heading)), own.size + other.size + radius_sum)
+}
+
+/// The interval that a core covers across a heading, times the heading's length.
+struct Shadow {
+    low: f32,
+    high: f32,
+    /// At least the taxicab distance of each vertex from the origin of the measure.
+    size: f32,
+}
+
+impl Shadow {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn of<const QUADS: usize>(hull: &Hull<'_, QUADS>, origin: Point, heading: Vec2) -> Self {
+        let (mut low, mut high, mut sizes) = (Vec4::MAX, Vec4::MIN, Vec4::ZERO);
+        for edges in hull.quads() {
+            let (x, y) = (edges.x - origin.x, edges.y - origin.y);
+            let across = y * heading.x - x * heading.y;
+            (low, high, sizes) = (low.min(across), high.max(across), sizes + (x.abs() + y.abs()));
+        }
+        Self { low: -greatest_lane(-low), high: greatest_lane(high), size: lane_sum(sizes) }
+    }
+}
+
+/// The greatest lane, unless `best` is greater, and its number counted from `first`.
+#[inline(always)]
+fn or_greater(best: (f32, usize), lanes: Vec4, first: usize) -> (f32, usize) {
+    let greatest = greatest_lane(lanes);
+    let lane = lanes.cmpeq(Vec4::splat(greatest)).bitmask().trailing_zeros() as usize % 4;
+    (max(greatest, best.0), select_unpredictable(greatest > best.0, first + lane, best.1))
+}
+
+/// About when `mover` crosses the last of the faces of `target` that it approaches, and which.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn last_face<const QUADS: usize>(
+    target: &Hull<'_, QUADS>,
+    mover: &Hull<'_, QUADS>,
+    heading: Vec2,
+) -> (f32, usize) {
+    let (radius_sum, mut last) = (target.convex.radius + mover.convex.radius, (f32::MIN, 0));
+    for (quad, edges @ &Edges { dx, dy, .. }) in target.quads().iter().enumerate() {
+        let closing = dx * heading.y - dy * heading.x;
+        let rounding =
+            if radius_sum > 0.0 { radius_sum * (dx * dx + dy * dy).sqrt() } else { Vec4::ZERO };
+        let t = (mover.lowest_over(edges) - rounding) / closing;
+        last = or_greater(last, Vec4::select(closing.cmpgt(Vec4::ZERO), t, Vec4::MIN), 4 * quad);
+    }
+    last
+}
+
+/// The vertex of `a` and the vertex of `b` whose round corner the line seems to enter first.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn first_corner<const QUADS: usize>(
+    a: &Hull<'_, QUADS>,
+    b: &Hull<'_, QUADS>,
+    heading: Vec2,
+) -> [Point; 2] {
+    let reach = (a.convex.radius + b.convex.radius) * sqrt_f32(heading.dot(heading));
+    let mut first = (f32::MIN, 0);
+    for (index, vertex) in a.convex.vertices.iter().enumerate() {
+        for (quad, edges) in b.quads().iter().enumerate() {
+            let (x, y) = (vertex.x - edges.x, vertex.y - edges.y);
+            let aside = y * heading.x - x * heading.y;
+            let chord = (reach - aside) * (reach + aside);
+            let earliness = x * heading.x + y * heading.y + chord.sqrt();
+            let lanes = Vec4::select(chord.cmpge(Vec4::ZERO), earliness, Vec4::MIN);
+            first = or_greater(first, lanes, index * Convex::SMALL + 4 * quad);
+        }
+    }
+    [a.convex.vertices[first.1 / Convex::SMALL], b.convex.vertices[first.1 % Convex::SMALL]]
 }
 
 impl Pair<'_> {
-    /// The fast path. The shapes and the path may be invalid, and then never give [`FastCast::At`].
-    #[inline(always)]
-    pub fn entry(self, path: Path) -> FastCast {
-        if let (&[a], &[b]) = (self.a.vertices, self.b.vertices) {
-            return self.disc_entry(a, b, path);
-        }
-        let (direction, size) = (path.direction(), self.size());
-        let speed = sqrt(direction.dot(direction));
-
-        // Seen along the motion, the shapes are two intervals, and they meet if those overlap.
-        let across = direction.perp();
-        let (origin, a, b) = (self.b.vertices[0], self, Self { a: self.b, ..self });
-        let over = -a.height_over(origin, across) - b.height_over(origin, -across);
-        let under = -a.height_over(origin, -across) - b.height_over(origin, across);
-        let (overlap, margin) =
-            (min(over, under) + self.radius_sum() * speed, SIDEWAYS_MARGIN * size * speed);
-        if overlap < -margin {
-            return FastCast::Never;
-        }
-        let impact = if overlap > margin { self.line_entry(direction, speed, size) } else { None };
-        let Some(impact) = impact else { return FastCast::Unclear };
-        FastCast::of(impact, path, FORWARD_MARGIN * size / speed)
-    }
-
     /// The closed form for two discs, with one square root.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn disc_entry(self, a: Point, b: Point, path: Path) -> FastCast {
         let (direction, between, radius_sum) =
             (path.direction(), self.between(b, a), self.radius_sum());
@@ -95,97 +202,57 @@ impl Pair<'_> {
         }
     }
 
-    /// The line enters through the last face that it crosses inwards (Cyrus and Beck), or else
-    /// through the first round corner.
-    #[inline(always)]
-    fn line_entry(self, direction: DVec2, speed: f64, size: f64) -> Option<Impact> {
-        let (on_b, on_a) =
-            (self.last_face_of_b(direction), self.swapped().last_face_of_b(-direction));
-        let on_face = if self.a.face_count() > 0 && on_a.0 > on_b.0 {
-            let impact = self.swapped().landing(on_a, -direction, speed, size);
-            impact.map(|Impact { t, normal, point }| Impact {
-                t,
-                normal: -normal,
-                point: point + direction * t,
-            })
-        } else if self.b.face_count() > 0 {
-            self.landing(on_b, direction, speed, size)
-        } else {
-            None
-        };
-        if on_face.is_some() || self.radius_sum() == 0.0 {
-            return on_face;
-        }
-
-        let (mut first, radius_sum) =
-            ((f64::INFINITY, DVec2::ZERO, self.b.vertices[0]), self.radius_sum() * speed);
-        for &on_a in self.a.vertices {
-            for &on_b in self.b.vertices {
-                let between = self.between(on_b, on_a);
-                let aside = direction.perp_dot(between);
-                // NaN, which is never first, for a corner that the line misses.
-                let entry =
-                    -direction.dot(between) - sqrt((radius_sum - aside) * (radius_sum + aside));
-                first = select_unpredictable(entry < first.0, (entry, between, on_b), first);
-            }
-        }
-        let t = first.0 / direction.dot(direction);
-        let normal = unit(first.1 + direction * t);
-        let is_outermost = self.shifted(direction * t).along(normal).separation
-            >= self.radius_sum() - SIDEWAYS_MARGIN * size;
-        // A radius that is lost in the rounding can make a corner on the far side look outermost.
-        (is_outermost && normal.dot(direction) < 0.0).then(|| Impact {
-            t,
-            normal,
-            point: first.2.as_dvec2() + normal * f64::from(self.b.radius),
-        })
-    }
-
-    /// The time at which `a` crosses the last of the faces of `b` that it approaches, and which.
-    #[inline(always)]
-    fn last_face_of_b(self, direction: DVec2) -> (f64, usize) {
-        let mut last = (f64::NEG_INFINITY, 0);
-        for index in 0..self.b.face_count() {
-            let face = self.b.edge(index);
-            let normal = outward(face);
-            let rounding = if self.radius_sum() > 0.0 {
-                self.radius_sum() * sqrt(normal.dot(normal))
-            } else {
-                0.0
-            };
-            let closing = -normal.dot(direction);
-            let t = (self.height_over(face[0], normal) - rounding) / closing;
-            last = select_unpredictable((closing > 0.0) & (t > last.0), (t, index), last);
-        }
-        last
-    }
-
-    /// The impact on a face of `b` at time `t`, if `a` really lands on it then.
-    #[inline(always)]
-    fn landing(
+    /// The impact on the round corner of two vertices, if nothing else is in the way then.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn corner_landing(
         self,
-        (t, index): (f64, usize),
+        [on_a, on_b]: [Point; 2],
         direction: DVec2,
         speed: f64,
         size: f64,
     ) -> Option<Impact> {
+        let (between, reach) = (offset(on_b, on_a), self.radius_sum() * speed);
+        let aside = direction.perp_dot(between);
+        let chord = sqrt((reach - aside) * (reach + aside));
+        let t = (-direction.dot(between) - chord) / direction.dot(direction);
+        // From the chord, since `between + direction * t` would cancel.
+        let normal = (direction.perp() * aside - direction * chord) / (reach * speed);
+        let lowest =
+            self.height_over(on_b, normal) + Self { a: self.b, ..self }.height_over(on_b, -normal);
+        let is_outermost = lowest >= between.dot(normal) - NOISE * size;
+        let point = on_b.as_dvec2() + normal * f64::from(self.b.radius);
+        (is_outermost && chord >= LEAST_SINE * reach).then_some(Impact { t, normal, point })
+    }
+
+    /// The impact on a face of `b`, if `a` really lands on it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn landing(&self, index: usize, direction: DVec2, speed: f64, size: f64) -> Option<Impact> {
         let face = self.b.edge(index);
         let along = offset(face[0], face[1]);
-        let (length, normal) = (sqrt(along.dot(along)), unit(outward(face)));
+        // Heights and places are times the face's length, so that nothing waits for a square root.
+        let (out, length_squared) = (outward(face), along.dot(along));
+        let length = sqrt(length_squared);
+        let lowest = Pair::new(self.a, self.b).height_over(face[0], out);
+        let closing = -out.dot(direction);
+        let rounding = if self.radius_sum() > 0.0 { self.radius_sum() * length } else { 0.0 };
+        let t = (lowest - rounding) / closing;
         let (mut from, mut to) = (f64::INFINITY, f64::NEG_INFINITY);
         for &vertex in self.a.vertices {
-            let relative = self.between(face[0], vertex) + direction * t;
-            let lands = self.a.vertices.len() == 1
-                || relative.dot(normal) <= self.radius_sum() + NOISE * size;
-            let place = relative.dot(normal.perp());
-            (from, to) =
-                select_unpredictable(lands, (min(from, place), max(to, place)), (from, to));
+            let relative = offset(face[0], vertex);
+            let lands = relative.dot(out) <= lowest + NOISE * size * length;
+            from = min(from, select_unpredictable(lands, relative.dot(along), f64::INFINITY));
+            to = max(to, select_unpredictable(lands, relative.dot(along), f64::NEG_INFINITY));
         }
-        let (from, to) = (max(from, 0.0), min(to, length));
+        let drift = direction.dot(along) * t;
+        let (from, to) = (max(from + drift, 0.0), min(to + drift, length_squared));
+        let normal = out / length;
         let point = face[0].as_dvec2()
-            + normal.perp() * ((from + to) / 2.0)
+            + along * ((from + to) * (0.5 / length_squared))
             + normal * f64::from(self.b.radius);
-        (from <= to && -normal.dot(direction) >= LEAST_SINE * speed && t.is_finite())
-            .then_some(Impact { t, normal, point })
+        (from <= to && closing >= LEAST_SINE * speed * length && t.is_finite()).then_some(Impact {
+            t,
+            normal,
+            point,
+        })
     }
 }

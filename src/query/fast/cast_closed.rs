@@ -1,45 +1,40 @@
 //! Closed forms for the commonest casts. What they leave unclear goes to the general one.
 
-use super::bounds::CROSS_ERROR;
-use super::cast::{FORWARD_MARGIN, FastCast, LEAST_SINE, SIDEWAYS_MARGIN, cast_pair};
-use crate::exact::{Path, orientation};
-use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit};
+use super::bounds::{CROSS_ERROR, CROSSING_MARGIN, FORWARD_MARGIN, LEAST_SINE, SIDEWAYS_MARGIN};
+use super::cast::{FastCast, cast_pair};
+use crate::exact::{Path, clear_winding};
+use crate::float::{max, min, offset, sqrt, taxicab, unit};
 use crate::query::convex::{Impact, Pair, outward};
-use crate::shape::{Convex, Corners, Kind, Point, ShapeRef, small_pair};
+use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec4, Vec4Swizzles};
 
-/// An edge whose ends are clear of a ray in `f32` crosses it at a time that `f64` finds to within
-/// 2^-28 of the terms that make it up.
-const CROSSING_MARGIN: f64 = pow2(-27);
-
 /// The quickest way for these shapes, which may be invalid and then never give [`FastCast::At`].
-#[inline(always)]
-pub fn entry(a: ShapeRef<'_>, path: Path, b: ShapeRef<'_>, corners: &mut [Corners; 2]) -> FastCast {
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast {
     if let (Kind::Point | Kind::Aabb, Kind::Aabb) = (a.kind, b.kind) {
-        return box_entry([a.points[0], a.points[2]], [b.points[0], b.points[2]], path);
+        return box_entry([a.points[0], a.points[2]], [b.points[0], b.points[2]], *path);
     }
     if let (Kind::Point, Kind::Triangle) = (a.kind, b.kind) {
         // Only a hit needs the winding.
         let [p, q, r, _] = b.points;
-        return point_entry(a.points[0], path, Convex::new(&[p, q, r], 0.0), || {
-            orientation([p, q], r).is_lt()
-        });
+        let is_clockwise = || clear_winding(p, q, r).map(|winding| winding < 0.0);
+        return point_entry(a.points[0], *path, Convex::new(&[p, q, r], 0.0), is_clockwise);
     }
-    let Some((a, b)) = small_pair(a, b, corners) else { return FastCast::Unclear };
-    let pair = Pair::new(a, b);
+    let mut corners = Default::default();
+    let Some((a, b)) = small_pair(a, b, &mut corners) else { return FastCast::Unclear };
     match (a.vertices, b.vertices) {
-        (&[origin], [_, _, ..]) if pair.radius_sum() == 0.0 => {
-            point_entry(origin, path, b, || false)
+        (&[origin], [_, _, ..]) if a.radius + b.radius == 0.0 => {
+            point_entry(origin, *path, b, || Some(false))
         }
-        (&[center], &[from, to]) => capsule_entry(pair, center, [from, to], path),
-        _ => pair.entry(path),
+        (&[center], &[from, to]) => capsule_entry(center, [from, to], [a.radius, b.radius], *path),
+        _ => cast_pair(&a, path, &b),
     }
 }
 
 /// Boxes or points, each given by its least and greatest corner:
 /// the line is within both slabs from the later entry to the earlier exit.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FastCast {
     let (direction, is_ordered) =
         (path.direction(), a[0].cmple(a[1]).all() & b[0].cmple(b[1]).all());
@@ -74,12 +69,12 @@ fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FastCast {
 }
 
 /// A point enters a sharp shape through the edge that runs from the left of its line to the right.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn point_entry(
     origin: Point,
     path: Path,
     target: Convex<'_>,
-    is_clockwise: impl Fn() -> bool,
+    is_clockwise: impl Fn() -> Option<bool>,
 ) -> FastCast {
     let (heading, last) = (path.heading[1] - path.heading[0], target.vertices.len() - 1);
     // Two vertices at a time, so each has two bits.
@@ -99,7 +94,7 @@ fn point_entry(
     } else if crossed == 0 {
         return FastCast::Never;
     }
-    let backwards = is_clockwise();
+    let Some(backwards) = is_clockwise() else { return FastCast::Unclear };
     let ends = target.edge(
         (crossed & select_unpredictable(backwards, !left, left)).trailing_zeros() as usize / 2,
     );
@@ -113,8 +108,10 @@ fn point_entry(
 }
 
 /// A disc meets the nearer side of a segment or, if it crosses that past an end, that end.
-#[inline(always)]
-fn capsule_entry(pair: Pair<'_>, center: Point, ends: [Point; 2], path: Path) -> FastCast {
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn capsule_entry(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FastCast {
+    let centers = [center];
+    let pair = Pair::new(Convex::new(&centers, radii[0]), Convex::new(&ends, radii[1]));
     let (direction, radius_sum) = (path.direction(), pair.radius_sum());
     let (along, relative) = (offset(ends[0], ends[1]), offset(ends[0], center));
     let (speed, length) = (sqrt(direction.dot(direction)), sqrt(along.dot(along)));
@@ -126,7 +123,7 @@ fn capsule_entry(pair: Pair<'_>, center: Point, ends: [Point; 2], path: Path) ->
         return FastCast::Never;
     }
     if !(overlap > margin && sine.abs() > LEAST_SINE * speed * length) {
-        return cast_pair(pair, path);
+        return edge_on(center, ends, radii, path);
     }
     let face = outward(ends) * 1_f64.copysign(sine);
     let t = (face.dot(relative) - radius_sum * length) / sine.abs();
@@ -137,4 +134,10 @@ fn capsule_entry(pair: Pair<'_>, center: Point, ends: [Point; 2], path: Path) ->
     let normal = face / length;
     let point = ends[0].as_dvec2() + along * place + normal * f64::from(pair.b.radius);
     FastCast::of(Impact { t, normal, point }, path, FORWARD_MARGIN * size / speed)
+}
+
+#[cold]
+#[inline(never)]
+fn edge_on(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FastCast {
+    cast_pair(&Convex::new(&[center], radii[0]), &path, &Convex::new(&ends, radii[1]))
 }

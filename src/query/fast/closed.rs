@@ -1,25 +1,11 @@
 //! Closed forms for the commonest pairs: the textbook formulas, with an error bound.
 
-use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES, U};
+use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, POINT_ERROR, SEGMENT_ERROR, SIZES, U, UNDERFLOW};
 use super::edges::Edges;
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::float::{max, min};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
-
-/// A squared distance has 4 roundings and a squared sum of radii 3, so their difference is off by
-/// at most 7u of the distance wherever its sign is in doubt. Twice that also keeps the root of a
-/// squared distance that passes above the radii.
-const POINT_ERROR: f32 = 16.0 * U;
-
-/// The foot on a segment lands within 10u·|w| of the true one, w being the vector from the
-/// segment's start to the centre. The squared distance is then within 22u·|w|², and the squared
-/// radii within 3u·|w|² wherever the sign is in doubt.
-const SEGMENT_ERROR: f32 = 32.0 * U;
-
-/// Covers squares that underflow. Those move a foot by under 1e-19, which changes a squared
-/// distance by less than u·|w|² + 1e-38 / u.
-const UNDERFLOW: f32 = 1e-30;
 
 /// Whether a length is from +0 to 1e18, where its square is finite. As bits it is one comparison.
 #[inline(always)]
@@ -29,10 +15,10 @@ fn is_ordinary(length: f32) -> bool {
 
 /// The two radii together, if both are ordinary.
 #[inline(always)]
-fn radius_sum(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
-    let is_round = |shape: ShapeRef<'_>| matches!(shape.kind, Kind::Circle | Kind::Capsule);
+fn radius_sum(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    let is_round = |shape: &ShapeRef<'_>| matches!(shape.kind, Kind::Circle | Kind::Capsule);
     // A radius of -0.0 is the one that the compiler may leave out of a sum.
-    let radius = |shape: ShapeRef<'_>| if is_round(shape) { shape.radius } else { -0.0 };
+    let radius = |shape: &ShapeRef<'_>| if is_round(shape) { shape.radius } else { -0.0 };
     (is_ordinary(a.radius) && is_ordinary(b.radius)).then_some(radius(a) + radius(b))
 }
 
@@ -43,7 +29,7 @@ fn compare_squares(squared: f32, radius_sum: f32, error: f32) -> Verdict {
 }
 
 #[inline(always)]
-pub fn discs(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+pub fn discs(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
     let Some(radius_sum) = radius_sum(a, b) else { return UNSURE };
     let squared = a.points[0].distance_squared(b.points[0]);
     compare_squares(squared, radius_sum, squared * POINT_ERROR)
@@ -52,15 +38,15 @@ pub fn discs(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
 /// [`discs`] in fewer steps, for callers that may take an invalid shape as apart. Squares are in the
 /// order of their bits, with infinity and NaN last, and a step between floats is at least u.
 #[inline(always)]
-pub fn discs_overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+pub fn discs_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     const STEPS: u32 = (POINT_ERROR / U) as u32;
     let squared = a.points[0].distance_squared(b.points[0]).to_bits();
     let limit = radius_sum(a, b).map(|radius_sum| radius_sum * radius_sum)?.to_bits();
     (squared.wrapping_sub(limit).wrapping_add(STEPS) > 2 * STEPS).then_some(squared < limit)
 }
 
-#[inline(always)]
-pub fn disc_segment(disc: ShapeRef<'_>, segment: ShapeRef<'_>) -> Verdict {
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn disc_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Verdict {
     let Some(radius_sum) = radius_sum(disc, segment) else { return UNSURE };
     let (along, to_center) =
         (segment.points[1] - segment.points[0], disc.points[0] - segment.points[0]);
@@ -75,8 +61,8 @@ pub fn disc_segment(disc: ShapeRef<'_>, segment: ShapeRef<'_>) -> Verdict {
 }
 
 /// Two segments cross if each has its ends on opposite sides of the other.
-#[inline(always)]
-pub fn segments(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
     let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
     let (x, y) = (Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y));
     let (left, right) =
@@ -91,11 +77,19 @@ pub fn segments(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
 
 /// Segments or capsules, whose cores cross or else are nearest at one of the four ends.
 #[inline(always)]
-pub fn capsules(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+pub fn capsules(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
     let Some(radius_sum) = radius_sum(a, b) else { return UNSURE };
     let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
-    let edges @ Edges { x, y, dx, dy, .. } = Edges::new([r, r, p, p], [s, s, q, q], 1.0);
-    let (wx, wy) = (Vec4::new(p.x, q.x, r.x, s.x) - x, Vec4::new(p.y, q.y, r.y, s.y) - y);
+    ends_to_edges(Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y), radius_sum)
+}
+
+/// Each lane is one end, against the other segment.
+#[inline]
+fn ends_to_edges(ends_x: Vec4, ends_y: Vec4, radius_sum: f32) -> Verdict {
+    let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
+    let edges @ Edges { dx, dy, .. } =
+        Edges { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y, winding: 1.0 };
+    let (wx, wy) = (ends_x - x, ends_y - y);
     let size = (wx.abs() + wy.abs()) + (dx.abs() + dy.abs()) + radius_sum;
     let (side, error) =
         (dx * wy - dy * wx, (dx.abs() + dy.abs()) * size * CROSS_ERROR + f32::MIN_POSITIVE);
@@ -117,14 +111,14 @@ pub fn capsules(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
 
 /// The least corners of two shapes whose cores are boxes or points, and their greatest.
 #[inline(always)]
-fn corners(a: ShapeRef<'_>, b: ShapeRef<'_>) -> (Vec4, Vec4) {
+fn corners(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> (Vec4, Vec4) {
     let join = |a: Point, b: Point| Vec4::new(a.x, a.y, b.x, b.y);
     (join(a.points[0], b.points[0]), join(a.points[2], b.points[2]))
 }
 
 /// Shapes whose cores are boxes or points. The gaps have one rounding, as between two points.
-#[inline(always)]
-pub fn boxes(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
     let Some(radius_sum) = radius_sum(a, b) else { return UNSURE };
     let (low, high) = corners(a, b);
     let (size, gaps) = (high - low, low - high.zwxy());
@@ -138,14 +132,12 @@ pub fn boxes(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Verdict {
     (is_clear.then_some(penetrating), squared)
 }
 
-/// Whether two boxes or points intersect, and `None` for other shapes. Comparisons do not round,
+/// Whether two boxes or points intersect. Comparisons do not round,
 /// so this is the final answer.
 #[inline(always)]
-pub fn boxes_intersect(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+pub fn boxes_intersect(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     let (low, high) = corners(a, b);
     // Each min must be at most its own max and the other's. Zero times a field that is not
     // finite is NaN, which fails the lane.
-    let touch = (low + low * 0.0 * high).cmple(high.min(high.zwxy())).all();
-    matches!((a.kind, b.kind), (Kind::Aabb | Kind::Point, Kind::Aabb | Kind::Point))
-        .then_some(touch)
+    (low + low * 0.0 * high).cmple(high.min(high.zwxy())).all()
 }

@@ -1,13 +1,53 @@
 //! A circle or a point against a polygon of either winding: the centre against four edges at a time.
 
 use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
-use super::edges::{EdgeLanes, Edges};
-use super::verdict::{Verdict, least_unless_inside};
-use crate::shape::Point;
+use super::edges::{EdgeLanes, Edges, FewEdges, many};
+use super::verdict::{UNSURE, Verdict, least_unless_inside};
+use crate::shape::{AsShape, ConvexPolygon, Kind, Point, ShapeRef};
 use glam::Vec4;
 
-#[inline(always)]
-pub fn verdict(center: Point, polygon: impl EdgeLanes, radius_sum: f32, measure: bool) -> Verdict {
+/// Chooses the code for a disc and a shape that has no closed form.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn verdict(disc: &ShapeRef<'_>, other: &ShapeRef<'_>, measure: bool) -> Verdict {
+    let (center, radius) = (disc.points[0], disc.radius);
+    let measure = measure || matches!(disc.kind, Kind::Circle);
+    match other.kind {
+        Kind::Triangle | Kind::Obb { regular: true } => {
+            let [a, b, c, d] = other.points;
+            let ends = if let Kind::Triangle = other.kind { [b, c, a, a] } else { [b, c, d, a] };
+            let edges = Edges::new(other.points, ends, 1.0);
+            if measure { measure_four(center, radius, &edges) } else { test_four(center, &edges) }
+        }
+        Kind::ConvexPolygon(polygon) => hull(center, radius, polygon, measure),
+        _ => UNSURE,
+    }
+}
+
+#[inline(never)]
+fn hull(center: Point, radius: f32, polygon: &ConvexPolygon, measure: bool) -> Verdict {
+    let (shape, radius_sum) = (polygon.as_shape(), radius + polygon.radius());
+    match (many(&shape), measure || radius_sum > 0.0) {
+        _ if radius < 0.0 => UNSURE,
+        (Some(edges), true) => survey(center, edges, radius_sum, true),
+        (Some(edges), false) => survey(center, edges, radius_sum, false),
+        (None, _) => {
+            FewEdges::of(&shape).map_or(UNSURE, |edges| survey(center, edges, radius_sum, true))
+        }
+    }
+}
+
+#[inline]
+fn measure_four(center: Point, radius: f32, edges: &Edges) -> Verdict {
+    if radius < 0.0 { UNSURE } else { survey(center, FewEdges(*edges, 4), radius, true) }
+}
+
+#[inline]
+fn test_four(center: Point, edges: &Edges) -> Verdict {
+    survey(center, FewEdges(*edges, 4), 0.0, false)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn survey(center: Point, polygon: impl EdgeLanes, radius_sum: f32, measure: bool) -> Verdict {
     // Bits for the lanes in which some edge, or every edge, surely has that property.
     let (mut some_left, mut some_right, mut some_near) = (0, 0, 0);
     let (mut all_left, mut all_right, mut all_far, mut all_ordinary) =

@@ -1,6 +1,6 @@
 //! A small convex shape as edges in four lanes.
 
-use super::bounds::CROSS_ERROR;
+use crate::exact::clear_winding;
 use crate::shape::{Convex, Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
 
@@ -16,7 +16,7 @@ pub struct Edges {
 }
 
 impl Edges {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new([a, b, c, d]: [Point; 4], [e, f, g, h]: [Point; 4], winding: f32) -> Self {
         let (x, y) = (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y));
         Self {
@@ -28,16 +28,8 @@ impl Edges {
         }
     }
 
-    /// The edges from `4 * quad` on.
-    #[inline(always)]
-    pub fn of(convex: Convex<'_>, quad: usize) -> Self {
-        let edge = |lane: usize| convex.edge((4 * quad + lane).min(convex.vertices.len() - 1));
-        let (a, b, c, d) = (edge(0), edge(1), edge(2), edge(3));
-        Self::new([a[0], b[0], c[0], d[0]], [a[1], b[1], c[1], d[1]], 1.0)
-    }
-
     /// The squared distance from each edge to the point that is `(wx, wy)` from its start.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn squared_gaps(self, wx: Vec4, wy: Vec4) -> Vec4 {
         let Self { dx, dy, .. } = self;
         let per_length_squared = 1.0 / (dx * dx + dy * dy).max(Vec4::splat(f32::MIN_POSITIVE));
@@ -57,22 +49,15 @@ pub trait EdgeLanes: Copy {
 }
 
 #[derive(Clone, Copy)]
-pub struct FewEdges(Edges, usize);
+pub struct FewEdges(pub Edges, pub usize);
 
 impl FewEdges {
-    /// Unless `wound`, a triangle may come out clockwise with a winding of 1.
-    #[inline(always)]
-    pub fn of(shape: ShapeRef<'_>, wound: bool) -> Option<Self> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of(shape: &ShapeRef<'_>) -> Option<Self> {
         let [a, b, c, _] = shape.points;
         let (([a, b, c, d], len), winding) = match shape.kind {
-            Kind::Triangle if !wound => ((shape.points, 3), 1.0),
             // Far cheaper than the exact winding, which only a nearly flat triangle needs.
-            Kind::Triangle => {
-                let (left, right) = ((b.x - a.x) * (c.y - a.y), (b.y - a.y) * (c.x - a.x));
-                let error = (left.abs() + right.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
-                ((left - right).abs() > error)
-                    .then_some(((shape.points, 3), 1_f32.copysign(left - right)))?
-            }
+            Kind::Triangle => ((shape.points, 3), clear_winding(a, b, c)?),
             Kind::ConvexPolygon(polygon) => {
                 let polygon = Some(polygon.vertices())
                     .filter(|polygon| polygon.len() < 4 && shape.radius >= 0.0)?;
@@ -102,7 +87,7 @@ impl EdgeLanes for FewEdges {
         each(self.0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_vertex(self, mut each: impl FnMut(Vec4, Vec4)) {
         let Self(Edges { x, y, .. }, len) = self;
         each(x.xxxx(), y.xxxx());
@@ -130,7 +115,7 @@ impl EdgeLanes for &[Point] {
     }
 
     /// The last four may overlap the four before.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_edges(self, mut each: impl FnMut(Edges)) {
         let mut rest = self;
         while let [a, b, c, d, e, ..] = *rest {
@@ -152,7 +137,7 @@ impl EdgeLanes for &[Point] {
 
 /// The vertices of a polygon that has too many for [`FewEdges`], and no index.
 #[inline(always)]
-pub fn many(shape: ShapeRef<'_>) -> Option<&[Point]> {
+pub fn many<'a>(shape: &ShapeRef<'a>) -> Option<&'a [Point]> {
     let Kind::ConvexPolygon(polygon) = shape.kind else { return None };
     Some(polygon.vertices())
         .filter(|polygon| (4..=Convex::SMALL).contains(&polygon.len()) && shape.radius >= 0.0)

@@ -4,7 +4,6 @@
 //! theorem), and if they do not, their distance is the least from a vertex to an edge.
 
 use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
-use super::disc;
 use super::edges::{EdgeLanes, Edges, FewEdges, many};
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::float::lane_sum;
@@ -24,7 +23,7 @@ struct Survey {
 }
 
 impl Survey {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(&mut self, edges @ Edges { x, y, dx, dy, winding }: Edges, vertices: impl EdgeLanes) {
         let (normal_x, normal_y, mut outside) = (dy * winding, dx * -winding, Vec4::MAX);
         vertices.for_each_vertex(
@@ -44,7 +43,7 @@ impl Survey {
 }
 
 /// The taxicab distances of the vertices from `origin`, added up in lanes.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn spread(polygon: impl EdgeLanes, origin: Point) -> Vec4 {
     let mut sum = Vec4::splat(-0.0);
     polygon.for_each_edges(
@@ -54,7 +53,7 @@ fn spread(polygon: impl EdgeLanes, origin: Point) -> Vec4 {
     sum
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn survey(a: impl EdgeLanes, b: impl EdgeLanes, radius_sum: f32, measure: bool) -> Verdict {
     let spread = spread(a, b.first()) + spread(b, b.first());
     let size = lane_sum(spread) + radius_sum;
@@ -81,36 +80,41 @@ fn survey(a: impl EdgeLanes, b: impl EdgeLanes, radius_sum: f32, measure: bool) 
     ((SIZES.contains(&size) & (penetrating != apart)).then_some(penetrating), squared)
 }
 
-#[inline(always)]
-pub fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
-    let is_round = |shape: ShapeRef<'_>| {
-        matches!(shape.kind, Kind::Circle | Kind::Capsule) || shape.radius > 0.0
-    };
+/// Neither shape is a disc. The edges of small shapes are laid out in the caller, where the
+/// vertices are still in registers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn verdict(a: &ShapeRef<'_>, b: &ShapeRef<'_>, measure: bool) -> Verdict {
+    let is_round = |shape: &ShapeRef<'_>| matches!(shape.kind, Kind::Capsule) || shape.radius > 0.0;
     let (radius_sum, measure) = (a.radius + b.radius, measure || is_round(a) || is_round(b));
-    let is_disc = |shape: ShapeRef<'_>| matches!(shape.kind, Kind::Point | Kind::Circle);
-    if is_disc(a) || is_disc(b) {
-        let (round, other) = if is_disc(a) { (a, b) } else { (b, a) };
-        return match (many(other), FewEdges::of(other, false)) {
-            (Some(polygon), _) if round.radius >= 0.0 => {
-                disc::verdict(round.points[0], polygon, radius_sum, measure)
-            }
-            (_, Some(polygon)) if round.radius >= 0.0 => {
-                disc::verdict(round.points[0], polygon, radius_sum, measure)
-            }
-            _ => UNSURE,
-        };
-    }
     let (polygon, other) = match (many(a), many(b)) {
-        (Some(a), Some(b)) => return survey(a, b, radius_sum, measure),
-        (Some(polygon), None) => (polygon, FewEdges::of(b, true)),
-        (None, Some(polygon)) => (polygon, FewEdges::of(a, true)),
+        (Some(a), Some(b)) => return many_and_many(a, b, radius_sum, measure),
+        (Some(polygon), None) => (polygon, b),
+        (None, Some(polygon)) => (polygon, a),
         (None, None) => {
-            return if let (Some(a), Some(b)) = (FewEdges::of(a, true), FewEdges::of(b, true)) {
-                survey(a, b, radius_sum, measure)
-            } else {
-                UNSURE
-            };
+            let (Some(a), Some(b)) = (FewEdges::of(a), FewEdges::of(b)) else { return UNSURE };
+            return if measure { measure_few(&a, &b, radius_sum) } else { test_few(&a, &b) };
         }
     };
-    if let Some(other) = other { survey(other, polygon, radius_sum, measure) } else { UNSURE }
+    let Some(other) = FewEdges::of(other) else { return UNSURE };
+    few_and_many(&other, polygon, radius_sum, measure)
+}
+
+#[inline(never)]
+fn test_few(a: &FewEdges, b: &FewEdges) -> Verdict {
+    survey(*a, *b, 0.0, false)
+}
+
+#[inline(never)]
+fn measure_few(a: &FewEdges, b: &FewEdges, radius_sum: f32) -> Verdict {
+    survey(*a, *b, radius_sum, true)
+}
+
+#[inline(never)]
+fn few_and_many(a: &FewEdges, b: &[Point], radius_sum: f32, measure: bool) -> Verdict {
+    if measure { survey(*a, b, radius_sum, true) } else { survey(*a, b, 0.0, false) }
+}
+
+#[inline(never)]
+fn many_and_many(a: &[Point], b: &[Point], radius_sum: f32, measure: bool) -> Verdict {
+    if measure { survey(a, b, radius_sum, true) } else { survey(a, b, 0.0, false) }
 }

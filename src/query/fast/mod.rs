@@ -8,16 +8,24 @@ mod bounds;
 mod cast;
 mod cast_closed;
 mod closed;
+mod closest;
 mod contact;
+mod contact_boxes;
 mod disc;
 mod edges;
 mod faces;
+mod hull;
 mod lanes;
 mod overlap;
+mod sized;
 mod verdict;
 
 pub use cast::{FastCast, cast_pair};
-pub use cast_closed::entry;
-pub use closed::boxes_intersect;
+pub use cast_closed::cast;
+pub use closest::closest_points;
 pub use contact::contact;
-pub use overlap::{distance, overlap, overlap_if_valid};
+pub use contact_boxes::{box_contact, disc_box_contact};
+pub use overlap::{distance, intersects, overlap};
+
+#[cfg(test)]
+mod tests;

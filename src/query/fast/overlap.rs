@@ -1,27 +1,40 @@
 //! Chooses the `f32` test for two shapes.
 
 use super::verdict::Verdict;
-use super::{closed, lanes};
+use super::{closed, disc, lanes};
 use crate::float::{max, sqrt_f32};
 use crate::shape::{Kind, ShapeRef};
 
-#[inline(always)]
-fn verdict(a: ShapeRef<'_>, b: ShapeRef<'_>, measure: bool) -> Verdict {
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn verdict<const MEASURE: bool>(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     match (a.kind, b.kind) {
         (Point | Circle, Point | Circle) => closed::discs(a, b),
         (Point | Circle, Segment | Capsule) => closed::disc_segment(a, b),
         (Segment | Capsule, Point | Circle) => closed::disc_segment(b, a),
-        (Segment, Segment) if !measure => closed::segments(a, b),
+        (Segment, Segment) if !MEASURE => closed::segments(a, b),
         (Segment | Capsule, Segment | Capsule) => closed::capsules(a, b),
         (Point | Circle | Aabb, Point | Circle | Aabb) => closed::boxes(a, b),
-        _ => lanes::verdict(a, b, measure),
+        (Point | Circle, _) => disc::verdict(a, b, MEASURE),
+        (_, Point | Circle) => disc::verdict(b, a, MEASURE),
+        _ => lanes::verdict(a, b, MEASURE),
+    }
+}
+
+/// As [`overlap`], and sure of boxes that only touch.
+#[inline(always)]
+pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    match (a.kind, b.kind) {
+        (Kind::Aabb, Kind::Aabb | Kind::Point) | (Kind::Point, Kind::Aabb) => {
+            Some(closed::boxes_intersect(a, b))
+        }
+        _ => overlap(a, b),
     }
 }
 
 /// An invalid shape may also be `Some(false)`.
 #[inline(always)]
-pub fn overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
+pub fn overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     match (a.kind, b.kind) {
         (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => closed::discs_overlap(a, b),
         _ => overlap_if_valid(a, b),
@@ -29,13 +42,13 @@ pub fn overlap(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
 }
 
 #[inline(always)]
-pub fn overlap_if_valid(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<bool> {
-    verdict(a, b, false).0
+pub fn overlap_if_valid(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    verdict::<false>(a, b).0
 }
 
 /// `Some(0.0)` means that the shapes penetrate.
 #[inline(always)]
-pub fn distance(a: ShapeRef<'_>, b: ShapeRef<'_>) -> Option<f32> {
-    let (penetrating, squared) = verdict(a, b, true);
+pub fn distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    let (penetrating, squared) = verdict::<true>(a, b);
     penetrating.and(Some(max(sqrt_f32(squared) - (a.radius + b.radius), 0.0)))
 }
