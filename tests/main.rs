@@ -21,32 +21,41 @@ mod scene;
 mod shapes;
 mod space;
 mod storage;
+mod strategies;
 
 use common::cases::{Case, KINDS};
 use proptest::prelude::any;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
 /// Checks a law on `cases` seeded cases of each of the 100 ordered pairs of kinds.
 fn for_all_pairs(cases: u32, law: impl Fn(&Case, u64)) {
     for pair in 0..KINDS * KINDS {
-        let kinds = [pair / KINDS, pair % KINDS];
-        // A smaller seed is no simpler a case, so there is nothing to shrink.
-        let config = Config {
-            cases,
-            rng_seed: RngSeed::Fixed(pair as u64),
-            failure_persistence: None,
-            max_shrink_iters: 0,
-            ..Config::default()
-        };
-        let strategy = proptest::strategy::Strategy::prop_map(any::<u64>(), |seed| {
-            (Case::new(seed, kinds), seed)
-        });
-        let outcome = TestRunner::new(config).run(&strategy, |(case, seed)| {
-            law(&case, seed);
-            Ok(())
-        });
-        outcome.unwrap_or_else(|failure| panic!("{failure}"));
+        if let Some(failure) = check(cases, [pair / KINDS, pair % KINDS], &law) {
+            panic!("{failure}");
+        }
     }
+}
+
+/// The failure, if there is one, shrunk. The law also gets a number, with which to choose among its forms.
+fn check(
+    cases: u32,
+    kinds: [usize; 2],
+    law: impl Fn(&Case, u64),
+) -> Option<TestError<(Case, u64)>> {
+    let rng_seed = RngSeed::Fixed((kinds[0] * KINDS + kinds[1]) as u64);
+    let config = Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 20_000,
+        ..Config::default()
+    };
+    TestRunner::new(config)
+        .run(&(strategies::cases(kinds), any::<u64>()), |(case, form)| {
+            law(&case, form);
+            Ok(())
+        })
+        .err()
 }
 
 /// A list of points from a flat list of coordinates.
