@@ -24,7 +24,7 @@ impl ImplicitPoint {
         }
     }
 
-    /// Compares this spot's x (axis 0) or y (axis 1) with that of `point`.
+    /// Compares this point's x (axis 0) or y (axis 1) with that of `point`.
     pub fn compare(self, axis: usize, point: Vec2) -> Ordering {
         match self {
             Self::At(at) => compare(at[axis], point[axis]),
@@ -35,7 +35,7 @@ impl ImplicitPoint {
         }
     }
 
-    /// `Greater` when this spot is left of the directed line.
+    /// `Greater` when this point is left of the directed line.
     pub fn orientation(self, line: [Vec2; 2]) -> Ordering {
         self.orientation_from(line, line[0])
     }

@@ -107,7 +107,7 @@ impl Mover<'_> {
             });
             faces.min_by(|&a, &b| compare(closing(a), closing(b)))
         };
-        // The obstacle's own face goes on past a join, where the mover's would make a kink.
+        // Prefer the obstacle's normal. Flush obstacles share it, so the slide crosses their seam straight.
         let own = gentlest_of(&mut there.faces_of_b());
         let gentlest = own.or(gentlest_of(&mut there.swapped().faces_of_b().map(Axis::flipped)));
         // A round corner has an axis in every direction, so also one square to the motion.

@@ -19,11 +19,20 @@ use crate::shape::{AsShape, ShapeRef, with_proxies};
 #[must_use]
 #[doc(alias = "overlaps", alias = "collides", alias = "intersection_test")]
 pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
+    if cfg!(debug_assertions) {
+        return whole(&a.as_shape(), &b.as_shape());
+    }
     match through_door!(door(a, b) -> Option<bool>) {
         Some(answer) => answer,
         // New views, so that the quick path need not keep its own in registers.
         None => rarely(move || general(&a.as_shape(), &b.as_shape())),
     }
+}
+
+/// The commonest query leaves an unoptimised caller nothing to do but make the views.
+#[inline(never)]
+fn whole(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    door(a, b).unwrap_or_else(|| general(a, b))
 }
 
 #[cold]

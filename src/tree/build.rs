@@ -101,7 +101,7 @@ fn height_for(len: usize) -> u8 {
     len.saturating_sub(1).max(1).ilog(WIDTH) as u8
 }
 
-/// Orders the seeds so that each run that will share a node is compact.
+/// Orders the items so that each run that will share a node is compact.
 fn arrange(items: &mut [BuildItem]) {
     let Some(child_height) = height_for(items.len()).checked_sub(1) else { return };
     let spread = |axis: usize| {

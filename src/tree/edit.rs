@@ -1,4 +1,4 @@
-//! Inserts, moves and removes items, and repacks the tree when that has worn it.
+//! Inserts, moves and removes items, and repacks the tree when that has degraded it.
 
 use super::node::{Entry, Node, Place, WIDTH};
 use super::{Rect, Tree};

@@ -72,7 +72,7 @@ impl Metric {
         high.0.write_to_slice(&mut lengths[4..]);
         let lanes: Lanes = node.lanes(low.1, high.1);
         for lane in lanes {
-            // On the bits, since the caller will want those.
+            // Clamp as an integer: non-negative floats sort like their bits, which are the queue's key.
             let bound = ((f64::from(lengths[lane]) * self.unit) as f32).abs().to_bits();
             each(lane, f32::from_bits(bound.min(f32::MAX.to_bits())));
         }

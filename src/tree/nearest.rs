@@ -5,7 +5,7 @@ use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
 
 // A queue key is a bound's bits, then one of these tags, then an index. On equal bounds the tags
-// put whatever may still hold a nearer item before the items that are settled.
+// put whatever may still hold a nearer item before the items that are measured.
 const NODE_OF_TREE: [u32; 2] = [0, MAX_ITEMS as u32];
 const CANDIDATE: u32 = 2 * MAX_ITEMS as u32;
 const MEASURED: u32 = 3 * MAX_ITEMS as u32;

@@ -50,7 +50,7 @@ impl Bins {
 }
 
 /// The bins that a box reaches along x and along y, where there are at most 2^16. They are left in
-/// the low bits of floats, so that a loop which makes covers need not take the lanes apart.
+/// the low bits of floats, so that a loop which makes ranges need not take the lanes apart.
 #[derive(Clone, Copy)]
 pub struct CellRange([f32; 4]);
 

@@ -112,7 +112,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Plans strips from a census, and returns whether the largest is well short of the whole.
+    /// Plans strips from a histogram, and returns whether the largest is well short of the whole.
     pub fn draw(
         &mut self,
         binning: Binning,
@@ -145,7 +145,7 @@ pub struct Strips {
 }
 
 impl Strips {
-    /// Sorts the boxes of a census into the planned strips, keeping their order in each.
+    /// Sorts the boxes of a histogram into the planned strips, keeping their order in each.
     pub fn fill(
         &mut self,
         plan: &Plan,

@@ -7,7 +7,7 @@ use crate::exact::{cross_properly, orientation};
 use crate::float::{lexical, sorted};
 use crate::shape::{Outline, Part, Point, Proxy};
 
-/// Meaningful for bodies with no area.
+/// Meaningful for shapes with no area.
 pub fn passes_through(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     let max_steps = 2 * (a.vertices().len() + b.vertices().len());
     any_parts(a, b, &mut |a_part, b_part| {
