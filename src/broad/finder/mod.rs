@@ -5,7 +5,8 @@
 //!
 //! - `cells` sorts by counting, and only roughly. `sweep` tests eight boxes at a time.
 //! - `cut` first slices the scene into strips a few shapes high, so that a sweep meets only near
-//!   neighbours and fits the cache. `search` slices again wherever a strip is still crowded.
+//!   neighbours and fits the cache. `search` slices again wherever a strip is still crowded, and
+//!   where that does not help, `ranks` evens out the coordinates.
 //! - `few` skips all that when one side has at most 64 shapes.
 //! - `sort` puts the pairs in order by counting.
 //!
@@ -19,6 +20,7 @@ mod input;
 mod job;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod ranks;
 mod search;
 mod sort;
 mod sweep;

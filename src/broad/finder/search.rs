@@ -4,6 +4,7 @@ use super::cells::{self, Cells};
 use super::cut::{Binning, Histogram, Plan, Strips};
 use super::input::{Boxes, Input, Items, MAX_SHAPES};
 use super::job::{Halt, Job, Sink, at_least};
+use super::ranks::to_ranks;
 use super::{few, sweep};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
@@ -106,6 +107,7 @@ impl Cut {
 struct Strip {
     bounds: Vec<Vec4>,
     sides: [Cells; 2],
+    keys: Vec<u64>,
 }
 
 impl Strip {
@@ -123,6 +125,15 @@ impl Strip {
             && cut.make(Binning::fitted_to(&items), &items, tags.iter().copied())?
         {
             return self.solve_each(cut, deeper, job);
+        }
+        if crowded {
+            // Bins of one width cannot tell apart what spans many orders of magnitude, but ranks can.
+            to_ranks(&mut self.bounds[..tags.len()], &mut self.keys)?;
+            cells::prepare(
+                &mut self.sides,
+                Items { bounds: &self.bounds[..tags.len()], tags },
+                job.input.split(),
+            )?;
         }
         if tests == 0 { Ok(()) } else { sweep::run(&self.sides, job) }
     }
