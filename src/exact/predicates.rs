@@ -26,6 +26,7 @@ impl RadiusSum {
 }
 
 /// `Greater` when the second direction turns left from the first.
+#[inline(never)]
 pub fn turn([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
     sign!(N => N::vector(a, b).cross(N::vector(c, d)))
 }
@@ -39,12 +40,14 @@ pub fn clear_winding(a: Vec2, b: Vec2, c: Vec2) -> Option<f32> {
 }
 
 /// `Greater` when `point` is left of the directed line.
-#[inline(always)]
+// Out of line, as are `turn` and `alignment`: inlined, their many callers add 7 KB to a program.
+#[inline(never)]
 pub fn orientation(line: [Vec2; 2], point: Vec2) -> Ordering {
     turn(line, [line[0], point])
 }
 
 /// `Greater` when the two directions are less than a right angle apart.
+#[inline(never)]
 pub fn alignment([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
     sign!(N => N::vector(a, b).dot(N::vector(c, d)))
 }
