@@ -136,3 +136,56 @@ pub fn insertion_sort<T>(list: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
         }
     }
 }
+
+/// The gap between neighbouring `f32`s at a magnitude: a unit in the last place.
+#[inline]
+pub fn ulp(magnitude: f64) -> f64 {
+    let power_of_two = f64::from_bits(magnitude.to_bits() & f64::INFINITY.to_bits());
+    min(max(power_of_two * f64::from(f32::EPSILON), pow2(-149)), pow2(104))
+}
+
+/// The least `f32` that is at least `value`, which is not negative, or the greatest finite one.
+#[inline]
+pub fn round_up(value: f64) -> f32 {
+    let nearest = value as f32;
+    min(if f64::from(nearest) < value { nearest.next_up() } else { nearest }, f32::MAX)
+}
+
+/// Compares keys in order, taking numbers within `noise` of each other as equal.
+pub fn is_greater<const N: usize>(a: [f64; N], b: [f64; N], noise: f64) -> bool {
+    (0..N).find(|&at| (a[at] - b[at]).abs() > noise).is_some_and(|at| a[at] > b[at])
+}
+
+/// For a list that is rarely long, where the standard sort would not repay its code.
+pub fn heap_sort<T>(list: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
+    let sift_down = |heap: &mut [T], mut parent: usize| {
+        while 2 * parent + 1 < heap.len() {
+            let left = 2 * parent + 1;
+            let child =
+                left + usize::from(left + 1 < heap.len() && is_less(&heap[left], &heap[left + 1]));
+            if !is_less(&heap[parent], &heap[child]) {
+                break;
+            }
+            heap.swap(parent, child);
+            parent = child;
+        }
+    };
+    (0..list.len() / 2).rev().for_each(|parent| sift_down(list, parent));
+    for end in (1..list.len()).rev() {
+        list.swap(0, end);
+        sift_down(&mut list[..end], 0);
+    }
+}
+
+/// The bits of a float, changed so that they sort as the float does. Both zeros give the same.
+#[inline(always)]
+pub fn ordered(value: f32) -> u32 {
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
+}
+
+/// Undoes [`ordered`].
+#[inline(always)]
+pub fn unordered(bits: u32) -> f32 {
+    f32::from_bits(bits ^ ((!bits as i32 >> 31) as u32 | 1 << 31))
+}

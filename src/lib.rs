@@ -19,9 +19,11 @@
 //! | tell resting from sinking | [`penetrates`] |
 //! | know if one is wholly inside another | [`contains`] |
 //! | measure a gap | [`distance`], [`closest_points`] |
-//! | push one shape out of another | [`contact`] |
+//! | get a normal, a depth and points for a solver | [`contact`] |
+//! | push a shape free, or find a spot to spawn | [`push_out`], [`Space::push_out`] |
 //! | shoot a ray, or check a line of sight | [`raycast`], [`Space::raycast`] |
 //! | know when a moving shape will hit | [`sweep`], [`Space::sweep`] |
+//! | check for ground, or bounce a laser | [`Space::probe`], [`Space::probe_ray`] |
 //! | find all that touch in a crowd that moves | [`pairs_within`], [`pairs_between`], [`PairFinder`] |
 //! | keep a level and ask what is there | [`Space`] |
 //! | move a character, a ball or a bullet through it | [`Space::move_shape`] |
@@ -79,7 +81,7 @@ pub use glam;
 pub use motion::{Moved, Response};
 pub use query::{
     Contact, Hit, Ray, closest_points, contact, contains, distance, intersects, penetrates,
-    raycast, sweep,
+    push_out, raycast, sweep,
 };
 pub use shape::{
     Aabb, Capsule, Circle, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Triangle,

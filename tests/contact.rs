@@ -12,7 +12,7 @@ fn meets_at(a: &impl AsShape, b: &impl AsShape, expected: &[f32]) {
 
 #[test]
 fn obeys_the_laws_on_every_pair() {
-    for_all_pairs(600, |case, _| laws::push_out(case, intersects(&case.a, &case.b)));
+    for_all_pairs(600, |case, _| laws::contacts(case, intersects(&case.a, &case.b)));
 }
 
 #[test]

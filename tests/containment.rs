@@ -41,7 +41,7 @@ fn tangled_outlines_match_the_oracle() {
         let case = Case { a, b, motion: Point::ZERO, max_t: 0.0 };
         laws::penetration(&case);
         laws::containment(&case);
-        laws::push_out(&case, laws::overlap(&case));
+        laws::contacts(&case, laws::overlap(&case));
     }
 }
 

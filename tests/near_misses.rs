@@ -12,7 +12,7 @@ fn obeys_the_laws(a: impl Into<Shape>, motion: [f32; 2], b: impl Into<Shape>) {
     for case in [case, swapped] {
         let touch = laws::overlap(&case);
         laws::separation(&case, touch);
-        laws::push_out(&case, touch);
+        laws::contacts(&case, touch);
         laws::sweeping(&case);
         (0..3).for_each(|form| laws::casting(&case, form));
     }
@@ -110,7 +110,7 @@ fn an_edge_so_short_that_its_square_underflows() {
             ConvexPolygon::hull(corners).unwrap(),
         );
         let case = Case { a: other, b: hull.into(), motion: Point::ZERO, max_t: 1.0 };
-        laws::push_out(&case, laws::overlap(&case));
+        laws::contacts(&case, laws::overlap(&case));
     }
 }
 

@@ -135,7 +135,7 @@ fn long_outlines_obey_the_laws() {
         let case = Case { a, b, motion: vector(rng) * 30.0, max_t: 0.7 };
         let touch = laws::overlap(&case);
         laws::separation(&case, touch);
-        laws::push_out(&case, touch);
+        laws::contacts(&case, touch);
         laws::sweeping(&case);
         laws::casting(&case, round as u64 / 6);
         if round % 10 < 2 {

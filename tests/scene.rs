@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 8560432887692509211;
+pub const PINNED: u64 = 13410903220581883998;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 
@@ -27,6 +27,10 @@ impl Script {
     fn hit(&mut self, hit: &Hit) {
         self.numbers(&[hit.t, hit.point.x, hit.point.y, hit.normal.x, hit.normal.y, hit.depth]);
         self.word(hit.edge.map_or(0, |edge| edge as u32 + 1));
+    }
+
+    fn push(&mut self, push: Option<Point>) {
+        self.numbers(&push.unwrap_or(Point::MAX).to_array());
     }
 
     fn random(&mut self) -> f32 {
@@ -81,6 +85,7 @@ impl Script {
             self.numbers(&[contact.normal.x, contact.normal.y, contact.depth]);
             contact.points().iter().for_each(|point| self.numbers(&point.to_array()));
         }
+        self.push(push_out(a, b, f32::INFINITY));
         sweep(a, motion, b)
             .iter()
             .chain(&raycast(&Ray::new(a.center(), motion), b))
@@ -106,6 +111,12 @@ impl Script {
                 .sweep(&mover, motion, 5)
                 .chain(space.raycast(&Ray::new(mover.center(), motion), 7).take(4))
                 .for_each(|(_, hit)| self.hit(&hit));
+            self.push(space.push_out(&mover, 8.0, 3));
+            let ray = Ray::new(mover.center(), motion);
+            [space.probe(&mover, motion, 6, |_, _| true), space.probe_ray(&ray, 6, |_, _| true)]
+                .iter()
+                .flatten()
+                .for_each(|(_, hit)| self.hit(hit));
             let moved = space.move_shape(&local, mover.center(), motion, 2.0, 1, |other, hit| {
                 self.hit(hit);
                 [Response::Slide, Response::Bounce(0.8), Response::Slide, Response::Pass]

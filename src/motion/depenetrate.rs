@@ -1,263 +1,236 @@
-//! Finds the nearest `f32` position at which the mover penetrates no blocker, tested exactly.
-//!
-//! Each way out of a convex obstacle is a half-plane of positions. The search picks one for the
-//! deepest obstacle, moves to the nearest point of all that it has picked, and looks again.
+//! Finds the nearest `f32` position at which the mover penetrates no blocker: out of an overlap at the
+//! start of a move, and out of the rounding at its end.
 
-use super::Response;
-use super::mover::{Mover, with_hull};
-use crate::float::{max, min, narrow, pow2, taxicab};
+use super::answers::Slots;
+use super::encounter::Encounter;
+use super::leg::Block;
+use super::mover::Mover;
+use super::obstacles::{Known, Obstacles};
+use super::overlap::{Overlap, Overlaps};
+use super::response::Response;
+use super::slop::SLOP_ULPS;
+use crate::exact::Path;
+use crate::float::{max, narrow, taxicab};
 use crate::query::Hit;
-use crate::query::composite::{proxies_penetrate, proxy_contact};
-use crate::query::convex::{Axis, Pair};
-use crate::shape::{AsShape, Convex, Parts, Point, Proxy};
-use crate::tree::Rect;
+use crate::query::composite::{
+    Limits, MAX_PAIRS, NARROWEST_WEDGE, Shadow, Tolerance, WayOut, first_impact, proxies_intersect,
+    round_exit,
+};
+use crate::shape::{Convex, PartId, Parts, Point, Proxy, StoredPart};
 use glam::DVec2;
-
-const MAX_PLANES: usize = 16;
-
-/// The most ways out of one obstacle that are tried, the shortest first.
-const MAX_EXITS: usize = 4;
-
-/// The most positions that one search tests.
-const MAX_TRIES: usize = 96;
 
 /// A way out is short if it is within this many times the deepest overlap. A longer one would take
 /// a crushed mover through what crushes it.
 const SHORT_WAY: f64 = 3.0;
 
-/// How many float steps rounding alone may push the mover, as it does out of a narrow wedge.
-const ROUNDING_WAY: f64 = 128.0;
-
-#[derive(Clone, Copy)]
-pub struct Overlap {
-    pub id: u32,
-    /// The contact, as the user would measure it: without the padding of a thin mover.
-    pub hit: Hit,
-    /// With the padding.
-    depth: f64,
-    radius: f32,
+/// How a move begins.
+pub enum Start {
+    Free(Point),
+    Stuck,
+    /// The mover is outside the range of `f32`.
+    Invalid,
 }
 
-/// The positions that are at least `distance` from the origin of the search along `normal`.
-#[derive(Clone, Copy, Default)]
-struct Plane {
-    normal: DVec2,
-    distance: f64,
-}
+/// Told of each overlap at the start that blocks, and of the answer to it.
+pub type Overlapped<'a> = &'a mut dyn FnMut(&Hit, Response);
 
-struct Depenetration {
-    origin: DVec2,
-    /// Whether this is the start of the move, where the mover may be well inside something.
-    starting: bool,
-    planes: [Plane; MAX_PLANES],
-    /// Shrinks to the best way found.
-    max_distance: f64,
-    found: Option<Point>,
-    tries: usize,
-}
-
-impl Mover<'_> {
-    /// Where the move begins, and whether an overlap there asked it to stick. `Some(None)` if there
-    /// is no short way out, and `None` if the mover is outside the range of `f32`.
-    pub fn push_out(&mut self, start: Point) -> Option<Option<(Point, bool)>> {
-        let (mut deepest, mut sticks) = (None, false);
-        self.for_each_overlap(
-            start,
-            &mut |mover, overlap| match mover.ask(overlap.id, &overlap.hit) {
-                Response::Pass => {}
-                response => {
-                    deepest = Some(max(overlap.depth, deepest.unwrap_or(0.0)));
-                    sticks |= response == Response::Stick && overlap.hit.depth > 0.0;
+/// `center` is the mover's, about the origin.
+pub fn start(
+    mover: Mover<'_>,
+    position: Point,
+    center: &dyn Fn() -> Point,
+    encounter: &mut Encounter<'_>,
+    overlapped: Overlapped<'_>,
+) -> Start {
+    let (origin, mut deepest) = (position.as_dvec2(), None);
+    let rounding = mover.slop_at(origin).ulps().max_element() * SLOP_ULPS;
+    // The blockers that it is really in, and not only by rounding.
+    let mut entered = Slots::default();
+    let is_valid = mover.if_placed(position, &mut |placed| {
+        ask_about_overlaps(
+            Proxy::Convex(placed),
+            encounter,
+            &|hit| hit,
+            &mut |overlap, response| {
+                deepest = Some(max(overlap.hit.depth.into(), deepest.unwrap_or(0.0)));
+                if f64::from(overlap.hit.depth) > 2.0 * rounding {
+                    entered.insert(overlap.part.shape);
                 }
+                overlapped(&overlap.hit, response);
             },
-        )?;
-        let free = deepest
-            .map_or(Some(start), |deepest| self.depenetrate(start.as_dvec2(), Some(deepest)));
-        Some(free.map(|position| (position, sticks)))
-    }
-
-    /// Rounds a position that grazes blockers at most.
-    pub fn round_position(&mut self, at: DVec2) -> Option<Point> {
-        self.depenetrate(at, None)
-    }
-
-    fn depenetrate(&mut self, origin: DVec2, depth_at_start: Option<f64>) -> Option<Point> {
-        let max_distance =
-            SHORT_WAY * depth_at_start.unwrap_or(0.0) + ROUNDING_WAY * taxicab(self.ulps(origin));
-        let starting = depth_at_start.is_some();
-        let mut search = Depenetration {
-            origin,
-            starting,
-            planes: Default::default(),
-            max_distance,
-            found: None,
-            tries: 0,
-        };
-        self.explore(&mut search, 0, DVec2::ZERO);
-        search.found
-    }
-
-    /// Tests the position `push` from the origin, which is the nearest within the first `len` planes.
-    fn explore(&mut self, search: &mut Depenetration, len: usize, push: DVec2) {
-        search.tries += 1;
-        let position = narrow(search.origin + push);
-        let Some(overlap) = self.deepest_blocker(position, search.starting) else { return };
-        let Some(overlap) = overlap else {
-            (search.found, search.max_distance) = (Some(position), push.length());
-            return;
-        };
-        for exit in self.exits(search, position, overlap).into_iter().flatten() {
-            // If only rounding put the mover inside, go a little farther each time that it does.
-            let repeats = search.planes[..len]
-                .iter()
-                .filter(|plane| plane.normal.dot(exit.normal) > 0.99)
-                .count();
-            let nudge = exit.normal.abs().dot(self.ulps(search.origin)) * pow2(repeats as i32 - 3);
-            let plane =
-                Plane { distance: max(exit.distance, exit.normal.dot(push) + nudge), ..exit };
-            let next = nearest_within(plane, &search.planes[..len])
-                .filter(|next| next.length() < search.max_distance);
-            if let Some(next) = next.filter(|_| len < MAX_PLANES && search.tries < MAX_TRIES) {
-                search.planes[len] = plane;
-                self.explore(search, len + 1, next);
-            }
-        }
-    }
-
-    /// The shortest ways out of an obstacle. If the mover was not in it at the origin, only those
-    /// on the origin's side count, so that nothing is crossed.
-    fn exits(
-        &self,
-        search: &Depenetration,
-        position: Point,
-        overlap: Overlap,
-    ) -> [Option<Plane>; MAX_EXITS] {
-        let (mut exits, mut corners): ([Option<Plane>; MAX_EXITS], _) = Default::default();
-        let Some(obstacle) = self.scene.slot(overlap.id).shape.as_shape().proxy(&mut corners)
-        else {
-            return exits;
-        };
-        let is_in = |core: &[Point]| {
-            proxies_penetrate(Proxy::Convex(Convex::new(core, self.local.radius)), obstacle)
-        };
-        let began_inside =
-            search.starting && with_hull(self.source, narrow(search.origin), is_in) == Some(true);
-        let (slop, skin) = (
-            self.slop(search.origin, overlap.radius, obstacle.bounds().core),
-            overlap.radius - self.local.radius,
         );
+        true
+    });
+    let Some(deepest) = deepest.filter(|_| !mover.is_free(position, encounter.blockers())) else {
+        return if is_valid { Start::Free(position) } else { Start::Invalid };
+    };
 
-        let mut offer = |normal: DVec2, depth: f64| {
-            let mut plane =
-                Plane { normal, distance: depth + normal.dot(position.as_dvec2() - search.origin) };
-            let own_side =
-                if skin > 0.0 { f64::from(skin) * (1.0 + pow2(-10)) } else { 2.0 * slop(normal) };
-            let is_new = exits.iter().flatten().all(|known| known.normal != normal);
-            if is_new && plane.distance <= if began_inside { f64::MAX } else { own_side } {
-                for exit in &mut exits {
-                    if exit.is_none_or(|exit| plane.distance < exit.distance) {
-                        let Some(longer) = exit.replace(plane) else { break };
-                        plane = longer;
-                    }
-                }
-            }
-        };
-        match obstacle.small() {
-            Some(obstacle) => {
-                _ = with_hull(self.source, position, |core| {
-                    let pair = Pair::new(Convex::new(core, overlap.radius), obstacle);
-                    let mut offer =
-                        |axis: Axis| offer(axis.normal, pair.radius_sum() - axis.separation);
-                    offer(pair.axis());
-                    pair.for_each_face(offer);
-                })
-            }
-            None => offer(overlap.hit.normal.as_dvec2().normalize_or_zero(), overlap.depth),
-        }
-        exits
-    }
-
-    /// [`Self::deepest_overlap`], asking about new shapes until one blocks.
-    fn deepest_blocker(&mut self, position: Point, starting: bool) -> Option<Option<Overlap>> {
-        loop {
-            let Some(overlap) = self.deepest_overlap(position)? else { return Some(None) };
-            let hit =
-                if starting { overlap.hit } else { Hit { t: 1.0, depth: 0.0, ..overlap.hit } };
-            if self.is_known_blocker(overlap.id) || self.ask(overlap.id, &hit) != Response::Pass {
-                return Some(Some(overlap));
-            }
-        }
-    }
-
-    pub fn deepest_overlap(&mut self, position: Point) -> Option<Option<Overlap>> {
-        let mut deepest: Option<Overlap> = None;
-        self.for_each_overlap(position, &mut |_, overlap| {
-            if deepest
-                .is_none_or(|deepest| (overlap.depth, deepest.id) > (deepest.depth, overlap.id))
-            {
-                deepest = Some(overlap);
-            }
+    let center = center().as_dvec2();
+    let from = narrow(center + origin);
+    let way_to = |position: Point| [from, narrow(center + position.as_dvec2())];
+    let is_a_way = |position: Point, blockers: Obstacles<'_>| {
+        in_the_way(way_to(position), blockers, &|shape| entered.contains(shape)).is_none()
+    };
+    let shadow = |offset: DVec2, blockers: Obstacles<'_>| {
+        let (.., part) = in_the_way(way_to(narrow(origin + offset)), blockers, &|shape| {
+            entered.contains(shape)
         })?;
-        Some(deepest)
-    }
-
-    /// Visits what the mover penetrates and has not passed. `None` outside the range of `f32`.
-    fn for_each_overlap(
-        &mut self,
-        position: Point,
-        visit: &mut dyn FnMut(&mut Self, Overlap),
-    ) -> Option<()> {
-        let (scene, (_, reach)) = (self.scene, self.bounds(position.as_dvec2()));
-        with_hull(self.source, position, |core| {
-            for entry in scene
-                .overlapping(Rect::around(core).inflated(min(reach as f32, f32::MAX)), self.mask)
-            {
-                let mut corners = Default::default();
-                let obstacle = scene.slot(entry.id).shape.as_shape().proxy(&mut corners);
-                let overlap = obstacle
-                    .filter(|_| !self.has_passed(entry.id))
-                    .and_then(|obstacle| self.overlap(core, entry.id, obstacle));
-                if let Some(overlap) = overlap {
-                    visit(self, overlap);
-                }
-            }
-        })
-    }
-
-    fn overlap(&self, core: &[Point], id: u32, obstacle: Proxy<'_>) -> Option<Overlap> {
-        let (radius, proxy) =
-            (self.radius_against(obstacle), |radius| Proxy::Convex(Convex::new(core, radius)));
-        let contact = proxies_penetrate(proxy(radius), obstacle)
-            .then(|| proxy_contact(proxy(radius), obstacle))??;
-        let depth = match radius > self.local.radius {
-            true => proxy_contact(proxy(self.local.radius), obstacle)
-                .map_or(0.0, |unpadded| unpadded.depth),
-            false => contact.depth,
+        Some((part?, from.as_dvec2()))
+    };
+    let limit = SHORT_WAY * deepest + rounding_way(mover, origin);
+    encounter.focus(mover.proxy().bounds(), origin, limit / 2.0);
+    // Only known blockers are gone round, so the user hears of nothing but what is on a way out.
+    loop {
+        let Some(found) = nearest_free(
+            mover,
+            origin,
+            limit,
+            encounter.blockers(),
+            &is_a_way,
+            Some(&|offset| shadow(offset, encounter.blockers())),
+        ) else {
+            return Start::Stuck;
         };
-        let hit = Hit {
-            t: 0.0,
-            point: contact.points()[0],
-            normal: contact.normal,
-            depth,
-            edge: contact.edge,
+        if ask_at(mover, found, 0.0, encounter) {
+            continue;
+        }
+        let unknown = Obstacles { known: Known::Unasked, ..encounter.obstacles() };
+        let Some((part, hit, _)) = in_the_way(way_to(found), unknown, &|_| false) else {
+            return Start::Free(found);
         };
-        Some(Overlap { id, hit, depth: contact.depth.into(), radius })
+        encounter.ask(part, &hit);
     }
 }
 
-/// The point nearest the origin that is within all the planes, given that the best for the
-/// `earlier` ones is outside `newest`: it then lies on the edge of `newest` (Seidel's method).
-fn nearest_within(newest: Plane, earlier: &[Plane]) -> Option<DVec2> {
-    let (foot, along) = (newest.normal * newest.distance, newest.normal.perp());
-    let (mut least, mut most) = (f64::NEG_INFINITY, f64::INFINITY);
-    for plane in earlier {
-        let (shortfall, rate) = (plane.distance - plane.normal.dot(foot), plane.normal.dot(along));
-        match rate {
-            _ if rate.abs() <= pow2(-40) && shortfall > 0.0 => return None,
-            _ if rate.abs() <= pow2(-40) => {}
-            _ if rate > 0.0 => least = max(least, shortfall / rate),
-            _ => most = min(most, shortfall / rate),
+/// The first thing found that the mover's centre may not go through: a line, or a shape that it is not
+/// in. From inside a blocker, it may go on into one that the mover `has_entered`.
+fn in_the_way(
+    way: [Point; 2],
+    obstacles: Obstacles<'_>,
+    has_entered: &dyn Fn(u32) -> bool,
+) -> Option<(PartId, Hit, Option<StoredPart>)> {
+    let (path, from, mut found) = (Proxy::sharp(&way), Proxy::sharp(&way[..1]), None);
+    let is_solid = |shape: Proxy<'_>| match shape {
+        Proxy::Convex(convex) => convex.has_area(),
+        Proxy::Outline(outline) => outline.is_filled(),
+    };
+    let is_buried = || {
+        obstacles.any_shape(from.bounds().core, &mut |_, shape| {
+            is_solid(shape) && proxies_intersect(from, shape)
+        })
+    };
+    obstacles.any_obstacle(path.bounds().core, &mut |id, shape| {
+        let is_met = proxies_intersect(path, shape) && !proxies_intersect(from, shape);
+        if is_met && !(has_entered(id.shape) && is_solid(shape) && is_buried()) {
+            let hit = first_impact(from, Path { heading: way, max_t: 1.0 }, shape);
+            found = hit.map(|hit| {
+                let part = shape
+                    .part(hit.edge.unwrap_or(0) as u32, &mut Default::default())
+                    .map(StoredPart::of);
+                (id.with_edge(hit.edge), hit, part)
+            });
+        }
+        found.is_some()
+    });
+    found.map(|(id, hit, part)| (id, Hit { t: 0.0, edge: id.edge_number(), ..hit }, part))
+}
+
+/// Asks about the shapes that the mover would be in at a position. Returns whether there were any.
+fn ask_at(mover: Mover<'_>, position: Point, t: f32, encounter: &mut Encounter<'_>) -> bool {
+    mover.if_placed(position, &mut |placed| {
+        ask_about_overlaps(
+            Proxy::Convex(placed),
+            encounter,
+            &|hit| Hit { t, depth: 0.0, ..hit },
+            &mut |_, _| {},
+        )
+    })
+}
+
+/// How far rounding alone may push the mover, as it does out of a narrow wedge.
+fn rounding_way(mover: Mover<'_>, shift: DVec2) -> f64 {
+    NARROWEST_WEDGE * taxicab(mover.slop_at(shift).ulps())
+}
+
+/// Asks about every shape that `shape` is in and that is not known to block, and reports those that do.
+/// `describe` makes the user's hit from the overlap's. Returns whether there was any to ask about.
+pub fn ask_about_overlaps(
+    shape: Proxy<'_>,
+    encounter: &mut Encounter<'_>,
+    describe: &dyn Fn(Hit) -> Hit,
+    report: &mut dyn FnMut(&Overlap, Response),
+) -> bool {
+    let mut has_asked = false;
+    loop {
+        let overlaps =
+            Overlaps::of(shape, encounter.obstacles(), &|slot| !encounter.answers.blocks(slot));
+        let mut has_passed_an_edge = false;
+        for index in 0..overlaps.len() {
+            let Some(overlap) = overlaps.measure(index, shape, encounter.obstacles()) else {
+                continue;
+            };
+            has_asked = true;
+            match encounter.ask(overlap.part, &describe(overlap.hit)) {
+                Some(response) => report(&overlap, response),
+                None => has_passed_an_edge |= overlap.part.is_numbered,
+            }
+        }
+        // The other edges of that shape are now obstacles of their own.
+        if !has_passed_an_edge {
+            return has_asked;
         }
     }
-    (least <= most).then(|| foot + along * min(max(0.0, least), most))
+}
+
+/// Rounds a move that overlaps blockers by a slop at most.
+pub fn round_position(
+    mover: Mover<'_>,
+    shift: DVec2,
+    encounter: &mut Encounter<'_>,
+) -> Option<Point> {
+    let keeps_its_side = |position: Point, obstacles: Obstacles<'_>| {
+        mover.keeps_its_side(shift, position, obstacles)
+    };
+    let nearest = narrow(mover.base + shift);
+    if mover.is_free(nearest, encounter.obstacles())
+        && keeps_its_side(nearest, encounter.obstacles())
+    {
+        return Some(nearest);
+    }
+    // A step that small can go round anything, so only what it is in at the end needs asking about.
+    ask_at(mover, nearest, 1.0, encounter);
+    while let Some(wall) = mover.wall_crossed(shift, nearest, encounter.obstacles())
+        && encounter.ask(wall.part, &Block { t: 1.0, at: shift, wall }.hit(1.0)).is_none()
+    {}
+    let limit = rounding_way(mover, shift) + mover.slop_at(shift).most();
+    nearest_free(mover, shift, limit, encounter.obstacles(), &keeps_its_side, None)
+}
+
+/// The nearest free position within `limit` that `is_allowed`.
+pub fn nearest_free(
+    mover: Mover<'_>,
+    shift: DVec2,
+    limit: f64,
+    obstacles: Obstacles<'_>,
+    is_allowed: &dyn Fn(Point, Obstacles<'_>) -> bool,
+    shadow: Option<Shadow<'_>>,
+) -> Option<Point> {
+    let is_free = &mut |position: Point| {
+        mover.is_free(position, obstacles) && is_allowed(position, obstacles)
+    };
+    let nearest = narrow(mover.base + shift);
+    if is_free(nearest) {
+        return Some(nearest);
+    }
+    let (bounds, mut found) =
+        (Proxy::Convex(Convex::new(mover.source, mover.hull.radius)).bounds(), None);
+    WayOut::new(mover.proxy(), shift, &obstacles).with_shadow(shadow).find(
+        Limits { distance: limit, pairs: MAX_PAIRS },
+        &mut |exit, _| {
+            let position = round_exit(bounds, mover.base + shift, exit, is_free);
+            found = position.or(found);
+            position.is_some()
+        },
+    );
+    found
 }

@@ -1,49 +1,37 @@
-//! Moves a shape through a space, sliding, bouncing or sticking at what it meets.
+//! Moves a shape through a space, sliding, bouncing or sticking at what it meets, and asks what would
+//! stop one.
 //!
 //! A mover snags when rounding lets it sink a hair into one tile and so run into the side of the
 //! next. The cure is to keep the two concerns apart:
 //!
-//! 1. `travel` follows the motion in `f64`, with the shape unrounded. `block` says what stands in
-//!    the way, and lets pass whatever is only grazed by less than the rounding of `f32`.
+//! 1. `travel` follows the motion in `f64`, with the shape unrounded. `leg` says what stands in
+//!    the way, and lets pass whatever is overlapped by no more than the rounding of `f32`, the `slop`.
 //! 2. `depenetrate` then finds the nearest `f32` position at which the rounded shape, tested exactly,
-//!    penetrates no blocker. It also pushes out of an overlap at the start.
+//!    penetrates no blocker. It also pushes out of an `overlap` at the start.
+//!
+//! Both see the space as one source of parts, `obstacles`, and so meet only its surface.
 
-mod block;
+mod answers;
 mod depenetrate;
+mod encounter;
+mod leg;
 mod mover;
+mod obstacles;
+mod overlap;
+mod probe;
+mod response;
+mod slop;
 mod travel;
 
-use crate::broad::{Handle, Space};
-use crate::query::Hit;
-use crate::shape::{AsShape, Point, point};
+use crate::broad::{Handle, Scene, Space};
+use crate::exact::Path;
+use crate::query::{Hit, Ray, composite};
+use crate::shape::{AsShape, ShapeRef, point};
+use answers::Answers;
+use encounter::Encounter;
 use glam::Vec2;
-
-/// What a mover does about a shape that it meets.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Response {
-    /// Go through it, for the rest of this move: a trigger, or a one-way platform from below.
-    Pass,
-    /// Lose the speed into it, and go on along it.
-    Slide,
-    /// Leave with this share of the speed into it: 1 is elastic. 0, less, or NaN is a slide.
-    Bounce(f32),
-    /// Stop on it.
-    Stick,
-}
-
-/// The outcome of [`Space::move_shape`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Moved {
-    /// Where the mover is now. Keep it as it is: adding a difference would round again.
-    pub position: Point,
-    /// The velocity after every slide and bounce.
-    pub velocity: Vec2,
-    /// It began inside blockers with no short way out, as when it is crushed. It has not moved, and
-    /// its velocity is zero.
-    pub stuck: bool,
-}
+use obstacles::{Known, Nearby, Obstacles};
+pub use response::{Moved, Response};
 
 impl<T> Space<T> {
     /// Moves the shape `local.translated(position)` by `velocity * dt`, and asks `respond` what to
@@ -51,8 +39,9 @@ impl<T> Space<T> {
     ///
     /// If the mover penetrates no blocker at the start, it penetrates none at the end and has
     /// crossed none. Touching never blocks motion along or away from a surface, and the seams
-    /// between flush shapes are not felt. An overlap at the start is pushed out the short way, or
-    /// reported as [`stuck`](Moved::stuck).
+    /// between flush shapes are not felt. An overlap at the start is pushed out by the shortest way
+    /// that takes the mover's centre through nothing. With none within three times the deepest
+    /// overlap, it is [`stuck`](Moved::stuck).
     ///
     /// In a [`Hit`], `t` is the share of `dt` gone by, and `depth` is above 0 only for an overlap at
     /// the start. After 256 hits the rest of `dt` is dropped. A concave `local` moves as its convex
@@ -87,6 +76,111 @@ impl<T> Space<T> {
         mut respond: impl FnMut(Handle, &Hit) -> Response,
     ) -> Moved {
         let start = Moved { position: point(position), velocity: point(velocity), stuck: false };
-        mover::run(&self.scene, local.as_shape(), start, dt, mask, &mut respond).unwrap_or(start)
+        let encounter = &mut Encounter::new(&self.scene, mask, &mut respond);
+        travel::run(&local.as_shape(), start, dt, encounter).unwrap_or(start)
     }
+
+    /// The shortest move to a free spot, as [`push_out`](crate::push_out) gives it for all the shapes in
+    /// `mask` together. A seam between flush shapes is no way out, even for a point.
+    ///
+    /// It is zero if `shape` is free already or invalid, and `None` if no spot is within `max`.
+    ///
+    /// ```
+    /// use graze2d::{Aabb, Circle, Space, point};
+    ///
+    /// let mut level = Space::new();
+    /// for x in 0..8 {
+    ///     level.insert(Aabb::from_min_size([16.0 * x as f32, -16.0], [16.0, 16.0]), 1, ());
+    /// }
+    /// let buried = Circle::new([48.0, -3.0], 2.0);
+    /// assert_eq!(level.push_out(&buried, 50.0, 1), Some(point([0.0, 5.0])));
+    /// ```
+    #[must_use]
+    #[doc(alias = "spawn", alias = "depenetrate")]
+    pub fn push_out(&self, shape: &impl AsShape, max: f32, mask: u64) -> Option<Vec2> {
+        push_out(&self.scene, &shape.as_shape(), max, mask)
+    }
+
+    /// The first thing in `mask` that would block `shape` from moving by `motion`: a ground check, or a
+    /// look ahead.
+    ///
+    /// Unlike [`sweep`](Self::sweep), it ignores what the shape only touches, or overlaps by rounding, and
+    /// then leaves or slides along. Its normal is the level's, never that of a face that a neighbour hides.
+    /// A deeper overlap at the start is a hit at `t == 0`, with a depth.
+    ///
+    /// `filter` hears of each hit in order, and says whether it counts. One that does not is passed as by
+    /// [`Response::PassPart`].
+    ///
+    /// ```
+    /// use graze2d::{Aabb, Space, point};
+    ///
+    /// let mut level = Space::new();
+    /// level.insert(Aabb::from_corners([-99.0, -9.0], [99.0, 0.0]), 1, "floor");
+    /// level.insert(Aabb::from_corners([20.0, 0.0], [30.0, 50.0]), 1, "wall");
+    /// let standing = Aabb::from_corners([0.0, 0.0], [10.0, 20.0]);
+    ///
+    /// let (ahead, hit) = level.probe(&standing, [40.0, 0.0], 1, |_, _| true).unwrap();
+    /// assert_eq!((level[ahead], hit.t), ("wall", 0.25));
+    /// let (_, ground) = level.probe(&standing, [0.0, -1.0], 1, |_, _| true).unwrap();
+    /// assert_eq!((ground.t, ground.normal), (0.0, point([0.0, 1.0])));
+    /// ```
+    #[doc(alias = "ground_check", alias = "test_move")]
+    pub fn probe(
+        &self,
+        shape: &impl AsShape,
+        motion: impl Into<[f32; 2]>,
+        mask: u64,
+        mut filter: impl FnMut(Handle, &Hit) -> bool,
+    ) -> Option<(Handle, Hit)> {
+        probe::run(
+            &self.scene,
+            &shape.as_shape(),
+            (Path::by(point(motion)), false),
+            mask,
+            &mut filter,
+        )
+    }
+
+    /// [`probe`](Self::probe) for a ray, which cannot slip into a seam or between two shapes that meet at
+    /// a corner.
+    ///
+    /// The hit's point is a float step or so clear of every line, on the side that the ray came from. So
+    /// the next ray can start there, and stays in its room.
+    ///
+    /// ```
+    /// use graze2d::{Aabb, Polyline, Ray, Space, point};
+    ///
+    /// let mut level = Space::new();
+    /// level.insert(Polyline::closed(Aabb::from_corners([0.0, 0.0], [9.0, 5.0]).vertices())?, 1, ());
+    /// let (mut from, mut heading) = (point([1.0, 1.0]), point([0.7, 0.3]));
+    /// for _ in 0..1000 {
+    ///     let (_, hit) = level.probe_ray(&Ray::new(from, heading), 1, |_, _| true).unwrap();
+    ///     (from, heading) = (hit.point, heading.reflect(hit.normal));
+    /// }
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    #[doc(alias = "ricochet", alias = "laser")]
+    pub fn probe_ray(
+        &self,
+        ray: &Ray,
+        mask: u64,
+        mut filter: impl FnMut(Handle, &Hit) -> bool,
+    ) -> Option<(Handle, Hit)> {
+        probe::run(&self.scene, &ray.origin.as_shape(), (ray.path, true), mask, &mut filter)
+    }
+}
+
+fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
+    composite::push_out(
+        shape,
+        &Obstacles {
+            scene,
+            mask,
+            answers: &Answers::default(),
+            nearby: &Nearby::NONE,
+            known: Known::Either,
+        },
+        None,
+        max,
+    )
 }

@@ -1,11 +1,14 @@
 //! Follows a move from hit to hit, and lands it on an `f32` position.
 
-use super::block::Leg;
+use super::depenetrate::{self, Start, round_position};
+use super::encounter::Encounter;
+use super::leg::Leg;
 use super::mover::Mover;
-use super::{Moved, Response};
+use super::overlap::Overlaps;
+use super::response::{Moved, Response};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit};
 use crate::query::Hit;
-use crate::shape::Point;
+use crate::shape::{Convex, Parts, Point, Proxy, ShapeRef, hull, mass};
 use glam::DVec2;
 
 /// The most slides and bounces in one move.
@@ -16,6 +19,9 @@ const HEAD_ON: f64 = pow2(-23);
 
 /// A move that keeps less than this share of the speed is too slow to outrun rounding.
 const STOPPED: f64 = pow2(-16);
+
+/// Far less than this is no motion in any `f32`, and its square would underflow.
+const LEAST_STEP: f64 = pow2(-200);
 
 /// Halvings that take any leg down to a float step.
 const BISECTIONS: usize = 26;
@@ -29,107 +35,180 @@ struct Course {
     bounced: bool,
 }
 
-impl Mover<'_> {
-    /// `None` if the mover is outside the range of `f32` at the start.
-    pub fn travel(&mut self, start: Moved, dt: f32) -> Option<Moved> {
-        let Some((from, sticks)) = self.push_out(start.position)? else {
-            return Some(Moved { velocity: Point::ZERO, stuck: true, ..start });
+/// `None` for invalid input.
+pub fn run(
+    shape: &ShapeRef<'_>,
+    start: Moved,
+    dt: f32,
+    encounter: &mut Encounter<'_>,
+) -> Option<Moved> {
+    let mut corners = Default::default();
+    let proxy = shape.valid_proxy(&mut corners)?;
+    if !(start.position.is_finite() && start.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt))
+    {
+        return None;
+    }
+    let (source, radius) = (shape.before_translation(proxy).vertices(), proxy.bounds().radius);
+    hull::translated(source, Point::ZERO, |core| {
+        let mover = Mover::new(Convex::new(core, radius), DVec2::ZERO, source);
+        let mut wanted = start.velocity.as_dvec2();
+        encounter.focus(
+            mover.proxy().bounds(),
+            start.position.as_dvec2(),
+            wanted.length() * f64::from(dt),
+        );
+        let (mut sticks, center) = (false, || mass::center_of(mover.proxy()));
+        let from = match depenetrate::start(
+            mover,
+            start.position,
+            &center,
+            encounter,
+            &mut |hit, response| {
+                sticks |= response == Response::Stick;
+                if let Response::BounceOff { .. } = response {
+                    wanted = bounce(wanted, hit.normal.as_dvec2(), response).unwrap_or(wanted);
+                }
+            },
+        ) {
+            Start::Free(position) => position,
+            Start::Stuck => return Some(Moved { velocity: Point::ZERO, stuck: true, ..start }),
+            Start::Invalid => return None,
         };
-        let wanted = if sticks { DVec2::ZERO } else { start.velocity.as_dvec2() };
-        let course = self.follow(from.as_dvec2(), wanted, dt.into());
-        let (mut position, mut velocity) = (from, course.velocity);
-        if course.end != from.as_dvec2() {
-            position = self.round_position(course.end).unwrap_or_else(|| {
-                velocity = DVec2::ZERO;
-                self.back_off(&course).unwrap_or(from)
-            });
+        let (wanted, at) = (if sticks { DVec2::ZERO } else { wanted }, from.as_dvec2());
+
+        let horizon = at.abs() + taxicab(wanted) * f64::from(dt);
+        if !mover.slop.towards(horizon).at(at).may_be_thin(0.0) {
+            return Some(travel(mover, at, wanted, dt.into(), encounter));
         }
-        // At rest in a corner, only a step forwards is taken, so rounding cannot rock the mover.
-        let at_rest = !course.bounced && taxicab(velocity) <= STOPPED * taxicab(wanted);
-        if at_rest && offset(from, position).dot(wanted) <= 0.0 {
-            position = from;
-        }
-        Some(Moved { position, velocity: narrow(velocity), stuck: false })
+        // A thin mover sets out as it was rounded, since only that is known to be on its side of a line.
+        hull::translated(source, from, |core| {
+            travel(
+                Mover::new(Convex::new(core, radius), at, source),
+                DVec2::ZERO,
+                wanted,
+                dt.into(),
+                encounter,
+            )
+        })
+    })?
+}
+
+fn travel(
+    mover: Mover<'_>,
+    start: DVec2,
+    wanted: DVec2,
+    dt: f64,
+    encounter: &mut Encounter<'_>,
+) -> Moved {
+    let (from, course) = (narrow(mover.base + start), follow(mover, start, wanted, dt, encounter));
+    let (mut position, mut velocity) = (from, course.velocity);
+    if course.end != start {
+        position = round_position(mover, course.end, encounter).unwrap_or_else(|| {
+            velocity = DVec2::ZERO;
+            back_off(mover, &course, encounter).unwrap_or(from)
+        });
     }
-
-    fn follow(&mut self, from: DVec2, mut wanted: DVec2, dt: f64) -> Course {
-        let mut course = Course { end: from, velocity: wanted, last_turn: from, bounced: false };
-        let (mut time_left, mut hits) = (1.0, 0);
-        // The wall that the mover is sliding on, and where it met it.
-        let mut wall: Option<(DVec2, DVec2)> = None;
-        while hits < MAX_HITS {
-            let leg = Leg {
-                from: course.end,
-                step: course.velocity * (dt * time_left),
-                sliding: wall.is_some(),
-            };
-            // Far less than this is no motion in any `f32`, and its square would underflow.
-            if taxicab(leg.step) < pow2(-200) {
-                break;
-            }
-            let block = self.first_block(leg);
-            course.end = block.map_or(leg.from + leg.step, |block| block.at);
-            let ulps = taxicab(self.ulps(course.end));
-            if taxicab(course.end - leg.from) > ulps {
-                course.last_turn = leg.from;
-            }
-            let Some(block) = block else { break };
-            time_left *= 1.0 - block.t;
-
-            let (normal, point) = (block.normal, narrow(block.point));
-            let hit = Hit {
-                t: (1.0 - time_left) as f32,
-                point,
-                normal: normal.as_vec2(),
-                depth: 0.0,
-                edge: block.edge,
-            };
-            let into = normal * normal.dot(course.velocity);
-            match self.ask(block.id, &hit) {
-                Response::Pass => continue,
-                Response::Stick => course.velocity = DVec2::ZERO,
-                Response::Bounce(share) if share > 0.0 => {
-                    let bounced = course.velocity - into * (1.0 + f64::from(min(share, f32::MAX)));
-                    course.velocity =
-                        bounced.map(|part| min(max(part, f32::MIN.into()), f32::MAX.into()));
-                    (wanted, wall, course.bounced) = (course.velocity, None, true);
-                }
-                Response::Slide | Response::Bounce(_) => {
-                    // An acute corner turns the mover into the wall that it came along, and an
-                    // obtuse one turns it against where it wanted to go. Both are a stop.
-                    let slid = course.velocity - into;
-                    let wedged = wall.is_some_and(|(before, met)| {
-                        before.dot(normal) < 0.0 && taxicab(course.end - met) <= ulps
-                    });
-                    let head_on = taxicab(slid) <= HEAD_ON * taxicab(into);
-                    let stops = wedged || head_on || slid.dot(wanted) <= 0.0;
-                    course.velocity = if stops { DVec2::ZERO } else { slid };
-                    wall = Some((normal, course.end));
-                }
-            }
-            hits += 1;
-        }
-        course
+    // At rest in a corner, only a step forwards is taken, so rounding cannot rock the mover.
+    let at_rest = !course.bounced && taxicab(velocity) <= STOPPED * taxicab(wanted);
+    let is_a_step =
+        |by: DVec2| by.dot(wanted) > 0.0 && by.abs().cmpge(mover.slop_at(start).ulps() / 8.0).any();
+    if at_rest && !is_a_step(offset(from, position)) {
+        position = from;
     }
+    Moved { position, velocity: narrow(velocity), stuck: false }
+}
 
-    /// The mover has grazed its way into a gap that no `f32` position fits. Finds how far along the
-    /// last leg it does fit, and reports the gap's mouth as a hit.
-    fn back_off(&mut self, course: &Course) -> Option<Point> {
-        let (mut fits, mut jams) = (course.last_turn, course.end);
-        let mut position = self.round_position(fits)?;
-        for _ in 0..BISECTIONS {
-            let middle = (fits + jams) / 2.0;
-            match self.round_position(middle) {
-                Some(settled) => (fits, position) = (middle, settled),
-                None => jams = middle,
-            }
+/// The velocity after a bounce off a wall, or `None` if the response is none.
+fn bounce(velocity: DVec2, normal: DVec2, response: Response) -> Option<DVec2> {
+    let (share, wall) = match response {
+        Response::Bounce(share) if share > 0.0 => (share, DVec2::ZERO),
+        Response::BounceOff { share, velocity } => {
+            (max(share, 0.0), if velocity.is_finite() { velocity.as_dvec2() } else { DVec2::ZERO })
         }
-        if let Some(overlap) =
-            self.deepest_overlap(narrow(jams)).flatten().filter(|_| course.end != course.last_turn)
-        {
+        _ => return None,
+    };
+    let closing = max(normal.dot(wall - velocity), 0.0);
+    let bounced = velocity + normal * (closing * (1.0 + f64::from(min(share, f32::MAX))));
+    Some(bounced.map(|part| min(max(part, f32::MIN.into()), f32::MAX.into())))
+}
+
+fn follow(
+    mover: Mover<'_>,
+    from: DVec2,
+    mut wanted: DVec2,
+    dt: f64,
+    encounter: &mut Encounter<'_>,
+) -> Course {
+    let mut course = Course { end: from, velocity: wanted, last_turn: from, bounced: false };
+    // The velocity of the motion. It is less than the mover's behind a wall that is itself moving away.
+    let (mut travelling, mut time_left) = (wanted, 1.0);
+    // The wall that the mover is sliding on, and where it met it.
+    let mut wall: Option<(DVec2, DVec2)> = None;
+    for _ in 0..MAX_HITS {
+        let (start, step) = (course.end, travelling * (dt * time_left));
+        if taxicab(step) < LEAST_STEP {
+            break;
+        }
+        let mut leg = Leg::new(mover.proxy(), mover.slop, start, step, 1.0);
+        let met = encounter
+            .follow(&mut leg, &|block, _| block.hit((1.0 - time_left * (1.0 - block.t)) as f32));
+        course.end = met.map_or_else(|| end_of(&leg, encounter), |met| met.0.at);
+        let rounding = taxicab(mover.slop_at(course.end).ulps());
+        if taxicab(course.end - start) > rounding {
+            course.last_turn = start;
+        }
+        let Some((block, _, response)) = met else { break };
+        let normal = block.wall.normal;
+        time_left *= 1.0 - block.t;
+
+        if let Some(bounced) = bounce(course.velocity, normal, response) {
+            travelling = bounced - normal * min(normal.dot(bounced), 0.0);
+            (course.velocity, course.bounced, wanted, wall) = (bounced, true, bounced, None);
+            continue;
+        }
+        // An acute corner turns the mover into the wall that it came along, and an obtuse one turns it
+        // against where it wanted to go. Both are a stop.
+        let into = normal * normal.dot(travelling);
+        let slid = travelling - into;
+        let wedged = wall.is_some_and(|(before, met)| {
+            before.dot(normal) < 0.0 && taxicab(course.end - met) <= rounding
+        });
+        let head_on = taxicab(slid) <= HEAD_ON * taxicab(into);
+        let stops = response == Response::Stick || wedged || head_on || slid.dot(wanted) <= 0.0;
+        travelling = if stops { DVec2::ZERO } else { slid };
+        (course.velocity, wall) = (travelling, Some((normal, course.end)));
+    }
+    course
+}
+
+/// Where a free leg ends: on its path, unless something keeps it in a lane, which is then a hit.
+fn end_of(leg: &Leg<'_>, encounter: &mut Encounter<'_>) -> DVec2 {
+    let hit = leg
+        .step_back()
+        .and_then(|mut step| encounter.follow(&mut step, &|block, _| block.hit(1.0)));
+    if hit.is_none() { leg.end_of_path() } else { leg.end() }
+}
+
+/// The mover has slid into a gap that no `f32` position fits. Finds how far along the last leg it does
+/// fit, and reports the gap's mouth as a hit.
+fn back_off(mover: Mover<'_>, course: &Course, encounter: &mut Encounter<'_>) -> Option<Point> {
+    let (mut fits, mut jams) = (course.last_turn, course.end);
+    let mut position = round_position(mover, fits, encounter)?;
+    for _ in 0..BISECTIONS {
+        let middle = (fits + jams) / 2.0;
+        match round_position(mover, middle, encounter) {
+            Some(rounded) => (fits, position) = (middle, rounded),
+            None => jams = middle,
+        }
+    }
+    mover.if_placed(narrow(mover.base + jams), &mut |placed| {
+        let (placed, obstacles) = (Proxy::Convex(placed), encounter.obstacles());
+        let overlap = Overlaps::of(placed, obstacles, &|_| true).measure(0, placed, obstacles);
+        if let Some(overlap) = overlap.filter(|_| course.end != course.last_turn) {
             let normal = unit(course.last_turn - course.end).as_vec2();
-            self.ask(overlap.id, &Hit { t: 1.0, normal, depth: 0.0, ..overlap.hit });
+            encounter.ask(overlap.part, &Hit { t: 1.0, normal, depth: 0.0, ..overlap.hit });
         }
-        Some(position)
-    }
+        true
+    });
+    Some(position)
 }

@@ -5,8 +5,9 @@ use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_prox
 /// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
 ///
 /// For two convex shapes, `normal * depth` is the shortest move that leaves them just touching.
-/// With a [`Polygon`](crate::Polygon) or [`Polyline`](crate::Polyline) it is the deepest local
-/// contact, always with a real edge, so it may take several pushes to get free.
+/// With a [`Polygon`](crate::Polygon) or [`Polyline`](crate::Polyline), a shallow contact is the face
+/// on which the shortest way out ends, or the deeper of two in a corner. It never asks for more than
+/// that way, which [`push_out`](super::push_out) gives whole.
 ///
 /// ```
 /// use graze2d::{Aabb, contact, point};

@@ -1,7 +1,9 @@
 use super::composite::proxies_intersect;
+use super::convex::overlap;
 use super::fast::intersects as door;
 use crate::exact::rarely;
-use crate::shape::{AsShape, ShapeRef, with_proxies};
+use crate::shape::{AsShape, ShapeRef, small_pair, with_proxies};
+use core::cmp::Ordering;
 
 /// Whether two shapes share a point. Touching counts, and so does one lying inside the other.
 ///
@@ -38,5 +40,9 @@ fn whole(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 #[cold]
 #[inline(never)]
 fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    with_proxies(a, b, proxies_intersect).unwrap_or(false)
+    // Ties are common on a grid, and between small shapes they need no proxies.
+    match small_pair(a, b, &mut Default::default()) {
+        Some((a, b)) => a.is_valid() && b.is_valid() && overlap::within(a, b, Ordering::is_le),
+        None => with_proxies(a, b, proxies_intersect).unwrap_or(false),
+    }
 }

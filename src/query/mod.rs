@@ -1,11 +1,11 @@
-//! Questions about one pair of shapes. None allocates.
+//! Questions about one pair of shapes.
 //!
 //! The files named after the questions hold the docs and the dispatch. The work is done in three
 //! tiers, each of which uses only those below it:
 //!
 //! | Tier | Knows |
 //! |---|---|
-//! | `composite` | many parts: traversal, the even-odd fill, crossings |
+//! | `composite` | many parts: traversal, the even-odd fill, crossings, hidden faces, the way out |
 //! | `fast` | `f32` and closed forms, which give a sure answer or "unsure" |
 //! | `convex` | one convex pair in general: exact overlap, separation, closest points, clipping, advancement |
 //!
@@ -39,6 +39,7 @@ mod distance;
 mod fast;
 mod intersects;
 mod penetrates;
+mod push_out;
 mod ray;
 mod results;
 
@@ -48,5 +49,6 @@ pub use contains::contains;
 pub use distance::{closest_points, distance};
 pub use intersects::intersects;
 pub use penetrates::penetrates;
+pub use push_out::push_out;
 pub use ray::Ray;
 pub use results::{Contact, Hit};

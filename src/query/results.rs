@@ -16,7 +16,7 @@ pub struct Contact {
     /// How far to push. Above 0 exactly when the shapes [`penetrates`](crate::penetrates).
     pub depth: f32,
     /// If `b` is a [`Polygon`](crate::Polygon) or a [`Polyline`](crate::Polyline), which of its
-    /// edges the contact is with. `None` also when `b` is wholly inside a polygon.
+    /// edges the contact is with.
     pub edge: Option<usize>,
     /// A single point is stored twice.
     pub(super) points: [Point; 2],
@@ -25,8 +25,8 @@ pub struct Contact {
 impl Contact {
     /// One point on `b`, or two where faces meet.
     ///
-    /// They lie in the overlap, and on `b`'s surface wherever the overlap reaches it. For a shape
-    /// wholly inside a [`Polygon`](crate::Polygon) there is one, the nearest between the two.
+    /// For convex shapes they lie in the overlap, and on `b`'s surface wherever the overlap reaches it.
+    /// With an outline they are on the face of `b` by which `a` leaves.
     #[inline]
     pub fn points(&self) -> &[Point] {
         &self.points[..1 + usize::from(self.points[0] != self.points[1])]

@@ -1,8 +1,9 @@
 //! The one form of every convex shape: a few vertices and a radius.
 
 use super::{Outline, Point};
-use crate::exact::orientation;
-use crate::float::{compare, offset};
+use crate::exact::{clear_winding, orientation};
+use crate::float::{compare, max, offset};
+use crate::tree::Rect;
 use glam::DVec2;
 
 /// The points within `radius` of the hull of `vertices`, which is called the core.
@@ -47,6 +48,21 @@ impl<'a> Convex<'a> {
         self.faces()
             .next()
             .is_some_and(|face| self.vertices.iter().any(|&v| orientation(face, v).is_ne()))
+    }
+
+    #[inline]
+    pub fn has_area(self) -> bool {
+        let is_plainly_solid =
+            matches!(*self.vertices, [a, b, c, ..] if clear_winding(a, b, c).is_some());
+        self.radius > 0.0 || is_plainly_solid || self.has_solid_core()
+    }
+
+    /// At most the least width, and at least a third of it.
+    pub fn thickness(self) -> f64 {
+        let (first, Rect { min, max: most }) = (self.vertices[0], Rect::around(self.vertices));
+        let twice_area: f64 =
+            edges(self.vertices).map(|[a, b]| offset(first, a).perp_dot(offset(first, b))).sum();
+        2.0 * f64::from(self.radius) + max(twice_area / 2.0 / offset(min, most).length(), 0.0)
     }
 
     /// How many edges there are, counting a segment's two and none for a point.

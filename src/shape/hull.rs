@@ -1,14 +1,15 @@
 //! The exact convex hull, by Andrew's monotone chain.
 
-use super::{Point, edges};
-use crate::exact::orientation;
-use crate::float::lexical;
+use super::{Convex, Point, edges};
+use crate::exact::{clear_winding, orientation};
+use crate::float::{heap_sort, lexical};
+use alloc::vec::Vec;
 
 /// Moves the hull of some finite points, at least one, to the front and returns its length. It
 /// runs counter-clockwise from the lexically least point, and has no repeated or collinear ones.
 pub fn in_place(points: &mut [Point]) -> usize {
     let least = (0..points.len()).min_by(|&i, &j| lexical(points[i], points[j])).unwrap_or(0);
-    points.rotate_left(least);
+    rotate_left(points, least);
     if is_hull(points) {
         return points.len();
     }
@@ -28,7 +29,7 @@ pub fn in_place(points: &mut [Point]) -> usize {
     }
     let (lower, upper) = points.split_at_mut(lower_len);
     for chain in [lower, &mut *upper] {
-        heap_sort(chain);
+        heap_sort(chain, |&a, &b| lexical(a, b).is_lt());
     }
     upper.reverse();
 
@@ -49,6 +50,20 @@ pub fn in_place(points: &mut [Point]) -> usize {
     len
 }
 
+/// By swaps alone, which is far less code than the slice's own method.
+fn rotate_left(points: &mut [Point], mut middle: usize) {
+    let (mut first, mut next) = (0, middle);
+    while first != next {
+        points.swap(first, next);
+        (first, next) = (first + 1, next + 1);
+        if next == points.len() {
+            next = middle;
+        } else if first == middle {
+            middle = next;
+        }
+    }
+}
+
 /// The hull with its last vertex repeated to make four, or the points themselves if not finite.
 #[cold]
 pub fn of_four(mut points: [Point; 4]) -> [Point; 4] {
@@ -60,6 +75,37 @@ pub fn of_four(mut points: [Point; 4]) -> [Point; 4] {
     points
 }
 
+/// Runs `work` on the hull of the vertices, each moved and rounded. Only a long list allocates.
+/// `None` if one leaves the range of `f32`.
+pub fn translated<T>(
+    vertices: &[Point],
+    offset: Point,
+    work: impl FnOnce(&[Point]) -> T,
+) -> Option<T> {
+    let (mut short, mut long) = ([Point::ZERO; Convex::SMALL], Vec::new());
+    let moved = short.get_mut(..vertices.len()).unwrap_or_else(|| {
+        long.resize(vertices.len(), Point::ZERO);
+        &mut long
+    });
+    moved.iter_mut().zip(vertices).for_each(|(moved, &vertex)| *moved = vertex + offset);
+    moved.iter().all(|vertex| vertex.is_finite()).then(|| {
+        let len = if is_plainly_hull(moved) { moved.len() } else { in_place(moved) };
+        work(&moved[..len])
+    })
+}
+
+/// Up to four points that all turn left go round only once.
+fn is_plainly_hull(ring: &[Point]) -> bool {
+    let turns_left = |a, b, c| clear_winding(a, b, c) == Some(1.0);
+    match *ring {
+        [a, b, c] => turns_left(a, b, c),
+        [a, b, c, d] => {
+            turns_left(a, b, c) & turns_left(b, c, d) & turns_left(c, d, a) & turns_left(d, a, b)
+        }
+        _ => ring.len() < 3,
+    }
+}
+
 /// True for most posed hulls: every corner turns left, and the ring goes round only once.
 fn is_hull(ring: &[Point]) -> bool {
     let corners = || edges(ring).zip(ring.iter().cycle().skip(2));
@@ -67,25 +113,4 @@ fn is_hull(ring: &[Point]) -> bool {
         |&([a, b], &c): &([Point; 2], &Point)| lexical(a, b).is_lt() && lexical(b, c).is_gt();
     corners().all(|(edge, &next)| orientation(edge, next).is_gt())
         && corners().filter(is_peak).count() == 1
-}
-
-/// Into lexical order. Every query links the hull, and the standard sort would add 16 KB to it.
-fn heap_sort(points: &mut [Point]) {
-    let sift_down = |heap: &mut [Point], mut parent: usize| {
-        while 2 * parent + 1 < heap.len() {
-            let left = 2 * parent + 1;
-            let child = left
-                + usize::from(left + 1 < heap.len() && lexical(heap[left], heap[left + 1]).is_lt());
-            if lexical(heap[parent], heap[child]).is_ge() {
-                break;
-            }
-            heap.swap(parent, child);
-            parent = child;
-        }
-    };
-    (0..points.len() / 2).rev().for_each(|parent| sift_down(points, parent));
-    for end in (1..points.len()).rev() {
-        points.swap(0, end);
-        sift_down(&mut points[..end], 0);
-    }
 }

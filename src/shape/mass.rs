@@ -47,15 +47,15 @@ impl Mass {
         }
     }
 
-    fn of(shape: ShapeRef<'_>, origin: Point) -> Self {
-        let (mut mass, mut corners) = (Self::default(), Corners::default());
-        match shape.proxy(&mut corners) {
+    fn of(shape: Option<Proxy<'_>>, origin: Point) -> Self {
+        let mut mass = Self::default();
+        match shape {
             Some(Proxy::Convex(convex)) => {
                 mass.add_ring(origin, convex.vertices, 1.0);
                 mass.add_rounding(origin, convex.vertices, convex.radius.into());
             }
-            Some(Proxy::Outline(outline)) if outline.is_filled() => {
-                for (index, ring) in outline.rings().enumerate() {
+            Some(Proxy::Outline(placed)) if placed.is_filled() => {
+                for (index, ring) in placed.outline.rings().enumerate() {
                     mass.add_ring(origin, ring, if index == 0 { 1.0 } else { -1.0 });
                 }
             }
@@ -66,14 +66,20 @@ impl Mass {
 }
 
 pub fn area(shape: ShapeRef<'_>) -> f32 {
-    let area = shape.outer_rect().map_or(0.0, |rect| Mass::of(shape, rect.center()).area);
+    let mut corners = Corners::default();
+    let area = shape
+        .outer_rect()
+        .map_or(0.0, |rect| Mass::of(shape.proxy(&mut corners), rect.center()).area);
     min(max(area as f32, 0.0), f32::MAX)
 }
 
 pub fn center(shape: ShapeRef<'_>) -> Point {
-    let Some(rect) = shape.outer_rect() else { return Point::NAN };
-    let middle = Aabb::from_rect(rect).middle();
-    let mass = Mass::of(shape, middle);
+    shape.valid_proxy(&mut Corners::default()).map_or(Point::NAN, center_of)
+}
+
+pub fn center_of(shape: Proxy<'_>) -> Point {
+    let middle = Aabb::from_rect(shape.bounds().rect()).middle();
+    let mass = Mass::of(Some(shape), middle);
     if mass.area > 0.0 { narrow(middle.as_dvec2() + mass.moment / mass.area) } else { middle }
 }
 

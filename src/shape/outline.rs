@@ -10,6 +10,10 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
+/// The layers in the tree. One edge of each ring has the second.
+const EDGE: u64 = 1;
+const FIRST_EDGE: u64 = 2;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
     Open,
@@ -62,8 +66,15 @@ impl Outline {
     pub(super) fn indexed(mut self: Box<Self>) -> Box<Self> {
         self.vertices.shrink_to_fit();
         self.link();
-        let mut tree = Tree::default();
-        tree.pack(self.edge_count(), &|id| self.entry(id));
+        // A repeated vertex adds nothing, unless it is all that its ring has.
+        let mut edges = Vec::with_capacity(self.edge_count());
+        for ring in (0..self.ring_ends.len()).map(|ring| self.ring(ring)) {
+            let mut real = ring.clone().filter(|&id| self.vertex(id) != self.vertex(self.next(id)));
+            edges.push((real.next().unwrap_or(ring.start), true));
+            edges.extend(real.map(|id| (id, false)));
+        }
+        let mut tree = Tree::for_ids(self.vertices.len());
+        tree.pack(edges.len(), &|rank| self.entry(edges[rank as usize]));
         self.tree = tree;
         self
     }
@@ -74,7 +85,7 @@ impl Outline {
         [ring.len() as u32][..].clone_into(&mut self.ring_ends);
         self.link();
         let mut tree = core::mem::take(&mut self.tree);
-        tree.pack_in_order(ring.len(), &|id| self.entry(id));
+        tree.pack_in_order(ring.len(), &|id| self.entry((id, id == 0)));
         self.tree = tree;
     }
 
@@ -97,12 +108,16 @@ impl Outline {
         self.link();
         let mut tree = core::mem::take(&mut self.tree);
         tree.copy_from(&source.tree);
-        tree.refit(|id| self.entry(id).rect);
+        tree.refit(|id| Rect::around(&self.edge(id)));
         self.tree = tree;
     }
 
-    fn entry(&self, id: u32) -> Entry {
-        Entry { rect: Rect::around(&self.edge(id)), layers: 1, id }
+    fn entry(&self, (id, is_first): (u32, bool)) -> Entry {
+        Entry {
+            rect: Rect::around(&self.edge(id)),
+            layers: if is_first { EDGE | FIRST_EDGE } else { EDGE },
+            id,
+        }
     }
 
     fn link(&mut self) {
@@ -225,7 +240,13 @@ impl Outline {
     /// The edges whose boxes overlap `rect`.
     #[inline]
     pub fn edges_near(&self, rect: Rect) -> impl Iterator<Item = u32> {
-        self.tree.overlapping(rect, u64::MAX).map(|entry| entry.id)
+        self.tree.overlapping(rect, EDGE).map(|entry| entry.id)
+    }
+
+    /// One edge of each ring that lies within `rect`, and maybe of others.
+    #[inline]
+    pub fn rings_near(&self, rect: Rect) -> impl Iterator<Item = u32> {
+        self.tree.overlapping(rect, FIRST_EDGE).map(|entry| entry.id)
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! One valid shape as the general algorithms see it.
 
-use super::{Bounds, Convex, Outline, Part, Parts, Point, ShapeRef, Stretch, edges};
+use super::{
+    Bounds, Convex, ConvexPolygon, Part, PartId, Parts, Placed, Point, ShapeRef, Stretch, edges,
+    hull,
+};
 use crate::float::sorted;
 use crate::tree::{Branch, Metric, Rect, search};
 
@@ -8,7 +11,7 @@ use crate::tree::{Branch, Metric, Rect, search};
 #[derive(Clone, Copy)]
 pub enum Proxy<'a> {
     Convex(Convex<'a>),
-    Outline(&'a Outline),
+    Outline(Placed<'a>),
 }
 
 impl<'a> Proxy<'a> {
@@ -18,20 +21,20 @@ impl<'a> Proxy<'a> {
         Self::Convex(Convex::new(vertices, 0.0))
     }
 
-    /// The vertices of the core, ring after ring.
+    /// The vertices of the core, ring after ring, and before any move of an outline.
     #[inline]
     pub fn vertices(self) -> &'a [Point] {
         match self {
             Self::Convex(convex) => convex.vertices,
-            Self::Outline(outline) => outline.vertices(),
+            Self::Outline(placed) => placed.outline.vertices(),
         }
     }
 
     /// The indexed edges, which all but a small convex shape have.
     #[inline]
-    pub fn index(self) -> Option<&'a Outline> {
+    pub fn index(self) -> Option<Placed<'a>> {
         match self {
-            Self::Convex(convex) => convex.index,
+            Self::Convex(convex) => convex.index.map(Placed::from),
             Self::Outline(outline) => Some(outline),
         }
     }
@@ -56,7 +59,8 @@ impl<'a> Proxy<'a> {
 
     /// The boxes of the parts, to start another source's search from.
     pub fn branch(self) -> Branch<'a> {
-        self.index().map_or_else(|| Branch::item(self.bounds().core), Outline::branch)
+        self.index()
+            .map_or_else(|| Branch::item(self.bounds().core), |placed| placed.outline.branch())
     }
 
     /// The part for an item of [`Self::branch`]. `None` for a repeated vertex, which adds nothing.
@@ -67,15 +71,20 @@ impl<'a> Proxy<'a> {
     {
         let (outline, radius) = match self {
             Self::Convex(convex @ Convex { index: None, .. }) => {
-                return Some(Part { convex, edge });
+                return Some(Part { convex, id: PartId::default(), outline: None });
             }
-            Self::Convex(Convex { index: Some(outline), radius, .. }) => (outline, radius),
+            Self::Convex(Convex { index: Some(outline), radius, .. }) => (outline.into(), radius),
             Self::Outline(outline) => (outline, 0.0),
         };
         // Sorted, so that the arithmetic is the same for either winding.
         *ends = sorted(outline.run(edge));
         let [a, b] = outline.edge(edge);
-        (a != b || ends[0] == ends[1]).then(|| Part { convex: Convex::new(ends, radius), edge })
+        let id = PartId { shape: 0, edge, is_numbered: matches!(self, Self::Outline(_)) };
+        (a != b || ends[0] == ends[1]).then(|| Part {
+            convex: Convex::new(ends, radius),
+            id,
+            outline: Some(outline),
+        })
     }
 
     /// Whether `test` holds for some edge of the core, among all whose boxes overlap `rect` and
@@ -84,6 +93,48 @@ impl<'a> Proxy<'a> {
         match self.index() {
             Some(outline) => outline.edges_near(rect).any(|edge| test(outline.edge(edge))),
             None => edges(self.vertices()).any(test),
+        }
+    }
+
+    /// Whether `test` holds for a vertex of some ring, among all that lie within `rect` and maybe more.
+    pub fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
+        match self {
+            Self::Convex(convex) => test(convex.vertices[0]),
+            Self::Outline(placed) => placed.ring_starts(rect).any(test),
+        }
+    }
+
+    /// Whether the shape, as `translated` would round it, is valid and passes `test`. The vertices of a
+    /// convex one may be in any order. Only a large convex shape allocates.
+    pub fn if_translated(self, offset: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        match self {
+            Self::Convex(Convex { vertices, radius, .. }) if vertices.len() > Convex::SMALL => {
+                let hull = ConvexPolygon::hull(vertices.iter().map(|&vertex| vertex + offset));
+                hull.is_ok_and(|hull| test(Proxy::Convex(hull.rounded(radius).convex())))
+            }
+            _ => self.if_translated_unindexed(offset, test),
+        }
+    }
+
+    /// The same without a new tree for a large convex shape, so that a caller which has none does not link
+    /// the code that builds one.
+    pub fn if_translated_unindexed(
+        self,
+        offset: Point,
+        test: &mut dyn FnMut(Proxy<'_>) -> bool,
+    ) -> bool {
+        match self {
+            Self::Convex(Convex { vertices, radius, .. }) => {
+                hull::translated(vertices, offset, |hull| {
+                    test(Proxy::Convex(Convex::new(hull, radius)))
+                }) == Some(true)
+            }
+            Self::Outline(Placed { outline, .. }) => {
+                let placed = Placed { outline, offset };
+                placed.rect().min.is_finite()
+                    && placed.rect().max.is_finite()
+                    && test(Proxy::Outline(placed))
+            }
         }
     }
 
@@ -96,8 +147,7 @@ impl<'a> Proxy<'a> {
 
 impl Parts for Proxy<'_> {
     fn bounds(&self) -> Bounds {
-        let core =
-            self.index().and_then(Outline::rect).unwrap_or_else(|| Rect::around(self.vertices()));
+        let core = self.index().map_or_else(|| Rect::around(self.vertices()), Placed::rect);
         match self {
             Self::Convex(convex) => Bounds { core, radius: convex.radius },
             Self::Outline(_) => Bounds { core, radius: 0.0 },
@@ -111,6 +161,14 @@ impl Parts for Proxy<'_> {
         mut limit: f32,
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32 {
+        if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
+            return visit(item, Part { convex, id: PartId::default(), outline: None })
+                .unwrap_or(limit);
+        }
+        let metric = match self {
+            Self::Convex(convex) => metric.widened(convex.radius.into()),
+            Self::Outline(placed) => placed.correct(metric, -1.0),
+        };
         search(from, self.branch(), &metric, limit, &mut |item, edge| {
             let mut ends = Default::default();
             limit = self.part(edge, &mut ends).and_then(|part| visit(item, part)).unwrap_or(limit);
@@ -118,8 +176,8 @@ impl Parts for Proxy<'_> {
         })
     }
 
-    fn encloses(&self, point: Point) -> bool {
-        self.index().is_some() && self.fills(point)
+    fn any_shape(&self, _: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
+        test(0, *self)
     }
 }
 

@@ -4,8 +4,8 @@
 //! (simulation of simplicity), so no test point is ever on an edge. Radii are ignored.
 
 use super::{Parts, Point, Proxy};
-use crate::exact::{ImplicitPoint, alignment, turn};
-use crate::float::{compare, lexical};
+use crate::exact::{ImplicitPoint, alignment, orientation, turn};
+use crate::float::{compare, lexical, offset};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 
@@ -65,16 +65,53 @@ impl Stretch {
         sides
     }
 
-    /// Whether the stretch lies on an edge of `proxy`.
-    pub fn runs_along(self, proxy: Proxy<'_>) -> bool {
+    /// How many edges of `proxy` the stretch lies on.
+    pub fn edges_along(self, proxy: Proxy<'_>) -> usize {
         let forwards = lexical(self.heading[0], self.heading[1]).reverse();
         let beyond = |end: Point| {
             self.start.compare(0, end).then_with(|| self.start.compare(1, end)).then(forwards)
         };
+        let mut count = 0;
         proxy.any_edge(self.rect, &mut |edge| {
-            beyond(edge[0]) != beyond(edge[1])
-                && turn(edge, self.heading).is_eq()
-                && self.start.orientation(edge).is_eq()
-        })
+            let is_along = turn(edge, self.heading).is_eq() && self.start.orientation(edge).is_eq();
+            count += usize::from(is_along && beyond(edge[0]) != beyond(edge[1]));
+            false
+        });
+        count
+    }
+
+    /// Whether two stretches are plainly one, though they may come from different edges.
+    pub fn is_same(self, other: Self) -> bool {
+        let on_one_line =
+            |a: [Point; 2], b: [Point; 2]| b.iter().all(|&end| orientation(a, end).is_eq());
+        let same_start = match (self.start, other.start) {
+            (ImplicitPoint::At(a), ImplicitPoint::At(b)) => a == b,
+            (ImplicitPoint::Crossing(a, b), ImplicitPoint::Crossing(c, d)) => {
+                on_one_line(a, c) && on_one_line(b, d)
+            }
+            _ => false,
+        };
+        same_start
+            && turn(self.heading, other.heading).is_eq()
+            && alignment(self.heading, other.heading).is_gt()
+    }
+
+    /// The stretch along `run`, at the place on it that is level with `near`, and whether it had to
+    /// be turned round because that is the run's last end.
+    pub fn on(run: [Point; 2], near: Point) -> (Self, bool) {
+        let size = offset(run[0], run[1]).abs();
+        let axis = usize::from(size.y > size.x);
+        let is_past = |end: usize| {
+            (run[end][axis] < run[1 - end][axis]) == (near[axis] < run[end][axis])
+                || near[axis] == run[end][axis]
+        };
+        if is_past(0) {
+            return (Self::at(run[0], run), false);
+        } else if is_past(1) {
+            return (Self::at(run[1], [run[1], run[0]]), true);
+        }
+        let (mut rect, mut across) = (Rect::around(&run), [Point::ZERO, Point::ONE]);
+        [rect.min[axis], rect.max[axis], across[0][axis], across[1][axis]] = [near[axis]; 4];
+        (Self { start: ImplicitPoint::Crossing(run, across), rect, heading: run }, false)
     }
 }

@@ -114,7 +114,7 @@ impl<'a> ShapeRef<'a> {
     pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         match self.kind {
             Kind::ConvexPolygon(polygon) => Some(Proxy::Convex(polygon.convex())),
-            Kind::Outline(outline) => outline.rect().map(|_| Proxy::Outline(outline)),
+            Kind::Outline(outline) => outline.rect().map(|_| Proxy::Outline(outline.into())),
             Kind::Obb { regular: false } => {
                 *corners = hull::of_four(self.points);
                 Some(Proxy::Convex(Convex::new(corners, 0.0)))
@@ -149,6 +149,16 @@ impl<'a> ShapeRef<'a> {
             .filter(|proxy| !matches!(proxy, Proxy::Convex(convex) if !convex.is_valid()))
     }
 
+    /// What to give [`Proxy::if_translated`] in place of this shape's `proxy`. The hull of a flat shape
+    /// leaves vertices out, which rounding may put on it again.
+    pub(crate) fn before_translation<'b>(&'b self, proxy: Proxy<'b>) -> Proxy<'b> {
+        if let Kind::Triangle | Kind::Obb { .. } = self.kind {
+            Proxy::sharp(&self.points)
+        } else {
+            proxy
+        }
+    }
+
     #[inline]
     pub(crate) fn is_valid(self) -> bool {
         self.bounds().is_some()
@@ -177,7 +187,7 @@ impl<'a> ShapeRef<'a> {
                 (polygon.vertices()[0] * 0.0, Proxy::Convex(polygon.convex()).bounds().core)
             }
             Kind::Outline(outline) if outline.rect().is_some() => {
-                (Point::ZERO, Proxy::Outline(outline).bounds().core)
+                (Point::ZERO, outline.rect().unwrap_or_default())
             }
             Kind::Aabb | Kind::Outline(_) => (Point::NAN, Rect::default()),
         };

@@ -2,6 +2,7 @@
 
 use super::node::{Entry, Place, WIDTH};
 use super::{Rect, Tree};
+use crate::float::{heap_sort, ordered, unordered};
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -14,6 +15,11 @@ pub(super) struct BuildItem {
 }
 
 impl Tree {
+    /// An empty tree, with room for items that are numbered below `ids`.
+    pub fn for_ids(ids: usize) -> Self {
+        Self { places: alloc::vec![Place::default(); ids], ..Self::default() }
+    }
+
     /// Replaces the contents with `entry(0)` to `entry(len - 1)`.
     pub fn pack(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
         self.pack_with(Vec::new(), len, entry);
@@ -101,6 +107,43 @@ fn height_for(len: usize) -> u8 {
     len.saturating_sub(1).max(1).ilog(WIDTH) as u8
 }
 
+/// Quickselect: puts the `nth` least key at `nth`, with none greater before it. That of `core` adds 7 KB
+/// to every program with a polygon.
+fn select(mut items: &mut [BuildItem], mut nth: usize, key: impl Fn(&BuildItem) -> u64) {
+    // Bad pivots end in a sort, which bounds the time.
+    for _ in 0..2 * usize::BITS - 2 * items.len().leading_zeros() {
+        let len = items.len();
+        if len < 2 {
+            return;
+        }
+        let [a, b, c] = [len / 4, len / 2, len - 1 - len / 4].map(|index| key(&items[index]));
+        let pivot = a.min(b).max(a.max(b).min(c));
+        let mut low = partition(items, pivot, &key);
+        if low == len {
+            // The pivot is the greatest key, so its equals go last and are done.
+            low = pivot.checked_sub(1).map_or(0, |less| partition(items, less, &key));
+            if nth >= low {
+                return;
+            }
+        }
+        (items, nth) =
+            if nth < low { (&mut items[..low], nth) } else { (&mut items[low..], nth - low) };
+    }
+    heap_sort(items, |a, b| key(a) < key(b));
+}
+
+/// Moves the keys of up to `most` to the front without branching, and counts them.
+#[inline(never)]
+fn partition(items: &mut [BuildItem], most: u64, key: &impl Fn(&BuildItem) -> u64) -> usize {
+    let mut count = 0;
+    for index in 0..items.len() {
+        let goes_first = key(&items[index]) <= most;
+        items.swap(count, index);
+        count += usize::from(goes_first);
+    }
+    count
+}
+
 /// Orders the items so that each run that will share a node is compact.
 fn arrange(items: &mut [BuildItem]) {
     let Some(child_height) = height_for(items.len()).checked_sub(1) else { return };
@@ -115,20 +158,26 @@ fn arrange(items: &mut [BuildItem]) {
         (u64::from(item.center[0]) << 32 | u64::from(item.center[1])).rotate_left(rotation)
     };
     let middle = items.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
-    items.select_nth_unstable_by_key(middle, key);
+    select(items, middle, key);
     let (low, high) = items.split_at_mut(middle);
     arrange(low);
     arrange(high);
 }
 
-/// The bits of a float, changed so that they sort as the float does. Both zeros give the same.
-#[inline(always)]
-fn ordered(value: f32) -> u32 {
-    let bits = (value + 0.0).to_bits();
-    bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
-}
-
-#[inline(always)]
-fn unordered(bits: u32) -> f32 {
-    f32::from_bits(bits ^ ((!bits as i32 >> 31) as u32 | 1 << 31))
+#[cfg(test)]
+#[test]
+fn select_agrees_with_a_sort() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for len in 1..300 {
+        let kinds = [1, 3, u32::MAX][len % 3];
+        let item = |_| BuildItem { center: [rng.u32(..kinds), 0], index: 0 };
+        let mut items: Vec<_> = (0..len).map(item).collect();
+        let (nth, key) = (rng.usize(..len), |item: &BuildItem| u64::from(item.center[0]));
+        let mut sorted: Vec<_> = items.iter().map(key).collect();
+        sorted.sort_unstable();
+        select(&mut items, nth, key);
+        assert_eq!(key(&items[nth]), sorted[nth]);
+        assert!(items[..nth].iter().all(|item| key(item) <= sorted[nth]));
+        assert!(items[nth..].iter().all(|item| key(item) >= sorted[nth]));
+    }
 }

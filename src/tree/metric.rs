@@ -2,7 +2,7 @@
 
 use super::Rect;
 use super::node::{Lanes, Node, Quad, WIDTH};
-use crate::float::max;
+use crate::float::{max, taxicab};
 use glam::{DVec2, Vec2, Vec4};
 
 /// Coordinates are scaled by this first, so that sums of four differences stay finite.
@@ -27,6 +27,8 @@ const LEAST_SLOPE: f64 = 1e-12;
 pub struct Metric {
     /// The radii around the boxes, scaled and padded.
     reach: f32,
+    /// How far the first box is moved before it is measured, scaled.
+    shift: Vec2,
     /// For a cast, the reciprocal of a direction whose longer coordinate is 1.
     inverse_direction: Option<Vec2>,
     /// What turns a scaled length into the caller's distance or `t`.
@@ -38,7 +40,7 @@ impl Metric {
     #[inline]
     pub fn distance(reach: f64) -> Self {
         let reach = (reach * f64::from(SHRINK * (1.0 + PAD))) as f32 + LEAST_PAD;
-        Self { reach, inverse_direction: None, unit: f64::from(1.0 / SHRINK) }
+        Self { reach, shift: Vec2::ZERO, inverse_direction: None, unit: f64::from(1.0 / SHRINK) }
     }
 
     /// Bounds the `t` at which a box that moves by `t * direction` comes within `reach`.
@@ -53,17 +55,47 @@ impl Metric {
         Self { inverse_direction, unit: f64::from(1.0 / SHRINK) / speed, ..Self::distance(reach) }
     }
 
+    /// For boxes that are rounded by `more` as well.
+    #[inline]
+    pub fn widened(self, more: f64) -> Self {
+        Self { reach: self.reach + (more * f64::from(SHRINK * (1.0 + PAD))) as f32, ..self }
+    }
+
+    /// For a first box that is moved by `shift`.
+    #[inline]
+    pub fn shifted(self, shift: DVec2) -> Self {
+        let moved = self.shift + (shift * f64::from(SHRINK)).as_vec2();
+        Self { shift: moved, ..self.widened(taxicab(shift) * f64::from(PAD)) }
+    }
+
+    /// A box that overlaps every box whose true measure from `from` is at most `limit`.
+    #[inline]
+    pub fn swept(&self, from: Rect, limit: f32) -> Rect {
+        let length = (f64::from(limit) / self.unit) as f32;
+        let (step, reach) = match self.inverse_direction {
+            Some(inverse) => (length / inverse, self.reach),
+            None => (Vec2::ZERO, self.reach + length),
+        };
+        let pad = reach + PAD * (from.extent() * SHRINK + self.shift.abs() + length).element_sum();
+        let [min, max] = [from.min, from.max].map(|corner| corner * SHRINK + self.shift);
+        Rect {
+            min: (min + step.min(Vec2::ZERO) - pad) / SHRINK,
+            max: (max + step.max(Vec2::ZERO) + pad) / SHRINK,
+        }
+    }
+
     /// The same metric as the other box sees it.
     #[inline]
     pub(super) fn reversed(self) -> Self {
         Self {
+            shift: -self.shift,
             inverse_direction: self.inverse_direction.map(|inverse_direction| -inverse_direction),
             ..self
         }
     }
 
     /// Calls `each` with every lane that `from` may meet, and its bound, which is 0 or more.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn measure(&self, from: Rect, node: &Node, mut each: impl FnMut(usize, f32)) {
         let mut lengths = [0.0; WIDTH];
         let (low, high) =
@@ -78,12 +110,14 @@ impl Metric {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn measure_quad(&self, from: Rect, quad: Quad) -> (Vec4, u32) {
         // The box of all differences between a point of the lane and a point of `from`.
         let (from_min, from_max) = (from.min * SHRINK, from.max * SHRINK);
         let (low_x, high_x) = (quad.min_x * SHRINK - from_max.x, quad.max_x * SHRINK - from_min.x);
         let (low_y, high_y) = (quad.min_y * SHRINK - from_max.y, quad.max_y * SHRINK - from_min.y);
+        let (low_x, high_x) = (low_x - self.shift.x, high_x - self.shift.x);
+        let (low_y, high_y) = (low_y - self.shift.y, high_y - self.shift.y);
         let pad = ((low_x.abs() + high_x.abs()) + (low_y.abs() + high_y.abs())) * PAD + self.reach;
 
         let Some(inverse_direction) = self.inverse_direction else {

@@ -59,6 +59,11 @@ impl Tree {
         (self.len > 0).then_some(self.root)
     }
 
+    /// The box around all the items.
+    pub fn rect(&self) -> Option<Rect> {
+        self.root().map(|root| self.node(root).summary(root).rect)
+    }
+
     /// Writes an entry into a lane, and tells the item or child node where it now is.
     fn put(&mut self, place: Place, entry: Entry) {
         let node = self.node_mut(place.node());

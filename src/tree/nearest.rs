@@ -23,7 +23,7 @@ pub struct NearestFirst<'a> {
 
 pub enum Next {
     /// An item that nothing still to come can beat by more than its box allows.
-    Candidate { id: u32, bound: f32 },
+    Candidate { id: u32 },
     /// An item given to [`NearestFirst::requeue`], now that its turn has come.
     Measured { id: u32 },
 }
@@ -57,9 +57,7 @@ impl Iterator for NearestFirst<'_> {
             let (tag, id) = (key as u32 & !INDEX, key as u32 & INDEX);
             match tag {
                 MEASURED => return Some(Next::Measured { id }),
-                CANDIDATE => {
-                    return Some(Next::Candidate { id, bound: f32::from_bits((key >> 32) as u32) });
-                }
+                CANDIDATE => return Some(Next::Candidate { id }),
                 _ => {}
             }
             let node = self.trees[usize::from(tag == NODE_OF_TREE[1])].node(id);

@@ -17,7 +17,7 @@ impl Tree {
     /// The same for the entries of the nodes at a `height` that the tree has, leaving out every
     /// entry whose box `accept` refuses.
     #[inline]
-    fn walk<F>(&self, rect: Rect, mask: u64, height: u8, accept: F) -> Overlapping<'_, F> {
+    pub fn walk<F>(&self, rect: Rect, mask: u64, height: u8, accept: F) -> Overlapping<'_, F> {
         let pending = self.root().map_or(Lanes(0), |root| self.node(root).overlapping(rect));
         Overlapping {
             tree: self,

@@ -61,6 +61,12 @@ impl Rect {
         size.x + size.y
     }
 
+    /// The largest coordinate on each axis, without its sign.
+    #[inline(always)]
+    pub fn extent(self) -> Vec2 {
+        self.min.abs().max(self.max.abs())
+    }
+
     #[inline(always)]
     pub fn center(self) -> Vec2 {
         self.min * 0.5 + self.max * 0.5

@@ -13,17 +13,32 @@ pub struct Branch<'a> {
     id: u32,
     /// `None` for an item.
     tree: Option<&'a Tree>,
+    /// Only items with one of these layers count.
+    mask: u64,
 }
 
 impl<'a> Branch<'a> {
     /// A lone item, numbered 0.
     pub fn item(rect: Rect) -> Self {
-        Self { rect, id: 0, tree: None }
+        Self { rect, id: 0, tree: None, mask: u64::MAX }
     }
 
     /// The whole of a tree that is not empty, given the box around it.
     pub fn whole(tree: &'a Tree, rect: Rect) -> Self {
-        Self { rect, id: tree.root, tree: Some(tree) }
+        Self { rect, id: tree.root, tree: Some(tree), mask: u64::MAX }
+    }
+
+    /// The items of a tree that have a layer in `mask`, to be searched from one item.
+    pub fn layers(tree: &'a Tree, mask: u64) -> Option<Self> {
+        Some(Self { rect: Rect::EVERYTHING, id: tree.root()?, tree: Some(tree), mask })
+    }
+
+    pub fn as_item(self) -> Option<u32> {
+        self.tree.is_none().then_some(self.id)
+    }
+
+    pub fn rect(self) -> Rect {
+        self.rect
     }
 }
 
@@ -47,9 +62,10 @@ pub fn search(
         false => (tree.node(b.id), a.rect, *metric),
     };
 
+    let mask = if opens_a { a.mask } else { b.mask };
     let (mut order, mut len) = ([(0.0, 0); WIDTH], 0);
     seen.measure(from, node, |lane, bound| {
-        if bound <= limit {
+        if bound <= limit && node.layers[lane] & mask != 0 {
             let mut rank = len;
             while rank > 0 && order[rank - 1].0 > bound {
                 order[rank] = order[rank - 1];
@@ -67,6 +83,7 @@ pub fn search(
             rect: node.rect(lane),
             id: node.children[lane],
             tree: (!node.is_leaf()).then_some(tree),
+            mask,
         };
         let (a, b) = if opens_a { (child, b) } else { (a, child) };
         limit = search(a, b, metric, limit, visit);

@@ -94,7 +94,7 @@ fn is_edge_of(shape: &Shape, edge: Option<usize>, point: Point, e: f64) -> bool 
 }
 
 /// Laws 4, 5, 7 and 8.
-pub fn push_out(case: &Case, touch: bool) {
+pub fn contacts(case: &Case, touch: bool) {
     let got = contact(&case.a, &case.b);
     assert_eq!(got.is_some(), touch, "contact");
     let Some(got) = got else { return };

@@ -160,7 +160,7 @@ impl<T> Space<T> {
     }
 
     /// Changes a shape in place, so that a polygon can be posed without allocating. False for a
-    /// stale handle.
+    /// stale handle. If `edit` panics, the space holds the shape as `edit` left it.
     ///
     /// ```
     /// use graze2d::{Polygon, Pose, Shape, Space};

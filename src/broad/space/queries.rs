@@ -4,14 +4,26 @@ use super::{Handle, Scene, Space};
 use crate::exact::Path;
 use crate::query::{Hit, Ray, cast, distance, intersects};
 use crate::shape::{Aabb, AsShape, Kind, Shape, ShapeRef, point};
-use crate::tree::{Entry, Metric, NearestFirst, Next};
+use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
 
 impl<T> Space<T> {
     /// The shapes that [`intersects`] `shape`, in no promised order.
     #[doc(alias = "overlap", alias = "query")]
     pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
         let rect = shape.as_shape().outer_rect();
-        let candidates = self.scene.overlapping(rect.unwrap_or_default(), rect.map_or(0, |_| mask));
+        // A slanted or hollow shape meets far less than its box does, so it is tested against the branches
+        // that are small enough for that to matter.
+        let largest_tested = rect.map_or(0.0, |rect| rect.perimeter() / 2.0);
+        let may_touch = move |rect: Rect| {
+            matches!(shape.as_shape().kind, Kind::Point | Kind::Circle | Kind::Aabb)
+                || rect.perimeter() > largest_tested
+                || intersects(shape, &Aabb { min: rect.min, max: rect.max })
+        };
+        let candidates = self.scene.overlapping_where(
+            rect.unwrap_or_default(),
+            rect.map_or(0, |_| mask),
+            may_touch,
+        );
         // A box touches any box that overlaps it, and anything that lies wholly in it.
         let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
         let touches = move |entry: &Entry| {
@@ -124,7 +136,7 @@ impl Scene {
         core::iter::from_fn(move || {
             loop {
                 let next = search.next()?;
-                let (Next::Candidate { id, .. } | Next::Measured { id }) = next;
+                let (Next::Candidate { id } | Next::Measured { id }) = next;
                 let kept = best.take_if(|best| best.0 == id).map(|best| best.1);
                 let Some(result) = kept.or_else(|| measure(&self.slot(id).shape)) else { continue };
                 if let Next::Measured { .. } = next {

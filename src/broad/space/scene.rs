@@ -131,8 +131,17 @@ impl Scene {
 
     #[inline]
     pub fn edit_shape(&mut self, index: u32, edit: impl FnOnce(&mut Shape)) {
-        edit(&mut self.slots[index as usize].shape);
-        self.moved(index);
+        /// Brings the index up to date when it is dropped, so also if `edit` panics.
+        struct Editing<'a>(&'a mut Scene, u32);
+
+        impl Drop for Editing<'_> {
+            #[inline]
+            fn drop(&mut self) {
+                self.0.moved(self.1);
+            }
+        }
+        let editing = Editing(self, index);
+        edit(&mut editing.0.slots[index as usize].shape);
     }
 
     fn moved(&mut self, index: u32) {
@@ -191,6 +200,21 @@ impl Scene {
     #[inline]
     pub fn overlapping(&self, rect: Rect, mask: u64) -> impl Iterator<Item = Entry> + use<'_> {
         self.trees[0].overlapping(rect, mask).chain(self.trees[1].overlapping(rect, mask))
+    }
+
+    /// The same, leaving out every branch and entry whose box `accept` refuses.
+    #[inline]
+    pub fn overlapping_where<F: Fn(Rect) -> bool + Copy>(
+        &self,
+        rect: Rect,
+        mask: u64,
+        accept: F,
+    ) -> impl Iterator<Item = Entry> + use<'_, F> {
+        self.trees[0].walk(rect, mask, 0, accept).chain(self.trees[1].walk(rect, mask, 0, accept))
+    }
+
+    pub fn trees(&self) -> &[Tree; 2] {
+        &self.trees
     }
 
     #[inline]

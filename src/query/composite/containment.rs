@@ -3,7 +3,7 @@
 use super::fill;
 use super::overlap::{enters, proxies_intersect, proxies_penetrate};
 use crate::exact::{RadiusSum, segment_distance};
-use crate::shape::{Convex, Outline, Parts, Point, Proxy};
+use crate::shape::{Convex, Parts, Placed, Point, Proxy};
 use crate::tree::Rect;
 
 pub fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
@@ -33,17 +33,17 @@ fn contains_disc(a: Convex<'_>, center: Point, radius: f32) -> bool {
 }
 
 /// With no boundary inside it, a rounded shape is all filled or all not.
-fn contains_rounded(a: &Outline, b: Proxy<'_>) -> bool {
+fn contains_rounded(a: Placed<'_>, b: Proxy<'_>) -> bool {
     Proxy::Outline(a).fills(b.vertices()[0]) && !any_boundary_in(a, b, proxies_penetrate)
 }
 
 /// Whether `b`'s edges lie in `a`, and so does its fill right beside them. An edge can only leave
 /// `a` where it touches an edge of `a`.
 fn contains_edges(a: Proxy<'_>, b: Proxy<'_>) -> bool {
-    fill::ring_starts(b).all(|start| proxies_intersect(a, Proxy::sharp(&[start])))
+    !b.any_ring_start(Rect::EVERYTHING, &mut |start| !proxies_intersect(a, Proxy::sharp(&[start])))
         && !fill::any_stretch(b, a, &mut |stretch| match stretch.filled_sides(a) {
             [true, true] => false,
-            [false, false] if !stretch.runs_along(a) => true,
+            [false, false] if stretch.edges_along(a) == 0 => true,
             [left, right] => {
                 let [own_left, own_right] = stretch.filled_sides(b);
                 own_left && !left || own_right && !right
@@ -52,7 +52,7 @@ fn contains_edges(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 }
 
 /// Whether a part of the boundary of `a`'s fill, such as a hole's, is `inside` of `b`.
-fn any_boundary_in(a: &Outline, b: Proxy<'_>, inside: fn(Proxy<'_>, Proxy<'_>) -> bool) -> bool {
+fn any_boundary_in(a: Placed<'_>, b: Proxy<'_>, inside: fn(Proxy<'_>, Proxy<'_>) -> bool) -> bool {
     let is_inside = |ends: [Point; 2]| inside(Proxy::sharp(&ends), b);
     let rect = b.bounds().rect();
     Proxy::Outline(a)

@@ -5,7 +5,7 @@ use super::fill::ends_that_touch;
 use super::traverse::any_parts;
 use crate::exact::{cross_properly, orientation};
 use crate::float::{lexical, sorted};
-use crate::shape::{Outline, Part, Point, Proxy};
+use crate::shape::{Part, Placed, Point, Proxy};
 
 /// Meaningful for shapes with no area.
 pub fn passes_through(a: Proxy<'_>, b: Proxy<'_>) -> bool {
@@ -46,7 +46,7 @@ const ON: usize = 1;
 #[derive(Clone, Copy)]
 struct Run<'a> {
     ends: [Point; 2],
-    place: Option<(&'a Outline, u32)>,
+    place: Option<(Placed<'a>, u32)>,
 }
 
 enum Course<'a> {
@@ -57,7 +57,7 @@ enum Course<'a> {
 impl<'a> Run<'a> {
     fn of(proxy: Proxy<'a>, part: Part<'_>) -> Self {
         if let Some(outline) = proxy.index() {
-            return Self::in_outline(outline, part.edge);
+            return Self::in_outline(outline, part.id.edge);
         }
         let widen = |[low, high]: [Point; 2], &vertex: &Point| {
             [sorted([low, vertex])[0], sorted([high, vertex])[1]]
@@ -65,7 +65,7 @@ impl<'a> Run<'a> {
         Self { ends: proxy.vertices().iter().fold([proxy.vertices()[0]; 2], widen), place: None }
     }
 
-    fn in_outline(outline: &'a Outline, edge: u32) -> Self {
+    fn in_outline(outline: Placed<'a>, edge: u32) -> Self {
         Self { ends: outline.run(edge), place: Some((outline, edge)) }
     }
 

@@ -2,19 +2,19 @@
 
 use super::fill;
 use super::overlap::proxies_intersect;
-use super::traverse::{any_parts, off_edge, padded_radius_sum, search_parts};
+use super::traverse::{any_parts, off_edge, padded_radius, search_parts};
 use crate::float::{max, positive, sqrt};
 use crate::query::convex::Pair;
-use crate::shape::{Part, Proxy};
+use crate::shape::Proxy;
 use crate::tree::Metric;
 use glam::DVec2;
 
 pub fn proxy_distance(a: Proxy<'_>, b: Proxy<'_>) -> f32 {
-    if proxies_intersect(a, b) { 0.0 } else { positive(nearest_parts(a, b, &|_| true).gap) }
+    if proxies_intersect(a, b) { 0.0 } else { positive(nearest_parts(a, b).gap) }
 }
 
 pub fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
-    common_point(a, b).map_or_else(|| nearest_parts(a, b, &|_| true).points, |point| (point, point))
+    common_point(a, b).map_or_else(|| nearest_parts(a, b).points, |point| (point, point))
 }
 
 /// A point of both, if they intersect.
@@ -26,51 +26,35 @@ pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
         touch
     });
     found.or_else(|| {
-        fill::start_inside(a, &b)
-            .or_else(|| fill::start_inside(b, &a))
-            .map(|point| point.as_dvec2())
+        fill::start_inside(a, b).or_else(|| fill::start_inside(b, a)).map(|point| point.as_dvec2())
     })
 }
 
 pub struct Nearest {
-    /// The distance, as rounding has it. Infinite if no part was accepted.
+    /// The distance, as rounding has it.
     pub gap: f64,
     /// On `a`, on `b`.
     pub points: (DVec2, DVec2),
     /// From `b` towards `a`.
     pub normal: DVec2,
-    pub edge_of_b: u32,
 }
 
-/// The nearest two parts, among those whose part of `b` is accepted. No two may cross.
-pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>, accept: &dyn Fn(Part<'_>) -> bool) -> Nearest {
-    let mut best =
-        Nearest { gap: f64::INFINITY, points: Default::default(), normal: DVec2::Y, edge_of_b: 0 };
+/// The nearest two parts. No two may cross.
+pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>) -> Nearest {
+    let mut best = Nearest { gap: f64::INFINITY, points: Default::default(), normal: DVec2::Y };
     // Equally near parts are told apart by their points, so the order of the edges does not matter.
     let mut best_key = [f64::INFINITY; 7];
-    search_parts(
-        a,
-        &b,
-        Metric::distance(padded_radius_sum(a, &b)),
-        f32::MAX,
-        &mut |a_part, b_part| {
-            let pair = Pair::new(a_part.convex, b_part.convex);
-            let nearest @ (on_a, on_b, squared) = pair.nearest();
-            let gap = sqrt(squared) - pair.radius_sum();
-            let key =
-                [gap, squared, on_b.x, on_b.y, on_a.x, on_a.y, off_edge(b, b_part.edge, on_b)];
-            if key < best_key && accept(b_part) {
-                best_key = key;
-                best = Nearest {
-                    gap,
-                    points: pair.on_surfaces(nearest),
-                    normal: pair.axis().normal,
-                    edge_of_b: b_part.edge,
-                };
-                return Some(max(gap, 0.0) as f32);
-            }
-            None
-        },
-    );
+    search_parts(a, &b, Metric::distance(padded_radius(a, b)), f32::MAX, &mut |a_part, b_part| {
+        let pair = Pair::new(a_part.convex, b_part.convex);
+        let nearest @ (on_a, on_b, squared) = pair.nearest();
+        let gap = sqrt(squared) - pair.radius_sum();
+        let key = [gap, squared, on_b.x, on_b.y, on_a.x, on_a.y, off_edge(b_part, on_b)];
+        if key < best_key {
+            best_key = key;
+            best = Nearest { gap, points: pair.on_surfaces(nearest), normal: pair.axis().normal };
+            return Some(max(gap, 0.0) as f32);
+        }
+        None
+    });
     best
 }

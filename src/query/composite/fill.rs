@@ -3,18 +3,18 @@
 use super::traverse::any_parts;
 use crate::exact::{ImplicitPoint, cross_properly, orientation};
 use crate::float::{lexical, sorted};
-use crate::shape::{Convex, Outline, Parts, Point, Proxy, Stretch, edges};
+use crate::shape::{Convex, Placed, Point, Proxy, Stretch, edges};
 use crate::tree::Rect;
 
-/// One vertex of each connected part of the edges.
-pub fn ring_starts(proxy: Proxy<'_>) -> impl Iterator<Item = Point> {
-    let later_rings = proxy.index().into_iter().flat_map(|outline| outline.rings().skip(1));
-    core::iter::once(proxy.vertices()).chain(later_rings).map(|ring| ring[0])
-}
-
-/// A vertex of `a` that `b` encloses, which there must be if no parts touch and `a` is partly in `b`.
-pub fn start_inside(a: Proxy<'_>, b: &dyn Parts) -> Option<Point> {
-    ring_starts(a).find(|&start| b.encloses(start))
+/// A vertex of `a` in the fill of an indexed `b`, which there must be if no parts touch and `a` is
+/// partly in `b`.
+pub fn start_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+    let (rect, mut found) = (b.index().filter(|outline| outline.is_filled())?.rect(), None);
+    a.any_ring_start(rect, &mut |start| {
+        found = b.fills(start).then_some(start);
+        found.is_some()
+    });
+    found
 }
 
 /// Whether the fill surrounds a point: it is in the fill, and any edge through it is a seam.
@@ -40,6 +40,16 @@ pub fn ends_that_touch(a: [Point; 2], b: [Point; 2]) -> impl Iterator<Item = Poi
 
 /// Whether `test` holds for some stretch of an edge of `a` that leaves from an edge of `b`.
 pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
+    // Doubled edges give the same few stretches again and again.
+    let mut recent: [Option<Stretch>; 4] = [None; 4];
+    let mut test = |stretch: Stretch| {
+        if recent.iter().flatten().any(|known| known.is_same(stretch)) {
+            return false;
+        }
+        recent.rotate_right(1);
+        recent[0] = Some(stretch);
+        test(stretch)
+    };
     let mut from_edges = |own: [Point; 2], other: [Point; 2]| {
         let headings = [own, [own[1], own[0]]];
         if cross_properly(own, other) {
@@ -60,7 +70,7 @@ pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> 
                     .index()
                     .map_or_else(|| Convex::new(proxy.vertices(), 0.0).edge(0), |o| o.edge(edge))
             };
-            from_edges(ends(a, own.edge), ends(b, other.edge))
+            from_edges(ends(a, own.id.edge), ends(b, other.id.edge))
         })
     };
     any_segment(a, &mut |a| any_segment(b, &mut |b| from_parts(a, b)))
@@ -76,7 +86,7 @@ fn any_segment(proxy: Proxy<'_>, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> boo
 /// Whether `test` holds for some part of `edge` that has the fill on just one side, which is so
 /// where an odd number of edges lie on each other.
 pub fn any_boundary(
-    outline: &Outline,
+    outline: Placed<'_>,
     edge: [Point; 2],
     test: &dyn Fn([Point; 2]) -> bool,
 ) -> bool {

@@ -29,7 +29,7 @@ pub fn axis(pair: Pair<'_>) -> Axis {
     let (a, b) = (Proxy::Convex(pair.a.core()), Proxy::Convex(pair.b.core()));
     let mut best = Axis::NONE;
     if !super::overlap::proxies_intersect(a, b) {
-        let nearest = nearest_parts(a, b, &|_| true);
+        let nearest = nearest_parts(a, b);
         best = best.or_more_separated(pair.along(nearest.normal));
         // So near a touch, the nearest edge may have given the normal of its inner side.
         let noise = NOISE * taxicab(pair.between(pair.b.vertices[0], pair.a.vertices[0]));

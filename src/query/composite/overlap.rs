@@ -1,9 +1,10 @@
 //! Whether any two shapes meet, or do more than that, exactly.
 
-use super::traverse::{any_parts, radius_sum};
+use super::traverse::any_parts;
 use super::{crossing, fill};
+use crate::exact::ImplicitPoint;
 use crate::query::convex::overlap;
-use crate::shape::Proxy;
+use crate::shape::{Parts, Proxy, Stretch};
 use core::cmp::Ordering;
 
 pub fn proxies_intersect(a: Proxy<'_>, b: Proxy<'_>) -> bool {
@@ -16,15 +17,29 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
         return overlap::within(a, b, near);
     }
     any_parts(a, b, &mut |a, b| overlap::within(a.convex, b.convex, near))
-        || fill::start_inside(a, &b).or_else(|| fill::start_inside(b, &a)).is_some()
+        || fill::start_inside(a, b).or_else(|| fill::start_inside(b, a)).is_some()
 }
 
 pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return overlap::penetrate(a, b);
     }
-    if radius_sum(a, &b) > 0.0 {
+    if a.bounds().radius > 0.0 || b.bounds().radius > 0.0 {
         return within(a, b, Ordering::is_lt);
+    }
+    for (solid, other) in [(a, b), (b, a)] {
+        if let Some(convex) = solid.small().filter(|convex| convex.has_solid_core()) {
+            // With no edge inside it, a convex shape is all filled or all not.
+            let is_filled = |face: [_; 2]| Stretch::at(face[0], face).filled_sides(other)[0];
+            return any_parts(solid, other, &mut |own, other| {
+                overlap::penetrate(own.convex, other.convex)
+            }) || convex.faces().next().is_some_and(is_filled);
+        }
+    }
+    if !any_parts(a, b, &mut |own, other| {
+        overlap::within(own.convex, other.convex, Ordering::is_le)
+    }) {
+        return fill::start_inside(a, b).or_else(|| fill::start_inside(b, a)).is_some();
     }
     enters(a, b)
         || enters(b, a)
@@ -34,11 +49,22 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 /// Whether an edge of `a` goes strictly inside `b`, or runs along it with both fills on one side.
 /// Neither is rounded.
 pub fn enters(a: Proxy<'_>, b: Proxy<'_>) -> bool {
-    b.is_filled()
-        && (fill::ring_starts(a).any(|start| fill::is_strictly_inside(start, b))
-            || fill::any_stretch(a, b, &mut |stretch| match stretch.filled_sides(b) {
+    // Nothing changes across an even number of edges, so an earlier stretch or the ring's start decides.
+    let changes_nothing = |stretch: Stretch| match stretch.start {
+        ImplicitPoint::Crossing(_, [from, to]) => [[from, to], [to, from]]
+            .into_iter()
+            .all(|heading| Stretch { heading, ..stretch }.edges_along(b).is_multiple_of(2)),
+        ImplicitPoint::At(_) => false,
+    };
+    let is_inside = &mut |stretch: Stretch| {
+        !changes_nothing(stretch)
+            && match stretch.filled_sides(b) {
                 [true, true] => true,
                 [false, false] => false,
                 [left, _] => stretch.filled_sides(a)[usize::from(!left)],
-            }))
+            }
+    };
+    b.is_filled()
+        && (a.any_ring_start(b.bounds().core, &mut |start| fill::is_strictly_inside(start, b))
+            || fill::any_stretch(a, b, is_inside))
 }

@@ -1,7 +1,7 @@
 //! Finds the pairs of parts that matter to a question.
 
-use crate::float::{offset, taxicab};
-use crate::query::convex::{NOISE, from_segment};
+use crate::float::{offset, round_up, taxicab};
+use crate::query::convex::{NOISE, Pair, from_segment};
 use crate::shape::{Part, Parts, Proxy};
 use crate::tree::{Branch, Metric, Rect, STOP};
 use glam::DVec2;
@@ -26,22 +26,49 @@ fn search_from(
     limit: f32,
     visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
 ) -> f32 {
+    let metric = a.index().map_or(metric, |placed| placed.correct(metric, 1.0));
     b.search(from, metric, limit, &mut |item, other| {
         visit(a.part(item, &mut Default::default())?, other)
     })
 }
 
-/// At least the radii of any two parts together.
-#[inline]
-pub fn radius_sum(a: Proxy<'_>, b: &dyn Parts) -> f64 {
-    f64::from(a.bounds().radius) + f64::from(b.bounds().radius)
+/// Two parts, with the first moved.
+#[derive(Clone, Copy)]
+pub struct PartPair<'a> {
+    pub pair: Pair<'a>,
+    pub own: Part<'a>,
+    pub other: Part<'a>,
 }
 
-/// [`radius_sum`] for a search that lowers its limit. A long run is measured with the noise of its whole
-/// length, and that measure must not rule out the short edge of it where the answer lies.
-pub fn padded_radius_sum(a: Proxy<'_>, b: &dyn Parts) -> f64 {
-    let Rect { min, max } = a.bounds().core.union(b.bounds().core);
-    radius_sum(a, b) + 64.0 * NOISE * (taxicab(offset(min, max)) + radius_sum(a, b))
+impl<'a> PartPair<'a> {
+    pub fn new(own: Part<'a>, shift: DVec2, other: Part<'a>) -> Self {
+        Self { pair: Pair::new(own.convex, other.convex).shifted(shift), own, other }
+    }
+}
+
+/// Visits the pairs of parts that may be within `reach` of each other once `a` is moved by `shift`, the
+/// nearest boxes first. A visit returns a new reach, or `None` to keep it. A negative one ends the search.
+pub fn search_near(
+    a: Proxy<'_>,
+    shift: DVec2,
+    b: &dyn Parts,
+    reach: f64,
+    visit: &mut dyn FnMut(&PartPair<'_>) -> Option<f64>,
+) {
+    let metric = Metric::distance(a.bounds().radius.into()).shifted(shift);
+    search_parts(a, b, metric, round_up(reach), &mut |own, other| {
+        visit(&PartPair::new(own, shift, other))
+            .map(|reach| if reach < 0.0 { STOP } else { round_up(reach) })
+    });
+}
+
+/// The radius of `a`, for a search that lowers its limit. A long run is measured with the noise of its
+/// whole length, and that measure must not rule out the short edge of it where the answer lies.
+pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
+    let (a, b) = (a.bounds(), b.bounds());
+    let Rect { min, max } = a.core.union(b.core);
+    f64::from(a.radius)
+        + 64.0 * NOISE * (taxicab(offset(min, max)) + f64::from(a.radius) + f64::from(b.radius))
 }
 
 /// Whether `test` holds for some pair of parts among those that may touch.
@@ -51,12 +78,13 @@ pub fn any_parts(
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
 ) -> bool {
     if a.small().is_none() && b.small().is_some() {
-        return any_parts_from(b, &a, &mut |b, a| test(a, b));
+        return any_parts_of(b, &a, &mut |b, a| test(a, b));
     }
-    any_parts_from(a, &b, test)
+    any_parts_of(a, &b, test)
 }
 
-fn any_parts_from(
+/// The same for any source, which is searched from the parts of `a`.
+pub fn any_parts_of(
     a: Proxy<'_>,
     b: &dyn Parts,
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
@@ -65,22 +93,18 @@ fn any_parts_from(
     let limit = match a.small().map(|convex| convex.vertices) {
         // The box of a long slanted segment holds far more edges than the segment meets.
         Some(&[from, to]) => {
-            let metric = Metric::cast(offset(from, to), radius_sum(a, b));
+            let metric = Metric::cast(offset(from, to), a.bounds().radius.into());
             search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
         }
-        _ => search_parts(a, b, Metric::distance(radius_sum(a, b)), 0.0, visit),
+        _ => search_parts(a, b, Metric::distance(a.bounds().radius.into()), 0.0, visit),
     };
     limit == STOP
 }
 
-/// The number by which a user knows a part's edge. Only polygons and polylines have them.
-#[inline]
-pub fn edge_number(proxy: Proxy<'_>, edge: u32) -> Option<usize> {
-    matches!(proxy, Proxy::Outline(_)).then_some(edge as usize)
-}
-
-/// The squared distance of a point from an edge, to tell which edge of a run it is on.
-pub fn off_edge(proxy: Proxy<'_>, edge: u32, point: DVec2) -> f64 {
-    let Some([from, to]) = proxy.index().map(|outline| outline.edge(edge)) else { return 0.0 };
+/// The squared distance of a point from a part's own edge, to tell which edge of a run it is on.
+pub fn off_edge(part: Part<'_>, point: DVec2) -> f64 {
+    let Some([from, to]) = part.outline.map(|outline| outline.edge(part.id.edge)) else {
+        return 0.0;
+    };
     from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
 }

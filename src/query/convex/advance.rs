@@ -39,7 +39,7 @@ impl Pair<'_> {
     ///
     /// The gap is a convex function of time, so Newton's method from the left never overshoots.
     pub fn advance(self, direction: DVec2, max_t: f64) -> (f64, DVec2, bool) {
-        let noise = NOISE * self.size();
+        let noise = self.noise();
         let (mut t, mut last_face) = (f64::NEG_INFINITY, None);
         self.for_each_face(|face| {
             let closing = -face.normal.dot(direction);

@@ -44,6 +44,20 @@ pub fn points(
     Some([narrow(first), narrow(second.unwrap_or(first))])
 }
 
+/// The two ends of the span in which the shapes face each other, each as a point of `b`'s surface and how
+/// far `a` is above that. They are the same where a corner faces the other shape.
+pub fn span(pair: Pair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
+    let (mut a_face, b_face) =
+        (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
+    a_face.start += pair.shift;
+    a_face.across_start += normal.perp_dot(pair.shift);
+    let (low, high) = (max(a_face.low(), b_face.low()), min(a_face.high(), b_face.high()));
+    [low, max(low, high)].map(|across| {
+        let (on_a, on_b) = (a_face.at(across), b_face.at(across));
+        (on_b + normal * f64::from(pair.b.radius), (on_a - on_b).dot(normal) - pair.radius_sum())
+    })
+}
+
 /// An edge of a core, and its span across the normal.
 struct Feature {
     start: DVec2,

@@ -3,9 +3,11 @@
 mod advance;
 pub mod clip;
 mod closest;
+mod difference;
 pub mod overlap;
 mod pair;
 
 pub use advance::Impact;
 pub use closest::{from_segment, share_out};
+pub use difference::{Curve, Face};
 pub use pair::{Axis, NOISE, Pair, outward};

@@ -6,6 +6,13 @@ use crate::tree::Rect;
 use core::cmp::Ordering;
 
 pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+    // Most shapes that only touch, as on a floor, have boxes that only touch.
+    let (own, other) =
+        (Rect::around(a.vertices).inflated(a.radius), Rect::around(b.vertices).inflated(b.radius));
+    let is_saturated = own.extent().max(other.extent()).max_element() == f32::MAX;
+    if !(own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() && !is_saturated {
+        return false;
+    }
     if a.radius > 0.0 || b.radius > 0.0 {
         return within(a, b, Ordering::is_lt);
     }

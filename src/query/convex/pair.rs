@@ -92,11 +92,37 @@ impl<'a> Pair<'a> {
         height
     }
 
-    #[inline(always)]
-    pub fn along(self, normal: DVec2) -> Axis {
+    #[inline(never)]
+    pub fn along(&self, normal: DVec2) -> Axis {
         let (on_a, on_b) =
             (self.a.vertices[self.a.support(-normal)], self.b.vertices[self.b.support(normal)]);
         Axis { normal, separation: self.between(on_b, on_a).dot(normal) }
+    }
+
+    /// How far the shapes are apart along an axis, with their radii. Negative in an overlap.
+    #[inline(always)]
+    pub fn gap(self, axis: Axis) -> f64 {
+        axis.separation - self.radius_sum()
+    }
+
+    /// A length that is far above the rounding of this pair's measures, wherever it nearly touches.
+    #[inline(never)]
+    pub fn noise(&self) -> f64 {
+        NOISE * self.size()
+    }
+
+    /// The axis of each face that has a length, those of `b` first.
+    pub fn faces(self) -> impl Iterator<Item = Axis> {
+        let (own, other) = (self.a.face_count(), self.b.face_count());
+        (0..own + other).map(move |index| self.face(index)).filter(|axis| !axis.separation.is_nan())
+    }
+
+    #[inline(never)]
+    fn face(&self, index: usize) -> Axis {
+        match index.checked_sub(self.b.face_count()) {
+            None => self.face_of_b(index),
+            Some(index) => self.swapped().face_of_b(index).flipped(),
+        }
     }
 
     /// Calls `each` with the axis of every face of both. One with no length has a NaN axis.
@@ -110,10 +136,6 @@ impl<'a> Pair<'a> {
         }
     }
 
-    pub fn faces_of_b(self) -> impl Iterator<Item = Axis> {
-        (0..self.b.face_count()).map(move |index| self.face_of_b(index))
-    }
-
     #[inline(always)]
     fn face_of_b(self, index: usize) -> Axis {
         let face = self.b.edge(index);
@@ -124,7 +146,7 @@ impl<'a> Pair<'a> {
     /// The axis with the greatest separation, which is the signed distance between the cores. It belongs
     /// to a face or, if the cores are apart, maybe to the nearest two vertices.
     #[inline(never)]
-    pub fn axis(self) -> Axis {
+    pub fn axis(&self) -> Axis {
         self.axis_inline()
     }
 

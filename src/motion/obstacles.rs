@@ -1,0 +1,157 @@
+//! A space as one source of parts, less what the user has said to pass.
+
+use super::answers::{Answers, Remains};
+use crate::broad::Scene;
+use crate::float::sorted;
+use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Proxy};
+use crate::tree::{Branch, Entry, Metric, Rect, Tree, search};
+use glam::Vec2;
+
+/// The shapes around a mover, which spare its many queries a walk of the tree each.
+pub struct Nearby {
+    /// All whose boxes overlap this are listed.
+    region: Rect,
+    entries: [Entry; 24],
+    len: usize,
+}
+
+impl Nearby {
+    pub const NONE: Self = Self {
+        region: Rect { min: Vec2::MAX, max: Vec2::MIN },
+        entries: [Entry::EMPTY; 24],
+        len: 0,
+    };
+
+    /// Lists the shapes in a region, if they are few enough.
+    pub fn gather(&mut self, scene: &Scene, mask: u64, region: Rect) {
+        (self.region, self.len) = (region, 0);
+        for entry in scene.overlapping(region, mask) {
+            let Some(place) = self.entries.get_mut(self.len) else {
+                return self.region = Self::NONE.region;
+            };
+            (*place, self.len) = (entry, self.len + 1);
+        }
+    }
+
+    fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = &Entry>> {
+        self.region
+            .contains(rect)
+            .then(|| self.entries[..self.len].iter().filter(move |entry| entry.rect.overlaps(rect)))
+    }
+}
+
+/// Which of the shapes that have not been passed count.
+#[derive(Clone, Copy)]
+pub enum Known {
+    Either,
+    Blockers,
+    Unasked,
+}
+
+#[derive(Clone, Copy)]
+pub struct Obstacles<'a> {
+    pub scene: &'a Scene,
+    pub mask: u64,
+    pub answers: &'a Answers,
+    pub nearby: &'a Nearby,
+    pub known: Known,
+}
+
+impl Obstacles<'_> {
+    fn with_shape<T>(&self, slot: u32, work: impl FnOnce(Proxy<'_>, Remains) -> T) -> Option<T> {
+        let remains = self.answers.remains(slot);
+        let is_left_out = match self.known {
+            Known::Either => false,
+            Known::Blockers => !self.answers.blocks(slot),
+            Known::Unasked => self.answers.blocks(slot),
+        };
+        if remains == Remains::Nothing || is_left_out {
+            return None;
+        }
+        Some(work(self.scene.slot(slot).shape.as_shape().proxy(&mut Default::default())?, remains))
+    }
+
+    /// Runs `work` on what [`Self::any_obstacle`] gave under this name, unless it has been passed since.
+    pub fn with_obstacle<T>(&self, id: PartId, work: impl FnOnce(Proxy<'_>) -> T) -> Option<T> {
+        self.with_shape(id.shape, |shape, remains| match (shape, id.is_numbered) {
+            (Proxy::Outline(outline), true) => {
+                (!self.answers.has_passed(id)).then(|| work(Proxy::sharp(&outline.edge(id.edge))))
+            }
+            _ => (remains == Remains::All).then(|| work(shape)),
+        })?
+    }
+
+    /// As [`Parts::any_shape`], with the part that each proxy is if it is one edge of a shape.
+    pub fn any_obstacle(
+        &self,
+        rect: Rect,
+        test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
+    ) -> bool {
+        let mut test_entry = |entry: Entry| {
+            let whole = PartId { shape: entry.id, ..PartId::default() };
+            let found = self.with_shape(entry.id, |shape, remains| match (shape, remains) {
+                (Proxy::Outline(outline), Remains::Edges) => outline.edges_near(rect).any(|edge| {
+                    let id = PartId { edge, is_numbered: true, ..whole };
+                    !self.answers.has_passed(id) && test(id, Proxy::sharp(&outline.edge(edge)))
+                }),
+                _ => test(whole, shape),
+            });
+            found == Some(true)
+        };
+        match self.nearby.overlapping(rect) {
+            Some(mut entries) => entries.any(|&entry| test_entry(entry)),
+            None => self.scene.overlapping(rect, self.mask).any(test_entry),
+        }
+    }
+}
+
+impl Parts for Obstacles<'_> {
+    fn bounds(&self) -> Bounds {
+        let core = self.scene.trees().iter().filter_map(Tree::rect).reduce(Rect::union);
+        Bounds { core: core.unwrap_or_default(), radius: 0.0 }
+    }
+
+    fn search(
+        &self,
+        from: Branch<'_>,
+        metric: Metric,
+        mut limit: f32,
+        visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
+    ) -> f32 {
+        let mut visit = |slot: u32, remains: Remains, item: u32, part: Part<'_>| {
+            let id = PartId { shape: slot, ..part.id };
+            let Some(outline) = part.outline else { return visit(item, Part { id, ..part }) };
+            if remains == Remains::Edges && self.answers.has_passed(id) {
+                return None;
+            }
+            // Single edges and not runs, since each may get an answer of its own.
+            let ends = sorted(outline.edge(id.edge));
+            let outline = part.outline.filter(|_| remains == Remains::All);
+            visit(item, Part { convex: Convex::new(&ends, part.convex.radius), id, outline })
+        };
+        let listed = self.nearby.overlapping(metric.swept(from.rect(), limit));
+        let mut search_shape = |slot: u32, limit: f32| {
+            let in_shape = |shape: Proxy<'_>, remains| {
+                shape
+                    .search(from, metric, limit, &mut |item, part| visit(slot, remains, item, part))
+            };
+            self.with_shape(slot, in_shape).unwrap_or(limit)
+        };
+        if let Some(entries) = listed {
+            return entries.fold(limit, |limit, entry| {
+                if limit < 0.0 { limit } else { search_shape(entry.id, limit) }
+            });
+        }
+        for tree in self.scene.trees().iter().filter_map(|tree| Branch::layers(tree, self.mask)) {
+            search(Branch::item(from.rect()), tree, &metric, limit, &mut |_, slot| {
+                limit = search_shape(slot, limit);
+                limit
+            });
+        }
+        limit
+    }
+
+    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
+        self.any_obstacle(rect, &mut |id, shape| test(id.shape, shape))
+    }
+}

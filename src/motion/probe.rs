@@ -1,0 +1,112 @@
+//! Finds the first thing that would block a shape or a ray.
+
+use super::depenetrate::{ask_about_overlaps, nearest_free};
+use super::encounter::Encounter;
+use super::leg::{Block, Leg};
+use super::mover::Mover;
+use super::obstacles::Obstacles;
+use super::response::Response;
+use super::slop::Slop;
+use crate::broad::{Handle, Scene};
+use crate::exact::Path;
+use crate::float::{max, min, pow2, unit};
+use crate::query::Hit;
+use crate::query::composite::{Limits, MAX_PAIRS, WayOut, penetrates_union, round_exit};
+use crate::shape::{AsShape, Convex, Parts, Point, Proxy, Shape, ShapeRef};
+use core::cell::Cell;
+use glam::DVec2;
+
+/// Law 7's e, as a share of the largest coordinate.
+const TOLERANCE: f64 = 8.0 * f32::EPSILON as f64;
+
+/// For a ray, the shape is its origin.
+pub fn run(
+    scene: &Scene,
+    shape: &ShapeRef<'_>,
+    (path, is_ray): (Path, bool),
+    mask: u64,
+    filter: &mut dyn FnMut(Handle, &Hit) -> bool,
+) -> Option<(Handle, Hit)> {
+    let mut corners = Default::default();
+    let proxy = shape.valid_proxy(&mut corners).filter(|_| path.is_valid())?;
+    let tolerance = |other: &Shape| {
+        let extent = |shape: ShapeRef<'_>| {
+            shape.bounds().unwrap_or_default().extent(DVec2::ZERO).max_element()
+        };
+        TOLERANCE * max(max(extent(*shape), extent(other.as_shape())), pow2(-126))
+    };
+    let (found, lift) = (Cell::new(None), Cell::new(0.0));
+    let respond = &mut |handle: Handle, hit: &Hit| {
+        let e = scene.find(handle).map_or(0.0, |slot| tolerance(&scene.slot(slot).shape));
+        if hit.depth > 0.0 && f64::from(hit.depth) <= e {
+            lift.set(max(lift.get(), e));
+            return Response::Stick;
+        }
+        let hit =
+            if is_ray && hit.depth > 0.0 { Hit { point: shape.points[0], ..*hit } } else { *hit };
+        if found.get().is_some() {
+            Response::Pass
+        } else if filter(handle, &hit) {
+            found.set(Some((handle, hit)));
+            Response::Stick
+        } else {
+            Response::PassPart
+        }
+    };
+    let mut encounter = Encounter::new(scene, mask, respond);
+    ask_about_overlaps(proxy, &mut encounter, &|hit| hit, &mut |_, _| {});
+    if found.get().is_some() || path.direction() == DVec2::ZERO || path.max_t == 0.0 {
+        return found.get();
+    }
+
+    // An overlap within e is rounding, so the probe sets out from the surface.
+    let from = if lift.get() > 0.0 {
+        lifted(shape.before_translation(proxy), proxy, lift.get(), encounter.blockers())
+    } else {
+        DVec2::ZERO
+    };
+    let describe = |block: &Block, obstacles: Obstacles<'_>| {
+        let hit = block.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
+        if is_ray {
+            Hit { point: clear_point(proxy, block.at, path, obstacles), ..hit }
+        } else {
+            hit
+        }
+    };
+    encounter.follow(
+        &mut Leg::new(proxy, Slop::new(proxy, from), from, path.direction(), path.max_t.into()),
+        &describe,
+    );
+    found.get()
+}
+
+/// The way out of overlaps of up to `depth`, or zero if there is none.
+fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<'_>) -> DVec2 {
+    let limits = Limits { distance: 4.0 * depth, pairs: MAX_PAIRS };
+    let exit = WayOut::new(shape, DVec2::ZERO, &obstacles).find(limits, &mut |exit, _| {
+        let is_free = &mut |offset| {
+            source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
+        };
+        round_exit(shape.bounds(), DVec2::ZERO, exit, is_free).is_some()
+    });
+    exit.map_or(DVec2::ZERO, |exit| exit.offset)
+}
+
+/// The nearest `f32` point to where a ray stopped that is clear of everything, on the ray's side. In a
+/// wedge too narrow for that, it is one from further back along the ray.
+fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles<'_>) -> Point {
+    let (start, hull) = (origin.vertices()[0], Convex::new(origin.vertices(), 0.0));
+    let mover = Mover::new(hull, start.as_dvec2(), &[Point::ZERO]);
+    let (mut back, length) = (0.0, shift.length());
+    while back < length {
+        let at = shift - unit(path.direction()) * back;
+        let step = mover.slop_at(at).ulps().max_element();
+        let keeps_its_side =
+            |point: Point, obstacles: Obstacles<'_>| mover.keeps_its_side(at, point, obstacles);
+        if let Some(point) = nearest_free(mover, at, 4.0 * step, obstacles, &keeps_its_side, None) {
+            return point;
+        }
+        back = max(2.0 * back, step);
+    }
+    start
+}

@@ -1,0 +1,120 @@
+//! How much of an overlap is mere rounding, and when a shape is too thin to be allowed any.
+
+use crate::float::{max, min, ulp};
+use crate::query::composite::{MOST_NOISES, Tolerance};
+use crate::query::convex::Pair;
+use crate::shape::{Bounds, Parts, Proxy};
+use crate::tree::Rect;
+use glam::DVec2;
+
+/// An overlap of up to this many float steps on each axis is rounding: half a step from placing
+/// the mover, and one for each of two tiles that were meant to be flush.
+pub const SLOP_ULPS: f64 = 2.5;
+
+/// An obstacle's own rounding counts up to this many times the mover's, so that a vast floor does not
+/// make a small ball coarse.
+const MAX_COARSER: f64 = 64.0;
+
+/// A shape that may overlap by a slop on both sides must be this many slops wide, or a seam between two
+/// obstacles could hide it from both.
+const LEAST_WIDTH: f64 = 4.0;
+
+/// The slop for a shape at one place on a straight leg of its motion.
+#[derive(Clone, Copy)]
+pub struct Slop {
+    bounds: Bounds,
+    /// At most the shape's least width.
+    thickness: f64,
+    /// Whether its parts are the edges of a fill, which have no width themselves.
+    is_filled_outline: bool,
+    /// The shape's largest coordinates here.
+    here: DVec2,
+    /// The same where the leg ends. The rounding of a velocity adds up to theirs.
+    at_end: DVec2,
+    /// At least any slop that the rounding of `f32` causes here.
+    most: f64,
+}
+
+impl Slop {
+    /// For the shape when it is moved by `shift`, on a leg that ends there.
+    pub fn new(shape: Proxy<'_>, shift: DVec2) -> Self {
+        let (bounds, is_filled_outline) =
+            (shape.bounds(), shape.index().is_some() && shape.is_filled());
+        let thickness = match shape.small() {
+            Some(convex) => convex.thickness(),
+            None if is_filled_outline => bounds.diagonal() / 2.0,
+            None => 0.0,
+        };
+        let zero = DVec2::ZERO;
+        Self { bounds, thickness, is_filled_outline, here: zero, at_end: zero, most: 0.0 }
+            .towards(shift)
+            .at(shift)
+    }
+
+    /// The same for a leg that ends at `shift`. [`Self::at`] must follow.
+    pub fn towards(self, shift: DVec2) -> Self {
+        Self { at_end: self.bounds.extent(shift), ..self }
+    }
+
+    /// The same at another place on the leg.
+    pub fn at(self, shift: DVec2) -> Self {
+        let here = self.bounds.extent(shift);
+        let most =
+            2.0 * SLOP_ULPS * ulp(max(here.max_element() * MAX_COARSER, self.at_end.max_element()));
+        Self { here, most, ..self }
+    }
+
+    /// The float step on each axis.
+    pub fn ulps(&self) -> DVec2 {
+        self.here.map(ulp)
+    }
+
+    /// The slop of a pair along a unit vector, and whether the shape is thin that way.
+    pub fn along(&self, pair: &Pair<'_>, normal: DVec2) -> (f64, bool) {
+        // Next to the origin, `f32` is finer than the noise of `f64`.
+        let (other, least) =
+            (Rect::around(pair.b.vertices).extent().as_dvec2(), MOST_NOISES * pair.noise());
+        let slop = |extent: DVec2| max(normal.abs().dot(extent.map(ulp)) * SLOP_ULPS, least);
+        let coarse = slop(self.here.max(other.min((self.here * MAX_COARSER).max(self.at_end))));
+        if self.thickness > LEAST_WIDTH * coarse {
+            return (coarse, false);
+        }
+        let width = self.width(pair, normal);
+        if width > LEAST_WIDTH * slop(self.here) {
+            (min(coarse, width / LEAST_WIDTH), false)
+        } else {
+            (coarse, true)
+        }
+    }
+
+    pub fn width(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
+        if self.is_filled_outline {
+            return self.thickness;
+        }
+        2.0 * f64::from(pair.a.radius) - Pair::new(pair.a, pair.a).along(normal).separation
+    }
+
+    /// Whether the shape, less `margin` on each side, may be thin along some direction on the leg.
+    pub fn may_be_thin(&self, margin: f64) -> bool {
+        let step = ulp(self.here.max(self.at_end).max_element());
+        self.thickness - 2.0 * margin <= LEAST_WIDTH * 2.0 * SLOP_ULPS * step
+    }
+}
+
+impl Tolerance for Slop {
+    fn most(&self) -> f64 {
+        self.most
+    }
+
+    fn slop(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
+        // A thin shape never overlaps, so it sees the surface as it is.
+        match self.along(pair, normal) {
+            (_, true) => MOST_NOISES * pair.noise(),
+            (slop, false) => slop,
+        }
+    }
+
+    fn closes_cracks(&self, pair: &Pair<'_>, normal: DVec2) -> bool {
+        self.may_be_thin(0.0) && self.along(pair, normal).1
+    }
+}

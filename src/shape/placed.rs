@@ -1,0 +1,104 @@
+//! An outline as `translated` would leave it, without the copy.
+
+use super::{Outline, Point};
+use crate::float::{saturate, ulp};
+use crate::tree::{Metric, Rect};
+
+/// Each vertex is moved by `offset` and rounded when it is read. The tree stays where it was.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub outline: &'a Outline,
+    pub offset: Point,
+}
+
+impl<'a> From<&'a Outline> for Placed<'a> {
+    #[inline]
+    fn from(outline: &'a Outline) -> Self {
+        Self { outline, offset: -Point::ZERO }
+    }
+}
+
+impl<'a> Placed<'a> {
+    #[inline]
+    fn is_moved(self) -> bool {
+        self.offset != Point::ZERO
+    }
+
+    #[inline]
+    pub fn is_filled(self) -> bool {
+        self.outline.is_filled()
+    }
+
+    #[inline]
+    pub fn edge(self, index: u32) -> [Point; 2] {
+        let [from, to] = self.outline.edge(index);
+        [from + self.offset, to + self.offset]
+    }
+
+    /// As [`Outline::run`]. Rounding may bend a run, so after a move each edge is its own.
+    pub fn run(self, edge: u32) -> [Point; 2] {
+        if self.is_moved() { self.edge(edge) } else { self.outline.run(edge) }
+    }
+
+    /// As [`Outline::neighbours`].
+    pub fn neighbours(self, edge: u32) -> [Option<u32>; 2] {
+        if !self.is_moved() {
+            return self.outline.neighbours(edge);
+        }
+        [Outline::previous, Outline::next].map(|step| {
+            let mut at = edge;
+            loop {
+                let next =
+                    Some(step(self.outline, at)).filter(|&next| next != at && next != edge)?;
+                let [from, to] = self.edge(next);
+                if from != to {
+                    return Some(next);
+                }
+                at = next;
+            }
+        })
+    }
+
+    /// Rounding keeps order, so this is exact.
+    #[inline]
+    pub fn rect(self) -> Rect {
+        let rect = self.outline.rect().unwrap_or_default();
+        Rect { min: rect.min + self.offset, max: rect.max + self.offset }
+    }
+
+    /// At least how far rounding has moved a vertex.
+    fn rounding(self) -> f64 {
+        2.0 * ulp(self.rect().extent().max(self.offset.abs()).max_element().into())
+    }
+
+    /// A box that holds, in the tree's frame, whatever is moved into `rect`.
+    fn unmoved(self, rect: Rect) -> Rect {
+        if !self.is_moved() {
+            return rect;
+        }
+        let moved_back =
+            Rect { min: saturate(rect.min - self.offset), max: saturate(rect.max - self.offset) };
+        moved_back.inflated(2.0 * self.rounding() as f32)
+    }
+
+    /// The edges whose boxes overlap `rect`, and maybe more.
+    #[inline]
+    pub fn edges_near(self, rect: Rect) -> impl Iterator<Item = u32> + 'a {
+        self.outline.edges_near(self.unmoved(rect))
+    }
+
+    /// A vertex of each ring that lies within `rect`, and maybe of others.
+    pub fn ring_starts(self, rect: Rect) -> impl Iterator<Item = Point> + 'a {
+        self.outline.rings_near(self.unmoved(rect)).map(move |edge| self.edge(edge)[0])
+    }
+
+    /// Corrects a metric for the move, if this is its first box (`sign` 1) or its second (-1).
+    #[inline]
+    pub fn correct(self, metric: Metric, sign: f64) -> Metric {
+        if self.is_moved() {
+            metric.shifted(self.offset.as_dvec2() * sign).widened(self.rounding())
+        } else {
+            metric
+        }
+    }
+}
