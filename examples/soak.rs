@@ -7,7 +7,7 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, laws};
+use common::{crowds, laws, surface};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -15,6 +15,54 @@ use std::time::Instant;
 
 const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--threads T]";
 const MAX_FAILURES: u64 = 10;
+
+/// What is counted. Each has its laws in front.
+const ROWS: [&str; 12] = [
+    "1 to 3, 8: intersects",
+    "2, 4 to 8: one of distance, contact, sweep and raycast",
+    "2: penetrates and contains",
+    "10: moves among any shapes",
+    "8, 9: crowds of 80",
+    "11, 12: any pair",
+    "11, 12: shallow overlaps with an outline",
+    "11, 13: pushes out of a level",
+    "10, 13: moves and probes in a level",
+    "13: those that differ from the level's polygon",
+    "13: ricochets of up to 30 bounces",
+    "14: starts inside a level",
+];
+
+static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
+
+fn count(row: usize, cases: usize) {
+    COUNTS[row].fetch_add(cases as u64, Relaxed);
+}
+
+/// The laws of shapes that are made of many parts.
+fn check_surfaces(seed: u64, case: &Case) {
+    if seed.is_multiple_of(29) {
+        surface::way_out(&case.a, &case.b);
+        count(5, 1);
+    }
+    if seed.is_multiple_of(503) {
+        let Case { a, b, .. } = surface::shallow_pair(seed);
+        count(6, surface::way_out(&a, &b).into());
+    }
+    if seed.is_multiple_of(1009) {
+        surface::level_push_out(seed);
+        count(7, 12);
+    }
+    if seed.is_multiple_of(101) {
+        count(8, surface::seamless(seed, 12, &mut |_| count(9, 1)));
+    }
+    if seed.is_multiple_of(499) {
+        surface::ricochets(seed, 30);
+        count(10, 1);
+    }
+    if seed.is_multiple_of(997) {
+        count(11, surface::starts_inside(seed, 6).iter().sum());
+    }
+}
 
 fn case(seed: u64) -> Case {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -28,16 +76,20 @@ fn check(seed: u64) {
     let touch = laws::overlap(&case);
     match seed % 4 {
         0 => laws::separation(&case, touch),
-        1 => laws::push_out(&case, touch),
+        1 => laws::contacts(&case, touch),
         2 => laws::sweeping(&case),
         _ => laws::casting(&case, seed / 4),
     }
+    (0..2).for_each(|row| count(row, 1));
+    check_surfaces(seed, &case);
     if seed.is_multiple_of(53) {
+        count(2, 1);
         laws::penetration(&case);
         laws::containment(&case);
     }
     if seed.is_multiple_of(4001) {
         crowds::walks(seed, 24);
+        count(3, 24);
     }
     if seed.is_multiple_of(10_007) {
         let (rng, mut space) = (&mut fastrand::Rng::with_seed(seed), Space::new());
@@ -48,6 +100,7 @@ fn check(seed: u64) {
             .map(|shape| (space.insert(shape.clone(), 1, ()), shape, 1))
             .collect();
         crowds::searches_space(&space, &entries, &case, 1);
+        count(4, 1);
     }
 }
 
@@ -93,6 +146,9 @@ fn main() -> ExitCode {
         }
     });
     let (done, failed) = (done.into_inner(), failed.into_inner());
+    ROWS.iter()
+        .zip(&COUNTS)
+        .for_each(|(row, count)| println!("{:>12}  {row}", count.load(Relaxed)));
     println!("{done} cases from seed {first} in {:.0?}: {failed} failed", started.elapsed());
     if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -22,6 +22,7 @@ mod shapes;
 mod space;
 mod storage;
 mod strategies;
+mod surface;
 
 use common::cases::{Case, KINDS};
 use proptest::prelude::any;

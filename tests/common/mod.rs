@@ -4,5 +4,7 @@ pub mod cases;
 pub mod crowds;
 pub mod int;
 pub mod laws;
+pub mod levels;
 pub mod model;
 pub mod oracle;
+pub mod surface;

@@ -1,0 +1,431 @@
+//! Laws 10 to 14, by brute force with `penetrates`, which the other laws check against big integers.
+
+use super::cases::{Case, KINDS, Regime, Source, signed, tolerance, vector};
+use super::levels::{Build, CELLS, Level, space_of};
+use super::model::{Model, Style, parts};
+use fastrand::Rng;
+use graze2d::*;
+use std::f32::consts::TAU;
+
+/// A move that is shorter than `length` and that `frees`, if trying many finds one: rings of directions,
+/// and the moves that put two vertices level or together, where exact fits are.
+fn shorter_way(a: &Shape, b: &Shape, length: f32, frees: &dyn Fn(Point) -> bool) -> Option<Point> {
+    let rings = [1.0, 0.97, 0.8, 0.55, 0.3].into_iter();
+    let around = rings.flat_map(|share| {
+        (0..48).map(move |turn| {
+            Point::from_angle(turn as f32 * TAU / 48.0 + 1.0 - share) * (length * share)
+        })
+    });
+    let [own, other] = [a, b].map(|shape| parts(shape).0.concat());
+    let aligned =
+        own.iter().take(12).flat_map(|&from| other.iter().take(80).map(move |&to| to - from));
+    let aligned = aligned
+        .flat_map(|by| [by, by.with_x(0.0), by.with_y(0.0)])
+        .filter(|by| by.length() < length);
+    around.chain(aligned).filter(|_| length > 0.0).find(|&by| frees(by))
+}
+
+/// Whether a polygon has a spike of no width. That blocks a line, though `penetrates` does not say so.
+fn has_doubled_edge(shape: &Shape) -> bool {
+    let model = Model::float(shape);
+    let edges: Vec<_> = model.edges().filter(|edge| edge[0] != edge[1]).collect();
+    let is_along = |a: [&[f64; 2]; 2], b: [&[f64; 2]; 2]| {
+        b.iter().all(|end| super::model::orientation(a[0], a[1], end) == 0)
+    };
+    model.style == Style::Filled
+        && (0..edges.len()).any(|i| (0..i).any(|j| is_along(edges[i], edges[j])))
+}
+
+/// Whether a shape with no area meets a polygon that crosses or touches itself. It may not lie through
+/// such a point, though `penetrates` allows that.
+fn is_line_at_a_pinch(line: &Shape, polygon: &Shape) -> bool {
+    let Shape::Polygon(polygon) = polygon else { return false };
+    let edges: Vec<_> = polygon.edges().filter(|edge| edge.a != edge.b).collect();
+    let touches = |edge: &Segment| edges.iter().filter(|other| intersects(edge, *other)).count();
+    line.area() == 0.0 && edges.iter().any(|edge| touches(edge) > 3)
+}
+
+/// Laws 11 and 12 for one pair. Returns whether the contact was shallow.
+pub fn way_out(a: &Shape, b: &Shape) -> bool {
+    let push = push_out(a, b, f32::INFINITY);
+    if !penetrates(a, b) {
+        assert_eq!(push, Some(Point::ZERO), "free already");
+        return false;
+    }
+    let e = tolerance([a, b]);
+    // Near the ends of the range, the way out may not be a number, and lengths here lose their digits.
+    if !(1e-20..1e10).contains(&e) {
+        assert!(
+            push.is_none_or(|push| !penetrates(&a.translated(push), b)),
+            "{push:?} does not free"
+        );
+        return false;
+    }
+    let (push, e) = (push.expect("there is always a way"), e as f32);
+    assert!(!penetrates(&a.translated(push), b), "{push} does not free");
+    let (length, [there, back]) =
+        (push.length(), [contact(a, b), contact(b, a)].map(Option::unwrap));
+    assert!(there.depth <= length + e, "{there:?} asks for more than {push}");
+    assert!((there.depth - back.depth).abs() <= e, "{there:?}, but {back:?} the other way round");
+    assert!(push_out(a, b, length + e).is_some(), "{push} is within the limit");
+    assert!(length <= 2.0 * e || push_out(a, b, length / 2.0).is_none(), "past the limit");
+    if [(a, b), (b, a)].iter().any(|(a, b)| has_doubled_edge(a) || is_line_at_a_pinch(a, b)) {
+        return false;
+    }
+    let is_free = |by: Point| !penetrates(&a.translated(by), b);
+    let shorter = shorter_way(a, b, length - e, &is_free);
+    assert_eq!(shorter, None, "is shorter than {push}");
+
+    let diagonal = a.aabb().size().length().min(b.aabb().size().length());
+    let is_shallow = length < diagonal / 4.0 && length > 16.0 * e;
+    if is_shallow {
+        // The face passes through the end of a shortest way. That is this one unless there is a tie.
+        let is_on_face = (push.dot(there.normal) - there.depth).abs() <= 2.0 * e;
+        let aside =
+            there.normal.perp() * (length * length - there.depth * there.depth).max(0.0).sqrt();
+        let is_way =
+            |by: Point| push_out(&a.translated(by), b, 64.0 * e + length / 100.0).is_some();
+        let foot = there.normal * there.depth;
+        assert!(
+            is_on_face || is_way(foot + aside) || is_way(foot - aside),
+            "{there:?} is not where {push} ends"
+        );
+    }
+    is_shallow
+}
+
+/// Two shapes of any kinds, one an outline, that overlap by a little.
+pub fn shallow_pair(seed: u64) -> Case {
+    let rng = &mut Rng::with_seed(seed);
+    let outline = |rng: &mut Rng, center: Point| -> Shape {
+        let (len, wobble) = ([5, 9, 30, 300][rng.usize(..4)], [0.0, 0.02, 0.3][rng.usize(..3)]);
+        let mut ring: Vec<_> = (0..len)
+            .map(|i| {
+                center
+                    + Point::from_angle(i as f32 * TAU / len as f32)
+                        * 10.0
+                        * (1.0 + wobble * signed(rng) * 2.0 / (len as f32).sqrt())
+            })
+            .collect();
+        if rng.bool() {
+            ring.reverse();
+        }
+        if rng.u8(..3) == 0 {
+            Polyline::closed(ring).unwrap().into()
+        } else {
+            Polygon::new(ring).unwrap().into()
+        }
+    };
+    let (center, away) =
+        (vector(rng) * [0.0, 100.0][rng.usize(..2)], Point::from_angle(rng.f32() * TAU) * 40.0);
+    let (b, kind) = (outline(rng, center), rng.usize(1..KINDS + 2));
+    let a = if kind < KINDS {
+        Source { regime: Regime::Ordinary, center: center + away, size: 6.0 }.shape(rng, kind)
+    } else {
+        outline(rng, center + away)
+    };
+    let t = sweep(&a, -away, &b).map_or(1.0, |hit| hit.t + rng.f32() * 0.04);
+    Case { a: a.translated(-away * t), b, motion: Point::ZERO, max_t: 1.0 }
+}
+
+fn has_width(shape: &Shape) -> bool {
+    !matches!(shape, Shape::Point(_) | Shape::Segment(_))
+}
+
+/// Whether a shape is as wide as a cell whose size `f32` does not hold. Rounding then decides which gaps it
+/// fits, and how far.
+fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
+    level.cell.fract() != 0.0
+        && (shape.aabb().size() - level.cell).abs().min_element() <= level.tolerance()
+}
+
+/// Laws 11 and 13: a space of tiles pushes out as far as the one polygon does, and no further than need be.
+pub fn level_push_out(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (region, e) = (Shape::from(level.polygon()), level.tolerance());
+    let spaces = [Build::Polygon, Build::Tiles, Build::Triangles]
+        .map(|build| space_of(&level.shapes(build, rng)));
+    for _ in 0..4 {
+        let placed = level.mover(rng).translated(level.place(rng));
+        let pushes =
+            spaces.each_ref().map(|space| space.push_out(&placed, f32::INFINITY, 1).unwrap());
+        for push in pushes {
+            assert!(
+                !penetrates(&placed.translated(push), &region),
+                "{push} does not free {placed:?}"
+            );
+            assert!(
+                (push.length() - pushes[0].length()).abs() <= e
+                    || fits_by_rounding(&level, &placed),
+                "{pushes:?} differ for {placed:?}"
+            );
+        }
+        // A segment may not lie through a point where two tiles meet, which `penetrates` allows.
+        if !matches!(placed, Shape::Segment(_)) && !fits_by_rounding(&level, &placed) {
+            let is_free = |by: Point| !penetrates(&placed.translated(by), &region);
+            assert_eq!(
+                shorter_way(&placed, &region, pushes[0].length() - e, &is_free),
+                None,
+                "{placed:?} by {pushes:?}"
+            );
+        }
+    }
+}
+
+/// A move, and the normal of each hit.
+fn walk(
+    space: &Space<()>,
+    local: &Shape,
+    from: Point,
+    by: Point,
+    response: Response,
+) -> (Moved, Vec<Hit>) {
+    let mut hits = Vec::new();
+    let moved = space.move_shape(local, from, by, 1.0, 1, |_, hit| {
+        hits.push(*hit);
+        response
+    });
+    (moved, hits)
+}
+
+/// Whether the straight way between two places keeps the centre out of the region.
+fn stays_outside(region: &Shape, from: Point, to: Point, e: f32) -> bool {
+    (0..=16)
+        .map(|step| from.lerp(to, step as f32 / 16.0))
+        .all(|at| !contains(region, &Circle::new(at, 4.0 * e)))
+}
+
+/// Laws 10 and 13: a mover and a probe find the same in every build of a level, and in its mirror.
+/// `differs` hears of each result that is safe but not the polygon's. Returns how many moves were made.
+pub fn seamless(seed: u64, moves: usize, differs: &mut dyn FnMut(String)) -> usize {
+    let mut made = 0;
+    macro_rules! compare {
+        ($is_same:expr, $($text:tt)*) => {
+            if !$is_same {
+                differs(format!($($text)*));
+            }
+        };
+    }
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (region, e, local) = (Shape::from(level.polygon()), level.tolerance(), level.mover(rng));
+    let builds = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments];
+    let spaces = builds.map(|build| space_of(&level.shapes(build, rng)));
+    let mirror = space_of(
+        &level.shapes(Build::Tiles, rng).iter().map(Geometry::mirrored_x).collect::<Vec<_>>(),
+    );
+    // A line gives no side to what starts on it, as `f64` sees it, with no width.
+    let is_free = |at: &Point| match has_width(&local) {
+        true => !penetrates(&local.translated(*at), &region),
+        false => distance(&local.translated(*at), &region) > e * f32::EPSILON,
+    };
+    let Some(mut at) = (0..20).map(|_| level.place(rng)).find(is_free) else { return 0 };
+    let room = Aabb::from_corners(level.at(Point::ONE), level.at(Point::splat(CELLS as f32 - 1.0)))
+        .inflated(e);
+
+    for _ in 0..moves {
+        let placed = local.translated(at);
+        let by = level.motion(rng, &placed);
+        let response = [Response::Slide, Response::Slide, Response::Bounce(1.0), Response::Stick]
+            [rng.usize(..4)];
+        let case = format!("{local:?} at {at} by {by}, {response:?}");
+        let (first, first_hits) = walk(&spaces[0], &local, at, by, response);
+        let first_probe = spaces[0].probe(&placed, by, 1, |_, _| true).map(|found| found.1);
+        // Many hits on round corners are chaos.
+        if first_hits.len() > 6 {
+            assert!(
+                !first.stuck && !penetrates(&local.translated(first.position), &region),
+                "{case}: {first:?}"
+            );
+            continue;
+        }
+        // A glancing hit turns a float step across into many along, and each bounce adds to that.
+        let close = 64.0 * e * (1 + first_hits.len()) as f32;
+        // Off the grid, a way that passes within rounding of a corner may take either face of it. The
+        // polygon shows that, by giving another answer when the way is moved by as much.
+        let is_up_to_rounding = || {
+            let is_exact = [at, by].iter().all(|part| (*part * 64.0).fract() == Point::ZERO)
+                && level.cell.fract() == 0.0;
+            let nudges = [Point::X, Point::Y, Point::NEG_X, Point::NEG_Y].map(|way| way * e);
+            let ways =
+                nudges.into_iter().flat_map(|nudge| [(at + nudge, by), (at, by + 4.0 * nudge)]);
+            !is_exact
+                && ways.filter(|way| is_free(&way.0)).any(|(at, by)| {
+                    let hits = walk(&spaces[0], &local, at, by, response).1;
+                    hits.len() != first_hits.len()
+                        || hits
+                            .iter()
+                            .zip(&first_hits)
+                            .any(|(a, b)| a.normal.distance(b.normal) > 0.01)
+                })
+        };
+
+        for (space, build) in spaces.iter().zip(builds) {
+            if build == Build::Segments && !is_free(&at) {
+                continue;
+            }
+            let (moved, hits) = walk(space, &local, at, by, response);
+            made += 1;
+            assert!(
+                !moved.stuck && hits.iter().all(|hit| hit.depth == 0.0),
+                "{case} in {build:?}: {moved:?} after {hits:?}"
+            );
+            let end = local.translated(moved.position);
+            assert!(
+                !penetrates(&end, &region) && contains(&room, &end),
+                "{case} in {build:?} sank at {moved:?} after {hits:?}"
+            );
+            // Rounding decides whether a touch at the very end is a hit.
+            let ends_at_a_hit =
+                hits.iter().chain(&first_hits).any(|hit| (1.0 - hit.t) * by.length() <= close);
+            if response == Response::Stick {
+                assert!(
+                    stays_outside(&region, at, moved.position, e),
+                    "{case} in {build:?} went through to {moved:?}"
+                );
+            }
+            compare!(
+                moved.position.distance(first.position) <= close
+                    && (ends_at_a_hit
+                        || moved.velocity.distance(first.velocity) <= by.length() / 100.0)
+                    || is_up_to_rounding(),
+                "{case} in {build:?}: {moved:?} after {hits:?}, not {first:?} after {first_hits:?}"
+            );
+
+            let probe = space.probe(&placed, by, 1, |_, _| true).map(|found| found.1);
+            let agree = |(a, b): (Hit, Hit)| {
+                a.normal.distance(b.normal) < 0.01 && (a.t - b.t).abs() * by.length() <= close
+            };
+            compare!(
+                probe.zip(first_probe).map_or(
+                    probe.or(first_probe).is_none_or(|hit| (1.0 - hit.t) * by.length() <= close),
+                    agree
+                ) || is_up_to_rounding(),
+                "{case} in {build:?}: probe {probe:?}, not {first_probe:?}"
+            );
+            // What a probe passes does not block, and what it hits does.
+            let free_share = probe.map_or(1.0, |hit| hit.t);
+            for share in [0.3, 0.7, 1.0] {
+                let on_the_way = local.scaled(0.9).translated(at + by * (free_share * share));
+                assert!(
+                    !has_width(&local) || !penetrates(&on_the_way, &region),
+                    "{case} in {build:?}: {probe:?} is late"
+                );
+            }
+            let touches = |hit: Hit| {
+                distance(&placed.translated(by * hit.t), &region) <= 2.0 * e
+                    && hit.normal.dot(by) < 0.0
+            };
+            assert!(probe.is_none_or(touches), "{case} in {build:?}: {probe:?} is early");
+        }
+
+        let (mirrored, hits) =
+            walk(&mirror, &local.mirrored_x(), at.mirrored_x(), by.mirrored_x(), response);
+        // Straight onto a tip, left and right are a true tie.
+        let is_tie =
+            |(a, b): (&Hit, &Hit)| a.normal.x.abs() > 0.01 && a.normal.distance(b.normal) < 0.01;
+        compare!(
+            mirrored.position.mirrored_x().distance(first.position) <= close
+                || hits.iter().zip(&first_hits).any(is_tie)
+                || is_up_to_rounding(),
+            "{case} in the mirror: {mirrored:?} after {hits:?}, not {first:?} after {first_hits:?}"
+        );
+        at = first.position;
+    }
+    made
+}
+
+/// Law 13: a ray that goes on from each hit stays in its room.
+pub fn ricochets(seed: u64, bounces: usize) {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (region, e) = (Shape::from(level.polygon()), level.tolerance());
+    let build = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments][rng.usize(..4)];
+    let space = space_of(&level.shapes(build, rng));
+    let Some(mut at) = (0..20).map(|_| level.place(rng)).find(|at| !intersects(at, &region)) else {
+        return;
+    };
+    let mut heading = level.motion(rng, &at.into());
+    for _ in 0..bounces {
+        if heading == Point::ZERO || rng.u8(..4) == 0 {
+            heading = level.motion(rng, &at.into());
+            continue;
+        }
+        let ray = Ray::new(at, heading);
+        let (_, hit) = space
+            .probe_ray(&ray, 1, |_, _| true)
+            .unwrap_or_else(|| panic!("{ray:?} left the {build:?}"));
+        let is_clear = !intersects(&hit.point, &region) && distance(&hit.point, &region) <= e;
+        assert!(
+            is_clear && hit.point.distance(ray.point_at(hit.t)) <= 2.0 * e,
+            "{ray:?} in {build:?}: {hit:?}"
+        );
+        assert!(
+            stays_outside(&region, at, hit.point, e) && hit.normal.dot(heading) < 0.0,
+            "{ray:?} in {build:?}: {hit:?}"
+        );
+        (at, heading) = (hit.point, heading.reflect(hit.normal));
+    }
+}
+
+/// Law 14, for movers that start anywhere. Returns how many were pushed out, and how many were stuck.
+pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (build, e) = (
+        [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments][rng.usize(..4)],
+        level.tolerance(),
+    );
+    let (shapes, region, mut counts) =
+        (level.shapes(build, rng), Shape::from(level.polygon()), [0; 2]);
+    let space = space_of(&shapes);
+    for _ in 0..starts {
+        let (local, at) = (level.mover(rng), level.place(rng));
+        let (placed, center, (moved, hits)) = (
+            local.translated(at),
+            local.center(),
+            walk(&space, &local, at, Point::ZERO, Response::Slide),
+        );
+        let case = format!("{local:?} at {at} in {build:?}: {moved:?} after {hits:?}");
+        let shortest = space.push_out(&placed, f32::INFINITY, 1).unwrap();
+        if shortest == Point::ZERO {
+            assert!(!moved.stuck && moved.position == at && hits.is_empty(), "{case}");
+            continue;
+        }
+        let deepest = hits.iter().map(|hit| hit.depth).fold(0.0, f32::max);
+        assert!(deepest > 0.0, "{case}");
+        // The plain cases of the law: the centre meets nothing that it was not in.
+        let is_a_way = |by: Point| {
+            let path = Segment::new(at + center, at + center + by);
+            shapes
+                .iter()
+                .all(|shape| intersects(&path.a, shape) || distance(&path, shape) > 4.0 * e)
+        };
+        let is_free = |by: Point| space.push_out(&local.translated(at + by), 0.0, 1).is_some();
+        let length = if moved.stuck { 3.0 * deepest } else { moved.position.distance(at) };
+        let shorter =
+            shorter_way(&placed, &region, length - 4.0 * e, &|by| is_free(by) && is_a_way(by));
+        assert!(
+            shorter.is_none() || fits_by_rounding(&level, &local),
+            "{shorter:?} is a shorter way for {case}"
+        );
+        counts[usize::from(moved.stuck)] += 1;
+        if moved.stuck {
+            assert_eq!((moved.position, moved.velocity), (at, Point::ZERO), "{case}");
+            continue;
+        }
+        let (end, path) =
+            (local.translated(moved.position), Segment::new(at + center, moved.position + center));
+        assert!(
+            space.push_out(&end, 0.0, 1).is_some() && length <= 3.0 * deepest + 32.0 * e,
+            "{case}"
+        );
+        for shape in &shapes {
+            let is_new = !intersects(&placed, shape)
+                || build == Build::Segments && !intersects(&path.a, shape);
+            assert!(!(is_new && penetrates(&path, shape)), "{case} went through {shape:?}");
+        }
+    }
+    counts
+}
