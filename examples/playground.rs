@@ -12,6 +12,7 @@ const A: u32 = 0x2a7ab0;
 const B: u32 = 0x444444;
 const RESULT: u32 = 0xd1402a;
 const MOTION: u32 = 0x2e9a55;
+const FREED: u32 = 0xe08a1e;
 const GHOST: u32 = 0x9cc3de;
 
 /// Coloured lines: all that a window or an SVG file needs.
@@ -52,6 +53,15 @@ impl Picture {
             self.arrow(point, contact.normal * contact.depth, RESULT);
         }
         format!("depth {:.1}, normal {:.2}", contact.depth, contact.normal)
+    }
+
+    fn push_out(&mut self, a: &Shape, b: &Shape) -> String {
+        let Some(push) = push_out(a, b, f32::INFINITY) else { return "no way out".to_owned() };
+        if push != Point::ZERO {
+            self.shape(a.translated(push), FREED);
+            self.arrow(a.center(), push, FREED);
+        }
+        format!("push_out {push:.1}")
     }
 
     /// A ray is the sweep of its origin.
@@ -118,10 +128,11 @@ fn catalogue() -> [Shape; 10] {
 fn write_figures(directory: &str) -> std::io::Result<()> {
     type Query = fn(&mut Picture, &Shape, &Shape) -> String;
     const SHOT: Point = Point::new(360.0, 45.0);
-    let figures: [(&str, _, Query); 5] = [
+    let figures: [(&str, _, Query); 6] = [
         ("overlap", [(1, 130.0, 110.0), (4, 250.0, 110.0)], |_, a, b| relation(a, b)),
         ("distance", [(3, 90.0, 70.0), (7, 340.0, 130.0)], Picture::distance),
         ("contact", [(6, 290.0, 92.0), (4, 240.0, 145.0)], Picture::contact),
+        ("push_out", [(5, 315.0, 75.0), (8, 240.0, 115.0)], Picture::push_out),
         ("raycast", [(0, 40.0, 60.0), (8, 320.0, 115.0)], |picture, a, b| {
             picture.cast(a, SHOT, raycast(&Ray::new(a.center(), SHOT), b))
         }),
@@ -174,6 +185,7 @@ async fn play() {
             "drag a shape, an arrow's tip or the ray's start; 1 and 2 change a shape, Q W and A S turn it".to_owned(),
             relation(&a, &b),
             format!("{}, {}", picture.distance(&a, &b), picture.contact(&a, &b)),
+            picture.push_out(&a, &b),
             format!("sweep: {}", picture.cast(&a, motion, sweep(&a, motion, &b))),
             format!("ray: {}", picture.cast(&ray.origin().into(), ray.direction(), raycast(&ray, &b))),
         ];
