@@ -97,6 +97,23 @@ fn outlines(c: &mut Criterion, len: usize) {
     row(c, [group, "circle contact"], 1000, concave, |shape| {
         each(&probes, |probe| contact(probe, shape))
     });
+    // Each is sunk by a tenth of its radius, as after one frame's move.
+    let resting = || {
+        let shape = concave();
+        let sink = |probe: &Circle| {
+            let start = Circle::new(probe.center.normalize() * (radius + 9.0), 2.0);
+            let motion = start.center.normalize() * -20.0;
+            let hit = sweep(&start, motion, &shape).unwrap();
+            start.translated(motion * hit.t - hit.normal * 0.2)
+        };
+        (probes.iter().map(sink).collect::<Vec<_>>(), shape)
+    };
+    row(c, [group, "shallow contact"], 1000, resting, |(balls, shape)| {
+        each(balls, |ball| contact(ball, shape))
+    });
+    row(c, [group, "shallow push_out"], 1000, resting, |(balls, shape)| {
+        each(balls, |ball| push_out(ball, shape, 4.0))
+    });
     row(c, [group, "circle contact, convex"], 1000, convex, |shape| {
         each(&probes, |probe| contact(probe, shape))
     });
@@ -218,11 +235,27 @@ fn space(c: &mut Criterion) {
     });
     probe("nearest", &|space, at, _| _ = black_box(space.nearest(&at, TILE).next()));
     let body = Aabb::from_center_half_size([0.0, 0.0], [0.4, 0.4]);
+    probe("probe_ray", &|space, at, heading| {
+        _ = black_box(space.probe_ray(&Ray::new(at, heading), TILE, |_, _| true))
+    });
     let in_cell = |at: Point| at.floor() + 0.5;
     probe("move_shape", &|space, at, heading| {
         _ = black_box(
             space.move_shape(&body, in_cell(at), heading, 0.5, TILE, |_, _| Response::Slide),
         )
+    });
+
+    let floor = || {
+        let mut space = Space::new();
+        (0..1000).for_each(|x| {
+            _ = space.insert(Aabb::from_min_size([x as f32, -1.0], [1.0, 1.0]), TILE, ())
+        });
+        space
+    };
+    row(c, ["space", "move_shape along tiles"], 1000, floor, |space| {
+        for at in (0..1000).map(|step| [0.5 + step as f32 * 0.99, 0.4]) {
+            black_box(space.move_shape(&body, at, [0.3, -0.1], 1.0, TILE, |_, _| Response::Slide));
+        }
     });
 }
 

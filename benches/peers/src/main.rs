@@ -14,6 +14,7 @@ mod chart;
 mod crowds;
 mod hot;
 mod one_pair;
+mod outlines;
 mod parry;
 mod resting;
 mod space;
@@ -24,9 +25,10 @@ use table::Table;
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 5] = [
+const SECTIONS: [Section; 6] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
+    ("outlines", outlines::run),
     ("crowds", crowds::run),
     ("space", space::run),
     ("resting", resting::run),
