@@ -32,7 +32,7 @@ fn compare<A: Geometry + ToParry>(name: &str, local: A, len: usize) {
     let parry = |(pose, shape): &(_, A::Shape)| {
         contact_composite_shape_shape(&DefaultQueryDispatcher, pose, &theirs, shape, 0.0)
     };
-    let differs = |(shape, posed): &(&A, _)| match (contact(*shape, &ours), parry(*posed)) {
+    let differs = |&(shape, posed): &(&A, &_)| match (contact(shape, &ours), parry(posed)) {
         (Some(ours), Some(theirs)) => (ours.depth + theirs.dist).abs() > SUNK / 10.0,
         (ours, theirs) => ours.is_some() != theirs.is_some(),
     };
