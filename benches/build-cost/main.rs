@@ -24,7 +24,8 @@ fn frame() {
     query_all!([ball tile player plank] [ball tile player plank]);
 
     let arrow = Polygon::new([[0.0, 0.0], [3.0, -1.0], [2.0, 0.0], [3.0, 1.0]]).unwrap();
-    let [any_ball, any_tile, any_arrow]: [Shape; 3] = black_box([ball.into(), tile.into(), arrow.into()]);
+    let [any_ball, any_tile, any_arrow]: [Shape; 3] =
+        black_box([ball.into(), tile.into(), arrow.into()]);
     query_all!(any_tile [any_ball any_arrow]);
     query_all!(any_ball[any_arrow]);
 }
