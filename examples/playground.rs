@@ -77,14 +77,15 @@ impl Picture {
     fn svg(&self, caption: &str) -> String {
         let mut svg = "<svg xmlns='http://www.w3.org/2000/svg' width='480' viewBox='0 0 480 250'>\n<rect width='480' height='250' fill='white'/>\n".to_owned();
         for lines in self.0.chunk_by(|a, b| a.1 == b.1) {
-            let path: String = lines
-                .iter()
-                .map(|(Segment { a, b }, _)| {
-                    format!("M{:.1} {:.1} {:.1} {:.1}", a.x, a.y, b.x, b.y)
-                })
-                .collect();
+            let (mut path, mut pen) = (String::new(), None);
+            for (Segment { a, b }, _) in lines {
+                if pen.replace(b) != Some(a) {
+                    path += &format!("M{:.1} {:.1}", a.x, a.y);
+                }
+                path += &format!(" {:.1} {:.1}", b.x, b.y);
+            }
             svg += &format!(
-                "<path stroke='#{:06x}' stroke-width='2' stroke-linecap='round' d='{path}'/>\n",
+                "<path fill='none' stroke-linejoin='round' stroke='#{:06x}' stroke-width='2' stroke-linecap='round' d='{path}'/>\n",
                 lines[0].1
             );
         }
