@@ -152,6 +152,7 @@ pub fn round_up(value: f64) -> f32 {
 }
 
 /// Compares keys in order, taking numbers within `noise` of each other as equal.
+#[inline(never)]
 pub fn is_greater<const N: usize>(a: [f64; N], b: [f64; N], noise: f64) -> bool {
     (0..N).find(|&at| (a[at] - b[at]).abs() > noise).is_some_and(|at| a[at] > b[at])
 }

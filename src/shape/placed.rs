@@ -36,6 +36,7 @@ impl<'a> Placed<'a> {
     }
 
     /// As [`Outline::run`]. Rounding may bend a run, so after a move each edge is its own.
+    #[inline(never)]
     pub fn run(self, edge: u32) -> [Point; 2] {
         if self.is_moved() { self.edge(edge) } else { self.outline.run(edge) }
     }
@@ -72,6 +73,7 @@ impl<'a> Placed<'a> {
     }
 
     /// A box that holds, in the tree's frame, whatever is moved into `rect`.
+    #[inline(never)]
     fn unmoved(self, rect: Rect) -> Rect {
         if !self.is_moved() {
             return rect;

@@ -100,7 +100,14 @@ impl<'a> Proxy<'a> {
     pub fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
         match self {
             Self::Convex(convex) => test(convex.vertices[0]),
-            Self::Outline(placed) => placed.ring_starts(rect).any(test),
+            Self::Outline(placed) => {
+                for start in placed.ring_starts(rect) {
+                    if test(start) {
+                        return true;
+                    }
+                }
+                false
+            }
         }
     }
 
@@ -118,6 +125,7 @@ impl<'a> Proxy<'a> {
 
     /// The same without a new tree for a large convex shape, so that a caller which has none does not link
     /// the code that builds one.
+    #[inline(never)]
     pub fn if_translated_unindexed(
         self,
         offset: Point,
@@ -146,6 +154,7 @@ impl<'a> Proxy<'a> {
 }
 
 impl Parts for Proxy<'_> {
+    #[inline(never)]
     fn bounds(&self) -> Bounds {
         let core = self.index().map_or_else(|| Rect::around(self.vertices()), Placed::rect);
         match self {

@@ -147,13 +147,14 @@ fn partition(items: &mut [BuildItem], most: u64, key: &impl Fn(&BuildItem) -> u6
 /// Orders the items so that each run that will share a node is compact.
 fn arrange(items: &mut [BuildItem]) {
     let Some(child_height) = height_for(items.len()).checked_sub(1) else { return };
-    let spread = |axis: usize| {
+    #[inline(never)]
+    fn spread(items: &[BuildItem], axis: usize) -> f32 {
         let along = items.iter().map(|item| item.center[axis]);
         let (low, high) = along.fold((u32::MAX, 0), |(low, high), at| (low.min(at), high.max(at)));
         unordered(high) - unordered(low)
-    };
+    }
     // Ties go by the other axis, so that a cut through a row of tiles is a clean one.
-    let rotation = if spread(1) > spread(0) { 32 } else { 0 };
+    let rotation = if spread(items, 1) > spread(items, 0) { 32 } else { 0 };
     let key = |item: &BuildItem| {
         (u64::from(item.center[0]) << 32 | u64::from(item.center[1])).rotate_left(rotation)
     };

@@ -229,6 +229,7 @@ struct Mark {
 }
 
 impl Mark {
+    #[inline(never)]
     fn offer(self, best: &mut Option<Self>) {
         if best.is_none_or(|best| self.rank < best.rank) {
             *best = Some(self);

@@ -348,6 +348,7 @@ impl Cone {
 
 /// Whether a step in a direction, from the place on a part that is level with `near`, enters no fill.
 /// Only an edge of a polygon has one beside it.
+#[inline(never)]
 pub fn is_open_towards(part: Part<'_>, direction: DVec2, near: DVec2) -> bool {
     let (Some(outline), &[from, to]) =
         (part.outline.filter(|outline| outline.is_filled()), part.convex.vertices)

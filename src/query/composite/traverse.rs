@@ -102,6 +102,7 @@ pub fn any_parts_of(
 }
 
 /// The squared distance of a point from a part's own edge, to tell which edge of a run it is on.
+#[inline(never)]
 pub fn off_edge(part: Part<'_>, point: DVec2) -> f64 {
     let Some([from, to]) = part.outline.map(|outline| outline.edge(part.id.edge)) else {
         return 0.0;

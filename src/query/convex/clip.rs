@@ -47,8 +47,11 @@ pub fn points(
 /// The two ends of the span in which the shapes face each other, each as a point of `b`'s surface and how
 /// far `a` is above that. They are the same where a corner faces the other shape.
 pub fn span(pair: Pair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
-    let (mut a_face, b_face) =
-        (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
+    #[inline(never)]
+    fn feature(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Feature {
+        Feature::of(convex, direction, normal)
+    }
+    let (mut a_face, b_face) = (feature(pair.a, -normal, normal), feature(pair.b, normal, normal));
     a_face.start += pair.shift;
     a_face.across_start += normal.perp_dot(pair.shift);
     let (low, high) = (max(a_face.low(), b_face.low()), min(a_face.high(), b_face.high()));

@@ -16,10 +16,12 @@ pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
     if a.radius > 0.0 || b.radius > 0.0 {
         return within(a, b, Ordering::is_lt);
     }
-    a.faces().chain(b.faces()).next().is_some() && !has_separating_face(a, b, Ordering::is_le)
+    [a, b].iter().any(|convex| convex.faces().next().is_some())
+        && !has_separating_face(a, b, Ordering::is_le)
 }
 
 /// Whether the cores meet, or `near` accepts how their distance compares with the two radii.
+#[inline(never)]
 pub fn within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
     let radius_sum = RadiusSum(a.radius, b.radius);
     let reaches = |from: Convex<'_>, to: Convex<'_>| {
@@ -44,6 +46,7 @@ fn cores_meet(a: Convex<'_>, b: Convex<'_>) -> bool {
 }
 
 /// Whether, for some face of either, `outside` accepts the side of all the other's vertices.
+#[inline(never)]
 fn has_separating_face(a: Convex<'_>, b: Convex<'_>, outside: fn(Ordering) -> bool) -> bool {
     let separates = |a: Convex<'_>, b: Convex<'_>| {
         a.faces().any(|face| b.vertices.iter().all(|&v| outside(orientation(face, v))))

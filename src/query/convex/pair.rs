@@ -94,8 +94,11 @@ impl<'a> Pair<'a> {
 
     #[inline(never)]
     pub fn along(&self, normal: DVec2) -> Axis {
-        let (on_a, on_b) =
-            (self.a.vertices[self.a.support(-normal)], self.b.vertices[self.b.support(normal)]);
+        #[inline(never)]
+        fn farthest(convex: &Convex<'_>, direction: DVec2) -> Point {
+            convex.vertices[convex.support(direction)]
+        }
+        let (on_a, on_b) = (farthest(&self.a, -normal), farthest(&self.b, normal));
         Axis { normal, separation: self.between(on_b, on_a).dot(normal) }
     }
 
@@ -119,10 +122,10 @@ impl<'a> Pair<'a> {
 
     #[inline(never)]
     fn face(&self, index: usize) -> Axis {
-        match index.checked_sub(self.b.face_count()) {
-            None => self.face_of_b(index),
-            Some(index) => self.swapped().face_of_b(index).flipped(),
-        }
+        let of_a = index.checked_sub(self.b.face_count());
+        let pair = if of_a.is_some() { self.swapped() } else { *self };
+        let axis = pair.face_of_b(of_a.unwrap_or(index));
+        if of_a.is_some() { axis.flipped() } else { axis }
     }
 
     /// Calls `each` with the axis of every face of both. One with no length has a NaN axis.
