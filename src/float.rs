@@ -107,6 +107,12 @@ pub fn sorted([a, b]: [Vec2; 2]) -> [Vec2; 2] {
     if lexical(a, b).is_le() { [a, b] } else { [b, a] }
 }
 
+/// The lexically least and greatest of a sorted pair and one more point.
+#[inline]
+pub fn widened([low, high]: [Vec2; 2], point: Vec2) -> [Vec2; 2] {
+    [sorted([low, point])[0], sorted([high, point])[1]]
+}
+
 /// Orders numbers that are not NaN, with `-0.0` equal to `0.0`.
 #[inline(always)]
 pub fn compare<T: PartialOrd>(a: T, b: T) -> Ordering {

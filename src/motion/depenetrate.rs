@@ -110,18 +110,14 @@ fn in_the_way(
     has_entered: &dyn Fn(u32) -> bool,
 ) -> Option<(PartId, Hit, Option<StoredPart>)> {
     let (path, from, mut found) = (Proxy::sharp(&way), Proxy::sharp(&way[..1]), None);
-    let is_solid = |shape: Proxy<'_>| match shape {
-        Proxy::Convex(convex) => convex.has_area(),
-        Proxy::Outline(outline) => outline.is_filled(),
-    };
     let is_buried = || {
         obstacles.any_shape(from.bounds().core, &mut |_, shape| {
-            is_solid(shape) && proxies_intersect(from, shape)
+            shape.is_solid() && proxies_intersect(from, shape)
         })
     };
     obstacles.any_obstacle(path.bounds().core, &mut |id, shape| {
         let is_met = proxies_intersect(path, shape) && !proxies_intersect(from, shape);
-        if is_met && !(has_entered(id.shape) && is_solid(shape) && is_buried()) {
+        if is_met && !(has_entered(id.shape) && shape.is_solid() && is_buried()) {
             let hit = first_impact(from, Path { heading: way, max_t: 1.0 }, shape);
             found = hit.map(|hit| {
                 let part = shape

@@ -37,20 +37,17 @@ impl Overlaps {
     /// Only those for which `is_wanted` holds are listed.
     pub fn of(shape: Proxy<'_>, obstacles: Obstacles<'_>, is_wanted: &dyn Fn(u32) -> bool) -> Self {
         let mut overlaps = Self { few: Default::default(), len: 0, all: Vec::new() };
-        let rect = shape.bounds().rect();
-        obstacles.any_obstacle(rect, &mut |id, other| {
-            if is_wanted(id.shape) && proxies_penetrate(shape, other) {
-                overlaps.push(id);
-            }
-            false
-        });
-        if overlaps.len == 0 && is_in_seam(shape, &obstacles) {
-            obstacles.any_obstacle(rect, &mut |id, other| {
-                if is_wanted(id.shape) && proxies_intersect(shape, other) {
+        let add_where = |overlaps: &mut Self, meets: fn(Proxy<'_>, Proxy<'_>) -> bool| {
+            obstacles.any_obstacle(shape.bounds().rect(), &mut |id, other| {
+                if is_wanted(id.shape) && meets(shape, other) {
                     overlaps.push(id);
                 }
                 false
             });
+        };
+        add_where(&mut overlaps, proxies_penetrate);
+        if overlaps.len == 0 && is_in_seam(shape, &obstacles) {
+            add_where(&mut overlaps, proxies_intersect);
         }
         let list = if overlaps.all.is_empty() {
             &mut overlaps.few[..overlaps.len]

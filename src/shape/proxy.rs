@@ -146,6 +146,14 @@ impl<'a> Proxy<'a> {
         }
     }
 
+    /// Whether it has an inside, as a point or a line has not.
+    pub fn is_solid(self) -> bool {
+        match self {
+            Self::Convex(convex) => convex.has_area(),
+            Self::Outline(outline) => outline.is_filled(),
+        }
+    }
+
     /// Whether a point is in the fill of the core. For one on an edge, the answer is that for a
     /// point beside it.
     pub fn fills(self, point: Point) -> bool {

@@ -3,7 +3,7 @@
 use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
 use super::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
 use crate::exact::{clear_winding, orientation};
-use crate::float::sorted;
+use crate::float::{sorted, widened};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 use core::hint::select_unpredictable;
@@ -127,8 +127,7 @@ impl<'a> ShapeRef<'a> {
                     Ordering::Less => [a, c, b, b],
                     // Without its middle vertex, so that a face is the whole of it.
                     Ordering::Equal => {
-                        let [low, high] = sorted([a, b]);
-                        let (low, high) = (sorted([low, c])[0], sorted([high, c])[1]);
+                        let [low, high] = widened(sorted([a, b]), c);
                         [low, high, high, high]
                     }
                 };

@@ -4,7 +4,7 @@
 use super::fill::ends_that_touch;
 use super::traverse::any_parts;
 use crate::exact::{cross_properly, orientation};
-use crate::float::{lexical, sorted};
+use crate::float::{lexical, sorted, widened};
 use crate::shape::{Part, Placed, Point, Proxy};
 
 /// Meaningful for shapes with no area.
@@ -59,10 +59,8 @@ impl<'a> Run<'a> {
         if let Some(outline) = proxy.index() {
             return Self::in_outline(outline, part.id.edge);
         }
-        let widen = |[low, high]: [Point; 2], &vertex: &Point| {
-            [sorted([low, vertex])[0], sorted([high, vertex])[1]]
-        };
-        Self { ends: proxy.vertices().iter().fold([proxy.vertices()[0]; 2], widen), place: None }
+        let vertices = proxy.vertices();
+        Self { ends: vertices.iter().copied().fold([vertices[0]; 2], widened), place: None }
     }
 
     fn in_outline(outline: Placed<'a>, edge: u32) -> Self {

@@ -25,9 +25,7 @@ pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
         found = touch.then(|| Pair::new(a.convex, b.convex).common_point());
         touch
     });
-    found.or_else(|| {
-        fill::start_inside(a, b).or_else(|| fill::start_inside(b, a)).map(|point| point.as_dvec2())
-    })
+    found.or_else(|| fill::either_inside(a, b).map(|point| point.as_dvec2()))
 }
 
 pub struct Nearest {

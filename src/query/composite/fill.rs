@@ -8,13 +8,18 @@ use crate::tree::Rect;
 
 /// A vertex of `a` in the fill of an indexed `b`, which there must be if no parts touch and `a` is
 /// partly in `b`.
-pub fn start_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+fn start_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
     let (rect, mut found) = (b.index().filter(|outline| outline.is_filled())?.rect(), None);
     a.any_ring_start(rect, &mut |start| {
         found = b.fills(start).then_some(start);
         found.is_some()
     });
     found
+}
+
+/// The same either way round.
+pub fn either_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+    start_inside(a, b).or_else(|| start_inside(b, a))
 }
 
 /// Whether the fill surrounds a point: it is in the fill, and any edge through it is a seam.

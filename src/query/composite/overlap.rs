@@ -17,7 +17,7 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
         return overlap::within(a, b, near);
     }
     any_parts(a, b, &mut |a, b| overlap::within(a.convex, b.convex, near))
-        || fill::start_inside(a, b).or_else(|| fill::start_inside(b, a)).is_some()
+        || fill::either_inside(a, b).is_some()
 }
 
 pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
@@ -39,7 +39,7 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     if !any_parts(a, b, &mut |own, other| {
         overlap::within(own.convex, other.convex, Ordering::is_le)
     }) {
-        return fill::start_inside(a, b).or_else(|| fill::start_inside(b, a)).is_some();
+        return fill::either_inside(a, b).is_some();
     }
     enters(a, b)
         || enters(b, a)

@@ -5,7 +5,7 @@ use super::fill::is_on;
 use super::overlap::proxies_penetrate;
 use super::traverse::{any_parts_of, search_parts};
 use crate::exact::orientation;
-use crate::float::{lexical, sorted};
+use crate::float::{lexical, sorted, widened};
 use crate::shape::{Part, Parts, Point, Proxy, Stretch};
 use crate::tree::{Metric, Rect, STOP};
 use core::cmp::Ordering;
@@ -16,22 +16,15 @@ pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
 
 /// For a shape that penetrates none of `b`'s: whether a part of it with no width lies where they meet.
 pub fn is_in_seam(a: Proxy<'_>, b: &dyn Parts) -> bool {
-    let has_width = match a {
-        Proxy::Convex(convex) => convex.has_area(),
-        Proxy::Outline(outline) => outline.is_filled(),
-    };
     let mut tested = None;
     let test = &mut |own: Part<'_>, _: Part<'_>| {
         let vertices = own.convex.vertices;
-        let widen = |[low, high]: [Point; 2], &next: &Point| {
-            [sorted([low, next])[0], sorted([high, next])[1]]
-        };
-        let ends = vertices.iter().fold([vertices[0]; 2], widen);
+        let ends = vertices.iter().copied().fold([vertices[0]; 2], widened);
         let is_inside = tested.replace(ends) != Some(ends)
             && if ends[0] == ends[1] { is_surrounded(ends[0], b) } else { is_pinched(ends, b) };
         is_inside.then_some(STOP)
     };
-    !has_width && search_parts(a, b, Metric::distance(0.0), 0.0, test) == STOP
+    !a.is_solid() && search_parts(a, b, Metric::distance(0.0), 0.0, test) == STOP
 }
 
 /// Whether edges pass through a point, and every one of them has a fill on both sides.
@@ -73,10 +66,7 @@ fn touch(segment: [Point; 2], part: Part<'_>, side: Ordering) -> Option<[Point; 
     let (mut span, mut is_beside): (Option<[Point; 2]>, _) = (None, false);
     for &vertex in part.convex.vertices {
         match orientation(segment, vertex) {
-            Ordering::Equal => {
-                let [low, high] = span.unwrap_or([vertex; 2]);
-                span = Some([sorted([low, vertex])[0], sorted([high, vertex])[1]]);
-            }
+            Ordering::Equal => span = Some(widened(span.unwrap_or([vertex; 2]), vertex)),
             other => is_beside |= other == side,
         }
     }
