@@ -17,7 +17,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 12] = [
+const ROWS: [&str; 11] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -27,7 +27,6 @@ const ROWS: [&str; 12] = [
     "11, 12: shallow overlaps with an outline",
     "11, 13: pushes out of a level",
     "10, 13: moves and probes in a level",
-    "13: those that differ from the level's polygon",
     "13: ricochets of up to 30 bounces",
     "14: starts inside a level",
 ];
@@ -53,14 +52,14 @@ fn check_surfaces(seed: u64, case: &Case) {
         count(7, 12);
     }
     if seed.is_multiple_of(101) {
-        count(8, surface::seamless(seed, 12, &mut |_| count(9, 1)));
+        count(8, surface::seamless(seed, 12));
     }
     if seed.is_multiple_of(499) {
         surface::ricochets(seed, 30);
-        count(10, 1);
+        count(9, 1);
     }
     if seed.is_multiple_of(997) {
-        count(11, surface::starts_inside(seed, 6).iter().sum());
+        count(10, surface::starts_inside(seed, 6).iter().sum());
     }
 }
 

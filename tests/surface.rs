@@ -35,7 +35,11 @@ fn tiles_push_out_as_their_polygon_does() {
 
 #[test]
 fn no_mover_or_probe_feels_a_seam() {
-    let moves = (0..400).map(|seed| surface::seamless(seed, 12, &mut |text| panic!("{text}")));
+    // The tip of a segment at a seam or a pinch; a hidden corner just behind a wall; a face that is all but
+    // parallel to the floor; a corner that is grazed after another.
+    let rare =
+        [968, 2854, 4073, 4729, 4816, 5718, 2882, 5957, 16483, 18805, 8284, 9318, 11853, 19757];
+    let moves = (0..400).chain(rare).map(|seed| surface::seamless(seed, 12));
     assert!(moves.sum::<usize>() > 15_000);
 }
 
@@ -46,8 +50,9 @@ fn a_ray_ricochets_without_leaving_its_room() {
 
 #[test]
 fn a_mover_that_starts_inside_takes_the_shortest_true_way_or_is_stuck() {
-    // The shortest way of the last two grazes a corner with the mover's centre.
-    let counts = (0..150).chain([1408, 3873]).map(|seed| surface::starts_inside(seed, 6));
+    // The shortest way of the last four grazes a corner or a line with the mover's centre.
+    let counts =
+        (0..150).chain([1408, 3873, 4478, 636_086]).map(|seed| surface::starts_inside(seed, 6));
     let [freed, stuck] = counts.fold([0; 2], |sum, count| [sum[0] + count[0], sum[1] + count[1]]);
     assert!(freed > 200 && stuck > 0, "{freed} freed, {stuck} stuck");
 }
@@ -70,6 +75,24 @@ fn a_push_along_a_straight_run_has_its_point_at_the_near_end() {
     let run = polyline(&[-29.589844, 18.148438, -4650.0, 2852.0, -1036800.0, 635904.0]);
     let found = contact(&Circle::new([-0.7507324, 0.46044922], 92.08761), &run).unwrap();
     assert_eq!((found.points(), found.edge), (&[point([-29.589844, 18.148438])][..], Some(0)));
+}
+
+#[test]
+fn a_lone_vertex_that_ends_on_an_edge_does_not_lend_the_contact_its_normal() {
+    // Lifting the square by 1 brings the lone vertex to the slope, which faces away from that move.
+    let square = rect(0.0, 9.0, 8.0, 17.0).vertices();
+    let a = Polygon::with_holes(square, [[[25.0, 4.0]]]).unwrap();
+    let b = polygon(&[-20.0, 0.0, 20.0, 0.0, 30.0, 10.0, -20.0, 10.0]);
+    let found = contact(&a, &b).unwrap();
+    assert_eq!((found.normal, found.depth), (Point::Y, 1.0));
+}
+
+#[test]
+fn a_segment_slides_its_tip_over_a_seam_in_a_line() {
+    let floor = space_of([polyline(&[0.0, 1.0, 3.0, 1.0, 6.0, 1.0])]);
+    let (stick, at) = (Segment::new([-0.25, -0.25], [0.25, 0.25]), [3.2499998, 1.25]);
+    let moved = floor.move_shape(&stick, at, [-1.0, -2.0], 1.0, 1, |_, _| Response::Slide);
+    assert_abs_diff_eq!(moved.position, point([2.25, 1.25]), epsilon = 1e-5);
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Finds what first stands in the way of one straight leg of a motion.
 //!
 //! A part is clear if some axis keeps it from the shape all along the leg. A shape with width may overlap
-//! by a slop along that axis, so it glides over seams and fits a shaft of its own width. A thin one may
-//! not, or it would lose track of which side of a line it is on. It passes what it only touches by stepping
+//! by a slop along that axis, so it glides over seams and fits a shaft of its own width. One that is thin in
+//! any direction may not, or it would lose track of which side of a line it is on. It passes what it only touches by stepping
 //! a slop aside, into a lane to the left or the right of its path. That step is itself tested as a leg, so
 //! it crosses nothing.
 
-use super::slop::{SLOP_ULPS, Slop};
+use super::slop::{CLEARANCE, SLOP_ULPS, Slop};
 use crate::float::{is_greater, max, min, round_up, sqrt};
 use crate::query::composite::{
     Cone, MOST_NOISES, PartPair, SAME_ANGLE, Tolerance, Wall, is_open_towards, search_near,
@@ -22,6 +22,9 @@ use glam::DVec2;
 
 /// How many slops before a touch a thin shape steps aside.
 const RUN_UP: f64 = 8.0;
+
+/// At a shallower angle than this, a thin shape does not back off by all of its clearance.
+const SHALLOWEST: f64 = 1.0 / 64.0;
 
 /// A shape, moved by `from + direction * t` for `t` from `t` to `max_t`.
 #[derive(Clone, Copy)]
@@ -167,13 +170,12 @@ impl<'a> Leg<'a> {
         }
         let lanes = (self.has_lanes && slop.may_be_thin(0.0))
             .then(|| slop.along(&parts.pair, self.heading.perp()))
-            .and_then(|(offset, is_thin)| {
+            .and_then(|(offset, _)| {
+                // With some to spare, since an earlier lane can leave the path just one offset from a corner.
                 let opens = |lane: f64| {
-                    lane != self.lane && self.is_clear(&parts, &slop, t, lane - self.lane)
+                    lane != self.lane && self.is_clear(&parts, &slop, t, lane * 0.875 - self.lane)
                 };
-                ((is_thin || slop.along(&parts.pair, normal).1)
-                    && (opens(offset) || opens(-offset)))
-                .then_some(offset)
+                (opens(offset) || opens(-offset)).then_some(offset)
             });
         Some(Touch { t, normal, own: parts.own.id.edge, other: StoredPart::of(parts.other), lanes })
     }
@@ -196,7 +198,7 @@ impl<'a> Leg<'a> {
             } else if least_gap > noise / 2.0 && aside == 0.0 {
                 return true;
             }
-            let (slop, is_thin) = slop.along(pair, axis.normal);
+            let (slop, is_thin) = slop.allowed(pair, axis.normal);
             let opposite_gap = || pair.gap(pair.along(-axis.normal));
             let is_open = || {
                 let near = pair.nearest();
@@ -214,7 +216,10 @@ impl<'a> Leg<'a> {
                     0.0 => opposite_gap() <= noise / 2.0,
                     _ => closing >= -NOISE * self.speed || pair.gap(axis) > 0.0 || touches(),
                 };
-                (leaves || least_gap > noise / 2.0) && is_on_this_side && is_open()
+                // The step into a lane is tested as a leg, so only a touch can lead into a fill.
+                (leaves || least_gap > noise / 2.0)
+                    && is_on_this_side
+                    && (gap > noise / 2.0 || is_open())
             } else {
                 // It leaves, or slides along: all that the leg ever closes is rounding.
                 let slides = closing * self.max_t <= slop * axis.normal.dot(left).abs();
@@ -252,7 +257,11 @@ impl<'a> Leg<'a> {
             let early = max(self.t - RUN_UP * offset / self.speed, self.entered_lane);
             for t in [early, min(early + offset / self.speed, self.max_t)] {
                 let stepped = Self { lane, t, entered_lane: t, ..*self };
-                if is_open && self.is_free(obstacles, self.at(early), stepped.at(t)) {
+                let passed = min(self.t + offset / self.speed, self.max_t);
+                if is_open
+                    && self.is_free(obstacles, self.at(early), stepped.at(t))
+                    && (passed <= t || self.is_free(obstacles, stepped.at(t), stepped.at(passed)))
+                {
                     *self = stepped;
                     return true;
                 }
@@ -295,7 +304,7 @@ impl<'a> Leg<'a> {
         &Touch { t, normal, own, ref other, .. }: &Touch,
         neighbours: Option<&dyn Parts>,
     ) -> Option<Block> {
-        let (mut at, mut ends) = (self.at(t), Default::default());
+        let (at, mut ends) = (self.at(t), Default::default());
         let parts @ PartPair { pair, .. } =
             PartPair::new(self.shape.part(own, &mut ends)?, at, other.part());
         let slop = self.slop.at(at);
@@ -311,24 +320,43 @@ impl<'a> Leg<'a> {
                 .or_else(|| cone.gentlest(&|normal| normal.dot(self.heading) < -SAME_ANGLE))
         };
         let cone = Cone::of(&parts, self.heading, &slop);
-        let whole = cone.zip(neighbours).map(|(cone, parts)| {
-            let (whole, squarest) =
-                cone.with_neighbours((self.shape, at, parts), self.heading, &slop);
-            whole.unwrap_or(squarest)
+        let on_surface = cone.zip(neighbours).and_then(|(cone, parts)| {
+            let place = (self.shape, at, parts);
+            let (whole, squarest) = cone.with_neighbours(place, self.heading, &slop);
+            // In a dead end neither side is in the way. The parts at one point of it still have a surface.
+            whole.and_then(gentlest).or_else(|| {
+                let local = squarest.with_those_at_its_point(place, self.heading, &slop);
+                local.and_then(gentlest).or_else(|| gentlest(squarest))
+            })
         });
-        let wall = whole.and_then(gentlest).or_else(|| gentlest(cone?)).unwrap_or_else(|| Wall {
+        let wall = on_surface.or_else(|| gentlest(cone?)).unwrap_or_else(|| Wall {
             normal,
             part: other.id,
             point: pair.nearest().1 + normal * f64::from(pair.b.radius),
         });
 
-        let unmoved = Pair::new(pair.a, pair.b);
-        let gap = unmoved.gap(unmoved.along(wall.normal)) + wall.normal.dot(at);
-        if gap.abs() <= 4.0 * pair.noise() && !slop.may_be_thin(0.0) {
-            // Land on the face itself. Against a level or upright one this is exact. A thin shape
-            // keeps its gap, which may be all that holds it on its side of another line.
-            at -= wall.normal * gap;
+        Some(Block { t, at: self.resting_place(t, pair, wall), wall })
+    }
+
+    /// Where to leave the shape when `pair` meets at time `t`, so that it can slide along the wall.
+    fn resting_place(&self, t: f64, pair: Pair<'_>, Wall { normal, point, .. }: Wall) -> DVec2 {
+        let (at, slop) = (pair.shift, self.slop.at(pair.shift));
+        if slop.may_be_thin(0.0) {
+            let steepness = max(-normal.dot(self.heading), SHALLOWEST);
+            let back = CLEARANCE * pair.noise() / (steepness * self.speed);
+            return self.at(max(t - back, min(self.entered_lane, t)));
         }
-        Some(Block { t, at, wall })
+        let unmoved = Pair::new(pair.a, pair.b);
+        let gap = unmoved.gap(unmoved.along(normal)) + normal.dot(at);
+        if gap.abs() <= 4.0 * pair.noise() {
+            // On the face itself. Against a level or upright one this is exact.
+            return at - normal * gap;
+        }
+        // Past a corner whose slop is coarser than the wall's, it may have sunk in too far.
+        let lowest = pair.a.vertices[pair.a.support(-normal)].as_dvec2() + at;
+        let (gap, allowed) =
+            (normal.dot(lowest - point) - f64::from(pair.a.radius), slop.slop(&pair, normal));
+        let is_sunk = (-slop.most()..-allowed).contains(&gap) && self.shape.small().is_some();
+        if is_sunk { at - normal * (gap + allowed / 2.0) } else { at }
     }
 }

@@ -11,6 +11,12 @@ use glam::DVec2;
 /// the mover, and one for each of two tiles that were meant to be flush.
 pub const SLOP_ULPS: f64 = 2.5;
 
+/// A thin shape touches within this many noises of `f64`.
+const THIN_SLOP: f64 = 16.0;
+
+/// It stops this many short of a line, so that no later measure mistakes its side or takes that for a touch.
+pub const CLEARANCE: f64 = 256.0 * THIN_SLOP;
+
 /// An obstacle's own rounding counts up to this many times the mover's, so that a vast floor does not
 /// make a small ball coarse.
 const MAX_COARSER: f64 = 64.0;
@@ -87,6 +93,13 @@ impl Slop {
         }
     }
 
+    /// The same, with the overlap that is allowed. A shape that is thin in any direction gets none, so it
+    /// sees the surface as it is: a tip that had sunk through a line would catch on the next.
+    pub fn allowed(&self, pair: &Pair<'_>, normal: DVec2) -> (f64, bool) {
+        let (slop, is_thin) = self.along(pair, normal);
+        (if is_thin || self.may_be_thin(0.0) { THIN_SLOP * pair.noise() } else { slop }, is_thin)
+    }
+
     pub fn width(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
         if self.is_filled_outline {
             return self.thickness;
@@ -107,11 +120,7 @@ impl Tolerance for Slop {
     }
 
     fn slop(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
-        // A thin shape never overlaps, so it sees the surface as it is.
-        match self.along(pair, normal) {
-            (_, true) => MOST_NOISES * pair.noise(),
-            (slop, false) => slop,
-        }
+        self.allowed(pair, normal).0
     }
 
     fn closes_cracks(&self, pair: &Pair<'_>, normal: DVec2) -> bool {

@@ -65,7 +65,9 @@ pub fn way_out(a: &Shape, b: &Shape) -> bool {
     assert!(!penetrates(&a.translated(push), b), "{push} does not free");
     let (length, [there, back]) =
         (push.length(), [contact(a, b), contact(b, a)].map(Option::unwrap));
-    assert!(there.depth <= length + e, "{there:?} asks for more than {push}");
+    // Rounding a moved shape can open a slit that it does not have. Then moving the other does not free.
+    let is_by_rounding = || penetrates(a, &b.translated(-push));
+    assert!(there.depth <= length + e || is_by_rounding(), "{there:?} asks for more than {push}");
     assert!((there.depth - back.depth).abs() <= e, "{there:?}, but {back:?} the other way round");
     assert!(push_out(a, b, length + e).is_some(), "{push} is within the limit");
     assert!(length <= 2.0 * e || push_out(a, b, length / 2.0).is_none(), "past the limit");
@@ -197,16 +199,9 @@ fn stays_outside(region: &Shape, from: Point, to: Point, e: f32) -> bool {
 }
 
 /// Laws 10 and 13: a mover and a probe find the same in every build of a level, and in its mirror.
-/// `differs` hears of each result that is safe but not the polygon's. Returns how many moves were made.
-pub fn seamless(seed: u64, moves: usize, differs: &mut dyn FnMut(String)) -> usize {
+/// Returns how many moves were made.
+pub fn seamless(seed: u64, moves: usize) -> usize {
     let mut made = 0;
-    macro_rules! compare {
-        ($is_same:expr, $($text:tt)*) => {
-            if !$is_same {
-                differs(format!($($text)*));
-            }
-        };
-    }
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
     let (region, e, local) = (Shape::from(level.polygon()), level.tolerance(), level.mover(rng));
@@ -246,19 +241,25 @@ pub fn seamless(seed: u64, moves: usize, differs: &mut dyn FnMut(String)) -> usi
         // polygon shows that, by giving another answer when the way is moved by as much.
         let is_up_to_rounding = || {
             let is_exact = [at, by].iter().all(|part| (*part * 64.0).fract() == Point::ZERO)
-                && level.cell.fract() == 0.0;
+                && level.cell.fract() == 0.0
+                // A shape with no width passes a corner a float step aside, and is off the grid from then on.
+                && (has_width(&local) || first_hits.len() < 2);
             let nudges = [Point::X, Point::Y, Point::NEG_X, Point::NEG_Y].map(|way| way * e);
             let ways =
                 nudges.into_iter().flat_map(|nudge| [(at + nudge, by), (at, by + 4.0 * nudge)]);
-            !is_exact
-                && ways.filter(|way| is_free(&way.0)).any(|(at, by)| {
-                    let hits = walk(&spaces[0], &local, at, by, response).1;
-                    hits.len() != first_hits.len()
-                        || hits
-                            .iter()
-                            .zip(&first_hits)
-                            .any(|(a, b)| a.normal.distance(b.normal) > 0.01)
-                })
+            fits_by_rounding(&level, &local)
+                || !is_exact
+                    && ways.filter(|way| !penetrates(&local.translated(way.0), &region)).any(
+                        |(at, by)| {
+                            let (moved, hits) = walk(&spaces[0], &local, at, by, response);
+                            hits.len() != first_hits.len()
+                                || moved.position.distance(first.position) > close
+                                || hits
+                                    .iter()
+                                    .zip(&first_hits)
+                                    .any(|(a, b)| a.normal.distance(b.normal) > 0.01)
+                        },
+                    )
         };
 
         for (space, build) in spaces.iter().zip(builds) {
@@ -285,7 +286,7 @@ pub fn seamless(seed: u64, moves: usize, differs: &mut dyn FnMut(String)) -> usi
                     "{case} in {build:?} went through to {moved:?}"
                 );
             }
-            compare!(
+            assert!(
                 moved.position.distance(first.position) <= close
                     && (ends_at_a_hit
                         || moved.velocity.distance(first.velocity) <= by.length() / 100.0)
@@ -295,9 +296,10 @@ pub fn seamless(seed: u64, moves: usize, differs: &mut dyn FnMut(String)) -> usi
 
             let probe = space.probe(&placed, by, 1, |_, _| true).map(|found| found.1);
             let agree = |(a, b): (Hit, Hit)| {
-                a.normal.distance(b.normal) < 0.01 && (a.t - b.t).abs() * by.length() <= close
+                a.normal.distance(b.normal) < 0.01
+                    && ((a.t - b.t) * by.dot(a.normal)).abs() <= close
             };
-            compare!(
+            assert!(
                 probe.zip(first_probe).map_or(
                     probe.or(first_probe).is_none_or(|hit| (1.0 - hit.t) * by.length() <= close),
                     agree
@@ -325,7 +327,7 @@ pub fn seamless(seed: u64, moves: usize, differs: &mut dyn FnMut(String)) -> usi
         // Straight onto a tip, left and right are a true tie.
         let is_tie =
             |(a, b): (&Hit, &Hit)| a.normal.x.abs() > 0.01 && a.normal.distance(b.normal) < 0.01;
-        compare!(
+        assert!(
             mirrored.position.mirrored_x().distance(first.position) <= close
                 || hits.iter().zip(&first_hits).any(is_tie)
                 || is_up_to_rounding(),
@@ -422,8 +424,8 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
             "{case}"
         );
         for shape in &shapes {
-            let is_new = !intersects(&placed, shape)
-                || build == Build::Segments && !intersects(&path.a, shape);
+            let is_new = !intersects(&path.a, shape)
+                && (build == Build::Segments || !intersects(&placed, shape));
             assert!(!(is_new && penetrates(&path, shape)), "{case} went through {shape:?}");
         }
     }

@@ -119,6 +119,7 @@ fn push(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Push {
         // A point is not between two faces, but at the nearest point of the nearest edge.
         0.0 => offset / length,
         _ => most_facing(a, offset, b, offset / length, exit.noise)
+            .filter(|normal| normal.dot(offset) > 0.0)
             .unwrap_or_else(|| facing(exit.normals, offset / length)),
     };
     Push { normal, depth: normal.dot(offset), offset }

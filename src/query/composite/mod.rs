@@ -15,6 +15,7 @@ mod push_out;
 mod rounding;
 mod seam;
 mod surface;
+mod touching;
 mod traverse;
 mod way_out;
 

@@ -33,12 +33,16 @@ pub fn round_exit(
     // A third face, as in a shaft, may leave only a step in some other direction.
     const AROUND: [[i8; 2]; 8] =
         [[0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+    // The end of a face may be barred where the face itself is not.
+    let along = first.perp() * (4.0 * ulps.max_element());
     let mut last = Point::NAN;
-    for index in 0..SHARES.len() + 2 * AROUND.len() {
+    for index in 0..SHARES.len() + 2 * AROUND.len() + 2 {
         let step = index.saturating_sub(SHARES.len());
-        let nudge = match SHARES.get(index) {
-            Some(&share) => outwards * share,
-            None => DVec2::from(AROUND[step % 8].map(f64::from)) * ulps * (1 + step / 8) as f64,
+        let nudge = match (SHARES.get(index), step) {
+            (Some(&share), _) => outwards * share,
+            (None, 16) => outwards + along,
+            (None, 17) => outwards - along,
+            _ => DVec2::from(AROUND[step % 8].map(f64::from)) * ulps * (1 + step / 8) as f64,
         };
         let offset = (target + nudge).as_vec2();
         if offset != last && is_free(offset) {

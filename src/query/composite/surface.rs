@@ -3,9 +3,10 @@
 //! Each pair of parts that touches blocks an angle of directions, its cone. The cones that join up with
 //! the one in the way make a larger one, whose two ends are the surface.
 
+use super::touching::Faces;
 use super::traverse::{PartPair, search_near};
-use crate::float::{is_greater, max, min, narrow, offset, pow2, sqrt, taxicab, unit};
-use crate::query::convex::{Curve, NOISE, Pair, clip};
+use crate::float::{is_greater, min, narrow, offset, pow2, sqrt, taxicab, unit};
+use crate::query::convex::{NOISE, Pair, clip};
 use crate::shape::{Part, PartId, Parts, Point, Proxy, Stretch};
 use glam::DVec2;
 
@@ -29,6 +30,9 @@ pub trait Tolerance {
     /// Whether a crack of no width, with this normal, is a seam. Otherwise it is a shaft, and open.
     fn closes_cracks(&self, pair: &Pair<'_>, normal: DVec2) -> bool;
 }
+
+/// A shape, how far it is moved, and what it is among.
+pub type Place<'a> = (Proxy<'a>, DVec2, &'a dyn Parts);
 
 /// A face of the surface at a touch.
 #[derive(Clone, Copy)]
@@ -124,6 +128,11 @@ impl Touch<'_> {
             [true, false] => -tangent,
             [false, true] => tangent,
         };
+        // A shape that lies along the line has sides that meet the line's neighbours.
+        if !self.tolerance.closes_cracks(pair, tangent) {
+            let turn = angle(heading, ray);
+            return Some(Cone([self.end(turn, -ray.perp()), self.end(turn, ray.perp())]));
+        }
         // At an end of the line, that is from the heading round to the line, by the way that does not
         // pass the mover.
         let nearest = pair.axis();
@@ -149,51 +158,7 @@ impl Cone {
     /// The cone of a pair that touches. `None` if it does not, or is too small to tell.
     pub fn of(parts: &PartPair<'_>, heading: DVec2, tolerance: &dyn Tolerance) -> Option<Self> {
         let pair = &parts.pair;
-        // The faces of the difference that pass within a slop. A flat one counts for as long as the round
-        // corner after it does: flush parts share the flat one, so a slide then goes straight on.
-        let most = max(tolerance.most(), MOST_NOISES * pair.noise());
-        let (mut normals, mut len, mut corner) = ([DVec2::ZERO; 4], 0, None);
-        pair.for_each_difference_face(&mut |face| match face.curve {
-            Curve::Line { normal, distance }
-                if distance.abs() <= 2.0 * most && len < normals.len() =>
-            {
-                let (slop, beyond) =
-                    (tolerance.slop(pair, normal), max(face.range[0], -face.range[1]));
-                // All faces that share a sharp corner must agree on whether it is near.
-                let is_near = |place: f64| {
-                    let end = face.at(place).0.abs();
-                    end.x <= 2.0 * tolerance.slop(pair, DVec2::X)
-                        && end.y <= 2.0 * tolerance.slop(pair, DVec2::Y)
-                };
-                let counts = match pair.radius_sum() {
-                    0.0 => {
-                        beyond <= 0.0 && distance.abs() <= slop
-                            || face
-                                .range
-                                .into_iter()
-                                .any(|end| end.abs() <= 2.0 * most && is_near(end))
-                    }
-                    radius => {
-                        distance.abs() <= slop
-                            && (beyond <= 0.0
-                                || beyond
-                                    <= tolerance.slop(pair, normal.perp())
-                                        + sqrt(2.0 * slop * radius))
-                    }
-                };
-                if counts {
-                    (normals[len], len) = (normal, len + 1);
-                }
-            }
-            Curve::Circle { .. } if len == 0 => {
-                let is_near = |&(_, point, normal): &(f64, DVec2, DVec2)| {
-                    taxicab(point) <= 2.0 * most
-                        && point.dot(normal).abs() <= tolerance.slop(pair, normal)
-                };
-                corner = corner.or(face.foot().filter(is_near).map(|foot| foot.2));
-            }
-            _ => {}
-        });
+        let Faces { normals, len, corner } = Faces::near(pair, tolerance)?;
         let first = if len > 0 { normals[0] } else { corner? };
         let [(from, low), (to, high)] = clip::span(*pair, first);
         let point = if (low - high).abs() <= pair.noise() {
@@ -221,7 +186,12 @@ impl Cone {
     #[inline(never)]
     fn squareness(&self) -> [f64; 4] {
         let (margin, normal) = (min(-self.0[0].angle, self.0[1].angle), self.0[0].wall.normal);
-        [f64::from(u8::from(margin > SAME_ANGLE)), self.span(), margin, normal.y.abs()]
+        [
+            f64::from(u8::from(margin > SAME_ANGLE) + u8::from(margin >= -SAME_ANGLE)),
+            self.span(),
+            margin,
+            normal.y.abs(),
+        ]
     }
 
     fn closes_cracks(&self) -> bool {
@@ -299,18 +269,50 @@ impl Cone {
         self.0.map(|end| end.wall)
     }
 
-    /// This cone with those of all the parts that join it where `a` is moved by `shift`.
-    /// `None` if that leaves no direction open but a shaft. With it comes the one cone that is most in the way.
+    /// This cone with those of all the parts that join it where `a` is moved by `shift`. `None` if that
+    /// leaves no direction open. With it comes the one cone that is most in the way.
     pub fn with_neighbours(
-        mut self,
-        (a, shift, b): (Proxy<'_>, DVec2, &dyn Parts),
+        self,
+        place: Place<'_>,
         heading: DVec2,
         tolerance: &dyn Tolerance,
+    ) -> (Option<Self>, Self) {
+        // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
+        let is_reached = |pair: &Pair<'_>| {
+            pair.radius_sum() > 0.0 || pair.face_axis().separation <= MOST_NOISES * pair.noise()
+        };
+        match self.with_those(place, heading, tolerance, &is_reached) {
+            (Some(cone), _) if cone.span() < 2.0 - SAME_ANGLE => {
+                self.with_those(place, heading, tolerance, &|_| true)
+            }
+            whole => whole,
+        }
+    }
+
+    /// The same with only the parts that are at this cone's own point.
+    pub fn with_those_at_its_point(
+        self,
+        place: Place<'_>,
+        heading: DVec2,
+        tolerance: &dyn Tolerance,
+    ) -> Option<Self> {
+        let is_there =
+            |pair: &Pair<'_>| clip::is_within(pair.b, self.0[0].wall.point, tolerance.most());
+        self.with_those(place, heading, tolerance, &is_there).0
+    }
+
+    #[inline(never)]
+    fn with_those(
+        mut self,
+        (a, shift, b): Place<'_>,
+        heading: DVec2,
+        tolerance: &dyn Tolerance,
+        counts: &dyn Fn(&Pair<'_>) -> bool,
     ) -> (Option<Self>, Self) {
         let mut squarest = self;
         let (mut waiting, mut len) = ([self; WAITING], 0);
         search_near(a, shift, b, 3.0 * tolerance.most(), &mut |parts| {
-            let cone = Self::of(parts, heading, tolerance)?;
+            let cone = counts(&parts.pair).then(|| Self::of(parts, heading, tolerance))??;
             if is_greater(cone.squareness(), squarest.squareness(), SAME_ANGLE) {
                 squarest = cone;
             }
@@ -342,7 +344,9 @@ impl Cone {
                 }
             }
         }
-        ((self.span() < 4.0 - SAME_ANGLE).then_some(self), squarest)
+        let is_shaft = !self.0[0].closes_cracks && !self.0[1].closes_cracks;
+        let widest = if is_shaft { 4.0 + SAME_ANGLE } else { 4.0 - SAME_ANGLE };
+        ((self.span() < widest).then_some(self), squarest)
     }
 }
 
