@@ -37,8 +37,10 @@ fn tiles_push_out_as_their_polygon_does() {
 fn no_mover_or_probe_feels_a_seam() {
     // The tip of a segment at a seam or a pinch; a hidden corner just behind a wall; a face that is all but
     // parallel to the floor; a corner that is grazed after another.
-    let rare =
-        [968, 2854, 4073, 4729, 4816, 5718, 2882, 5957, 16483, 18805, 8284, 9318, 11853, 19757];
+    let rare = [
+        968, 2854, 4073, 4729, 4816, 5718, 2882, 5957, 16483, 18805, 8284, 9318, 11853, 19757,
+        493_183, 562_772,
+    ];
     let moves = (0..400).chain(rare).map(|seed| surface::seamless(seed, 12));
     assert!(moves.sum::<usize>() > 15_000);
 }

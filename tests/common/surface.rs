@@ -286,10 +286,16 @@ pub fn seamless(seed: u64, moves: usize) -> usize {
                     "{case} in {build:?} went through to {moved:?}"
                 );
             }
+            // A round shape within e of a face's end may get that face's normal, and a bounce doubles the turn.
+            let turns = hits.iter().zip(&first_hits).map(|(a, b)| a.normal.distance(b.normal));
+            let turn: f32 = turns
+                .filter(|&turn| turn * turn * parts(&local).1 <= 2.0 * e && parts(&local).1 > 0.0)
+                .sum();
             assert!(
-                moved.position.distance(first.position) <= close
+                moved.position.distance(first.position) <= close + 2.0 * turn * by.length()
                     && (ends_at_a_hit
-                        || moved.velocity.distance(first.velocity) <= by.length() / 100.0)
+                        || moved.velocity.distance(first.velocity)
+                            <= by.length() * (0.01 + 2.0 * turn))
                     || is_up_to_rounding(),
                 "{case} in {build:?}: {moved:?} after {hits:?}, not {first:?} after {first_hits:?}"
             );

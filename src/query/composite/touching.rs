@@ -26,6 +26,7 @@ impl Faces {
     /// `None` if the pair is plainly apart.
     pub fn near(pair: &Pair<'_>, tolerance: &dyn Tolerance) -> Option<Self> {
         let (most, radius) = (max(tolerance.most(), MOST_NOISES * pair.noise()), pair.radius_sum());
+        let noise = pair.noise();
         let slop = |normal: DVec2| tolerance.slop(pair, normal);
         // A part that is not quite reached may be a hidden corner, which must not pass for a whole face.
         // One slop for all sharp faces, so that those which share a corner agree on whether it is near.
@@ -37,7 +38,8 @@ impl Faces {
             Curve::Line { normal, distance } if distance <= BEHIND * most + SHALLOW * gap => {
                 let beyond = max(face.range[0], -face.range[1]);
                 let across = if radius == 0.0 { coarsest } else { slop(normal) };
-                is_apart |= distance < -APART * across;
+                // Each pair has a noise of its own, so the margin must cover a neighbour's.
+                is_apart |= distance < -APART * across - MOST_NOISES * noise;
                 let counts = if radius == 0.0 {
                     max(distance, beyond) <= BEHIND * across + SHALLOW * gap
                 } else {
