@@ -71,7 +71,10 @@ impl Picture {
         self.shape(a.translated(motion * hit.t), GHOST);
         self.shape(hit.point, RESULT);
         self.arrow(hit.point, hit.normal * 30.0, RESULT);
-        format!("t {:.3}, normal {:.2}, edge {:?}", hit.t, hit.normal, hit.edge)
+        format!(
+            "t {:.3}, normal {:.2}, edge {:?}, part {:?}",
+            hit.t, hit.normal, hit.edge, hit.part
+        )
     }
 
     fn svg(&self, caption: &str) -> String {
@@ -104,11 +107,22 @@ fn relation(a: &Shape, b: &Shape) -> String {
     )
 }
 
-fn catalogue() -> [Shape; 10] {
+fn catalogue() -> [Shape; 12] {
     let spoke = |turn: u8, turns: f32, length: f32| {
         Point::from_angle(f32::from(turn) / turns * std::f32::consts::TAU) * length
     };
     let star = (0..10).map(|turn| spoke(turn, 10.0, if turn % 2 == 0 { 105.0 } else { 60.0 }));
+    let tank: [Shape; 3] = [
+        Aabb::from_corners([-70.0, 0.0], [70.0, 40.0]).into(),
+        Circle::new(Point::ZERO, 32.0).into(),
+        Capsule::new([0.0, -15.0], [90.0, -35.0], 6.0).into(),
+    ];
+    let mut map = TileGrid::from_fn([-120.0, -80.0], [40.0, 40.0], 6, 4, |x, y| {
+        y == 3 || x == 5 || (x, y) == (1, 0)
+    })
+    .unwrap();
+    let ramp = map.add_tile([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0]]).unwrap();
+    map.set(4, 2, ramp);
     [
         Point::ZERO.into(),
         Circle::new(Point::ZERO, 40.0).into(),
@@ -123,6 +137,8 @@ fn catalogue() -> [Shape; 10] {
             .into(),
         Polygon::with_holes(star, [(0..4).map(|turn| spoke(turn, 4.0, 30.0))]).unwrap().into(),
         Polyline::new([[-90.0, 30.0], [-40.0, -30.0], [10.0, 20.0], [90.0, -20.0]]).unwrap().into(),
+        Compound::new(tank).unwrap().into(),
+        map.into(),
     ]
 }
 
@@ -178,7 +194,11 @@ async fn play() {
         }
 
         let [a, b] = [0, 1].map(|shape| {
-            catalogue[kinds[shape]].transformed(Pose::new(handles[shape], angles[shape]))
+            // A turn would make a compound of a grid.
+            match angles[shape] {
+                0.0 => catalogue[kinds[shape]].translated(handles[shape]),
+                angle => catalogue[kinds[shape]].transformed(Pose::new(handles[shape], angle)),
+            }
         });
         let (mut picture, motion, ray) =
             (Picture::default(), handles[2] - a.center(), Ray::between(handles[3], handles[4]));

@@ -7,7 +7,7 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, laws, surface};
+use common::{crowds, laws, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,7 +17,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 11] = [
+const ROWS: [&str; 13] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -29,6 +29,8 @@ const ROWS: [&str; 11] = [
     "10, 13: moves and probes in a level",
     "13: ricochets of up to 30 bounces",
     "14: starts inside a level",
+    "1 to 8, 11, 12, 15: pairs with a compound or a grid",
+    "13, 15: shapes against a level's grid and compound",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -49,7 +51,7 @@ fn check_surfaces(seed: u64, case: &Case) {
     }
     if seed.is_multiple_of(1009) {
         surface::level_push_out(seed);
-        count(7, 12);
+        count(7, 16);
     }
     if seed.is_multiple_of(101) {
         count(8, surface::seamless(seed, 12));
@@ -60,6 +62,17 @@ fn check_surfaces(seed: u64, case: &Case) {
     }
     if seed.is_multiple_of(997) {
         count(10, surface::starts_inside(seed, 6).iter().sum());
+    }
+    if seed.is_multiple_of(211) {
+        let case = unions::case(seed);
+        unions::as_its_leaves(&case);
+        surface::way_out(&case.a, &case.b);
+        count(11, 1);
+    }
+    if seed.is_multiple_of(1013) {
+        unions::as_its_polygon(seed, 10);
+        unions::outlines(seed);
+        count(12, 10);
     }
 }
 

@@ -25,6 +25,8 @@
 //! | know when a moving shape will hit | [`sweep`], [`Space::sweep`] |
 //! | check for ground, or bounce a laser | [`Space::probe`], [`Space::probe_ray`] |
 //! | find all that touch in a crowd that moves | [`pairs_within`], [`pairs_between`], [`PairFinder`] |
+//! | make a tile map, a pixel mask or a boss one shape | [`TileGrid`], [`Compound`] |
+//! | trace a sprite as a polygon | [`TileGrid::outlines`], [`Polygon::simplified`] |
 //! | keep a level and ask what is there | [`Space`] |
 //! | move a character, a ball or a bullet through it | [`Space::move_shape`] |
 //! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
@@ -35,8 +37,8 @@
 //! # Shapes
 //!
 //! [`Point`], [`Circle`], [`Segment`], [`Triangle`], [`Aabb`], [`Obb`], [`Capsule`],
-//! [`ConvexPolygon`], [`Polygon`] and [`Polyline`]. Every query takes any two. They live in world
-//! space, in any unit, with y up or down. A vector argument is anything that is `Into<[f32; 2]>`:
+//! [`ConvexPolygon`], [`Polygon`], [`Polyline`], [`Compound`] and [`TileGrid`]. Every query takes any
+//! two. They live in world space, in any unit, with y up or down. A vector argument is anything that is `Into<[f32; 2]>`:
 //! an array, a tuple, or a 2D `f32` vector of any version of glam, mint or nalgebra.
 //!
 //! # Rules that hold everywhere
@@ -53,8 +55,8 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `std` (default) | the SIMD level chosen at run time; without it the crate is `no_std` with `alloc` |
-//! | `serde` | saving and loading of every shape and [`Pose`] |
-//! | `approx` | the comparison traits of `approx` 0.5, for the same |
+//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`] and [`Space`] |
+//! | `approx` | the comparison traits of `approx` 0.5, for every shape and [`Pose`] |
 //! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `std` |
 
 #![no_std]
@@ -65,6 +67,7 @@ extern crate alloc;
 extern crate std;
 
 mod broad;
+mod chunks;
 mod exact;
 mod float;
 #[cfg(all(doc, not(doctest)))]
@@ -84,7 +87,8 @@ pub use query::{
     push_out, raycast, sweep,
 };
 pub use shape::{
-    Aabb, Capsule, Circle, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Triangle,
+    Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Tile,
+    TileGrid, Triangle,
 };
 pub use shape::{AsShape, Geometry, MAX_VERTICES, Pose, Shape, ShapeError, ShapeRef, point};
 

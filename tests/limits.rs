@@ -78,3 +78,16 @@ fn a_full_space_hands_the_shape_back() {
         assert_eq!(space.intersecting(&Circle::new([0.0, 0.0], 1e9), 1).count(), space.len());
     });
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_grid_or_a_space_that_does_not_fit_is_refused() {
+    under_a_memory_cap("a_grid_or_a_space_that_does_not_fit_is_refused", || {
+        let largest = || TileGrid::new(Point::ZERO, Point::ONE, 1 << 14, 1 << 14);
+        assert_eq!([largest(), largest()][1], Err(ShapeError::OutOfMemory));
+        assert!(
+            Space::<u8>::with_capacity(1 << 27).is_empty()
+                && Space::<u8>::with_capacity(usize::MAX).is_empty()
+        );
+    });
+}

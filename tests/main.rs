@@ -23,6 +23,7 @@ mod space;
 mod storage;
 mod strategies;
 mod surface;
+mod unions;
 
 use common::cases::{Case, KINDS};
 use proptest::prelude::any;

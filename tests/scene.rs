@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 3541039947397108101;
+pub const PINNED: u64 = 13246611393353918132;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 
@@ -26,7 +26,9 @@ impl Script {
 
     fn hit(&mut self, hit: &Hit) {
         self.numbers(&[hit.t, hit.point.x, hit.point.y, hit.normal.x, hit.normal.y, hit.depth]);
-        self.word(hit.edge.map_or(0, |edge| edge as u32 + 1));
+        [hit.edge, hit.part]
+            .into_iter()
+            .for_each(|part| self.word(part.map_or(0, |part| part as u32 + 1)));
     }
 
     fn push(&mut self, push: Option<Point>) {
@@ -41,7 +43,7 @@ impl Script {
     /// Every other shape is on whole numbers, where the exact paths are taken.
     fn vector(&mut self, scale: f32, index: usize) -> Point {
         let vector = Point::new(self.random(), self.random()) * scale;
-        if (index / 10).is_multiple_of(2) { vector } else { vector.map(|part| part as i32 as f32) }
+        if (index / 12).is_multiple_of(2) { vector } else { vector.map(|part| part as i32 as f32) }
     }
 
     fn shape(&mut self, index: usize, spread: f32) -> Shape {
@@ -50,7 +52,7 @@ impl Script {
         let ring = [(); 6].map(|()| center + self.vector(4.0, index));
         let spoke =
             |turn: usize| Point::new(3.0, 0.0).transformed(Pose::new(center, turn as f32 * 0.25));
-        match index % 10 {
+        match index % 12 {
             0 => center.into(),
             1 => Circle::new(center, radius).into(),
             2 => Segment::new(ring[0], ring[1]).into(),
@@ -58,12 +60,27 @@ impl Script {
             4 => Aabb::from_corners(ring[0], ring[1]).into(),
             5 => Obb::new(center, [radius, 2.0], angle).into(),
             6 => Capsule::new(ring[0], ring[1], radius).into(),
-            7 if index.is_multiple_of(3) => {
+            7 if index.is_multiple_of(5) => {
                 ConvexPolygon::hull((0..25).map(spoke)).unwrap().rounded(radius).into()
             }
             7 => ConvexPolygon::hull(ring).unwrap().into(),
             8 => Polygon::new(ring).unwrap().into(),
-            _ => Polyline::new(ring).unwrap().into(),
+            9 => Polyline::new(ring).unwrap().into(),
+            10 => {
+                let children = [
+                    Shape::from(Circle::new(center, radius)),
+                    Triangle::new(ring[0], ring[1], ring[2]).into(),
+                ];
+                Compound::new(children).unwrap().into()
+            }
+            _ => {
+                let mut grid =
+                    TileGrid::from_fn(center, [1.0, 1.5], 3, 3, |_, _| self.random() > 0.0)
+                        .unwrap();
+                let ramp = grid.add_tile([[0.0, 0.0], [1.0, 0.0], [1.0, 0.7]]).unwrap();
+                grid.set(1, 1, ramp);
+                grid.into()
+            }
         }
     }
 

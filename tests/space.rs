@@ -148,3 +148,40 @@ fn tiny_shapes_come_nearest_first() {
     let probe = Case { a: Point::ZERO.into(), b: Point::ZERO.into(), motion: Point::X, max_t: 1.0 };
     searches_space(&space, &entries, &probe, 1);
 }
+
+#[test]
+fn a_large_space_stays_true_through_bulk_loads_churn_and_shrinking() {
+    use crate::common::cases::vector;
+    let (rng, mut space) = (&mut fastrand::Rng::with_seed(5), Space::with_capacity(100));
+    let mut ball = || Shape::from(Circle::new(vector(rng) * 200.0, 1.0));
+    let mut entries = Vec::new();
+    for len in [6000, 50] {
+        let shapes: Vec<_> = (0..len).map(|_| ball()).collect();
+        let handles = space.insert_all(shapes.iter().map(|shape| (shape.clone(), 1, ())));
+        entries.extend(handles.into_iter().zip(shapes).map(|(handle, shape)| (handle, shape, 1)));
+    }
+    let probe = Case {
+        a: Circle::new([5.0, 5.0], 40.0).into(),
+        b: ball(),
+        motion: point([90.0, 30.0]),
+        max_t: 1.0,
+    };
+    for keep in [6050, 4000, 10] {
+        for (handle, shape, _) in &mut entries {
+            *shape = shape.translated(ball().center() / 50.0);
+            space.set_shape(*handle, shape.clone());
+        }
+        let gone: Vec<_> = entries.drain(keep..).map(|entry| entry.0).collect();
+        gone.iter().for_each(|&handle| space.remove(handle).unwrap());
+        crate::common::crowds::searches_space(&space, &entries, &probe, 1);
+        space.shrink_to_fit();
+        let shape = ball();
+        entries.push((space.insert(shape.clone(), 1, ()), shape, 1));
+        crate::common::crowds::searches_space(&space, &entries, &probe, 1);
+        // One generation on is what a vacant slot holds.
+        let forged = |handle: Handle| Handle::from_bits(handle.to_bits() + (1 << 32));
+        assert!(
+            gone.iter().all(|&handle| !space.contains(handle) && !space.contains(forged(handle)))
+        );
+    }
+}

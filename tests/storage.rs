@@ -1,4 +1,4 @@
-//! The `serde` form. `data/format-1.json` is what a release stored: it must load forever, unedited.
+//! The `serde` form. The files in `data` are what releases stored: they must load forever, unedited.
 
 use crate::common::crowds::motley;
 use crate::{points, rect};
@@ -71,4 +71,71 @@ fn loading_does_what_the_constructors_do() {
     let twisted: Obb = from_str(r#"{"vertices": [[0, 0], [4, 4], [4, 0], [0, 4]]}"#).unwrap();
     assert!(contains(&twisted, &rect(0.0, 0.0, 4.0, 4.0)));
     assert!(!from_str::<Circle>(r#"{"center": [0, 0], "radius": -1}"#).unwrap().is_valid());
+}
+
+#[test]
+fn format_2_loads_and_is_what_is_saved() {
+    let file: Value = from_str(include_str!("data/format-2.json")).unwrap();
+    let parts = json!([file["ray"], file["handle"], file["space"]]);
+    let (ray, handle, space): (Ray, Handle, Space<String>) = from_value(parts.clone()).unwrap();
+    let mut map = TileGrid::from_fn(Point::ZERO, [16.0, 8.0], 3, 2, |_, row| row == 0).unwrap();
+    let ramp = map.add_tile(points(&[0., 0., 1., 0., 1., 1.])).unwrap();
+    map.set(1, 1, ramp);
+    assert_eq!((ray, space.len(), &*space[handle]), (Ray::new([1.0, 2.0], [3.0, 4.0]), 2, "map"));
+    assert_eq!((space.shape(handle), space.layers(handle)), (Some(&map.into()), Some(6)));
+    assert_eq!(serde_json::to_value((ray, handle, space)).unwrap(), parts);
+}
+
+#[test]
+fn a_loaded_space_has_the_same_handles_and_gives_the_same_next_ones() {
+    let (rng, mut space) = (&mut fastrand::Rng::with_seed(25), Space::new());
+    let handles =
+        space.insert_all((0..).zip(motley(rng, 300)).map(|(value, shape)| (shape, 1, value)));
+    (0..150).for_each(|_| _ = space.remove(handles[rng.usize(..300)]));
+    space.shrink_to_fit();
+    let mut loaded: Space<u32> = from_str(&serde_json::to_string(&space).unwrap()).unwrap();
+    assert!(space.iter().eq(loaded.iter()));
+    assert!(space.nearest(&Point::ZERO, 1).eq(loaded.nearest(&Point::ZERO, 1)));
+    (0..200).for_each(|value| {
+        assert_eq!(space.insert(Point::X, 1, value), loaded.insert(Point::X, 1, value))
+    });
+}
+
+#[test]
+fn a_grid_with_many_tiles_or_moved_lines_comes_back_the_same() {
+    let mut map = TileGrid::new([0.3, 0.1], [0.16, 0.7], 40, 25).unwrap();
+    for cell in 0..1000 {
+        let tile = map.add_tile([[0.0, 0.1], [1.0, cell as f32 / 1000.0]]).unwrap();
+        map.set(cell % 40, cell / 40, tile);
+    }
+    for map in [map.translated([77.7, 0.3]).mirrored_y(), map] {
+        assert_eq!(from_str::<TileGrid>(&serde_json::to_string(&map).unwrap()).unwrap(), map);
+    }
+}
+
+#[test]
+fn a_damaged_level_gets_an_error_that_names_the_cause() {
+    let file: Value = from_str(include_str!("data/format-2.json")).unwrap();
+    let deep = (0..17).fold(json!({"point": [0, 0]}), |inner, _| json!({"compound": [inner]}));
+    let faults = [
+        ("/generations", json!([1, 1, 1]), "3 slots in use and 2 entries"),
+        ("/free", json!([1, 4_000_000_000_u32]), "free list"),
+        ("/entries/0/shape", deep, "nested more than 16 deep"),
+        ("/entries/1/shape/tile_grid/columns", json!(4_000_000), "4000000 by 2 lists 6 cells"),
+        ("/entries/1/shape/tile_grid/rows", json!(u32::MAX), "more than 268435456 cells"),
+        (
+            "/entries/1/shape/tile_grid/cells",
+            json!("5#b"),
+            "cell (2, 1) holds a tile that the grid lacks",
+        ),
+        ("/entries/1/shape/tile_grid/cells", json!("99999999999é"), "not runs of tiles"),
+        ("/entries/1/shape/tile_grid/lines", json!([[], []]), "lines do not match"),
+        ("/entries/1/shape/tile_grid/lines", json!([[0, 1, 1, 2], [0, 1, 2]]), "line 2 along x"),
+    ];
+    for (place, damage, cause) in faults {
+        let mut space = file["space"].clone();
+        *space.pointer_mut(place).unwrap() = damage;
+        let error = from_value::<Space<String>>(space).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }

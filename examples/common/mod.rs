@@ -55,6 +55,15 @@ fn skeleton(shape: &Shape) -> (Vec<Segment>, f32) {
 
 /// A shape's boundary as straight lines, with its round corners cut into short ones.
 pub fn boundary(shape: &Shape) -> Vec<Segment> {
+    match shape {
+        Shape::Compound(compound) => {
+            return compound.children().iter().flat_map(boundary).collect();
+        }
+        Shape::TileGrid(grid) => {
+            return grid.outlines().iter().flat_map(|polygon| polygon.edges()).collect();
+        }
+        _ => {}
+    }
     let (edges, radius) = skeleton(shape);
     if radius == 0.0 {
         return edges;

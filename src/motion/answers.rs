@@ -3,28 +3,35 @@
 use crate::shape::PartId;
 use alloc::collections::BTreeSet;
 
-/// A set of slots. The first few need no allocation.
-#[derive(Default)]
-pub struct Slots {
-    first: [u32; 16],
-    len: usize,
-    more: BTreeSet<u32>,
+/// A shape of the space, or one child or cell of it, which is answered for by itself.
+pub fn obstacle(part: PartId) -> u64 {
+    u64::from(part.shape) << 32 | u64::from(part.child.unwrap_or(WHOLE))
 }
 
-impl Slots {
-    pub fn insert(&mut self, slot: u32) {
-        if self.contains(slot) {
+/// A set of such obstacles. The first few need no allocation.
+#[derive(Default)]
+pub struct ObstacleSet {
+    first: [u64; 16],
+    len: usize,
+    more: BTreeSet<u64>,
+}
+
+impl ObstacleSet {
+    pub fn insert(&mut self, part: PartId) {
+        if self.contains(part) {
             return;
         }
+        let key = obstacle(part);
         if let Some(place) = self.first.get_mut(self.len) {
-            (*place, self.len) = (slot, self.len + 1);
+            (*place, self.len) = (key, self.len + 1);
         } else {
-            self.more.insert(slot);
+            self.more.insert(key);
         }
     }
 
-    pub fn contains(&self, slot: u32) -> bool {
-        self.first[..self.len].contains(&slot) || self.more.contains(&slot)
+    pub fn contains(&self, part: PartId) -> bool {
+        let key = obstacle(part);
+        self.first[..self.len].contains(&key) || self.more.contains(&key)
     }
 }
 
@@ -33,17 +40,17 @@ const WHOLE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct Answers {
-    /// Slots, each with an edge or [`WHOLE`].
+    /// ObstacleSet, each with a child, an edge or [`WHOLE`].
     passed: BTreeSet<(u32, u32)>,
-    blockers: Slots,
+    blockers: ObstacleSet,
 }
 
 /// How much of a shape is still in the way.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Remains {
     All,
-    /// Once an edge is passed the fill cannot block, and the other edges are mere lines.
-    Edges,
+    /// Once an edge of a polygon is passed its fill cannot block, and the other edges are mere lines.
+    Some,
     Nothing,
 }
 
@@ -53,19 +60,23 @@ impl Answers {
     }
 
     pub fn pass_part(&mut self, part: PartId) {
-        self.passed.insert((part.shape, if part.is_numbered { part.edge } else { WHOLE }));
+        self.passed.insert((
+            part.shape,
+            part.child.unwrap_or(if part.is_numbered { part.edge } else { WHOLE }),
+        ));
     }
 
-    pub fn block(&mut self, shape: u32) {
-        self.blockers.insert(shape);
+    pub fn block(&mut self, part: PartId) {
+        self.blockers.insert(part);
     }
 
-    pub fn blocks(&self, shape: u32) -> bool {
-        self.blockers.contains(shape)
+    pub fn blocks(&self, part: PartId) -> bool {
+        self.blockers.contains(part)
     }
 
     pub fn has_passed(&self, part: PartId) -> bool {
-        self.passed.contains(&(part.shape, WHOLE)) || self.passed.contains(&(part.shape, part.edge))
+        self.passed.contains(&(part.shape, WHOLE))
+            || self.passed.contains(&(part.shape, part.child.unwrap_or(part.edge)))
     }
 
     pub fn remains(&self, shape: u32) -> Remains {
@@ -75,7 +86,7 @@ impl Answers {
         match self.passed.range((shape, 0)..=(shape, WHOLE)).next_back() {
             None => Remains::All,
             Some((_, WHOLE)) => Remains::Nothing,
-            Some(_) => Remains::Edges,
+            Some(_) => Remains::Some,
         }
     }
 }

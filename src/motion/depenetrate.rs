@@ -1,7 +1,7 @@
 //! Finds the nearest `f32` position at which the mover penetrates no blocker: out of an overlap at the
 //! start of a move, and out of the rounding at its end.
 
-use super::answers::Slots;
+use super::answers::ObstacleSet;
 use super::encounter::Encounter;
 use super::leg::Block;
 use super::mover::Mover;
@@ -16,7 +16,7 @@ use crate::query::composite::{
     Limits, MAX_PAIRS, NARROWEST_WEDGE, Shadow, Tolerance, WayOut, first_impact, proxies_intersect,
     round_exit,
 };
-use crate::shape::{Convex, PartId, Parts, Point, Proxy, StoredPart};
+use crate::shape::{PartId, Parts, Point, Proxy, StoredPart};
 use glam::DVec2;
 
 /// A way out is short if it is within this many times the deepest overlap. A longer one would take
@@ -45,20 +45,15 @@ pub fn start(
     let (origin, mut deepest) = (position.as_dvec2(), None);
     let rounding = mover.slop_at(origin).ulps().max_element() * SLOP_ULPS;
     // The blockers that it is really in, and not only by rounding.
-    let mut entered = Slots::default();
+    let mut entered = ObstacleSet::default();
     let is_valid = mover.if_placed(position, &mut |placed| {
-        ask_about_overlaps(
-            Proxy::Convex(placed),
-            encounter,
-            &|hit| hit,
-            &mut |overlap, response| {
-                deepest = Some(max(overlap.hit.depth.into(), deepest.unwrap_or(0.0)));
-                if f64::from(overlap.hit.depth) > 2.0 * rounding {
-                    entered.insert(overlap.part.shape);
-                }
-                overlapped(&overlap.hit, response);
-            },
-        );
+        ask_about_overlaps(placed, encounter, &|hit| hit, &mut |overlap, response| {
+            deepest = Some(max(overlap.hit.depth.into(), deepest.unwrap_or(0.0)));
+            if f64::from(overlap.hit.depth) > 2.0 * rounding {
+                entered.insert(overlap.part);
+            }
+            overlapped(&overlap.hit, response);
+        });
         true
     });
     let Some(deepest) = deepest.filter(|_| !mover.is_free(position, encounter.blockers())) else {
@@ -107,17 +102,21 @@ pub fn start(
 fn in_the_way(
     way: [Point; 2],
     obstacles: Obstacles<'_>,
-    has_entered: &dyn Fn(u32) -> bool,
+    has_entered: &dyn Fn(PartId) -> bool,
 ) -> Option<(PartId, Hit, Option<StoredPart>)> {
     let (path, from, mut found) = (Proxy::sharp(&way), Proxy::sharp(&way[..1]), None);
     let is_buried = || {
-        obstacles.any_shape(from.bounds().core, &mut |_, shape| {
+        obstacles.any_shape(from.bounds().core, &mut |shape| {
             shape.is_solid() && proxies_intersect(from, shape)
         })
     };
     obstacles.any_obstacle(path.bounds().core, &mut |id, shape| {
         let is_met = proxies_intersect(path, shape) && !proxies_intersect(from, shape);
-        if is_met && !(has_entered(id.shape) && shape.is_solid() && is_buried()) {
+        if is_met
+            && !(has_entered(id)
+                && (shape.is_solid() || matches!(shape, Proxy::Union(_)))
+                && is_buried())
+        {
             let hit = first_impact(from, Path { heading: way, max_t: 1.0 }, shape);
             found = hit.map(|hit| {
                 let part = shape
@@ -128,18 +127,13 @@ fn in_the_way(
         }
         found.is_some()
     });
-    found.map(|(id, hit, part)| (id, Hit { t: 0.0, edge: id.edge_number(), ..hit }, part))
+    found.map(|(id, hit, part)| (id, Hit { t: 0.0, ..hit }.on(id), part))
 }
 
 /// Asks about the shapes that the mover would be in at a position. Returns whether there were any.
 fn ask_at(mover: Mover<'_>, position: Point, t: f32, encounter: &mut Encounter<'_>) -> bool {
     mover.if_placed(position, &mut |placed| {
-        ask_about_overlaps(
-            Proxy::Convex(placed),
-            encounter,
-            &|hit| Hit { t, depth: 0.0, ..hit },
-            &mut |_, _| {},
-        )
+        ask_about_overlaps(placed, encounter, &|hit| Hit { t, depth: 0.0, ..hit }, &mut |_, _| {})
     })
 }
 
@@ -159,7 +153,7 @@ pub fn ask_about_overlaps(
     let mut has_asked = false;
     loop {
         let overlaps =
-            Overlaps::of(shape, encounter.obstacles(), &|slot| !encounter.answers.blocks(slot));
+            Overlaps::of(shape, encounter.obstacles(), &|id| !encounter.answers.blocks(id));
         let mut has_passed_an_edge = false;
         for index in 0..overlaps.len() {
             let Some(overlap) = overlaps.measure(index, shape, encounter.obstacles()) else {
@@ -168,7 +162,9 @@ pub fn ask_about_overlaps(
             has_asked = true;
             match encounter.ask(overlap.part, &describe(overlap.hit)) {
                 Some(response) => report(&overlap, response),
-                None => has_passed_an_edge |= overlap.part.is_numbered,
+                None => {
+                    has_passed_an_edge |= overlap.part.is_numbered && overlap.part.child.is_none()
+                }
             }
         }
         // The other edges of that shape are now obstacles of their own.
@@ -218,8 +214,7 @@ pub fn nearest_free(
     if is_free(nearest) {
         return Some(nearest);
     }
-    let (bounds, mut found) =
-        (Proxy::Convex(Convex::new(mover.source, mover.hull.radius)).bounds(), None);
+    let (bounds, mut found) = (mover.source.bounds(), None);
     WayOut::new(mover.proxy(), shift, &obstacles).with_shadow(shadow).find(
         Limits { distance: limit, pairs: MAX_PAIRS },
         &mut |exit, _| {

@@ -30,8 +30,8 @@ impl<'a> Encounter<'a> {
     }
 
     /// Says that the next queries will keep within `reach` of a shape that is moved by `shift`. This only
-    /// makes them quicker.
-    pub fn focus(&mut self, shape: Bounds, shift: DVec2, reach: f64) {
+    /// makes them quicker. Returns the box that they keep within.
+    pub fn focus(&mut self, shape: Bounds, shift: DVec2, reach: f64) -> Rect {
         // Room for the padding of a search.
         let reach = reach
             + f64::from(shape.radius)
@@ -39,6 +39,7 @@ impl<'a> Encounter<'a> {
         let [min, max] = [(shape.core.min, -reach), (shape.core.max, reach)]
             .map(|(corner, out)| narrow(corner.as_dvec2() + shift + out));
         self.nearby.gather(self.scene, self.mask, Rect { min, max });
+        Rect { min, max }
     }
 
     /// All that has not been passed.
@@ -63,7 +64,7 @@ impl<'a> Encounter<'a> {
             Response::Pass => self.answers.pass(part.shape),
             Response::PassPart => self.answers.pass_part(part),
             response => {
-                self.answers.block(part.shape);
+                self.answers.block(part);
                 return Some(response);
             }
         }
@@ -110,6 +111,7 @@ impl Block {
             normal: wall.normal.as_vec2(),
             depth: 0.0,
             edge: wall.part.edge_number(),
+            part: wall.part.child_number(),
         }
     }
 }

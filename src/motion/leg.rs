@@ -13,7 +13,7 @@ use crate::query::composite::{
     search_parts,
 };
 use crate::query::convex::{Axis, NOISE, Pair};
-use crate::shape::{Parts, Proxy, StoredPart};
+use crate::shape::{OwnPart, Parts, Proxy, StoredPart};
 use crate::tree::Metric;
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
@@ -59,7 +59,7 @@ pub struct Touch {
     t: f64,
     normal: DVec2,
     /// Which part of the shape.
-    own: u32,
+    own: OwnPart,
     other: StoredPart,
     /// The offset of the lanes, if this part alone leaves one of them open.
     lanes: Option<f64>,
@@ -177,7 +177,13 @@ impl<'a> Leg<'a> {
                 };
                 (opens(offset) || opens(-offset)).then_some(offset)
             });
-        Some(Touch { t, normal, own: parts.own.id.edge, other: StoredPart::of(parts.other), lanes })
+        Some(Touch {
+            t,
+            normal,
+            own: OwnPart::of(parts.own),
+            other: StoredPart::of(parts.other),
+            lanes,
+        })
     }
 
     /// Whether a pair, which is where the leg has it at time `t`, keeps apart from then on if the shape
@@ -301,12 +307,12 @@ impl<'a> Leg<'a> {
     /// The block at a touch, with a wall that none of the `neighbours` hides.
     fn block(
         &self,
-        &Touch { t, normal, own, ref other, .. }: &Touch,
+        &Touch { t, normal, ref own, ref other, .. }: &Touch,
         neighbours: Option<&dyn Parts>,
     ) -> Option<Block> {
         let (at, mut ends) = (self.at(t), Default::default());
         let parts @ PartPair { pair, .. } =
-            PartPair::new(self.shape.part(own, &mut ends)?, at, other.part());
+            PartPair::new(own.part(self.shape, &mut ends)?, at, other.part());
         let slop = self.slop.at(at);
         let hinders = |normal: DVec2| {
             let (closing, rounding) =

@@ -45,7 +45,7 @@ impl<T> Space<T> {
     ///
     /// In a [`Hit`], `t` is the share of `dt` gone by, and `depth` is above 0 only for an overlap at
     /// the start. After 256 hits the rest of `dt` is dropped. A concave `local` moves as its convex
-    /// hull. With an invalid shape, a number that is not finite or a negative `dt`, the position
+    /// hull, and so does each child of a compound. With an invalid shape, a number that is not finite or a negative `dt`, the position
     /// and velocity come back unchanged.
     ///
     /// ```

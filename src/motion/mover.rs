@@ -2,25 +2,50 @@
 
 use super::obstacles::Obstacles;
 use super::slop::Slop;
-use crate::float::sqrt;
-use crate::query::composite::{Wall, penetrates_union, search_near};
+use crate::float::{min, narrow, sqrt};
+use crate::query::composite::{PartPair, Wall, penetrates_union, search_near};
 use crate::query::convex::Pair;
-use crate::shape::{Convex, Point, Proxy, hull};
+use crate::shape::{AsShape, Convex, Kind, Parts, Point, Proxy, ShapeRef};
+use crate::tree::Rect;
 use glam::DVec2;
 
-/// A convex shape that is at `base + shift` when its vertices are moved by `shift`, without rounding.
+/// A convex shape, or a union of them, that is at `base + shift` when its vertices are moved by `shift`,
+/// without rounding.
 #[derive(Clone, Copy)]
 pub struct Mover<'a> {
-    pub hull: Convex<'a>,
+    hull: Proxy<'a>,
     pub base: DVec2,
-    /// The vertices that `translated` would round, about the origin.
-    pub source: &'a [Point],
+    /// What `translated` would round, about the origin.
+    pub source: Proxy<'a>,
     pub slop: Slop,
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(hull: Convex<'a>, base: DVec2, source: &'a [Point]) -> Self {
-        Self { hull, base, source, slop: Slop::new(Proxy::Convex(hull), DVec2::ZERO) }
+    pub fn new(hull: Proxy<'a>, base: DVec2, source: Proxy<'a>) -> Self {
+        Self { hull, base, source, slop: Slop::new(hull, DVec2::ZERO) }
+    }
+
+    /// Runs `work` on the mover for a valid shape, in which whatever is concave is its hull.
+    pub fn with<T>(
+        shape: &ShapeRef<'_>,
+        work: &mut dyn FnMut(Mover<'_>) -> Option<T>,
+    ) -> Option<T> {
+        if let Kind::Compound(compound) = shape.kind
+            && let Some(hulls) = shape.union().and_then(|_| compound.with_convex_children())
+        {
+            return Mover::with(&hulls.as_shape(), work);
+        }
+        let (mut corners, mut result) = Default::default();
+        let proxy = shape.valid_proxy(&mut corners)?;
+        let source = match shape.before_translation(proxy) {
+            union @ Proxy::Union(_) => union,
+            one => Proxy::Convex(Convex::new(one.vertices(), shape.radius)),
+        };
+        source.if_translated_unindexed(Point::ZERO, &mut |hull| {
+            result = work(Mover::new(hull, DVec2::ZERO, source));
+            true
+        });
+        result
     }
 
     /// The slop for a move that ends at `shift`.
@@ -29,19 +54,17 @@ impl<'a> Mover<'a> {
     }
 
     pub fn proxy(&self) -> Proxy<'a> {
-        Proxy::Convex(self.hull)
+        self.hull
     }
 
     /// Whether the shape, as `translated(position)` would round it, is valid and passes `test`.
-    pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Convex<'_>) -> bool) -> bool {
-        let radius = self.hull.radius;
-        hull::translated(self.source, position, |core| test(Convex::new(core, radius)))
-            == Some(true)
+    pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        self.source.if_translated_unindexed(position, test)
     }
 
     /// Whether the mover is free at a position, exactly.
     pub fn is_free(&self, position: Point, obstacles: Obstacles<'_>) -> bool {
-        self.if_placed(position, &mut |placed| !penetrates_union(Proxy::Convex(placed), &obstacles))
+        self.if_placed(position, &mut |placed| !penetrates_union(placed, &obstacles))
     }
 
     /// Whether going from `shift` to a nearby position leaves the mover on the same side of everything.
@@ -65,9 +88,10 @@ impl<'a> Mover<'a> {
         let mut wall = None;
         self.if_placed(position, &mut |placed| {
             search_near(self.proxy(), shift, &obstacles, reach, &mut |parts| {
-                let (before, after) = (parts.pair, Pair::new(placed, parts.pair.b));
-                let axis = before.axis();
-                let (gap, new_gap) = (before.gap(axis), after.gap(after.along(axis.normal)));
+                let (before, axis) = (parts.pair, parts.pair.axis());
+                let place = narrow(before.a.vertices[0].as_dvec2() + shift + by);
+                let (gap, new_gap) =
+                    (before.gap(axis), gap_after(placed, place, parts, axis.normal));
                 let crosses = gap <= reach
                     && match slop.along(&before, axis.normal) {
                         (_, true) => gap > before.noise() / 2.0 && new_gap <= 2.0 * before.noise(),
@@ -83,4 +107,29 @@ impl<'a> Mover<'a> {
         });
         wall
     }
+}
+
+/// The gap along `normal` of a pair of parts once the mover is `placed`, and its own part has a vertex near `place`.
+fn gap_after(placed: Proxy<'_>, place: Point, parts: &PartPair<'_>, normal: DVec2) -> f64 {
+    let (near, mut best) = (Rect::around(&[place]), (f64::INFINITY, f64::INFINITY));
+    let (own, size) = (parts.pair.a, Rect::around(parts.pair.a.vertices));
+    let size = |rect: Rect| (rect.max - rect.min - (size.max - size.min)).abs().element_sum();
+    // A union cannot find a part by its number, so it is the child that is most like it.
+    placed.any_shape(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |child| {
+        if let Proxy::Convex(convex) = child {
+            let off = convex
+                .vertices
+                .iter()
+                .fold(f32::MAX, |off, vertex| min(off, (*vertex - place).abs().element_sum()));
+            let (unlike, after) = (
+                off + size(child.bounds().core) + (convex.radius - own.radius).abs(),
+                Pair::new(convex, parts.pair.b),
+            );
+            if f64::from(unlike) < best.0 {
+                best = (unlike.into(), after.gap(after.along(normal)));
+            }
+        }
+        false
+    });
+    best.1
 }

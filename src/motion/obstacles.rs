@@ -59,29 +59,49 @@ pub struct Obstacles<'a> {
 
 impl Obstacles<'_> {
     fn with_shape<T>(&self, slot: u32, work: impl FnOnce(Proxy<'_>, Remains) -> T) -> Option<T> {
-        let remains = self.answers.remains(slot);
-        let is_left_out = match self.known {
-            Known::Either => false,
-            Known::Blockers => !self.answers.blocks(slot),
-            Known::Unasked => self.answers.blocks(slot),
-        };
-        if remains == Remains::Nothing || is_left_out {
+        let (remains, shape) = (self.answers.remains(slot), self.scene.slot(slot).shape.as_shape());
+        let whole = PartId { shape: slot, ..PartId::default() };
+        if remains == Remains::Nothing || !shape.has_children() && !self.is_wanted(whole) {
             return None;
         }
-        Some(work(self.scene.slot(slot).shape.as_shape().proxy(&mut Default::default())?, remains))
+        Some(work(shape.proxy(&mut Default::default())?, remains))
+    }
+
+    fn is_wanted(&self, id: PartId) -> bool {
+        match self.known {
+            Known::Either => true,
+            Known::Blockers => self.answers.blocks(id),
+            Known::Unasked => !self.answers.blocks(id),
+        }
+    }
+
+    /// The name of a child or cell, if it counts.
+    fn child(&self, shape: u32, number: u32, remains: Remains) -> Option<PartId> {
+        let id = PartId { shape, child: Some(number), ..PartId::default() };
+        (self.is_wanted(id) && (remains == Remains::All || !self.answers.has_passed(id)))
+            .then_some(id)
     }
 
     /// Runs `work` on what [`Self::any_obstacle`] gave under this name, unless it has been passed since.
-    pub fn with_obstacle<T>(&self, id: PartId, work: impl FnOnce(Proxy<'_>) -> T) -> Option<T> {
-        self.with_shape(id.shape, |shape, remains| match (shape, id.is_numbered) {
-            (Proxy::Outline(outline), true) => {
-                (!self.answers.has_passed(id)).then(|| work(Proxy::sharp(&outline.edge(id.edge))))
+    pub fn with_obstacle<T>(&self, id: PartId, work: impl Fn(Proxy<'_>) -> Option<T>) -> Option<T> {
+        self.with_shape(id.shape, |shape, remains| match (shape, id.child) {
+            (Proxy::Union(union), Some(number)) => {
+                let mut result = None;
+                self.child(id.shape, number, remains)?;
+                union.children.any_numbered(number, &mut |_, child| {
+                    result = child.proxy(&mut Default::default()).and_then(&work);
+                    result.is_some()
+                });
+                result
             }
-            _ => (remains == Remains::All).then(|| work(shape)),
+            (Proxy::Outline(outline), _) if id.is_numbered => (!self.answers.has_passed(id))
+                .then(|| work(Proxy::sharp(&outline.edge(id.edge))))?,
+            _ => (remains == Remains::All).then(|| work(shape))?,
         })?
     }
 
-    /// As [`Parts::any_shape`], with the part that each proxy is if it is one edge of a shape.
+    /// Whether `test` holds for something near that is answered for as one: a shape, a child or a cell, or
+    /// an edge of a shape that has lost others.
     pub fn any_obstacle(
         &self,
         rect: Rect,
@@ -90,9 +110,12 @@ impl Obstacles<'_> {
         let mut test_entry = |entry: Entry| {
             let whole = PartId { shape: entry.id, ..PartId::default() };
             let found = self.with_shape(entry.id, |shape, remains| match (shape, remains) {
-                (Proxy::Outline(outline), Remains::Edges) => outline.edges_near(rect).any(|edge| {
+                (Proxy::Outline(outline), Remains::Some) => outline.edges_near(rect).any(|edge| {
                     let id = PartId { edge, is_numbered: true, ..whole };
                     !self.answers.has_passed(id) && test(id, Proxy::sharp(&outline.edge(edge)))
+                }),
+                (Proxy::Union(union), _) => union.any(rect, &mut |number, child| {
+                    self.child(entry.id, number, remains).is_some_and(|id| test(id, child))
                 }),
                 _ => test(whole, shape),
             });
@@ -121,7 +144,7 @@ impl Parts for Obstacles<'_> {
         let mut visit = |slot: u32, remains: Remains, item: u32, part: Part<'_>| {
             let id = PartId { shape: slot, ..part.id };
             let Some(outline) = part.outline else { return visit(item, Part { id, ..part }) };
-            if remains == Remains::Edges && self.answers.has_passed(id) {
+            if remains == Remains::Some && self.answers.has_passed(id) {
                 return None;
             }
             // Single edges and not runs, since each may get an answer of its own.
@@ -132,8 +155,18 @@ impl Parts for Obstacles<'_> {
         let listed = self.nearby.overlapping(metric.swept(from.rect(), limit));
         let mut search_shape = |slot: u32, limit: f32| {
             let in_shape = |shape: Proxy<'_>, remains| {
-                shape
-                    .search(from, metric, limit, &mut |item, part| visit(slot, remains, item, part))
+                let Proxy::Union(union) = shape else {
+                    return shape.search(from, metric, limit, &mut |item, part| {
+                        visit(slot, remains, item, part)
+                    });
+                };
+                union.search_children(from.rect(), metric, limit, &mut |number, child, limit| {
+                    let visit = &mut |item, part: Part<'_>| {
+                        visit(slot, Remains::All, item, part.in_child(number))
+                    };
+                    self.child(slot, number, remains)
+                        .map_or(limit, |_| child.search(from, metric, limit, visit))
+                })
             };
             self.with_shape(slot, in_shape).unwrap_or(limit)
         };
@@ -151,7 +184,7 @@ impl Parts for Obstacles<'_> {
         limit
     }
 
-    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
-        self.any_obstacle(rect, &mut |id, shape| test(id.shape, shape))
+    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        self.any_obstacle(rect, &mut |_, shape| shape.any_shape(rect, test))
     }
 }

@@ -1,5 +1,6 @@
 //! What a shape is inside of, and how deep, measured through a face that is open.
 
+use super::answers::obstacle;
 use super::obstacles::Obstacles;
 use crate::float::{heap_sort, max, narrow, positive, ulp};
 use crate::query::Hit;
@@ -35,11 +36,15 @@ pub struct Overlaps {
 
 impl Overlaps {
     /// Only those for which `is_wanted` holds are listed.
-    pub fn of(shape: Proxy<'_>, obstacles: Obstacles<'_>, is_wanted: &dyn Fn(u32) -> bool) -> Self {
+    pub fn of(
+        shape: Proxy<'_>,
+        obstacles: Obstacles<'_>,
+        is_wanted: &dyn Fn(PartId) -> bool,
+    ) -> Self {
         let mut overlaps = Self { few: Default::default(), len: 0, all: Vec::new() };
         let add_where = |overlaps: &mut Self, meets: fn(Proxy<'_>, Proxy<'_>) -> bool| {
             obstacles.any_obstacle(shape.bounds().rect(), &mut |id, other| {
-                if is_wanted(id.shape) && meets(shape, other) {
+                if is_wanted(id) && meets(shape, other) {
                     overlaps.push(id);
                 }
                 false
@@ -60,7 +65,7 @@ impl Overlaps {
                     let pair = Pair::new(shape.small()?, other.small()?);
                     Some(-pair.gap(pair.axis()) as f32)
                 };
-                *depth = obstacles.with_obstacle(*id, convex_depth).flatten().unwrap_or(f32::MAX);
+                *depth = obstacles.with_obstacle(*id, convex_depth).unwrap_or(f32::MAX);
             }
             heap_sort(list, |a, b| (b.0, a.1) < (a.0, b.1));
         }
@@ -91,6 +96,8 @@ impl Overlaps {
     ) -> Option<Overlap> {
         let id = self.all.get(index).or(self.few.get(index))?.1;
         obstacles.with_obstacle(id, |other| {
+            // A tile in several pieces is measured by one that is met.
+            id.child.is_none_or(|_| proxies_intersect(shape, other)).then_some(())?;
             let is_crowded = self.len - index > MAX_NEIGHBOURS;
             let open =
                 (!is_crowded).then(|| through_open_face(shape, id, other, obstacles)).flatten();
@@ -103,10 +110,11 @@ impl Overlaps {
                     normal: contact.normal,
                     depth: positive(contact.depth.into()),
                     edge: part.edge_number(),
+                    part: part.child_number(),
                 };
                 Some(Overlap { part, hit })
             })
-        })?
+        })
     }
 }
 
@@ -132,7 +140,7 @@ fn through_open_face(
             [SPREAD, -SPREAD].map(|side| narrow(middle + (normal + normal.perp() * side) * height));
         let line = Proxy::sharp(&line);
         let is_covered = obstacles.any_obstacle(line.bounds().core, &mut |neighbour, cover| {
-            neighbour.shape != id.shape && proxies_intersect(line, cover)
+            obstacle(neighbour) != obstacle(id) && proxies_intersect(line, cover)
         });
         if !is_covered {
             (touched, face) = (middle, normal);
@@ -140,7 +148,8 @@ fn through_open_face(
         !is_covered
     };
     let exit = shallow_way_out(shape, DVec2::ZERO, other, is_open).ok()?;
-    let part = if id.is_numbered { id } else { PartId { shape: id.shape, ..exit.part } };
+    let part =
+        if id.is_numbered { id } else { PartId { shape: id.shape, child: id.child, ..exit.part } };
     let depth = positive(face.dot(exit.offset));
     let hit = Hit {
         t: 0.0,
@@ -148,6 +157,7 @@ fn through_open_face(
         normal: face.as_vec2(),
         depth,
         edge: part.edge_number(),
+        part: part.child_number(),
     };
     Some(Overlap { part, hit })
 }

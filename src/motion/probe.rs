@@ -12,7 +12,7 @@ use crate::exact::Path;
 use crate::float::{max, min, pow2, unit};
 use crate::query::Hit;
 use crate::query::composite::{Limits, MAX_PAIRS, WayOut, penetrates_union, round_exit};
-use crate::shape::{AsShape, Convex, Parts, Point, Proxy, Shape, ShapeRef};
+use crate::shape::{AsShape, Parts, Point, Proxy, Shape, ShapeRef};
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -95,8 +95,8 @@ fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<
 /// The nearest `f32` point to where a ray stopped that is clear of everything, on the ray's side. In a
 /// wedge too narrow for that, it is one from further back along the ray.
 fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles<'_>) -> Point {
-    let (start, hull) = (origin.vertices()[0], Convex::new(origin.vertices(), 0.0));
-    let mover = Mover::new(hull, start.as_dvec2(), &[Point::ZERO]);
+    let start = origin.vertices()[0];
+    let mover = Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
     let (mut back, length) = (0.0, shift.length());
     while back < length {
         let at = shift - unit(path.direction()) * back;

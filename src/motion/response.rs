@@ -15,8 +15,9 @@ pub enum Response {
     Bounce(f32),
     /// Stop on it.
     Stick,
-    /// Go through this edge of a [`Polygon`](crate::Polygon) or [`Polyline`](crate::Polyline) only, for the
-    /// rest of this move. Its other edges still block, as lines. For any other shape it is `Pass`.
+    /// Go through this edge of a [`Polygon`](crate::Polygon) or [`Polyline`](crate::Polyline) only, or this
+    /// child of a [`Compound`](crate::Compound) or cell of a [`TileGrid`](crate::TileGrid), for the rest of
+    /// this move. A polygon's other edges still block, as lines. For any other shape it is `Pass`.
     PassPart,
     /// Bounce off a surface that moves, such as a paddle. It also applies to an overlap at the start,
     /// which is what a paddle that has moved into the ball leaves.

@@ -46,11 +46,15 @@ impl Slop {
     pub fn new(shape: Proxy<'_>, shift: DVec2) -> Self {
         let (bounds, is_filled_outline) =
             (shape.bounds(), shape.index().is_some() && shape.is_filled());
-        let thickness = match shape.small() {
-            Some(convex) => convex.thickness(),
-            None if is_filled_outline => bounds.diagonal() / 2.0,
-            None => 0.0,
-        };
+        let mut thickness = f64::INFINITY;
+        shape.for_each_shape(&mut |shape| {
+            let own = match shape {
+                Proxy::Convex(convex) => convex.thickness(),
+                _ if shape.is_filled() => shape.bounds().diagonal() / 2.0,
+                _ => 0.0,
+            };
+            thickness = min(thickness, own);
+        });
         let zero = DVec2::ZERO;
         Self { bounds, thickness, is_filled_outline, here: zero, at_end: zero, most: 0.0 }
             .towards(shift)

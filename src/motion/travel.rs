@@ -8,7 +8,9 @@ use super::overlap::Overlaps;
 use super::response::{Moved, Response};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit};
 use crate::query::Hit;
-use crate::shape::{Convex, Parts, Point, Proxy, ShapeRef, hull, mass};
+use crate::query::composite::Tolerance;
+use crate::shape::{Parts, Point, ShapeRef, mass};
+use crate::tree::Rect;
 use glam::DVec2;
 
 /// The most slides and bounces in one move.
@@ -42,21 +44,31 @@ pub fn run(
     dt: f32,
     encounter: &mut Encounter<'_>,
 ) -> Option<Moved> {
-    let mut corners = Default::default();
-    let proxy = shape.valid_proxy(&mut corners)?;
     if !(start.position.is_finite() && start.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt))
     {
         return None;
     }
-    let (source, radius) = (shape.before_translation(proxy).vertices(), proxy.bounds().radius);
-    hull::translated(source, Point::ZERO, |core| {
-        let mover = Mover::new(Convex::new(core, radius), DVec2::ZERO, source);
+    if shape.is_empty() && shape.is_valid() {
+        let end = start.position.as_dvec2() + start.velocity.as_dvec2() * f64::from(dt);
+        return Some(Moved { position: narrow(end), ..start });
+    }
+    Mover::with(shape, &mut |mover| {
         let mut wanted = start.velocity.as_dvec2();
-        encounter.focus(
-            mover.proxy().bounds(),
-            start.position.as_dvec2(),
-            wanted.length() * f64::from(dt),
-        );
+        let (bounds, step) = (mover.proxy().bounds(), wanted * f64::from(dt));
+        let (from, to) = (start.position.as_dvec2(), start.position.as_dvec2() + step);
+        let region = encounter.focus(bounds, from, step.length());
+        let way = Rect::around(&[narrow(from), narrow(to)]);
+        let swept = Rect { min: bounds.core.min + way.min, max: bounds.core.max + way.max };
+        if region.extent().max_element() < f32::MAX {
+            // Most moves are through open air.
+            let rounding = 2.0 * mover.slop_at(to).most().max(mover.slop_at(from).most());
+            if !encounter
+                .obstacles()
+                .any_obstacle(swept.inflated(bounds.radius + rounding as f32), &mut |_, _| true)
+            {
+                return Some(Moved { position: narrow(to), ..start });
+            }
+        }
         let (mut sticks, center) = (false, || mass::center_of(mover.proxy()));
         let from = match depenetrate::start(
             mover,
@@ -81,16 +93,14 @@ pub fn run(
             return Some(travel(mover, at, wanted, dt.into(), encounter));
         }
         // A thin mover sets out as it was rounded, since only that is known to be on its side of a line.
-        hull::translated(source, from, |core| {
-            travel(
-                Mover::new(Convex::new(core, radius), at, source),
-                DVec2::ZERO,
-                wanted,
-                dt.into(),
-                encounter,
-            )
-        })
-    })?
+        let mut moved = None;
+        mover.if_placed(from, &mut |placed| {
+            let mover = Mover::new(placed, at, mover.source);
+            moved = Some(travel(mover, DVec2::ZERO, wanted, dt.into(), encounter));
+            true
+        });
+        moved
+    })
 }
 
 fn travel(
@@ -202,7 +212,7 @@ fn back_off(mover: Mover<'_>, course: &Course, encounter: &mut Encounter<'_>) ->
         }
     }
     mover.if_placed(narrow(mover.base + jams), &mut |placed| {
-        let (placed, obstacles) = (Proxy::Convex(placed), encounter.obstacles());
+        let obstacles = encounter.obstacles();
         let overlap = Overlaps::of(placed, obstacles, &|_| true).measure(0, placed, obstacles);
         if let Some(overlap) = overlap.filter(|_| course.end != course.last_turn) {
             let normal = unit(course.last_turn - course.end).as_vec2();

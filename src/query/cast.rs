@@ -45,17 +45,44 @@ pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) ->
 
 #[inline]
 pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
-    through_door!(door(a, b, path: &Path) -> Option<Hit>)
+    let (a, b) = (&a.as_shape(), &b.as_shape());
+    // As `through_door`, sharing the compiled copy with the children of a union.
+    if cfg!(debug_assertions) || a.is_dynamic || b.is_dynamic {
+        shared(a, b, path)
+    } else if b.has_children() {
+        of_children(&a.spilled(), path, &b.spilled())
+    } else {
+        finish(fast::cast(a, path, b), a, b, path)
+    }
+}
+
+#[inline(never)]
+fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_>, path: &Path) -> Option<Hit> {
+    if b.has_children() {
+        of_children(a, path, b)
+    } else {
+        finish(fast::any_cast(a, path, b), a, b, path)
+    }
 }
 
 #[inline(always)]
-fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>, path: &Path) -> Option<Hit> {
-    match fast::cast(a, path, b) {
+fn finish(fast: FastCast, a: &ShapeRef<'_>, b: &ShapeRef<'_>, path: &Path) -> Option<Hit> {
+    match fast {
         FastCast::Never => None,
-        FastCast::At(impact) => Some(Hit::after_start(impact, *path, None)),
+        FastCast::At(impact) => Some(Hit::after_start(impact, *path)),
         FastCast::BeforeStart => at_start(&a.spilled(), path, &b.spilled()),
         FastCast::Unclear => general(&a.spilled(), path, &b.spilled()),
     }
+}
+
+#[inline]
+fn of_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    if let (Kind::Point, Kind::TileGrid(grid)) = (a.kind, b.kind)
+        && let Some(hit) = fast::walk(a.points[0], path, grid)
+    {
+        return hit;
+    }
+    fast::cast_children(a, path, b).unwrap_or_else(|| general(a, path, b))
 }
 
 #[cold]
@@ -68,5 +95,12 @@ fn general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 fn at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     let contact = contact(a, b).filter(|_| path.is_valid())?;
     let point = if let Kind::Point = a.kind { a.points[0] } else { contact.points[0] };
-    Some(Hit { t: 0.0, point, normal: contact.normal, depth: contact.depth, edge: contact.edge })
+    Some(Hit {
+        t: 0.0,
+        point,
+        normal: contact.normal,
+        depth: contact.depth,
+        edge: contact.edge,
+        part: contact.part,
+    })
 }

@@ -1,11 +1,12 @@
 use super::composite::proxy_contact;
-use super::{Contact, fast};
-use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_proxies};
+use super::intersects::any_child;
+use super::{Contact, fast, intersects};
+use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, SmallHull, small_pair, with_proxies};
 
 /// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
 ///
 /// For two convex shapes, `normal * depth` is the shortest move that leaves them just touching.
-/// With a [`Polygon`](crate::Polygon) or [`Polyline`](crate::Polyline), a shallow contact is the face
+/// With a [`Polygon`](crate::Polygon) or any other shape of many parts, a shallow contact is the face
 /// on which the shortest way out ends, or the deeper of two in a corner. It never asks for more than
 /// that way, which [`push_out`](super::push_out) gives whole.
 ///
@@ -54,5 +55,44 @@ fn near_tie(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
 #[cold]
 #[inline(never)]
 fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    if b.has_children()
+        && let Some(contact) = with_one_child(a, b)
+    {
+        return contact;
+    }
     with_proxies(a, b, proxy_contact)?
+}
+
+/// The answer where a small convex shape touches no child of a union, or where leaving the deepest child leaves
+/// them all. No way out is shorter than that.
+#[inline(never)]
+fn with_one_child(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Option<Contact>> {
+    let (mut corners, mut deepest) = (Default::default(), None::<Contact>);
+    let own = a.small(&mut corners).filter(Convex::is_valid)?;
+    let is_unclear = any_child(b, a, &mut |number, child| {
+        let overlap = fast::any_overlap(a, child);
+        if overlap == Some(true)
+            && let Some(found) = contact(a, child)
+                .filter(|found| deepest.is_none_or(|best| found.depth > best.depth))
+        {
+            deepest = Some(Contact { part: Some(number as usize), ..found });
+        }
+        overlap.is_none()
+    });
+    let Some(found) = (!is_unclear).then_some(deepest)? else { return Some(None) };
+    // A little short of free, so that a flush neighbour is surely met and gets its say on the points.
+    let rounding = 4.0 * f32::EPSILON * (a.bounds()?.rect().extent().max_element() + found.depth);
+    let moved = SmallHull::of(
+        own.vertices.iter().map(|&vertex| vertex + found.normal * (found.depth - rounding)),
+    );
+    let (moved, mut met) = (moved.view(own.radius), 0);
+    any_child(b, &moved, &mut |number, child| {
+        met += if Some(number as usize) == found.part {
+            1
+        } else {
+            2 * u32::from(intersects(&moved, child))
+        };
+        met > 1
+    });
+    (met <= 1 && found.depth > 2.0 * rounding).then_some(Some(found))
 }

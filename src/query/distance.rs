@@ -6,7 +6,7 @@ use crate::shape::{AsShape, Point, ShapeRef, with_proxies};
 /// The gap between two shapes: exactly 0 when they [`intersects`](super::intersects), and above 0
 /// otherwise, however near they are.
 ///
-/// It saturates at `f32::MAX`, and is infinite only if a shape is invalid.
+/// It saturates at `f32::MAX`, and is infinite only if a shape is invalid or has no solid part.
 ///
 /// ```
 /// use graze2d::{Aabb, Circle, distance};
@@ -37,7 +37,7 @@ fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 /// A point of `a` and a point of `b` that are as near as any. For shapes that intersect, it is one
 /// shared point twice.
 ///
-/// `None` only if a shape is invalid.
+/// `None` only if a shape is invalid or has no solid part.
 ///
 /// ```
 /// use graze2d::{Circle, Segment, closest_points, point};

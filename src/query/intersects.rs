@@ -2,8 +2,9 @@ use super::composite::proxies_intersect;
 use super::convex::overlap;
 use super::fast::intersects as door;
 use crate::exact::rarely;
-use crate::shape::{AsShape, ShapeRef, small_pair, with_proxies};
+use crate::shape::{AsShape, Kind, ShapeRef, Tile, TileGrid, small_pair, with_proxies};
 use core::cmp::Ordering;
+use glam::Vec2;
 
 /// Whether two shapes share a point. Touching counts, and so does one lying inside the other.
 ///
@@ -24,6 +25,9 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) {
         return whole(&a.as_shape(), &b.as_shape());
     }
+    if b.as_shape().has_children() && !b.as_shape().is_dynamic {
+        return of_children(&a.as_shape(), &b.as_shape());
+    }
     match through_door!(door(a, b) -> Option<bool>) {
         Some(answer) => answer,
         // New views, so that the quick path need not keep its own in registers.
@@ -40,9 +44,57 @@ fn whole(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 #[cold]
 #[inline(never)]
 fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    if a.has_children() || b.has_children() {
+        return if b.has_children() { of_children(a, b) } else { of_children(b, a) };
+    }
     // Ties are common on a grid, and between small shapes they need no proxies.
     match small_pair(a, b, &mut Default::default()) {
         Some((a, b)) => a.is_valid() && b.is_valid() && overlap::within(a, b, Ordering::is_le),
         None => with_proxies(a, b, proxies_intersect).unwrap_or(false),
+    }
+}
+
+#[inline(never)]
+fn of_children(a: &ShapeRef<'_>, union: &ShapeRef<'_>) -> bool {
+    any_child(union, a, &mut |_, child| whole(a, child))
+}
+
+/// Whether `test` holds for some child of `union` that may touch `other`.
+#[inline(never)]
+pub(super) fn any_child(
+    union: &ShapeRef<'_>,
+    other: &ShapeRef<'_>,
+    test: &mut dyn FnMut(u32, &ShapeRef<'_>) -> bool,
+) -> bool {
+    let ends = matches!(other.kind, Kind::Segment).then(|| [other.points[0], other.points[1]]);
+    union.union().zip(other.bounds()).is_some_and(|(union, bounds)| match ends {
+        None => union.children.any(Vec2::ZERO, bounds.rect(), test),
+        Some(_) => union.any_near(bounds, ends, test),
+    })
+}
+
+impl TileGrid {
+    /// The column, row and tile of every cell whose tile [`intersects`] a shape, row by row.
+    ///
+    /// ```
+    /// use graze2d::{Circle, Tile, TileGrid};
+    ///
+    /// let mut rock = TileGrid::from_fn([0.0, 0.0], [1.0, 1.0], 50, 50, |_, _| true)?;
+    /// let blasted: Vec<_> = rock.intersecting(&Circle::new([20.0, 20.0], 0.9)).collect();
+    /// assert_eq!(blasted.len(), 4);
+    /// for (column, row, _) in blasted {
+    ///     rock.set(column, row, Tile::EMPTY);
+    /// }
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    #[doc(alias = "cells_touching")]
+    pub fn intersecting(&self, shape: &impl AsShape) -> impl Iterator<Item = (u32, u32, Tile)> {
+        let (grid, rect) = (self.grid(), self.rect().and(shape.as_shape().outer_rect()));
+        let ranges = rect.map(|rect| grid.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2()));
+        crate::shape::grid::cells(ranges.unwrap_or_default())
+            .filter(move |&cell| {
+                grid.any_in(cell, Vec2::ZERO, &mut |_, tile| whole(&shape.as_shape(), tile))
+            })
+            .map(|[column, row]| (column, row, grid.tile(grid.number([column, row]))))
     }
 }

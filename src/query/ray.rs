@@ -7,6 +7,11 @@ use glam::Vec2;
 /// The direction need not be a unit vector: `t` counts in its lengths. With a zero direction the
 /// ray is its origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "Form", into = "Form")
+)]
 pub struct Ray {
     pub(crate) origin: Point,
     pub(crate) path: Path,
@@ -65,5 +70,31 @@ impl Ray {
     #[inline]
     pub fn is_valid(&self) -> bool {
         self.origin.is_finite() && self.path.is_valid()
+    }
+}
+
+/// The saved form. The direction is `heading[1] - heading[0]`, unrounded, and a ray with no end has no `max_t`.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(rename = "Ray", deny_unknown_fields)]
+struct Form {
+    origin: Point,
+    heading: [Point; 2],
+    max_t: Option<f32>,
+}
+
+#[cfg(feature = "serde")]
+impl From<Ray> for Form {
+    fn from(Ray { origin, path: Path { heading, max_t } }: Ray) -> Self {
+        // JSON would store a NaN limit as none, and so make the ray valid.
+        let max_t = if max_t >= f32::MIN { max_t } else { -1.0 };
+        Self { origin, heading, max_t: max_t.is_finite().then_some(max_t) }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl From<Form> for Ray {
+    fn from(Form { origin, heading, max_t }: Form) -> Self {
+        Self { origin, path: Path { heading, max_t: max_t.unwrap_or(f32::INFINITY) } }
     }
 }

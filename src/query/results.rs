@@ -3,7 +3,7 @@
 use super::convex::{Axis, Impact};
 use crate::exact::Path;
 use crate::float::{min, narrow, positive};
-use crate::shape::Point;
+use crate::shape::{PartId, Point};
 use glam::Vec2;
 
 /// How two shapes overlap, from [`contact`](crate::contact).
@@ -18,6 +18,9 @@ pub struct Contact {
     /// If `b` is a [`Polygon`](crate::Polygon) or a [`Polyline`](crate::Polyline), which of its
     /// edges the contact is with.
     pub edge: Option<usize>,
+    /// If `b` is a [`Compound`](crate::Compound) or a [`TileGrid`](crate::TileGrid), which child or cell,
+    /// as in [`Hit::part`].
+    pub part: Option<usize>,
     /// A single point is stored twice.
     pub(super) points: [Point; 2],
 }
@@ -26,7 +29,7 @@ impl Contact {
     /// One point on `b`, or two where faces meet.
     ///
     /// For convex shapes they lie in the overlap, and on `b`'s surface wherever the overlap reaches it.
-    /// With an outline they are on the face of `b` by which `a` leaves.
+    /// With any other they are on the face of `b` by which `a` leaves.
     #[inline]
     pub fn points(&self) -> &[Point] {
         &self.points[..1 + usize::from(self.points[0] != self.points[1])]
@@ -39,6 +42,7 @@ impl Contact {
             normal: axis.normal.as_vec2(),
             depth: positive(radius_sum - axis.separation),
             edge: None,
+            part: None,
             points,
         }
     }
@@ -60,14 +64,29 @@ pub struct Hit {
     /// The [`contact`](crate::contact)'s depth if it starts inside, and otherwise 0.
     pub depth: f32,
     /// For a [`Polygon`](crate::Polygon) or a [`Polyline`](crate::Polyline), which of its `edges()`
-    /// was hit.
+    /// was hit. That may be a compound's child.
     pub edge: Option<usize>,
+    /// For a [`Compound`](crate::Compound), which of its children was hit. For a
+    /// [`TileGrid`](crate::TileGrid), which cell: `row * columns + column`.
+    pub part: Option<usize>,
 }
 
 impl Hit {
     #[inline(always)]
-    pub(super) fn after_start(impact: Impact, path: Path, edge: Option<usize>) -> Self {
+    pub(super) fn after_start(impact: Impact, path: Path) -> Self {
         let t = min(positive(impact.t), path.max_t);
-        Self { t, point: narrow(impact.point), normal: impact.normal.as_vec2(), depth: 0.0, edge }
+        Self {
+            t,
+            point: narrow(impact.point),
+            normal: impact.normal.as_vec2(),
+            depth: 0.0,
+            edge: None,
+            part: None,
+        }
+    }
+
+    /// The same hit, naming a part.
+    pub(crate) fn on(self, part: PartId) -> Self {
+        Self { edge: part.edge_number(), part: part.child_number(), ..self }
     }
 }

@@ -1,6 +1,7 @@
 use super::geometry::Remap;
 use super::{
-    Aabb, Capsule, Circle, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Triangle,
+    Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment,
+    TileGrid, Triangle,
 };
 use super::{AsShape, Geometry, Pose, ShapeRef};
 
@@ -17,11 +18,14 @@ macro_rules! shape_enum {
         /// assert_eq!(pairs_within(&shapes), [(0, 1)]);
         /// ```
         #[derive(Clone, Debug, PartialEq)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
         #[non_exhaustive]
         pub enum Shape {
             $(#[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
         }
+
+        #[cfg(feature = "serde")]
+        super::nested::load_by_variant!($($name),*);
 
         $(impl From<$name> for Shape {
             #[inline]
@@ -63,4 +67,33 @@ macro_rules! shape_enum {
 }
 
 // Binary formats store a variant's position, so new shapes go at the end.
-shape_enum!(Point, Circle, Segment, Triangle, Aabb, Obb, Capsule, ConvexPolygon, Polygon, Polyline);
+shape_enum!(
+    Point,
+    Circle,
+    Segment,
+    Triangle,
+    Aabb,
+    Obb,
+    Capsule,
+    ConvexPolygon,
+    Polygon,
+    Polyline,
+    Compound,
+    TileGrid
+);
+
+impl Shape {
+    /// Becomes `source.transformed(pose)`, without allocating if it has been so before.
+    pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
+        match (self, source) {
+            (Self::ConvexPolygon(own), Self::ConvexPolygon(source)) => {
+                own.set_transformed(source, pose)
+            }
+            (Self::Polygon(own), Self::Polygon(source)) => own.set_transformed(source, pose),
+            (Self::Polyline(own), Self::Polyline(source)) => own.set_transformed(source, pose),
+            (Self::Compound(own), Self::Compound(source)) => own.set_transformed(source, pose),
+            (Self::Compound(own), Self::TileGrid(source)) => source.transform_into(own, pose),
+            (own, _) => *own = source.transformed(pose),
+        }
+    }
+}

@@ -2,8 +2,8 @@
 //! their numbers is close.
 
 use super::{
-    Aabb, Capsule, Circle, ConvexPolygon, Obb, Point, Polygon, Polyline, Pose, Segment, Shape,
-    Triangle,
+    Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Pose, Segment,
+    Shape, TileGrid, Triangle,
 };
 use approx::{AbsDiffEq, RelativeEq, UlpsEq};
 
@@ -77,6 +77,8 @@ compare_by! {
         });
     Polygon: |a, b, close| a.rings().len() == b.rings().len() && a.rings().zip(b.rings()).all(|(a, b)| points(a, b, close));
     Polyline: |a, b, close| a.is_closed() == b.is_closed() && points(a.vertices(), b.vertices(), close);
+    Compound: |a, b, close| a.children().len() == b.children().len() && a.children().iter().zip(b.children()).all(|(a, b)| a.all_close(b, close));
+    TileGrid: |a, b, close| a.has_cells_of(b) && a.numbers().zip(b.numbers()).all(|(a, b)| close(a, b));
     Shape: |a, b, close| match (a, b) {
         (Shape::Point(a), Shape::Point(b)) => points(&[*a], &[*b], close),
         (Shape::Circle(a), Shape::Circle(b)) => a.all_close(b, close),
@@ -88,6 +90,8 @@ compare_by! {
         (Shape::ConvexPolygon(a), Shape::ConvexPolygon(b)) => a.all_close(b, close),
         (Shape::Polygon(a), Shape::Polygon(b)) => a.all_close(b, close),
         (Shape::Polyline(a), Shape::Polyline(b)) => a.all_close(b, close),
+        (Shape::Compound(a), Shape::Compound(b)) => a.all_close(b, close),
+        (Shape::TileGrid(a), Shape::TileGrid(b)) => a.all_close(b, close),
         _ => false,
     };
 }

@@ -61,13 +61,17 @@ impl ConvexPolygon {
 
     /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
     pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
+        self.set_hull(source.vertices.iter().map(|&vertex| pose.apply(vertex)), source.radius);
+    }
+
+    pub(super) fn set_hull(&mut self, points: impl Iterator<Item = Point>, radius: f32) {
         self.vertices.clear();
-        self.vertices.extend(source.vertices.iter().map(|&vertex| pose.apply(vertex)));
-        self.radius = source.radius;
+        self.vertices.extend(points);
+        self.radius = radius;
         self.restore_hull();
     }
 
-    fn from_vertices(vertices: Vec<Point>, radius: f32) -> Self {
+    pub(super) fn from_vertices(vertices: Vec<Point>, radius: f32) -> Self {
         let mut polygon = Self { vertices, radius, index: None };
         polygon.restore_hull();
         polygon.vertices.shrink_to_fit();

@@ -1,11 +1,11 @@
-use super::{Point, point};
+use super::{Compound, Point, TileGrid, point};
 use alloc::vec::Vec;
 use core::fmt;
 
 /// The most vertices in one polygon or polyline, holes included: 4,194,304.
 pub const MAX_VERTICES: usize = 1 << 22;
 
-/// Why a list of vertices makes no shape.
+/// Why a shape could not be made.
 ///
 /// A `ring` is 0 for the outline and counts the holes from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,46 @@ pub enum ShapeError {
     },
     /// There are more than [`MAX_VERTICES`].
     TooManyVertices,
+    /// A child of a [`Compound`] is invalid.
+    #[non_exhaustive]
+    InvalidChild {
+        /// Which child, from 0.
+        child: usize,
+    },
+    /// There are more than [`Compound::MAX_CHILDREN`].
+    TooManyChildren,
+    /// Compounds are nested deeper than [`Compound::MAX_NESTING`].
+    NestedTooDeep,
+    /// The size of a grid's cells is not positive and finite.
+    InvalidCellSize,
+    /// There are more than [`TileGrid::MAX_CELLS`], or more columns or rows than [`TileGrid::MAX_SIDE`].
+    TooManyCells,
+    /// The allocator refused memory for a grid's cells.
+    OutOfMemory,
+    /// A line of a grid is NaN or past the range of `f32`.
+    #[non_exhaustive]
+    NonFiniteLine {
+        /// 0 for x and 1 for y.
+        axis: usize,
+        /// Which line, from 0.
+        line: usize,
+    },
+    /// A line of a grid rounds to the one before it: the cells are too small for their place.
+    #[non_exhaustive]
+    MergedLines {
+        /// 0 for x and 1 for y.
+        axis: usize,
+        /// Which line, from 0.
+        line: usize,
+    },
+    /// A vertex of a tile is outside the square from (0, 0) to (1, 1).
+    #[non_exhaustive]
+    OutsideCell {
+        /// Which vertex, from 0.
+        vertex: usize,
+    },
+    /// There are more than [`TileGrid::MAX_TILES`].
+    TooManyTiles,
 }
 
 impl ShapeError {
@@ -62,6 +102,31 @@ impl fmt::Display for ShapeError {
                 write!(f, "vertex {vertex} of hole {ring} is not finite")
             }
             Self::TooManyVertices => write!(f, "the shape has more than {MAX_VERTICES} vertices"),
+            Self::InvalidChild { child } => write!(f, "child {child} of the compound is invalid"),
+            Self::TooManyChildren => {
+                write!(f, "the compound has more than {} children", Compound::MAX_CHILDREN)
+            }
+            Self::NestedTooDeep => {
+                write!(f, "compounds are nested more than {} deep", Compound::MAX_NESTING)
+            }
+            Self::InvalidCellSize => write!(f, "the cell size is not positive and finite"),
+            Self::TooManyCells => write!(
+                f,
+                "the grid has more than {} cells, or more than {} on a side",
+                TileGrid::MAX_CELLS,
+                TileGrid::MAX_SIDE
+            ),
+            Self::OutOfMemory => write!(f, "out of memory for the grid's cells"),
+            Self::NonFiniteLine { axis, line } => {
+                write!(f, "grid line {line} along {} is not finite", ["x", "y"][axis])
+            }
+            Self::MergedLines { axis, line } => {
+                write!(f, "grid line {line} along {} rounds to the one before it", ["x", "y"][axis])
+            }
+            Self::OutsideCell { vertex } => {
+                write!(f, "vertex {vertex} of the tile is outside the unit square")
+            }
+            Self::TooManyTiles => write!(f, "the grid has more than {} tiles", TileGrid::MAX_TILES),
         }
     }
 }

@@ -29,7 +29,8 @@ pub(super) fn scale_radius(radius: f32, factor: f32) -> f32 {
 /// assert_eq!(sprite.area(), 128.0);
 /// ```
 pub trait Geometry: AsShape + Remap + Sized {
-    /// What a rotation makes of this shape: an [`Obb`](super::Obb) of an [`Aabb`], otherwise itself.
+    /// What a rotation makes of this shape: an [`Obb`](super::Obb) of an [`Aabb`], a
+    /// [`Compound`](super::Compound) of a [`TileGrid`](super::TileGrid), otherwise itself.
     type Transformed: Geometry;
 
     /// The shape turned about the origin, then moved.
@@ -73,7 +74,7 @@ pub trait Geometry: AsShape + Remap + Sized {
     }
 
     /// The least box that holds the shape, rounded outwards and saturating at `f32::MAX`. It is
-    /// invalid if the shape is.
+    /// invalid if the shape is. A [`TileGrid`](super::TileGrid)'s holds its empty cells too.
     #[inline]
     #[doc(alias = "bounds", alias = "bounding_box")]
     fn aabb(&self) -> Aabb {
@@ -88,7 +89,8 @@ pub trait Geometry: AsShape + Remap + Sized {
 
     /// The area, saturating at `f32::MAX`, and 0 for an invalid shape. For a
     /// [`Polygon`](super::Polygon) it is the outline's less the holes', which is the area of the
-    /// fill if no edges cross and the holes lie side by side in the outline.
+    /// fill if no edges cross and the holes lie side by side in the outline. For a
+    /// [`Compound`](super::Compound) it is the sum of the children's.
     fn area(&self) -> f32 {
         mass::area(self.as_shape())
     }

@@ -1,8 +1,8 @@
 //! The exact convex hull, by Andrew's monotone chain.
 
-use super::{Convex, Point, edges};
+use super::{Convex, Kind, Point, ShapeRef, Triangle, edges};
 use crate::exact::{clear_winding, orientation};
-use crate::float::{heap_sort, lexical};
+use crate::float::{heap_sort, lexical, saturate};
 use alloc::vec::Vec;
 
 /// Moves the hull of some finite points, at least one, to the front and returns its length. It
@@ -92,6 +92,39 @@ pub fn translated<T>(
         let len = if is_plainly_hull(moved) { moved.len() } else { in_place(moved) };
         work(&moved[..len])
     })
+}
+
+/// A hull that is made on the spot, for a view to borrow.
+#[derive(Clone, Copy, Debug)]
+pub struct SmallHull {
+    points: [Point; Convex::SMALL],
+    len: usize,
+}
+
+impl SmallHull {
+    /// Of at least one finite point, and at most [`Convex::SMALL`].
+    pub fn of(points: impl Iterator<Item = Point>) -> Self {
+        let mut hull = Self { points: [Point::ZERO; Convex::SMALL], len: 0 };
+        for point in points {
+            (hull.points[hull.len], hull.len) = (saturate(point), hull.len + 1);
+        }
+        if !is_plainly_hull(hull.vertices()) {
+            hull.len = in_place(&mut hull.points[..hull.len]);
+        }
+        hull
+    }
+
+    #[inline(always)]
+    pub fn vertices(&self) -> &[Point] {
+        &self.points[..self.len.min(Convex::SMALL)]
+    }
+
+    pub fn view(&self, radius: f32) -> ShapeRef<'_> {
+        match *self.vertices() {
+            [a, b, c] if radius == 0.0 => Triangle { a, b, c }.into(),
+            _ => ShapeRef::new(Kind::Hull(self), Default::default(), radius),
+        }
+    }
 }
 
 /// Up to four points that all turn left go round only once.

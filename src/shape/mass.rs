@@ -49,19 +49,25 @@ impl Mass {
 
     fn of(shape: Option<Proxy<'_>>, origin: Point) -> Self {
         let mut mass = Self::default();
+        shape.inspect(|&shape| mass.add_shape(origin, shape));
+        mass
+    }
+
+    fn add_shape(&mut self, origin: Point, shape: Proxy<'_>) {
         match shape {
-            Some(Proxy::Convex(convex)) => {
-                mass.add_ring(origin, convex.vertices, 1.0);
-                mass.add_rounding(origin, convex.vertices, convex.radius.into());
+            Proxy::Convex(convex) => {
+                self.add_ring(origin, convex.vertices, 1.0);
+                self.add_rounding(origin, convex.vertices, convex.radius.into());
             }
-            Some(Proxy::Outline(placed)) if placed.is_filled() => {
-                for (index, ring) in placed.outline.rings().enumerate() {
-                    mass.add_ring(origin, ring, if index == 0 { 1.0 } else { -1.0 });
+            Proxy::Outline(placed) => {
+                for (index, ring) in
+                    placed.outline.rings().enumerate().filter(|_| placed.is_filled())
+                {
+                    self.add_ring(origin, ring, if index == 0 { 1.0 } else { -1.0 });
                 }
             }
-            Some(Proxy::Outline(_)) | None => {}
+            Proxy::Union(_) => shape.for_each_shape(&mut |child| self.add_shape(origin, child)),
         }
-        mass
     }
 }
 
@@ -74,7 +80,8 @@ pub fn area(shape: ShapeRef<'_>) -> f32 {
 }
 
 pub fn center(shape: ShapeRef<'_>) -> Point {
-    shape.valid_proxy(&mut Corners::default()).map_or(Point::NAN, center_of)
+    let middle = || shape.outer_rect().map_or(Point::NAN, |rect| Aabb::from_rect(rect).middle());
+    shape.valid_proxy(&mut Corners::default()).map_or_else(middle, center_of)
 }
 
 pub fn center_of(shape: Proxy<'_>) -> Point {
@@ -84,20 +91,15 @@ pub fn center_of(shape: Proxy<'_>) -> Point {
 }
 
 pub fn bounding_circle(shape: ShapeRef<'_>) -> Circle {
-    let mut corners = Corners::default();
-    let Some(proxy) = shape.valid_proxy(&mut corners) else {
-        return Circle::new(Point::NAN, f32::NAN);
+    let Some(bounds) = shape.bounds() else { return Circle::new(Point::NAN, f32::NAN) };
+    let (center, mut radius) = (Aabb::from_rect(bounds.core).middle(), 0.0);
+    let add = &mut |part: Proxy<'_>| {
+        let squared = part.vertices().iter().map(|&vertex| offset(center, vertex).length_squared());
+        let (reach, rounding) = (squared.fold(0.0, max), part.bounds().radius);
+        // One step up covers the roundings in between.
+        let far = ((sqrt(reach) + f64::from(rounding)) as f32).next_up();
+        radius = max(radius, if reach == 0.0 { rounding } else { min(far, f32::MAX) });
     };
-    let center = Aabb::from_rect(proxy.bounds().core).middle();
-    let reach = proxy
-        .vertices()
-        .iter()
-        .map(|&vertex| offset(center, vertex).length_squared())
-        .fold(0.0, max);
-    if reach == 0.0 {
-        return Circle::new(center, proxy.bounds().radius);
-    }
-    // One step up covers the roundings in between.
-    let radius = ((sqrt(reach) + f64::from(proxy.bounds().radius)) as f32).next_up();
-    Circle::new(center, min(radius, f32::MAX))
+    shape.proxy(&mut Corners::default()).inspect(|proxy| proxy.for_each_shape(add));
+    Circle::new(center, radius)
 }

@@ -55,6 +55,7 @@ pub struct StoredPart {
 }
 
 impl StoredPart {
+    #[inline(never)]
     pub fn of(Part { convex, id, .. }: Part<'_>) -> Self {
         let mut vertices = [Point::ZERO; Convex::SMALL];
         vertices[..convex.vertices.len()].copy_from_slice(convex.vertices);
@@ -70,11 +71,31 @@ impl StoredPart {
     }
 }
 
+/// What it takes to get a part of one shape back after a search.
+#[derive(Clone, Copy)]
+pub struct OwnPart {
+    edge: u32,
+    /// A union cannot find a part by its number.
+    copy: Option<StoredPart>,
+}
+
+impl OwnPart {
+    pub fn of(part: Part<'_>) -> Self {
+        Self { edge: part.id.edge, copy: part.id.child.map(|_| StoredPart::of(part)) }
+    }
+
+    pub fn part<'a>(&'a self, shape: Proxy<'a>, ends: &'a mut [Point; 2]) -> Option<Part<'a>> {
+        self.copy.as_ref().map(StoredPart::part).or_else(|| shape.part(self.edge, ends))
+    }
+}
+
 /// Which part of a source.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PartId {
     /// The slot in a space, and otherwise 0.
     pub shape: u32,
+    /// The child or cell of a union. If that has children too, they share its number.
+    pub child: Option<u32>,
     /// The edge that led to the run. A run of several edges is visited once for each.
     pub edge: u32,
     /// Whether the user knows the edge by that number, as in a polygon or a polyline.
@@ -85,6 +106,10 @@ impl PartId {
     /// The same shape's numbered edge, if one is given.
     pub fn with_edge(self, edge: Option<usize>) -> Self {
         edge.map_or(self, |edge| Self { edge: edge as u32, is_numbered: true, ..self })
+    }
+
+    pub fn child_number(self) -> Option<usize> {
+        self.child.map(|child| child as usize)
     }
 
     pub fn edge_number(self) -> Option<usize> {
@@ -107,7 +132,7 @@ pub trait Parts {
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32;
 
-    /// Whether `test` holds for some whole shape, among all whose boxes overlap `rect` and maybe more.
+    /// Whether `test` holds for some whole shape that is no union, among all whose boxes overlap `rect` and maybe more.
     /// This is how to ask what is inside, which the edges of a polygon do not show.
-    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool;
+    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool;
 }

@@ -1,7 +1,6 @@
 //! An outline as `translated` would leave it, without the copy.
 
 use super::{Outline, Point};
-use crate::float::{saturate, ulp};
 use crate::tree::{Metric, Rect};
 
 /// Each vertex is moved by `offset` and rounded when it is read. The tree stays where it was.
@@ -67,20 +66,14 @@ impl<'a> Placed<'a> {
         Rect { min: rect.min + self.offset, max: rect.max + self.offset }
     }
 
-    /// At least how far rounding has moved a vertex.
     fn rounding(self) -> f64 {
-        2.0 * ulp(self.rect().extent().max(self.offset.abs()).max_element().into())
+        self.outline.rect().unwrap_or_default().rounding(self.offset)
     }
 
     /// A box that holds, in the tree's frame, whatever is moved into `rect`.
     #[inline(never)]
     fn unmoved(self, rect: Rect) -> Rect {
-        if !self.is_moved() {
-            return rect;
-        }
-        let moved_back =
-            Rect { min: saturate(rect.min - self.offset), max: saturate(rect.max - self.offset) };
-        moved_back.inflated(2.0 * self.rounding() as f32)
+        if self.is_moved() { rect.moved_outwards(-self.offset, self.rounding()) } else { rect }
     }
 
     /// The edges whose boxes overlap `rect`, and maybe more.

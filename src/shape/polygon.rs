@@ -65,6 +65,24 @@ impl Polygon {
         self.0.segment(index)
     }
 
+    /// The same with fewer vertices. Each stays within `tolerance` of the other, and edges that did not cross
+    /// still do not. Every ring keeps at least three corners, if it had them.
+    ///
+    /// A tolerance of 0, less or NaN drops only repeated and collinear vertices.
+    ///
+    /// ```
+    /// use graze2d::Polygon;
+    ///
+    /// let dented = Polygon::new([[0.0, 0.0], [5.0, 0.2], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0]])?;
+    /// assert_eq!(dented.simplified(0.5).vertices().len(), 4);
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    #[must_use]
+    #[doc(alias = "douglas_peucker", alias = "decimate")]
+    pub fn simplified(&self, tolerance: f32) -> Self {
+        Self(self.0.simplified(tolerance))
+    }
+
     /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
     ///
     /// ```

@@ -59,6 +59,16 @@ impl Polyline {
         self.0.segment(index)
     }
 
+    /// The same with fewer vertices. Each stays within `tolerance` of the other, and edges that did not cross
+    /// still do not. An open one keeps its ends.
+    ///
+    /// A tolerance of 0, less or NaN drops only repeated and collinear vertices.
+    #[must_use]
+    #[doc(alias = "douglas_peucker", alias = "decimate")]
+    pub fn simplified(&self, tolerance: f32) -> Self {
+        Self(self.0.simplified(tolerance))
+    }
+
     /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
     pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
         self.0.set_mapped(&source.0, |vertex| pose.apply(vertex));

@@ -1,17 +1,19 @@
 //! One valid shape as the general algorithms see it.
 
 use super::{
-    Bounds, Convex, ConvexPolygon, Part, PartId, Parts, Placed, Point, ShapeRef, Stretch, edges,
-    hull,
+    Bounds, Convex, ConvexPolygon, Part, PartId, Parts, Placed, Point, ShapeRef, Stretch, Union,
+    edges, hull,
 };
 use crate::float::sorted;
 use crate::tree::{Branch, Metric, Rect, search};
 
-/// A small convex shape is its own only part. The parts of any other are its edges.
+/// A small convex shape is its own only part. The parts of a union are those of its children, and those
+/// of any other shape are its edges.
 #[derive(Clone, Copy)]
 pub enum Proxy<'a> {
     Convex(Convex<'a>),
     Outline(Placed<'a>),
+    Union(Union<'a>),
 }
 
 impl<'a> Proxy<'a> {
@@ -21,21 +23,23 @@ impl<'a> Proxy<'a> {
         Self::Convex(Convex::new(vertices, 0.0))
     }
 
-    /// The vertices of the core, ring after ring, and before any move of an outline.
+    /// The vertices of the core, ring after ring, and before any move of an outline. A union has none of its own.
     #[inline]
     pub fn vertices(self) -> &'a [Point] {
         match self {
             Self::Convex(convex) => convex.vertices,
             Self::Outline(placed) => placed.outline.vertices(),
+            Self::Union(_) => &[],
         }
     }
 
-    /// The indexed edges, which all but a small convex shape have.
+    /// The indexed edges, which an outline and a large convex shape have.
     #[inline]
     pub fn index(self) -> Option<Placed<'a>> {
         match self {
             Self::Convex(convex) => convex.index.map(Placed::from),
             Self::Outline(outline) => Some(outline),
+            Self::Union(_) => None,
         }
     }
 
@@ -44,7 +48,7 @@ impl<'a> Proxy<'a> {
     pub fn small(self) -> Option<Convex<'a>> {
         match self {
             Self::Convex(convex) => convex.index.is_none().then_some(convex),
-            Self::Outline(_) => None,
+            Self::Outline(_) | Self::Union(_) => None,
         }
     }
 
@@ -54,7 +58,31 @@ impl<'a> Proxy<'a> {
         match self {
             Self::Convex(convex) => convex.vertices.len() > 2,
             Self::Outline(outline) => outline.is_filled(),
+            Self::Union(_) => true,
         }
+    }
+
+    /// The same shape, whose searches may leave out parts that are nowhere near its surface.
+    pub fn surface(self) -> Self {
+        if let Self::Union(union) = self {
+            Self::Union(Union { skips_buried: true, ..union })
+        } else {
+            self
+        }
+    }
+
+    /// Calls `each` with the shape or, for a union, with every shape in it that is none.
+    pub fn for_each_shape(self, each: &mut dyn FnMut(Proxy<'_>)) {
+        self.any_shape(Rect::EVERYTHING, &mut |shape| {
+            each(shape);
+            false
+        });
+    }
+
+    /// The ends of the core, if that is a segment.
+    #[inline]
+    pub fn ends(self) -> Option<[Point; 2]> {
+        self.small()?.vertices.try_into().ok()
     }
 
     /// The boxes of the parts, to start another source's search from.
@@ -75,11 +103,13 @@ impl<'a> Proxy<'a> {
             }
             Self::Convex(Convex { index: Some(outline), radius, .. }) => (outline.into(), radius),
             Self::Outline(outline) => (outline, 0.0),
+            Self::Union(_) => return None,
         };
         // Sorted, so that the arithmetic is the same for either winding.
         *ends = sorted(outline.run(edge));
         let [a, b] = outline.edge(edge);
-        let id = PartId { shape: 0, edge, is_numbered: matches!(self, Self::Outline(_)) };
+        let id =
+            PartId { edge, is_numbered: matches!(self, Self::Outline(_)), ..PartId::default() };
         (a != b || ends[0] == ends[1]).then(|| Part {
             convex: Convex::new(ends, radius),
             id,
@@ -90,6 +120,9 @@ impl<'a> Proxy<'a> {
     /// Whether `test` holds for some edge of the core, among all whose boxes overlap `rect` and
     /// maybe more.
     pub fn any_edge(self, rect: Rect, test: &mut dyn FnMut([Point; 2]) -> bool) -> bool {
+        if let Self::Union(union) = self {
+            return union.any(rect, &mut |_, child| child.any_edge(rect, test));
+        }
         match self.index() {
             Some(outline) => outline.edges_near(rect).any(|edge| test(outline.edge(edge))),
             None => edges(self.vertices()).any(test),
@@ -100,6 +133,7 @@ impl<'a> Proxy<'a> {
     pub fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
         match self {
             Self::Convex(convex) => test(convex.vertices[0]),
+            Self::Union(union) => union.any(rect, &mut |_, child| child.any_ring_start(rect, test)),
             Self::Outline(placed) => {
                 for start in placed.ring_starts(rect) {
                     if test(start) {
@@ -143,14 +177,21 @@ impl<'a> Proxy<'a> {
                     && placed.rect().max.is_finite()
                     && test(Proxy::Outline(placed))
             }
+            Self::Union(union) => {
+                let Rect { min, max } = union.children.rect();
+                (min + offset).is_finite()
+                    && (max + offset).is_finite()
+                    && test(Proxy::Union(Union { offset, ..union }))
+            }
         }
     }
 
-    /// Whether it has an inside, as a point or a line has not.
+    /// Whether it has an inside, as a point or a line has not. A union may have such children.
     pub fn is_solid(self) -> bool {
         match self {
             Self::Convex(convex) => convex.has_area(),
             Self::Outline(outline) => outline.is_filled(),
+            Self::Union(_) => false,
         }
     }
 
@@ -164,10 +205,13 @@ impl<'a> Proxy<'a> {
 impl Parts for Proxy<'_> {
     #[inline(never)]
     fn bounds(&self) -> Bounds {
-        let core = self.index().map_or_else(|| Rect::around(self.vertices()), Placed::rect);
         match self {
-            Self::Convex(convex) => Bounds { core, radius: convex.radius },
-            Self::Outline(_) => Bounds { core, radius: 0.0 },
+            Self::Convex(convex) => {
+                let core = self.index().map_or_else(|| Rect::around(convex.vertices), Placed::rect);
+                Bounds { core, radius: convex.radius }
+            }
+            Self::Outline(placed) => Bounds { core: placed.rect(), radius: 0.0 },
+            Self::Union(union) => Bounds { core: union.rect(), radius: 0.0 },
         }
     }
 
@@ -185,6 +229,7 @@ impl Parts for Proxy<'_> {
         let metric = match self {
             Self::Convex(convex) => metric.widened(convex.radius.into()),
             Self::Outline(placed) => placed.correct(metric, -1.0),
+            Self::Union(union) => return union.search(from, metric, limit, visit),
         };
         search(from, self.branch(), &metric, limit, &mut |item, edge| {
             let mut ends = Default::default();
@@ -193,8 +238,11 @@ impl Parts for Proxy<'_> {
         })
     }
 
-    fn any_shape(&self, _: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
-        test(0, *self)
+    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        match self {
+            Self::Union(union) => union.any(rect, &mut |_, child| child.any_shape(rect, test)),
+            Self::Convex(_) | Self::Outline(_) => test(*self),
+        }
     }
 }
 

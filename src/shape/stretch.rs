@@ -30,6 +30,14 @@ impl Stretch {
         if !(proxy.is_filled() && bounds.overlaps(self.rect)) {
             return sides;
         }
+        if let Proxy::Union(union) = proxy {
+            union.any(self.rect, &mut |_, child| {
+                let [left, right] = self.filled_sides(child);
+                sides = [sides[0] || left, sides[1] || right];
+                sides == [true; 2]
+            });
+            return sides;
+        }
         // Count the edges that a ray crosses, on the shortest way out of the shape's box. The plane
         // is turned so that this way is +x.
         let Rect { min, max } = self.rect;

@@ -2,6 +2,7 @@
 
 use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
 use super::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
+use super::{Compound, Placed, SmallHull, TileGrid, Union};
 use crate::exact::{clear_winding, orientation};
 use crate::float::{sorted, widened};
 use crate::tree::Rect;
@@ -31,7 +32,7 @@ pub trait AsShape {
     fn as_shape(&self) -> ShapeRef<'_>;
 }
 
-/// A view of any shape, which holds a small one by value and borrows a polygon or polyline.
+/// A view of any shape, which holds a small one by value and borrows any other.
 ///
 /// Make one with `into()` from a small shape, or with [`AsShape::as_shape`].
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +56,25 @@ pub enum Kind<'a> {
     Aabb,
     Obb { regular: bool },
     ConvexPolygon(&'a ConvexPolygon),
+    Hull(&'a SmallHull),
+    // The view's first point is how far these three are moved, which only a compound's child can be.
     Outline(&'a Outline),
+    Compound(&'a Compound),
+    TileGrid(&'a TileGrid),
+}
+
+impl Kind<'_> {
+    /// The box around the core of a borrowed shape that is not a [`ConvexPolygon`], if it is valid.
+    #[inline(never)]
+    fn known_rect(self) -> Option<Rect> {
+        match self {
+            Self::Hull(hull) => Some(Rect::around(hull.vertices())),
+            Self::Outline(outline) => outline.rect(),
+            Self::Compound(compound) => compound.rect(),
+            Self::TileGrid(grid) => grid.rect(),
+            _ => None,
+        }
+    }
 }
 
 /// Room for the vertices of a small shape, for a [`Proxy`] to borrow.
@@ -63,7 +82,7 @@ pub type Corners = [Point; 4];
 
 impl<'a> ShapeRef<'a> {
     #[inline(always)]
-    fn new(kind: Kind<'a>, points: Corners, radius: f32) -> Self {
+    pub(super) fn new(kind: Kind<'a>, points: Corners, radius: f32) -> Self {
         Self { kind, points, radius, is_dynamic: false }
     }
 
@@ -91,7 +110,8 @@ impl<'a> ShapeRef<'a> {
             Kind::Aabb if a.x <= c.x && a.y <= c.y => Some(([a, b, c, d], 4)),
             Kind::Obb { regular: true } => Some(([a, b, c, d], 4)),
             Kind::Point | Kind::Circle | Kind::Segment | Kind::Capsule | Kind::Aabb => None,
-            Kind::Obb { regular: false } | Kind::ConvexPolygon(_) | Kind::Outline(_) => None,
+            Kind::Obb { regular: false } | Kind::ConvexPolygon(_) | Kind::Hull(_) => None,
+            Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => None,
         }
     }
 
@@ -105,16 +125,22 @@ impl<'a> ShapeRef<'a> {
             let is_small = polygon.vertices().len() <= Convex::SMALL && self.radius >= 0.0;
             return is_small.then_some(Convex::new(polygon.vertices(), self.radius));
         }
+        if let Kind::Hull(hull) = self.kind {
+            return Some(Convex::new(hull.vertices(), self.radius));
+        }
         let len;
         (*corners, len) = self.hull()?;
         Some(Convex::new(&corners[..len], self.radius))
     }
 
-    /// `None` for some invalid shapes; the others have a proxy that is not finite.
+    /// `None` for an empty shape and for some invalid ones; the others have a proxy that is not finite.
     pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         match self.kind {
             Kind::ConvexPolygon(polygon) => Some(Proxy::Convex(polygon.convex())),
-            Kind::Outline(outline) => outline.rect().map(|_| Proxy::Outline(outline.into())),
+            Kind::Outline(outline) => {
+                outline.rect().map(|_| Proxy::Outline(Placed { outline, offset: self.points[0] }))
+            }
+            Kind::Compound(_) | Kind::TileGrid(_) => self.union().map(Proxy::Union),
             Kind::Obb { regular: false } => {
                 *corners = hull::of_four(self.points);
                 Some(Proxy::Convex(Convex::new(corners, 0.0)))
@@ -138,11 +164,40 @@ impl<'a> ShapeRef<'a> {
             | Kind::Segment
             | Kind::Capsule
             | Kind::Aabb
+            | Kind::Hull(_)
             | Kind::Obb { regular: true } => self.small(corners).map(Proxy::Convex),
         }
     }
 
-    /// The shape as the general algorithms take it. `None` if it is invalid.
+    /// Whether the shape has a proxy, and that passes `test`.
+    #[inline(never)]
+    pub(crate) fn if_proxy(&self, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        self.proxy(&mut Default::default()).is_some_and(test)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_children(&self) -> bool {
+        matches!(self.kind, Kind::Compound(_) | Kind::TileGrid(_))
+    }
+
+    /// The children of a shape that has some, unless it is invalid or none of them is solid.
+    #[inline(never)]
+    pub(crate) fn union(&self) -> Option<Union<'a>> {
+        let children = match self.kind {
+            Kind::Compound(compound) => compound.source(),
+            Kind::TileGrid(grid) => grid.source(),
+            _ => None,
+        };
+        Some(Union::new(children?, self.points[0]))
+    }
+
+    /// Whether it is a union of nothing solid.
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.has_children() && self.union().is_none()
+    }
+
+    /// The shape as the general algorithms take it. `None` if it is invalid or empty.
     pub(crate) fn valid_proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         self.proxy(corners)
             .filter(|proxy| !matches!(proxy, Proxy::Convex(convex) if !convex.is_valid()))
@@ -185,10 +240,11 @@ impl<'a> ShapeRef<'a> {
             Kind::ConvexPolygon(polygon) => {
                 (polygon.vertices()[0] * 0.0, Proxy::Convex(polygon.convex()).bounds().core)
             }
-            Kind::Outline(outline) if outline.rect().is_some() => {
-                (Point::ZERO, outline.rect().unwrap_or_default())
-            }
-            Kind::Aabb | Kind::Outline(_) => (Point::NAN, Rect::default()),
+            Kind::Hull(_) | Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => self
+                .kind
+                .known_rect()
+                .map_or((Point::NAN, Rect::default()), |rect| (Point::ZERO, rect)),
+            Kind::Aabb => (Point::NAN, Rect::default()),
         };
         (rect, zero.x * zero.y * self.radius <= self.radius)
     }
@@ -278,6 +334,8 @@ viewed_by_reference! {
     ConvexPolygon: |polygon| Kind::ConvexPolygon(polygon), polygon.radius();
     Polygon: |polygon| Kind::Outline(&polygon.0), 0.0;
     Polyline: |line| Kind::Outline(&line.0), 0.0;
+    Compound: |compound| Kind::Compound(compound), 0.0;
+    TileGrid: |grid| Kind::TileGrid(grid), 0.0;
 }
 
 impl AsShape for ShapeRef<'_> {

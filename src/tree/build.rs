@@ -1,6 +1,6 @@
 //! Packs a tree from all its items at once, in n log n, by splitting at medians.
 
-use super::node::{Entry, Place, WIDTH};
+use super::node::{Entry, WIDTH};
 use super::{Rect, Tree};
 use crate::float::{heap_sort, ordered, unordered};
 use alloc::vec::Vec;
@@ -11,31 +11,30 @@ use core::ops::Range;
 pub(super) struct BuildItem {
     /// As [`ordered`] bits.
     center: [u32; 2],
-    index: u32,
+    pub index: u32,
+}
+
+impl BuildItem {
+    pub fn list(items: &mut Vec<Self>, len: usize, entry: &dyn Fn(u32) -> Entry) {
+        items.extend((0..len as u32).map(|index| Self {
+            center: entry(index).rect.center().to_array().map(ordered),
+            index,
+        }));
+    }
 }
 
 impl Tree {
     /// An empty tree, with room for items that are numbered below `ids`.
     pub fn for_ids(ids: usize) -> Self {
-        Self { places: alloc::vec![Place::default(); ids], ..Self::default() }
+        let mut tree = Self::default();
+        tree.places.lengthen(ids);
+        tree
     }
 
     /// Replaces the contents with `entry(0)` to `entry(len - 1)`.
     pub fn pack(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
-        self.pack_with(Vec::new(), len, entry);
-    }
-
-    /// The same, with memory for the sort that the caller has reserved.
-    pub(super) fn pack_with(
-        &mut self,
-        mut items: Vec<BuildItem>,
-        len: usize,
-        entry: &dyn Fn(u32) -> Entry,
-    ) {
-        items.extend((0..len as u32).map(|index| BuildItem {
-            center: entry(index).rect.center().to_array().map(ordered),
-            index,
-        }));
+        let mut items = Vec::new();
+        BuildItem::list(&mut items, len, entry);
         arrange(&mut items);
         self.pack_in_order(len, &|rank| entry(items[rank as usize].index));
     }
@@ -43,13 +42,13 @@ impl Tree {
     /// The same for entries whose neighbours in the list are their neighbours in space. Allocates
     /// nothing if the tree has been as large before.
     pub fn pack_in_order(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
-        self.places.resize(self.places.len().max(len), Place::default());
-        self.nodes.clear();
-        self.nodes.reserve_exact(Self::packed_nodes(len));
-        (self.len, self.packed_len, self.free_len) = (len, len, 0);
-        (self.moves, self.stretch) = (0, 0.0);
+        self.places.lengthen(len);
+        self.nodes.truncate(0);
+        let _ = self.nodes.try_reserve(Self::packed_nodes(len));
+        (self.len, self.free_len) = (len, 0);
+        (self.edits, self.moves, self.stretch) = (0, 0, 0.0);
         if len > 0 {
-            self.root = self.pack_node(0..len, height_for(len), entry);
+            self.root = self.pack_node(0..len, 0, height_for(len), entry);
         }
     }
 
@@ -58,13 +57,21 @@ impl Tree {
         (0..=height_for(len)).map(|height| len.div_ceil(capacity(height))).sum()
     }
 
-    fn pack_node(&mut self, ranks: Range<usize>, height: u8, entry: &dyn Fn(u32) -> Entry) -> u32 {
-        let (index, step) = (self.allocate(height), capacity(height) / WIDTH);
+    /// Makes a node that is `levels` above those that hold the entries, whose height is `lowest`.
+    pub(super) fn pack_node(
+        &mut self,
+        ranks: Range<usize>,
+        lowest: u8,
+        levels: u8,
+        entry: &dyn Fn(u32) -> Entry,
+    ) -> u32 {
+        let (index, step) = (self.allocate(lowest + levels), capacity(levels) / WIDTH);
         for start in ranks.clone().step_by(step) {
-            let entry = if height == 0 {
+            let entry = if levels == 0 {
                 entry(start as u32)
             } else {
-                let child = self.pack_node(start..ranks.end.min(start + step), height - 1, entry);
+                let child =
+                    self.pack_node(start..ranks.end.min(start + step), lowest, levels - 1, entry);
                 self.node(child).summary(child)
             };
             self.append(index, entry);
@@ -99,11 +106,11 @@ impl Tree {
 }
 
 /// The most items under a node of this height.
-fn capacity(height: u8) -> usize {
+pub(super) fn capacity(height: u8) -> usize {
     WIDTH.pow(u32::from(height) + 1)
 }
 
-fn height_for(len: usize) -> u8 {
+pub(super) fn height_for(len: usize) -> u8 {
     len.saturating_sub(1).max(1).ilog(WIDTH) as u8
 }
 
@@ -145,8 +152,17 @@ fn partition(items: &mut [BuildItem], most: u64, key: &impl Fn(&BuildItem) -> u6
 }
 
 /// Orders the items so that each run that will share a node is compact.
-fn arrange(items: &mut [BuildItem]) {
+pub(super) fn arrange(items: &mut [BuildItem]) {
     let Some(child_height) = height_for(items.len()).checked_sub(1) else { return };
+    let middle = items.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
+    cut(items, middle);
+    let (low, high) = items.split_at_mut(middle);
+    arrange(low);
+    arrange(high);
+}
+
+/// Puts the `middle` items that are least along the longer axis first.
+pub(super) fn cut(items: &mut [BuildItem], middle: usize) {
     #[inline(never)]
     fn spread(items: &[BuildItem], axis: usize) -> f32 {
         let along = items.iter().map(|item| item.center[axis]);
@@ -158,11 +174,7 @@ fn arrange(items: &mut [BuildItem]) {
     let key = |item: &BuildItem| {
         (u64::from(item.center[0]) << 32 | u64::from(item.center[1])).rotate_left(rotation)
     };
-    let middle = items.len().div_ceil(capacity(child_height)) / 2 * capacity(child_height);
     select(items, middle, key);
-    let (low, high) = items.split_at_mut(middle);
-    arrange(low);
-    arrange(high);
 }
 
 #[cfg(test)]

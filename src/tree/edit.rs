@@ -1,17 +1,17 @@
-//! Inserts, moves and removes items, and repacks the tree when that has degraded it.
+//! Inserts, moves and removes items.
 
 use super::node::{Entry, Node, Place, WIDTH};
+use super::repack::BLOCK_HEIGHT;
 use super::{Rect, Tree};
-use crate::float::{compare, insertion_sort, saturate};
+use crate::float::{ordered, saturate};
 use alloc::collections::TryReserveError;
-use alloc::vec::Vec;
-
-/// A search keeps a byte for each level in a `u128`. A packed tree has at most 10 levels, and
-/// each further one takes three times the insertions of the last, so this is a backstop.
-const MAX_HEIGHT: u8 = 14;
+use glam::Vec4;
 
 /// A split leaves at least this many entries on each side.
 const MIN_FILL: usize = 3;
+
+/// How much a child's size counts against it beside its growth: just enough to settle a tie.
+const SIZE_WEIGHT: f32 = 1.0 / 4096.0;
 
 /// A leaf that an item has left grows enough for this many more steps like it.
 const STEPS_AHEAD: f32 = 3.0;
@@ -19,53 +19,90 @@ const STEPS_AHEAD: f32 = 3.0;
 /// An item that would stretch its leaf by more than this share looks for another one.
 const MAX_STRETCH: f32 = 0.5;
 
-/// The mean stretch per item at which repacking pays.
-const STRETCH_TO_REPACK: f32 = 0.015;
+/// How many other branches an insertion tries, besides the most promising.
+const MAX_DETOUR: u32 = 8;
 
-/// The moves per item that must share the cost of such a repacking.
-const MOVES_TO_REPACK: usize = 4;
-
-/// Reserves room for `more`. Growing by a quarter rather than doubling bounds the memory per item.
-pub fn try_grow<T>(list: &mut Vec<T>, more: usize) -> Result<(), TryReserveError> {
-    let fits = list.capacity() - list.len() >= more;
-    if fits { Ok(()) } else { list.try_reserve_exact(more + list.len() / 4) }
+struct Choice {
+    growth: f32,
+    node: u32,
+    steps_left: u32,
 }
 
 impl Tree {
     /// Makes sure that inserting item `id` will not run out of memory.
+    #[inline]
     pub fn try_reserve(&mut self, id: u32) -> Result<(), TryReserveError> {
         let levels = self.root().map_or(0, |root| usize::from(self.node(root).height) + 1);
-        try_grow(&mut self.nodes, (levels + 1).saturating_sub(self.free_len))?;
-        let missing = (id as usize + 1).saturating_sub(self.places.len());
-        try_grow(&mut self.places, missing)
+        self.nodes.try_reserve((levels + 1).saturating_sub(self.free_len))?;
+        self.places.try_reserve((id as usize + 1).saturating_sub(self.places.len()))
     }
 
     pub fn insert(&mut self, entry: Entry) {
-        // If this fails, the growth below is the ordinary kind, which aborts.
-        let _ = self.try_reserve(entry.id);
-        if self.places.len() <= entry.id as usize {
-            self.places.resize(entry.id as usize + 1, Place::default());
-        }
+        self.places.lengthen(entry.id as usize + 1);
         if self.len == 0 {
             self.root = self.allocate(0);
         }
         self.len += 1;
-        let mut index = self.root;
-        while !self.node(index).is_leaf() {
-            let node = self.node_mut(index);
-            let lane = cheapest_lane(node, entry.rect);
-            node.set_rect(lane, node.rect(lane).union(entry.rect));
-            node.layers[lane] |= entry.layers;
-            index = node.children[lane];
+        let halves = self.attach(entry, 0);
+        self.repack_after_insertion(halves);
+    }
+
+    /// Adds an entry to the best node of a height. If that splits a block, returns its halves.
+    pub(super) fn attach(&mut self, entry: Entry, height: u8) -> Option<[u32; 2]> {
+        let mut best = Choice { growth: f32::INFINITY, node: self.root, steps_left: MAX_DETOUR };
+        self.choose(self.root, entry.rect, height.max(BLOCK_HEIGHT), &mut best);
+        let mut index = best.node;
+        while self.node(index).height > height {
+            let node = self.node(index);
+            index = node.children[cheapest_lane(node, entry.rect).0];
         }
-        self.add(index, entry);
-        self.repack_if_degraded();
+        let mut below = index;
+        while below != self.root {
+            let place = self.node(below).parent;
+            let (parent, lane) = (self.node_mut(place.node()), place.lane());
+            if parent.rect(lane).contains(entry.rect) && entry.layers & !parent.layers[lane] == 0 {
+                break;
+            }
+            parent.set_rect(lane, parent.rect(lane).union(entry.rect));
+            parent.layers[lane] |= entry.layers;
+            below = place.node();
+        }
+        self.add(index, entry)
+    }
+
+    /// Looks for the node of a height that would grow least. The best child alone often leads to a poor one,
+    /// and blocks that grow into each other make every search slow. No node grows less than its parent.
+    fn choose(&self, index: u32, rect: Rect, height: u8, best: &mut Choice) {
+        let node = self.node(index);
+        if node.height <= height {
+            return;
+        }
+        let (first, growths) = cheapest_lane(node, rect);
+        for lane in core::iter::once(first).chain((0..node.len()).filter(|&lane| lane != first)) {
+            if best.growth == 0.0 || lane != first && best.steps_left == 0 {
+                return;
+            } else if growths[lane] >= best.growth {
+                continue;
+            } else if node.height == height + 1 {
+                (best.growth, best.node) = (growths[lane], node.children[lane]);
+            } else {
+                best.steps_left -= u32::from(lane != first);
+                self.choose(node.children[lane], rect, height, best);
+            }
+        }
     }
 
     /// Removes an item that is in the tree.
     pub fn remove(&mut self, id: u32) {
-        let mut place = self.places[id as usize];
         self.len -= 1;
+        let survivor = self.detach(self.places[id]);
+        self.edits += usize::from(self.is_sparse());
+        survivor.into_iter().for_each(|node| self.repack_if_degraded(node));
+    }
+
+    /// Takes an entry out of its node, and any node that this empties out of its parent. Returns the lowest
+    /// one that is left.
+    pub(super) fn detach(&mut self, mut place: Place) -> Option<u32> {
         loop {
             let index = place.node();
             let node = self.node_mut(index);
@@ -76,19 +113,18 @@ impl Tree {
             }
             if remaining > 0 {
                 self.summarize_upwards(index);
-                break;
+                return Some(index);
             }
             self.release(index);
             if index == self.root {
-                break;
+                return None;
             }
             place = parent;
         }
-        self.repack_if_degraded();
     }
 
     pub fn set_layers(&mut self, id: u32, layers: u64) {
-        let place = self.places[id as usize];
+        let place = self.places[id];
         self.node_mut(place.node()).layers[place.lane()] = layers;
         self.summarize_upwards(place.node());
     }
@@ -97,7 +133,7 @@ impl Tree {
     #[inline]
     pub fn update(&mut self, id: u32, rect: Rect) {
         self.moves = self.moves.saturating_add(1);
-        let place = self.places[id as usize];
+        let place = self.places[id];
         let leaf = self.node_mut(place.node());
         let (before, parent) = (leaf.rect(place.lane()), leaf.parent);
         leaf.set_rect(place.lane(), rect);
@@ -121,7 +157,7 @@ impl Tree {
             self.stretch += stretch;
             self.node_mut(parent.node()).set_rect(parent.lane(), grown);
             self.summarize_upwards(parent.node());
-            self.repack_if_degraded();
+            self.repack_if_degraded(place.node());
         } else {
             self.remove(entry.id);
             self.insert(entry);
@@ -144,7 +180,8 @@ impl Tree {
     }
 
     /// Adds an entry to a node whose ancestors already cover it, splitting full nodes upwards.
-    fn add(&mut self, mut index: u32, mut entry: Entry) {
+    fn add(&mut self, mut index: u32, mut entry: Entry) -> Option<[u32; 2]> {
+        let mut halves = None;
         while self.node(index).len() == WIDTH {
             let node = self.node_mut(index);
             let mut entries: [Entry; WIDTH + 1] =
@@ -155,6 +192,7 @@ impl Tree {
             for (rank, entry) in entries.into_iter().enumerate() {
                 self.append(if rank < cut { index } else { sibling }, entry);
             }
+            halves = if height == BLOCK_HEIGHT { Some([index, sibling]) } else { halves };
             let kept = self.node(index).summary(index);
             if index == self.root {
                 self.root = self.allocate(height + 1);
@@ -165,57 +203,64 @@ impl Tree {
             (index, entry) = (self.node(index).parent.node(), self.node(sibling).summary(sibling));
         }
         self.append(index, entry);
-    }
-
-    /// Each cause takes a number of edits in proportion to the size, so the cost per edit is log n.
-    fn repack_if_degraded(&mut self) {
-        let too_tall = self.root().is_some_and(|root| self.node(root).height >= MAX_HEIGHT);
-        let grown = self.len > self.packed_len + self.packed_len / 4 + WIDTH;
-        let sparse = self.nodes.len() - self.free_len > self.len / 4 + 2 * WIDTH;
-        let stretched = self.stretch > self.len as f32 * STRETCH_TO_REPACK
-            && self.moves > self.len * MOVES_TO_REPACK;
-        if !(too_tall || grown || sparse || stretched) {
-            return;
-        }
-        let (mut entries, mut items) = (Vec::new(), Vec::new());
-        let more_nodes = Self::packed_nodes(self.len).saturating_sub(self.nodes.len());
-        let has_room = entries.try_reserve_exact(self.len).is_ok()
-            && items.try_reserve_exact(self.len).is_ok()
-            && self.nodes.try_reserve_exact(more_nodes).is_ok();
-        if has_room || too_tall {
-            let leaves = self.nodes.iter().filter(|node| node.is_leaf());
-            entries.extend(leaves.flat_map(|leaf| (0..leaf.len()).map(|lane| leaf.entry(lane))));
-            self.pack_with(items, entries.len(), &|index| entries[index as usize]);
-        }
+        halves
     }
 }
 
-/// The child that would grow least by taking `rect`, and among equals the smallest.
-fn cheapest_lane(node: &Node, rect: Rect) -> usize {
-    let cost = |lane: usize| {
-        let (before, after) =
-            (node.rect(lane).perimeter(), node.rect(lane).union(rect).perimeter());
-        u64::from((after - before).to_bits()) << 32 | u64::from(before.to_bits())
+/// The child that would grow least by taking `rect`, and among equals the smallest. With it comes how
+/// much each would grow.
+#[inline]
+fn cheapest_lane(node: &Node, rect: Rect) -> (usize, [f32; WIDTH]) {
+    // As `Rect::perimeter`.
+    let perimeter = |min_x: Vec4, min_y: Vec4, max_x: Vec4, max_y: Vec4| {
+        (max_x * 0.125 - min_x * 0.125) + (max_y * 0.125 - min_y * 0.125)
     };
-    (0..node.len()).min_by_key(|&lane| cost(lane)).unwrap_or(0)
+    let [min_x, min_y, max_x, max_y] =
+        [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(Vec4::splat);
+    let (mut costs, mut growths) = ([0.0; WIDTH], [0.0; WIDTH]);
+    for half in 0..2 {
+        let quad = node.quad(half);
+        let before = perimeter(quad.min_x, quad.min_y, quad.max_x, quad.max_y);
+        let after = perimeter(
+            quad.min_x.min(min_x),
+            quad.min_y.min(min_y),
+            quad.max_x.max(max_x),
+            quad.max_y.max(max_y),
+        );
+        (after - before).write_to_slice(&mut growths[4 * half..]);
+        ((after - before) + before * SIZE_WEIGHT).write_to_slice(&mut costs[4 * half..]);
+    }
+    // Costs are not negative, so they sort as their bits do, and the lowest three can carry the lane.
+    let key = |lane: usize| {
+        if lane < node.len() { costs[lane].to_bits() & 0x7fff_fff8 | lane as u32 } else { u32::MAX }
+    };
+    ((0..WIDTH).map(key).fold(u32::MAX, u32::min) as usize % WIDTH, growths)
 }
 
 /// Sorts along the better axis, and returns the cut that leaves the two smallest boxes.
 fn arrange_for_split(entries: &mut [Entry; WIDTH + 1]) -> usize {
-    let perimeter =
-        |part: &[Entry]| part.iter().fold(part[0].rect, |all, e| all.union(e.rect)).perimeter();
-    let mut best = (f32::INFINITY, *entries, MIN_FILL);
+    let mut best = (f32::INFINITY, [0; WIDTH + 1], MIN_FILL);
     for axis in 0..2 {
-        insertion_sort(entries, |a, b| {
-            compare(a.rect.center()[axis], b.rect.center()[axis]).then(a.id.cmp(&b.id)).is_lt()
-        });
+        // Each key's rank is the number of lesser ones, which takes no branch to count.
+        let keys: [u32; WIDTH + 1] =
+            core::array::from_fn(|at| ordered(entries[at].rect.center()[axis]) & !15 | at as u32);
+        let mut order = [0; WIDTH + 1];
+        for (at, key) in keys.iter().enumerate() {
+            order[keys.iter().filter(|&other| other < key).count()] = at;
+        }
+        let (mut up_to, mut from) =
+            (order.map(|at| entries[at].rect), order.map(|at| entries[at].rect));
+        for rank in 1..=WIDTH - MIN_FILL {
+            up_to[rank] = up_to[rank].union(up_to[rank - 1]);
+            from[WIDTH - rank] = from[WIDTH - rank].union(from[WIDTH + 1 - rank]);
+        }
         for cut in MIN_FILL..=entries.len() - MIN_FILL {
-            let cost = perimeter(&entries[..cut]) + perimeter(&entries[cut..]);
+            let cost = up_to[cut - 1].perimeter() + from[cut].perimeter();
             if cost < best.0 {
-                best = (cost, *entries, cut);
+                best = (cost, order, cut);
             }
         }
     }
-    *entries = best.1;
+    *entries = best.1.map(|at| entries[at]);
     best.2
 }

@@ -35,6 +35,14 @@ pub struct Metric {
     unit: f64,
 }
 
+/// A padded box, and for a cast how far it moves in a unit of `t`. Neither part of that is zero.
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub min: DVec2,
+    pub max: DVec2,
+    pub velocity: Option<DVec2>,
+}
+
 impl Metric {
     /// Bounds the distance between boxes that are rounded by `reach` between them.
     #[inline]
@@ -84,9 +92,20 @@ impl Metric {
         }
     }
 
+    /// The same measure in plain terms, for a source of boxes within `others` that is no tree.
+    #[inline]
+    pub fn region(&self, from: Rect, others: Rect) -> Region {
+        let (shift, scale) = (self.shift.as_dvec2(), f64::from(1.0 / SHRINK));
+        let [min, max] = [from.min, from.max].map(|corner| corner.as_dvec2() + shift * scale);
+        let lengths = (others.min.as_dvec2() - max).abs() + (others.max.as_dvec2() - min).abs();
+        let pad = f64::from(self.reach) * scale + 2.0 * f64::from(PAD) * lengths.element_sum();
+        let velocity = self.inverse_direction.map(|inverse| scale / self.unit / inverse.as_dvec2());
+        Region { min: min - pad, max: max + pad, velocity }
+    }
+
     /// The same metric as the other box sees it.
     #[inline]
-    pub(super) fn reversed(self) -> Self {
+    pub fn reversed(self) -> Self {
         Self {
             shift: -self.shift,
             inverse_direction: self.inverse_direction.map(|inverse_direction| -inverse_direction),

@@ -1,7 +1,8 @@
 //! Boxes in a hierarchy, eight to a node. It knows numbered items and no shapes.
 //!
 //! This is an R-tree: all leaves lie at one depth, so no order of insertion can make it deep.
-//! `build` packs one from scratch, `edit` changes one in place, and the other files search it.
+//! `build` packs one from scratch, `edit` changes one in place, `repack` tidies up after that a
+//! block at a time, and the other files search it.
 
 mod build;
 mod edit;
@@ -10,11 +11,11 @@ mod nearest;
 mod node;
 mod overlapping;
 mod rect;
+mod repack;
 mod search;
 
-use alloc::vec::Vec;
-pub use edit::try_grow;
-pub use metric::Metric;
+use crate::chunks::Chunks;
+pub use metric::{Metric, Region};
 pub use nearest::{NearestFirst, Next};
 pub use node::{Entry, ones};
 use node::{Node, Place};
@@ -26,18 +27,20 @@ pub const MAX_ITEMS: usize = 1 << 28;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
-    nodes: Vec<Node>,
+    nodes: Chunks<Node, 1024>,
     /// Meaningless while the tree is empty.
     root: u32,
     len: usize,
     /// Where each item is, by its number.
-    places: Vec<Place>,
+    places: Chunks<Place, 16_384>,
     /// Unused nodes are chained through their first child, from `first_free`.
     first_free: u32,
     free_len: usize,
-    /// The number of items when the tree was last packed.
-    packed_len: usize,
-    /// How many moves there have been since then.
+    /// How many insertions into a small tree, and removals from a sparse one, there have been since any of it was packed.
+    edits: usize,
+    /// How many blocks have been packed since the levels above them were.
+    blocks_packed: usize,
+    /// How many moves there have been since any of it was packed.
     moves: usize,
     /// How much they have stretched the leaves, as a sum of relative growths.
     stretch: f32,
@@ -46,12 +49,12 @@ pub struct Tree {
 impl Tree {
     #[inline(always)]
     fn node(&self, index: u32) -> &Node {
-        &self.nodes[index as usize]
+        &self.nodes[index]
     }
 
     #[inline(always)]
     fn node_mut(&mut self, index: u32) -> &mut Node {
-        &mut self.nodes[index as usize]
+        &mut self.nodes[index]
     }
 
     #[inline(always)]
@@ -64,12 +67,19 @@ impl Tree {
         self.root().map(|root| self.node(root).summary(root).rect)
     }
 
+    /// The box of an item that is in the tree.
+    #[inline]
+    pub fn rect_of(&self, id: u32) -> Rect {
+        let place = self.places[id];
+        self.node(place.node()).rect(place.lane())
+    }
+
     /// Writes an entry into a lane, and tells the item or child node where it now is.
     fn put(&mut self, place: Place, entry: Entry) {
         let node = self.node_mut(place.node());
         node.set(place.lane(), entry);
         if node.is_leaf() {
-            self.places[entry.id as usize] = place;
+            self.places[entry.id] = place;
         } else {
             self.node_mut(entry.id).parent = place;
         }

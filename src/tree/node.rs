@@ -1,6 +1,7 @@
 //! One node: eight boxes, stored by coordinate so that SIMD tests four at a time.
 
 use super::Rect;
+use crate::float::greatest_lane;
 use glam::{Vec2, Vec4};
 
 pub const WIDTH: usize = 8;
@@ -103,8 +104,32 @@ impl Node {
 
     /// The entry that stands for this node, which is not empty, in its parent.
     pub fn summary(&self, id: u32) -> Entry {
-        let rect = (1..self.len()).fold(self.rect(0), |rect, lane| rect.union(self.rect(lane)));
-        Entry { rect, layers: self.layers[..self.len()].iter().fold(0, |all, l| all | l), id }
+        // Lanes that are not in use stand in for the first.
+        let (len, mut layers) = (Vec4::splat(self.len.into()), 0);
+        let used =
+            [Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(len), Vec4::new(4.0, 5.0, 6.0, 7.0).cmplt(len)];
+        let greatest = |lanes: &[f32; WIDTH], sign: f32| {
+            let half = |half: usize| {
+                Vec4::select(
+                    used[half],
+                    Vec4::from_slice(&lanes[4 * half..]),
+                    Vec4::splat(lanes[0]),
+                ) * sign
+            };
+            greatest_lane(half(0).max(half(1))) * sign
+        };
+        for lane in 0..WIDTH {
+            layers |= if lane < self.len() { self.layers[lane] } else { 0 };
+        }
+        let min = Vec2::new(greatest(&self.min_x, -1.0), greatest(&self.min_y, -1.0));
+        Entry {
+            rect: Rect {
+                min,
+                max: Vec2::new(greatest(&self.max_x, 1.0), greatest(&self.max_y, 1.0)),
+            },
+            layers,
+            id,
+        }
     }
 
     /// Lanes 0 to 3, or 4 to 7.

@@ -1,6 +1,6 @@
 //! The finite box that the tree stores.
 
-use crate::float::{add_up, max, min, saturate};
+use crate::float::{add_up, max, min, saturate, ulp};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +42,31 @@ impl Rect {
         let out =
             |corner: Vec2| saturate(Vec2::new(add_up(corner.x, margin), add_up(corner.y, margin)));
         Self { min: -out(-self.min), max: out(self.max) }
+    }
+
+    /// At least how far rounding takes a point of the box when it is moved.
+    #[inline(never)]
+    pub fn rounding(self, offset: Vec2) -> f64 {
+        let moved = Self { min: self.min + offset, max: self.max + offset };
+        2.0 * ulp(moved.extent().max(self.extent()).max(offset.abs()).max_element().into())
+    }
+
+    /// Moved, saturating, and grown enough to allow for `rounding`.
+    #[inline(never)]
+    pub fn moved_outwards(self, offset: Vec2, rounding: f64) -> Self {
+        Self { min: saturate(self.min + offset), max: saturate(self.max + offset) }
+            .inflated(2.0 * rounding as f32)
+    }
+
+    /// What a tree holds for a shape with this box. One that reaches past the range of `f32` gets a box that
+    /// every ray starts in.
+    #[inline]
+    pub fn for_index(self) -> Self {
+        if (self.min.cmpeq(Vec2::MIN) | self.max.cmpeq(Vec2::MAX)).any() {
+            Self::EVERYTHING
+        } else {
+            self
+        }
     }
 
     #[inline(always)]

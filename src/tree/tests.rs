@@ -9,11 +9,7 @@ fn audit(tree: &Tree, index: u32) -> usize {
     let node = tree.node(index);
     let check_lane = |lane: usize| {
         let entry = node.entry(lane);
-        let place = if node.is_leaf() {
-            tree.places[entry.id as usize]
-        } else {
-            tree.node(entry.id).parent
-        };
+        let place = if node.is_leaf() { tree.places[entry.id] } else { tree.node(entry.id).parent };
         assert_eq!((place.node(), place.lane()), (index, lane));
         if node.is_leaf() {
             return 1;
@@ -48,10 +44,16 @@ fn no_order_of_insertion_makes_it_deep() {
 
 #[test]
 fn edits_keep_it_sound() {
-    let (mut rng, mut tree, mut spots) = (Rng::with_seed(3), Tree::default(), [None::<Vec2>; 700]);
-    for step in 0..60_000 {
-        let (id, anywhere) = (rng.u32(..700), Vec2::new(rng.f32(), rng.f32()) * 100.0);
-        let (start, filling) = (&mut spots[id as usize], step / 10_000 % 2 == 0);
+    // The larger one is repacked a block at a time.
+    [700, 9000].into_iter().for_each(edit_at_random);
+}
+
+fn edit_at_random(len: u32) {
+    let (mut rng, mut tree, mut spots) =
+        (Rng::with_seed(3), Tree::default(), alloc::vec![None::<Vec2>; len as usize]);
+    for step in 0..len * 84 {
+        let (id, anywhere) = (rng.u32(..len), Vec2::new(rng.f32(), rng.f32()) * 100.0);
+        let (start, filling) = (&mut spots[id as usize], (step / (len * 14)).is_multiple_of(2));
         match (*start, rng.u8(..8)) {
             (None, _) if filling => tree.insert(Entry {
                 rect: square(*start.insert(anywhere)),
@@ -67,7 +69,7 @@ fn edits_keep_it_sound() {
             (Some(_), 2) => tree.update(id, square(*start.insert(anywhere))),
             (Some(at), _) => tree.update(id, square(*start.insert(at + anywhere / 50.0 - 1.0))),
         }
-        if step % 50 == 0 {
+        if step % (len / 14) == 0 {
             assert_eq!(
                 tree.root().map_or(0, |root| audit(&tree, root)),
                 spots.iter().flatten().count()

@@ -1,11 +1,14 @@
 //! Seeded shapes that aim at the boundary between touching and not, where the faults are.
 
-use super::model::{Model, dot, minus, parts};
+use super::model::{Model, dot, leaves, minus, parts};
 use fastrand::Rng;
 use graze2d::*;
 
 /// Point, circle, segment, triangle, box, rotated box, capsule, convex polygon, polygon, polyline.
 pub const KINDS: usize = 10;
+
+/// With compound and tile grid, which `unions` checks through the laws of those.
+pub const ALL_KINDS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Regime {
@@ -105,6 +108,36 @@ impl Source {
         (0..rng.usize(1..=most).max(rng.usize(1..=most))).map(|_| finite(self.point(rng))).collect()
     }
 
+    fn compound(self, rng: &mut Rng) -> Compound {
+        let child = |rng: &mut Rng| {
+            let kind = rng.usize(..ALL_KINDS);
+            self.shape(rng, kind)
+        };
+        let len = [0, 1, 2, 2, 3, 3, 4, 9][rng.usize(..8)];
+        let children: Vec<_> = (0..len).map(|_| child(rng)).filter(is_valid).collect();
+        Compound::new(children.iter().filter(|child| leaves(child).len() < 9).cloned())
+            .or_else(|_| Compound::new([self.center]))
+            .unwrap()
+    }
+
+    fn grid(self, rng: &mut Rng, corner: Point, size: f32) -> TileGrid {
+        let (columns, rows, size) =
+            (rng.u32(1..5), rng.u32(1..5), Point::new(size, self.radius(rng)));
+        let mut grid = TileGrid::new(corner - size, size, columns, rows)
+            .or_else(|_| TileGrid::new(Point::ZERO, Point::ONE, columns, rows))
+            .unwrap();
+        let mut tiles = vec![Tile::EMPTY, Tile::EMPTY, Tile::FULL, Tile::FULL, Tile::FULL];
+        for _ in 0..3 {
+            let share = |rng: &mut Rng| [0.0, 1.0, 0.0, 1.0, 0.5, rng.f32()][rng.usize(..6)];
+            tiles.push(
+                grid.add_tile((0..rng.usize(2..7)).map(|_| [share(rng), share(rng)])).unwrap(),
+            );
+        }
+        (0..columns * rows)
+            .for_each(|cell| _ = grid.set(cell % columns, cell / columns, tiles[rng.usize(..8)]));
+        grid
+    }
+
     pub fn shape(self, rng: &mut Rng, kind: usize) -> Shape {
         let (a, b, radius) = (self.point(rng), self.point(rng), self.radius(rng));
         match kind {
@@ -134,6 +167,8 @@ impl Source {
                 let holes: Vec<_> = (0..rng.usize(..4) / 3).map(|_| self.ring(rng, 4)).collect();
                 Polygon::with_holes(self.ring(rng, 7), holes).unwrap().into()
             }
+            10 => self.compound(rng).into(),
+            11 => self.grid(rng, a, radius).into(),
             _ if rng.bool() => Polyline::new(self.ring(rng, 6)).unwrap().into(),
             _ => Polyline::closed(self.ring(rng, 5)).unwrap().into(),
         }
@@ -142,6 +177,18 @@ impl Source {
 
 /// Law 8, from the fields.
 pub fn is_valid(shape: &Shape) -> bool {
+    match shape {
+        Shape::Compound(compound) => return compound.children().iter().all(is_valid),
+        Shape::TileGrid(grid) => {
+            let cells = (0..grid.rows()).flat_map(|row| {
+                (0..grid.columns()).filter_map(move |column| grid.cell_aabb(column, row))
+            });
+            return cells.into_iter().all(|cell| {
+                cell.min.is_finite() && cell.max.is_finite() && cell.min.cmplt(cell.max).all()
+            });
+        }
+        _ => {}
+    }
     let (rings, radius, _) = parts(shape);
     let inverted = matches!(shape, Shape::Aabb(b) if b.min.x > b.max.x || b.min.y > b.max.y);
     rings.iter().flatten().all(|p| p.is_finite())

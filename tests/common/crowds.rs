@@ -1,15 +1,16 @@
 //! Laws 8 to 10 for many shapes at once, against brute force over the one-pair functions.
 
-use super::cases::{Case, KINDS, Source, signed, vector};
-use super::model::Model;
+use super::cases::{ALL_KINDS, Case, KINDS, Source, signed, vector};
+use super::model::{Model, leaves};
 use super::oracle;
 use fastrand::Rng;
 use graze2d::*;
 
 /// Shapes of every kind and regime, invalid ones included.
 pub fn motley(rng: &mut Rng, len: usize) -> Vec<Shape> {
-    let cases =
-        std::iter::repeat_with(|| Case::new(rng.u64(..), [rng.usize(..KINDS), rng.usize(..KINDS)]));
+    let cases = std::iter::repeat_with(|| {
+        Case::new(rng.u64(..), [rng.usize(..ALL_KINDS), rng.usize(..KINDS)])
+    });
     cases.flat_map(|case| [case.a, case.b]).take(len).collect()
 }
 
@@ -100,12 +101,18 @@ pub fn walks(seed: u64, frames: usize) {
     let mut shapes: Vec<Shape> =
         (0..5).map(|turn| Segment::new(corner(turn), corner((turn + 1) % 5)).into()).collect();
     for _ in 0..rng.usize(..30) {
-        let (source, kind) =
-            (Source::ordinary(center + vector(rng) * 90.0 * unit, 20.0 * unit), rng.usize(..KINDS));
+        let (source, kind) = (
+            Source::ordinary(center + vector(rng) * 90.0 * unit, 20.0 * unit),
+            rng.usize(..ALL_KINDS),
+        );
         shapes.push(source.shape(rng, kind));
     }
-    let kind = rng.usize(..8);
-    let local = Source::ordinary(Point::ZERO, 8.0 * unit).shape(rng, kind);
+    let mut convex = || {
+        let kind = rng.usize(..8);
+        Source::ordinary(Point::ZERO, 8.0 * unit).shape(rng, kind)
+    };
+    let local =
+        if seed % 8 == 7 { Compound::new([convex(), convex()]).unwrap().into() } else { convex() };
     shapes.retain(|shape| !intersects(&local.translated(center), shape));
     let mut space = Space::new();
     for shape in &shapes {
@@ -134,15 +141,19 @@ pub fn walks(seed: u64, frames: usize) {
         });
         let placed = local.translated(moved.position);
         for shape in shapes.iter().filter(|shape| intersects(&placed.aabb(), &shape.aabb())) {
-            assert_ne!(
-                oracle::penetrates(&placed, shape),
-                Some(true),
+            let is_in = |own: &Shape| {
+                leaves(shape).iter().any(|other| {
+                    intersects(own, &other.1) && oracle::penetrates(own, &other.1) == Some(true)
+                })
+            };
+            assert!(
+                !leaves(&placed).iter().any(|own| is_in(&own.1)),
                 "frame {frame}: {placed:?} is in {shape:?}"
             );
         }
         assert!(
             Model::float(&placed).vertices().any(|vertex| room.fills(vertex)),
-            "frame {frame}: left the room"
+            "frame {frame}: {local:?} left the room from {position} at {velocity}, {response:?}: {moved:?}"
         );
         if hits == 0 {
             let free = position.as_dvec2() + velocity.as_dvec2() * f64::from(1.0_f32 / 60.0);

@@ -15,6 +15,9 @@ pub enum Build {
     Triangles,
     /// The boundary alone, as loose lines.
     Segments,
+    Grid,
+    /// The triangles, as one shape.
+    Compound,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +84,26 @@ impl Level {
         Polygon::with_holes(rings.remove(0), rings).unwrap()
     }
 
+    pub fn grid(&self) -> TileGrid {
+        // Scaling rounds each line as `at` does.
+        let mut grid =
+            TileGrid::new(self.origin.map(|at| at as f32), Point::ONE, CELLS as u32, CELLS as u32)
+                .unwrap();
+        for corners in &self.tiles {
+            let [x, y] =
+                [0, 1].map(|axis| corners.iter().map(|corner| corner[axis]).min().unwrap());
+            let shares =
+                corners.iter().map(|corner| [(corner[0] - x) as f32, (corner[1] - y) as f32]);
+            let tile = if corners.len() == 4 { Tile::FULL } else { grid.add_tile(shares).unwrap() };
+            grid.set(x as u32, y as u32, tile);
+        }
+        grid.scaled(self.cell)
+    }
+
+    pub fn compound(&self, rng: &mut Rng) -> Compound {
+        Compound::new(self.shapes(Build::Triangles, rng)).unwrap()
+    }
+
     /// In a shuffled order.
     pub fn shapes(&self, build: Build, rng: &mut Rng) -> Vec<Shape> {
         let tiles = self
@@ -90,6 +113,8 @@ impl Level {
         let mut shapes: Vec<Shape> = Vec::new();
         match build {
             Build::Polygon => shapes.push(self.polygon().into()),
+            Build::Grid => shapes.push(self.grid().into()),
+            Build::Compound => shapes.push(self.compound(rng).into()),
             Build::Segments => shapes.extend(
                 self.boundary()
                     .into_iter()

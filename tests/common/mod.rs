@@ -8,3 +8,4 @@ pub mod levels;
 pub mod model;
 pub mod oracle;
 pub mod surface;
+pub mod unions;

@@ -2,7 +2,7 @@
 //! reads only the shapes' public fields, and calls none of the queries.
 
 use super::int::Scalar;
-use graze2d::{Point, Shape};
+use graze2d::{Aabb, ConvexPolygon, Point, Shape, ShapeError, TileGrid};
 
 pub type P<S> = [S; 2];
 
@@ -93,9 +93,45 @@ pub enum Style {
     Filled,
     Closed,
     Open,
+    /// Which a [`Model`] cannot stand for.
+    Union,
 }
 
-/// A shape's numbers as they are stored.
+/// The shapes in a compound or a grid that have no children, each with the number of the child or cell that
+/// holds it. Any other shape is its own only one.
+pub fn leaves(shape: &Shape) -> Vec<(Option<usize>, Shape)> {
+    let within = |(number, child): (usize, &Shape)| {
+        leaves(child).into_iter().map(move |leaf| (Some(number), leaf.1))
+    };
+    match shape {
+        Shape::Compound(compound) => {
+            compound.children().iter().enumerate().flat_map(within).collect()
+        }
+        Shape::TileGrid(grid) => {
+            let cells = (0..grid.rows())
+                .flat_map(|row| (0..grid.columns()).map(move |column| (column, row)));
+            cells
+                .enumerate()
+                .filter_map(|(number, cell)| Some((Some(number), tile(grid, cell)?)))
+                .collect()
+        }
+        _ => vec![(None, shape.clone())],
+    }
+}
+
+fn tile(grid: &TileGrid, (column, row): (u32, u32)) -> Option<Shape> {
+    let Aabb { min, max } = grid.cell_aabb(column, row)?;
+    let at = |share: &Point| {
+        (min.as_dvec2() * (1.0 - share.as_dvec2()) + max.as_dvec2() * share.as_dvec2()).as_vec2()
+    };
+    let hull = ConvexPolygon::hull(grid.tile_vertices(grid.get(column, row)?)?.iter().map(at));
+    match hull {
+        Err(ShapeError::Empty { .. }) => None,
+        _ => Some(hull.map_or(Point::NAN.into(), Shape::from)),
+    }
+}
+
+/// A shape's numbers as they are stored. For a compound or a grid, they are those of all its [`leaves`].
 pub fn parts(shape: &Shape) -> (Vec<Vec<Point>>, f32, Style) {
     let convex = |points: &[Point], radius: f32| (vec![points.to_vec()], radius, Style::Convex);
     match shape {
@@ -115,6 +151,12 @@ pub fn parts(shape: &Shape) -> (Vec<Vec<Point>>, f32, Style) {
             0.0,
             if p.is_closed() { Style::Closed } else { Style::Open },
         ),
+        Shape::Compound(_) | Shape::TileGrid(_) => {
+            let all: Vec<_> = leaves(shape).iter().map(|leaf| parts(&leaf.1)).collect();
+            let radius = all.iter().map(|leaf| leaf.1).fold(0.0, f32::max);
+            let rings: Vec<_> = all.into_iter().flat_map(|leaf| leaf.0).collect();
+            (if rings.is_empty() { vec![vec![Point::ZERO]] } else { rings }, radius, Style::Union)
+        }
         _ => unreachable!("a shape that the oracle does not know"),
     }
 }

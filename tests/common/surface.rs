@@ -2,7 +2,7 @@
 
 use super::cases::{Case, KINDS, Regime, Source, signed, tolerance, vector};
 use super::levels::{Build, CELLS, Level, space_of};
-use super::model::{Model, Style, parts};
+use super::model::{Model, Style, leaves, parts};
 use fastrand::Rng;
 use graze2d::*;
 use std::f32::consts::TAU;
@@ -27,6 +27,10 @@ fn shorter_way(a: &Shape, b: &Shape, length: f32, frees: &dyn Fn(Point) -> bool)
 
 /// Whether a polygon has a spike of no width. That blocks a line, though `penetrates` does not say so.
 fn has_doubled_edge(shape: &Shape) -> bool {
+    if parts(shape).2 == Style::Union {
+        // So do the lines among a union's children, and the points where they meet.
+        return leaves(shape).iter().any(|leaf| leaf.1.area() == 0.0 || has_doubled_edge(&leaf.1));
+    }
     let model = Model::float(shape);
     let edges: Vec<_> = model.edges().filter(|edge| edge[0] != edge[1]).collect();
     let is_along = |a: [&[f64; 2]; 2], b: [&[f64; 2]; 2]| {
@@ -39,7 +43,9 @@ fn has_doubled_edge(shape: &Shape) -> bool {
 /// Whether a shape with no area meets a polygon that crosses or touches itself. It may not lie through
 /// such a point, though `penetrates` allows that.
 fn is_line_at_a_pinch(line: &Shape, polygon: &Shape) -> bool {
-    let Shape::Polygon(polygon) = polygon else { return false };
+    let Shape::Polygon(polygon) = polygon else {
+        return line.area() == 0.0 && parts(polygon).2 == Style::Union;
+    };
     let edges: Vec<_> = polygon.edges().filter(|edge| edge.a != edge.b).collect();
     let touches = |edge: &Segment| edges.iter().filter(|other| intersects(edge, *other)).count();
     line.area() == 0.0 && edges.iter().any(|edge| touches(edge) > 3)
@@ -74,7 +80,7 @@ pub fn way_out(a: &Shape, b: &Shape) -> bool {
     if [(a, b), (b, a)].iter().any(|(a, b)| has_doubled_edge(a) || is_line_at_a_pinch(a, b)) {
         return false;
     }
-    let is_free = |by: Point| !penetrates(&a.translated(by), b);
+    let is_free = |by: Point| !penetrates(&a.translated(by), b) && a.translated(by).is_valid();
     let shorter = shorter_way(a, b, length - e, &is_free);
     assert_eq!(shorter, None, "is shorter than {push}");
 
@@ -136,7 +142,7 @@ fn has_width(shape: &Shape) -> bool {
 
 /// Whether a shape is as wide as a cell whose size `f32` does not hold. Rounding then decides which gaps it
 /// fits, and how far.
-fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
+pub fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
     level.cell.fract() != 0.0
         && (shape.aabb().size() - level.cell).abs().min_element() <= level.tolerance()
 }
@@ -146,7 +152,7 @@ pub fn level_push_out(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
     let (region, e) = (Shape::from(level.polygon()), level.tolerance());
-    let spaces = [Build::Polygon, Build::Tiles, Build::Triangles]
+    let spaces = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Grid]
         .map(|build| space_of(&level.shapes(build, rng)));
     for _ in 0..4 {
         let placed = level.mover(rng).translated(level.place(rng));
@@ -207,6 +213,8 @@ pub fn seamless(seed: u64, moves: usize) -> usize {
     let (region, e, local) = (Shape::from(level.polygon()), level.tolerance(), level.mover(rng));
     let builds = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments];
     let spaces = builds.map(|build| space_of(&level.shapes(build, rng)));
+    let whole = [Build::Grid, Build::Compound][(seed % 2) as usize];
+    let whole = (space_of(&level.shapes(whole, &mut Rng::with_seed(seed))), whole);
     let mirror = space_of(
         &level.shapes(Build::Tiles, rng).iter().map(Geometry::mirrored_x).collect::<Vec<_>>(),
     );
@@ -262,7 +270,16 @@ pub fn seamless(seed: u64, moves: usize) -> usize {
                     )
         };
 
-        for (space, build) in spaces.iter().zip(builds) {
+        // A round shape within e of a face's end may get that face's normal, and a bounce doubles the turn.
+        let turn = |hits: &[Hit]| -> f32 {
+            let (radius, turns) = (
+                parts(&local).1,
+                hits.iter().zip(&first_hits).map(|(a, b)| a.normal.distance(b.normal)),
+            );
+            turns.filter(|&turn| radius > 0.0 && turn * turn * radius <= 2.0 * e).sum()
+        };
+
+        for (space, build) in spaces.iter().zip(builds).chain([(&whole.0, whole.1)]) {
             if build == Build::Segments && !is_free(&at) {
                 continue;
             }
@@ -286,11 +303,7 @@ pub fn seamless(seed: u64, moves: usize) -> usize {
                     "{case} in {build:?} went through to {moved:?}"
                 );
             }
-            // A round shape within e of a face's end may get that face's normal, and a bounce doubles the turn.
-            let turns = hits.iter().zip(&first_hits).map(|(a, b)| a.normal.distance(b.normal));
-            let turn: f32 = turns
-                .filter(|&turn| turn * turn * parts(&local).1 <= 2.0 * e && parts(&local).1 > 0.0)
-                .sum();
+            let turn = turn(&hits);
             assert!(
                 moved.position.distance(first.position) <= close + 2.0 * turn * by.length()
                     && (ends_at_a_hit
@@ -330,11 +343,14 @@ pub fn seamless(seed: u64, moves: usize) -> usize {
 
         let (mirrored, hits) =
             walk(&mirror, &local.mirrored_x(), at.mirrored_x(), by.mirrored_x(), response);
+        let mut unmirrored = hits.clone();
+        unmirrored.iter_mut().for_each(|hit| hit.normal.x *= -1.0);
         // Straight onto a tip, left and right are a true tie.
         let is_tie =
             |(a, b): (&Hit, &Hit)| a.normal.x.abs() > 0.01 && a.normal.distance(b.normal) < 0.01;
         assert!(
-            mirrored.position.mirrored_x().distance(first.position) <= close
+            mirrored.position.mirrored_x().distance(first.position)
+                <= close + 2.0 * turn(&unmirrored) * by.length()
                 || hits.iter().zip(&first_hits).any(is_tie)
                 || is_up_to_rounding(),
             "{case} in the mirror: {mirrored:?} after {hits:?}, not {first:?} after {first_hits:?}"
@@ -350,6 +366,7 @@ pub fn ricochets(seed: u64, bounces: usize) {
     let level = Level::new(rng);
     let (region, e) = (Shape::from(level.polygon()), level.tolerance());
     let build = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments][rng.usize(..4)];
+    let build = if seed % 5 == 4 { Build::Grid } else { build };
     let space = space_of(&level.shapes(build, rng));
     let Some(mut at) = (0..20).map(|_| level.place(rng)).find(|at| !intersects(at, &region)) else {
         return;
@@ -387,7 +404,12 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
     );
     let (shapes, region, mut counts) =
         (level.shapes(build, rng), Shape::from(level.polygon()), [0; 2]);
-    let space = space_of(&shapes);
+    // A compound's children are each measured and entered as a space's shapes are.
+    let space = if seed % 5 == 4 {
+        space_of(&[Compound::new(shapes.clone()).unwrap().into()])
+    } else {
+        space_of(&shapes)
+    };
     for _ in 0..starts {
         let (local, at) = (level.mover(rng), level.place(rng));
         let (placed, center, (moved, hits)) = (

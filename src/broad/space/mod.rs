@@ -1,19 +1,24 @@
+mod handle;
 mod queries;
 mod scene;
+#[cfg(feature = "serde")]
+mod serde;
 
 use super::CapacityError;
+use crate::chunks::Chunks;
 use crate::shape::Shape;
-use crate::tree::{MAX_ITEMS, try_grow};
+use crate::tree::MAX_ITEMS;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::{Index, IndexMut};
-pub use scene::{Handle, Scene};
+pub use handle::Handle;
+pub use scene::Scene;
 
 /// A world of shapes, each with a value of yours and 64 layer bits.
 ///
 /// Every query takes a mask, and sees only the shapes that have a layer in it. Its results are
-/// those of the one-pair functions on every such shape. Changes take effect at once, and shapes
-/// that stand still cost nothing. Queries take `&self`, so threads can share a space.
+/// those of the one-pair functions on every such shape. Changes take effect at once, none of them stalls a frame,
+/// and shapes that stand still cost nothing. Queries take `&self`, so threads can share a space.
 ///
 /// ```
 /// use graze2d::{Aabb, Circle, Ray, Space};
@@ -36,7 +41,7 @@ pub use scene::{Handle, Scene};
 #[doc(alias = "World", alias = "Bvh", alias = "DynamicTree", alias = "QuadTree")]
 pub struct Space<T> {
     pub(crate) scene: Scene,
-    values: Vec<Option<T>>,
+    values: Chunks<Option<T>, 2048>,
 }
 
 /// What [`Space::try_insert`] could not store, and why.
@@ -58,7 +63,25 @@ impl<T> Space<T> {
     /// An empty space. It allocates nothing yet.
     #[must_use]
     pub fn new() -> Self {
-        Self { scene: Scene::default(), values: Vec::new() }
+        Self { scene: Scene::default(), values: Chunks::default() }
+    }
+
+    /// An empty space with room for this many shapes, or for as many as memory allows.
+    #[must_use]
+    pub fn with_capacity(capacity: usize) -> Self {
+        let mut space = Self::new();
+        if space.scene.try_reserve(capacity).is_err() || space.values.try_reserve(capacity).is_err()
+        {
+            return Self::new();
+        }
+        space
+    }
+
+    /// Gives back the memory that removed shapes took, but for four bytes each, which keep their handles
+    /// stale. It takes time for every shape, so call it between levels.
+    pub fn shrink_to_fit(&mut self) {
+        self.values.truncate(self.scene.shrink_to_fit());
+        self.values.shrink_to_fit();
     }
 
     /// How many shapes there are.
@@ -90,32 +113,76 @@ impl<T> Space<T> {
         layers: u64,
         value: T,
     ) -> Result<Handle, InsertError<T>> {
-        let room = self.scene.try_reserve().and_then(|index| {
-            let is_new = index as usize == self.values.len();
-            try_grow(&mut self.values, usize::from(is_new))?;
-            self.values.extend(is_new.then_some(None));
-            Ok(index)
-        });
+        let room = self.try_reserve_one();
         match room {
             Ok(index) => {
                 let handle = self.scene.insert(shape.into(), layers);
-                self.values[index as usize] = Some(value);
+                self.values[index] = Some(value);
                 Ok(handle)
             }
             Err(cause) => Err(InsertError { cause, shape: shape.into(), value }),
         }
     }
 
+    /// [`insert`](Self::insert) for each shape with its layers and its value, but quicker, since the index is
+    /// built once. Returns their handles, in order.
+    ///
+    /// ```
+    /// use graze2d::{Circle, Space};
+    ///
+    /// let mut space = Space::new();
+    /// let trees = space.insert_all((0..1000).map(|x| (Circle::new([x as f32, 0.0], 0.4), 1, x)));
+    /// assert_eq!(space[trees[7]], 7);
+    /// ```
+    ///
+    /// # Panics
+    /// Where [`try_insert`](Self::try_insert) would return an error. The shapes before that are kept.
+    #[doc(alias = "bulk_load", alias = "extend")]
+    pub fn insert_all(
+        &mut self,
+        shapes: impl IntoIterator<Item = (impl Into<Shape>, u64, T)>,
+    ) -> Vec<Handle> {
+        /// Indexes the shapes when it is dropped, so also if their iterator panics.
+        struct Loading<'a, T>(&'a mut Space<T>, &'a mut Vec<Handle>);
+
+        impl<T> Drop for Loading<'_, T> {
+            fn drop(&mut self) {
+                self.0.scene.enter_all(self.1.iter().map(|handle| handle.index));
+            }
+        }
+        let mut handles = Vec::new();
+        let loading = Loading(self, &mut handles);
+        for (shape, layers, value) in shapes {
+            let index = loading
+                .0
+                .try_reserve_one()
+                .unwrap_or_else(|cause| panic!("cannot insert a shape: {cause}"));
+            loading.0.scene.occupy(shape.into(), layers);
+            loading.0.values[index] = Some(value);
+            loading.1.push(loading.0.scene.handle(index));
+        }
+        drop(loading);
+        handles
+    }
+
+    #[inline]
+    fn try_reserve_one(&mut self) -> Result<u32, CapacityError> {
+        let index = self.scene.try_reserve_one()?;
+        self.values.try_reserve((index as usize + 1).saturating_sub(self.values.len()))?;
+        self.values.lengthen(index as usize + 1);
+        Ok(index)
+    }
+
     /// Removes a shape and returns its value. `None` for a stale handle.
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
         let index = self.scene.find(handle)?;
         self.scene.remove(index);
-        self.values[index as usize].take()
+        self.values[index].take()
     }
 
     /// Removes the shapes for which `keep` is false.
     pub fn retain(&mut self, mut keep: impl FnMut(Handle, &mut T) -> bool) {
-        for (index, value) in (0..).zip(&mut self.values) {
+        for (index, value) in (0..).zip(self.values.iter_mut()) {
             if value.as_mut().is_some_and(|value| !keep(self.scene.handle(index), value)) {
                 self.scene.remove(index);
                 *value = None;
@@ -135,12 +202,12 @@ impl<T> Space<T> {
 
     /// A shape's value. `None` for a stale handle.
     pub fn get(&self, handle: Handle) -> Option<&T> {
-        self.values[self.scene.find(handle)? as usize].as_ref()
+        self.values[self.scene.find(handle)?].as_ref()
     }
 
     /// A shape's value, to change. `None` for a stale handle.
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut T> {
-        self.values[self.scene.find(handle)? as usize].as_mut()
+        self.values[self.scene.find(handle)?].as_mut()
     }
 
     /// The shape itself. `None` for a stale handle.
@@ -156,7 +223,7 @@ impl<T> Space<T> {
     /// Replaces a shape, which is how it is moved. False for a stale handle.
     #[inline]
     pub fn set_shape(&mut self, handle: Handle, shape: impl Into<Shape>) -> bool {
-        self.edit_shape(handle, |old| *old = shape.into())
+        self.scene.find(handle).map(|index| self.scene.set_shape(index, shape.into())).is_some()
     }
 
     /// Changes a shape in place, so that a polygon can be posed without allocating. False for a
@@ -188,14 +255,14 @@ impl<T> Space<T> {
     /// Every handle with its value, in the order of the handles.
     pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
         (0..)
-            .zip(&self.values)
+            .zip(self.values.iter())
             .filter_map(|(index, value)| Some((self.scene.handle(index), value.as_ref()?)))
     }
 
     /// [`iter`](Self::iter), with values to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Handle, &mut T)> {
         (0..)
-            .zip(&mut self.values)
+            .zip(self.values.iter_mut())
             .filter_map(|(index, value)| Some((self.scene.handle(index), value.as_mut()?)))
     }
 }

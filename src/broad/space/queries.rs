@@ -27,8 +27,11 @@ impl<T> Space<T> {
         // A box touches any box that overlaps it, and anything that lies wholly in it.
         let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
         let touches = move |entry: &Entry| {
-            query_box.is_some_and(|rect| self.scene.is_box(entry.id) || rect.contains(entry.rect))
-                || intersects(shape, &self.scene.view(*entry))
+            query_box.is_some_and(|rect| {
+                self.scene.is_box(entry.id)
+                    || rect.contains(entry.rect)
+                        && !self.scene.slot(entry.id).shape.as_shape().is_empty()
+            }) || intersects(shape, &self.scene.view(*entry))
         };
         candidates.filter(touches).map(|entry| self.scene.handle(entry.id))
     }
@@ -64,11 +67,15 @@ impl<T> Space<T> {
         self.scene.cast(shape, Path::by(point(motion)), mask)
     }
 
-    /// Every valid shape with its [`distance`] from `shape`, as [`raycast`](Self::raycast) orders
+    /// Every valid shape that has a solid part, with its [`distance`] from `shape`, as [`raycast`](Self::raycast) orders
     /// them.
     pub fn nearest(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = (Handle, f32)> {
         let search = self.scene.search_from(shape.as_shape(), Metric::distance, f32::MAX, mask);
-        self.scene.in_order(search, move |other| Some(distance(shape, other)), |&distance| distance)
+        self.scene.in_order(
+            search,
+            move |other| Some(distance(shape, other)).filter(|gap| gap.is_finite()),
+            |&distance| distance,
+        )
     }
 }
 

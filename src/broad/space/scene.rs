@@ -1,18 +1,11 @@
 //! The shapes of a space and their trees, without the user's values.
 
+use super::Handle;
 use crate::broad::CapacityError;
+use crate::chunks::Chunks;
 use crate::shape::{Aabb, AsShape, Point, Shape, ShapeRef};
-use crate::tree::{Entry, MAX_ITEMS, Metric, NearestFirst, Rect, Tree, try_grow};
+use crate::tree::{Entry, MAX_ITEMS, Metric, NearestFirst, Rect, Tree};
 use alloc::vec::Vec;
-
-/// Names one shape in a [`Space`](super::Space) until that shape is removed, and nothing after.
-///
-/// It means something only to the space that gave it, and to clones of that space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Handle {
-    pub(super) index: u32,
-    generation: u32,
-}
 
 #[derive(Clone, Debug)]
 pub struct Slot {
@@ -31,13 +24,13 @@ enum TreeKind {
 
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    slots: Vec<Slot>,
+    slots: Chunks<Slot, 2048>,
     /// Odd while the slot is in use. Apart from `slots`, since many queries need only this.
-    generations: Vec<u32>,
+    generations: Chunks<u32, 16_384>,
     /// A bit for each slot whose shape is the very box that its tree holds, as a tile's is.
     boxes: Vec<u64>,
-    /// Always has room for every slot, so that removal cannot fail.
-    free: Vec<u32>,
+    /// Vacant slots are chained through their `layers`, so that removal cannot fail.
+    first_free: Option<u32>,
     trees: [Tree; 2],
     /// How many shapes are on each layer. Empty until the first insertion.
     layer_counts: Vec<u32>,
@@ -51,12 +44,12 @@ impl Scene {
 
     #[inline]
     pub fn slot(&self, index: u32) -> &Slot {
-        &self.slots[index as usize]
+        &self.slots[index]
     }
 
     #[inline]
     pub fn handle(&self, index: u32) -> Handle {
-        Handle { index, generation: self.generations[index as usize] }
+        Handle { index, generation: self.generations[index] }
     }
 
     #[inline]
@@ -76,57 +69,134 @@ impl Scene {
 
     /// The slot that a handle names, unless it is stale.
     #[inline]
-    pub fn find(&self, handle: Handle) -> Option<u32> {
-        (self.generations.get(handle.index as usize) == Some(&handle.generation))
-            .then_some(handle.index)
+    pub fn find(&self, Handle { index, generation }: Handle) -> Option<u32> {
+        (self.generations.get(index) == Some(&generation) && generation % 2 == 1).then_some(index)
     }
 
     /// Makes room for one more, and returns the slot that it will get.
-    pub fn try_reserve(&mut self) -> Result<u32, CapacityError> {
-        let index = self.free.last().copied().unwrap_or(self.slots.len() as u32);
-        if index as usize == self.slots.len() {
-            if self.slots.len() >= MAX_ITEMS {
-                return Err(CapacityError::TooManyShapes { limit: MAX_ITEMS });
-            }
-            try_grow(&mut self.slots, 1)?;
-            try_grow(&mut self.generations, 1)?;
-            try_grow(&mut self.boxes, 1)?;
-            self.free.try_reserve_exact(self.slots.capacity())?;
-            self.layer_counts.try_reserve_exact(u64::BITS as usize - self.layer_counts.len())?;
+    #[inline]
+    pub fn try_reserve_one(&mut self) -> Result<u32, CapacityError> {
+        let index = self.first_free.unwrap_or(self.slots.len() as u32);
+        if self.first_free.is_none() {
+            self.try_reserve_slots(1)?;
         }
         self.trees[TreeKind::Static as usize].try_reserve(index)?;
         Ok(index)
     }
 
-    pub fn insert(&mut self, shape: Shape, layers: u64) -> Handle {
-        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
-        let slot = Slot { shape, layers, tree: None };
-        match self.slots.get_mut(index as usize) {
-            Some(vacant) => *vacant = slot,
-            None => {
-                self.slots.push(slot);
-                self.generations.push(0);
-                self.boxes.resize(self.slots.len().div_ceil(64), 0);
-            }
+    /// Makes room for this many in all.
+    pub fn try_reserve(&mut self, len: usize) -> Result<(), CapacityError> {
+        self.try_reserve_slots(len.saturating_sub(self.slots.len()))?;
+        Ok(self.trees[TreeKind::Static as usize].try_reserve_all(len)?)
+    }
+
+    #[inline]
+    fn try_reserve_slots(&mut self, more: usize) -> Result<(), CapacityError> {
+        if more > MAX_ITEMS - self.slots.len() {
+            return Err(CapacityError::TooManyShapes { limit: MAX_ITEMS });
         }
-        self.generations[index as usize] += 1;
-        self.len += 1;
-        self.count_layers(layers, 1);
+        let len = self.slots.len() + more;
+        self.slots.try_reserve(more)?;
+        self.generations.try_reserve(len.saturating_sub(self.generations.len()))?;
+        self.boxes.try_reserve(len.div_ceil(64).saturating_sub(self.boxes.len()))?;
+        Ok(self.layer_counts.try_reserve_exact(u64::BITS as usize - self.layer_counts.len())?)
+    }
+
+    pub fn insert(&mut self, shape: Shape, layers: u64) -> Handle {
+        let index = self.occupy(shape, layers);
         self.enter(index, TreeKind::Static);
         self.handle(index)
+    }
+
+    /// Stores a shape in the next slot, and leaves it out of the trees.
+    #[inline]
+    pub fn occupy(&mut self, shape: Shape, layers: u64) -> u32 {
+        let (slot, index) = (
+            Slot { shape, layers, tree: None },
+            self.first_free.unwrap_or(self.slots.len() as u32),
+        );
+        if self.first_free.is_some() {
+            self.first_free =
+                u32::try_from(core::mem::replace(&mut self.slots[index], slot).layers).ok();
+        } else {
+            self.slots.push(slot);
+            self.generations.lengthen(self.slots.len());
+            self.boxes.resize(self.slots.len().div_ceil(64), 0);
+        }
+        self.generations[index] += 1;
+        self.len += 1;
+        self.count_layers(layers, 1);
+        index
+    }
+
+    /// Puts slots that were only occupied into the tree.
+    pub fn enter_all(&mut self, indices: impl ExactSizeIterator<Item = u32>) {
+        let mut entries = Vec::with_capacity(indices.len());
+        entries.extend(indices.filter_map(|index| self.entry(index, TreeKind::Static)));
+        let (tree, are_many) =
+            (&mut self.trees[TreeKind::Static as usize], entries.len() >= self.len / 4);
+        if !(are_many && tree.try_repack(&entries).is_ok()) {
+            entries.into_iter().for_each(|entry| tree.insert(entry));
+        }
     }
 
     pub fn remove(&mut self, index: u32) {
         self.leave(index);
         self.count_layers(self.slot(index).layers, -1);
-        self.slots[index as usize].shape = Point::NAN.into();
+        self.slots[index].shape = Point::NAN.into();
         self.len -= 1;
-        let generation = &mut self.generations[index as usize];
+        let generation = &mut self.generations[index];
         *generation = generation.wrapping_add(1);
         // A slot that has run out of generations is retired, so no handle ever comes round again.
         if *generation != 0 {
-            self.free.push(index);
+            self.free(index);
         }
+    }
+
+    fn free(&mut self, index: u32) {
+        self.slots[index].layers = self.first_free.replace(index).map_or(u64::MAX, u64::from);
+    }
+
+    /// The vacant slots, in the order in which they will be used.
+    pub fn free_slots(&self) -> impl Iterator<Item = u32> {
+        let chain = core::iter::successors(self.first_free, |&index| {
+            u32::try_from(self.slot(index).layers).ok()
+        });
+        chain.chain(self.slots.len() as u32..self.generations.len() as u32)
+    }
+
+    /// Drops the vacant slots at the end, and returns how many are left. Their generations stay.
+    pub fn shrink_to_fit(&mut self) -> usize {
+        let mut free: Vec<_> = self.free_slots().collect();
+        let is_kept =
+            |&index: &u32| self.generations[index] % 2 == 1 || self.generations[index] == 0;
+        let len = (0..self.slots.len() as u32).rfind(is_kept).map_or(0, |last| last as usize + 1);
+        free.retain(|&index| (index as usize) < len);
+        self.first_free = None;
+        free.into_iter().rev().for_each(|index| self.free(index));
+        self.slots.truncate(len);
+        self.slots.shrink_to_fit();
+        self.generations.shrink_to_fit();
+        self.boxes.truncate(len.div_ceil(64));
+        self.boxes.shrink_to_fit();
+        self.trees.iter_mut().for_each(|tree| tree.shrink_to_fit(len));
+        len
+    }
+
+    /// Becomes a saved scene, whose slots have all been occupied in order.
+    #[cfg(feature = "serde")]
+    pub fn restore(&mut self, generations: &[u32], free: &[u32]) {
+        for (index, &generation) in (0..).zip(generations) {
+            self.generations[index] = generation;
+            self.len -= usize::from(generation % 2 == 0);
+        }
+        free.iter().rev().for_each(|&index| self.free(index));
+        self.enter_all(0..generations.len() as u32);
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn generations(&self) -> Vec<u32> {
+        self.generations.iter().copied().collect()
     }
 
     #[inline]
@@ -141,7 +211,25 @@ impl Scene {
             }
         }
         let editing = Editing(self, index);
-        edit(&mut editing.0.slots[index as usize].shape);
+        edit(&mut editing.0.slots[index].shape);
+    }
+
+    /// Inlined, so that a shape of a known kind is measured without a dispatch.
+    #[inline(always)]
+    pub fn set_shape(&mut self, index: u32, shape: Shape) {
+        let (rect, slot) =
+            (shape.as_shape().outer_rect().map(Rect::for_index), &mut self.slots[index]);
+        let is_plain = !matches!(shape, Shape::Aabb(_)) && !matches!(slot.shape, Shape::Aabb(_));
+        slot.shape = shape;
+        match (slot.tree, rect) {
+            (Some(TreeKind::Dynamic), Some(rect)) => {
+                if !is_plain {
+                    self.note_box(index, rect);
+                }
+                self.trees[TreeKind::Dynamic as usize].update(index, rect)
+            }
+            _ => self.moved(index),
+        }
     }
 
     fn moved(&mut self, index: u32) {
@@ -149,6 +237,9 @@ impl Scene {
             (Some(TreeKind::Dynamic), Some(rect)) => {
                 self.trees[TreeKind::Dynamic as usize].update(index, rect)
             }
+            // Scenery that changes within its box, as a grid does when a cell is set, is still scenery.
+            (Some(TreeKind::Static), Some(rect))
+                if self.trees[TreeKind::Static as usize].rect_of(index) == rect => {}
             _ => {
                 self.leave(index);
                 self.enter(index, TreeKind::Dynamic);
@@ -157,7 +248,7 @@ impl Scene {
     }
 
     pub fn set_layers(&mut self, index: u32, layers: u64) {
-        let slot = &mut self.slots[index as usize];
+        let slot = &mut self.slots[index];
         let (before, tree) = (core::mem::replace(&mut slot.layers, layers), slot.tree);
         self.count_layers(before, -1);
         self.count_layers(layers, 1);
@@ -167,15 +258,21 @@ impl Scene {
     }
 
     fn enter(&mut self, index: u32, tree: TreeKind) {
-        if let Some(rect) = self.measure(index) {
-            let slot = &mut self.slots[index as usize];
-            slot.tree = Some(tree);
-            self.trees[tree as usize].insert(Entry { rect, layers: slot.layers, id: index });
+        if let Some(entry) = self.entry(index, tree) {
+            self.trees[tree as usize].insert(entry);
         }
     }
 
+    /// What a tree is to hold for a slot, unless its shape is invalid.
+    #[inline]
+    fn entry(&mut self, index: u32, tree: TreeKind) -> Option<Entry> {
+        let (rect, slot) = (self.measure(index)?, &mut self.slots[index]);
+        slot.tree = Some(tree);
+        Some(Entry { rect, layers: slot.layers, id: index })
+    }
+
     fn leave(&mut self, index: u32) {
-        if let Some(tree) = self.slots[index as usize].tree.take() {
+        if let Some(tree) = self.slots[index].tree.take() {
             self.trees[tree as usize].remove(index);
         }
     }
@@ -239,16 +336,20 @@ impl Scene {
         })
     }
 
-    /// The box for a slot's shape, noting whether it is the shape. One that reaches past the range
-    /// of `f32` gets a box that every ray starts in.
+    /// The box for a slot's shape, noting whether it is the shape.
     #[inline]
     fn measure(&mut self, index: u32) -> Option<Rect> {
-        let shape = &self.slots[index as usize].shape;
-        let rect = shape.as_shape().outer_rect()?;
-        let saturated = (rect.min.cmpeq(Point::MIN) | rect.max.cmpeq(Point::MAX)).any();
-        let (word, is_box) =
-            (&mut self.boxes[index as usize / 64], matches!(shape, Shape::Aabb(_)) && !saturated);
+        let rect = self.slots[index].shape.as_shape().outer_rect().map(Rect::for_index);
+        self.note_box(index, rect.unwrap_or(Rect::EVERYTHING));
+        rect
+    }
+
+    fn note_box(&mut self, index: u32, rect: Rect) {
+        let shape = &self.slots[index].shape;
+        let (word, is_box) = (
+            &mut self.boxes[index as usize / 64],
+            matches!(shape, Shape::Aabb(_)) && rect != Rect::EVERYTHING,
+        );
         *word = *word & !(1 << (index % 64)) | u64::from(is_box) << (index % 64);
-        Some(if saturated { Rect::EVERYTHING } else { rect })
     }
 }

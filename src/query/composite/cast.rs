@@ -1,13 +1,13 @@
 //! The first touch of any two shapes, one of which moves in a straight line.
 
-use super::surface::{Cone, Exacting, SAME_ANGLE};
+use super::surface::{Cone, Exacting, SAME_ANGLE, facing};
 use super::traverse::{PartPair, off_edge, padded_radius, search_parts};
 use crate::exact::Path;
 use crate::float::{min, pow2, taxicab, unit};
 use crate::query::convex::{Impact, Pair};
 use crate::query::fast::{self, FastCast};
 use crate::query::results::Hit;
-use crate::shape::{Part, Proxy};
+use crate::shape::{Part, PartId, Proxy};
 use crate::tree::Metric;
 use glam::DVec2;
 
@@ -31,13 +31,12 @@ struct Rank {
     along_motion: f64,
     normal: [f64; 2],
     off_edge: f64,
-    edge: u32,
+    part: PartId,
 }
 
 struct First {
     rank: Rank,
     impact: Impact,
-    edge: Option<usize>,
     /// Where the hit is not plainly on one face, the cone of its pair and the tolerance for it.
     corner: Option<(Cone, Exacting)>,
 }
@@ -52,42 +51,53 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     search_parts(a, &b, metric, path.max_t, &mut |own, other| {
         let pair = Pair::new(own.convex, other.convex);
         let impact = impact(pair, path)?;
-        let hit = Hit::after_start(impact, path, None);
+        let hit = Hit::after_start(impact, path);
         let rank = Rank {
             time: impact.t,
             along_motion: hit.normal.as_dvec2().dot(direction),
             normal: hit.normal.as_dvec2().into(),
             off_edge: off_edge(other, impact.point),
-            edge: other.id.edge,
+            part: other.id,
         };
         first.as_ref().is_none_or(|first| rank < first.rank).then(|| {
             let tolerance = Exacting(TIMING * pair.size());
             let is_at_end = |part: Part<'_>, point: DVec2| {
-                part.outline.is_some()
-                    && part
-                        .convex
-                        .vertices
-                        .iter()
-                        .any(|end| taxicab(end.as_dvec2() - point) <= tolerance.0)
+                part.convex
+                    .vertices
+                    .iter()
+                    .any(|end| taxicab(end.as_dvec2() - point) <= tolerance.0)
             };
+            let ends = [
+                is_at_end(own, impact.point - direction * impact.t),
+                is_at_end(other, impact.point),
+            ];
             // With a radius there is one normal at any touch, and the first touch is on the surface.
             let may_be_hidden = pair.radius_sum() <= tolerance.0
-                && (is_at_end(other, impact.point)
-                    || is_at_end(own, impact.point - direction * impact.t));
+                && (ends[0] && own.outline.is_some()
+                    || ends[1] && other.outline.is_some()
+                    || ends == [true; 2] && own.id.child.or(other.id.child).is_some());
             let parts = PartPair::new(own, direction * impact.t, other);
             let cone = may_be_hidden.then(|| Cone::of(&parts, heading, &tolerance)).flatten();
             let corner = cone.map(|cone| (cone, tolerance));
-            first = Some(First { rank, impact, edge: other.id.edge_number(), corner });
+            first = Some(First { rank, impact, corner });
             min(hit.t.next_up(), path.max_t)
         })
     });
-    let First { mut impact, edge, corner, .. } = first?;
+    let First { mut rank, mut impact, corner } = first?;
     if let Some((cone, tolerance)) = corner
         && let (Some(cone), _) =
             cone.with_neighbours((a, direction * impact.t, &b), heading, &tolerance)
     {
-        let wall = cone.gentlest(&|normal| normal.dot(heading) < -SAME_ANGLE);
-        impact.normal = wall.map_or(impact.normal, |wall| wall.normal);
+        // In a hollow, as between two faces that are hit at once, it is the more head-on.
+        let hinders = |normal: DVec2| normal.dot(heading) < -SAME_ANGLE;
+        let head_on = facing(cone.walls().map(|wall| wall.normal), -heading);
+        let is_wanted = |normal: DVec2| hinders(normal) && (!cone.is_hollow() || normal == head_on);
+        if let Some(wall) = cone.gentlest(&is_wanted) {
+            impact.normal = wall.normal;
+            if wall.part.child != rank.part.child {
+                (impact.point, rank.part) = (wall.point, wall.part);
+            }
+        }
     }
-    Some(Hit::after_start(impact, path, edge))
+    Some(Hit::after_start(impact, path).on(rank.part))
 }

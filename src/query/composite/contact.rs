@@ -1,15 +1,16 @@
-//! The contact of any two shapes. With an outline it is a face of the surface, found by the way out.
+//! The contact of any two shapes. With many parts it is a face of the surface, found by the way out.
 
 use super::large;
 use super::overlap::{proxies_intersect, proxies_penetrate};
+use super::push_out::MAX_PAIRS;
 use super::rounding::round_exit;
 use super::surface::{Cone, Exacting, SAME_ANGLE, facing, is_open_towards};
-use super::traverse::{PartPair, off_edge, search_near};
+use super::traverse::{PartPair, either_union, off_edge, search_near};
 use super::way_out::{Exit, Judge, Limits, WayOut};
 use crate::float::{compare, is_greater, max, min, narrow, positive, ulp, unit};
 use crate::query::convex::{Axis, Pair, clip, outward};
 use crate::query::results::Contact;
-use crate::shape::{Parts, Proxy};
+use crate::shape::{PartId, Parts, Proxy};
 use glam::DVec2;
 
 /// A way out is shallow up to this share of the smaller shape's diagonal.
@@ -27,7 +28,9 @@ pub fn proxy_contact(a: Proxy<'_>, b: Proxy<'_>) -> Option<Contact> {
         (Proxy::Convex(a), Proxy::Convex(b)) => {
             large::contact(Pair::new(a, b), large::axis(Pair::new(a, b)))
         }
-        (Proxy::Outline(_), _) | (_, Proxy::Outline(_)) => with_outline(a, b, penetrating),
+        (Proxy::Outline(_) | Proxy::Union(_), _) | (_, Proxy::Outline(_) | Proxy::Union(_)) => {
+            with_parts(a, b, penetrating)
+        }
     };
     Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
 }
@@ -40,7 +43,7 @@ struct Push {
     offset: DVec2,
 }
 
-fn with_outline(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
+fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
     // The same shape moves in either order of the arguments, so both give one answer. A large convex shape
     // never does, as that would allocate.
     let rank = |shape: Proxy<'_>| {
@@ -51,7 +54,7 @@ fn with_outline(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
             } else if let Proxy::Outline(_) = shape {
                 1
             } else {
-                2
+                2 + u8::from(shape.index().is_some())
             },
         );
         (kind, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
@@ -90,17 +93,17 @@ pub fn shallow_way_out(
                 || is_free((origin + clear.offset).as_vec2())
                 || round_exit(a.bounds(), origin, exit, is_free).is_some())
     };
-    let pairs = if a.index().is_some() && b.index().is_some() {
-        MAX_PARTS * MAX_PARTS / 4
-    } else {
-        MAX_PARTS
-    };
+    // Among solid parts, only the whole search can tell a real face from a hidden one.
+    let most = if either_union(a, b).is_some() { MAX_PAIRS } else { MAX_PARTS };
+    let pairs =
+        if a.index().is_some() && b.index().is_some() { MAX_PARTS * MAX_PARTS / 4 } else { most };
     let shallow =
         Limits { distance: SHALLOW * min(a.bounds().diagonal(), b.bounds().diagonal()), pairs };
-    let mut search = WayOut::new(a, origin, &b);
+    let surface = b.surface();
+    let mut search = WayOut::new(a.surface(), origin, &surface);
     let found = search.find(shallow, judge);
     found
-        .or_else(|| search.find(Limits { distance: f64::INFINITY, pairs: MAX_PARTS }, judge))
+        .or_else(|| search.find(Limits { distance: f64::INFINITY, pairs: most }, judge))
         .ok_or(search.at_least)
 }
 
@@ -224,7 +227,7 @@ fn real_normals(parts: &PartPair<'_>) -> [DVec2; 2] {
 #[derive(Clone, Copy)]
 struct Mark {
     point: DVec2,
-    edge: Option<usize>,
+    part: PartId,
     /// The least of these is the best.
     rank: [f64; 4],
 }
@@ -247,12 +250,21 @@ fn along(a: Proxy<'_>, b: Proxy<'_>, Push { normal, depth, offset: shift }: Push
         let (gap, slack) = (pair.gap(pair.axis()), slack + pair.noise());
         let mark = |point: DVec2, rank: [f64; 2]| Mark {
             point,
-            edge: other.id.edge_number(),
-            rank: [rank[0], rank[1], off_edge(other, point), other.id.edge.into()],
+            part: other.id,
+            rank: [
+                rank[0],
+                rank[1],
+                off_edge(other, point),
+                other.id.child.unwrap_or(other.id.edge).into(),
+            ],
         };
         if gap > slack || pair.gap(pair.along(normal)) < -slack {
             if first.is_none() {
-                mark(pair.nearest().1, [max(gap, 0.0), 0.0]).offer(&mut nearest);
+                mark(
+                    pair.nearest().1 + pair.axis().normal * f64::from(pair.b.radius),
+                    [max(gap, 0.0), 0.0],
+                )
+                .offer(&mut nearest);
             }
             return Some(if first.is_none() {
                 nearest.map_or(gap, |nearest: Mark| nearest.rank[0]) + slack
@@ -279,14 +291,16 @@ fn along(a: Proxy<'_>, b: Proxy<'_>, Push { normal, depth, offset: shift }: Push
         }
         Some(slack)
     });
-    let fallback = Mark { point: b.vertices()[0].as_dvec2(), edge: None, rank: [0.0; 4] };
+    let fallback =
+        Mark { point: b.bounds().core.min.as_dvec2(), part: PartId::default(), rank: [0.0; 4] };
     let first = first.or(nearest).unwrap_or(fallback);
     let is_apart = |other: &Mark| normal.perp_dot(other.point - first.point).abs() > 2.0 * slack;
     let second = last.filter(is_apart).or(sunk.filter(is_apart)).unwrap_or(first);
     Contact {
         normal: normal.as_vec2(),
         depth: positive(depth),
-        edge: first.edge,
+        edge: first.part.edge_number(),
+        part: first.part.child_number(),
         points: [narrow(first.point), narrow(second.point)],
     }
 }

@@ -3,18 +3,18 @@
 use super::fill;
 use super::overlap::{enters, proxies_intersect, proxies_penetrate};
 use crate::exact::{RadiusSum, segment_distance};
-use crate::shape::{Convex, Parts, Placed, Point, Proxy};
+use crate::shape::{Convex, Parts, Point, Proxy};
 use crate::tree::Rect;
 
+/// `b` is no union, and `a` is one only if its children do not overlap, so that their edges have an even-odd fill.
 pub fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     match a {
         Proxy::Convex(a) => {
             b.vertices().iter().all(|&center| contains_disc(a, center, b.bounds().radius))
         }
-        Proxy::Outline(a) if b.bounds().radius > 0.0 => contains_rounded(a, b),
-        Proxy::Outline(a) => {
-            contains_edges(Proxy::Outline(a), b)
-                && !(b.is_filled() && any_boundary_in(a, b, enters))
+        Proxy::Outline(_) | Proxy::Union(_) if b.bounds().radius > 0.0 => contains_rounded(a, b),
+        Proxy::Outline(_) | Proxy::Union(_) => {
+            contains_edges(a, b) && !(b.is_filled() && any_boundary_in(a, b, enters))
         }
     }
 }
@@ -33,8 +33,8 @@ fn contains_disc(a: Convex<'_>, center: Point, radius: f32) -> bool {
 }
 
 /// With no boundary inside it, a rounded shape is all filled or all not.
-fn contains_rounded(a: Placed<'_>, b: Proxy<'_>) -> bool {
-    Proxy::Outline(a).fills(b.vertices()[0]) && !any_boundary_in(a, b, proxies_penetrate)
+fn contains_rounded(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+    a.fills(b.vertices()[0]) && !any_boundary_in(a, b, proxies_penetrate)
 }
 
 /// Whether `b`'s edges lie in `a`, and so does its fill right beside them. An edge can only leave
@@ -52,9 +52,8 @@ fn contains_edges(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 }
 
 /// Whether a part of the boundary of `a`'s fill, such as a hole's, is `inside` of `b`.
-fn any_boundary_in(a: Placed<'_>, b: Proxy<'_>, inside: fn(Proxy<'_>, Proxy<'_>) -> bool) -> bool {
+fn any_boundary_in(a: Proxy<'_>, b: Proxy<'_>, inside: fn(Proxy<'_>, Proxy<'_>) -> bool) -> bool {
     let is_inside = |ends: [Point; 2]| inside(Proxy::sharp(&ends), b);
     let rect = b.bounds().rect();
-    Proxy::Outline(a)
-        .any_edge(rect, &mut |edge| is_inside(edge) && fill::any_boundary(a, edge, &is_inside))
+    a.any_edge(rect, &mut |edge| is_inside(edge) && fill::any_boundary(a, edge, &is_inside))
 }

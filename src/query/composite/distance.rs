@@ -2,7 +2,7 @@
 
 use super::fill;
 use super::overlap::proxies_intersect;
-use super::traverse::{any_parts, off_edge, padded_radius, search_parts};
+use super::traverse::{any_child, any_parts, either_union, off_edge, padded_radius, search_parts};
 use crate::float::{max, positive, sqrt};
 use crate::query::convex::Pair;
 use crate::shape::Proxy;
@@ -20,6 +20,13 @@ pub fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
 /// A point of both, if they intersect.
 pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
     let mut found = None;
+    if let Some((union, other)) = either_union(a, b) {
+        any_child(union, other, &mut |child| {
+            found = common_point(child, other);
+            found.is_some()
+        });
+        return found;
+    }
     any_parts(a, b, &mut |a, b| {
         let touch = proxies_intersect(Proxy::Convex(a.convex), Proxy::Convex(b.convex));
         found = touch.then(|| Pair::new(a.convex, b.convex).common_point());

@@ -1,9 +1,9 @@
 //! Where the edges of one shape meet the even-odd fill of another, exactly. Radii are ignored.
 
-use super::traverse::any_parts;
+use super::traverse::{any_child, any_parts};
 use crate::exact::{ImplicitPoint, cross_properly, orientation};
 use crate::float::{lexical, sorted};
-use crate::shape::{Convex, Placed, Point, Proxy, Stretch, edges};
+use crate::shape::{Convex, Point, Proxy, Stretch, edges};
 use crate::tree::Rect;
 
 /// A vertex of `a` in the fill of an indexed `b`, which there must be if no parts touch and `a` is
@@ -78,10 +78,13 @@ pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> 
             from_edges(ends(a, own.id.edge), ends(b, other.id.edge))
         })
     };
-    any_segment(a, &mut |a| any_segment(b, &mut |b| from_parts(a, b)))
+    any_segment(a, b, &mut |a| any_segment(b, a, &mut |b| from_parts(a, b)))
 }
 
-fn any_segment(proxy: Proxy<'_>, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+fn any_segment(proxy: Proxy<'_>, near: Proxy<'_>, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    if let Proxy::Union(union) = proxy {
+        return any_child(union, near, &mut |child| any_segment(child, near, test));
+    }
     match proxy.small() {
         Some(convex) => edges(convex.vertices).any(|ends| test(Proxy::sharp(&ends))),
         None => test(proxy),
@@ -90,23 +93,19 @@ fn any_segment(proxy: Proxy<'_>, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> boo
 
 /// Whether `test` holds for some part of `edge` that has the fill on just one side, which is so
 /// where an odd number of edges lie on each other.
-pub fn any_boundary(
-    outline: Placed<'_>,
-    edge: [Point; 2],
-    test: &dyn Fn([Point; 2]) -> bool,
-) -> bool {
+pub fn any_boundary(shape: Proxy<'_>, edge: [Point; 2], test: &dyn Fn([Point; 2]) -> bool) -> bool {
     let [mut from, end] = sorted(edge);
     while from != end {
         let (mut to, mut odd) = (end, false);
-        for other in
-            outline.edges_near(Rect::around(&[from, end])).map(|other| sorted(outline.edge(other)))
-        {
+        shape.any_edge(Rect::around(&[from, end]), &mut |other| {
+            let other = sorted(other);
             if other.iter().all(|&point| orientation(edge, point).is_eq()) {
                 odd ^= lexical(other[0], from).is_le() && lexical(from, other[1]).is_lt();
                 let change = other.into_iter().find(|&point| lexical(from, point).is_lt());
                 to = change.map_or(to, |change| sorted([change, to])[0]);
             }
-        }
+            false
+        });
         if odd && test([from, to]) {
             return true;
         }
@@ -118,10 +117,10 @@ pub fn any_boundary(
 pub fn has_area(proxy: Proxy<'_>) -> bool {
     match proxy {
         Proxy::Convex(convex) => convex.has_solid_core(),
-        Proxy::Outline(outline) => {
-            outline.is_filled()
+        Proxy::Outline(_) | Proxy::Union(_) => {
+            proxy.is_filled()
                 && proxy
-                    .any_edge(Rect::EVERYTHING, &mut |edge| any_boundary(outline, edge, &|_| true))
+                    .any_edge(Rect::EVERYTHING, &mut |edge| any_boundary(proxy, edge, &|_| true))
         }
     }
 }

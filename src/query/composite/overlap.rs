@@ -1,6 +1,7 @@
 //! Whether any two shapes meet, or do more than that, exactly.
 
-use super::traverse::any_parts;
+use super::seam::is_in_region;
+use super::traverse::{any_child, any_parts, either_union};
 use super::{crossing, fill};
 use crate::exact::ImplicitPoint;
 use crate::query::convex::overlap;
@@ -16,6 +17,9 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return overlap::within(a, b, near);
     }
+    if let Some((union, other)) = either_union(a, b) {
+        return any_child(union, other, &mut |child| within(child, other, near));
+    }
     any_parts(a, b, &mut |a, b| overlap::within(a.convex, b.convex, near))
         || fill::either_inside(a, b).is_some()
 }
@@ -23,6 +27,10 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
 pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return overlap::penetrate(a, b);
+    }
+    if let Some((union, other)) = either_union(a, b) {
+        return any_child(union, other, &mut |child| proxies_penetrate(child, other))
+            || is_in_region(other, union);
     }
     if a.bounds().radius > 0.0 || b.bounds().radius > 0.0 {
         return within(a, b, Ordering::is_lt);

@@ -52,7 +52,8 @@ pub fn push_out(
         // Rounding can free a shape a little short of the surface.
         let distance = f64::from(max)
             + 2.0 * ulp(a.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
-        WayOut::new(a, DVec2::ZERO, b)
+        let surface = only.map(Proxy::surface);
+        WayOut::new(a.surface(), DVec2::ZERO, surface.as_ref().map_or(b, |surface| surface))
             .find(Limits { distance, pairs: MAX_PAIRS }, &mut |exit, _| frees(exit));
     }
     push

@@ -6,25 +6,42 @@ use super::overlap::proxies_penetrate;
 use super::traverse::{any_parts_of, search_parts};
 use crate::exact::orientation;
 use crate::float::{lexical, sorted, widened};
-use crate::shape::{Part, Parts, Point, Proxy, Stretch};
+use crate::shape::{Part, Parts, Placed, Point, Proxy, Stretch, Union};
 use crate::tree::{Metric, Rect, STOP};
 use core::cmp::Ordering;
 
 pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
-    b.any_shape(a.bounds().rect(), &mut |_, shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
+    b.any_shape(a.bounds().rect(), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
 }
 
 /// For a shape that penetrates none of `b`'s: whether a part of it with no width lies where they meet.
 pub fn is_in_seam(a: Proxy<'_>, b: &dyn Parts) -> bool {
+    !a.is_solid() && lies_between(a, b, true)
+}
+
+/// The same for one union, which is asked as a polygon of its region would be. Two solid children that meet
+/// in a mere point then leave that point outside.
+pub fn is_in_region(a: Proxy<'_>, b: Union<'_>) -> bool {
+    !matches!(a, Proxy::Convex(convex) if convex.has_area())
+        && lies_between(a, &Proxy::Union(b), false)
+}
+
+#[inline(never)]
+fn lies_between(a: Proxy<'_>, b: &dyn Parts, closes_pinches: bool) -> bool {
     let mut tested = None;
     let test = &mut |own: Part<'_>, _: Part<'_>| {
         let vertices = own.convex.vertices;
         let ends = vertices.iter().copied().fold([vertices[0]; 2], widened);
         let is_inside = tested.replace(ends) != Some(ends)
-            && if ends[0] == ends[1] { is_surrounded(ends[0], b) } else { is_pinched(ends, b) };
+            && !own.convex.has_area()
+            && if ends[0] == ends[1] {
+                is_surrounded(ends[0], b)
+            } else {
+                is_pinched(ends, b, closes_pinches)
+            };
         is_inside.then_some(STOP)
     };
-    !a.is_solid() && search_parts(a, b, Metric::distance(0.0), 0.0, test) == STOP
+    search_parts(a, b, Metric::distance(0.0), 0.0, test) == STOP
 }
 
 /// Whether edges pass through a point, and every one of them has a fill on both sides.
@@ -32,13 +49,13 @@ fn is_surrounded(point: Point, b: &dyn Parts) -> bool {
     let (rect, mut is_on_edge) = (Rect::around(&[point]), false);
     let is_seam = |end: Point| {
         let mut filled = [false; 2];
-        b.any_shape(rect, &mut |_, shape| {
+        b.any_shape(rect, &mut |shape| {
             let [left, right] = Stretch::at(point, [point, end]).filled_sides(shape);
             filled = [filled[0] || left, filled[1] || right];
             filled == [true; 2]
         })
     };
-    let is_open = b.any_shape(rect, &mut |_, shape| {
+    let is_open = b.any_shape(rect, &mut |shape| {
         shape.any_edge(rect, &mut |edge| {
             let mut ends = edge.into_iter().filter(|&end| end != point && is_on(point, edge));
             ends.any(|end| {
@@ -51,12 +68,17 @@ fn is_surrounded(point: Point, b: &dyn Parts) -> bool {
 }
 
 /// Whether two parts meet on a segment, between its ends, one from each side.
-fn is_pinched(segment: [Point; 2], b: &dyn Parts) -> bool {
+fn is_pinched(segment: [Point; 2], b: &dyn Parts, closes_pinches: bool) -> bool {
+    let is_line =
+        |part: Part<'_>| !part.convex.has_area() && !part.outline.is_some_and(Placed::is_filled);
     any_parts_of(Proxy::sharp(&segment), b, &mut |_, left| {
         let Some([from, to]) = touch(segment, left, Ordering::Greater) else { return false };
         any_parts_of(Proxy::sharp(&[from, to]), b, &mut |_, right| {
-            touch(segment, right, Ordering::Less)
-                .is_some_and(|[low, high]| lexical(low, to).is_le() && lexical(from, high).is_le())
+            touch(segment, right, Ordering::Less).is_some_and(|[low, high]| {
+                let shared = lexical(sorted([low, from])[1], sorted([high, to])[0]);
+                shared.is_lt()
+                    || shared.is_eq() && (closes_pinches || is_line(left) && is_line(right))
+            })
         })
     })
 }

@@ -265,6 +265,10 @@ impl Cone {
             .filter(|wall| hinders(wall.normal))
     }
 
+    pub fn is_hollow(&self) -> bool {
+        self.span() > 2.0 + SAME_ANGLE
+    }
+
     pub fn walls(&self) -> [Wall; 2] {
         self.0.map(|end| end.wall)
     }

@@ -2,7 +2,7 @@
 
 use crate::float::{offset, round_up, taxicab};
 use crate::query::convex::{NOISE, Pair, from_segment};
-use crate::shape::{Part, Parts, Proxy};
+use crate::shape::{Part, Parts, Proxy, Union};
 use crate::tree::{Branch, Metric, Rect, STOP};
 use glam::DVec2;
 
@@ -15,7 +15,18 @@ pub fn search_parts(
     limit: f32,
     visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
 ) -> f32 {
-    search_from(a.branch(), a, b, metric, limit, visit)
+    let Proxy::Union(union) = a else { return search_from(a.branch(), a, b, metric, limit, visit) };
+    union.search_children(
+        b.bounds().rect().for_index(),
+        metric.reversed(),
+        limit,
+        &mut |number, child, limit| {
+            let metric = metric.widened(child.bounds().radius.into());
+            search_parts(child, b, metric, limit, &mut |own, other| {
+                visit(own.in_child(number), other)
+            })
+        },
+    )
 }
 
 fn search_from(
@@ -90,15 +101,34 @@ pub fn any_parts_of(
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
 ) -> bool {
     let visit = &mut |a: Part<'_>, b: Part<'_>| test(a, b).then_some(STOP);
-    let limit = match a.small().map(|convex| convex.vertices) {
+    let limit = match a.ends() {
         // The box of a long slanted segment holds far more edges than the segment meets.
-        Some(&[from, to]) => {
+        Some([from, to]) => {
             let metric = Metric::cast(offset(from, to), a.bounds().radius.into());
             search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
         }
         _ => search_parts(a, b, Metric::distance(a.bounds().radius.into()), 0.0, visit),
     };
     limit == STOP
+}
+
+/// Whether `test` holds for some child of a union, among those that may touch `other`.
+#[inline(never)]
+pub fn any_child(
+    union: Union<'_>,
+    other: Proxy<'_>,
+    test: &mut dyn FnMut(Proxy<'_>) -> bool,
+) -> bool {
+    union.any_near(other.bounds(), other.ends(), &mut |_, child| child.if_proxy(test))
+}
+
+/// Either shape that is a union, `b` first, with the other.
+#[inline]
+pub fn either_union<'a>(a: Proxy<'a>, b: Proxy<'a>) -> Option<(Union<'a>, Proxy<'a>)> {
+    match (a, b) {
+        (other, Proxy::Union(union)) | (Proxy::Union(union), other) => Some((union, other)),
+        _ => None,
+    }
 }
 
 /// The squared distance of a point from a part's own edge, to tell which edge of a run it is on.

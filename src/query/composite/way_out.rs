@@ -8,12 +8,15 @@
 use super::traverse::{PartPair, search_near};
 use crate::float::{is_greater, max, min, narrow, offset, pow2, sorted, sqrt, taxicab, ulp, unit};
 use crate::query::convex::{Curve, Face, NOISE, Pair};
-use crate::shape::{Bounds, Convex, Part, PartId, Parts, Proxy, StoredPart};
+use crate::shape::{Bounds, Convex, OwnPart, Part, PartId, Parts, Proxy, StoredPart};
 use crate::tree::Rect;
 use glam::DVec2;
 
 /// Each round looks this many times as far as the last.
 const GROWTH: f64 = 3.0;
+
+/// Bounds the time where a few parts cross each other again and again.
+const MAX_LOOKS: usize = 1 << 21;
 
 /// A place on the surface.
 #[derive(Clone, Copy)]
@@ -79,6 +82,8 @@ pub struct WayOut<'a> {
     radius: f64,
     best: Option<Exit>,
     walked: usize,
+    /// How many pairs have been looked at for the places that the judge refused.
+    looks: usize,
 }
 
 impl<'a> WayOut<'a> {
@@ -94,6 +99,7 @@ impl<'a> WayOut<'a> {
             radius: 0.0,
             best: None,
             walked: 0,
+            looks: 0,
         }
     }
 
@@ -142,13 +148,13 @@ impl<'a> WayOut<'a> {
         search_near(self.a, self.origin, self.b, reach, &mut |&PartPair { pair, own, other }| {
             let gap = pair.gap(pair.axis());
             (gap < least).then(|| {
-                (least, deepest) = (gap, Some((own.id.edge, StoredPart::of(other))));
+                (least, deepest) = (gap, Some((OwnPart::of(own), StoredPart::of(other))));
                 max(gap, 0.0)
             })
         });
-        let ((edge, other), mut ends) = (deepest?, Default::default());
+        let ((own, other), mut ends) = (deepest?, Default::default());
         let other = other.part();
-        let parts = PartPair::new(self.a.part(edge, &mut ends)?, self.origin, other);
+        let parts = PartPair::new(own.part(self.a, &mut ends)?, self.origin, other);
         let (slack, noise) = (self.slack(DVec2::ZERO), parts.pair.noise());
         if -least > reach + slack {
             self.at_least = -least;
@@ -170,13 +176,13 @@ impl<'a> WayOut<'a> {
         self.walked = 0;
         search_near(self.a, self.origin, self.b, radius, &mut |parts| {
             self.walk_faces(parts, radius, judge);
-            if self.walked > most {
+            if self.walked > most || self.looks > MAX_LOOKS {
                 Some(-1.0)
             } else {
                 self.best.map(|best| best.length() + best.noise)
             }
         });
-        self.walked <= most
+        self.walked <= most && self.looks <= MAX_LOOKS
     }
 
     fn walk_faces(&mut self, parts: &PartPair<'_>, radius: f64, judge: Judge<'_>) {
@@ -230,7 +236,8 @@ impl<'a> WayOut<'a> {
         let noise = parts.pair.noise();
         let is_flat = matches!(face.curve, Curve::Line { .. });
         let first = Exit { offset, normals: [normal; 2], is_flat, noise, part: parts.other.id };
-        let mut took_steps = false;
+        let (core, origin, mut took_steps) =
+            (Bounds { radius: 0.0, ..self.bounds }, self.origin, false);
         for &sign in signs {
             let (mut place, mut exit, mut stride) = (start, first, 2.0 * self.slack(offset));
             // Nothing is free nearer than the last round looked.
@@ -244,7 +251,13 @@ impl<'a> WayOut<'a> {
                 }
                 exit.offset = face.at(place).0;
             }
-            while exit.length() <= radius && self.best.is_none_or(|best| exit.beats(&best)) {
+            let is_in_range = |exit: &Exit| {
+                core.extent(origin + exit.offset).max_element() <= f64::from(f32::MAX)
+            };
+            while exit.length() <= radius
+                && is_in_range(&exit)
+                && self.best.is_none_or(|best| exit.beats(&best))
+            {
                 let mut ahead =
                     Ahead { face, place, sign, slack: self.slack(exit.offset), noise, next: None };
                 if exit.offset.dot(exit.normals[0]) < -ahead.slack - noise {
@@ -275,6 +288,7 @@ impl<'a> WayOut<'a> {
                                 .gap(pair.shifted(exit.offset).along(-exit.normals[0]));
                             is_squeezed |= across.abs() <= 2.0 * ahead.slack;
                             ahead.add(pair);
+                            self.looks += 1;
                             None
                         },
                     );
@@ -307,7 +321,7 @@ impl<'a> WayOut<'a> {
         };
         let sum = convex.vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
         let middle = narrow(sum / convex.vertices.len() as f64 + self.origin + offset);
-        self.b.any_shape(Rect::around(&[middle]), &mut |_, shape| {
+        self.b.any_shape(Rect::around(&[middle]), &mut |shape| {
             shape.index().is_some() && shape.fills(middle)
         })
     }

@@ -7,6 +7,7 @@
 mod bounds;
 mod cast;
 mod cast_closed;
+mod children;
 mod closed;
 mod closest;
 mod contact;
@@ -19,13 +20,16 @@ mod lanes;
 mod overlap;
 mod sized;
 mod verdict;
+mod walk;
 
 pub use cast::{FastCast, cast_pair};
 pub use cast_closed::cast;
+pub use children::{any_cast, any_overlap, cast_children};
 pub use closest::closest_points;
 pub use contact::contact;
 pub use contact_boxes::{box_contact, disc_box_contact};
 pub use overlap::{distance, intersects, overlap};
+pub use walk::walk;
 
 #[cfg(test)]
 mod tests;

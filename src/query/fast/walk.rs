@@ -1,0 +1,112 @@
+//! A ray through a tile grid, cell by cell (Amanatides and Woo), for as long as rounding leaves no doubt.
+
+use super::{FastCast, any_cast};
+use crate::exact::Path;
+use crate::float::{min, pow2};
+use crate::query::convex::Impact;
+use crate::query::results::Hit;
+use crate::shape::{AsShape, Point, Tile, TileGrid};
+use crate::tree::Rect;
+use core::hint::select_unpredictable;
+use glam::{BVec2, DVec2};
+
+/// The time of a line has four roundings of 2^-53, so two that differ by more than this share are in order.
+const DOUBT: f64 = pow2(-48);
+
+/// The answer, or `None` for a start outside the grid or in a solid cell, and for a tie that matters.
+#[inline(never)]
+pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
+    let Rect { min: low, max: high } = grid.rect()?;
+    if !(path.is_valid() && (low.cmplt(origin) & origin.cmplt(high)).all()) {
+        return None;
+    }
+    let (grid, start, direction) = (grid.grid(), origin.as_dvec2(), path.direction());
+    let [columns, rows] = &grid.lines;
+    let (mut column, mut row) = (columns.cell_at(start.x), rows.cell_at(start.y));
+    let is_empty = |column: u32, row: u32| {
+        column >= columns.cells()
+            || row >= rows.cells()
+            || grid.tile(grid.number([column, row])) == Tile::EMPTY
+    };
+
+    // On a line it touches the cells behind that too, and if it runs along the line it always will.
+    let (on_x, on_y) = (columns.at(column) == origin.x, rows.at(row) == origin.y);
+    if on_x | on_y {
+        let (left, below) = (column - u32::from(on_x), row - u32::from(on_y));
+        let is_clear = is_empty(column, row)
+            && is_empty(left, row)
+            && is_empty(column, below)
+            && is_empty(left, below);
+        if !is_clear || on_x && direction.x == 0.0 || on_y && direction.y == 0.0 {
+            return None;
+        }
+    }
+
+    // A zero counts as forwards, where the next line is infinitely late.
+    let (slowness, end) = (1.0 / (direction + 0.0), min(f64::from(path.max_t), f64::MAX / 2.0));
+    let (right, up) = (u32::from(slowness.x > 0.0), u32::from(slowness.y > 0.0));
+    let (step_x, step_y) = ((2 * right).wrapping_sub(1), (2 * up).wrapping_sub(1));
+    let time_x = |column: u32| (f64::from(columns.at(column + right)) - start.x) * slowness.x;
+    let time_y = |row: u32| (f64::from(rows.at(row + up)) - start.y) * slowness.y;
+    let (mut next_x, mut next_y) = (time_x(column), time_y(row));
+    // When it came into this cell, and by which side, unless that is its start or a corner.
+    let (mut t, mut side) = (0.0, None);
+    loop {
+        let number = grid.number([column, row]);
+        match grid.tile(number) {
+            Tile::EMPTY => {}
+            Tile::FULL => {
+                let across = BVec2::new(side? == 0, side? == 1);
+                let corner = Point::new(columns.at(column + 1 - right), rows.at(row + 1 - up));
+                let normal = DVec2::select(across, DVec2::ONE.copysign(-slowness), DVec2::ZERO);
+                let point = DVec2::select(across, corner.as_dvec2(), start + direction * t);
+                let hit = Hit::after_start(Impact { t, normal, point }, *path);
+                return (t < end * (1.0 - DOUBT))
+                    .then_some(Some(Hit { part: Some(number as usize), ..hit }));
+            }
+            _ => {
+                let mut outcome = FastCast::Never;
+                let mut pieces = 0;
+                grid.any_in([column, row], Point::ZERO, &mut |_, piece| {
+                    (outcome, pieces) = (any_cast(&origin.as_shape(), path, piece), pieces + 1);
+                    false
+                });
+                match outcome {
+                    FastCast::Never if pieces == 1 => {}
+                    // On the cell's far side, the next tile might be hit at the same time.
+                    FastCast::At(impact)
+                        if pieces == 1
+                            && (side.is_some() || t == 0.0)
+                            && impact.t < min(next_x, next_y) * (1.0 - pow2(-20)) =>
+                    {
+                        return Some(Some(Hit {
+                            part: Some(number as usize),
+                            ..Hit::after_start(impact, *path)
+                        }));
+                    }
+                    _ => return None,
+                }
+            }
+        }
+        t = min(next_x, next_y);
+        if t > end * (1.0 + DOUBT) {
+            return Some(None);
+        }
+        let lead = next_x - next_y;
+        if lead.abs() <= DOUBT * t {
+            let (across, above) = (column.wrapping_add(step_x), row.wrapping_add(step_y));
+            (is_empty(across, row) && is_empty(column, above)).then_some(())?;
+            (column, row, side) = (across, above, None);
+        } else {
+            // Without a branch, which would be wrong half the time.
+            let is_x = lead < 0.0;
+            column = column.wrapping_add(select_unpredictable(is_x, step_x, 0));
+            row = row.wrapping_add(select_unpredictable(is_x, 0, step_y));
+            side = Some(usize::from(!is_x));
+        }
+        if (column >= columns.cells()) | (row >= rows.cells()) {
+            return Some(None);
+        }
+        (next_x, next_y) = (time_x(column), time_y(row));
+    }
+}

@@ -1,0 +1,135 @@
+//! A shape that is the union of others, as the general algorithms see a compound and a tile grid.
+
+use super::{Bounds, Part, PartId, Parts, Point, Proxy, ShapeRef};
+use crate::float::offset;
+use crate::tree::{Branch, Metric, Rect, STOP};
+
+/// Gets a child's number and its shape, and says whether the answer is found.
+pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
+
+/// Gets the same, and returns the limit of a search from then on.
+pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> f32;
+
+/// A source of numbered shapes. Each is shown as `translated(offset)` would leave it. Several may share
+/// a number, and one may be a union itself.
+pub trait Children {
+    /// The box around them all, before any move.
+    fn rect(&self) -> Rect;
+
+    /// Whether `test` holds for one of those whose boxes overlap `rect`, which is given before the move.
+    fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool;
+
+    /// Whether `test` holds for one of those with this number.
+    fn any_numbered(&self, number: u32, test: Test<'_>) -> bool;
+
+    /// Visits those that `metric` cannot put beyond `limit`, and returns the last limit.
+    fn search(
+        &self,
+        view: Union<'_>,
+        from: Rect,
+        metric: &Metric,
+        limit: f32,
+        visit: Visit<'_>,
+    ) -> f32;
+}
+
+#[derive(Clone, Copy)]
+pub struct Union<'a> {
+    pub children: &'a dyn Children,
+    pub offset: Point,
+    /// Whether a search may leave out children that have others all round them.
+    pub skips_buried: bool,
+}
+
+impl<'a> Union<'a> {
+    pub fn new(children: &'a dyn Children, offset: Point) -> Self {
+        Self { children, offset, skips_buried: false }
+    }
+
+    /// At least the box around the children.
+    #[inline(never)]
+    pub fn rect(self) -> Rect {
+        let rect = self.children.rect();
+        if self.offset == Point::ZERO {
+            rect
+        } else {
+            rect.moved_outwards(self.offset, self.rounding())
+        }
+    }
+
+    fn rounding(self) -> f64 {
+        self.children.rect().rounding(self.offset)
+    }
+
+    /// Whether `test` holds for some child, among all whose boxes overlap `rect` and maybe more.
+    #[inline(never)]
+    pub fn any_view(self, mut rect: Rect, test: Test<'_>) -> bool {
+        if self.offset != Point::ZERO {
+            rect = rect.moved_outwards(-self.offset, self.rounding());
+        }
+        self.children.any(self.offset, rect, test)
+    }
+
+    /// The same, for the general algorithms.
+    #[inline(never)]
+    pub fn any(self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
+        self.any_view(rect, &mut |number, child| child.if_proxy(&mut |child| test(number, child)))
+    }
+
+    /// Whether `test` holds for some child among those that may touch a shape. `ends` are those of its core,
+    /// if that is a segment, whose box holds far more children than it meets.
+    #[inline(never)]
+    pub fn any_near(self, shape: Bounds, ends: Option<[Point; 2]>, test: Test<'_>) -> bool {
+        let Some([from, to]) = ends else { return self.any_view(shape.rect(), test) };
+        let metric = Metric::cast(offset(from, to), shape.radius.into());
+        let visit =
+            &mut |number, child: &ShapeRef<'_>| if test(number, child) { STOP } else { 1.0 };
+        self.search_views(Rect::around(&[from]), metric, 1.0, visit) == STOP
+    }
+
+    #[inline(never)]
+    pub fn search_views(self, from: Rect, mut metric: Metric, limit: f32, visit: Visit<'_>) -> f32 {
+        if self.offset != Point::ZERO {
+            metric = metric.shifted(-self.offset.as_dvec2()).widened(self.rounding());
+        }
+        self.children.search(self, from, &metric, limit, visit)
+    }
+
+    /// Searches the children from a box. A visit gets the limit so far, and returns the next.
+    #[inline(never)]
+    pub fn search_children(
+        self,
+        from: Rect,
+        metric: Metric,
+        mut limit: f32,
+        visit: &mut dyn FnMut(u32, Proxy<'_>, f32) -> f32,
+    ) -> f32 {
+        self.search_views(from, metric, limit, &mut |number, child| {
+            if let Some(child) = child.proxy(&mut Default::default()) {
+                limit =
+                    visit(number, if self.skips_buried { child.surface() } else { child }, limit);
+            }
+            limit
+        })
+    }
+
+    /// As [`Parts::search`].
+    pub fn search(
+        self,
+        from: Branch<'_>,
+        metric: Metric,
+        limit: f32,
+        visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
+    ) -> f32 {
+        self.search_children(from.rect(), metric, limit, &mut |number, child, limit| {
+            child.search(from, metric, limit, &mut |item, part| visit(item, part.in_child(number)))
+        })
+    }
+}
+
+impl Part<'_> {
+    /// The same part, as the union that holds its shape knows it.
+    pub fn in_child(self, number: u32) -> Self {
+        Self { id: PartId { child: Some(number), ..self.id }, ..self }
+    }
+}
