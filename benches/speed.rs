@@ -245,6 +245,16 @@ fn space(c: &mut Criterion) {
         )
     });
 
+    let grid = inputs::grid(&inputs::tiles(100_000).0);
+    probe("ray at a grid", &|_, at, heading| _ = black_box(raycast(&Ray::new(at, heading), &grid)));
+    let (columns, rows) = (grid.columns(), grid.rows());
+    let solid: Vec<_> = (0..columns * rows)
+        .map(|cell| grid.get(cell % columns, cell / columns) == Some(Tile::FULL))
+        .collect();
+    probe("textbook cell walk", &|_, at, heading| {
+        _ = black_box(textbook::cell_walk(&solid, columns as usize, at, heading * 1e3))
+    });
+
     let floor = || {
         let mut space = Space::new();
         (0..1000).for_each(|x| {

@@ -180,6 +180,18 @@ pub fn tiles(len: usize) -> (Vec<Aabb>, f32) {
     (cells.take(len).map(|min| Aabb::from_min_size(min, [1.0, 1.0])).collect(), side as f32)
 }
 
+/// The same tiles as one shape.
+pub fn grid(tiles: &[Aabb]) -> TileGrid {
+    let size = tiles
+        .iter()
+        .fold(Point::ZERO, |size, tile| size.max(tile.max))
+        .to_array()
+        .map(|side| side as u32);
+    let mut grid = TileGrid::new(Point::ZERO, Point::ONE, size[0], size[1]).unwrap();
+    tiles.iter().for_each(|tile| _ = grid.set(tile.min.x as u32, tile.min.y as u32, Tile::FULL));
+    grid
+}
+
 /// Circles that drift in a square and turn back at its sides.
 pub struct Movers {
     pub circles: Vec<Circle>,

@@ -42,3 +42,24 @@ pub fn nested_loop(rocks: &[Circle], bullets: &[Point], pairs: &mut Vec<(usize, 
         }
     }
 }
+
+/// When a ray first enters a solid unit cell, up to `t == 1`.
+pub fn cell_walk(solid: &[bool], columns: usize, origin: Point, motion: Point) -> Option<f32> {
+    let (mut column, mut row, rows) = (origin.x as usize, origin.y as usize, solid.len() / columns);
+    let (step, delta) = (motion.signum(), motion.recip().abs());
+    let mut next =
+        (Point::new(column as f32, row as f32) + step.max(Point::ZERO) - origin).abs() * delta;
+    loop {
+        let t = next.x.min(next.y);
+        if next.x < next.y {
+            (column, next.x) = (column.wrapping_add_signed(step.x as isize), next.x + delta.x);
+        } else {
+            (row, next.y) = (row.wrapping_add_signed(step.y as isize), next.y + delta.y);
+        }
+        if t > 1.0 || column >= columns || row >= rows {
+            return None;
+        } else if solid[row * columns + column] {
+            return Some(t);
+        }
+    }
+}

@@ -19,16 +19,18 @@ mod parry;
 mod resting;
 mod space;
 mod table;
+mod unions;
 
 use std::process::ExitCode;
 use table::Table;
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 6] = [
+const SECTIONS: [Section; 7] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
     ("outlines", outlines::run),
+    ("unions", unions::run),
     ("crowds", crowds::run),
     ("space", space::run),
     ("resting", resting::run),

@@ -323,6 +323,35 @@ impl Level {
     }
 }
 
+/// Fills a space, moves everything for five frames and empties it. Each call counts with its least time in
+/// three such rounds, which leaves out the system's own pauses.
+fn longest_edits(len: usize) -> [Duration; 3] {
+    let mut least = [len, 5 * len, len].map(|calls| vec![Duration::MAX; calls]);
+    for _ in 0..3 {
+        let mut timed = |edit: usize, call: usize, work: &mut dyn FnMut()| {
+            let start = Instant::now();
+            work();
+            least[edit][call] = least[edit][call].min(start.elapsed());
+        };
+        let (mut movers, mut space) =
+            (Movers::among_tiles(len, (4.0 * len as f32).sqrt()), Space::new());
+        let mut handles = Vec::with_capacity(len);
+        (0..len).for_each(|i| {
+            timed(0, i, &mut || handles.push(space.insert(movers.circles[i], MOVER, ())))
+        });
+        for frame in 0..5 {
+            movers.step();
+            (0..len).for_each(|i| {
+                timed(1, frame * len + i, &mut || {
+                    _ = space.set_shape(handles[i], movers.circles[i])
+                })
+            });
+        }
+        (0..len).for_each(|i| timed(2, i, &mut || _ = space.remove(handles[i])));
+    }
+    least.map(|times| times.into_iter().max().unwrap_or_default())
+}
+
 pub fn run(table: &mut Table) {
     let columns = ["Work", "graze2d", "parry2d", "Box2D", "static_aabb2d_index", "Over fastest"];
     heading("`Space` with 100,000 tiles, ns a query or a shape", &columns);
@@ -337,4 +366,26 @@ pub fn run(table: &mut Table) {
     let [insert, remove] = level.edits();
     print(table, "insert", &insert);
     print(table, "remove", &remove);
+    let load = |tiles: &[Aabb]| {
+        let mut space = Space::new();
+        space.insert_all(tiles.iter().map(|&tile| (tile, TILE, ()))).len() as f64
+    };
+    let all = || level.tiles.iter().copied();
+    let loads = [
+        entry(|| load(&level.tiles)),
+        entry(|| parry_tree(all()).leaf_count().into()),
+        None,
+        entry(|| static_index(all()).count() as f64),
+    ];
+    print(unlisted, "bulk load", &times(TILES, loads));
+
+    heading(
+        "The longest edit of a `Space`, µs",
+        &["Shapes", "`insert`", "`set_shape`", "`remove`"],
+    );
+    for len in [100_000, 1_000_000] {
+        row([len.to_string()]
+            .into_iter()
+            .chain(longest_edits(len).map(|time| time.as_micros().to_string())));
+    }
 }

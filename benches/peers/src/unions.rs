@@ -1,0 +1,223 @@
+//! A tile grid beside parry2d's `Voxels`, and a compound beside parry2d's.
+
+use crate::common::inputs::{self, Movers, Sample};
+use crate::common::textbook;
+use crate::parry::{ToParry, vector};
+use crate::table::{Table, each, heading, nanoseconds, race, row, speedup};
+use graze2d::*;
+use parry2d::math::IVector;
+use parry2d::query::details as direct;
+use parry2d::query::{DefaultQueryDispatcher as Dispatcher, RayCast, ShapeCastOptions};
+use parry2d::shape::{SharedShape, Voxels};
+use std::time::Duration;
+
+const CASES: usize = 4000;
+
+/// Times two ways to answer each case. They give a time or a depth, or 0 for a mere yes.
+fn compare<T>(
+    name: &str,
+    cases: &[T],
+    ours: impl Fn(&T) -> Option<f32>,
+    theirs: impl Fn(&T) -> Option<f32>,
+) {
+    let differs = |case: &&T| match (ours(case), theirs(case)) {
+        (Some(ours), Some(theirs)) => (ours - theirs).abs() > 0.01,
+        (ours, theirs) => ours.is_some() != theirs.is_some(),
+    };
+    let differing = 100.0 * cases.iter().filter(differs).count() as f64 / cases.len() as f64;
+    let times = race(
+        cases.len(),
+        Duration::from_millis(20),
+        &mut [each(cases, &ours), each(cases, &theirs)],
+    );
+    row([
+        name.to_owned(),
+        nanoseconds(times[0]),
+        nanoseconds(times[1]),
+        speedup(times[1] / times[0]),
+        format!("{differing:.1}%"),
+    ]);
+}
+
+fn ray(origin: Point, motion: Point) -> parry2d::query::Ray {
+    parry2d::query::Ray::new(vector(origin), vector(motion))
+}
+
+fn grid() {
+    let (tiles, side) = inputs::tiles(100_000);
+    let (grid, mut single) = (inputs::grid(&tiles), Space::new());
+    let keys: Vec<_> =
+        tiles.iter().map(|tile| IVector::new(tile.min.x as _, tile.min.y as _)).collect();
+    let voxels = Voxels::new(vector(Point::ONE), &keys);
+    single.insert_all(tiles.iter().map(|&tile| (tile, 1, ())));
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let places: Vec<_> = Movers::among_tiles(CASES, side)
+        .circles
+        .iter()
+        .map(|at| (at.center, inputs::direction(rng)))
+        .collect();
+
+    let rays: Vec<_> = places
+        .iter()
+        .filter(|case| !intersects(&case.0, &grid))
+        .map(|&(at, heading)| (at, heading * 100.0))
+        .collect();
+    let ours = |&(at, by): &(Point, Point)| {
+        std::hint::black_box(raycast(&Ray::new(at, by).with_max_t(1.0), &grid)).map(|hit| hit.t)
+    };
+    let solid: Vec<_> = (0..grid.rows())
+        .flat_map(|row| (0..grid.columns()).map(move |column| (column, row)))
+        .map(|(column, row)| grid.get(column, row) == Some(Tile::FULL))
+        .collect();
+    compare("grid: ray, against the textbook walk", &rays, ours, |&(at, by)| {
+        textbook::cell_walk(&solid, grid.columns() as usize, at, by)
+    });
+    compare("grid: ray", &rays, ours, |&(at, by)| {
+        voxels.cast_local_ray_and_get_normal(&ray(at, by), 1.0, true).map(|hit| hit.time_of_impact)
+    });
+    against_voxels(
+        "box",
+        Aabb::from_center_half_size(Point::ZERO, [0.3, 0.4]),
+        &places,
+        &grid,
+        &voxels,
+    );
+    against_voxels("circle", Circle::new(Point::ZERO, 0.4), &places, &grid, &voxels);
+
+    let (body, mut whole) = (Aabb::from_center_half_size(Point::ZERO, [0.3, 0.4]), Space::new());
+    let moves: Vec<_> = places
+        .iter()
+        .map(|&(at, by)| (at.floor() + 0.5, by))
+        .filter(|case| !intersects(&case.0, &grid))
+        .collect();
+    whole.insert(grid, 1, ());
+    let slide = |space: &Space<()>, &(at, by): &(Point, Point)| {
+        Some(space.move_shape(&body, at, by, 0.5, 1, |_, _| Response::Slide).position.element_sum())
+    };
+    compare(
+        "grid: `move_shape`, against our single tiles",
+        &moves,
+        |case| slide(&whole, case),
+        |case| slide(&single, case),
+    );
+}
+
+fn against_voxels<A: Geometry + ToParry>(
+    name: &str,
+    local: A,
+    places: &[(Point, Point)],
+    grid: &TileGrid,
+    voxels: &Voxels,
+) {
+    let mut cases: Vec<_> = places
+        .iter()
+        .map(|&(at, heading)| {
+            (local.translated(at), local.translated(at).to_parry(), heading * 5.0)
+        })
+        .collect();
+    compare(
+        &format!("grid: {name} overlap"),
+        &cases,
+        |case| intersects(&case.0, grid).then_some(0.0),
+        |(_, (pose, shape), _)| {
+            direct::intersection_test_voxels_shape(&Dispatcher, pose, voxels, shape)
+                .intersecting
+                .then_some(0.0)
+        },
+    );
+    cases.retain(|case| !intersects(&case.0, grid));
+    let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+    compare(
+        &format!("grid: {name} sweep"),
+        &cases,
+        |case| sweep(&case.0, case.2, grid).map(|hit| hit.t),
+        |(_, (pose, shape), by)| {
+            direct::cast_shapes_voxels_shape(&Dispatcher, pose, vector(*by), voxels, shape, options)
+                .map(|hit| hit.time_of_impact)
+        },
+    );
+}
+
+fn child<A: Sample + ToParry + Into<Shape>>(
+    rng: &mut fastrand::Rng,
+    at: Point,
+) -> (Shape, (parry2d::math::Pose, SharedShape)) {
+    let shape = A::at(rng, at);
+    let (pose, theirs) = shape.to_parry();
+    (shape.into(), (pose, SharedShape::new(theirs)))
+}
+
+fn compound(len: usize) {
+    let (rng, half) = (&mut fastrand::Rng::with_seed(2), 2.0 * (len as f32).sqrt());
+    let kinds = [child::<Circle>, child::<Aabb>, child::<Triangle>, child::<Capsule>];
+    let (ours, theirs): (Vec<_>, Vec<_>) = (0..len)
+        .map(|index| {
+            let at = inputs::vector(rng) * half;
+            kinds[index % 4](rng, at)
+        })
+        .unzip();
+    let (ours, theirs) = (Compound::new(ours).unwrap(), parry2d::shape::Compound::new(theirs));
+    let mut cases: Vec<_> = (0..CASES)
+        .map(|_| {
+            let shape = Aabb::from_center_half_size(inputs::vector(rng) * half, [0.3, 0.4]);
+            (shape, shape.to_parry(), inputs::direction(rng) * 8.0, shape.center())
+        })
+        .collect();
+    let name = |query: &str| format!("compound of {len}: {query}");
+    compare(
+        &name("box overlap"),
+        &cases,
+        |case| intersects(&case.0, &ours).then_some(0.0),
+        |(_, (pose, shape), ..)| {
+            direct::intersection_test_composite_shape_shape(&Dispatcher, pose, &theirs, shape)
+                .intersecting
+                .then_some(0.0)
+        },
+    );
+    compare(
+        &name("box contact"),
+        &cases,
+        |case| contact(&case.0, &ours).map(|contact| contact.depth),
+        |(_, (pose, shape), ..)| {
+            direct::contact_composite_shape_shape(&Dispatcher, pose, &theirs, shape, 0.0)
+                .map(|contact| -contact.dist)
+        },
+    );
+    cases.retain(|case| !intersects(&case.0, &ours));
+    let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+    compare(
+        &name("box sweep"),
+        &cases,
+        |case| sweep(&case.0, case.2, &ours).map(|hit| hit.t),
+        |(_, (pose, shape), by, _)| {
+            direct::cast_shapes_composite_shape_shape(
+                &Dispatcher,
+                pose,
+                vector(*by),
+                &theirs,
+                shape,
+                options,
+            )
+            .map(|hit| hit.time_of_impact)
+        },
+    );
+    compare(
+        &name("ray"),
+        &cases,
+        |case| raycast(&Ray::new(case.3, case.2).with_max_t(1.0), &ours).map(|hit| hit.t),
+        |case| {
+            theirs
+                .cast_local_ray_and_get_normal(&ray(case.3, case.2), 1.0, true)
+                .map(|hit| hit.time_of_impact)
+        },
+    );
+}
+
+pub fn run(_: &mut Table) {
+    heading(
+        "Tile grids and compounds, ns",
+        &["Work", "graze2d", "parry2d, or as named", "Over that", "Answers that differ"],
+    );
+    grid();
+    [8, 1000].into_iter().for_each(compound);
+}
