@@ -23,12 +23,23 @@ use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, SmallHull, small_pair
 #[must_use]
 #[doc(alias = "mtv", alias = "penetration", alias = "collide", alias = "manifold")]
 pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
-    through_door!(door(a, b) -> Option<Contact>)
+    let (a, b) = (&a.as_shape(), &b.as_shape());
+    // As `through_door`, sharing the compiled test for overlap.
+    if cfg!(debug_assertions) || a.is_dynamic || b.is_dynamic {
+        shared(a, b)
+    } else {
+        door(a, b, fast::overlap(a, b))
+    }
+}
+
+#[inline(never)]
+fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    door(a, b, fast::any_overlap(a, b))
 }
 
 #[inline(always)]
-fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    let (overlap, mut corners) = (fast::overlap(a, b), Default::default());
+fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>, overlap: Option<bool>) -> Option<Contact> {
+    let mut corners = Default::default();
     if overlap == Some(false) {
         return None;
     }

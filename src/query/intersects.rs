@@ -1,6 +1,6 @@
 use super::composite::proxies_intersect;
 use super::convex::overlap;
-use super::fast::intersects as door;
+use super::fast::{any_overlap, intersects as door};
 use crate::exact::rarely;
 use crate::shape::{AsShape, Kind, ShapeRef, Tile, TileGrid, small_pair, with_proxies};
 use core::cmp::Ordering;
@@ -25,10 +25,12 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) {
         return whole(&a.as_shape(), &b.as_shape());
     }
-    if b.as_shape().has_children() && !b.as_shape().is_dynamic {
+    if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        return whole(&a.as_shape(), &b.as_shape());
+    } else if b.as_shape().has_children() {
         return of_children(&a.as_shape(), &b.as_shape());
     }
-    match through_door!(door(a, b) -> Option<bool>) {
+    match door(&a.as_shape(), &b.as_shape()) {
         Some(answer) => answer,
         // New views, so that the quick path need not keep its own in registers.
         None => rarely(move || general(&a.as_shape(), &b.as_shape())),
@@ -38,7 +40,13 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
 /// The commonest query leaves an unoptimised caller nothing to do but make the views.
 #[inline(never)]
 fn whole(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    door(a, b).unwrap_or_else(|| general(a, b))
+    let fast = match (a.kind, b.kind) {
+        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) | (Kind::Aabb, Kind::Aabb) => {
+            door(a, b)
+        }
+        _ => any_overlap(a, b),
+    };
+    fast.unwrap_or_else(|| general(a, b))
 }
 
 #[cold]

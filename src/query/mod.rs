@@ -16,16 +16,16 @@
 /// For concrete types in an optimised build it is inlined, and folds away to one pair's code. Anywhere
 /// else that would only cost compile time, so the call goes to a copy that is compiled in this crate.
 macro_rules! through_door {
-    ($door:ident($a:expr, $b:expr $(, $extra:ident: $type:ty)?) -> $result:ty) => {{
+    ($door:ident($a:expr, $b:expr) -> $result:ty) => {{
         #[inline(never)]
-        fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_> $(, $extra: $type)?) -> $result {
-            $door(a, b $(, $extra)?)
+        fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> $result {
+            $door(a, b)
         }
         let (a, b) = (&$a.as_shape(), &$b.as_shape());
         if cfg!(debug_assertions) || a.is_dynamic || b.is_dynamic {
-            shared(a, b $(, $extra)?)
+            shared(a, b)
         } else {
-            $door(a, b $(, $extra)?)
+            $door(a, b)
         }
     }};
 }

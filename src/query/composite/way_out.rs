@@ -16,7 +16,7 @@ use glam::DVec2;
 const GROWTH: f64 = 3.0;
 
 /// Bounds the time where a few parts cross each other again and again.
-const MAX_LOOKS: usize = 1 << 21;
+const MAX_LOOKS: usize = 1 << 19;
 
 /// A place on the surface.
 #[derive(Clone, Copy)]
