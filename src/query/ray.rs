@@ -1,5 +1,5 @@
 use crate::exact::Path;
-use crate::shape::{Point, point};
+use crate::shape::{Point, Pose, point};
 use glam::Vec2;
 
 /// The points `origin + t * direction` for `t` from 0 to a limit, which may be infinite.
@@ -40,6 +40,23 @@ impl Ray {
     #[must_use]
     pub fn with_max_t(self, max_t: f32) -> Self {
         Self { path: Path { max_t, ..self.path }, ..self }
+    }
+
+    /// The ray turned about the origin, then moved. Its `t` keeps its meaning.
+    ///
+    /// ```
+    /// use graze2d::{Pose, Ray, point};
+    ///
+    /// let laser = Ray::new([2.0, 0.0], [1.0, 0.0]).transformed(Pose::new([0.0, 5.0], core::f32::consts::PI));
+    /// assert!(laser.point_at(3.0).distance(point([-5.0, 5.0])) < 1e-5);
+    /// ```
+    #[must_use]
+    pub fn transformed(&self, pose: Pose) -> Self {
+        let heading = match self.path.heading {
+            [Point::ZERO, direction] => [Point::ZERO, pose.turn(direction.as_dvec2()).as_vec2()],
+            ends => ends.map(|end| pose.transform_point(end)),
+        };
+        Self { origin: pose.transform_point(self.origin), path: Path { heading, ..self.path } }
     }
 
     /// Where it starts.

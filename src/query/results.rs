@@ -9,7 +9,6 @@ use glam::Vec2;
 /// How two shapes overlap, from [`contact`](crate::contact).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-#[doc(alias = "Manifold")]
 pub struct Contact {
     /// A unit vector: the way to push `a`, out of `b`. Box2D's and parry's point the other way.
     pub normal: Vec2,
@@ -72,6 +71,25 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// A hit with no depth, edge or part, for testing your own code. Set those fields as you need.
+    ///
+    /// ```
+    /// let mut landing = graze2d::Hit::new(0.5, [3.0, 0.0], [0.0, 1.0]);
+    /// landing.part = Some(7);
+    /// assert!(landing.normal.y > 0.7 && landing.depth == 0.0);
+    /// ```
+    #[must_use]
+    pub fn new(t: f32, point: impl Into<[f32; 2]>, normal: impl Into<[f32; 2]>) -> Self {
+        Self {
+            t,
+            point: point.into().into(),
+            normal: normal.into().into(),
+            depth: 0.0,
+            edge: None,
+            part: None,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn after_start(impact: Impact, path: Path) -> Self {
         let t = min(positive(impact.t), path.max_t);

@@ -21,6 +21,8 @@ pub struct ConvexPolygon {
     /// As [`hull::in_place`] leaves them, or one NaN.
     vertices: Vec<Point>,
     radius: f32,
+    /// Where the vertex is that was first before any pose, from which features are numbered.
+    first: u32,
     /// Up to date whenever there are more than [`Convex::SMALL`] vertices.
     index: Option<Box<Outline>>,
 }
@@ -34,6 +36,14 @@ impl ConvexPolygon {
         let mut vertices = Vec::new();
         ShapeError::read_ring(&mut vertices, 0, points)?;
         Ok(Self::from_vertices(vertices, 0.0))
+    }
+
+    /// [`hull`](Self::hull), from a slice.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn from_slice(points: &[impl Into<[f32; 2]> + Copy]) -> Result<Self, ShapeError> {
+        Self::hull(points.iter().copied())
     }
 
     /// The points within `radius` of the hull. This replaces any earlier radius.
@@ -61,7 +71,7 @@ impl ConvexPolygon {
 
     /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
     pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
-        self.set_hull(source.vertices.iter().map(|&vertex| pose.apply(vertex)), source.radius);
+        self.set_hull(source.numbered_vertices().map(|vertex| pose.apply(vertex)), source.radius);
     }
 
     pub(super) fn set_hull(&mut self, points: impl Iterator<Item = Point>, radius: f32) {
@@ -72,13 +82,24 @@ impl ConvexPolygon {
     }
 
     pub(super) fn from_vertices(vertices: Vec<Point>, radius: f32) -> Self {
-        let mut polygon = Self { vertices, radius, index: None };
+        let mut polygon = Self { vertices, radius, first: 0, index: None };
         polygon.restore_hull();
         polygon.vertices.shrink_to_fit();
         polygon
     }
 
+    fn numbered_vertices(&self) -> impl Iterator<Item = Point> {
+        let (last, first) = self.vertices.split_at(self.first as usize);
+        first.iter().chain(last).copied()
+    }
+
+    /// The number of a vertex that a pose does not change, though it may change its place in the list.
+    pub(crate) fn vertex_number(&self, index: usize) -> usize {
+        (index + self.vertices.len() - self.first as usize) % self.vertices.len()
+    }
+
     fn restore_hull(&mut self) {
+        let first = self.vertices[0];
         let len = if self.vertices.iter().all(|vertex| vertex.is_finite()) {
             hull::in_place(&mut self.vertices)
         } else {
@@ -86,6 +107,7 @@ impl ConvexPolygon {
             1
         };
         self.vertices.truncate(len);
+        self.first = self.vertices.iter().position(|&vertex| vertex == first).unwrap_or(0) as u32;
         if len > Convex::SMALL {
             self.index
                 .get_or_insert_with(|| Outline::empty(Style::Filled))
@@ -102,7 +124,7 @@ impl ConvexPolygon {
 
 impl Remap for ConvexPolygon {
     fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
-        let vertices = self.vertices.iter().map(|&vertex| map(vertex)).collect();
+        let vertices = self.numbered_vertices().map(map).collect();
         Self::from_vertices(vertices, scale_radius(self.radius, radius_factor))
     }
 }

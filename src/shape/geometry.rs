@@ -1,4 +1,5 @@
-use super::{Aabb, AsShape, Circle, Point, Pose, mass, point};
+use super::{Aabb, AsShape, Circle, Point, Pose, Segment, curves, mass, point};
+use alloc::vec::Vec;
 
 /// Seals [`Geometry`], and is all that a shape must write to be moved, scaled and mirrored.
 pub trait Remap {
@@ -78,7 +79,7 @@ pub trait Geometry: AsShape + Remap + Sized {
     #[inline]
     #[doc(alias = "bounds", alias = "bounding_box")]
     fn aabb(&self) -> Aabb {
-        self.as_shape().outer_rect().map_or(Aabb::INVALID, Aabb::from_rect)
+        self.as_shape().aabb()
     }
 
     /// A circle that holds the shape, centred on its [`aabb`](Self::aabb): tight for that centre,
@@ -101,6 +102,39 @@ pub trait Geometry: AsShape + Remap + Sized {
     fn center(&self) -> Point {
         mass::center(self.as_shape())
     }
+
+    /// The moment of inertia about the [`center`](Self::center) at a density of 1, so that the mass is the
+    /// [`area`](Self::area), and counted as that is. It saturates at `f32::MAX`.
+    ///
+    /// ```
+    /// use graze2d::{Aabb, Geometry};
+    ///
+    /// let plank = Aabb::from_corners([0.0, 0.0], [6.0, 2.0]);
+    /// assert_eq!(plank.inertia(), plank.area() * (36.0 + 4.0) / 12.0);
+    /// ```
+    #[doc(alias = "moment_of_inertia", alias = "mass_properties")]
+    fn inertia(&self) -> f32 {
+        mass::inertia(self.as_shape())
+    }
+
+    /// The outline as straight lines, for debug drawing. Their ends are on it, and they stray from it by at
+    /// most `tolerance`, or as little as `f32` can if that is not positive.
+    ///
+    /// A point is a line of no length, a compound gives each child's, and an invalid shape gives none.
+    ///
+    /// ```
+    /// use graze2d::{Circle, Geometry};
+    ///
+    /// let lines = Circle::new([0.0, 0.0], 10.0).to_segments(0.1);
+    /// assert!(lines.len() < 30 && lines.iter().all(|line| line.center().length() >= 9.9));
+    /// ```
+    #[must_use]
+    #[doc(alias = "to_polyline", alias = "flatten", alias = "debug_draw", alias = "outline")]
+    fn to_segments(&self, tolerance: f32) -> Vec<Segment> {
+        let mut lines = Vec::new();
+        curves::add_lines(&self.as_shape(), tolerance, &mut lines);
+        lines
+    }
 }
 
 /// Implements [`Geometry`] for shapes that keep their type when they turn.
@@ -117,5 +151,5 @@ macro_rules! turns_into_itself {
     )*};
 }
 
-turns_into_itself!(Point, Circle, super::Segment, super::Triangle, super::Obb, super::Capsule);
+turns_into_itself!(Point, Circle, Segment, super::Triangle, super::Obb, super::Capsule);
 turns_into_itself!(super::ConvexPolygon, super::Polygon, super::Polyline);

@@ -1,6 +1,6 @@
 //! The exact convex hull, by Andrew's monotone chain.
 
-use super::{Convex, Kind, Point, ShapeRef, Triangle, edges};
+use super::{Capsule, Circle, Convex, Kind, Point, ShapeRef, Triangle, edges};
 use crate::exact::{clear_winding, orientation};
 use crate::float::{heap_sort, lexical, saturate};
 use alloc::vec::Vec;
@@ -121,7 +121,12 @@ impl SmallHull {
 
     pub fn view(&self, radius: f32) -> ShapeRef<'_> {
         match *self.vertices() {
+            [center] => Circle { center, radius }.into(),
+            [a, b] => Capsule { a, b, radius }.into(),
             [a, b, c] if radius == 0.0 => Triangle { a, b, c }.into(),
+            [a, b, c, d] if radius == 0.0 => {
+                ShapeRef::new(Kind::Obb { regular: true }, [a, b, c, d], 0.0)
+            }
             _ => ShapeRef::new(Kind::Hull(self), Default::default(), radius),
         }
     }

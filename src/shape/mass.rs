@@ -1,21 +1,28 @@
-//! Area, centre and bounding circle, for every shape at once.
+//! Area, centre, inertia and bounding circle, for every shape at once.
 
 use super::{Aabb, Circle, Corners, Parts, Point, Proxy, ShapeRef, edges};
 use crate::float::{max, min, narrow, offset, sqrt, unit};
 use core::f64::consts::PI;
 use glam::DVec2;
 
-/// An area, and its first moment about some origin.
+/// An area, and its first and second moments about some origin.
 #[derive(Default)]
 struct Mass {
     area: f64,
     moment: DVec2,
+    second: f64,
 }
 
 impl Mass {
-    fn add(&mut self, area: f64, center: DVec2) {
+    /// `inertia` is about `center`.
+    fn add(&mut self, area: f64, center: DVec2, inertia: f64) {
+        self.second += inertia + center.dot(center) * area;
         self.area += area;
         self.moment += center * area;
+    }
+
+    fn inertia(&self) -> f64 {
+        self.second - self.moment.dot(self.moment) / self.area
     }
 
     /// Adds a ring of either winding, or with `sign` -1 takes it away.
@@ -23,10 +30,18 @@ impl Mass {
         let mut fan = Self::default();
         for [a, b] in edges(ring) {
             let (a, b) = (offset(ring[0], a), offset(ring[0], b));
-            fan.add(a.perp_dot(b) / 2.0, (a + b) / 3.0);
+            fan.add(
+                a.perp_dot(b) / 2.0,
+                (a + b) / 3.0,
+                a.perp_dot(b) * (a.dot(a) + b.dot(b) - a.dot(b)) / 36.0,
+            );
         }
         if fan.area != 0.0 {
-            self.add(fan.area.abs() * sign, offset(origin, ring[0]) + fan.moment / fan.area);
+            self.add(
+                fan.area.abs() * sign,
+                offset(origin, ring[0]) + fan.moment / fan.area,
+                fan.inertia().abs() * sign,
+            );
         }
     }
 
@@ -35,14 +50,29 @@ impl Mass {
         let sides = || edges(core).filter(|[a, b]| a != b);
         let outward = |[a, b]: [Point; 2]| -unit(offset(a, b)).perp();
         let Some(mut before) = sides().last().map(outward) else {
-            return self.add(PI * radius * radius, offset(origin, core[0]));
+            return self.add(
+                PI * radius * radius,
+                offset(origin, core[0]),
+                PI * radius * radius * radius * radius / 2.0,
+            );
         };
         for [a, b] in sides() {
             let (corner, along, normal) = (offset(origin, a), offset(a, b), outward([a, b]));
-            self.add(sqrt(along.dot(along)) * radius, corner + (along + normal * radius) / 2.0);
+            let strip = sqrt(along.dot(along)) * radius;
+            self.add(
+                strip,
+                corner + (along + normal * radius) / 2.0,
+                strip * (along.dot(along) + radius * radius) / 12.0,
+            );
             let angle = libm::atan2(before.perp_dot(normal).abs(), before.dot(normal));
-            self.add(angle * radius * radius / 2.0, corner);
-            // The sectors' moments about their own corners cancel: together they are a disc.
+            self.add(
+                angle * radius * radius / 2.0,
+                corner,
+                angle * radius * radius * radius * radius / 4.0,
+            );
+            // The sectors' first moments about their own corners cancel, as together they are a disc.
+            self.second +=
+                2.0 * corner.dot((before - normal).perp()) * radius * radius * radius / 3.0;
             before = normal;
         }
     }
@@ -71,12 +101,20 @@ impl Mass {
     }
 }
 
-pub fn area(shape: ShapeRef<'_>) -> f32 {
+fn measure(shape: ShapeRef<'_>, measure: fn(Mass) -> f64) -> f32 {
     let mut corners = Corners::default();
-    let area = shape
+    let value = shape
         .outer_rect()
-        .map_or(0.0, |rect| Mass::of(shape.proxy(&mut corners), rect.center()).area);
-    min(max(area as f32, 0.0), f32::MAX)
+        .map_or(0.0, |rect| measure(Mass::of(shape.proxy(&mut corners), rect.center())));
+    min(max(value as f32, 0.0), f32::MAX)
+}
+
+pub fn area(shape: ShapeRef<'_>) -> f32 {
+    measure(shape, |mass| mass.area)
+}
+
+pub fn inertia(shape: ShapeRef<'_>) -> f32 {
+    measure(shape, |mass| if mass.area > 0.0 { mass.inertia() } else { 0.0 })
 }
 
 pub fn center(shape: ShapeRef<'_>) -> Point {

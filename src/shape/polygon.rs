@@ -31,6 +31,23 @@ impl Polygon {
         Ok(Self(Outline::empty(Style::Filled).with_ring(outline)?.indexed()))
     }
 
+    /// [`new`](Self::new), from a slice.
+    ///
+    /// ```
+    /// use graze2d::{ConvexPolygon, Polygon};
+    ///
+    /// let points = vec![[0.0, 0.0], [5.0, -1.0], [4.0, 0.0], [5.0, 1.0]];
+    /// let blade = Polygon::from_slice(&points)?;
+    /// assert_eq!(ConvexPolygon::from_slice(blade.vertices())?.vertices().len(), 3);
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn from_slice(points: &[impl Into<[f32; 2]> + Copy]) -> Result<Self, ShapeError> {
+        Self::new(points.iter().copied())
+    }
+
     /// The polygon with this outline and these holes.
     ///
     /// # Errors

@@ -38,6 +38,22 @@ impl Polyline {
         Ok(Self(Outline::empty(Style::Closed).with_ring(points)?.indexed()))
     }
 
+    /// [`new`](Self::new), from a slice.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn from_slice(points: &[impl Into<[f32; 2]> + Copy]) -> Result<Self, ShapeError> {
+        Self::new(points.iter().copied())
+    }
+
+    /// [`closed`](Self::closed), from a slice.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn closed_from_slice(points: &[impl Into<[f32; 2]> + Copy]) -> Result<Self, ShapeError> {
+        Self::closed(points.iter().copied())
+    }
+
     /// Whether it was made by [`closed`](Self::closed).
     pub fn is_closed(&self) -> bool {
         self.0.style() == Style::Closed

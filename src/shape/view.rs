@@ -10,8 +10,8 @@ use core::cmp::Ordering;
 use core::hint::select_unpredictable;
 use glam::{Vec4, Vec4Swizzles};
 
-/// Anything that the queries accept: every shape, [`Shape`](super::Shape), references to them, and
-/// your own types.
+/// Anything that the queries accept: every shape, [`Shape`](super::Shape), your own types, a
+/// reference, `Rc` or `Arc` of any of those, and a `Box` of a shape.
 ///
 /// ```
 /// use graze2d::{AsShape, Circle, Point, ShapeRef, intersects};
