@@ -25,7 +25,7 @@ impl Picture {
             Shape::Point(point) => [1.0, 3.0]
                 .into_iter()
                 .for_each(|radius| self.shape(Circle::new(point, radius), color)),
-            shape => self.0.extend(common::boundary(&shape).into_iter().map(|edge| (edge, color))),
+            shape => self.0.extend(shape.to_segments(0.1).into_iter().map(|edge| (edge, color))),
         }
     }
 
@@ -75,6 +75,26 @@ impl Picture {
             "t {:.3}, normal {:.2}, edge {:?}, part {:?}",
             hit.t, hit.normal, hit.edge, hit.part
         )
+    }
+
+    fn swing(&mut self, local: &Shape, from: Pose, to: Pose, b: &Shape) -> String {
+        let hit = sweep_turning(local, from, to, b);
+        let pose = |t: f32| {
+            Pose::new(
+                from.translation().lerp(to.translation(), t),
+                from.angle() + (to.angle() - from.angle()) * t,
+            )
+        };
+        for step in 1..=6 {
+            self.shape(
+                local.transformed(pose(hit.map_or(1.0, |hit| hit.t) * step as f32 / 6.0)),
+                GHOST,
+            );
+        }
+        let Some(hit) = hit else { return "miss".to_owned() };
+        self.shape(hit.point, RESULT);
+        self.arrow(hit.point, hit.normal * 30.0, RESULT);
+        format!("t {:.3}, normal {:.2}", hit.t, hit.normal)
     }
 
     fn svg(&self, caption: &str) -> String {
@@ -145,7 +165,7 @@ fn catalogue() -> [Shape; 12] {
 fn write_figures(directory: &str) -> std::io::Result<()> {
     type Query = fn(&mut Picture, &Shape, &Shape) -> String;
     const SHOT: Point = Point::new(360.0, 45.0);
-    let figures: [(&str, _, Query); 6] = [
+    let figures: [(&str, _, Query); 7] = [
         ("overlap", [(1, 130.0, 110.0), (4, 250.0, 110.0)], |_, a, b| relation(a, b)),
         ("distance", [(3, 90.0, 70.0), (7, 340.0, 130.0)], Picture::distance),
         ("contact", [(6, 290.0, 92.0), (4, 240.0, 145.0)], Picture::contact),
@@ -155,6 +175,10 @@ fn write_figures(directory: &str) -> std::io::Result<()> {
         }),
         ("sweep", [(5, 70.0, 70.0), (9, 340.0, 130.0)], |picture, a, b| {
             picture.cast(a, SHOT, sweep(a, SHOT, b))
+        }),
+        ("sweep_turning", [(2, 110.0, 110.0), (1, 330.0, 140.0)], |picture, a, b| {
+            let (from, to) = (Pose::new(a.center(), 0.0), Pose::new(a.center() + SHOT / 2.0, 4.0));
+            picture.swing(&a.transformed(from.inverse()), from, to, b)
         }),
     ];
     figures.into_iter().try_for_each(|(name, shapes, query)| {
@@ -207,7 +231,12 @@ async fn play() {
             relation(&a, &b),
             format!("{}, {}", picture.distance(&a, &b), picture.contact(&a, &b)),
             picture.push_out(&a, &b),
-            format!("sweep: {}", picture.cast(&a, motion, sweep(&a, motion, &b))),
+            if mq::is_key_down(KeyCode::T) {
+                let (from, to) = (Pose::new(handles[0], angles[0]), Pose::new(handles[2], angles[0] + 4.0));
+                format!("sweep_turning: {}", picture.swing(&catalogue[kinds[0]], from, to, &b))
+            } else {
+                format!("sweep: {}; hold T to turn on the way", picture.cast(&a, motion, sweep(&a, motion, &b)))
+            },
             format!("ray: {}", picture.cast(&ray.origin().into(), ray.direction(), raycast(&ray, &b))),
         ];
         mq::clear_background(mq::WHITE);

@@ -7,7 +7,7 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, laws, surface, unions};
+use common::{crowds, dynamics, laws, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,7 +17,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 13] = [
+const ROWS: [&str; 15] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -31,6 +31,8 @@ const ROWS: [&str; 13] = [
     "14: starts inside a level",
     "1 to 8, 11, 12, 15: pairs with a compound or a grid",
     "13, 15: shapes against a level's grid and compound",
+    "17, 18: turning sweeps and manifolds of any pair",
+    "13, 18: manifolds in five builds of a level",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -73,6 +75,14 @@ fn check_surfaces(seed: u64, case: &Case) {
         unions::as_its_polygon(seed, 10);
         unions::outlines(seed);
         count(12, 10);
+        dynamics::seamless(seed);
+        count(14, 1);
+    }
+    if seed.is_multiple_of(59) {
+        let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));
+        dynamics::turning(with_union.as_ref().unwrap_or(case), seed);
+        dynamics::complete(with_union.as_ref().unwrap_or(case));
+        count(13, 1);
     }
 }
 

@@ -19,10 +19,12 @@
 //! | tell resting from sinking | [`penetrates`] |
 //! | know if one is wholly inside another | [`contains`] |
 //! | measure a gap | [`distance`], [`closest_points`] |
-//! | get a normal, a depth and points for a solver | [`contact`] |
+//! | get a normal, a depth and points | [`contact`] |
+//! | write a physics solver | [`manifolds`], [`Space::manifolds`], [`Geometry::inertia`] |
 //! | push a shape free, or find a spot to spawn | [`push_out`], [`Space::push_out`] |
 //! | shoot a ray, or check a line of sight | [`raycast`], [`Space::raycast`] |
 //! | know when a moving shape will hit | [`sweep`], [`Space::sweep`] |
+//! | swing a sword or a door | [`sweep_turning`], [`Space::sweep_turning`] |
 //! | check for ground, or bounce a laser | [`Space::probe`], [`Space::probe_ray`] |
 //! | find all that touch in a crowd that moves | [`pairs_within`], [`pairs_between`], [`PairFinder`] |
 //! | make a tile map, a pixel mask or a boss one shape | [`TileGrid`], [`Compound`] |
@@ -30,7 +32,11 @@
 //! | keep a level and ask what is there | [`Space`] |
 //! | move a character, a ball or a bullet through it | [`Space::move_shape`] |
 //! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
-//! | mix shapes in a list, or pass my own type | [`Shape`], [`AsShape`] |
+//! | chain poses, or go to and from a pose's frame | [`Pose::inverse`], [`Pose::transform_point`], [`Ray::transformed`] |
+//! | make an ellipse, a cone of vision, or a polygon from a slice | [`ConvexPolygon::ellipse`], [`Polygon::sector`], [`Polygon::from_slice`] |
+//! | draw a shape | [`Geometry::to_segments`] |
+//! | mix shapes in a list, or pass my own type | [`Shape`], [`AsShape`], [`ShapeRef::to_shape`] |
+//! | test my own response to a hit | [`Hit::new`] |
 //!
 //! The [`manual`] has recipes, the laws, limits, figures, and pages for Bevy and for porting.
 //!
@@ -83,8 +89,8 @@ pub use broad::{
 pub use glam;
 pub use motion::{Moved, Response};
 pub use query::{
-    Contact, Hit, Ray, closest_points, contact, contains, distance, intersects, penetrates,
-    push_out, raycast, sweep,
+    Contact, Hit, Manifold, ManifoldPoint, Ray, closest_points, contact, contains, distance,
+    intersects, manifolds, penetrates, push_out, raycast, sweep, sweep_turning,
 };
 pub use shape::{
     Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Tile,

@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 13246611393353918132;
+pub const PINNED: u64 = 15043031865953770240;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 
@@ -96,6 +96,7 @@ impl Script {
             on_b.x,
             on_b.y,
             a.area(),
+            a.inertia(),
             a.bounding_circle().radius,
         ]);
         if let Some(contact) = contact(a, b) {
@@ -103,6 +104,15 @@ impl Script {
             contact.points().iter().for_each(|point| self.numbers(&point.to_array()));
         }
         self.push(push_out(a, b, f32::INFINITY));
+        sweep_turning(a, Pose::IDENTITY, Pose::new(motion, 2.5), b)
+            .iter()
+            .for_each(|hit| self.hit(hit));
+        manifolds(a, b, motion.x.abs(), |manifold| {
+            for point in manifold.points() {
+                self.numbers(&[manifold.normal.x, point.on_a.x, point.on_b.y, point.separation]);
+                self.word(point.id as u32);
+            }
+        });
         sweep(a, motion, b)
             .iter()
             .chain(&raycast(&Ray::new(a.center(), motion), b))

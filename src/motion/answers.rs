@@ -55,6 +55,11 @@ pub enum Remains {
 }
 
 impl Answers {
+    pub const NONE: Self = Self {
+        passed: BTreeSet::new(),
+        blockers: ObstacleSet { first: [0; 16], len: 0, more: BTreeSet::new() },
+    };
+
     pub fn pass(&mut self, shape: u32) {
         self.passed.insert((shape, WHOLE));
     }

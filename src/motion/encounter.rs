@@ -45,11 +45,9 @@ impl<'a> Encounter<'a> {
     /// All that has not been passed.
     pub fn obstacles(&self) -> Obstacles<'_> {
         Obstacles {
-            scene: self.scene,
-            mask: self.mask,
             answers: &self.answers,
             nearby: &self.nearby,
-            known: Known::Either,
+            ..Obstacles::all(self.scene, self.mask)
         }
     }
 

@@ -25,12 +25,12 @@ mod travel;
 
 use crate::broad::{Handle, Scene, Space};
 use crate::exact::Path;
-use crate::query::{Hit, Ray, composite};
+use crate::float::{max, min};
+use crate::query::{Hit, Manifold, Ray, composite};
 use crate::shape::{AsShape, ShapeRef, point};
-use answers::Answers;
 use encounter::Encounter;
 use glam::Vec2;
-use obstacles::{Known, Nearby, Obstacles};
+use obstacles::Obstacles;
 pub use response::{Moved, Response};
 
 impl<T> Space<T> {
@@ -99,6 +99,27 @@ impl<T> Space<T> {
     #[doc(alias = "spawn", alias = "depenetrate")]
     pub fn push_out(&self, shape: &impl AsShape, max: f32, mask: u64) -> Option<Vec2> {
         push_out(&self.scene, &shape.as_shape(), max, mask)
+    }
+
+    /// The [`manifolds`](crate::manifolds) of `shape` with each shape in `mask`. Those all hide each other's
+    /// faces, so a crate slides over tiles as over one slab. Keep triggers out of the mask.
+    ///
+    /// ```
+    /// use graze2d::{Aabb, Space, point};
+    ///
+    /// let mut level = Space::new();
+    /// level.insert_all((0..8).map(|x| (Aabb::from_min_size([x as f32, -1.0], [1.0, 1.0]), 1, ())));
+    /// let at_a_seam = Aabb::from_corners([1.5, -0.01], [3.001, 1.0]);
+    /// level.manifolds(&at_a_seam, 0.1, 1, |_, manifold| assert_eq!(manifold.normal, point([0.0, 1.0])));
+    /// ```
+    pub fn manifolds(
+        &self,
+        shape: &impl AsShape,
+        margin: f32,
+        mask: u64,
+        mut visit: impl FnMut(Handle, &Manifold),
+    ) {
+        manifolds(&self.scene, &shape.as_shape(), margin, mask, &mut visit);
     }
 
     /// The first thing in `mask` that would block `shape` from moving by `motion`: a ground check, or a
@@ -171,16 +192,25 @@ impl<T> Space<T> {
 }
 
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
-    composite::push_out(
-        shape,
-        &Obstacles {
-            scene,
-            mask,
-            answers: &Answers::default(),
-            nearby: &Nearby::NONE,
-            known: Known::Either,
-        },
-        None,
-        max,
-    )
+    composite::push_out(shape, &Obstacles::all(scene, mask), None, max)
+}
+
+fn manifolds(
+    scene: &Scene,
+    shape: &ShapeRef<'_>,
+    margin: f32,
+    mask: u64,
+    visit: &mut dyn FnMut(Handle, &Manifold),
+) {
+    let Some(own) = shape.outer_rect() else { return };
+    let near = || scene.overlapping(own.inflated(min(max(margin, 0.0), f32::MAX)), mask);
+    // A body that is in the space itself would hide all that it touches.
+    let itself = near().find(|entry| entry.rect == own).map(|entry| entry.id);
+    let level = Obstacles { except: itself, ..Obstacles::all(scene, mask) };
+    let shapes = &|each: &mut dyn FnMut(u32, &ShapeRef<'_>)| {
+        near().for_each(|entry| each(entry.id, &scene.view(entry)))
+    };
+    composite::for_each_manifold(shape, shapes, Some(&level), margin, &mut |slot, manifold| {
+        visit(scene.handle(slot), manifold)
+    });
 }

@@ -55,13 +55,33 @@ pub struct Obstacles<'a> {
     pub answers: &'a Answers,
     pub nearby: &'a Nearby,
     pub known: Known,
+    /// A slot to leave out.
+    pub except: Option<u32>,
+}
+
+impl<'a> Obstacles<'a> {
+    /// Every shape in `mask`.
+    pub fn all(scene: &'a Scene, mask: u64) -> Self {
+        static NO_ANSWERS: Answers = Answers::NONE;
+        Self {
+            scene,
+            mask,
+            answers: &NO_ANSWERS,
+            nearby: &Nearby::NONE,
+            known: Known::Either,
+            except: None,
+        }
+    }
 }
 
 impl Obstacles<'_> {
     fn with_shape<T>(&self, slot: u32, work: impl FnOnce(Proxy<'_>, Remains) -> T) -> Option<T> {
         let (remains, shape) = (self.answers.remains(slot), self.scene.slot(slot).shape.as_shape());
         let whole = PartId { shape: slot, ..PartId::default() };
-        if remains == Remains::Nothing || !shape.has_children() && !self.is_wanted(whole) {
+        if remains == Remains::Nothing
+            || self.except == Some(slot)
+            || !shape.has_children() && !self.is_wanted(whole)
+        {
             return None;
         }
         Some(work(shape.proxy(&mut Default::default())?, remains))

@@ -92,7 +92,7 @@ fn general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 }
 
 #[inline(never)]
-fn at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+pub(super) fn at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     let contact = contact(a, b).filter(|_| path.is_valid())?;
     let point = if let Kind::Point = a.kind { a.points[0] } else { contact.points[0] };
     Some(Hit {

@@ -21,7 +21,7 @@ use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, SmallHull, small_pair
 /// ```
 #[inline]
 #[must_use]
-#[doc(alias = "mtv", alias = "penetration", alias = "collide", alias = "manifold")]
+#[doc(alias = "mtv", alias = "penetration")]
 pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
     let (a, b) = (&a.as_shape(), &b.as_shape());
     // As `through_door`, sharing the compiled test for overlap.

@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod crowds;
+pub mod dynamics;
 pub mod int;
 pub mod laws;
 pub mod levels;

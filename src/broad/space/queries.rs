@@ -2,8 +2,9 @@
 
 use super::{Handle, Scene, Space};
 use crate::exact::Path;
-use crate::query::{Hit, Ray, cast, distance, intersects};
-use crate::shape::{Aabb, AsShape, Kind, Shape, ShapeRef, point};
+use crate::query::composite::swept;
+use crate::query::{Hit, Ray, Swing, cast, distance, intersects};
+use crate::shape::{Aabb, AsShape, Kind, Pose, Shape, ShapeRef, point};
 use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
 
 impl<T> Space<T> {
@@ -65,6 +66,38 @@ impl<T> Space<T> {
         mask: u64,
     ) -> impl Iterator<Item = (Handle, Hit)> {
         self.scene.cast(shape, Path::by(point(motion)), mask)
+    }
+
+    /// The shapes that `local` would touch in moving and turning from one pose to another, as
+    /// [`raycast`](Self::raycast) orders them. Each hit is that of [`sweep_turning`](crate::sweep_turning).
+    ///
+    /// ```
+    /// use graze2d::{Circle, Pose, Segment, Space};
+    ///
+    /// let mut space = Space::new();
+    /// space.insert(Circle::new([-5.0, 0.0], 1.0), 1, "behind");
+    /// space.insert(Circle::new([0.0, 5.0], 1.0), 1, "above");
+    /// let (sword, swung) = (Segment::new([1.0, 0.0], [9.0, 0.0]), Pose::new([0.0, 0.0], 4.0));
+    /// let cut = space.sweep_turning(&sword, Pose::IDENTITY, swung, 1).map(|(foe, _)| space[foe]);
+    /// assert_eq!(cut.collect::<Vec<_>>(), ["above", "behind"]);
+    /// ```
+    pub fn sweep_turning(
+        &self,
+        local: &impl AsShape,
+        from: Pose,
+        to: Pose,
+        mask: u64,
+    ) -> impl Iterator<Item = (Handle, Hit)> {
+        let swing = Swing::new(&local.as_shape(), from, to).zip(local.as_shape().bounds());
+        swing.into_iter().flat_map(move |(swing, bounds)| {
+            let (rect, metric) = swept(&swing.turn, bounds);
+            let search = self.scene.nearest_first(rect, metric, 1.0, mask);
+            self.scene.in_order(
+                search,
+                move |other| swing.hit(&local.as_shape(), &other.as_shape()),
+                |hit| hit.t,
+            )
+        })
     }
 
     /// Every valid shape that has a solid part, with its [`distance`] from `shape`, as [`raycast`](Self::raycast) orders

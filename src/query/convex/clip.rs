@@ -20,15 +20,14 @@ pub fn points(
     normal: DVec2,
     is_within: impl Fn(Convex<'_>, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
-    let (a_face, b_face) =
-        (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
-    let (low, high) = (max(a_face.low(), b_face.low()), min(a_face.high(), b_face.high()));
+    let facing =
+        Facing::between(Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
+    let Facing { edges: [ref a_face, ref b_face], low, high } = facing;
     let slack = SLACK
         * (max(a_face.start.abs().max_element(), b_face.start.abs().max_element())
             + pair.radius_sum() / 2.0);
     let meet_at = |across: f64| {
-        let on_a = a_face.at(across) - normal * f64::from(pair.a.radius);
-        let on_b = b_face.at(across) + normal * f64::from(pair.b.radius);
+        let [on_a, on_b] = facing.at(pair, normal, across);
         if (on_a - on_b).dot(normal) > slack {
             None
         } else if is_within(pair.a, on_b, slack) {
@@ -44,27 +43,65 @@ pub fn points(
     Some([narrow(first), narrow(second.unwrap_or(first))])
 }
 
+/// The edges that two shapes turn to each other, and the span across the normal that they share.
+pub struct Facing {
+    /// Of `a`, then of `b`.
+    pub edges: [Feature; 2],
+    pub low: f64,
+    /// Less than `low` if they share none.
+    pub high: f64,
+}
+
+impl Facing {
+    #[inline(never)]
+    pub fn of(pair: Pair<'_>, normal: DVec2) -> Self {
+        #[inline(never)]
+        fn feature(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Feature {
+            Feature::of(convex, direction, normal)
+        }
+        let (mut own, other) = (feature(pair.a, -normal, normal), feature(pair.b, normal, normal));
+        own.start += pair.shift;
+        own.across_start += normal.perp_dot(pair.shift);
+        Self::between(own, other)
+    }
+
+    #[inline(always)]
+    fn between(own: Feature, other: Feature) -> Self {
+        Self {
+            low: max(own.low(), other.low()),
+            high: min(own.high(), other.high()),
+            edges: [own, other],
+        }
+    }
+
+    /// The points of the two surfaces at a place across the normal.
+    #[inline(always)]
+    pub fn at(&self, pair: Pair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
+        [
+            self.edges[0].at(across) - normal * f64::from(pair.a.radius),
+            self.edges[1].at(across) + normal * f64::from(pair.b.radius),
+        ]
+    }
+}
+
 /// The two ends of the span in which the shapes face each other, each as a point of `b`'s surface and how
 /// far `a` is above that. They are the same where a corner faces the other shape.
 pub fn span(pair: Pair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
-    #[inline(never)]
-    fn feature(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Feature {
-        Feature::of(convex, direction, normal)
-    }
-    let (mut a_face, b_face) = (feature(pair.a, -normal, normal), feature(pair.b, normal, normal));
-    a_face.start += pair.shift;
-    a_face.across_start += normal.perp_dot(pair.shift);
-    let (low, high) = (max(a_face.low(), b_face.low()), min(a_face.high(), b_face.high()));
-    [low, max(low, high)].map(|across| {
-        let (on_a, on_b) = (a_face.at(across), b_face.at(across));
-        (on_b + normal * f64::from(pair.b.radius), (on_a - on_b).dot(normal) - pair.radius_sum())
+    let facing = Facing::of(pair, normal);
+    [facing.low, max(facing.low, facing.high)].map(|across| {
+        let [on_a, on_b] = facing.at(pair, normal, across);
+        (on_b, (on_a - on_b).dot(normal))
     })
 }
 
 /// An edge of a core, and its span across the normal.
-struct Feature {
-    start: DVec2,
-    along: DVec2,
+pub struct Feature {
+    /// The vertex that is farthest towards the other shape, and its index.
+    pub start: DVec2,
+    vertex: usize,
+    pub along: DVec2,
+    /// Whether the edge is the one before that vertex.
+    goes_back: bool,
     across_start: f64,
     across_length: f64,
 }
@@ -83,9 +120,28 @@ impl Feature {
         let start = start.as_dvec2();
         Self {
             start,
+            vertex: index,
             along,
+            goes_back: takes_back,
             across_start: normal.perp_dot(start),
             across_length: normal.perp_dot(along),
+        }
+    }
+
+    pub fn width(&self) -> f64 {
+        self.across_length.abs()
+    }
+
+    /// The index of the edge's end that is within `near` of a place, and `true`. Failing that, the index of
+    /// the vertex that the edge leaves from, counter-clockwise. The core has `len` vertices.
+    pub fn index_at(&self, across: f64, near: f64, len: usize) -> (usize, bool) {
+        let end = (self.vertex + if self.goes_back { len - 1 } else { 1 }) % len;
+        match across - self.across_start {
+            from_start if from_start.abs() <= near || self.across_length == 0.0 => {
+                (self.vertex, true)
+            }
+            from_start if (from_start - self.across_length).abs() <= near => (end, true),
+            _ => (if self.goes_back { end } else { self.vertex }, false),
         }
     }
 
@@ -100,7 +156,7 @@ impl Feature {
     }
 
     #[inline(always)]
-    fn at(&self, across: f64) -> DVec2 {
+    pub fn at(&self, across: f64) -> DVec2 {
         self.start + self.along * unit_clamp((across - self.across_start) / self.across_length)
     }
 }

@@ -6,8 +6,10 @@ mod closest;
 mod difference;
 pub mod overlap;
 mod pair;
+mod turn;
 
 pub use advance::Impact;
 pub use closest::{from_segment, share_out};
 pub use difference::{Curve, Face};
 pub use pair::{Axis, NOISE, Pair, outward};
+pub use turn::{NEAR, Turn};

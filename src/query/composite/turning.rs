@@ -1,0 +1,87 @@
+//! The first touch of any two shapes, one of which moves and turns.
+
+use super::traverse::{search_near, search_parts};
+use crate::float::{max, min, narrow, positive, round_up, sqrt};
+use crate::query::Hit;
+use crate::query::convex::{NEAR, Turn};
+use crate::shape::{Bounds, Convex, Part, Parts, Point, Proxy, StoredPart};
+use crate::tree::{Branch, Metric, Rect};
+
+/// A box and a metric that bound the time at which something within `bounds` comes near another box.
+pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
+    let Rect { min: low, max: high } = bounds.core;
+    let corners = [low, high, low.with_x(high.x), high.with_x(low.x)]
+        .map(|corner| turn.from.turn(corner.as_dvec2()));
+    let (arm, start) =
+        (sqrt(bounds.core.extent().as_dvec2().length_squared()), turn.from.translation());
+    // An arc strays from its chord by at most this, and never leaves the disc.
+    let (bulge, mut rect) = (arm * turn.spin * turn.spin / 8.0, Rect::default());
+    let reach = if bulge < arm / 2.0 && arm < f32::MAX.into() {
+        let rotation = turn.rotation(1.0);
+        rect = Rect::around(&corners.map(narrow))
+            .union(Rect::around(&corners.map(|corner| narrow(rotation.rotate(corner)))));
+        bulge
+    } else {
+        arm
+    };
+    let extent = (start.as_dvec2().abs() + turn.velocity.abs()).max_element()
+        + arm
+        + f64::from(bounds.radius);
+    let reach =
+        reach + f64::from(bounds.radius) + 2.0 * NEAR * max(extent, f32::MIN_POSITIVE.into());
+    (rect, Metric::cast(turn.velocity, reach).shifted(start.as_dvec2()))
+}
+
+/// For shapes that start apart.
+pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
+    let mut first: Option<(f64, StoredPart)> = None;
+    let mut try_part = |own: Part<'_>| {
+        let latest = |first: &Option<(f64, _)>| first.as_ref().map_or(1.0, |first| first.0);
+        let limit = round_up(latest(&first));
+        let mut try_pair = |other: Convex<'_>| {
+            let t = turn.first_near(own.convex, other, latest(&first))?;
+            first = Some((t, StoredPart::of(own)));
+            Some(round_up(t))
+        };
+        if let Some(other) = b.small() {
+            try_pair(other);
+        } else {
+            let (rect, metric) = swept(turn, Proxy::Convex(own.convex).bounds());
+            b.search(Branch::item(rect), metric, limit, &mut |_, other| try_pair(other.convex));
+        }
+    };
+    search_parts(
+        Proxy::sharp(&[Point::ZERO]),
+        &local,
+        Metric::distance(0.0),
+        f32::MAX,
+        &mut |_, own| {
+            try_part(own);
+            None
+        },
+    );
+
+    let (t, own) = first?;
+    hit_at(own.part().convex, turn, t, b)
+}
+
+/// The hit for a part that is near `b` at a time.
+pub fn hit_at(own: Convex<'_>, turn: &Turn, t: f64, b: Proxy<'_>) -> Option<Hit> {
+    let moment = turn.moment(own, t);
+    let rounded = t as f32;
+    let t = if f64::from(rounded) > t { rounded.next_down() } else { rounded };
+    // The part that came near first may be a corner beside a seam. The nearest of all is on the surface.
+    let (mut least, mut hit) = (f64::INFINITY, None);
+    search_near(Proxy::Convex(moment.convex()), moment.shift(), &b, f64::INFINITY, &mut |parts| {
+        let pair = parts.pair;
+        let axis = pair.axis();
+        (pair.gap(axis) < least).then(|| {
+            let point = pair.nearest().1 + axis.normal * f64::from(pair.b.radius);
+            let found =
+                Hit::new(min(positive(t.into()), 1.0), narrow(point), axis.normal.as_vec2());
+            (least, hit) = (pair.gap(axis), Some(found.on(parts.other.id)));
+            max(least, 0.0)
+        })
+    });
+    hit
+}

@@ -1,0 +1,84 @@
+use super::Hit;
+use super::cast::at_start;
+use super::composite::{first_near, hit_at};
+use super::convex::Turn;
+use crate::exact::Path;
+use crate::shape::{
+    AsShape, Geometry, Point, Pose, Proxy, Shape, ShapeRef, SmallHull, small_pair, with_proxies,
+};
+
+/// When `local`, moving and turning from the pose `from` at `t = 0` to `to` at `t = 1`, first touches `b`:
+/// a sword, a flipper or a door.
+///
+/// The translation and the angle change evenly, by several turns if the angles say so. It never misses. The hit
+/// is never later than the first touch, and at it the shapes are within 64 e of touching, so a pass that near
+/// may count. Shapes that start touching hit at `t == 0`, as in [`sweep`](super::sweep). It allocates only for a
+/// `local` of many parts.
+///
+/// ```
+/// use graze2d::{Pose, Segment, sweep_turning};
+///
+/// let (sword, rope) = (Segment::new([1.0, 0.0], [9.0, 0.0]), Segment::new([0.0, 5.0], [0.0, 20.0]));
+/// let hit = sweep_turning(&sword, Pose::IDENTITY, Pose::new([0.0, 0.0], std::f32::consts::PI), &rope).unwrap();
+/// assert!((0.4999..=0.5).contains(&hit.t) && hit.normal.x > 0.99);
+/// ```
+#[inline]
+#[must_use]
+#[doc(alias = "cast_shapes_nonlinear", alias = "time_of_impact", alias = "swing")]
+pub fn sweep_turning(local: &impl AsShape, from: Pose, to: Pose, b: &impl AsShape) -> Option<Hit> {
+    general(&local.as_shape(), from, to, &b.as_shape())
+}
+
+#[inline(never)]
+fn general(local: &ShapeRef<'_>, from: Pose, to: Pose, b: &ShapeRef<'_>) -> Option<Hit> {
+    // Two small shapes that are not even near at the start need no exact test there.
+    if let Some((own, other)) = small_pair(local, b, &mut Default::default())
+        && own.is_valid()
+        && other.is_valid()
+    {
+        let turn = Turn::between(from, to)?;
+        let t = turn.first_near(own, other, 1.0)?;
+        let is_in_range = |vertex: &Point| from.transform_point(*vertex).is_finite();
+        if t > 0.0 && own.vertices.iter().all(is_in_range) {
+            return hit_at(own, &turn, t, Proxy::Convex(other));
+        }
+    }
+    Swing::new(local, from, to)?.hit(local, b)
+}
+
+/// A turning sweep, with the shape where it starts.
+pub struct Swing {
+    pub turn: Turn,
+    start: Start,
+}
+
+enum Start {
+    Small(SmallHull),
+    Other(Shape),
+}
+
+impl Swing {
+    /// `None` if the shape or a pose is invalid.
+    pub fn new(local: &ShapeRef<'_>, from: Pose, to: Pose) -> Option<Self> {
+        let (turn, mut corners) = (Turn::between(from, to)?, Default::default());
+        let start = match local.before_translation(local.valid_proxy(&mut corners)?).small() {
+            Some(convex) => {
+                let mut is_finite = true;
+                let posed = convex.vertices.iter().map(|&vertex| from.transform_point(vertex));
+                let hull = SmallHull::of(posed.inspect(|vertex| is_finite &= vertex.is_finite()));
+                is_finite.then_some(Start::Small(hull))?
+            }
+            None => Start::Other(Some(local.to_shape().transformed(from)).filter(Shape::is_valid)?),
+        };
+        Some(Self { turn, start })
+    }
+
+    pub fn hit(&self, local: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Hit> {
+        let start = match &self.start {
+            Start::Small(hull) => hull.view(local.radius),
+            Start::Other(shape) => shape.as_shape(),
+        };
+        at_start(&start, &Path::by(Point::ZERO), b)
+            .or_else(|| with_proxies(local, b, |local, b| first_near(local, &self.turn, b))?)
+    }
+}
