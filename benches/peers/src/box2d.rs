@@ -102,6 +102,31 @@ impl Cast {
     }
 }
 
+/// A shape that moves and turns, against one that stands still.
+pub struct Swing(b2TOIInput);
+
+impl Swing {
+    pub fn new(local: &Shape, poses: [graze2d::Pose; 2], target: &Shape) -> Self {
+        let [(c1, q1), (c2, q2)] = poses.map(|pose| {
+            (vector(pose.translation()), b2Rot { c: pose.angle().cos(), s: pose.angle().sin() })
+        });
+        let (origin, still) = (IDENTITY.p, IDENTITY.q);
+        Self(b2TOIInput {
+            proxyA: proxy(target),
+            proxyB: proxy(local),
+            sweepA: b2Sweep { localCenter: origin, c1: origin, c2: origin, q1: still, q2: still },
+            sweepB: b2Sweep { localCenter: origin, c1, c2, q1, q2 },
+            maxFraction: 1.0,
+        })
+    }
+
+    #[inline(always)]
+    pub fn hits(&self) -> bool {
+        let state = unsafe { b2TimeOfImpact(&self.0) }.state;
+        state == b2TOIState_b2_toiStateHit || state == b2TOIState_b2_toiStateOverlapped
+    }
+}
+
 pub type Ray = b2RayCastInput;
 
 pub fn ray(origin: Point, motion: Point) -> Ray {

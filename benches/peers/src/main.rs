@@ -19,6 +19,7 @@ mod parry;
 mod resting;
 mod space;
 mod table;
+mod turning;
 mod unions;
 
 use std::process::ExitCode;
@@ -26,10 +27,11 @@ use table::Table;
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
     ("outlines", outlines::run),
+    ("turning", turning::run),
     ("unions", unions::run),
     ("crowds", crowds::run),
     ("space", space::run),
