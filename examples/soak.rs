@@ -7,7 +7,7 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, dynamics, laws, surface, unions};
+use common::{crowds, dynamics, laws, player, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,7 +17,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 15] = [
+const ROWS: [&str; 16] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -33,6 +33,7 @@ const ROWS: [&str; 15] = [
     "13, 15: shapes against a level's grid and compound",
     "17, 18: turning sweeps and manifolds of any pair",
     "13, 18: manifolds in five builds of a level",
+    "10, 16: a character's situations",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -77,6 +78,18 @@ fn check_surfaces(seed: u64, case: &Case) {
         count(12, 10);
         dynamics::seamless(seed);
         count(14, 1);
+    }
+    if seed.is_multiple_of(1019) {
+        let situations = [
+            player::hills,
+            player::stairs,
+            player::walls,
+            player::one_way,
+            player::platforms,
+            |seed| player::rooms(seed, 200),
+        ];
+        situations[(seed % 6) as usize](seed);
+        count(15, 1);
     }
     if seed.is_multiple_of(59) {
         let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));

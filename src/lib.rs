@@ -30,7 +30,8 @@
 //! | make a tile map, a pixel mask or a boss one shape | [`TileGrid`], [`Compound`] |
 //! | trace a sprite as a polygon | [`TileGrid::outlines`], [`Polygon::simplified`] |
 //! | keep a level and ask what is there | [`Space`] |
-//! | move a character, a ball or a bullet through it | [`Space::move_shape`] |
+//! | run a player over its slopes, steps and lifts | [`Character`] |
+//! | move a ball or a bullet through it | [`Space::move_shape`] |
 //! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
 //! | chain poses, or go to and from a pose's frame | [`Pose::inverse`], [`Pose::transform_point`], [`Ray::transformed`] |
 //! | make an ellipse, a cone of vision, or a polygon from a slice | [`ConvexPolygon::ellipse`], [`Polygon::sector`], [`Polygon::from_slice`] |
@@ -61,7 +62,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `std` (default) | the SIMD level chosen at run time; without it the crate is `no_std` with `alloc` |
-//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`] and [`Space`] |
+//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`], [`Space`] and [`Character`] |
 //! | `approx` | the comparison traits of `approx` 0.5, for every shape and [`Pose`] |
 //! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `std` |
 
@@ -87,7 +88,7 @@ pub use broad::{
     CapacityError, Handle, InsertError, PairFinder, Space, pairs_between, pairs_within,
 };
 pub use glam;
-pub use motion::{Moved, Response};
+pub use motion::{Character, Moved, Platform, Response, Surface};
 pub use query::{
     Contact, Hit, Manifold, ManifoldPoint, Ray, closest_points, contact, contains, distance,
     intersects, manifolds, penetrates, push_out, raycast, sweep, sweep_turning,

@@ -4,6 +4,7 @@ mod common;
 
 mod allocation;
 mod casts;
+mod character;
 mod contact;
 mod contact_points;
 mod containment;

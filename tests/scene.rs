@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 15043031865953770240;
+pub const PINNED: u64 = 7448061212917285735;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 
@@ -156,6 +156,20 @@ impl Script {
                 moved.velocity.y,
                 moved.stuck.into(),
             ]);
+            let mut hero = Character::new(local, moved.position);
+            let platform = Platform::new(handle, Pose::new(-motion, 0.1), Pose::IDENTITY);
+            for _ in 0..3 {
+                (hero.velocity, hero.step_height) = (motion.with_y(-9.0), 0.5);
+                hero.step(&space, 1.0, 3, &[platform], |other, _| {
+                    [Surface::Solid, Surface::OneWay][space[other] as usize % 2]
+                });
+                self.numbers(&[
+                    hero.position.x,
+                    hero.position.y,
+                    hero.velocity.y,
+                    hero.is_crushed().into(),
+                ]);
+            }
         }
         space.pairs(1, 3).for_each(|(a, b)| self.word(space[a] << 16 | space[b]));
     }

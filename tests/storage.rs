@@ -83,6 +83,12 @@ fn format_2_loads_and_is_what_is_saved() {
     map.set(1, 1, ramp);
     assert_eq!((ray, space.len(), &*space[handle]), (Ray::new([1.0, 2.0], [3.0, 4.0]), 2, "map"));
     assert_eq!((space.shape(handle), space.layers(handle)), (Some(&map.into()), Some(6)));
+    let hero: Character = from_value(file["character"].clone()).unwrap();
+    assert_eq!(
+        (hero.position, hero.ground().map(|ground| (ground.0, ground.1.part))),
+        (point([8.0, 9.0]), Some((handle, Some(0))))
+    );
+    assert_eq!(serde_json::to_value(hero).unwrap(), file["character"]);
     assert_eq!(serde_json::to_value((ray, handle, space)).unwrap(), parts);
 }
 

@@ -2,7 +2,7 @@
 
 use super::answers::Answers;
 use super::leg::{Block, Leg};
-use super::obstacles::{Known, Nearby, Obstacles};
+use super::obstacles::{Known, Nearby, Obstacles, Sieve};
 use super::response::Response;
 use crate::broad::{Handle, Scene};
 use crate::float::{narrow, pow2};
@@ -22,11 +22,19 @@ pub struct Encounter<'a> {
     respond: Respond<'a>,
     pub answers: Answers,
     nearby: Nearby,
+    pub sieve: Option<&'a dyn Sieve>,
 }
 
 impl<'a> Encounter<'a> {
     pub fn new(scene: &'a Scene, mask: u64, respond: Respond<'a>) -> Self {
-        Self { scene, mask, respond, answers: Answers::default(), nearby: Nearby::NONE }
+        Self {
+            scene,
+            mask,
+            respond,
+            answers: Answers::default(),
+            nearby: Nearby::NONE,
+            sieve: None,
+        }
     }
 
     /// Says that the next queries will keep within `reach` of a shape that is moved by `shift`. This only
@@ -47,6 +55,7 @@ impl<'a> Encounter<'a> {
         Obstacles {
             answers: &self.answers,
             nearby: &self.nearby,
+            sieve: self.sieve,
             ..Obstacles::all(self.scene, self.mask)
         }
     }

@@ -86,6 +86,11 @@ impl<'a> Leg<'a> {
         }
     }
 
+    /// The same, for a shape that may not step round anything.
+    pub fn without_lanes(self) -> Self {
+        Self { has_lanes: false, ..self }
+    }
+
     fn at(&self, t: f64) -> DVec2 {
         let on_path = self.from + self.direction * t;
         if self.lane == 0.0 { on_path } else { on_path + self.heading.perp() * self.lane }
@@ -294,10 +299,8 @@ impl<'a> Leg<'a> {
     /// The straight step from there back onto its path, if it ends in a lane.
     pub fn step_back(&self) -> Option<Self> {
         let step = self.end_of_path() - self.end();
-        (step != DVec2::ZERO).then(|| Self {
-            has_lanes: false,
-            ..Self::new(self.shape, self.slop, self.end(), step, 1.0)
-        })
+        (step != DVec2::ZERO)
+            .then(|| Self::new(self.shape, self.slop, self.end(), step, 1.0).without_lanes())
     }
 
     pub fn end_of_path(&self) -> DVec2 {

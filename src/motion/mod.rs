@@ -9,9 +9,11 @@
 //! 2. `depenetrate` then finds the nearest `f32` position at which the rounded shape, tested exactly,
 //!    penetrates no blocker. It also pushes out of an `overlap` at the start.
 //!
-//! Both see the space as one source of parts, `obstacles`, and so meet only its surface.
+//! Both see the space as one source of parts, `obstacles`, and so meet only its surface. A `character`
+//! puts the same steps together in another way.
 
 mod answers;
+mod character;
 mod depenetrate;
 mod encounter;
 mod leg;
@@ -28,6 +30,7 @@ use crate::exact::Path;
 use crate::float::{max, min};
 use crate::query::{Hit, Manifold, Ray, composite};
 use crate::shape::{AsShape, ShapeRef, point};
+pub use character::{Character, Platform, Surface};
 use encounter::Encounter;
 use glam::Vec2;
 use obstacles::Obstacles;
@@ -65,7 +68,7 @@ impl<T> Space<T> {
     /// assert!(on_ground);
     /// assert_eq!((moved.position, moved.velocity), (point([68.0, 0.0]), point([60.0, 0.0])));
     /// ```
-    #[doc(alias = "move_and_slide", alias = "character_controller", alias = "collide_and_slide")]
+    #[doc(alias = "move_and_slide", alias = "collide_and_slide")]
     pub fn move_shape(
         &self,
         local: &impl AsShape,

@@ -3,7 +3,7 @@
 use super::answers::{Answers, Remains};
 use crate::broad::Scene;
 use crate::float::sorted;
-use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Proxy};
+use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Placed, Proxy};
 use crate::tree::{Branch, Entry, Metric, Rect, Tree, search};
 use glam::Vec2;
 
@@ -48,6 +48,14 @@ pub enum Known {
     Unasked,
 }
 
+/// Says which obstacles count as they come up, so that nothing need be stored.
+pub trait Sieve {
+    fn remains(&self, slot: u32, shape: Proxy<'_>) -> Remains;
+
+    /// For a child, a cell or an edge of a shape of which only some remains. An edge comes with its outline.
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool;
+}
+
 #[derive(Clone, Copy)]
 pub struct Obstacles<'a> {
     pub scene: &'a Scene,
@@ -57,6 +65,7 @@ pub struct Obstacles<'a> {
     pub known: Known,
     /// A slot to leave out.
     pub except: Option<u32>,
+    pub sieve: Option<&'a dyn Sieve>,
 }
 
 impl<'a> Obstacles<'a> {
@@ -70,6 +79,7 @@ impl<'a> Obstacles<'a> {
             nearby: &Nearby::NONE,
             known: Known::Either,
             except: None,
+            sieve: None,
         }
     }
 }
@@ -84,7 +94,18 @@ impl Obstacles<'_> {
         {
             return None;
         }
-        Some(work(shape.proxy(&mut Default::default())?, remains))
+        let mut corners = Default::default();
+        let shape = shape.proxy(&mut corners)?;
+        let remains = self.sieve.map_or(remains, |sieve| sieve.remains(slot, shape));
+        (remains != Remains::Nothing).then(|| work(shape, remains))
+    }
+
+    /// For a shape of which only some remains.
+    fn has_edge(&self, id: PartId, outline: Placed<'_>) -> bool {
+        !self.answers.has_passed(id)
+            && self.sieve.is_none_or(|sieve| {
+                sieve.keeps(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
+            })
     }
 
     fn is_wanted(&self, id: PartId) -> bool {
@@ -96,10 +117,13 @@ impl Obstacles<'_> {
     }
 
     /// The name of a child or cell, if it counts.
-    fn child(&self, shape: u32, number: u32, remains: Remains) -> Option<PartId> {
+    fn child(&self, shape: u32, number: u32, child: Proxy<'_>, remains: Remains) -> Option<PartId> {
         let id = PartId { shape, child: Some(number), ..PartId::default() };
-        (self.is_wanted(id) && (remains == Remains::All || !self.answers.has_passed(id)))
-            .then_some(id)
+        let is_kept = || {
+            !self.answers.has_passed(id)
+                && self.sieve.is_none_or(|sieve| sieve.keeps(id, child, None))
+        };
+        (self.is_wanted(id) && (remains == Remains::All || is_kept())).then_some(id)
     }
 
     /// Runs `work` on what [`Self::any_obstacle`] gave under this name, unless it has been passed since.
@@ -107,15 +131,17 @@ impl Obstacles<'_> {
         self.with_shape(id.shape, |shape, remains| match (shape, id.child) {
             (Proxy::Union(union), Some(number)) => {
                 let mut result = None;
-                self.child(id.shape, number, remains)?;
                 union.children.any_numbered(number, &mut |_, child| {
-                    result = child.proxy(&mut Default::default()).and_then(&work);
+                    result = child.proxy(&mut Default::default()).and_then(|child| {
+                        self.child(id.shape, number, child, remains).and_then(|_| work(child))
+                    });
                     result.is_some()
                 });
                 result
             }
-            (Proxy::Outline(outline), _) if id.is_numbered => (!self.answers.has_passed(id))
-                .then(|| work(Proxy::sharp(&outline.edge(id.edge))))?,
+            (Proxy::Outline(outline), _) if id.is_numbered => {
+                self.has_edge(id, outline).then(|| work(Proxy::sharp(&outline.edge(id.edge))))?
+            }
             _ => (remains == Remains::All).then(|| work(shape))?,
         })?
     }
@@ -132,10 +158,10 @@ impl Obstacles<'_> {
             let found = self.with_shape(entry.id, |shape, remains| match (shape, remains) {
                 (Proxy::Outline(outline), Remains::Some) => outline.edges_near(rect).any(|edge| {
                     let id = PartId { edge, is_numbered: true, ..whole };
-                    !self.answers.has_passed(id) && test(id, Proxy::sharp(&outline.edge(edge)))
+                    self.has_edge(id, outline) && test(id, Proxy::sharp(&outline.edge(edge)))
                 }),
                 (Proxy::Union(union), _) => union.any(rect, &mut |number, child| {
-                    self.child(entry.id, number, remains).is_some_and(|id| test(id, child))
+                    self.child(entry.id, number, child, remains).is_some_and(|id| test(id, child))
                 }),
                 _ => test(whole, shape),
             });
@@ -164,7 +190,7 @@ impl Parts for Obstacles<'_> {
         let mut visit = |slot: u32, remains: Remains, item: u32, part: Part<'_>| {
             let id = PartId { shape: slot, ..part.id };
             let Some(outline) = part.outline else { return visit(item, Part { id, ..part }) };
-            if remains == Remains::Some && self.answers.has_passed(id) {
+            if remains == Remains::Some && !self.has_edge(id, outline) {
                 return None;
             }
             // Single edges and not runs, since each may get an answer of its own.
@@ -184,7 +210,7 @@ impl Parts for Obstacles<'_> {
                     let visit = &mut |item, part: Part<'_>| {
                         visit(slot, Remains::All, item, part.in_child(number))
                     };
-                    self.child(slot, number, remains)
+                    self.child(slot, number, child, remains)
                         .map_or(limit, |_| child.search(from, metric, limit, visit))
                 })
             };

@@ -8,5 +8,6 @@ pub mod laws;
 pub mod levels;
 pub mod model;
 pub mod oracle;
+pub mod player;
 pub mod surface;
 pub mod unions;

@@ -1,0 +1,267 @@
+//! Which obstacles count for a character: the solid ones, and the one-way ones that it is above.
+
+use super::super::answers::Remains;
+use super::super::mover::Mover;
+use super::super::obstacles::{Obstacles, Sieve};
+use super::walk::Gait;
+use super::{Classify, Platform, Surface};
+use crate::broad::Scene;
+use crate::float::{max, narrow};
+use crate::query::Hit;
+use crate::query::composite::{is_open_towards, search_near};
+use crate::query::convex::Pair;
+use crate::shape::{Convex, Part, PartId, Parts, Placed, Proxy};
+use crate::tree::Rect;
+use core::cell::{Cell, RefCell};
+use glam::DVec2;
+
+/// Which shapes are looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    All,
+    /// Those that have not moved.
+    Still,
+    Only(u32),
+}
+
+/// Which parts of those are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Blocking,
+    OneWay,
+    Passed,
+}
+
+pub struct Surfaces<'a> {
+    pub scene: &'a Scene,
+    mover: Mover<'a>,
+    gait: Gait,
+    moved: &'a [Platform],
+    classify: RefCell<Classify<'a>>,
+    /// The latest answers, by a hash of the part.
+    known: [Cell<Option<(PartId, Surface)>>; 16],
+    /// The box that the character keeps within.
+    pub region: Cell<Rect>,
+    pub scope: Cell<Scope>,
+    pub wanted: Cell<Wanted>,
+    /// Where one-way parts are judged from, and how deep in one still counts as on it.
+    at: Cell<(DVec2, f64)>,
+    /// Whether the character is part way through a one-way part.
+    is_passing: Cell<bool>,
+    has_one_way: Cell<bool>,
+    /// A one-way part that was just met from the wrong side.
+    pub refused: Cell<Option<PartId>>,
+}
+
+/// How the character lies to one obstacle.
+struct Bearing {
+    gap: f64,
+    normal: DVec2,
+    point: DVec2,
+    /// Whether it is wholly beyond a face that is ground.
+    is_above: bool,
+    /// Whether the two are apart, or touch in a way that is ground.
+    is_held: bool,
+}
+
+impl<'a> Surfaces<'a> {
+    pub fn new(
+        scene: &'a Scene,
+        mover: Mover<'a>,
+        gait: Gait,
+        moved: &'a [Platform],
+        classify: Classify<'a>,
+    ) -> Self {
+        Self {
+            scene,
+            mover,
+            gait,
+            moved,
+            classify: RefCell::new(classify),
+            known: Default::default(),
+            region: Cell::default(),
+            scope: Cell::new(Scope::All),
+            wanted: Cell::new(Wanted::Blocking),
+            at: Cell::default(),
+            is_passing: Cell::new(false),
+            has_one_way: Cell::new(false),
+            refused: Cell::new(None),
+        }
+    }
+
+    /// Judges one-way parts from a place, with `allowance` for an overlap that is still a touch.
+    pub fn stand_at(&self, at: DVec2, allowance: f64) {
+        self.at.set((at, allowance));
+        self.is_passing.set(false);
+        self.refused.set(None);
+    }
+
+    /// Finds out whether the character is part way through a one-way part, and returns that.
+    pub fn look_for_passing(&self, obstacles: Obstacles<'_>) -> bool {
+        if !self.has_one_way.get() {
+            return false;
+        }
+        let ((at, _), wanted, mut is_passing) =
+            (self.at.get(), self.wanted.replace(Wanted::OneWay), false);
+        search_near(self.mover.proxy(), at, &obstacles, 0.0, &mut |parts| {
+            is_passing |= parts.pair.gap(parts.pair.axis()) < -self.allowance(&parts.pair);
+            is_passing.then_some(-1.0)
+        });
+        self.wanted.set(wanted);
+        self.is_passing.set(is_passing);
+        is_passing
+    }
+
+    pub fn base(&self) -> DVec2 {
+        self.mover.base
+    }
+
+    pub fn is_ground(&self, normal: DVec2) -> bool {
+        self.gait.is_ground(normal)
+    }
+
+    /// A leg may sink into a long part by more than the character's own rounding.
+    fn allowance(&self, pair: &Pair<'_>) -> f64 {
+        let (at, allowance) = self.at.get();
+        allowance + 2.0 * self.mover.slop_at(at).along(pair, DVec2::ONE).0
+    }
+
+    fn bearing(&self, part: Proxy<'_>) -> Bearing {
+        let at = self.at.get().0;
+        let mut best = Bearing {
+            gap: f64::INFINITY,
+            normal: DVec2::Y,
+            point: at,
+            is_above: false,
+            is_held: false,
+        };
+        search_near(self.mover.proxy(), at, &part, f64::INFINITY, &mut |parts| {
+            let (pair, axis) = (parts.pair, parts.pair.axis());
+            (pair.gap(axis) < best.gap).then(|| {
+                let allowance = self.allowance(&pair);
+                let is_beyond = |normal: DVec2| {
+                    self.gait.is_ground(normal) && pair.gap(pair.along(normal)) >= -allowance
+                };
+                let alone = Pair::new(Convex::new(&pair.b.vertices[..1], 0.0), pair.b);
+                let is_above =
+                    is_beyond(self.gait.up) || alone.faces().any(|face| is_beyond(face.normal));
+                let is_held = pair.gap(axis) > allowance
+                    || is_above
+                    || is_beyond(axis.normal)
+                    || pair.faces().any(|face| is_beyond(face.normal));
+                let point = pair.nearest().1 + axis.normal * f64::from(pair.b.radius);
+                best =
+                    Bearing { gap: pair.gap(axis), normal: axis.normal, point, is_above, is_held };
+                max(best.gap, 0.0)
+            })
+        });
+        best
+    }
+
+    /// What the user is told about an obstacle.
+    pub fn hit(&self, id: PartId, part: Proxy<'_>) -> Hit {
+        let Bearing { gap, normal, point, .. } = self.bearing(part);
+        Hit {
+            depth: max(-gap, 0.0).min(f32::MAX.into()) as f32,
+            ..Hit::new(0.0, narrow(point), normal.as_vec2()).on(id)
+        }
+    }
+
+    fn surface(&self, id: PartId, part: Proxy<'_>) -> Surface {
+        let place = &self.known[((id.shape ^ id.child.unwrap_or(id.edge) << 8)
+            .wrapping_mul(0x9e37_79b9)
+            >> 28) as usize];
+        if let Some((_, surface)) = place.get().filter(|known| known.0 == id) {
+            return surface;
+        }
+        let surface =
+            match (self.classify.borrow_mut())(self.scene.handle(id.shape), &self.hit(id, part)) {
+                Surface::OneWay if self.gait.up == DVec2::ZERO => Surface::Solid,
+                surface => surface,
+            };
+        self.has_one_way.set(self.has_one_way.get() || surface == Surface::OneWay);
+        place.set(Some((id, surface)));
+        surface
+    }
+
+    /// Whether a part that a search has found is one-way.
+    pub fn is_one_way(&self, id: PartId, obstacles: Obstacles<'_>) -> bool {
+        let wanted = self.wanted.replace(Wanted::OneWay);
+        let is_one_way = self.has_one_way.get()
+            && obstacles.with_obstacle(answered_as(id), |_| Some(())).is_some();
+        self.wanted.set(wanted);
+        is_one_way
+    }
+
+    /// One that it is part way through does not hold it, and then nor do the corners of the next in the row.
+    fn holds(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+        let bearing = self.bearing(part);
+        let faces_up = || {
+            let edge = part.small().map(|convex| Part { convex, id, outline });
+            edge.is_none_or(|edge| {
+                is_open_towards(edge, self.gait.up, part.bounds().core.center().as_dvec2())
+            })
+        };
+        self.refused.get() != Some(id)
+            && (bearing.is_above || !self.is_passing.get() && bearing.is_held)
+            && faces_up()
+    }
+}
+
+/// The name under which a part is classified: the edges of a child or of a large hull go by their whole.
+pub fn answered_as(id: PartId) -> PartId {
+    if id.is_numbered && id.child.is_none() {
+        id
+    } else {
+        PartId { edge: 0, is_numbered: false, ..id }
+    }
+}
+
+impl Sieve for Surfaces<'_> {
+    fn remains(&self, slot: u32, shape: Proxy<'_>) -> Remains {
+        let is_in_scope = match self.scope.get() {
+            Scope::All => true,
+            Scope::Still => {
+                !self.moved.iter().any(|platform| platform.handle == self.scene.handle(slot))
+            }
+            Scope::Only(only) => slot == only,
+        };
+        let whole = PartId { shape: slot, ..PartId::default() };
+        match shape {
+            _ if !is_in_scope => Remains::Nothing,
+            Proxy::Convex(_) if self.keeps(whole, shape, None) => Remains::All,
+            Proxy::Convex(_) => Remains::Nothing,
+            Proxy::Union(_) => Remains::Some,
+            // The fill counts if the edges that are near agree. With none near, the first speaks for it.
+            Proxy::Outline(outline) => {
+                let surface = |edge: u32| {
+                    self.surface(
+                        PartId { edge, is_numbered: true, ..whole },
+                        Proxy::sharp(&outline.edge(edge)),
+                    )
+                };
+                let mut near = outline.edges_near(self.region.get()).map(surface);
+                let first = near.next().unwrap_or_else(|| surface(0));
+                match (first, self.wanted.get()) {
+                    _ if first == Surface::OneWay || near.any(|surface| surface != first) => {
+                        Remains::Some
+                    }
+                    (Surface::Solid, Wanted::Blocking) | (Surface::Pass, Wanted::Passed) => {
+                        Remains::All
+                    }
+                    _ => Remains::Nothing,
+                }
+            }
+        }
+    }
+
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+        match (self.surface(id, part), self.wanted.get()) {
+            (Surface::OneWay, Wanted::Blocking) => self.holds(id, part, outline),
+            (Surface::Solid, Wanted::Blocking)
+            | (Surface::OneWay, Wanted::OneWay)
+            | (Surface::Pass, Wanted::Passed) => true,
+            _ => false,
+        }
+    }
+}

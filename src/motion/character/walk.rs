@@ -1,0 +1,375 @@
+//! The character's own motion: along the ground, up steps, and through the air.
+
+use super::body::{Body, MAX_LEGS, Stop};
+use crate::float::{max, min, pow2, sqrt, taxicab};
+use crate::query::composite::Wall;
+use crate::shape::Proxy;
+use glam::DVec2;
+
+/// What a character takes for ground.
+#[derive(Clone, Copy)]
+pub struct Gait {
+    /// A unit vector, or zero.
+    pub up: DVec2,
+    /// The least part along `up` of a normal that is ground.
+    pub least_rise: f64,
+    /// The rise of the steepest ground over its run.
+    pub gradient: f64,
+    pub step_height: f64,
+    pub nudge: f64,
+}
+
+impl Gait {
+    /// No ground is steeper than this, about 87°, so that a run always makes headway across `up`.
+    pub const STEEPEST: f64 = 1.52;
+    /// Covers the rounding of an `up` or a slope that was meant to be exact.
+    pub const LEEWAY: f64 = pow2(-20);
+
+    pub fn is_ground(&self, normal: DVec2) -> bool {
+        normal.dot(self.up) >= self.least_rise
+    }
+
+    fn side(&self) -> DVec2 {
+        -self.up.perp()
+    }
+}
+
+/// The edge of a step is ground only if its normal has this much along `up`. A steeper one is climbed as a step.
+const LEAST_EDGE_RISE: f64 = 1.0 / 16.0;
+
+/// How many times a run is put right after it has left the ground at a crest.
+const MAX_CRESTS: usize = 4;
+
+pub struct Walk {
+    pub velocity: DVec2,
+    pub ground: Option<Wall>,
+    pub wall: Option<Wall>,
+    pub ceiling: Option<Wall>,
+    /// Whether it was asked to move across `up`.
+    pub has_run: bool,
+    gait: Gait,
+    /// What is left of the run, which is signed, and of the rise, which is negative in a fall.
+    run: f64,
+    rise: f64,
+}
+
+impl Walk {
+    /// `ground` is the normal of what it stood on after its last step.
+    pub fn take(
+        body: &mut Body<'_, '_>,
+        gait: Gait,
+        velocity: DVec2,
+        dt: f64,
+        ground: Option<DVec2>,
+    ) -> Self {
+        // A part that is only the rounding of the other is none, or a run on a planet would be a jump.
+        let part = |axis: DVec2| {
+            Some(velocity.dot(axis))
+                .filter(|part| part.abs() > Gait::LEEWAY * taxicab(velocity))
+                .unwrap_or(0.0)
+        };
+        let (run, rise) = (part(gait.side()) * dt, part(gait.up) * dt);
+        let mut walk = Self {
+            velocity,
+            ground: None,
+            wall: None,
+            ceiling: None,
+            has_run: run != 0.0,
+            gait,
+            run,
+            rise,
+        };
+        if gait.up == DVec2::ZERO {
+            body.slide(velocity * dt, &mut |body, wall| {
+                body.report(Some(wall));
+                walk.velocity -= wall.normal * min(wall.normal.dot(walk.velocity), 0.0);
+                walk.wall = Some(wall);
+            });
+        } else {
+            walk.go(
+                body,
+                ground
+                    .filter(|normal| part(gait.up) <= 0.0 && normal.dot(gait.up) > LEAST_EDGE_RISE),
+            );
+        }
+        body.report(walk.ground);
+        walk
+    }
+
+    fn go(&mut self, body: &mut Body<'_, '_>, mut ground: Option<DVec2>) {
+        let is_rising = self.rise > 0.0;
+        for _ in 0..2 {
+            if let Some(normal) = ground {
+                self.ground = self.on_ground(body, normal);
+            }
+            if self.ground.is_some() {
+                break;
+            }
+            self.ground = self.through_air(body);
+            ground = self.ground.map(|wall| wall.normal).filter(|_| self.run != 0.0);
+            if ground.is_none() {
+                break;
+            }
+        }
+        if self.ground.is_none() && !is_rising && self.rise == 0.0 && ground.is_none() {
+            self.ground = self.drop_to_ground(body, 0.0);
+        }
+        if self.ground.is_some() {
+            self.velocity -= self.gait.up * self.velocity.dot(self.gait.up);
+        }
+    }
+
+    /// Ends the run, if it is into a wall.
+    fn stop_at(&mut self, body: &mut Body<'_, '_>, wall: Wall) {
+        let side = self.gait.side();
+        if wall.normal.dot(side) * self.velocity.dot(side) < 0.0 {
+            self.velocity -= side * self.velocity.dot(side);
+        }
+        if self.gait.is_ground(-wall.normal) {
+            self.ceiling = Some(wall)
+        } else {
+            self.wall = Some(wall)
+        }
+        body.report(Some(wall));
+    }
+
+    /// The unit vector along a surface that goes the way of `sign` across `up`.
+    fn along(&self, normal: DVec2, sign: f64) -> DVec2 {
+        -normal.perp() * 1_f64.copysign(sign * normal.dot(self.gait.up))
+    }
+
+    /// The height of the lowest point of the body.
+    fn feet(&self, body: &Body<'_, '_>) -> f64 {
+        let (up, mut lowest) = (self.gait.up, f64::INFINITY);
+        body.mover.proxy().for_each_shape(&mut |shape| {
+            if let Proxy::Convex(convex) = shape {
+                let vertex = convex.vertices[convex.support(-up)].as_dvec2();
+                lowest = min(lowest, (vertex + body.at).dot(up) - f64::from(convex.radius));
+            }
+        });
+        lowest
+    }
+
+    /// Whether a wall is ground, or the edge of ground that is within a step of the feet.
+    fn holds_up(&self, body: &Body<'_, '_>, wall: Wall) -> bool {
+        let (up, rise) = (self.gait.up, wall.normal.dot(self.gait.up));
+        let is_edge = || {
+            let (inwards, near) = (
+                self.gait.side() * -1_f64.copysign(wall.normal.dot(self.gait.side())),
+                8.0 * body.slop(),
+            );
+            let height = near * (1.0 + self.gait.gradient);
+            let above = wall.point + up * height;
+            body.feel(above - inwards * near, inwards * (2.0 * near)).is_none()
+                && body
+                    .feel(above + inwards * near, up * (-2.0 * height))
+                    .is_some_and(|normal| self.gait.is_ground(normal))
+        };
+        self.gait.is_ground(wall.normal)
+            || rise > LEAST_EDGE_RISE
+                && wall.point.dot(up) - self.feet(body) <= self.gait.step_height
+                && is_edge()
+    }
+
+    /// Runs along the ground, and returns that if it is still on it.
+    fn on_ground(&mut self, body: &mut Body<'_, '_>, mut normal: DVec2) -> Option<Wall> {
+        let (sign, mut crests) = (self.run, 0);
+        let (mut left, mut is_stopped) = (core::mem::take(&mut self.run).abs(), false);
+        // Where it last touched the ground, and how far it has been asked to go from there.
+        let (mut from, mut asked) = (body.at, left);
+        for _ in 0..MAX_LEGS {
+            if let Some(Stop { wall, left: share }) = body.go(self.along(normal, sign) * left) {
+                left *= share;
+                if self.holds_up(body, wall) && wall.normal != normal {
+                    body.report(Some(wall));
+                    (normal, from, asked) = (wall.normal, body.at, left);
+                    continue;
+                }
+                // It may have left the ground at a crest, and a step is measured from there.
+                let stopped = body.at;
+                let below = self.drop_to_ground(body, self.drop_since(body, from));
+                if below.is_some_and(|below| below.normal.distance_squared(normal) > Gait::LEEWAY)
+                    && taxicab(body.at - stopped) > 4.0 * body.slop()
+                {
+                    (normal, from, asked) =
+                        (below.map_or(normal, |below| below.normal), body.at, left);
+                    continue;
+                }
+                if left > 0.0
+                    && below.is_some()
+                    && let Some((top, gone)) = self.step_up(body, left.copysign(sign))
+                {
+                    body.report(Some(top));
+                    left = max(left - gone, 0.0);
+                    (normal, from, asked) = (top.normal, body.at, left);
+                    continue;
+                }
+                self.stop_at(body, wall);
+                if below.is_none() || taxicab(body.at - stopped) <= 4.0 * body.slop() {
+                    return below;
+                }
+                is_stopped = true;
+            }
+            let ground = self.drop_to_ground(body, self.drop_since(body, from))?;
+            // Over a crest it has come down short or long. It goes on or back until it is as far as was asked.
+            let (chord, along) = (body.at - from, self.along(ground.normal, sign));
+            let ahead = chord.dot(along);
+            let more = sqrt(ahead * ahead - chord.dot(chord) + asked * asked) - ahead;
+            let has_turned = ground.normal.distance_squared(normal) > Gait::LEEWAY * Gait::LEEWAY;
+            if is_stopped
+                || !has_turned
+                || crests == MAX_CRESTS
+                || more.is_nan()
+                || more.abs() <= max(4.0 * body.slop(), asked / 256.0)
+            {
+                return Some(ground);
+            }
+            (normal, left, crests) = (ground.normal, max(more, -asked / 2.0), crests + 1);
+        }
+        self.drop_to_ground(body, self.drop_since(body, from))
+    }
+
+    /// How far the ground can have fallen away since the body was on it at `from`.
+    fn drop_since(&self, body: &Body<'_, '_>, from: DVec2) -> f64 {
+        let gone = body.at - from;
+        max(gone.dot(self.gait.up) + gone.dot(self.gait.side()).abs() * self.gait.gradient, 0.0)
+            + self.gait.step_height
+    }
+
+    /// Goes down to the ground if that is within `depth`, and otherwise stays.
+    fn drop_to_ground(&self, body: &mut Body<'_, '_>, depth: f64) -> Option<Wall> {
+        let start = body.at;
+        let ground = self.descend(body, depth + 8.0 * body.slop());
+        if ground.is_none() {
+            body.at = start;
+        }
+        ground
+    }
+
+    /// Goes straight down, or down a wall, until something holds it up.
+    fn descend(&self, body: &mut Body<'_, '_>, mut depth: f64) -> Option<Wall> {
+        let (up, mut last) = (self.gait.up, None);
+        let mut by = up * -depth;
+        for _ in 0..4 {
+            let Stop { wall, left } = body.go(by)?;
+            if let Some(ground) = self.support(body, wall, last) {
+                return Some(ground);
+            }
+            depth *= left;
+            (by, last) = (self.down_wall(wall.normal, -depth), Some((wall, body.at)));
+        }
+        None
+    }
+
+    /// The ground, if a wall is that or makes a wedge with the `last`, which was met at this place or on the way to it.
+    fn support(
+        &self,
+        body: &Body<'_, '_>,
+        wall: Wall,
+        last: Option<(Wall, DVec2)>,
+    ) -> Option<Wall> {
+        let side = self.gait.side();
+        let is_wedge = last.is_some_and(|(other, at)| {
+            other.normal.dot(side) * wall.normal.dot(side) < 0.0
+                && taxicab(body.at - at) <= 4.0 * body.slop()
+        });
+        if self.holds_up(body, wall) {
+            Some(wall)
+        } else {
+            is_wedge.then_some(Wall { normal: self.gait.up, ..wall })
+        }
+    }
+
+    /// The move along a wall that gains exactly `rise`, so that the wall neither lifts nor holds it.
+    fn down_wall(&self, normal: DVec2, rise: f64) -> DVec2 {
+        let steepness = normal.perp().dot(self.gait.up);
+        normal.perp() * (rise / max(steepness.abs(), LEAST_EDGE_RISE).copysign(steepness))
+    }
+
+    /// Climbs the step in front, if there is one. Returns its top, and how much of the run that took.
+    fn step_up(&self, body: &mut Body<'_, '_>, run: f64) -> Option<(Wall, f64)> {
+        let (Gait { up, step_height, .. }, slop) = (self.gait, body.slop());
+        if step_height == 0.0 {
+            return None;
+        }
+        let (start, highest) = (body.at, self.feet(body) + step_height + slop);
+        // Far enough to get a foot on it, however slow the run.
+        let stride = max(min(run.abs(), step_height / 4.0), 4.0 * slop);
+        body.go(up * (step_height + slop));
+        let lifted = body.at;
+        body.go(self.gait.side() * stride.copysign(run));
+        let gone = taxicab(body.at - lifted);
+        let top = (gone > 2.0 * slop)
+            .then(|| body.go(up * ((start - lifted).dot(up) - 4.0 * slop)))
+            .flatten()
+            .map(|stop| stop.wall);
+        let top = top.filter(|&top| top.point.dot(up) <= highest && self.holds_up(body, top));
+        if top.is_none() {
+            body.at = start;
+        }
+        Some((top?, stride))
+    }
+
+    /// Flies until the motion is spent, or until it lands on the ground that it returns.
+    fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<Wall> {
+        let (up, side, mut last) = (self.gait.up, self.gait.side(), None);
+        let (mut by, mut can_nudge) = (side * self.run + up * self.rise, self.gait.nudge > 0.0);
+        let is_rising = self.rise > 0.0;
+        for _ in 0..MAX_LEGS {
+            let Stop { wall, left } = body.go(by)?;
+            (self.run, self.rise) = (self.run * left, self.rise * left);
+            let is_ceiling = self.gait.is_ground(-wall.normal);
+            if !is_rising && let Some(ground) = self.support(body, wall, last) {
+                body.report(Some(ground));
+                return Some(ground);
+            } else if self.gait.is_ground(wall.normal) {
+                // A slope that climbs faster than the jump is run up, and the jump goes on.
+                body.report(Some(wall));
+                by = self.along(wall.normal, self.run) * self.run.abs();
+            } else if is_ceiling && self.rise > 0.0 {
+                if core::mem::take(&mut can_nudge) && self.nudge(body) {
+                    by = up * self.rise;
+                    continue;
+                }
+                body.report(Some(wall));
+                self.velocity -= up * self.velocity.dot(up);
+                (self.ceiling, self.rise, by) = (Some(wall), 0.0, side * self.run);
+            } else {
+                self.stop_at(body, wall);
+                let is_jammed = last.is_some_and(|(other, at): (Wall, DVec2)| {
+                    other.normal.dot(side) * wall.normal.dot(side) < 0.0
+                        && taxicab(body.at - at) <= 4.0 * body.slop()
+                });
+                if is_jammed {
+                    // Two walls that close in above are a ceiling.
+                    self.velocity -= up * max(self.velocity.dot(up), 0.0);
+                    self.ceiling = Some(Wall { normal: -up, ..wall });
+                    return None;
+                }
+                (self.run, by) = (0.0, self.down_wall(wall.normal, self.rise));
+            }
+            last = Some((wall, body.at));
+        }
+        None
+    }
+
+    /// Moves sideways by the least that lets it rise past a ceiling, and not against its run.
+    fn nudge(&self, body: &mut Body<'_, '_>) -> bool {
+        let (start, Gait { up, nudge, .. }, side) = (body.at, self.gait, self.gait.side());
+        let offset = |body: &mut Body<'_, '_>, sign: f64| {
+            body.at = start;
+            body.go(side * (sign * nudge));
+            let out = (body.at - start).dot(side);
+            body.go(up * max(self.rise, nudge)).is_none().then_some(())?;
+            // Back to the corner's side.
+            let back = body.go(side * -out)?;
+            Some(out * back.left)
+        };
+        let signs = [1.0, -1.0].into_iter().filter(|sign| sign * self.run >= 0.0);
+        let least = signs
+            .filter_map(|sign| offset(body, sign))
+            .reduce(|a, b| if b.abs() < a.abs() { b } else { a });
+        body.at = start;
+        least.is_some_and(|least| body.go(side * least).is_none())
+    }
+}
