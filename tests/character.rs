@@ -27,7 +27,7 @@ fn it_keeps_to_hills_at_its_speed_and_does_not_creep() {
 
 #[test]
 fn it_takes_steps_of_its_height_and_no_higher() {
-    (0..40).chain([181]).for_each(player::stairs);
+    (0..40).chain([181, 397, 776]).for_each(player::stairs);
 }
 
 #[test]

@@ -6,10 +6,10 @@ use super::super::obstacles::{Obstacles, Sieve};
 use super::walk::Gait;
 use super::{Classify, Platform, Surface};
 use crate::broad::Scene;
-use crate::float::{max, narrow};
+use crate::float::{max, min, narrow};
 use crate::query::Hit;
 use crate::query::composite::{is_open_towards, search_near};
-use crate::query::convex::Pair;
+use crate::query::convex::{Axis, Pair, clip};
 use crate::shape::{Convex, Part, PartId, Parts, Placed, Proxy};
 use crate::tree::Rect;
 use core::cell::{Cell, RefCell};
@@ -51,17 +51,6 @@ pub struct Surfaces<'a> {
     has_one_way: Cell<bool>,
     /// A one-way part that was just met from the wrong side.
     pub refused: Cell<Option<PartId>>,
-}
-
-/// How the character lies to one obstacle.
-struct Bearing {
-    gap: f64,
-    normal: DVec2,
-    point: DVec2,
-    /// Whether it is wholly beyond a face that is ground.
-    is_above: bool,
-    /// Whether the two are apart, or touch in a way that is ground.
-    is_held: bool,
 }
 
 impl<'a> Surfaces<'a> {
@@ -126,45 +115,31 @@ impl<'a> Surfaces<'a> {
         allowance + 2.0 * self.mover.slop_at(at).along(pair, DVec2::ONE).0
     }
 
-    fn bearing(&self, part: Proxy<'_>) -> Bearing {
-        let at = self.at.get().0;
-        let mut best = Bearing {
-            gap: f64::INFINITY,
-            normal: DVec2::Y,
-            point: at,
-            is_above: false,
-            is_held: false,
-        };
+    /// Calls `each` with ever nearer pairs of the character's parts and an obstacle's, each with its axis.
+    fn nearer(&self, part: Proxy<'_>, each: &mut dyn FnMut(Pair<'_>, Axis)) {
+        let (at, mut least) = (self.at.get().0, f64::INFINITY);
+        if let Some((own, other)) = self.mover.proxy().small().zip(part.small()) {
+            let pair = Pair::new(own, other).shifted(at);
+            return each(pair, pair.axis());
+        }
         search_near(self.mover.proxy(), at, &part, f64::INFINITY, &mut |parts| {
-            let (pair, axis) = (parts.pair, parts.pair.axis());
-            (pair.gap(axis) < best.gap).then(|| {
-                let allowance = self.allowance(&pair);
-                let is_beyond = |normal: DVec2| {
-                    self.gait.is_ground(normal) && pair.gap(pair.along(normal)) >= -allowance
-                };
-                let alone = Pair::new(Convex::new(&pair.b.vertices[..1], 0.0), pair.b);
-                let is_above =
-                    is_beyond(self.gait.up) || alone.faces().any(|face| is_beyond(face.normal));
-                let is_held = pair.gap(axis) > allowance
-                    || is_above
-                    || is_beyond(axis.normal)
-                    || pair.faces().any(|face| is_beyond(face.normal));
-                let point = pair.nearest().1 + axis.normal * f64::from(pair.b.radius);
-                best =
-                    Bearing { gap: pair.gap(axis), normal: axis.normal, point, is_above, is_held };
-                max(best.gap, 0.0)
+            let axis = parts.pair.axis();
+            (parts.pair.gap(axis) < least).then(|| {
+                least = parts.pair.gap(axis);
+                each(parts.pair, axis);
+                max(least, 0.0)
             })
         });
-        best
     }
 
     /// What the user is told about an obstacle.
     pub fn hit(&self, id: PartId, part: Proxy<'_>) -> Hit {
-        let Bearing { gap, normal, point, .. } = self.bearing(part);
-        Hit {
-            depth: max(-gap, 0.0).min(f32::MAX.into()) as f32,
-            ..Hit::new(0.0, narrow(point), normal.as_vec2()).on(id)
-        }
+        let mut hit = Hit::new(0.0, part.bounds().core.min, DVec2::Y.as_vec2());
+        self.nearer(part, &mut |pair, axis| {
+            hit = Hit::new(0.0, narrow(clip::span(pair, axis.normal)[0].0), axis.normal.as_vec2());
+            hit.depth = min(max(-pair.gap(axis), 0.0) as f32, f32::MAX);
+        });
+        hit.on(id)
     }
 
     fn surface(&self, id: PartId, part: Proxy<'_>) -> Surface {
@@ -195,16 +170,29 @@ impl<'a> Surfaces<'a> {
 
     /// One that it is part way through does not hold it, and then nor do the corners of the next in the row.
     fn holds(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
-        let bearing = self.bearing(part);
+        let mut is_held = false;
+        self.nearer(part, &mut |pair, axis| {
+            let allowance = self.allowance(&pair);
+            let is_beyond = |normal: DVec2| {
+                self.gait.is_ground(normal) && pair.gap(pair.along(normal)) >= -allowance
+            };
+            let alone = Pair::new(Convex::new(&pair.b.vertices[..1], 0.0), pair.b);
+            let is_above =
+                is_beyond(self.gait.up) || alone.faces().any(|face| is_beyond(face.normal));
+            let may_land = || {
+                pair.gap(axis) > allowance
+                    || is_beyond(axis.normal)
+                    || pair.faces().any(|face| is_beyond(face.normal))
+            };
+            is_held = is_above || !self.is_passing.get() && may_land();
+        });
         let faces_up = || {
             let edge = part.small().map(|convex| Part { convex, id, outline });
             edge.is_none_or(|edge| {
                 is_open_towards(edge, self.gait.up, part.bounds().core.center().as_dvec2())
             })
         };
-        self.refused.get() != Some(id)
-            && (bearing.is_above || !self.is_passing.get() && bearing.is_held)
-            && faces_up()
+        self.refused.get() != Some(id) && is_held && faces_up()
     }
 }
 
