@@ -1,5 +1,5 @@
-//! Tiles, slopes, a one-way platform, a lift, a ball, coins and a watching eye, all through one
-//! `Space`. Cursor keys run, space jumps. Here y points down.
+//! A `Character` on a `TileGrid`: slopes, stairs, one-way ledges, a lift, a seesaw, a crusher and coins.
+//! Cursor keys run, space jumps and down drops through a ledge. Here y points down.
 
 mod common;
 
@@ -7,141 +7,111 @@ use graze2d::*;
 use macroquad::prelude::{self as mq, KeyCode};
 
 const DT: f32 = 1.0 / 60.0;
-const TILE: f32 = 32.0;
-const GRAVITY: Point = Point::new(0.0, 1500.0);
-const START: Point = Point::new(80.0, 340.0);
-
-const SOLID: u64 = 1;
-const SOFT: u64 = 2;
-
-const MAP: &str = "\
-#########################
-#                       #
-#    o            E     #
-#                       #
-#  ######      ###      #
-#           o        o  #
-#          ===          #
-#                       #
-#       ===      o      #
-#                       #
-#            /###\\      #
-#       o   /#####\\     #
-#########################";
+const MAP: [&str; 13] = [
+    "#########################",
+    "#                       #",
+    "#    o             o    #",
+    "#                       #",
+    "#  #####           ###  #",
+    "#           o           #",
+    "#                       #",
+    "#         ===           #",
+    "#                       #",
+    "#       ===     o       #",
+    "#                       #",
+    "#   /#\\ _##_            #",
+    "#########################",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Thing {
-    Wall,
-    OneWay,
+    Map,
+    Machine,
     Coin,
 }
 
-struct Level {
-    space: Space<Thing>,
-    lift: Handle,
-    eye: Point,
-    time: f32,
-    /// Positions and velocities.
-    player: (Point, Point),
-    ball: (Point, Point),
-    on_ground: bool,
-    coins: u32,
+/// A shape about its pivot, and its pose at each time.
+type Machine = (Aabb, fn(f32) -> Pose);
+
+fn machines() -> [Machine; 3] {
+    let slab = |width: f32, height: f32| {
+        Aabb::from_center_half_size(Point::ZERO, [width / 2.0, height / 2.0])
+    };
+    [
+        (slab(56.0, 10.0), |time| Pose::new([738.0, 265.0 + 122.0 * (0.8 * time).cos()], 0.0)),
+        (slab(140.0, 8.0), |time| Pose::new([490.0, 368.0], 0.2 * time.sin())),
+        (slab(48.0, 80.0), |time| Pose::new([640.0, 284.0 + 60.0 * (1.5 * time).sin()], 0.0)),
+    ]
 }
 
-const PLAYER: Capsule = Capsule { a: Point::new(0.0, -8.0), b: Point::new(0.0, 8.0), radius: 10.0 };
-const BALL: Circle = Circle { center: Point::ZERO, radius: 9.0 };
+fn new_hero() -> Character {
+    let mut hero = Character::new(Capsule::new([0.0, -10.0], [0.0, -26.0], 10.0), [70.0, 380.0]);
+    (hero.up, hero.step_height, hero.corner_nudge) = (Point::NEG_Y, 16.0, 6.0);
+    hero
+}
 
-impl Level {
-    fn new() -> Self {
-        let (mut space, mut eye) = (Space::new(), Point::ZERO);
-        for (row, column, symbol) in MAP.lines().enumerate().flat_map(|(row, line)| {
-            line.chars().enumerate().map(move |(column, c)| (row, column, c))
-        }) {
-            let cell =
-                Aabb::from_min_size(Point::new(column as f32, row as f32) * TILE, [TILE, TILE]);
-            let [top_left, top_right, bottom_right, bottom_left] = cell.vertices();
-            match symbol {
-                '#' => _ = space.insert(cell, SOLID, Thing::Wall),
-                '/' => {
-                    _ = space.insert(
-                        Triangle::new(bottom_left, top_right, bottom_right),
-                        SOLID,
-                        Thing::Wall,
-                    )
+struct Game {
+    space: Space<Thing>,
+    machines: [Handle; 3],
+    hero: Character,
+    time: f32,
+    coins: usize,
+}
+
+impl Game {
+    fn new() -> Result<Self, ShapeError> {
+        let (mut space, mut map) =
+            (Space::new(), TileGrid::new(Point::ZERO, [32.0, 32.0], 25, 13)?);
+        let tiles = [
+            ('#', Tile::FULL),
+            ('/', map.add_tile([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0]])?),
+            ('\\', map.add_tile([[0.0, 1.0], [1.0, 1.0], [0.0, 0.0]])?),
+            ('_', map.add_tile([[0.0, 0.5], [1.0, 0.5], [1.0, 1.0], [0.0, 1.0]])?),
+            ('=', map.add_tile([[0.0, 0.0], [1.0, 0.0]])?),
+        ];
+        for (row, line) in (0..).zip(MAP) {
+            for (column, symbol) in (0..).zip(line.chars()) {
+                if let Some(&(_, tile)) = tiles.iter().find(|tile| tile.0 == symbol) {
+                    map.set(column, row, tile);
+                } else if let ('o', Some(cell)) = (symbol, map.cell_aabb(column, row)) {
+                    space.insert(Circle::new(cell.center(), 7.0), 1, Thing::Coin);
                 }
-                '\\' => {
-                    _ = space.insert(
-                        Triangle::new(bottom_left, top_left, bottom_right),
-                        SOLID,
-                        Thing::Wall,
-                    )
-                }
-                '=' => {
-                    _ = space.insert(
-                        Aabb::from_min_size(top_left, [TILE, 6.0]),
-                        SOFT,
-                        Thing::OneWay,
-                    )
-                }
-                'o' => _ = space.insert(Circle::new(cell.center(), 7.0), SOFT, Thing::Coin),
-                'E' => eye = cell.center(),
-                _ => {}
             }
         }
-        let lift = space.insert(Self::lift_at(0.0), SOLID, Thing::Wall);
-        let (player, ball) =
-            ((START, Point::ZERO), (Point::new(330.0, 70.0), Point::new(170.0, 0.0)));
-        Self { space, lift, eye, time: 0.0, player, ball, on_ground: false, coins: 0 }
+        space.insert(map, 1, Thing::Map);
+        let machines = machines()
+            .map(|(shape, pose)| space.insert(shape.transformed(pose(0.0)), 1, Thing::Machine));
+        Ok(Self { space, machines, hero: new_hero(), time: 0.0, coins: 0 })
     }
 
-    fn lift_at(time: f32) -> Aabb {
-        Aabb::from_min_size([660.0, 260.0 + 112.0 * (0.8 * time).cos()], [96.0, 12.0])
-    }
-
-    fn step(&mut self, run: f32, jump: bool) {
+    fn step(&mut self, run: f32, jumps: bool, drops: bool) {
+        let moved = [0, 1, 2].map(|index| {
+            let ((shape, pose), handle) = (machines()[index], self.machines[index]);
+            self.space.set_shape(handle, shape.transformed(pose(self.time + DT)));
+            Platform::new(handle, pose(self.time), pose(self.time + DT))
+        });
         self.time += DT;
-        self.space.set_shape(self.lift, Self::lift_at(self.time));
 
-        // On the ground, keep pressing down: that follows slopes and the lift, and stops a ramp
-        // from throwing the player.
-        let fall = match (self.on_ground, jump) {
-            (true, true) => -600.0,
-            (true, false) => 100.0,
-            (false, _) => self.player.1.y + GRAVITY.y * DT,
-        };
-        let (mut on_ground, mut coins) = (false, Vec::new());
-        let moved = self.space.move_shape(
-            &PLAYER,
-            self.player.0,
-            [run * 240.0, fall],
-            DT,
-            SOLID | SOFT,
-            |handle, hit| {
-                let lands = hit.normal.y < -0.6;
-                match self.space[handle] {
-                    Thing::Coin => coins.push(handle),
-                    Thing::OneWay if !lands || hit.depth > 0.0 => {}
-                    Thing::OneWay | Thing::Wall => {
-                        on_ground |= lands;
-                        return Response::Slide;
-                    }
+        let (hero, mut taken) = (&mut self.hero, Vec::new());
+        hero.velocity = point([run * 220.0, hero.velocity.y + 1500.0 * DT]);
+        if jumps && hero.ground().is_some() {
+            hero.velocity.y = hero.ground_velocity().y.min(0.0) - 580.0;
+        }
+        let surface =
+            |handle, hit: &Hit| match (self.space[handle], hit.part) {
+                (Thing::Coin, _) => Surface::Pass,
+                (Thing::Map, Some(cell)) if MAP[cell / 25].as_bytes()[cell % 25] == b'=' => {
+                    if drops { Surface::Pass } else { Surface::OneWay }
                 }
-                Response::Pass
-            },
-        );
-        self.player =
-            if moved.stuck { (START, Point::ZERO) } else { (moved.position, moved.velocity) };
-        self.on_ground = on_ground;
-        self.coins += coins.into_iter().filter_map(|coin| self.space.remove(coin)).count() as u32;
-
-        // Gravity in two halves, so that the bounces lose no height.
-        let kick = GRAVITY * DT / 2.0;
-        let ball =
-            self.space.move_shape(&BALL, self.ball.0, self.ball.1 + kick, DT, SOLID, |_, _| {
-                Response::Bounce(1.0)
-            });
-        self.ball =
-            if ball.stuck { Self::new().ball } else { (ball.position, ball.velocity + kick) };
+                _ => Surface::Solid,
+            };
+        hero.step_with(&self.space, DT, 1, &moved, surface, |handle, _| {
+            taken.extend((self.space[handle] == Thing::Coin).then_some(handle))
+        });
+        self.coins += taken.into_iter().filter_map(|coin| self.space.remove(coin)).count();
+        if hero.is_crushed() {
+            *hero = new_hero();
+        }
     }
 
     fn draw(&self) {
@@ -151,34 +121,23 @@ impl Level {
         {
             common::outline(shape.clone(), [mq::GRAY, mq::GREEN, mq::GOLD][thing as usize]);
         }
-        let blocked = self.space.raycast(&Ray::between(self.eye, self.player.0), SOLID).next();
-        let (end, color) =
-            blocked.map_or((self.player.0, mq::RED), |(_, hit)| (hit.point, mq::DARKGRAY));
-        common::line(self.eye, end, color);
-        common::outline(Circle::new(self.eye, 8.0), color);
-        common::outline(BALL.translated(self.ball.0), mq::VIOLET);
-        common::outline(PLAYER.translated(self.player.0), mq::SKYBLUE);
-        mq::draw_text(
-            format!("coins {} of 5    cursor keys run, space jumps", self.coins),
-            12.0,
-            440.0,
-            24.0,
-            mq::WHITE,
-        );
+        common::outline(self.hero.shape.translated(self.hero.position), mq::SKYBLUE);
+        let text = format!("coins {} of 4    cursor keys run, space jumps, down drops", self.coins);
+        mq::draw_text(text, 12.0, 440.0, 24.0, mq::WHITE);
     }
 }
 
 async fn play() {
-    let (mut level, mut lag) = (Level::new(), 0.0);
+    let (mut game, mut lag) = (Game::new().expect("the map is sound"), 0.0);
     while !mq::is_key_pressed(KeyCode::Escape) {
-        let run =
-            f32::from(mq::is_key_down(KeyCode::Right)) - f32::from(mq::is_key_down(KeyCode::Left));
+        let [left, right, jumps, drops] =
+            [KeyCode::Left, KeyCode::Right, KeyCode::Space, KeyCode::Down].map(mq::is_key_down);
         lag += mq::get_frame_time().min(0.25);
         while lag >= DT {
-            level.step(run, mq::is_key_down(KeyCode::Space) || mq::is_key_down(KeyCode::Up));
+            game.step(f32::from(right) - f32::from(left), jumps, drops);
             lag -= DT;
         }
-        level.draw();
+        game.draw();
         mq::next_frame().await;
     }
 }
