@@ -10,6 +10,7 @@ mod common;
 mod truth;
 
 mod box2d;
+mod character;
 mod chart;
 mod crowds;
 mod hot;
@@ -27,12 +28,13 @@ use table::Table;
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
     ("outlines", outlines::run),
     ("turning", turning::run),
     ("unions", unions::run),
+    ("character", character::run),
     ("crowds", crowds::run),
     ("space", space::run),
     ("resting", resting::run),
