@@ -30,6 +30,14 @@ fn a_union_is_pushed_out_the_shortest_way() {
 }
 
 #[test]
+fn a_speck_in_a_huge_cell_is_not_sent_through_a_seam() {
+    // The seam above is 1e7 away, and the nearest real face, on the left, 1e8.
+    let grid = TileGrid::from_fn([-1e8, -4.9e8], [4e8, 5e8], 1, 2, |_, _| true).unwrap();
+    let found = contact(&Aabb::from_corners([-1.0, 0.0], [0.0, 1.0]), &grid).unwrap();
+    assert_eq!((found.normal, found.depth), (Point::NEG_X, 1e8));
+}
+
+#[test]
 fn a_grid_and_a_compound_answer_as_their_polygon_does() {
     (0..60).chain([200]).for_each(|seed| unions::as_its_polygon(seed, 10));
 }

@@ -91,12 +91,11 @@ fn with_one_child(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Option<Contact>>
         overlap.is_none()
     });
     let Some(found) = (!is_unclear).then_some(deepest)? else { return Some(None) };
-    // A little short of free, so that a flush neighbour is surely met and gets its say on the points.
+    // Grown by the rounding of the move, so that a flush neighbour is surely met and gets its say.
     let rounding = 4.0 * f32::EPSILON * (a.bounds()?.rect().extent().max_element() + found.depth);
-    let moved = SmallHull::of(
-        own.vertices.iter().map(|&vertex| vertex + found.normal * (found.depth - rounding)),
-    );
-    let (moved, mut met) = (moved.view(own.radius), 0);
+    let moved =
+        SmallHull::of(own.vertices.iter().map(|&vertex| vertex + found.normal * found.depth));
+    let (moved, mut met) = (moved.view(own.radius + rounding), 0);
     any_child(b, &moved, &mut |number, child| {
         met += if Some(number as usize) == found.part {
             1
