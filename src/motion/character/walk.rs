@@ -268,16 +268,20 @@ impl Walk {
         wall: Wall,
         last: Option<(Wall, DVec2)>,
     ) -> Option<Wall> {
-        let side = self.gait.side();
-        let is_wedge = last.is_some_and(|(other, at)| {
-            other.normal.dot(side) * wall.normal.dot(side) < 0.0
-                && taxicab(body.at - at) <= 4.0 * body.slop()
-        });
         if self.holds_up(body, wall) {
             Some(wall)
         } else {
-            is_wedge.then_some(Wall { normal: self.gait.up, ..wall })
+            self.is_wedge(body, wall, last).then_some(Wall { normal: self.gait.up, ..wall })
         }
+    }
+
+    /// Whether a wall faces the `last` across `up`, and the body touches both.
+    fn is_wedge(&self, body: &Body<'_, '_>, wall: Wall, last: Option<(Wall, DVec2)>) -> bool {
+        let side = self.gait.side();
+        last.is_some_and(|(other, at)| {
+            other.normal.dot(side) * wall.normal.dot(side) < 0.0
+                && taxicab(body.at - at) <= 4.0 * body.slop()
+        })
     }
 
     /// The move along a wall that gains exactly `rise`, so that the wall neither lifts nor holds it.
@@ -336,11 +340,7 @@ impl Walk {
                 (self.ceiling, self.rise, by) = (Some(wall), 0.0, side * self.run);
             } else {
                 self.stop_at(body, wall);
-                let is_jammed = last.is_some_and(|(other, at): (Wall, DVec2)| {
-                    other.normal.dot(side) * wall.normal.dot(side) < 0.0
-                        && taxicab(body.at - at) <= 4.0 * body.slop()
-                });
-                if is_jammed {
+                if self.is_wedge(body, wall, last) {
                     // Two walls that close in above are a ceiling.
                     self.velocity -= up * max(self.velocity.dot(up), 0.0);
                     self.ceiling = Some(Wall { normal: -up, ..wall });
