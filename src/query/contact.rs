@@ -1,4 +1,5 @@
-use super::composite::proxy_contact;
+use super::composite::{convex_contact, proxy_contact};
+use super::convex::Pair;
 use super::intersects::any_child;
 use super::{Contact, fast, intersects};
 use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, SmallHull, small_pair, with_proxies};
@@ -23,49 +24,58 @@ use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, SmallHull, small_pair
 #[must_use]
 #[doc(alias = "mtv", alias = "penetration")]
 pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
-    let (a, b) = (&a.as_shape(), &b.as_shape());
-    // As `through_door`, sharing the compiled test for overlap.
-    if cfg!(debug_assertions) || a.is_dynamic || b.is_dynamic {
-        shared(a, b)
-    } else {
-        door(a, b, fast::overlap(a, b))
-    }
-}
-
-#[inline(never)]
-fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    door(a, b, fast::any_overlap(a, b))
+    through_door!(door(a, b) -> Option<Contact>)
 }
 
 #[inline(always)]
-fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>, overlap: Option<bool>) -> Option<Contact> {
-    let mut corners = Default::default();
-    if overlap == Some(false) {
-        return None;
+fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    let ([p, q, a_max, _], [r, s, b_max, _]) = (a.points, b.points);
+    let (radii, general) = ([a.radius, b.radius], || general(&a.spilled(), &b.spilled()));
+    match (a.kind, b.kind) {
+        // These pairs have a test for overlap that is quicker than a call.
+        (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
+        | (Aabb, Aabb)
+        | (Segment, Segment) => match (fast::overlap(a, b), a.kind, b.kind) {
+            (Some(false), ..) => None,
+            (None, ..) => general(),
+            (_, Aabb, _) => Some(fast::box_contact([p, a_max], [r, b_max])),
+            (_, _, Aabb) => Some(fast::disc_box_contact(p, a.radius, [r, b_max])),
+            (_, _, Point | Circle) => fast::discs_contact([p, r], radii).or_else(general),
+            (_, Segment, _) => fast::segments_contact([p, q], [r, s]).or_else(general),
+            _ => fast::disc_line_contact(p, [r, s], radii).or_else(general),
+        },
+        _ => match small_pair(a, b, &mut Default::default()) {
+            Some((a, b)) if a.vertices.len().max(b.vertices.len()) <= fast::MAX_EDGES => {
+                fast::contact(&a, &b, in_doubt)
+            }
+            _ => general(),
+        },
     }
-    if let (Some(true), Kind::Aabb, Kind::Aabb) = (overlap, a.kind, b.kind) {
-        return Some(fast::box_contact([a.points[0], a.points[2]], [b.points[0], b.points[2]]));
-    }
-    if let (Some(true), Kind::Point | Kind::Circle, Kind::Aabb) = (overlap, a.kind, b.kind) {
-        return Some(fast::disc_box_contact(a.points[0], a.radius, [b.points[0], b.points[2]]));
-    }
-    if overlap.is_some()
-        && let Some((a, b)) = small_pair(a, b, &mut corners)
-    {
-        return fast::contact(&a, &b, near_tie);
-    }
-    general(&a.spilled(), &b.spilled())
 }
 
 #[cold]
 #[inline(never)]
-fn near_tie(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
-    proxy_contact(Proxy::Convex(*a), Proxy::Convex(*b))
+fn in_doubt(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
+    if !(a.is_valid() && b.is_valid()) {
+        return None;
+    }
+    // Parallel faces tie, which is common, and no reason for the exact test.
+    let pair = Pair::new(*a, *b);
+    let (axis, margin) = (pair.axis(), pair.size() * fast::AXIS_MARGIN);
+    match pair.gap(axis) {
+        gap if gap > margin => None,
+        gap if gap < -margin => Some(convex_contact(pair, axis)),
+        _ => proxy_contact(Proxy::Convex(*a), Proxy::Convex(*b)),
+    }
 }
 
 #[cold]
 #[inline(never)]
 fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    if let Some((own, other)) = small_pair(a, b, &mut Default::default()) {
+        return if fast::any_overlap(a, b) == Some(false) { None } else { in_doubt(&own, &other) };
+    }
     if b.has_children()
         && let Some(contact) = with_one_child(a, b)
     {
@@ -79,6 +89,7 @@ fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 #[inline(never)]
 fn with_one_child(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Option<Contact>> {
     let (mut corners, mut deepest) = (Default::default(), None::<Contact>);
+    let mut extent = a.bounds()?.rect().extent();
     let own = a.small(&mut corners).filter(Convex::is_valid)?;
     let is_unclear = any_child(b, a, &mut |number, child| {
         let overlap = fast::any_overlap(a, child);
@@ -87,12 +98,13 @@ fn with_one_child(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Option<Contact>>
                 .filter(|found| deepest.is_none_or(|best| found.depth > best.depth))
         {
             deepest = Some(Contact { part: Some(number as usize), ..found });
+            extent = child.outer_rect().map_or(extent, |rect| extent.max(rect.extent()));
         }
         overlap.is_none()
     });
     let Some(found) = (!is_unclear).then_some(deepest)? else { return Some(None) };
-    // Grown by the rounding of the move, so that a flush neighbour is surely met and gets its say.
-    let rounding = 4.0 * f32::EPSILON * (a.bounds()?.rect().extent().max_element() + found.depth);
+    // Grown by the rounding of the depth and of the move, so that a flush neighbour is surely met and gets its say.
+    let rounding = 8.0 * f32::EPSILON * (extent.max_element() + found.depth);
     let moved =
         SmallHull::of(own.vertices.iter().map(|&vertex| vertex + found.normal * found.depth));
     let (moved, mut met) = (moved.view(own.radius + rounding), 0);

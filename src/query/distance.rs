@@ -1,7 +1,8 @@
 use super::composite::{proxy_closest_points, proxy_distance};
+use super::convex::Pair;
 use super::fast;
 use crate::float::narrow;
-use crate::shape::{AsShape, Point, ShapeRef, with_proxies};
+use crate::shape::{AsShape, Point, ShapeRef, small_pair, with_proxies};
 
 /// The gap between two shapes: exactly 0 when they [`intersects`](super::intersects), and above 0
 /// otherwise, however near they are.
@@ -64,6 +65,12 @@ fn points_door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
 #[cold]
 #[inline(never)]
 fn general_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
-    let (on_a, on_b) = with_proxies(a, b, proxy_closest_points)?;
+    let mut corners = Default::default();
+    let small = small_pair(a, b, &mut corners).filter(|(a, b)| a.is_valid() && b.is_valid());
+    let (on_a, on_b) = match (small.map(|(a, b)| Pair::new(a, b)), fast::any_overlap(a, b)) {
+        (Some(pair), Some(true)) => [pair.common_point(); 2].into(),
+        (Some(pair), Some(false)) => pair.closest_points(),
+        _ => with_proxies(a, b, proxy_closest_points)?,
+    };
     Some((narrow(on_a), narrow(on_b)))
 }

@@ -7,7 +7,6 @@ use crate::exact::{clear_winding, orientation};
 use crate::float::{sorted, widened};
 use crate::tree::Rect;
 use core::cmp::Ordering;
-use core::hint::select_unpredictable;
 use glam::{Vec4, Vec4Swizzles};
 
 /// Anything that the queries accept: every shape, [`Shape`](super::Shape), your own types, a
@@ -101,10 +100,11 @@ impl<'a> ShapeRef<'a> {
             Kind::Point | Kind::Circle if self.radius >= 0.0 => Some(([a, a, a, a], 1)),
             Kind::Segment | Kind::Capsule if self.radius >= 0.0 => Some(([a, b, b, b], 2)),
             Kind::Triangle => {
-                // Two selections of whole points compile without a branch; one of a pair does not.
-                let clockwise = clear_winding(a, b, c)? < 0.0;
-                let (b, c) =
-                    (select_unpredictable(clockwise, c, b), select_unpredictable(clockwise, b, c));
+                // In lanes, which need no branch and stay in their registers.
+                let is_clockwise = Vec4::splat(clear_winding(a, b, c)?).cmplt(Vec4::ZERO);
+                let both = Vec4::new(b.x, b.y, c.x, c.y);
+                let both = Vec4::select(is_clockwise, both.zwxy(), both);
+                let (b, c) = (both.xy(), both.zw());
                 Some(([a, b, c, c], 3))
             }
             Kind::Aabb if a.x <= c.x && a.y <= c.y => Some(([a, b, c, d], 4)),

@@ -26,6 +26,7 @@ pub use cast::first_impact;
 pub use contact::{proxy_contact, shallow_way_out};
 pub use containment::proxy_contains;
 pub use distance::{proxy_closest_points, proxy_distance};
+pub use large::contact as convex_contact;
 pub use manifold::for_each_manifold;
 pub use overlap::{proxies_intersect, proxies_penetrate};
 pub use push_out::{MAX_PAIRS, push_out};

@@ -11,12 +11,6 @@ impl Pair<'_> {
     /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.
     #[inline(never)]
     pub fn nearest(self) -> (DVec2, DVec2, f64) {
-        self.nearest_inline()
-    }
-
-    /// The same, for a caller that knows the numbers of vertices.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn nearest_inline(self) -> (DVec2, DVec2, f64) {
         let (of_b, of_a) = (self.nearest_edge_of_b(), self.swapped().nearest_edge_of_b());
         if self.a.vertices.len() == 1 || self.b.vertices.len() > 1 && of_b.0 <= of_a.0 {
             let (vertex, gap) = self.nearest_vertex_of_a(of_b.1);
@@ -84,23 +78,16 @@ impl Pair<'_> {
         self.where_cores_overlap().unwrap_or_else(|| self.closest_points().1)
     }
 
-    /// A crossing of two edges, or a vertex inside. Edges so nearly parallel that rounding hides
-    /// their crossing have an end within 2^-26 of their length from each other, and are skipped.
+    /// A crossing of two edges, or a vertex inside.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn where_cores_overlap(self) -> Option<DVec2> {
+    fn where_cores_overlap(self) -> Option<DVec2> {
         if self.a.face_count() + self.b.face_count() <= 2 {
             return None;
         }
         for own in 0..self.a.face_count().min(self.a.distinct_edges()) {
-            let [a, b] = self.a.edge(own);
             for other in 0..self.b.face_count().min(self.b.distinct_edges()) {
-                let [c, d] = self.b.edge(other);
-                let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
-                let sine = first.perp_dot(second);
-                let (s, t) = (between.perp_dot(second), between.perp_dot(first));
-                let clear = sine.abs() > pow2(-26) * taxicab(first) * taxicab(second);
-                if clear & (max((2.0 * s - sine).abs(), (2.0 * t - sine).abs()) <= sine.abs()) {
-                    return Some(c.as_dvec2() + second * (t / sine));
+                if let Some(point) = crossing(self.a.edge(own), self.b.edge(other)) {
+                    return Some(point);
                 }
             }
         }
@@ -113,6 +100,18 @@ impl Pair<'_> {
     }
 }
 
+/// Where two edges cross. Those so nearly parallel that rounding hides it give `None`, and have an end within
+/// 2^-26 of their length from each other.
+#[inline(always)]
+pub fn crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DVec2> {
+    let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
+    let sine = first.perp_dot(second);
+    let (s, t) = (between.perp_dot(second), between.perp_dot(first));
+    let clear = sine.abs() > pow2(-26) * taxicab(first) * taxicab(second);
+    (clear & (max((2.0 * s - sine).abs(), (2.0 * t - sine).abs()) <= sine.abs()))
+        .then(|| c.as_dvec2() + second * (t / sine))
+}
+
 /// The vector to `point` from the nearest point of the segment from the origin to `end`.
 #[inline(always)]
 pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
@@ -122,7 +121,7 @@ pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
 /// Moves the nearest points of two cores out by their radii, which are not both 0. Where those overlap,
 /// the way between the cores is shared out in proportion to them.
 #[inline(always)]
-pub fn share_out(on_a: DVec2, on_b: DVec2, radii: [f32; 2]) -> (DVec2, DVec2) {
+fn share_out(on_a: DVec2, on_b: DVec2, radii: [f32; 2]) -> (DVec2, DVec2) {
     let (own, other) = (f64::from(radii[0]), f64::from(radii[1]));
     let step = (on_b - on_a) / max(sqrt(on_a.distance_squared(on_b)), own + other);
     (on_a + step * own, on_b - step * other)

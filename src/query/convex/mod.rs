@@ -9,7 +9,7 @@ mod pair;
 mod turn;
 
 pub use advance::Impact;
-pub use closest::{from_segment, share_out};
+pub use closest::{crossing, from_segment};
 pub use difference::{Curve, Face};
 pub use pair::{Axis, NOISE, Pair, outward};
 pub use turn::{NEAR, Turn};

@@ -150,12 +150,6 @@ impl<'a> Pair<'a> {
     /// to a face or, if the cores are apart, maybe to the nearest two vertices.
     #[inline(never)]
     pub fn axis(&self) -> Axis {
-        self.axis_inline()
-    }
-
-    /// The same, for a caller that knows the numbers of vertices.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn axis_inline(self) -> Axis {
         if let (&[a], &[b]) = (self.a.vertices, self.b.vertices) {
             let (between, gap) = (self.between(b, a), self.between(b, a).length());
             return Axis {

@@ -41,6 +41,9 @@ pub const POINT_ERROR: f32 = 16.0 * U;
 /// once |g| is a thousandth of |w|. The rest is u·|w| from w, 2u·|t·d| from d and t·d, and 4u·|g| from
 /// the subtraction, the square, the root and the radii. As |t·d|² + |g|² ≤ |w|², that is at most
 /// (1 + √20)u·|w|. With coordinates up to M, |w| ≤ √8·M, which gives 15.5u·M, where law 7 allows 16u·M.
+///
+/// Closest points are a vertex, and that less g, each moved by its radius. That has 3u·|g| in place of 4u, so their
+/// distance is within (1 + √13)u·|w| = 13.1u·M, and rounding the two points adds √8·u·M.
 pub const DISTANCE_ERROR: f32 = 32.0 * U;
 
 /// With g within 10u·|w|, its square is within 22u·|w|², and the squared radii are within 3u·|w|²
@@ -48,9 +51,18 @@ pub const DISTANCE_ERROR: f32 = 32.0 * U;
 pub const SEGMENT_ERROR: f32 = 32.0 * U;
 
 /// The height of w over an edge d is (w × d) / |d|. The cross product is within 4u·|w|·|d|, the length
-/// has 3 roundings (of d, its square, the root) and the division one: 8u·|w|. The same holds for a
-/// rounded unit vector as w. Two heights are compared, and taking the margin off one rounds again: 17u.
-pub const HEIGHT_ERROR: f32 = 18.0 * U;
+/// has 3 roundings (of d, its square, the root) and the division one, or two as a reciprocal: 9u·|w|. So is the
+/// cosine between two rounded normals within 9u. Two heights are compared, and taking the margin off one rounds
+/// again: 19u.
+///
+/// A disc's depth in a polygon is such a height h, or the length of w. Three roundings reach the terms of the cross
+/// product, which come to at most |w| ≤ √8·M, and 7 more reach only h and the radii. Inside the core |h| ≤ M and
+/// one of those is exact, and outside it |h| is at most the radii. So it is within 14.5u·M + 14u·r, as law 7 asks.
+pub const HEIGHT_ERROR: f32 = 20.0 * U;
+
+/// The share of the size by which a gap along `Pair::axis` must be clear of zero. That is measured to 2^-48, but
+/// a near tie of two corners may turn the axis by 2^-26.
+pub const AXIS_MARGIN: f64 = pow2(-20);
 
 /// How much two shapes overlap across a heading h is a difference of two cross products, each within
 /// 4u·|h| of its own shape's size, plus the radii times |h|, which has 5 roundings. The difference and

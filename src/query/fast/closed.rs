@@ -5,7 +5,7 @@ use super::edges::Edges;
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::float::{max, min};
 use crate::shape::{Kind, Point, ShapeRef};
-use glam::{Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// Whether a length is from +0 to 1e18, where its square is finite. As bits it is one comparison.
 #[inline(always)]
@@ -45,13 +45,21 @@ pub fn discs_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     (squared.wrapping_sub(limit).wrapping_add(STEPS) > 2 * STEPS).then_some(squared < limit)
 }
 
+/// The vector to a disc's centre from the nearest point of a segment.
+#[inline(always)]
+pub fn gap_to_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Vec2 {
+    let (along, to_center) =
+        (segment.points[1] - segment.points[0], disc.points[0] - segment.points[0]);
+    to_center - along * min(max(to_center.dot(along) / along.dot(along), 0.0), 1.0)
+}
+
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn disc_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Verdict {
     let Some(radius_sum) = radius_sum(disc, segment) else { return UNSURE };
     let (along, to_center) =
         (segment.points[1] - segment.points[0], disc.points[0] - segment.points[0]);
     let length_squared = along.dot(along);
-    let gap = to_center - along * min(max(to_center.dot(along) / length_squared, 0.0), 1.0);
+    let gap = gap_to_segment(disc, segment);
     // The length is in the bound so that the bound overflows whenever anything else does.
     compare_squares(
         gap.dot(gap),
@@ -130,6 +138,12 @@ pub fn boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
     let penetrating = overlapping | excess.is_sign_negative();
     let is_clear = is_valid & (overlapping | (excess.abs() > squared * POINT_ERROR + UNDERFLOW));
     (is_clear.then_some(penetrating), squared)
+}
+
+#[inline(always)]
+pub fn are_valid_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    let (low, high) = corners(a, b);
+    (low + low * 0.0 * high).cmple(high).all()
 }
 
 /// Whether two boxes or points intersect. Comparisons do not round,

@@ -1,43 +1,209 @@
 //! The closest points of two small shapes that are clearly apart or clearly penetrate.
 
-use super::overlap::overlap_if_valid;
-use super::sized::by_size;
-use crate::float::narrow;
-use crate::query::convex::share_out;
-use crate::shape::{Kind, Point, ShapeRef, small_pair};
-use core::hint::select_unpredictable;
+use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
+use super::closed;
+use super::crossing::shared_point;
+use super::edges::Edges;
+use super::faces::Faces;
+use super::ring::{MAX_EDGES, PerEdge, Ring};
+use super::separation::Separation;
+use crate::float::{lane_sum, max, sqrt_f32};
+use crate::query::convex::crossing;
+use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair};
+use glam::{Vec2, Vec4, Vec4Swizzles};
+
+type Points = (Point, Point);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
-    let (penetrating, mut corners) = (overlap_if_valid(a, b)?, Default::default());
-    if let (Kind::Point | Kind::Circle | Kind::Aabb, Kind::Aabb)
-    | (Kind::Aabb, Kind::Point | Kind::Circle) = (a.kind, b.kind)
-    {
-        let (on_a, on_b) = boxes(a, b);
-        return Some((select_unpredictable(penetrating, on_b, on_a), on_b));
-    }
-    let (a, b) = small_pair(a, b, &mut corners)?;
-    Some(
-        by_size!((a, b) in (1, 1) (1, 2) (1, 4) (1, 0) (2, 2) (2, 0), |pair, penetrating: bool| -> (Point, Point) {
-            if penetrating && let Some(point) = pair.where_cores_overlap() {
-            return (narrow(point), narrow(point));
+pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
+    use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    let swap = |(on_b, on_a): Points| (on_a, on_b);
+    match (a.kind, b.kind) {
+        (Point | Aabb, Aabb) | (Aabb, Point) => {
+            closed::are_valid_boxes(a, b).then(|| nearest_of_boxes(a, b))
         }
-        let (on_a, on_b) = pair.on_surfaces(pair.nearest_inline());
-        let on_a = select_unpredictable(penetrating, on_b, on_a);
-        (narrow(on_a), narrow(on_b))
-        }),
-    )
+        (Point | Circle | Aabb, Point | Circle | Aabb) => round_boxes(a, b),
+        (Point | Circle, Segment | Capsule) => disc_segment(a, b),
+        (Segment | Capsule, Point | Circle) => disc_segment(b, a).map(swap),
+        (Segment | Capsule, Segment | Capsule) => segments(a, b),
+        _ => {
+            let mut corners = Default::default();
+            let (a, b) = small_pair(a, b, &mut corners)?;
+            match (a.vertices, b.vertices) {
+                (&[center], _) => disc_polygon(center, a.radius, &b),
+                (_, &[center]) => disc_polygon(center, b.radius, &a).map(swap),
+                (own, other) if own.len().max(other.len()) <= 4 => {
+                    quads(&Faces::of_few(&a), &Faces::of_few(&b))
+                }
+                _ => polygons(&a, &b),
+            }
+        }
+    }
 }
 
 /// Cores that are boxes or points are nearest where each is clamped to the other.
 #[inline(always)]
-fn boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> (Point, Point) {
-    let on_b = a.points[0].max(b.points[0]).min(b.points[2]);
-    let on_a = on_b.max(a.points[0]).min(a.points[2]);
-    let is_round = |shape: &ShapeRef<'_>| matches!(shape.kind, Kind::Circle) && shape.radius > 0.0;
-    if !is_round(a) && !is_round(b) {
-        return (on_a, on_b);
+fn nearest_of_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Points {
+    let clamp = |point: Point, shape: &ShapeRef<'_>| match shape.kind {
+        Kind::Aabb => point.max(shape.points[0]).min(shape.points[2]),
+        _ => shape.points[0],
+    };
+    let on_b = clamp(a.points[0], b);
+    (clamp(on_b, a), on_b)
+}
+
+/// As [`on_surfaces`], for discs and boxes.
+#[inline(always)]
+fn round_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
+    let is_box = matches!(a.kind, Kind::Aabb) || matches!(b.kind, Kind::Aabb);
+    if is_box { closed::boxes(a, b) } else { closed::discs(a, b) }.0?;
+    let (on_a, on_b) = nearest_of_boxes(a, b);
+    // This gap has only one rounding, which leaves room in law 7 for the shorter formula.
+    let (gap, [own, other]) = (on_a - on_b, [a.radius, b.radius]);
+    let length = sqrt_f32(gap.dot(gap));
+    let step = gap / max(length, own + other + f32::MIN_POSITIVE);
+    Some((on_a - step * own, on_a - step * max(length - other, own)))
+}
+
+/// Takes the nearest point of one core and the gap to it from the other, and moves out from both by their radii.
+/// Where those overlap, the gap is shared out in proportion to them.
+#[inline(always)]
+fn on_surfaces(on_a: Point, gap: Vec2, [own, other]: [f32; 2]) -> Points {
+    if own + other == 0.0 {
+        return (on_a, on_a - gap);
     }
-    let (on_a, on_b) = share_out(on_a.as_dvec2(), on_b.as_dvec2(), [a.radius, b.radius]);
-    (narrow(on_a), narrow(on_b))
+    let length = sqrt_f32(gap.dot(gap));
+    let step = gap / max(length, own + other);
+    let (first, second) = (step * own, gap - step * other);
+    // With no room between the surfaces, the two are the very same point. Lanes choose without a branch.
+    let steps = Vec4::new(first.x, first.y, second.x, second.y);
+    let is_apart = Vec4::splat(length).cmpgt(Vec4::splat(own + other));
+    let steps = Vec4::select(is_apart, steps, steps.xyxy());
+    (on_a - steps.xy(), on_a - steps.zw())
+}
+
+#[inline(always)]
+fn disc_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Option<Points> {
+    closed::disc_segment(disc, segment).0?;
+    Some(on_surfaces(
+        disc.points[0],
+        closed::gap_to_segment(disc, segment),
+        [disc.radius, segment.radius],
+    ))
+}
+
+/// The shortest of the gaps in some lanes, its lane, and its squared length.
+#[inline(always)]
+fn shortest<const QUADS: usize>(gaps: impl Fn(usize) -> [Vec4; 2]) -> (Vec2, usize, f32) {
+    let (x, y) =
+        (PerEdge::<QUADS>::new(|quad| gaps(quad)[0]), PerEdge::<QUADS>::new(|quad| gaps(quad)[1]));
+    let negated = PerEdge::<QUADS>::new(|quad| -x.0[quad] * x.0[quad] - y.0[quad] * y.0[quad]);
+    let lane = negated.reaching(negated.greatest()).trailing_zeros() as usize % (4 * QUADS);
+    (Vec2::new(x[lane], y[lane]), lane, -negated.greatest())
+}
+
+/// Whether a gap between cores is surely not the radii, given at least every length in the pair.
+#[inline(always)]
+fn is_clear(squared: f32, radius_sum: f32, size: f32) -> bool {
+    let (near, far) = (radius_sum - size * DISTANCE_ERROR, radius_sum + size * DISTANCE_ERROR);
+    (squared > far * far) | (squared < near * near.abs())
+}
+
+/// Cores that do not cross are nearest at one of the four ends.
+#[inline(always)]
+fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
+    let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
+    let (_, squared) = Some(closed::capsules(a, b)).filter(|verdict| verdict.0.is_some())?;
+    if squared == 0.0 {
+        return crossing([p, q], [r, s]).map(|point| (point.as_vec2(), point.as_vec2()));
+    }
+    let (ends_x, ends_y) = (Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y));
+    let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
+    let edges = Edges { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y, winding: 1.0 };
+    let (gap, end, _) = shortest::<1>(|_| edges.gaps(ends_x - x, ends_y - y));
+    let radii = [a.radius, b.radius];
+    let points: [Point; 2] =
+        on_surfaces([p, q, r, s][end], gap, [radii[end / 2], radii[1 - end / 2]]).into();
+    Some((points[end / 2], points[1 - end / 2]))
+}
+
+#[inline(always)]
+fn disc_polygon(center: Point, radius: f32, b: &Convex<'_>) -> Option<Points> {
+    #[inline(never)]
+    fn polygon(center: Point, radii: [f32; 2], vertices: &[Point]) -> Option<Points> {
+        of_disc(center, radii, &Ring::of_many(vertices)?)
+    }
+    match b.vertices.len() {
+        ..=4 => of_disc::<1>(center, [radius, b.radius], &Ring::of_few(b.vertices)),
+        _ => polygon(center, [radius, b.radius], b.vertices),
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn of_disc<const QUADS: usize>(
+    center: Point,
+    radii: [f32; 2],
+    ring: &Ring<QUADS>,
+) -> Option<Points> {
+    let (mut inside, mut outside, mut sizes) = (0b1111, 0, Vec4::splat(-0.0));
+    for quad in 0..QUADS {
+        let Edges { x, y, dx, dy, .. } = ring.edges(quad);
+        let (wx, wy) = (center.x - x, center.y - y);
+        let (plus, minus) = (dx * wy, dy * wx);
+        let error = (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
+        inside &= (plus - minus).cmpgt(error).bitmask();
+        outside |= (minus - plus).cmpgt(error).bitmask();
+        sizes += wx.abs() + wy.abs();
+    }
+    let size = lane_sum(sizes) + (radii[0] + radii[1]);
+    let (gap, _, squared) = shortest::<QUADS>(
+        #[inline(always)]
+        |quad| ring.edges(quad).gaps(center.x - ring.edges(quad).x, center.y - ring.edges(quad).y),
+    );
+    let is_sure =
+        (inside == 0b1111) | (outside != 0) & is_clear(squared, radii[0] + radii[1], size);
+    let gap = gap * [1.0, 0.0][usize::from(inside == 0b1111)];
+    (is_sure & SIZES.contains(&size)).then(|| on_surfaces(center, gap, radii))
+}
+
+#[inline(never)]
+fn quads(a: &Faces<'_, 1>, b: &Faces<'_, 1>) -> Option<Points> {
+    of_faces(a, b)
+}
+
+#[inline(never)]
+fn polygons(a: &Convex<'_>, b: &Convex<'_>) -> Option<Points> {
+    (a.vertices.len().max(b.vertices.len()) <= MAX_EDGES)
+        .then(|| of_faces(&Faces::of(a), &Faces::of(b)))?
+}
+
+/// Cores that are apart are nearest between the face of greatest separation and some vertex of the other.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn of_faces<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUADS>) -> Option<Points> {
+    let separation = Separation::of(a, b)?;
+    if separation.do_overlap() {
+        let point = shared_point(a, b);
+        return Some((point, point));
+    }
+    let (shapes, mut faces) = ([a, b], separation.faces());
+    let mut best = (f32::INFINITY, 0, Point::ZERO, Vec2::ZERO);
+    while faces != 0 {
+        let number = faces.trailing_zeros() as usize;
+        faces &= faces - 1;
+        let owner = number / MAX_EDGES % 2;
+        let ([from, to], other) = (shapes[owner].ring.edge(number), &shapes[1 - owner].ring);
+        let face = Edges::new([from; 4], [to; 4], 1.0);
+        let (gap, lane, squared) = shortest::<QUADS>(
+            #[inline(always)]
+            |quad| face.gaps(other.edges(quad).x - face.x, other.edges(quad).y - face.y),
+        );
+        if squared < best.0 {
+            best = (squared, owner, other.vertex(lane), gap);
+        }
+    }
+    let (squared, owner, vertex, gap) = best;
+    let points: [Point; 2] =
+        on_surfaces(vertex, gap, [shapes[1 - owner].radius, shapes[owner].radius]).into();
+    (separation.are_apart() && is_clear(squared, a.radius + b.radius, separation.size))
+        .then_some((points[1 - owner], points[owner]))
 }

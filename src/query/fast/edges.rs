@@ -28,14 +28,19 @@ impl Edges {
         }
     }
 
-    /// The squared distance from each edge to the point that is `(wx, wy)` from its start.
+    /// The vector from the nearest point of each edge to the point that is `(wx, wy)` from its start.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn squared_gaps(self, wx: Vec4, wy: Vec4) -> Vec4 {
+    pub fn gaps(self, wx: Vec4, wy: Vec4) -> [Vec4; 2] {
         let Self { dx, dy, .. } = self;
         let per_length_squared = 1.0 / (dx * dx + dy * dy).max(Vec4::splat(f32::MIN_POSITIVE));
         let t = ((wx * dx + wy * dy) * per_length_squared).max(Vec4::ZERO).min(Vec4::ONE);
-        let (gap_x, gap_y) = (wx - t * dx, wy - t * dy);
-        gap_x * gap_x + gap_y * gap_y
+        [wx - t * dx, wy - t * dy]
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn squared_gaps(self, wx: Vec4, wy: Vec4) -> Vec4 {
+        let [x, y] = self.gaps(wx, wy);
+        x * x + y * y
     }
 }
 

@@ -1,119 +1,123 @@
-//! Finds the edges that matter to a contact, four at a time.
+//! A shape of two to eight vertices, with its edges and their unit normals in lanes.
 
-use super::bounds::{CROSS_ERROR, HEIGHT_ERROR, LEAST_LENGTH, SIZES};
+use super::bounds::HEIGHT_ERROR;
 use super::edges::Edges;
-use super::hull::Hull;
-use crate::float::{greatest_lane, lane_sum, max};
+use super::ring::{PerEdge, Ring, only};
 use crate::shape::{Convex, Point};
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
-/// A shape with the lengths of its edges.
 pub struct Faces<'a, const QUADS: usize> {
-    hull: Hull<'a, QUADS>,
-    lengths: [Vec4; QUADS],
-    /// At least the perimeter, and infinite if an edge is too short to judge.
-    perimeter: f32,
+    pub ring: Ring<QUADS>,
+    normals: [PerEdge<QUADS>; 2],
+    pub per_length: PerEdge<QUADS>,
+    pub vertices: &'a [Point],
+    pub radius: f32,
 }
 
-/// A height over each face of a shape.
-pub(super) struct Heights<const QUADS: usize> {
-    quads: [Vec4; QUADS],
-    faces: usize,
-    pub greatest: f32,
-}
-
-impl<const QUADS: usize> Heights<QUADS> {
-    /// A bit for each face whose height is at least `least`.
-    #[inline(always)]
-    fn reaching(&self, least: f32) -> u32 {
-        let quads = self.quads.iter().rev();
-        quads.fold(0, |bits, quad| bits << 4 | quad.cmpge(Vec4::splat(least)).bitmask())
-            & ((1 << self.faces) - 1)
+impl<'a> Faces<'a, 1> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of_few(convex: &Convex<'a>) -> Self {
+        Self::new(convex, Ring::of_few(convex.vertices))
     }
 }
 
-#[inline(always)]
-fn only(faces: u32, size: f32) -> Option<usize> {
-    (faces.is_power_of_two() & (size < SIZES.end)).then(|| faces.trailing_zeros() as usize)
+impl<'a> Faces<'a, 2> {
+    #[inline(never)]
+    pub fn of(convex: &Convex<'a>) -> Self {
+        match Ring::of_many(convex.vertices) {
+            Some(ring) => Self::new(convex, ring),
+            None => Self::new(convex, Ring::of_few(convex.vertices)),
+        }
+    }
 }
 
 impl<'a, const QUADS: usize> Faces<'a, QUADS> {
-    /// The shape has at least two vertices.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(convex: Convex<'a>) -> Self {
-        let (hull, mut lengths, mut sum) = (Hull::new(convex), [Vec4::ONE; QUADS], Vec4::ZERO);
-        for (length, &Edges { dx, dy, .. }) in lengths.iter_mut().zip(hull.quads()) {
-            *length = (dx * dx + dy * dy).sqrt();
-            sum += Vec4::select(length.cmplt(Vec4::splat(LEAST_LENGTH)), Vec4::INFINITY, *length);
-        }
-        Self { hull, lengths, perimeter: lane_sum(sum) }
-    }
-
-    /// `scaled` gives heights times the lengths of the edges.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn heights(&self, scaled: impl Fn(&Edges) -> Vec4) -> Heights<QUADS> {
-        let (mut quads, mut greatest) = ([Vec4::MIN; QUADS], Vec4::MIN);
-        for (index, edges) in self.hull.quads().iter().enumerate() {
-            quads[index] = scaled(edges) / self.lengths[index];
-            greatest = greatest.max(quads[index]);
-        }
-        Heights { quads, faces: self.hull.convex.vertices.len(), greatest: greatest_lane(greatest) }
-    }
-
-    /// For a shape that intersects this one, the edge of greatest separation, unless two are near a
-    /// tie. Those of `other` are numbered after this shape's.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn max_separation_edge(&self, other: &Self) -> Option<usize> {
-        let own = self.heights(
-            #[inline(always)]
-            |edges| other.hull.lowest_over(edges),
-        );
-        let others = other.heights(
-            #[inline(always)]
-            |edges| self.hull.lowest_over(edges),
-        );
-        // No two vertices are farther apart than this.
-        let size = self.perimeter + other.perimeter;
-        let least = max(own.greatest, others.greatest) - size * HEIGHT_ERROR;
-        only(own.reaching(least) | others.reaching(least) << own.faces, size)
-    }
-
-    /// The same for a disc that intersects this shape.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn max_separation_edge_from(&self, center: Point, radius_sum: f32) -> Option<usize> {
-        let heights = self.heights_of(center);
-        let size = self.perimeter + radius_sum;
-        only(heights.reaching(heights.greatest - size * HEIGHT_ERROR), size)
+    fn new(&Convex { vertices, radius, .. }: &Convex<'a>, ring: Ring<QUADS>) -> Self {
+        let per_length = PerEdge::new(|quad| {
+            let Edges { dx, dy, .. } = ring.edges(quad);
+            1.0 / (dx * dx + dy * dy).sqrt()
+        });
+        let normals = [
+            PerEdge::new(|quad| ring.edges(quad).dy * per_length.0[quad]),
+            PerEdge::new(|quad| -ring.edges(quad).dx * per_length.0[quad]),
+        ];
+        Self { ring, normals, per_length, vertices, radius }
     }
 
     #[inline(always)]
-    pub(super) fn heights_of(&self, center: Point) -> Heights<QUADS> {
-        self.heights(|edges| (center.x - edges.x) * edges.dy - (center.y - edges.y) * edges.dx)
+    pub fn normal(&self, lane: usize) -> Vec2 {
+        Vec2::new(self.normals[0][lane], self.normals[1][lane])
+    }
+
+    #[inline(always)]
+    pub fn convex(&self) -> Convex<'a> {
+        Convex::new(self.vertices, self.radius)
+    }
+
+    /// The vertex that is lowest along a unit vector, unless another is within `error` of it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lowest(&self, direction: Vec2, error: f32) -> Option<Point> {
+        let (first, [x, y]) = (self.ring.vertex(0), &self.ring.starts);
+        let depths = PerEdge::<QUADS>::new(|quad| {
+            (first.x - x.0[quad]) * direction.x + (first.y - y.0[quad]) * direction.y
+        });
+        Some(self.ring.vertex(only(depths.reaching(depths.greatest() - error) & self.ring.used)?))
     }
 
     /// The edge that is turned most nearly to a unit vector, unless two are near a tie.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn facing(&self, direction: Vec2) -> Option<[Point; 2]> {
-        let convex = self.hull.convex;
-        if let &[from, to] = convex.vertices {
-            return Some([from, to]);
-        }
-        let heights = self.heights(|edges| edges.dy * direction.x - edges.dx * direction.y);
-        Some(convex.edge(only(heights.reaching(heights.greatest - HEIGHT_ERROR), self.perimeter)?))
+        let [x, y] = &self.normals;
+        let cosines =
+            PerEdge::<QUADS>::new(|quad| x.0[quad] * direction.x + y.0[quad] * direction.y);
+        let faces = cosines.reaching(cosines.greatest() - HEIGHT_ERROR) & self.ring.used;
+        // Both faces of a segment are the same edge.
+        let rivals = faces & faces.wrapping_sub(1) & if self.ring.is_line() { 0 } else { u32::MAX };
+        (rivals == 0).then(|| self.ring.edge(faces.trailing_zeros() as usize))
     }
 
-    /// Whether a point is within about `slack` of the shape, which is of an ordinary size.
+    /// A bit for each of the first two lanes whose point is within about `slack` of the shape.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn is_within(&self, point: Point, slack: f32) -> bool {
-        let convex = self.hull.convex;
-        let (mut inside, mut near) = (if convex.vertices.len() > 2 { 0b1111 } else { 0 }, 0);
-        let reach = Vec4::splat(convex.radius + slack);
-        for &edges @ Edges { x, y, dx, dy, .. } in self.hull.quads() {
-            let (wx, wy) = (point.x - x, point.y - y);
-            let (plus, minus) = (dx * wy, dy * wx);
-            inside &= (plus - minus).cmpgt((plus.abs() + minus.abs()) * CROSS_ERROR).bitmask();
-            near |= edges.squared_gaps(wx, wy).cmple(reach * reach).bitmask();
+    pub fn holds(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
+        if self.ring.is_line() {
+            let ([from, to], reach) = (self.ring.edge(0), Vec4::splat(self.radius + slack));
+            let gaps = Edges::new([from; 4], [to; 4], 1.0).squared_gaps(x - from.x, y - from.y);
+            return gaps.cmple(reach * reach).bitmask() & 0b11;
         }
-        (inside == 0b1111) | (near != 0)
+        let (first, second) = (
+            self.holds_plainly(x.xxxx(), y.xxxx(), slack),
+            self.holds_plainly(x.yyyy(), y.yyyy(), slack),
+        );
+        if self.radius == 0.0 && first | second <= 1 {
+            first | second << 1
+        } else {
+            self.holds_by_gaps(x, y, slack)
+        }
+    }
+
+    /// 1 if a point is within `slack` of the core, 0 if not, and more if it is near the lines of two faces. There it
+    /// may be just outside both, and yet far beyond a sharp corner.
+    #[inline(always)]
+    fn holds_plainly(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
+        let ([start_x, start_y], [normal_x, normal_y]) = (&self.ring.starts, &self.normals);
+        let heights = PerEdge::<QUADS>::new(|quad| {
+            (x - start_x.0[quad]) * normal_x.0[quad] + (y - start_y.0[quad]) * normal_y.0[quad]
+        });
+        let near = heights.reaching(-slack) & self.ring.used;
+        u32::from(heights.reaching(slack) == 0) * (near & near.wrapping_sub(1) | 1)
+    }
+
+    #[inline(never)]
+    fn holds_by_gaps(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
+        let reach = self.radius + slack;
+        [Point::new(x.y, y.y), Point::new(x.x, y.x)].into_iter().fold(0, |held, point| {
+            let negated = PerEdge::<QUADS>::new(|quad| {
+                let edges = self.ring.edges(quad);
+                -edges.squared_gaps(point.x - edges.x, point.y - edges.y)
+            });
+            held << 1
+                | u32::from((negated.reaching(-reach * reach) != 0) | self.ring.surrounds(point))
+        })
     }
 }

@@ -12,23 +12,31 @@ mod closed;
 mod closest;
 mod contact;
 mod contact_boxes;
+mod contact_closed;
+mod contact_disc;
+mod contact_points;
+mod crossing;
 mod disc;
 mod edges;
 mod faces;
 mod hull;
 mod lanes;
 mod overlap;
-mod sized;
+mod ring;
+mod separation;
 mod verdict;
 mod walk;
 
+pub use bounds::AXIS_MARGIN;
 pub use cast::{FastCast, cast_pair};
 pub use cast_closed::cast;
 pub use children::{any_cast, any_overlap, cast_children};
 pub use closest::closest_points;
 pub use contact::contact;
 pub use contact_boxes::{box_contact, disc_box_contact};
+pub use contact_closed::{disc_line_contact, discs_contact, segments_contact};
 pub use overlap::{distance, intersects, overlap};
+pub use ring::MAX_EDGES;
 pub use walk::walk;
 
 #[cfg(test)]

@@ -37,13 +37,8 @@ pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
 pub fn overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     match (a.kind, b.kind) {
         (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => closed::discs_overlap(a, b),
-        _ => overlap_if_valid(a, b),
+        _ => verdict::<false>(a, b).0,
     }
-}
-
-#[inline(always)]
-pub fn overlap_if_valid(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    verdict::<false>(a, b).0
 }
 
 /// `Some(0.0)` means that the shapes penetrate.

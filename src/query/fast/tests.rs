@@ -6,6 +6,7 @@ use super::cast::{FastCast, shadow_overlap};
 use super::edges::Edges;
 use super::faces::Faces;
 use super::hull::Hull;
+use super::separation::Separation;
 use super::{cast, closed};
 use crate::exact::{Path, clear_winding};
 use crate::shape::{Aabb, AsShape, Capsule, Circle, Convex, Point, Segment, Shape, Triangle};
@@ -181,15 +182,54 @@ fn a_gap_to_an_edge_is_within_10u() {
 }
 
 #[test]
-fn a_height_is_within_8u() {
+fn a_height_is_within_9u() {
     stays_under_its_bound(0.2, |[from, to, point]| {
         let (edge, past_start) = (vector(from, to), vector(from, point));
-        // A segment's other face, and so the bound, is taken from its other end.
-        let farthest = length(&past_start).max(length(&vector(to, point)));
-        let truth =
-            &Real(cross(&edge, &past_start).0.abs()) / &(from != to).then(|| length(&edge))?;
-        let got = Faces::<1>::new(Convex::new(&[from, to], 0.0)).heights_of(point).greatest;
-        in_units(truth.error_of(got), 8.0, &farthest)
+        let truth = &cross(&past_start, &edge) / &(from != to).then(|| length(&edge))?;
+        let (ends, tip) = ([from, to], [point, point + (to - from).perp() * -4.0]);
+        let [own, other] = [&ends, &tip].map(|core| Faces::of_few(&Convex::new(core, 0.0)));
+        in_units(
+            truth.error_of(Separation::of(&own, &other)?.heights(0)[0]),
+            9.0,
+            &length(&past_start),
+        )
+    });
+}
+
+#[test]
+fn the_depth_of_a_disc_keeps_law_7() {
+    stays_under_its_bound(0.1, |[center, p, q, r, radii]| {
+        let (ring, radius) =
+            (if clear_winding(p, q, r)? > 0.0 { [p, q, r] } else { [p, r, q] }, radii.x.abs());
+        let got =
+            super::contact(&Convex::new(&[center], radius), &Convex::new(&ring, 0.0), |_, _| None)?;
+        let edges = || crate::shape::edges(&ring);
+        let nearest = edges().map(|edge| distance_to_edge(center, edge)).min()?;
+        let is_inside = edges()
+            .all(|[from, to]| cross(&vector(from, to), &vector(from, center)).0.is_positive());
+        let truth = if is_inside { &real(radius) + &nearest } else { &real(radius) - &nearest };
+        let largest = [center, p, q, r]
+            .map(|point| point.abs().max_element())
+            .into_iter()
+            .fold(0.0, f32::max);
+        in_units(truth.error_of(got.depth), 14.5, &real(largest + radius))
+    });
+}
+
+#[test]
+fn closest_points_in_f32_keep_law_7() {
+    stays_under_its_bound(0.1, |[p, q, r, s, t, radii]| {
+        let (a, b) = (Capsule::new(p, q, radii.x.abs() / 8.0), Triangle::new(r, s, t));
+        let (on_a, on_b) =
+            super::closest_points(&a.as_shape(), &b.as_shape()).filter(|(a, b)| a != b)?;
+        let cores = features(&[p, q], &[r, s, t])
+            .into_iter()
+            .map(|(at, edge, _)| distance_to_edge(at, edge))
+            .min()?;
+        let error = (&(&cores - &real(a.radius)) - &length(&vector(on_a, on_b))).float().abs();
+        let largest =
+            [p, q, r, s, t].map(|point| point.abs().max_element()).into_iter().fold(0.0, f32::max);
+        in_units(error, 16.0, &real(largest + a.radius))
     });
 }
 

@@ -1,6 +1,8 @@
 //! What an `f32` test concludes.
 
 use crate::float::min;
+use crate::query::results::Contact;
+use crate::shape::Convex;
 use glam::{Vec4, Vec4Swizzles};
 
 /// Whether the shapes penetrate and, if it was asked for, the squared distance
@@ -14,4 +16,35 @@ pub const UNSURE: Verdict = (None, 0.0);
 pub fn least_unless_inside(lanes: Vec4, inside: u32) -> f32 {
     let halves = lanes.min(lanes.zwxy());
     min(halves.min(halves.yxwz()).x, (0b1111 - inside as i32) as f32 * f32::MAX)
+}
+
+/// What a routine finds of two shapes, with what it has measured if they penetrate.
+pub enum Found<T> {
+    Apart,
+    Penetrating(T),
+    /// Near a touch or a tie, at an extreme scale, or for an invalid shape.
+    Unsure,
+}
+
+/// What to do when unsure of a contact. Each routine calls it itself, so that no result has to be copied.
+pub type Fallback = fn(&Convex<'_>, &Convex<'_>) -> Option<Contact>;
+
+impl<T> Found<T> {
+    #[inline(always)]
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> Found<U>) -> Found<U> {
+        match self {
+            Self::Apart => Found::Apart,
+            Self::Penetrating(measure) => next(measure),
+            Self::Unsure => Found::Unsure,
+        }
+    }
+
+    #[inline(always)]
+    pub fn or_else(self, fallback: impl FnOnce() -> Option<T>) -> Option<T> {
+        match self {
+            Self::Apart => None,
+            Self::Penetrating(measure) => Some(measure),
+            Self::Unsure => fallback(),
+        }
+    }
 }

@@ -1,0 +1,39 @@
+//! A point that two cores share, where they overlap.
+
+use super::faces::Faces;
+use super::ring::MAX_EDGES;
+use crate::query::convex::{Pair, crossing};
+use crate::shape::Point;
+use crate::tree::ones;
+use core::hint::select_unpredictable;
+
+/// Lanes of `f32` guess two edges that cross, and `f64` checks the guess. Without any, one core may be in the other.
+#[inline(never)]
+pub fn shared_point<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUADS>) -> Point {
+    // The lanes of `a` that cross one edge of `b`, and above them that edge's lane.
+    let (mut found, quads) = (0, if a.vertices.len() <= 4 { 1 } else { QUADS });
+    for index in ones(if b.ring.is_line() { 1 } else { b.ring.used.into() }) {
+        let [from, to] = b.ring.edge(index as usize);
+        let (along, mut crossed) = (to - from, 0);
+        for edges in (0..quads).rev().map(|quad| a.ring.edges(quad)) {
+            let (wx, wy) = (from.x - edges.x, from.y - edges.y);
+            let half = (edges.dx * along.y - edges.dy * along.x) * 0.5;
+            let (s, t) = (wx * along.y - wy * along.x, wx * edges.dy - wy * edges.dx);
+            // Both shares of the way along, `s` and `t` over twice `half`, are from 0 to 1.
+            crossed =
+                crossed << 4 | (s - half).abs().max((t - half).abs()).cmplt(half.abs()).bitmask();
+        }
+        found = select_unpredictable(crossed != 0, crossed | index << MAX_EDGES, found);
+    }
+    let point = if found == 0 {
+        let (holds_b, holds_a) =
+            (a.ring.surrounds(b.ring.vertex(0)), b.ring.surrounds(a.ring.vertex(0)));
+        (holds_a | holds_b).then(|| [a, b][usize::from(holds_b)].ring.vertex(0).as_dvec2())
+    } else {
+        crossing(
+            a.ring.edge(found.trailing_zeros() as usize),
+            b.ring.edge(found as usize >> MAX_EDGES),
+        )
+    };
+    point.unwrap_or_else(|| Pair::new(a.convex(), b.convex()).common_point()).as_vec2()
+}
