@@ -164,7 +164,12 @@ fn crowds(c: &mut Criterion) {
         _ = black_box(finder.between(rocks, bullets))
     });
     row(c, ["50 rocks, 20000 bullets", "textbook"], 20_000, scene, |((rocks, bullets), pairs)| {
-        textbook::nested_loop(rocks, bullets, pairs)
+        textbook::nested_loop(
+            rocks,
+            bullets,
+            |&rock| move |bullet: &Point| textbook::circle_point(&rock, bullet),
+            pairs,
+        )
     });
 }
 

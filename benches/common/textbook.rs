@@ -31,12 +31,18 @@ pub fn box_box(a: &Aabb, b: &Aabb) -> bool {
     (a.min.x <= b.max.x) & (b.min.x <= a.max.x) & (a.min.y <= b.max.y) & (b.min.y <= a.max.y)
 }
 
-/// Every rock against every bullet.
-pub fn nested_loop(rocks: &[Circle], bullets: &[Point], pairs: &mut Vec<(usize, usize)>) {
+/// Every shape of `a` against every one of `b`. `test_against` does what can be done once for each of the first.
+#[inline(always)]
+pub fn nested_loop<A, B, Test: Fn(&B) -> bool>(
+    a: &[A],
+    b: &[B],
+    test_against: impl Fn(&A) -> Test,
+    pairs: &mut Vec<(usize, usize)>,
+) {
     pairs.clear();
-    for (i, rock) in rocks.iter().enumerate() {
-        for (j, bullet) in bullets.iter().enumerate() {
-            if circle_point(rock, bullet) {
+    for (i, touches) in a.iter().map(test_against).enumerate() {
+        for (j, shape) in b.iter().enumerate() {
+            if touches(shape) {
                 pairs.push((i, j));
             }
         }

@@ -204,37 +204,6 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
     over_fastest(0)
 }
 
-fn rocks_and_bullets(rocks: usize, bullets: usize) {
-    let scenes: Vec<_> = (0..(20_000 / bullets).max(4))
-        .map(|seed| inputs::rocks_and_bullets(rocks, bullets, seed as u64))
-        .collect();
-    let (mut finder, mut pairs) = (PairFinder::new(), Pairs::new());
-    textbook::nested_loop(&scenes[0].0, &scenes[0].1, &mut pairs);
-    assert_eq!(finder.between(&scenes[0].0, &scenes[0].1), pairs);
-    let times = race(
-        scenes.len(),
-        Duration::from_millis(25),
-        &mut [
-            pass(|| {
-                scenes.iter().for_each(|(rocks, bullets)| {
-                    _ = std::hint::black_box(finder.between(rocks, bullets))
-                })
-            }),
-            pass(|| {
-                scenes.iter().for_each(|(rocks, bullets)| {
-                    textbook::nested_loop(rocks, bullets, std::hint::black_box(&mut pairs))
-                })
-            }),
-        ],
-    );
-    row([
-        format!("{rocks} against {bullets}"),
-        nanoseconds(times[0]),
-        nanoseconds(times[1]),
-        speedup(times[1] / times[0]),
-    ]);
-}
-
 fn two_threads() {
     let (circles, pool) = (
         inputs::circles("uniform", 1_000_000),
@@ -294,12 +263,5 @@ pub fn run(table: &mut Table) {
         row(counts.into_iter().chain([mean, range[0], range[1]].map(speedup)));
         table.headlines.push((format!("all pairs of {len}, mean over layouts"), mean));
     }
-    heading(
-        "Rocks against bullets, ns a frame",
-        &["Scene", "graze2d", "Nested loop", "Over the loop"],
-    );
-    [(50, 20_000), (1, 20_000), (5, 5)]
-        .into_iter()
-        .for_each(|(rocks, bullets)| rocks_and_bullets(rocks, bullets));
     two_threads();
 }

@@ -14,6 +14,7 @@ mod character;
 mod chart;
 mod crowds;
 mod hot;
+mod loops;
 mod one_pair;
 mod outlines;
 mod parry;
@@ -28,13 +29,14 @@ use table::Table;
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
     ("outlines", outlines::run),
     ("turning", turning::run),
     ("unions", unions::run),
     ("character", character::run),
+    ("loops", loops::run),
     ("crowds", crowds::run),
     ("space", space::run),
     ("resting", resting::run),
