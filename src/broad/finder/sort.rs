@@ -5,11 +5,15 @@ use super::input::CHUNK;
 use super::job::{Halt, at_least};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
+use core::ops::AddAssign;
 
 /// The values of `i` in a bucket.
 const BUCKET: usize = 1 << 14;
 
-/// Up to this many pairs that share an `i`, an insertion sort orders them fastest.
+/// With fewer pairs than one for this many shapes, comparing them beats counting.
+const SPARSE: usize = 16;
+
+/// Below this many pairs that share an `i`, an insertion sort orders them fastest.
 const SHORT_RUN: usize = 16;
 
 pub fn buckets(shapes: usize) -> usize {
@@ -22,7 +26,7 @@ pub struct Found {
     pairs: Vec<[u32; 2]>,
     grouped: Vec<[u32; 2]>,
     /// Where each bucket ends in `grouped`. Empty if one bucket holds all of `pairs`.
-    ends: Vec<usize>,
+    ends: Vec<u64>,
 }
 
 impl Found {
@@ -60,7 +64,8 @@ impl Found {
     pub fn bucket(&self, index: usize) -> &[[u32; 2]] {
         match self.ends.get(index) {
             Some(&end) => {
-                &self.grouped[index.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+                &self.grouped[index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
+                    ..end as usize]
             }
             None => &self.pairs,
         }
@@ -69,7 +74,7 @@ impl Found {
 
 #[derive(Clone, Default)]
 pub struct Sorter {
-    cursors: Vec<usize>,
+    cursors: Vec<u32>,
     /// The pairs of one bucket, with `i` in the high half.
     keys: Vec<u64>,
 }
@@ -100,16 +105,16 @@ impl Sorter {
     ) -> Result<(), CapacityError> {
         let cursors = at_least(&mut self.cursors, shapes.min(BUCKET))?;
         let keys = with_slack(&mut self.keys, sorted.len())?;
-        let longest_run = count_sort(
-            parts,
-            |i| i % BUCKET,
-            cursors,
-            |at, [i, j]| keys[at] = u64::from(i) << 32 | u64::from(j),
-        );
-        if longest_run > SHORT_RUN {
-            keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).for_each(<[_]>::sort_unstable);
-        } else {
+        let key = |[i, j]: [u32; 2]| u64::from(i) << 32 | u64::from(j);
+        if keys.len() < cursors.len() / SPARSE || u32::try_from(keys.len()).is_err() {
+            keys.iter_mut().zip(parts.flatten()).for_each(|(place, &pair)| *place = key(pair));
+            keys.sort_unstable();
+        } else if count_sort(parts, |i| i % BUCKET, cursors, |at, pair| keys[at] = key(pair))
+            < SHORT_RUN
+        {
             sort_short_runs(keys);
+        } else {
+            keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).for_each(<[_]>::sort_unstable);
         }
         for (pair, &key) in sorted.iter_mut().zip(&*keys) {
             *pair = ((key >> 32) as usize, key as u32 as usize);
@@ -137,32 +142,38 @@ fn sort_short_runs(keys: &mut [u64]) {
     keys[keys.len() - 1] = greatest;
 }
 
-/// Gives each pair its place by `key(i)`, leaves in `cursors` where each key ends, and returns the
-/// most pairs with one key.
+/// Gives each pair its place by `key(i)`, and leaves in `cursors` where each key ends. Returns from one to two
+/// times the most pairs with one key. Narrow cursors keep more of themselves in the cache.
 #[inline]
-fn count_sort<'a>(
+fn count_sort<'a, Cursor>(
     parts: impl Iterator<Item = &'a [[u32; 2]]> + Clone,
     key: impl Fn(usize) -> usize,
-    cursors: &mut [usize],
+    cursors: &mut [Cursor],
     mut put: impl FnMut(usize, [u32; 2]),
-) -> usize {
-    cursors.fill(0);
-    parts.clone().flatten().for_each(|pair| cursors[key(pair[0] as usize)] += 1);
-    let (mut total, mut most) = (0, 0);
+) -> usize
+where
+    Cursor: Copy + From<u8> + Into<u64> + AddAssign,
+{
+    let (zero, one) = (Cursor::from(0), Cursor::from(1));
+    cursors.fill(zero);
+    parts.clone().flatten().for_each(|pair| cursors[key(pair[0] as usize)] += one);
+    let (mut total, mut most) = (zero, 0);
     for cursor in &mut *cursors {
         let count = core::mem::replace(cursor, total);
-        (total, most) = (total + count, most.max(count));
+        total += count;
+        most |= count.into();
     }
     // Two loops, so that no cursor waits to learn where the pair before it went.
-    let mut places = [0; CHUNK];
+    let mut places = [zero; CHUNK];
     for pairs in parts.flat_map(|part| part.chunks(CHUNK)) {
         for (place, pair) in places.iter_mut().zip(pairs) {
             let cursor = &mut cursors[key(pair[0] as usize)];
-            (*place, *cursor) = (*cursor, *cursor + 1);
+            *place = *cursor;
+            *cursor += one;
         }
-        places.iter().zip(pairs).for_each(|(&place, &pair)| put(place, pair));
+        places.iter().zip(pairs).for_each(|(&place, &pair)| put(place.into() as usize, pair));
     }
-    most
+    most as usize
 }
 
 /// The number of pairs changes from frame to frame, so a buffer for them grows with room to spare.
