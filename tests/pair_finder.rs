@@ -151,3 +151,36 @@ fn large_crowds_are_right_on_one_thread_and_on_several() {
         );
     }
 }
+
+/// A scan compares gaps with radii, which rounds otherwise than boxes do.
+#[test]
+fn a_handful_against_thousands_keeps_every_resting_pair() {
+    let (rng, finders) = (&mut Rng::with_seed(41), &mut PairFinder::at_each_simd_level());
+    let mut resting = 0;
+    for (scale, few) in [(1.0, 1), (1e-22, 2), (1e19, 5), (1e-42, 3), (1e36, 6)] {
+        let rocks: Vec<_> = (0..few)
+            .map(|_| Circle::new(vector(rng) * 9.0, rng.f32() * 9.0).scaled(scale))
+            .collect();
+        let mut bullet = |i: usize| {
+            let (rock, radius) = (rocks[i % few], [0.0, -0.0, rng.f32() * 9.0 * scale][i % 3]);
+            let center = rock.center
+                + [Point::X, Point::NEG_X, Point::Y, Point::NEG_Y][rng.usize(..4)]
+                    * (rock.radius + radius);
+            Circle::new(if i % 50 == 7 { Point::NAN } else { center }, radius)
+        };
+        let bullets: Vec<_> = (0..4200).map(&mut bullet).collect();
+        let (forwards, backwards) = (all_pairs(&rocks, &bullets), all_pairs(&bullets, &rocks));
+        resting += forwards.len();
+        for (_, finder) in finders.iter_mut() {
+            assert!(
+                finder.between(&rocks, &bullets) == forwards
+                    && finder.between(&bullets, &rocks) == backwards
+            );
+        }
+    }
+    assert!(resting > 5000, "{resting}");
+    let shapes = motley(rng, 2500);
+    for probe in shapes.chunks(1).take(40) {
+        assert_eq!(pairs_between(probe, &shapes), all_pairs(probe, &shapes));
+    }
+}

@@ -63,6 +63,27 @@ pub enum Kind<'a> {
 }
 
 impl Kind<'_> {
+    /// How many values [`Self::class`] has.
+    pub(crate) const CLASSES: usize = 8;
+
+    /// The least class of a shape that a view borrows.
+    pub(crate) const BORROWED: u8 = 6;
+
+    /// The same for shapes that take the same branches.
+    #[inline(always)]
+    pub(crate) fn class(self) -> u8 {
+        match self {
+            Self::Point | Self::Circle => 0,
+            Self::Segment => 1,
+            Self::Capsule => 2,
+            Self::Triangle => 3,
+            Self::Aabb => 4,
+            Self::Obb { .. } => 5,
+            Self::ConvexPolygon(_) | Self::Hull(_) => 6,
+            Self::Outline(_) | Self::Compound(_) | Self::TileGrid(_) => 7,
+        }
+    }
+
     /// The box around the core of a borrowed shape that is not a [`ConvexPolygon`], if it is valid.
     #[inline(never)]
     fn known_rect(self) -> Option<Rect> {
@@ -227,7 +248,7 @@ impl<'a> ShapeRef<'a> {
 
     /// The box around the vertices, which means nothing unless the shape is valid, and whether it is.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn unchecked_bounds(self) -> (Rect, bool) {
+    pub(crate) fn unchecked_bounds(self) -> (Rect, bool) {
         let [a, b, c, d] = self.points;
         // Zero times a number is NaN unless that is finite, and a NaN fails the last comparison.
         let (zero, rect) = match self.kind {

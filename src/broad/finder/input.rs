@@ -1,8 +1,11 @@
 //! The user's slices as numbered boxes, and the exact test of the pairs whose boxes overlap.
 
 use super::bins::{Bins, CellRange};
+use super::scan;
 use crate::query::intersects;
-use crate::shape::AsShape;
+use crate::shape::{AsShape, Kind, ShapeRef};
+use crate::tree::Rect;
+use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 
 /// How many shapes a pass takes at a time, so that each step can be a loop of its own.
@@ -43,15 +46,24 @@ pub trait Boxes {
     );
 }
 
-/// Boxes are made again when needed rather than stored, since the shapes are smaller.
+/// Boxes are made again when needed rather than stored, since small shapes are smaller.
 pub trait Input: Boxes {
     /// The number of the first shape of the second slice, if there are two.
     fn split(&self) -> Option<usize>;
 
     fn all_valid(&self) -> bool;
 
-    /// Writes the box of each tag's shape, which is valid.
-    fn gather(&self, tags: &[u32], bounds: &mut [Vec4]);
+    /// Whether making a box seems to take a branch on the kind of shape, or a load from elsewhere.
+    fn is_costly(&self) -> bool;
+
+    /// Writes the [`Kind::class`](crate::shape::Kind::class) of every shape.
+    fn write_classes(&self, classes: &mut [u8]);
+
+    /// Writes the box of each tag's shape. That of an invalid one is NaN if `checked`, and otherwise anything.
+    fn gather(&self, tags: &[u32], checked: bool, bounds: &mut [Vec4]);
+
+    /// [`scan::flag_near`] for some shapes of one of two slices, from number `start` on.
+    fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]);
 
     /// Takes pairs of numbers, the lower first. Moves those that intersect to the front, as indices
     /// into the slices, and counts them.
@@ -149,9 +161,43 @@ impl<A: AsShape, B: AsShape, const TWO: bool> Input for Slices<'_, A, B, TWO> {
         all(self.0) && (!TWO || all(self.1))
     }
 
-    fn gather(&self, tags: &[u32], bounds: &mut [Vec4]) {
+    fn is_costly(&self) -> bool {
+        let is_costly =
+            |first: ShapeRef<'_>| first.is_dynamic || first.kind.class() >= Kind::BORROWED;
+        self.0.first().is_some_and(|first| is_costly(first.as_shape()))
+            || self.1.first().is_some_and(|first| is_costly(first.as_shape()))
+    }
+
+    fn write_classes(&self, classes: &mut [u8]) {
+        fn write(shapes: &[impl AsShape], classes: &mut [u8]) {
+            classes
+                .iter_mut()
+                .zip(shapes)
+                .for_each(|(class, shape)| *class = shape.as_shape().kind.class());
+        }
+        write(self.0, classes);
+        if TWO {
+            write(self.1, &mut classes[self.0.len()..]);
+        }
+    }
+
+    fn gather(&self, tags: &[u32], checked: bool, bounds: &mut [Vec4]) {
         for (tag, bounds) in tags.iter().zip(bounds) {
-            *bounds = self.unchecked_bounds((tag & NUMBER) as usize).0;
+            let (found, is_valid) = self.unchecked_bounds((tag & NUMBER) as usize);
+            *bounds = if !checked || is_valid { found } else { Vec4::NAN };
+        }
+    }
+
+    fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]) {
+        #[inline(never)]
+        fn flag(level: Level, shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
+            dispatch!(level, _simd => scan::flag_near(shapes, rect, flags));
+        }
+        match start.checked_sub(self.0.len()) {
+            // One slice is never scanned, so it compiles none of this.
+            _ if const { !TWO } => flags.fill(u32::MAX),
+            Some(start) => flag(level, &self.1[start..], rect, flags),
+            None => flag(level, &self.0[start..], rect, flags),
         }
     }
 

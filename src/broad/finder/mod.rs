@@ -7,7 +7,8 @@
 //! - `cut` first slices the scene into strips a few shapes high, so that a sweep meets only near
 //!   neighbours and fits the cache. `search` slices again wherever a strip is still crowded, and
 //!   where that does not help, `ranks` evens out the coordinates.
-//! - `few` skips all that when one side has at most 64 shapes.
+//! - `few` skips all that when one side has at most 64 shapes, and `scan` when it has a handful.
+//! - `mixed` takes shapes whose kinds vary in the order of their kinds.
 //! - `sort` puts the pairs in order by counting.
 //!
 //! Only `input` knows the shapes' types. The rest sees numbered boxes.
@@ -18,16 +19,18 @@ mod cut;
 mod few;
 mod input;
 mod job;
+mod mixed;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod ranks;
+mod scan;
 mod search;
 mod sort;
 mod sweep;
 
 use super::CapacityError;
 use crate::query::intersects;
-use crate::shape::{AsShape, Kind, ShapeRef};
+use crate::shape::{AsShape, ShapeRef};
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 use fearless_simd::Level;
@@ -38,9 +41,6 @@ use sort::{Found, Sorter};
 
 /// Up to this many possible pairs, testing them all beats any preparation.
 const TEST_ALL: usize = 64;
-
-/// Up to this many circles, a scan of the other side for each beats making boxes.
-const SCANS: usize = 2;
 
 /// Every pair of shapes in a slice that [`intersects`], as indices `(i, j)` with `i < j`, ascending.
 ///
@@ -180,13 +180,7 @@ impl PairFinder {
         a: &[A],
         b: &[B],
     ) -> Result<&[(usize, usize)], CapacityError> {
-        let is_scan = || {
-            a.len().min(b.len()) <= SCANS
-                && a.len().saturating_add(b.len()) <= Self::MAX_SHAPES
-                && all_discs(a)
-                && all_discs(b)
-        };
-        if a.len().max(1).saturating_mul(b.len().max(1)) <= TEST_ALL || is_scan() {
+        if a.len().max(1).saturating_mul(b.len().max(1)) <= TEST_ALL {
             return self.test_all(a, b, |_| 0);
         }
         self.collect(&between(a, b))
@@ -267,7 +261,6 @@ impl PairFinder {
         for (i, a) in a.iter().enumerate() {
             for (b, j) in b[first_partner(i)..].iter().zip(first_partner(i)..) {
                 if intersects(a, b) {
-                    self.pairs.try_reserve(1)?;
                     self.pairs.push((i, j));
                 }
             }
@@ -312,12 +305,6 @@ impl PairFinder {
         self.views = views.into_iter().map(|_| crate::shape::Point::ZERO.into()).collect();
         &self.pairs
     }
-}
-
-/// For most types this is known when compiling.
-#[inline]
-fn all_discs(shapes: &[impl AsShape]) -> bool {
-    shapes.iter().all(|shape| matches!(shape.as_shape().kind, Kind::Point | Kind::Circle))
 }
 
 /// How many shapes can be the first of a pair.

@@ -4,7 +4,7 @@
 use super::cut::{Binning, Histogram, Plan, Strips};
 use super::input::{Input, between, within};
 use super::job::{Halt, Job};
-use super::search::Search;
+use super::search::Crowd;
 use super::sort::{self, Found, Sorter};
 use super::{PairFinder, few, firsts, or_panic};
 use crate::broad::CapacityError;
@@ -20,8 +20,9 @@ const LEAST_SHARE: usize = 4096;
 pub struct Worker {
     histogram: Histogram,
     strips: Strips,
-    search: Search,
+    search: Crowd,
     found: Found,
+    sorter: Sorter,
 }
 
 impl PairFinder {
@@ -98,20 +99,21 @@ impl PairFinder {
     }
 
     fn par_sort(&mut self, shapes: usize) -> Result<(), CapacityError> {
-        let parts =
-            |bucket: usize| self.workers.iter().map(move |worker| worker.found.bucket(bucket));
-        let mut rest = sort::resized(
-            &mut self.pairs,
-            self.workers.iter().map(|worker| worker.found.len()).sum(),
-        )?;
-        let lens = (0..sort::buckets(shapes)).map(|bucket| parts(bucket).map(<[_]>::len).sum());
-        let outputs: Vec<_> =
-            lens.map(|len: usize| rest.split_off_mut(..len).unwrap_or_default()).collect();
-        outputs
-            .into_par_iter()
-            .enumerate()
-            .try_for_each_init(Sorter::default, |sorter, (bucket, output)| {
-                sorter.sort_bucket(parts(bucket), shapes, output)
-            })
+        let (found, sorters): (Vec<_>, Vec<_>) =
+            self.workers.iter_mut().map(|Worker { found, sorter, .. }| (&*found, sorter)).unzip();
+        let parts = |bucket: usize| found.iter().map(move |found| found.bucket(bucket));
+        let mut rest = sort::resized(&mut self.pairs, found.iter().map(|found| found.len()).sum())?;
+        // Low numbers are first in more pairs, so the buckets are dealt out in turn.
+        let mut shares: Vec<_> = sorters.into_iter().map(|sorter| (sorter, Vec::new())).collect();
+        for bucket in 0..sort::buckets(shapes) {
+            let output =
+                rest.split_off_mut(..parts(bucket).map(<[_]>::len).sum()).unwrap_or_default();
+            shares[bucket % found.len()].1.push((bucket, output));
+        }
+        shares.into_par_iter().try_for_each(|(sorter, share)| {
+            share
+                .into_iter()
+                .try_for_each(|(bucket, output)| sorter.sort_bucket(parts(bucket), shapes, output))
+        })
     }
 }

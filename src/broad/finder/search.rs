@@ -4,8 +4,9 @@ use super::cells::{self, Cells};
 use super::cut::{Binning, Histogram, Plan, Strips};
 use super::input::{Boxes, Input, Items, MAX_SHAPES};
 use super::job::{Halt, Job, Sink, at_least};
+use super::mixed::Store;
 use super::ranks::to_ranks;
-use super::{few, sweep};
+use super::{few, scan, sweep};
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 use fearless_simd::Level;
@@ -26,11 +27,8 @@ const MAX_CUTS: usize = 12;
 /// The buffers of a search.
 #[derive(Clone, Default)]
 pub struct Search {
-    strip: Strip,
-    /// One for each depth of cutting.
-    cuts: Vec<Cut>,
-    /// The tags of the outermost strip.
-    tags: Vec<u32>,
+    store: Store,
+    crowd: Crowd,
 }
 
 impl Search {
@@ -38,10 +36,33 @@ impl Search {
         if input.len() > MAX_SHAPES {
             return Err(CapacityError::TooManyShapes { limit: MAX_SHAPES }.into());
         }
-        let job = &mut Job { level, input, sink };
-        if let Some((few, many)) = few::sides(input) {
-            return few::search(job, few, many);
+        let (job, is_costly) = (&mut Job { level, input, sink }, input.is_costly());
+        match few::sides(input) {
+            Some((few, many)) if few.len() <= if is_costly { 1 } else { scan::MAX_SCANS } => {
+                scan::search(job, few, many)
+            }
+            Some((few, many)) => few::search(job, few, many),
+            None if is_costly => {
+                self.crowd.run(&mut Job { level, input: &self.store.fill(input)?, sink: job.sink })
+            }
+            None => self.crowd.run(job),
         }
+    }
+}
+
+/// The buffers for cutting and sweeping.
+#[derive(Clone, Default)]
+pub struct Crowd {
+    strip: Strip,
+    /// One for each depth of cutting.
+    cuts: Vec<Cut>,
+    /// The tags of the outermost strip.
+    tags: Vec<u32>,
+}
+
+impl Crowd {
+    fn run(&mut self, job: &mut Job<'_>) -> Result<(), Halt> {
+        let input = job.input;
         if input.len() > SWEEP_AT_ONCE {
             let binnings = Binning::fitted_to(input);
             let is_row = input.len() <= LONGEST_ROW && binnings[1].is_short;
@@ -116,7 +137,7 @@ impl Strip {
     }
 
     fn solve(&mut self, tags: &[u32], cuts: &mut [Cut], job: &mut Job<'_>) -> Result<(), Halt> {
-        job.input.gather(tags, at_least(&mut self.bounds, tags.len())?);
+        job.input.gather(tags, false, at_least(&mut self.bounds, tags.len())?);
         let items = Items { bounds: &self.bounds[..tags.len()], tags };
         let tests = cells::prepare(&mut self.sides, items, job.input.split())?;
         let crowded = tags.len() > SWEEP_AT_ONCE && tests > (CROWDED * tags.len()) as u64;
