@@ -1,4 +1,4 @@
-//! A level of 100,000 tiles. Ours is built by insertion, and the peers' trees in bulk.
+//! A level of 100,000 tiles. Every tree is built in bulk, but for ours in the rows that say otherwise.
 
 use crate::box2d::{self, FatTree};
 use crate::common::inputs::{self, Movers};
@@ -69,7 +69,7 @@ struct Level {
 impl Level {
     fn new(len: usize) -> Self {
         let ((tiles, side), mut space) = (inputs::tiles(len), Space::new());
-        tiles.iter().for_each(|&tile| _ = space.insert(tile, TILE, ()));
+        space.insert_all(tiles.iter().map(|&tile| (tile, TILE, ())));
         let all = || tiles.iter().copied();
         Self {
             parry: parry_tree(all()),
@@ -79,6 +79,13 @@ impl Level {
             side,
             space,
         }
+    }
+
+    /// The same, with our space filled one tile at a time.
+    fn inserted(mut self) -> Self {
+        self.space = Space::new();
+        self.tiles.iter().for_each(|&tile| _ = self.space.insert(tile, TILE, ()));
+        self
     }
 
     fn rays(&self) -> Vec<f64> {
@@ -378,6 +385,10 @@ pub fn run(table: &mut Table) {
         entry(|| static_index(all()).count() as f64),
     ];
     print(unlisted, "bulk load", &times(TILES, loads));
+    let level = level.inserted();
+    print(unlisted, "ray, ours filled by `insert`", &level.rays());
+    print(unlisted, "region, likewise", &level.regions());
+    print(unlisted, "frame of 10,000, likewise", &level.frame(10_000, true));
 
     heading(
         "The longest edit of a `Space`, µs",
