@@ -88,7 +88,7 @@ impl Tree {
                 let rect = if self.node(index).is_leaf() {
                     rect(child)
                 } else {
-                    self.node(child).summary(child).rect
+                    self.node(child).bounds()
                 };
                 self.node_mut(index).set_rect(lane, rect);
             }

@@ -112,6 +112,7 @@ impl Tree {
                 self.put(place, last);
             }
             if remaining > 0 {
+                self.node_mut(index).note_layers();
                 self.summarize_upwards(index);
                 return Some(index);
             }
@@ -125,7 +126,8 @@ impl Tree {
 
     pub fn set_layers(&mut self, id: u32, layers: u64) {
         let place = self.places[id];
-        self.node_mut(place.node()).layers[place.lane()] = layers;
+        let leaf = self.node_mut(place.node());
+        leaf.set(place.lane(), Entry { layers, ..leaf.entry(place.lane()) });
         self.summarize_upwards(place.node());
     }
 
@@ -150,7 +152,7 @@ impl Tree {
         let step = saturate((entry.rect.center() - before.center()) * STEPS_AHEAD);
         let ahead =
             Rect { min: saturate(entry.rect.min + step), max: saturate(entry.rect.max + step) };
-        let grown = leaf.summary(place.node()).rect.union(ahead);
+        let grown = leaf.bounds().union(ahead);
         let stretch =
             grown.perimeter() / self.node(parent.node()).rect(parent.lane()).perimeter() - 1.0;
         if stretch <= MAX_STRETCH {
@@ -169,12 +171,14 @@ impl Tree {
         while index != self.root {
             let (summary, parent) = (self.node(index).summary(index), self.node(index).parent);
             let node = self.node_mut(parent.node());
-            if node.rect(parent.lane()) == summary.rect
-                && node.layers[parent.lane()] == summary.layers
-            {
+            let has_same_layers = node.layers[parent.lane()] == summary.layers;
+            if has_same_layers && node.rect(parent.lane()) == summary.rect {
                 return;
             }
             node.set(parent.lane(), summary);
+            if !has_same_layers {
+                node.note_layers();
+            }
             index = parent.node();
         }
     }

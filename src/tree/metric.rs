@@ -1,7 +1,7 @@
 //! Lower bounds on the distance or the time of impact between a box and the boxes of a node.
 
 use super::Rect;
-use super::node::{Lanes, Node, Quad, WIDTH};
+use super::node::{Node, Quad, WIDTH};
 use crate::float::{max, taxicab};
 use glam::{DVec2, Vec2, Vec4};
 
@@ -113,16 +113,21 @@ impl Metric {
         }
     }
 
-    /// Calls `each` with every lane that `from` may meet, and its bound, which is 0 or more.
+    /// Calls `each` with every lane on a layer of `mask` that `from` may meet, and its bound, which is 0 or more.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn measure(&self, from: Rect, node: &Node, mut each: impl FnMut(usize, f32)) {
+    pub(super) fn measure(
+        &self,
+        from: Rect,
+        node: &Node,
+        mask: u64,
+        mut each: impl FnMut(usize, f32),
+    ) {
         let mut lengths = [0.0; WIDTH];
         let (low, high) =
             (self.measure_quad(from, node.quad(0)), self.measure_quad(from, node.quad(1)));
         low.0.write_to_slice(&mut lengths[..4]);
         high.0.write_to_slice(&mut lengths[4..]);
-        let lanes: Lanes = node.lanes(low.1, high.1);
-        for lane in lanes {
+        for lane in node.on_layers(node.lanes(low.1, high.1), mask) {
             // Clamp as an integer: non-negative floats sort like their bits, which are the queue's key.
             let bound = ((f64::from(lengths[lane]) * self.unit) as f32).abs().to_bits();
             each(lane, f32::from_bits(bound.min(f32::MAX.to_bits())));

@@ -10,6 +10,7 @@ mod metric;
 mod nearest;
 mod node;
 mod overlapping;
+mod pairs;
 mod rect;
 mod repack;
 mod search;
@@ -19,6 +20,7 @@ pub use metric::{Metric, Region};
 pub use nearest::{NearestFirst, Next};
 pub use node::{Entry, ones};
 use node::{Node, Place};
+pub use pairs::Pairs;
 pub use rect::Rect;
 pub use search::{Branch, STOP, search};
 
@@ -64,7 +66,7 @@ impl Tree {
 
     /// The box around all the items.
     pub fn rect(&self) -> Option<Rect> {
-        self.root().map(|root| self.node(root).summary(root).rect)
+        self.root().map(|root| self.node(root).bounds())
     }
 
     /// The box of an item that is in the tree.

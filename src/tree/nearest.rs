@@ -1,5 +1,6 @@
 //! Items in the order of a metric, found lazily by best-first search.
 
+use super::node::Node;
 use super::{MAX_ITEMS, Metric, Rect, Tree};
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
@@ -19,6 +20,7 @@ pub struct NearestFirst<'a> {
     limit: f32,
     mask: u64,
     queue: Queue,
+    leaf: Option<&'a Node>,
 }
 
 pub enum Next {
@@ -38,7 +40,16 @@ impl<'a> NearestFirst<'a> {
                 queue.push(0.0, tag | root);
             }
         }
-        Self { trees, from, metric, limit, mask, queue }
+        Self { trees, from, metric, limit, mask, queue, leaf: None }
+    }
+
+    /// The box of an item, if it is in the leaf that was opened last, as a candidate mostly is.
+    #[inline(always)]
+    pub fn rect_at_hand(&self, id: u32) -> Option<Rect> {
+        let leaf = self.leaf?;
+        let lanes =
+            leaf.children.iter().rev().fold(0, |lanes, &child| 2 * lanes + u32::from(child == id));
+        leaf.lanes(lanes, 0).next().map(|lane| leaf.rect(lane))
     }
 
     /// Queues a candidate again under its true measure.
@@ -62,8 +73,9 @@ impl Iterator for NearestFirst<'_> {
             }
             let node = self.trees[usize::from(tag == NODE_OF_TREE[1])].node(id);
             let child_tag = if node.is_leaf() { CANDIDATE } else { tag };
-            self.metric.measure(self.from, node, |lane, bound| {
-                if bound <= self.limit && node.layers[lane] & self.mask != 0 {
+            self.leaf = Some(node).filter(|node| node.is_leaf()).or(self.leaf);
+            self.metric.measure(self.from, node, self.mask, |lane, bound| {
+                if bound <= self.limit {
                     self.queue.push(bound, child_tag | node.children[lane]);
                 }
             });

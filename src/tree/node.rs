@@ -1,8 +1,7 @@
 //! One node: eight boxes, stored by coordinate so that SIMD tests four at a time.
 
 use super::Rect;
-use crate::float::greatest_lane;
-use glam::{Vec2, Vec4};
+use glam::{Mat4, Vec2, Vec4, Vec4Swizzles};
 
 pub const WIDTH: usize = 8;
 
@@ -61,12 +60,14 @@ pub struct Node {
     pub len: u8,
     /// 0 for a leaf, whose children are items.
     pub height: u8,
+    /// Layers that every lane has, though maybe not all of those. It saves a search the cache line of `layers`.
+    common_layers: u64,
     pub layers: [u64; WIDTH],
 }
 
 impl Node {
     pub fn new(height: u8) -> Self {
-        Self { height, ..Self::default() }
+        Self { height, common_layers: u64::MAX, ..Self::default() }
     }
 
     #[inline(always)]
@@ -100,36 +101,47 @@ impl Node {
     pub fn set(&mut self, lane: usize, entry: Entry) {
         self.set_rect(lane, entry.rect);
         (self.layers[lane], self.children[lane]) = (entry.layers, entry.id);
+        self.common_layers &= entry.layers;
+    }
+
+    /// Finds the layers that every lane has anew, since an entry with others may have gone.
+    #[inline]
+    pub fn note_layers(&mut self) {
+        self.common_layers =
+            self.layers[..self.len()].iter().fold(u64::MAX, |all, layers| all & layers);
     }
 
     /// The entry that stands for this node, which is not empty, in its parent.
     pub fn summary(&self, id: u32) -> Entry {
-        // Lanes that are not in use stand in for the first.
-        let (len, mut layers) = (Vec4::splat(self.len.into()), 0);
-        let used =
-            [Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(len), Vec4::new(4.0, 5.0, 6.0, 7.0).cmplt(len)];
-        let greatest = |lanes: &[f32; WIDTH], sign: f32| {
-            let half = |half: usize| {
-                Vec4::select(
-                    used[half],
-                    Vec4::from_slice(&lanes[4 * half..]),
-                    Vec4::splat(lanes[0]),
-                ) * sign
-            };
-            greatest_lane(half(0).max(half(1))) * sign
-        };
+        let mut layers = 0;
         for lane in 0..WIDTH {
             layers |= if lane < self.len() { self.layers[lane] } else { 0 };
         }
-        let min = Vec2::new(greatest(&self.min_x, -1.0), greatest(&self.min_y, -1.0));
-        Entry {
-            rect: Rect {
-                min,
-                max: Vec2::new(greatest(&self.max_x, 1.0), greatest(&self.max_y, 1.0)),
-            },
-            layers,
-            id,
-        }
+        Entry { rect: self.bounds(), layers, id }
+    }
+
+    /// The box around the lanes in use, of which there is one at least.
+    #[inline]
+    pub fn bounds(&self) -> Rect {
+        let len = Vec4::splat(self.len.into());
+        let used =
+            [Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(len), Vec4::new(4.0, 5.0, 6.0, 7.0).cmplt(len)];
+        let least = |lanes: &[f32; WIDTH], sign: f32| {
+            let half = |half: usize| {
+                Vec4::select(used[half], Vec4::from_slice(&lanes[4 * half..]) * sign, Vec4::MAX)
+            };
+            half(0).min(half(1))
+        };
+        // Transposed, so that the four sides are each reduced in a lane of their own.
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(
+            least(&self.min_x, 1.0),
+            least(&self.min_y, 1.0),
+            least(&self.max_x, -1.0),
+            least(&self.max_y, -1.0),
+        )
+        .transpose();
+        let sides = x_axis.min(y_axis).min(z_axis.min(w_axis));
+        Rect { min: sides.xy(), max: -sides.zw() }
     }
 
     /// Lanes 0 to 3, or 4 to 7.
@@ -148,6 +160,20 @@ impl Node {
     #[inline(always)]
     pub fn lanes(&self, low: u32, high: u32) -> Lanes {
         Lanes(((low | high << 4) & ((1 << self.len) - 1)) as u8)
+    }
+
+    /// Those of `lanes` that have a layer in `mask`.
+    #[inline(always)]
+    pub fn on_layers(&self, lanes: Lanes, mask: u64) -> Lanes {
+        #[inline(never)]
+        fn matching(layers: &[u64; WIDTH], mask: u64) -> u8 {
+            layers.iter().rev().fold(0, |lanes, layers| 2 * lanes + u8::from(layers & mask != 0))
+        }
+        if self.common_layers & mask != 0 {
+            lanes
+        } else {
+            Lanes(lanes.0 & matching(&self.layers, mask))
+        }
     }
 
     #[inline(always)]

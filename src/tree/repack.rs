@@ -7,6 +7,7 @@
 
 use super::build::{BuildItem, arrange, capacity, cut, height_for};
 use super::node::{Entry, WIDTH};
+use super::overlapping::Every;
 use super::{Rect, Tree};
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
@@ -141,9 +142,9 @@ impl Tree {
 
     /// Of the first few blocks that overlap one, that with which it shares the most.
     fn most_overlapping(&self, block: u32) -> Option<u32> {
-        let rect = self.node(block).summary(block).rect;
+        let rect = self.node(block).bounds();
         let others =
-            self.walk(rect, u64::MAX, BLOCK_HEIGHT + 1, |_| true).filter(|other| other.id != block);
+            self.walk(rect, u64::MAX, BLOCK_HEIGHT + 1, Every).filter(|other| other.id != block);
         let shared = |other: &Entry| {
             let Rect { min, max } = rect.intersection(other.rect);
             let size = max.as_dvec2() - min.as_dvec2();

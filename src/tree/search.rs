@@ -64,8 +64,8 @@ pub fn search(
 
     let mask = if opens_a { a.mask } else { b.mask };
     let (mut order, mut len) = ([(0.0, 0); WIDTH], 0);
-    seen.measure(from, node, |lane, bound| {
-        if bound <= limit && node.layers[lane] & mask != 0 {
+    seen.measure(from, node, mask, |lane, bound| {
+        if bound <= limit {
             let mut rank = len;
             while rank > 0 && order[rank - 1].0 > bound {
                 order[rank] = order[rank - 1];

@@ -11,6 +11,12 @@ fn audit(tree: &Tree, index: u32) -> usize {
         let entry = node.entry(lane);
         let place = if node.is_leaf() { tree.places[entry.id] } else { tree.node(entry.id).parent };
         assert_eq!((place.node(), place.lane()), (index, lane));
+        for mask in [1, 2, 4] {
+            assert_eq!(
+                node.on_layers(node::Lanes(1 << lane), mask).0 != 0,
+                entry.layers & mask != 0
+            );
+        }
         if node.is_leaf() {
             return 1;
         }

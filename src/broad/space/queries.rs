@@ -5,7 +5,7 @@ use crate::exact::Path;
 use crate::query::composite::swept;
 use crate::query::{Hit, Ray, Swing, cast, distance, intersects};
 use crate::shape::{Aabb, AsShape, Kind, Pose, Shape, ShapeRef, point};
-use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
+use crate::tree::{Entry, Metric, NearestFirst, Next, Pairs, Rect};
 
 impl<T> Space<T> {
     /// The shapes that [`intersects`] `shape`, in no promised order.
@@ -16,25 +16,28 @@ impl<T> Space<T> {
         // that are small enough for that to matter.
         let largest_tested = rect.map_or(0.0, |rect| rect.perimeter() / 2.0);
         let may_touch = move |rect: Rect| {
-            matches!(shape.as_shape().kind, Kind::Point | Kind::Circle | Kind::Aabb)
-                || rect.perimeter() > largest_tested
+            rect.perimeter() > largest_tested
                 || intersects(shape, &Aabb { min: rect.min, max: rect.max })
         };
-        let candidates = self.scene.overlapping_where(
+        let mut candidates = self.scene.overlapping_where(
             rect.unwrap_or_default(),
             rect.map_or(0, |_| mask),
-            may_touch,
+            (!matches!(shape.as_shape().kind, Kind::Point | Kind::Circle | Kind::Aabb))
+                .then_some(may_touch),
         );
         // A box touches any box that overlaps it, and anything that lies wholly in it.
         let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
-        let touches = move |entry: &Entry| {
-            query_box.is_some_and(|rect| {
-                self.scene.is_box(entry.id)
-                    || rect.contains(entry.rect)
-                        && !self.scene.slot(entry.id).shape.as_shape().is_empty()
-            }) || intersects(shape, &self.scene.view(*entry))
-        };
-        candidates.filter(touches).map(|entry| self.scene.handle(entry.id))
+        // A plain loop, since adapters would pass each entry through memory.
+        core::iter::from_fn(move || {
+            loop {
+                let Entry { rect, id, .. } = candidates.next()?;
+                if query_box.is_some() && self.scene.is_box(id)
+                    || self.scene.touches(shape, query_box, rect, id)
+                {
+                    return Some(self.scene.handle(id));
+                }
+            }
+        })
     }
 
     /// The pairs of shapes that [`intersects`], the first with a layer in `mask_a` and the second
@@ -94,7 +97,7 @@ impl<T> Space<T> {
             let search = self.scene.nearest_first(rect, metric, 1.0, mask);
             self.scene.in_order(
                 search,
-                move |other| swing.hit(&local.as_shape(), &other.as_shape()),
+                move |other| swing.hit(&local.as_shape(), other),
                 |hit| hit.t,
             )
         })
@@ -113,25 +116,45 @@ impl<T> Space<T> {
 }
 
 impl Scene {
+    /// `query_box` is `shape`, if that is a box.
+    #[inline]
+    fn touches(&self, shape: &impl AsShape, query_box: Option<Rect>, rect: Rect, id: u32) -> bool {
+        query_box
+            .is_some_and(|query| query.contains(rect) && !self.slot(id).shape.as_shape().is_empty())
+            || intersects(shape, &self.view_at(id, Some(rect)))
+    }
+
     fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
         let swapped = self.population(mask_b) < self.population(mask_a);
         let (outer_mask, inner_mask) = if swapped { (mask_b, mask_a) } else { (mask_a, mask_b) };
-        self.overlapping_pairs(outer_mask, inner_mask).filter_map(move |[outer, inner]| {
-            let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
-            let either_way = a.layers & mask_b != 0 && b.layers & mask_a != 0;
-            ((a.id < b.id || !either_way) && self.touch(a, b))
-                .then(|| (self.handle(a.id), self.handle(b.id)))
+        let (mut next_trees, mut candidates) = (0..4, None::<Pairs<'_>>);
+        core::iter::from_fn(move || {
+            loop {
+                let Some([outer, inner]) = candidates.as_mut().and_then(Iterator::next) else {
+                    let (trees, which) = (self.trees(), next_trees.next()?);
+                    candidates = trees[which / 2].pairs(outer_mask, &trees[which % 2], inner_mask);
+                    continue;
+                };
+                let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
+                let either_way = (a.layers & mask_b != 0) & (b.layers & mask_a != 0);
+                if ((a.id < b.id) | !either_way) && self.touch(a, b) {
+                    return Some((self.handle(a.id), self.handle(b.id)));
+                }
+            }
         })
     }
 
     #[inline(always)]
     fn touch(&self, a: Entry, b: Entry) -> bool {
-        // A box has a call of its own, where the compiler knows it for one.
+        // A box has a call of its own, where the compiler knows it for one, and so has a ball on a box.
         let (a, b) = if self.is_box(a.id) { (b, a) } else { (a, b) };
         match (self.is_box(a.id), self.is_box(b.id)) {
             (true, true) => true,
             (false, true) => {
-                intersects(&self.slot(a.id).shape, &Aabb { min: b.rect.min, max: b.rect.max })
+                match (&self.slot(a.id).shape, &Aabb { min: b.rect.min, max: b.rect.max }) {
+                    (Shape::Circle(circle), tile) => intersects(circle, tile),
+                    (shape, tile) => intersects(shape, tile),
+                }
             }
             _ => intersects(&self.slot(a.id).shape, &self.slot(b.id).shape),
         }
@@ -169,7 +192,7 @@ impl Scene {
     fn in_order<R: Copy>(
         &self,
         mut search: NearestFirst<'_>,
-        measure: impl Fn(&Shape) -> Option<R>,
+        measure: impl Fn(&ShapeRef<'_>) -> Option<R>,
         key: impl Fn(&R) -> f32,
     ) -> impl Iterator<Item = (Handle, R)> {
         let mut best: Option<(u32, R)> = None;
@@ -178,7 +201,11 @@ impl Scene {
                 let next = search.next()?;
                 let (Next::Candidate { id } | Next::Measured { id }) = next;
                 let kept = best.take_if(|best| best.0 == id).map(|best| best.1);
-                let Some(result) = kept.or_else(|| measure(&self.slot(id).shape)) else { continue };
+                let Some(result) =
+                    kept.or_else(|| measure(&self.view_at(id, search.rect_at_hand(id))))
+                else {
+                    continue;
+                };
                 if let Next::Measured { .. } = next {
                     return Some((self.handle(id), result));
                 }

@@ -57,13 +57,17 @@ impl Scene {
         self.boxes[index as usize / 64] >> (index % 64) & 1 == 1
     }
 
-    /// An entry's shape, without the cache miss of fetching it if the entry says it all.
     #[inline(always)]
-    pub fn view(&self, Entry { rect, id, .. }: Entry) -> ShapeRef<'_> {
-        if self.is_box(id) {
-            Aabb { min: rect.min, max: rect.max }.into()
-        } else {
-            self.slot(id).shape.as_shape()
+    pub fn view(&self, entry: Entry) -> ShapeRef<'_> {
+        self.view_at(entry.id, Some(entry.rect))
+    }
+
+    /// A slot's shape, without the cache miss of fetching it if its box is known and says it all.
+    #[inline(always)]
+    pub fn view_at(&self, index: u32, rect: Option<Rect>) -> ShapeRef<'_> {
+        match rect {
+            Some(Rect { min, max }) if self.is_box(index) => Aabb { min, max }.into(),
+            _ => self.slot(index).shape.as_shape(),
         }
     }
 
@@ -299,15 +303,27 @@ impl Scene {
         self.trees[0].overlapping(rect, mask).chain(self.trees[1].overlapping(rect, mask))
     }
 
-    /// The same, leaving out every branch and entry whose box `accept` refuses.
+    /// The same, leaving out every branch and entry whose box `accept`, if there is one, refuses.
     #[inline]
     pub fn overlapping_where<F: Fn(Rect) -> bool + Copy>(
         &self,
         rect: Rect,
         mask: u64,
-        accept: F,
+        accept: Option<F>,
     ) -> impl Iterator<Item = Entry> + use<'_, F> {
-        self.trees[0].walk(rect, mask, 0, accept).chain(self.trees[1].walk(rect, mask, 0, accept))
+        let (mut walk, mut rest) =
+            (self.trees[0].walk(rect, mask, 0, accept), self.trees[1..].iter());
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                loop {
+                    if let entry @ Some(_) = walk.next() {
+                        return entry;
+                    }
+                    walk = rest.next()?.walk(rect, mask, 0, accept);
+                }
+            },
+        )
     }
 
     pub fn trees(&self) -> &[Tree; 2] {
@@ -323,17 +339,6 @@ impl Scene {
         mask: u64,
     ) -> NearestFirst<'_> {
         NearestFirst::new([&self.trees[0], &self.trees[1]], from, metric, limit, mask)
-    }
-
-    #[inline]
-    pub fn overlapping_pairs(
-        &self,
-        own_mask: u64,
-        other_mask: u64,
-    ) -> impl Iterator<Item = [Entry; 2]> + use<'_> {
-        (0..4).flat_map(move |which| {
-            self.trees[which / 2].pairs(own_mask, &self.trees[which % 2], other_mask)
-        })
     }
 
     /// The box for a slot's shape, noting whether it is the shape.
