@@ -2,7 +2,7 @@
 
 use super::bounds::{LANDING_MARGIN, LEAST_SINE, SHADOW_ERROR, SIDEWAYS_MARGIN, SIZES};
 use super::edges::Edges;
-use super::hull::{Hull, MAX_QUADS};
+use super::hull::{Hull, MAX_QUADS, step};
 use crate::exact::Path;
 use crate::float::{greatest_lane, lane_sum, max, min, offset, pow2, sqrt, sqrt_f32};
 use crate::query::convex::{Impact, NOISE, Pair, outward};
@@ -145,15 +145,28 @@ fn last_face<const QUADS: usize>(
     mover: &Hull<'_, QUADS>,
     heading: Vec2,
 ) -> (f32, usize) {
-    let (radius_sum, mut last) = (target.convex.radius + mover.convex.radius, (f32::MIN, 0));
-    for (quad, edges @ &Edges { dx, dy, .. }) in target.quads().iter().enumerate() {
-        let closing = dx * heading.y - dy * heading.x;
-        let rounding =
-            if radius_sum > 0.0 { radius_sum * (dx * dx + dy * dy).sqrt() } else { Vec4::ZERO };
-        let t = (mover.lowest_over(edges) - rounding) / closing;
-        last = or_greater(last, Vec4::select(closing.cmpgt(Vec4::ZERO), t, Vec4::MIN), 4 * quad);
-    }
-    last
+    step::<QUADS, _>(
+        #[inline(always)]
+        move || {
+            let (radius_sum, mut last) =
+                (target.convex.radius + mover.convex.radius, (f32::MIN, 0));
+            for (quad, edges @ &Edges { dx, dy, .. }) in target.quads().iter().enumerate() {
+                let closing = dx * heading.y - dy * heading.x;
+                let rounding = if radius_sum > 0.0 {
+                    radius_sum * (dx * dx + dy * dy).sqrt()
+                } else {
+                    Vec4::ZERO
+                };
+                let t = (mover.lowest_over(edges) - rounding) / closing;
+                last = or_greater(
+                    last,
+                    Vec4::select(closing.cmpgt(Vec4::ZERO), t, Vec4::MIN),
+                    4 * quad,
+                );
+            }
+            last
+        },
+    )
 }
 
 /// The vertex of `a` and the vertex of `b` whose round corner the line seems to enter first.

@@ -16,16 +16,20 @@ pub struct Hull<'a, const QUADS: usize> {
 impl<'a, const QUADS: usize> Hull<'a, QUADS> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(convex: Convex<'a>) -> Self {
-        let mut quads = [quad(convex.vertices, convex.vertices[0]); QUADS];
-        if QUADS > 1 {
-            let mut rest = convex.vertices;
-            for edges in &mut quads[1..] {
-                let [_, _, _, _, after @ ..] = rest else { break };
-                rest = after;
-                *edges = quad(rest, convex.vertices[0]);
-            }
-        }
-        Self { convex, quads }
+        let (vertices, radius) = (convex.vertices, convex.radius);
+        step::<QUADS, _>(
+            #[inline(always)]
+            move || {
+                let mut hull = Self {
+                    convex: Convex::new(vertices, radius),
+                    quads: [quad(vertices, vertices[0]); QUADS],
+                };
+                for index in 1..vertices.len().div_ceil(4).min(QUADS) {
+                    hull.quads[index] = quad(&vertices[4 * index..], vertices[0]);
+                }
+                hull
+            },
+        )
     }
 
     /// Edge `i` is in lane `i % 4` of quad `i / 4`. Spare lanes repeat the last.
@@ -68,4 +72,14 @@ fn quad(vertices: &[Point], first: Point) -> Edges {
         [a] => Edges::new([a, a, a, a], [first, first, first, first], 1.0),
         [] => Edges::new([first; 4], [first; 4], 1.0),
     }
+}
+
+/// Runs `work` in line for one quad. For more it is a loop, compiled once for both shapes.
+#[inline(always)]
+pub fn step<const QUADS: usize, T>(work: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn shared<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    if QUADS == 1 { work() } else { shared(work) }
 }
