@@ -57,9 +57,10 @@ samples! {
     ConvexPolygon, "hexagon": |rng, center, spoke, length| ConvexPolygon::hull((0..6).map(|turn| spoke(turn as f32 / 6.0, 0))).unwrap();
 }
 
-/// `count` draws, of which half are hits if both outcomes occur at all often, in random order.
-fn half_hits<T: Clone>(
+/// `count` draws, of which one in `share` is a hit if both outcomes occur at all often, in random order.
+fn with_hits<T: Clone>(
     count: usize,
+    share: usize,
     mut draw: impl FnMut(&mut Rng) -> T,
     hits: impl Fn(&T) -> bool,
 ) -> Vec<T> {
@@ -67,29 +68,34 @@ fn half_hits<T: Clone>(
     let mut next = |hit: bool| {
         (0..40).map(|_| draw(rng)).find(|item| hits(item) == hit).unwrap_or_else(|| draw(rng))
     };
-    let mut items: Vec<T> = (0..count).map(|index| next(index % 2 == 0)).collect();
+    let mut items: Vec<T> = (0..count).map(|index| next(index % share == 0)).collect();
     Rng::with_seed(2).shuffle(&mut items);
     // A copy lays polygons out in memory in their new order, as the peers' copies will be.
     items.clone()
 }
 
-/// Shapes near each other, somewhere in a world 200 across.
+/// Shapes near each other, somewhere in a world 200 across. Half of them touch.
 pub fn pairs<A: Sample, B: Sample>(count: usize) -> Vec<(A, B)> {
+    pairs_with_hits(count, 2)
+}
+
+/// The same where one pair in `share` touches.
+pub fn pairs_with_hits<A: Sample, B: Sample>(count: usize, share: usize) -> Vec<(A, B)> {
     let draw = |rng: &mut Rng| {
         let (center, apart) = (vector(rng) * 100.0, vector(rng) * 2.5);
         (A::at(rng, center), B::at(rng, center + apart))
     };
-    half_hits(count, draw, |(a, b)| intersects(a, b))
+    with_hits(count, share, draw, |(a, b)| intersects(a, b))
 }
 
-/// The same on whole numbers, 8 to a shape's width, where exact touches are common.
+/// As [`pairs`] on whole numbers, 8 to a shape's width, where exact touches are common.
 pub fn grid_pairs<A: Sample, B: Sample>(count: usize) -> Vec<(A, B)> {
     let snap = |value: f32| (value * 4.0).round();
     let draw = |rng: &mut Rng| {
         let (center, apart) = (vector(rng) * 100.0, vector(rng) * 2.5);
         (A::snapped(rng, center, snap), B::snapped(rng, center + apart, snap))
     };
-    half_hits(count, draw, |(a, b)| intersects(a, b))
+    with_hits(count, 2, draw, |(a, b)| intersects(a, b))
 }
 
 /// A shape, a motion roughly towards another, and that other. They start apart.
@@ -102,7 +108,7 @@ pub fn casts<A: Sample, B: Sample>(count: usize) -> Vec<(A, Point, B)> {
             B::at(rng, center),
         )
     };
-    half_hits(count, draw, |(a, motion, b)| sweep(a, *motion, b).is_some())
+    with_hits(count, 2, draw, |(a, motion, b)| sweep(a, *motion, b).is_some())
 }
 
 /// Half the side of a square with 12 units of area for each shape.

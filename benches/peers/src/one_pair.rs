@@ -370,6 +370,7 @@ fn summarize(table: &mut Table, records: &[Record]) {
         "Over bevy_shape",
         "Over fastest",
         "Worst over fastest",
+        "Worst but for bevy_shape",
         "Pairs lost",
         "Answers that differ",
     ];
@@ -406,6 +407,7 @@ fn summarize(table: &mut Table, records: &[Record]) {
             mean(3),
             speedup(mean_over_fastest),
             speedup(least(&over_fastest)),
+            speedup(over(1).chain(over(2)).fold(f64::INFINITY, f64::min)),
             over_fastest.iter().filter(|&&ratio| ratio < 1.0).count().to_string(),
             differing.iter().map(|share| format!("{share:.2}%")).collect::<Vec<_>>().join(", "),
         ]);
