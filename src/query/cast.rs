@@ -45,11 +45,14 @@ pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) ->
 
 #[inline]
 pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
-    let (a, b) = (&a.as_shape(), &b.as_shape());
     // As `through_door`, sharing the compiled copy with the children of a union.
-    if cfg!(debug_assertions) || a.is_dynamic || b.is_dynamic {
-        shared(a, b, path)
-    } else if b.has_children() {
+    if cfg!(debug_assertions) {
+        return shared(&a.as_shape(), &b.as_shape(), path);
+    } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        return super::once_per_type(move || shared(&a.as_shape(), &b.as_shape(), path));
+    }
+    let (a, b) = (&a.as_shape(), &b.as_shape());
+    if b.has_children() {
         of_children(&a.spilled(), path, &b.spilled())
     } else {
         finish(fast::cast(a, path, b), a, b, path)

@@ -26,7 +26,7 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
         return whole(&a.as_shape(), &b.as_shape());
     }
     if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return whole(&a.as_shape(), &b.as_shape());
+        return super::once_per_type(move || whole(&a.as_shape(), &b.as_shape()));
     } else if b.as_shape().has_children() {
         return of_children(&a.as_shape(), &b.as_shape());
     }
