@@ -176,3 +176,35 @@ fn shapes_of_very_different_sizes() {
         ),
     );
 }
+
+/// The quick paths lay up to four edges out in one way, up to eight in another, and leave more to the general code.
+#[test]
+fn polygons_of_every_size_near_a_tie_or_a_touch() {
+    let rng = &mut fastrand::Rng::with_seed(42);
+    for round in 0..2000 {
+        let center = vector(rng) * [0.0, 3.0, 500.0][round % 3];
+        let [a, b] = [round % 10, round / 10 % 10].map(|more| {
+            // Whole eighths of a turn make faces parallel, and a hair more makes them all but so.
+            let turn = rng.u8(..8) as f32 / 8.0 + [0.0, 1e-7, 1e-5, rng.f32()][rng.usize(..4)];
+            let (at, size) =
+                (center + vector(rng) * 1.5, point([1.0, [1.0, 0.02][rng.usize(..2)]]));
+            let vertex = |i: usize| {
+                at + Point::from_angle(
+                    (turn + i as f32 / (more + 1) as f32) * std::f32::consts::TAU,
+                ) * size
+            };
+            ConvexPolygon::hull((0..=more).map(vertex))
+                .unwrap()
+                .rounded([0.0, rng.f32()][rng.usize(..2)])
+        });
+        let depth = [0.0, 1e-6, 1e-4, 0.1][rng.usize(..4)];
+        let push =
+            contact(&a, &b).map_or(Point::ZERO, |contact| contact.normal * (contact.depth - depth));
+        for a in [a.translated(push), a] {
+            let case = Case { a: a.into(), b: b.clone().into(), motion: Point::ZERO, max_t: 1.0 };
+            let touch = laws::overlap(&case);
+            laws::separation(&case, touch);
+            laws::contacts(&case, touch);
+        }
+    }
+}

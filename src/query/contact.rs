@@ -31,27 +31,28 @@ pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
 fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     let ([p, q, a_max, _], [r, s, b_max, _]) = (a.points, b.points);
-    let (radii, general) = ([a.radius, b.radius], || general(&a.spilled(), &b.spilled()));
-    match (a.kind, b.kind) {
-        // These pairs have a test for overlap that is quicker than a call.
-        (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
-        | (Aabb, Aabb)
-        | (Segment, Segment) => match (fast::overlap(a, b), a.kind, b.kind) {
-            (Some(false), ..) => None,
-            (None, ..) => general(),
-            (_, Aabb, _) => Some(fast::box_contact([p, a_max], [r, b_max])),
-            (_, _, Aabb) => Some(fast::disc_box_contact(p, a.radius, [r, b_max])),
-            (_, _, Point | Circle) => fast::discs_contact([p, r], radii).or_else(general),
-            (_, Segment, _) => fast::segments_contact([p, q], [r, s]).or_else(general),
-            _ => fast::disc_line_contact(p, [r, s], radii).or_else(general),
-        },
-        _ => match small_pair(a, b, &mut Default::default()) {
-            Some((a, b)) if a.vertices.len().max(b.vertices.len()) <= fast::MAX_EDGES => {
-                fast::contact(&a, &b, in_doubt)
-            }
-            _ => general(),
-        },
+    let radii = [a.radius, b.radius];
+    // These pairs have a test for overlap that is quicker than a call.
+    if let (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
+    | (Aabb, Aabb)
+    | (Segment, Segment) = (a.kind, b.kind)
+    {
+        let closed = match (fast::overlap(a, b), a.kind, b.kind) {
+            (Some(false), ..) => return None,
+            (None, ..) => None,
+            (_, Aabb, _) => return Some(fast::box_contact([p, a_max], [r, b_max])),
+            (_, _, Aabb) => return Some(fast::disc_box_contact(p, a.radius, [r, b_max])),
+            (_, _, Point | Circle) => fast::discs_contact([p, r], radii),
+            (_, Segment, _) => fast::segments_contact([p, q], [r, s]),
+            _ => fast::disc_line_contact(p, [r, s], radii),
+        };
+        if let Some(contact) = closed {
+            return Some(contact);
+        }
+    } else if let (Some(a), Some(b)) = (fast::Layout::of(a), fast::Layout::of(b)) {
+        return fast::contact(a, b, radii, in_doubt);
     }
+    general(&a.spilled(), &b.spilled())
 }
 
 #[cold]

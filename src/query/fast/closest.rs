@@ -1,15 +1,17 @@
 //! The closest points of two small shapes that are clearly apart or clearly penetrate.
 
-use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
+use super::bounds::SIZES;
 use super::closed;
 use super::crossing::shared_point;
 use super::edges::Edges;
 use super::faces::Faces;
+use super::layout::Layout;
 use super::ring::{MAX_EDGES, PerEdge, Ring};
 use super::separation::Separation;
-use crate::float::{lane_sum, max, sqrt_f32};
+use super::verdict::near_or_far;
+use crate::float::{greatest_lane, lane_sum, max, sqrt_f32};
 use crate::query::convex::crossing;
-use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair};
+use crate::shape::{Kind, Point, ShapeRef};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 type Points = (Point, Point);
@@ -27,15 +29,15 @@ pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
         (Segment | Capsule, Point | Circle) => disc_segment(b, a).map(swap),
         (Segment | Capsule, Segment | Capsule) => segments(a, b),
         _ => {
-            let mut corners = Default::default();
-            let (a, b) = small_pair(a, b, &mut corners)?;
-            match (a.vertices, b.vertices) {
-                (&[center], _) => disc_polygon(center, a.radius, &b),
-                (_, &[center]) => disc_polygon(center, b.radius, &a).map(swap),
-                (own, other) if own.len().max(other.len()) <= 4 => {
-                    quads(&Faces::of_few(&a), &Faces::of_few(&b))
-                }
-                _ => polygons(&a, &b),
+            let (own, other) = (Layout::of(a)?, Layout::of(b)?);
+            if own.is_point() {
+                disc_polygon(own.few.vertex(0), other, [a.radius, b.radius])
+            } else if other.is_point() {
+                disc_polygon(other.few.vertex(0), own, [b.radius, a.radius]).map(swap)
+            } else if own.is_few() && other.is_few() {
+                quads(&Faces::new(own.few, a.radius), &Faces::new(other.few, b.radius))
+            } else {
+                polygons(&Faces::of(&{ own }, a.radius), &Faces::of(&{ other }, b.radius))
             }
         }
     }
@@ -102,13 +104,6 @@ fn shortest<const QUADS: usize>(gaps: impl Fn(usize) -> [Vec4; 2]) -> (Vec2, usi
     (Vec2::new(x[lane], y[lane]), lane, -negated.greatest())
 }
 
-/// Whether a gap between cores is surely not the radii, given at least every length in the pair.
-#[inline(always)]
-fn is_clear(squared: f32, radius_sum: f32, size: f32) -> bool {
-    let (near, far) = (radius_sum - size * DISTANCE_ERROR, radius_sum + size * DISTANCE_ERROR);
-    (squared > far * far) | (squared < near * near.abs())
-}
-
 /// Cores that do not cross are nearest at one of the four ends.
 #[inline(always)]
 fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
@@ -128,14 +123,15 @@ fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
 }
 
 #[inline(always)]
-fn disc_polygon(center: Point, radius: f32, b: &Convex<'_>) -> Option<Points> {
+fn disc_polygon(center: Point, core: Layout<'_>, radii: [f32; 2]) -> Option<Points> {
     #[inline(never)]
     fn polygon(center: Point, radii: [f32; 2], vertices: &[Point]) -> Option<Points> {
-        of_disc(center, radii, &Ring::of_many(vertices)?)
+        of_disc(center, radii, &Ring::of_many(vertices))
     }
-    match b.vertices.len() {
-        ..=4 => of_disc::<1>(center, [radius, b.radius], &Ring::of_few(b.vertices)),
-        _ => polygon(center, [radius, b.radius], b.vertices),
+    if core.is_few() {
+        of_disc(center, radii, &core.few)
+    } else {
+        polygon(center, radii, core.many)
     }
 }
 
@@ -145,41 +141,42 @@ fn of_disc<const QUADS: usize>(
     radii: [f32; 2],
     ring: &Ring<QUADS>,
 ) -> Option<Points> {
-    let (mut inside, mut outside, mut sizes) = (0b1111, 0, Vec4::splat(-0.0));
-    for quad in 0..QUADS {
-        let Edges { x, y, dx, dy, .. } = ring.edges(quad);
-        let (wx, wy) = (center.x - x, center.y - y);
-        let (plus, minus) = (dx * wy, dy * wx);
-        let error = (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
-        inside &= (plus - minus).cmpgt(error).bitmask();
-        outside |= (minus - plus).cmpgt(error).bitmask();
-        sizes += wx.abs() + wy.abs();
+    let (mut sizes, mut doubt) = (Vec4::splat(-0.0), Vec4::MIN);
+    for edges in (0..QUADS).map(|quad| ring.edges(quad)) {
+        let (side, error) = edges.side(center);
+        sizes += (center.x - edges.x).abs() + (center.y - edges.y).abs();
+        doubt = (error - side).max(doubt);
     }
-    let size = lane_sum(sizes) + (radii[0] + radii[1]);
+    // In lanes, since a branch on being inside cannot be predicted. There the gap is nothing, and surely near. A
+    // centre that is inside, but not surely, is within rounding of an edge.
+    let is_inside = Vec4::splat(greatest_lane(doubt)).cmplt(Vec4::ZERO);
     let (gap, _, squared) = shortest::<QUADS>(
         #[inline(always)]
-        |quad| ring.edges(quad).gaps(center.x - ring.edges(quad).x, center.y - ring.edges(quad).y),
+        |quad| {
+            let edges = ring.edges(quad);
+            let [x, y] = edges.gaps(center.x - edges.x, center.y - edges.y);
+            [Vec4::select(is_inside, Vec4::ZERO, x), Vec4::select(is_inside, Vec4::ZERO, y)]
+        },
     );
-    let is_sure =
-        (inside == 0b1111) | (outside != 0) & is_clear(squared, radii[0] + radii[1], size);
-    let gap = gap * [1.0, 0.0][usize::from(inside == 0b1111)];
-    (is_sure & SIZES.contains(&size)).then(|| on_surfaces(center, gap, radii))
+    let (size, lowered) =
+        (lane_sum(sizes) + (radii[0] + radii[1]), Vec4::select(is_inside, Vec4::MIN, Vec4::ZERO).x);
+    let (is_near, is_far) = near_or_far(squared + lowered, radii[0] + radii[1], size);
+    ((is_near != is_far) & SIZES.contains(&size)).then(|| on_surfaces(center, gap, radii))
 }
 
 #[inline(never)]
-fn quads(a: &Faces<'_, 1>, b: &Faces<'_, 1>) -> Option<Points> {
+fn quads(a: &Faces<1>, b: &Faces<1>) -> Option<Points> {
     of_faces(a, b)
 }
 
 #[inline(never)]
-fn polygons(a: &Convex<'_>, b: &Convex<'_>) -> Option<Points> {
-    (a.vertices.len().max(b.vertices.len()) <= MAX_EDGES)
-        .then(|| of_faces(&Faces::of(a), &Faces::of(b)))?
+fn polygons(a: &Faces<2>, b: &Faces<2>) -> Option<Points> {
+    of_faces(a, b)
 }
 
 /// Cores that are apart are nearest between the face of greatest separation and some vertex of the other.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn of_faces<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUADS>) -> Option<Points> {
+fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Option<Points> {
     let separation = Separation::of(a, b)?;
     if separation.do_overlap() {
         let point = shared_point(a, b);
@@ -204,6 +201,6 @@ fn of_faces<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUADS>) -> O
     let (squared, owner, vertex, gap) = best;
     let points: [Point; 2] =
         on_surfaces(vertex, gap, [shapes[1 - owner].radius, shapes[owner].radius]).into();
-    (separation.are_apart() && is_clear(squared, a.radius + b.radius, separation.size))
-        .then_some((points[1 - owner], points[owner]))
+    let (is_near, is_far) = near_or_far(squared, a.radius + b.radius, separation.size);
+    (separation.are_apart() & (is_near != is_far)).then_some((points[1 - owner], points[owner]))
 }

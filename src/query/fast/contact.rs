@@ -5,42 +5,49 @@ use super::contact_disc::{disc_first, disc_second};
 use super::contact_points::points;
 use super::crossing::shared_point;
 use super::faces::Faces;
+use super::layout::Layout;
 use super::ring::{MAX_EDGES, only};
 use super::separation::Separation;
 use super::verdict::{Fallback, Found};
 use crate::float::{min, offset, unit};
 use crate::query::convex::{Axis, outward};
 use crate::query::results::Contact;
-use crate::shape::{Convex, Point};
+use crate::shape::Point;
 use core::hint::select_unpredictable;
 
-/// For two shapes of up to [`MAX_EDGES`] vertices, which may be invalid. Up to four edges are laid out in the
-/// caller, where the vertices are still in registers.
+/// For two shapes with these cores and radii, which may be invalid.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn contact(a: &Convex<'_>, b: &Convex<'_>, fallback: Fallback) -> Option<Contact> {
-    match (a.vertices.len(), b.vertices.len()) {
-        (1, 1) => fallback(a, b),
-        (1, _) => disc_first(a, b, fallback),
-        (_, 1) => disc_second(a, b, fallback),
-        (..=4, ..=4) => quads(&Faces::of_few(a), &Faces::of_few(b), fallback),
-        _ => polygons(&Faces::of(a), &Faces::of(b), fallback),
+pub fn contact(
+    a: Layout<'_>,
+    b: Layout<'_>,
+    radii: [f32; 2],
+    fallback: Fallback,
+) -> Option<Contact> {
+    if a.is_point() {
+        disc_first(a.few.vertex(0), b, radii, fallback)
+    } else if b.is_point() {
+        disc_second(a, b.few.vertex(0), radii, fallback)
+    } else if a.is_few() && b.is_few() {
+        quads(&Faces::new(a.few, radii[0]), &Faces::new(b.few, radii[1]), fallback)
+    } else {
+        polygons(&Faces::of(&{ a }, radii[0]), &Faces::of(&{ b }, radii[1]), fallback)
     }
 }
 
 #[inline(never)]
-fn quads(a: &Faces<'_, 1>, b: &Faces<'_, 1>, fallback: Fallback) -> Option<Contact> {
-    of_faces(a, b).or_else(|| fallback(&a.convex(), &b.convex()))
+fn quads(a: &Faces<1>, b: &Faces<1>, fallback: Fallback) -> Option<Contact> {
+    of_faces(a, b).or_else(|| a.in_general(b, fallback))
 }
 
 #[inline(never)]
-fn polygons(a: &Faces<'_, 2>, b: &Faces<'_, 2>, fallback: Fallback) -> Option<Contact> {
-    of_faces(a, b).or_else(|| fallback(&a.convex(), &b.convex()))
+fn polygons(a: &Faces<2>, b: &Faces<2>, fallback: Fallback) -> Option<Contact> {
+    of_faces(a, b).or_else(|| a.in_general(b, fallback))
 }
 
 /// Lanes of `f32` choose the reference face, that of greatest separation, and the incident edge that the other
 /// shape turns to it. Then `f64` measures the axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn of_faces<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUADS>) -> Found<Contact> {
+fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Found<Contact> {
     let Some(separation) = Separation::of(a, b) else { return Found::Unsure };
     let radius_sum = f64::from(a.radius) + f64::from(b.radius);
     if separation.exceeds(a.radius + b.radius) {

@@ -3,6 +3,8 @@
 use super::bounds::{CROSS_ERROR, HEIGHT_ERROR, LEAST_LENGTH, POINT_ERROR, SIZES};
 use super::contact_closed::of_disc;
 use super::edges::Edges;
+use super::faces::Faces;
+use super::layout::Layout;
 use super::ring::{PerEdge, Ring, only};
 use super::verdict::{Fallback, Found};
 use crate::float::lane_sum;
@@ -116,10 +118,15 @@ pub fn disc_axis<const QUADS: usize>(
     }
 }
 
+/// Whether a disc is plainly clear of a core of few edges, which is the commonest answer and worth no call.
+#[inline(always)]
+fn is_plainly_apart(center: Point, core: &Layout<'_>, radii: [f32; 2]) -> bool {
+    core.is_few() && Sight::new(center, &core.few, 0).is_beyond(radii[0] + radii[1])
+}
+
 #[inline(never)]
-fn axis_from_polygon(disc: &Convex<'_>, polygon: &Convex<'_>) -> Found<(Vec2, f32)> {
-    let ring = Ring::of_many(polygon.vertices).unwrap_or_else(|| Ring::of_few(polygon.vertices));
-    let (center, radius_sum) = (disc.vertices[0], disc.radius + polygon.radius);
+fn axis_from_any(center: Point, core: &Layout<'_>, radius_sum: f32) -> Found<(Vec2, f32)> {
+    let ring = core.ring();
     let sights = [Sight::new(center, &ring, 0), Sight::new(center, &ring, 1)];
     if sights[0].is_beyond(radius_sum) | sights[1].is_beyond(radius_sum) {
         return Found::Apart;
@@ -127,46 +134,81 @@ fn axis_from_polygon(disc: &Convex<'_>, polygon: &Convex<'_>) -> Found<(Vec2, f3
     disc_axis(sights, ring.used, radius_sum)
 }
 
-/// For a disc `a` and a shape of two to eight vertices.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn disc_first(a: &Convex<'_>, b: &Convex<'_>, fallback: Fallback) -> Option<Contact> {
-    #[inline(never)]
-    fn quad(sight: &Sight, a: &Convex<'_>, b: &Convex<'_>, fallback: Fallback) -> Option<Contact> {
-        let axis = disc_axis([*sight], (1 << b.vertices.len()) - 1, a.radius + b.radius);
-        along(a, b, axis).or_else(|| fallback(a, b))
-    }
-    #[inline(never)]
-    fn polygon(a: &Convex<'_>, b: &Convex<'_>, fallback: Fallback) -> Option<Contact> {
-        along(a, b, axis_from_polygon(a, b)).or_else(|| fallback(a, b))
-    }
-    if b.vertices.len() > 4 {
-        return polygon(a, b, fallback);
-    }
-    let sight = Sight::new(a.vertices[0], &Ring::<1>::of_few(b.vertices), 0);
-    if sight.is_beyond(a.radius + b.radius) { None } else { quad(&sight, a, b, fallback) }
-}
-
-#[inline(always)]
-fn along(disc: &Convex<'_>, other: &Convex<'_>, axis: Found<(Vec2, f32)>) -> Found<Contact> {
-    axis.and_then(|(normal, separation)| {
-        Found::Penetrating(of_disc(
-            disc.vertices[0],
-            [disc.radius, other.radius],
-            normal,
-            separation,
-        ))
-    })
-}
-
-/// As [`disc_first`], where `b` is the disc.
+#[cold]
 #[inline(never)]
-pub fn disc_second(a: &Convex<'_>, b: &Convex<'_>, fallback: Fallback) -> Option<Contact> {
-    let found = axis_from_polygon(b, a).and_then(|(normal, separation)| {
-        let pair = Pair::new(*a, Convex::new(&b.vertices[..1], b.radius));
-        let axis = Axis { normal: -normal.as_dvec2(), separation: separation.into() };
-        clip::points(pair, axis.normal, clip::is_within).map_or(Found::Unsure, |points| {
-            Found::Penetrating(Contact::along(pair.radius_sum(), axis, points))
+fn in_general(
+    a: &Layout<'_>,
+    b: &Layout<'_>,
+    radii: [f32; 2],
+    fallback: Fallback,
+) -> Option<Contact> {
+    Faces::of(a, radii[0]).in_general(&Faces::of(b, radii[1]), fallback)
+}
+
+/// For a disc `a`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn disc_first(
+    center: Point,
+    b: Layout<'_>,
+    radii: [f32; 2],
+    fallback: Fallback,
+) -> Option<Contact> {
+    #[inline(never)]
+    fn routine(
+        center: Point,
+        b: &Layout<'_>,
+        radii: [f32; 2],
+        fallback: Fallback,
+    ) -> Option<Contact> {
+        let axis = if b.is_few() {
+            disc_axis([Sight::new(center, &b.few, 0)], b.few.used, radii[0] + radii[1])
+        } else {
+            axis_from_any(center, b, radii[0] + radii[1])
+        };
+        axis.and_then(|(normal, separation)| {
+            Found::Penetrating(of_disc(center, radii, normal, separation))
         })
-    });
-    found.or_else(|| fallback(a, b))
+        .or_else(|| in_general(&Layout::of_corners([center; 4], 1), b, radii, fallback))
+    }
+    if is_plainly_apart(center, &b, radii) {
+        None
+    } else {
+        routine(center, &{ b }, radii, fallback)
+    }
+}
+
+/// For a disc `b`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn disc_second(
+    a: Layout<'_>,
+    center: Point,
+    radii: [f32; 2],
+    fallback: Fallback,
+) -> Option<Contact> {
+    #[inline(never)]
+    fn routine(
+        a: &Layout<'_>,
+        center: Point,
+        radii: [f32; 2],
+        fallback: Fallback,
+    ) -> Option<Contact> {
+        let found =
+            axis_from_any(center, a, radii[0] + radii[1]).and_then(|(normal, separation)| {
+                let (centers, mut room) = ([center], Default::default());
+                let pair = Pair::new(
+                    a.ring().convex(radii[0], &mut room),
+                    Convex::new(&centers, radii[1]),
+                );
+                let axis = Axis { normal: -normal.as_dvec2(), separation: separation.into() };
+                clip::points(pair, axis.normal, clip::is_within).map_or(Found::Unsure, |points| {
+                    Found::Penetrating(Contact::along(pair.radius_sum(), axis, points))
+                })
+            });
+        found.or_else(|| in_general(a, &Layout::of_corners([center; 4], 1), radii, fallback))
+    }
+    if is_plainly_apart(center, &a, radii) {
+        None
+    } else {
+        routine(&{ a }, center, radii, fallback)
+    }
 }

@@ -11,7 +11,7 @@ use glam::{Vec2, Vec4, Vec4Swizzles};
 /// face, which does no harm, since it is tested afterwards.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn points<const QUADS: usize>(
-    [a, b]: [&Faces<'_, QUADS>; 2],
+    [a, b]: [&Faces<QUADS>; 2],
     [[p, q], [r, s]]: [[Point; 2]; 2],
     normal: Vec2,
 ) -> Option<[Point; 2]> {

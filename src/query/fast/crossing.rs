@@ -9,9 +9,9 @@ use core::hint::select_unpredictable;
 
 /// Lanes of `f32` guess two edges that cross, and `f64` checks the guess. Without any, one core may be in the other.
 #[inline(never)]
-pub fn shared_point<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUADS>) -> Point {
+pub fn shared_point<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Point {
     // The lanes of `a` that cross one edge of `b`, and above them that edge's lane.
-    let (mut found, quads) = (0, if a.vertices.len() <= 4 { 1 } else { QUADS });
+    let (mut found, quads) = (0, if a.ring.used <= 0xf { 1 } else { QUADS });
     for index in ones(if b.ring.is_line() { 1 } else { b.ring.used.into() }) {
         let [from, to] = b.ring.edge(index as usize);
         let (along, mut crossed) = (to - from, 0);
@@ -35,5 +35,5 @@ pub fn shared_point<const QUADS: usize>(a: &Faces<'_, QUADS>, b: &Faces<'_, QUAD
             b.ring.edge(found as usize >> MAX_EDGES),
         )
     };
-    point.unwrap_or_else(|| Pair::new(a.convex(), b.convex()).common_point()).as_vec2()
+    point.unwrap_or_else(|| a.in_general(b, |a, b| Pair::new(*a, *b).common_point())).as_vec2()
 }

@@ -1,6 +1,6 @@
 //! A circle or a point against a polygon of either winding: the centre against four edges at a time.
 
-use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
+use super::bounds::{DISTANCE_ERROR, SIZES};
 use super::edges::{EdgeLanes, Edges, FewEdges, many};
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::shape::{AsShape, ConvexPolygon, Kind, Point, ShapeRef};
@@ -57,10 +57,8 @@ fn survey(center: Point, polygon: impl EdgeLanes, radius_sum: f32, measure: bool
         #[inline(always)]
         |edges @ Edges { x, y, dx, dy, .. }| {
             let (wx, wy) = (center.x - x, center.y - y);
-            let (plus, minus) = (dx * wy, dy * wx);
-            let error = (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
-            let (left, right) =
-                ((plus - minus).cmpgt(error).bitmask(), (minus - plus).cmpgt(error).bitmask());
+            let (side, error) = edges.side(center);
+            let (left, right) = (side.cmpgt(error).bitmask(), side.cmplt(-error).bitmask());
             (some_left, some_right) = (some_left | left, some_right | right);
             (all_left, all_right) = (all_left & left, all_right & right);
             if measure {

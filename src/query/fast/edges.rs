@@ -1,5 +1,6 @@
 //! A small convex shape as edges in four lanes.
 
+use super::bounds::CROSS_ERROR;
 use crate::exact::clear_winding;
 use crate::shape::{Convex, Kind, Point, ShapeRef};
 use glam::{Vec4, Vec4Swizzles};
@@ -26,6 +27,13 @@ impl Edges {
             dy: Vec4::new(e.y, f.y, g.y, h.y) - y,
             winding,
         }
+    }
+
+    /// How far a point is to the left of each edge, times the edge's length, and a bound on the error of that.
+    #[inline(always)]
+    pub fn side(self, point: Point) -> (Vec4, Vec4) {
+        let (plus, minus) = (self.dx * (point.y - self.y), self.dy * (point.x - self.x));
+        (plus - minus, (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE)
     }
 
     /// The vector from the nearest point of each edge to the point that is `(wx, wy)` from its start.

@@ -2,38 +2,34 @@
 
 use super::bounds::HEIGHT_ERROR;
 use super::edges::Edges;
+use super::layout::Layout;
 use super::ring::{PerEdge, Ring, only};
 use crate::shape::{Convex, Point};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
-pub struct Faces<'a, const QUADS: usize> {
+pub struct Faces<const QUADS: usize> {
     pub ring: Ring<QUADS>,
     normals: [PerEdge<QUADS>; 2],
     pub per_length: PerEdge<QUADS>,
-    pub vertices: &'a [Point],
     pub radius: f32,
 }
 
-impl<'a> Faces<'a, 1> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of_few(convex: &Convex<'a>) -> Self {
-        Self::new(convex, Ring::of_few(convex.vertices))
-    }
-}
-
-impl<'a> Faces<'a, 2> {
+impl Faces<2> {
+    /// [`Faces::new`], compiled once.
     #[inline(never)]
-    pub fn of(convex: &Convex<'a>) -> Self {
-        match Ring::of_many(convex.vertices) {
-            Some(ring) => Self::new(convex, ring),
-            None => Self::new(convex, Ring::of_few(convex.vertices)),
+    pub fn of(layout: &Layout<'_>, radius: f32) -> Self {
+        // Apart, so that the compiler sees that two quads of few edges are the same.
+        if layout.is_few() {
+            Self::new(layout.few.doubled(), radius)
+        } else {
+            Self::new(Ring::of_many(layout.many), radius)
         }
     }
 }
 
-impl<'a, const QUADS: usize> Faces<'a, QUADS> {
+impl<const QUADS: usize> Faces<QUADS> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new(&Convex { vertices, radius, .. }: &Convex<'a>, ring: Ring<QUADS>) -> Self {
+    pub fn new(ring: Ring<QUADS>, radius: f32) -> Self {
         let per_length = PerEdge::new(|quad| {
             let Edges { dx, dy, .. } = ring.edges(quad);
             1.0 / (dx * dx + dy * dy).sqrt()
@@ -42,7 +38,7 @@ impl<'a, const QUADS: usize> Faces<'a, QUADS> {
             PerEdge::new(|quad| ring.edges(quad).dy * per_length.0[quad]),
             PerEdge::new(|quad| -ring.edges(quad).dx * per_length.0[quad]),
         ];
-        Self { ring, normals, per_length, vertices, radius }
+        Self { ring, normals, per_length, radius }
     }
 
     #[inline(always)]
@@ -50,9 +46,15 @@ impl<'a, const QUADS: usize> Faces<'a, QUADS> {
         Vec2::new(self.normals[0][lane], self.normals[1][lane])
     }
 
-    #[inline(always)]
-    pub fn convex(&self) -> Convex<'a> {
-        Convex::new(self.vertices, self.radius)
+    /// Runs the general code on this shape and another.
+    #[cold]
+    #[inline(never)]
+    pub fn in_general<T>(&self, other: &Self, query: fn(&Convex<'_>, &Convex<'_>) -> T) -> T {
+        let (mut own_room, mut room) = Default::default();
+        query(
+            &self.ring.convex(self.radius, &mut own_room),
+            &other.ring.convex(other.radius, &mut room),
+        )
     }
 
     /// The vertex that is lowest along a unit vector, unless another is within `error` of it.

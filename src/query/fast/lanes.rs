@@ -3,9 +3,9 @@
 //! The cores overlap unless an edge has all the other's vertices outside it (the separating axis
 //! theorem), and if they do not, their distance is the least from a vertex to an edge.
 
-use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, SIZES};
+use super::bounds::{CROSS_ERROR, SIZES};
 use super::edges::{EdgeLanes, Edges, FewEdges, many};
-use super::verdict::{UNSURE, Verdict, least_unless_inside};
+use super::verdict::{UNSURE, Verdict, least_unless_inside, near_or_far};
 use crate::float::lane_sum;
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::Vec4;
@@ -72,11 +72,10 @@ fn survey(a: impl EdgeLanes, b: impl EdgeLanes, radius_sum: f32, measure: bool) 
         );
     }
 
-    let (squared, error) =
-        (least_unless_inside(survey.nearest, survey.crossed), size * DISTANCE_ERROR);
-    let (near, far) = (radius_sum - error, radius_sum + error);
-    let penetrating = (survey.crossed == 0b1111) | measure & (squared < near * near.abs());
-    let apart = (survey.separating != 0) & (!measure | (squared > far * far));
+    let squared = least_unless_inside(survey.nearest, survey.crossed);
+    let (is_near, is_far) = near_or_far(squared, radius_sum, size);
+    let penetrating = (survey.crossed == 0b1111) | measure & is_near;
+    let apart = (survey.separating != 0) & (!measure | is_far);
     ((SIZES.contains(&size) & (penetrating != apart)).then_some(penetrating), squared)
 }
 

@@ -21,6 +21,7 @@ mod edges;
 mod faces;
 mod hull;
 mod lanes;
+mod layout;
 mod overlap;
 mod ring;
 mod separation;
@@ -35,8 +36,8 @@ pub use closest::closest_points;
 pub use contact::contact;
 pub use contact_boxes::{box_contact, disc_box_contact};
 pub use contact_closed::{disc_line_contact, discs_contact, segments_contact};
+pub use layout::Layout;
 pub use overlap::{distance, intersects, overlap};
-pub use ring::MAX_EDGES;
 pub use walk::walk;
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! The edges of a shape of up to eight vertices, in one or two groups of four lanes.
 
-use super::bounds::CROSS_ERROR;
 use super::edges::Edges;
 use crate::float::greatest_lane;
-use crate::shape::Point;
+use crate::shape::{Convex, Corners, Point};
+use crate::tree::ones;
 use core::ops::Index;
-use glam::Vec4;
+use glam::{Vec4, Vec4Swizzles};
 
 /// The most vertices, which fill two quads.
 pub const MAX_EDGES: usize = 8;
@@ -80,32 +80,52 @@ fn lanes<const QUADS: usize>(quads: [[Point; 4]; QUADS]) -> [PerEdge<QUADS>; 2] 
     ]
 }
 
+impl Ring<1> {
+    /// For `len` vertices, the last repeated to make four.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of_few(corners: Corners, len: usize) -> Self {
+        let starts @ [x, y] = lanes([corners]);
+        let next = |PerEdge([lanes]): PerEdge<1>| {
+            PerEdge([match len {
+                4 => lanes.yzwx(),
+                3 => lanes.yzxx(),
+                _ => lanes.yxxx(),
+            }])
+        };
+        Self { starts, ends: [next(x), next(y)], used: (1 << len) - 1 }
+    }
+
+    #[inline(always)]
+    pub fn doubled(self) -> Ring<2> {
+        let twice = |[x, y]: [PerEdge<1>; 2]| [PerEdge([x.0[0]; 2]), PerEdge([y.0[0]; 2])];
+        Ring { starts: twice(self.starts), ends: twice(self.ends), used: self.used }
+    }
+}
+
 impl Ring<2> {
     /// For five to eight vertices: the first four edges and the last four.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of_many(vertices: &[Point]) -> Option<Self> {
-        let (&[a, b, c, d, e], &[p, q, r, s]) = (vertices.first_chunk()?, vertices.last_chunk()?);
-        let repeats = MAX_EDGES.checked_sub(vertices.len())?;
-        Some(Self {
+    pub fn of_many(vertices: &[Point]) -> Self {
+        let (&[a, b, c, d, e, ..], &[.., p, q, r, s]) = (vertices, vertices) else {
+            unreachable!("there are at least five")
+        };
+        Self {
             starts: lanes([[a, b, c, d], [p, q, r, s]]),
             ends: lanes([[b, c, d, e], [q, r, s, a]]),
-            used: 0xf | 0xf0 << repeats & 0xf0,
-        })
+            used: 0xf | 0xf0 << (MAX_EDGES - vertices.len()) & 0xf0,
+        }
     }
 }
 
 impl<const QUADS: usize> Ring<QUADS> {
-    /// For up to four vertices.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of_few(vertices: &[Point]) -> Self {
-        debug_assert!(vertices.len() <= 4);
-        let at = |index: usize| vertices[index.min(vertices.len() - 1)];
-        let next = |index: usize| vertices[if index < vertices.len() { index } else { 0 }];
-        Self {
-            starts: lanes([[at(0), at(1), at(2), at(3)]; QUADS]),
-            ends: lanes([[next(1), next(2), next(3), at(0)]; QUADS]),
-            used: (1 << vertices.len()) - 1,
+    /// The shape with this core, for the general code.
+    #[inline(never)]
+    pub fn convex<'a>(&self, radius: f32, room: &'a mut [Point; MAX_EDGES]) -> Convex<'a> {
+        let mut len = 0;
+        for (vertex, lane) in room.iter_mut().zip(ones(self.used.into())) {
+            (*vertex, len) = (self.vertex(lane as usize), len + 1);
         }
+        Convex::new(&room[..len], radius)
     }
 
     /// Whether it is a segment, whose two edges are the same one.
@@ -133,10 +153,9 @@ impl<const QUADS: usize> Ring<QUADS> {
     /// Whether a point is surely inside the core.
     #[inline(always)]
     pub fn surrounds(&self, point: Point) -> bool {
-        (0..QUADS).map(|quad| self.edges(quad)).fold(true, |inside, edges| {
-            let (plus, minus) = (edges.dx * (point.y - edges.y), edges.dy * (point.x - edges.x));
-            let error = (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
-            inside & (plus - minus).cmpgt(error).all()
+        (0..QUADS).fold(true, |inside, quad| {
+            let (side, error) = self.edges(quad).side(point);
+            inside & side.cmpgt(error).all()
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::float::{greatest_lane, lane_sum};
 use glam::{Vec4, Vec4Swizzles};
 
 pub struct Separation<'a, const QUADS: usize> {
-    shapes: [&'a Faces<'a, QUADS>; 2],
+    shapes: [&'a Faces<QUADS>; 2],
     /// For each face of each shape, the height of the other's lowest vertex, times the face's length.
     scaled: [PerEdge<QUADS>; 2],
     /// The taxicab length of each face.
@@ -23,7 +23,7 @@ pub struct Separation<'a, const QUADS: usize> {
 impl<'a, const QUADS: usize> Separation<'a, QUADS> {
     /// `None` at an extreme scale, with an edge of no length, or for an invalid shape.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of(a: &'a Faces<'a, QUADS>, b: &'a Faces<'a, QUADS>) -> Option<Self> {
+    pub fn of(a: &'a Faces<QUADS>, b: &'a Faces<QUADS>) -> Option<Self> {
         let (scaled, lengths @ [own, other]) =
             ([lowest_over(a, b), lowest_over(b, a)], [taxicab_lengths(a), taxicab_lengths(b)]);
         let shortest = own.merged(Vec4::min).min(other.merged(Vec4::min));
@@ -95,15 +95,12 @@ impl<'a, const QUADS: usize> Separation<'a, QUADS> {
 }
 
 #[inline(always)]
-fn taxicab_lengths<const QUADS: usize>(faces: &Faces<'_, QUADS>) -> PerEdge<QUADS> {
+fn taxicab_lengths<const QUADS: usize>(faces: &Faces<QUADS>) -> PerEdge<QUADS> {
     PerEdge::new(|quad| faces.ring.edges(quad).dx.abs() + faces.ring.edges(quad).dy.abs())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn lowest_over<const QUADS: usize>(
-    faces: &Faces<'_, QUADS>,
-    other: &Faces<'_, QUADS>,
-) -> PerEdge<QUADS> {
+fn lowest_over<const QUADS: usize>(faces: &Faces<QUADS>, other: &Faces<QUADS>) -> PerEdge<QUADS> {
     let heights = |vertex_x: Vec4, vertex_y: Vec4| {
         PerEdge::<QUADS>::new(|quad| {
             let Edges { x, y, dx, dy, .. } = faces.ring.edges(quad);
@@ -114,12 +111,16 @@ fn lowest_over<const QUADS: usize>(
         |a: PerEdge<QUADS>, b: PerEdge<QUADS>| PerEdge::new(|quad| a.0[quad].min(b.0[quad]));
     let Edges { x, y, .. } = other.ring.edges(0);
     let mut lowest = lower(heights(x.xxxx(), y.xxxx()), heights(x.yyyy(), y.yyyy()));
-    if QUADS > 1 {
-        for vertex in &other.vertices[2..] {
-            lowest = lower(lowest, heights(Vec4::splat(vertex.x), Vec4::splat(vertex.y)));
-        }
-    } else if !other.ring.is_line() {
+    if !other.ring.is_line() {
         lowest = lower(lowest, lower(heights(x.zzzz(), y.zzzz()), heights(x.wwww(), y.wwww())));
+    }
+    if QUADS > 1 && other.ring.used > 0xf {
+        // The second quad is used from its end.
+        let Edges { x, y, .. } = other.ring.edges(QUADS - 1);
+        lowest = lower(lowest, lower(heights(x.zzzz(), y.zzzz()), heights(x.wwww(), y.wwww())));
+        if other.ring.used & 0x20 != 0 {
+            lowest = lower(lowest, lower(heights(x.xxxx(), y.xxxx()), heights(x.yyyy(), y.yyyy())));
+        }
     }
     lowest
 }

@@ -6,6 +6,8 @@ use super::cast::{FastCast, shadow_overlap};
 use super::edges::Edges;
 use super::faces::Faces;
 use super::hull::Hull;
+use super::layout::Layout;
+use super::ring::Ring;
 use super::separation::Separation;
 use super::{cast, closed};
 use crate::exact::{Path, clear_winding};
@@ -186,8 +188,9 @@ fn a_height_is_within_9u() {
     stays_under_its_bound(0.2, |[from, to, point]| {
         let (edge, past_start) = (vector(from, to), vector(from, point));
         let truth = &cross(&past_start, &edge) / &(from != to).then(|| length(&edge))?;
-        let (ends, tip) = ([from, to], [point, point + (to - from).perp() * -4.0]);
-        let [own, other] = [&ends, &tip].map(|core| Faces::of_few(&Convex::new(core, 0.0)));
+        let tip = point - (to - from).perp() * 4.0;
+        let [own, other] =
+            [[from, to], [point, tip]].map(|[p, q]| Faces::new(Ring::of_few([p, q, q, q], 2), 0.0));
         in_units(
             truth.error_of(Separation::of(&own, &other)?.heights(0)[0]),
             9.0,
@@ -201,8 +204,9 @@ fn the_depth_of_a_disc_keeps_law_7() {
     stays_under_its_bound(0.1, |[center, p, q, r, radii]| {
         let (ring, radius) =
             (if clear_winding(p, q, r)? > 0.0 { [p, q, r] } else { [p, r, q] }, radii.x.abs());
+        let core = Layout::of_corners([ring[0], ring[1], ring[2], ring[2]], 3);
         let got =
-            super::contact(&Convex::new(&[center], radius), &Convex::new(&ring, 0.0), |_, _| None)?;
+            super::contact(Layout::of_corners([center; 4], 1), core, [radius, 0.0], |_, _| None)?;
         let edges = || crate::shape::edges(&ring);
         let nearest = edges().map(|edge| distance_to_edge(center, edge)).min()?;
         let is_inside = edges()

@@ -1,5 +1,6 @@
 //! What an `f32` test concludes.
 
+use super::bounds::DISTANCE_ERROR;
 use crate::float::min;
 use crate::query::results::Contact;
 use crate::shape::Convex;
@@ -16,6 +17,14 @@ pub const UNSURE: Verdict = (None, 0.0);
 pub fn least_unless_inside(lanes: Vec4, inside: u32) -> f32 {
     let halves = lanes.min(lanes.zwxy());
     min(halves.min(halves.yxwz()).x, (0b1111 - inside as i32) as f32 * f32::MAX)
+}
+
+/// Whether a squared gap between cores is surely under the radii, and whether it is surely over. `size` is at least
+/// every length in the pair.
+#[inline(always)]
+pub fn near_or_far(squared: f32, radius_sum: f32, size: f32) -> (bool, bool) {
+    let (near, far) = (radius_sum - size * DISTANCE_ERROR, radius_sum + size * DISTANCE_ERROR);
+    (squared < near * near.abs(), squared > far * far)
 }
 
 /// What a routine finds of two shapes, with what it has measured if they penetrate.
