@@ -75,7 +75,11 @@ fn in_doubt(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
 #[inline(never)]
 fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     if let Some((own, other)) = small_pair(a, b, &mut Default::default()) {
-        return if fast::any_overlap(a, b) == Some(false) { None } else { in_doubt(&own, &other) };
+        match fast::any_overlap(a, b) {
+            Some(true) => return in_doubt(&own, &other),
+            Some(false) => return None,
+            None => {}
+        }
     }
     if b.has_children()
         && let Some(contact) = with_one_child(a, b)

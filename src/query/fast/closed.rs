@@ -94,9 +94,7 @@ pub fn capsules(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Verdict {
 /// Each lane is one end, against the other segment.
 #[inline]
 fn ends_to_edges(ends_x: Vec4, ends_y: Vec4, radius_sum: f32) -> Verdict {
-    let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
-    let edges @ Edges { dx, dy, .. } =
-        Edges { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y, winding: 1.0 };
+    let edges @ Edges { x, y, dx, dy, .. } = Edges::opposite(ends_x, ends_y);
     let (wx, wy) = (ends_x - x, ends_y - y);
     let size = (wx.abs() + wy.abs()) + (dx.abs() + dy.abs()) + radius_sum;
     let (side, error) =

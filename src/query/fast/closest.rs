@@ -1,17 +1,18 @@
 //! The closest points of two small shapes that are clearly apart or clearly penetrate.
 
+use super::boundary::{Boundary, MAX_EDGES, PerEdge};
 use super::bounds::SIZES;
 use super::closed;
 use super::crossing::shared_point;
 use super::edges::Edges;
 use super::faces::Faces;
 use super::layout::Layout;
-use super::ring::{MAX_EDGES, PerEdge, Ring};
 use super::separation::Separation;
 use super::verdict::near_or_far;
 use crate::float::{greatest_lane, lane_sum, max, sqrt_f32};
 use crate::query::convex::crossing;
 use crate::shape::{Kind, Point, ShapeRef};
+use crate::tree::ones;
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 type Points = (Point, Point);
@@ -113,8 +114,7 @@ fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
         return crossing([p, q], [r, s]).map(|point| (point.as_vec2(), point.as_vec2()));
     }
     let (ends_x, ends_y) = (Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y));
-    let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
-    let edges = Edges { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y, winding: 1.0 };
+    let edges @ Edges { x, y, .. } = Edges::opposite(ends_x, ends_y);
     let (gap, end, _) = shortest::<1>(|_| edges.gaps(ends_x - x, ends_y - y));
     let radii = [a.radius, b.radius];
     let points: [Point; 2] =
@@ -126,7 +126,7 @@ fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
 fn disc_polygon(center: Point, core: Layout<'_>, radii: [f32; 2]) -> Option<Points> {
     #[inline(never)]
     fn polygon(center: Point, radii: [f32; 2], vertices: &[Point]) -> Option<Points> {
-        of_disc(center, radii, &Ring::of_many(vertices))
+        of_disc(center, radii, &Boundary::of_many(vertices))
     }
     if core.is_few() {
         of_disc(center, radii, &core.few)
@@ -139,10 +139,10 @@ fn disc_polygon(center: Point, core: Layout<'_>, radii: [f32; 2]) -> Option<Poin
 fn of_disc<const QUADS: usize>(
     center: Point,
     radii: [f32; 2],
-    ring: &Ring<QUADS>,
+    boundary: &Boundary<QUADS>,
 ) -> Option<Points> {
     let (mut sizes, mut doubt) = (Vec4::splat(-0.0), Vec4::MIN);
-    for edges in (0..QUADS).map(|quad| ring.edges(quad)) {
+    for edges in (0..QUADS).map(|quad| boundary.edges(quad)) {
         let (side, error) = edges.side(center);
         sizes += (center.x - edges.x).abs() + (center.y - edges.y).abs();
         doubt = (error - side).max(doubt);
@@ -153,7 +153,7 @@ fn of_disc<const QUADS: usize>(
     let (gap, _, squared) = shortest::<QUADS>(
         #[inline(always)]
         |quad| {
-            let edges = ring.edges(quad);
+            let edges = boundary.edges(quad);
             let [x, y] = edges.gaps(center.x - edges.x, center.y - edges.y);
             [Vec4::select(is_inside, Vec4::ZERO, x), Vec4::select(is_inside, Vec4::ZERO, y)]
         },
@@ -182,13 +182,13 @@ fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Option<Po
         let point = shared_point(a, b);
         return Some((point, point));
     }
-    let (shapes, mut faces) = ([a, b], separation.faces());
+    let shapes = [a, b];
     let mut best = (f32::INFINITY, 0, Point::ZERO, Vec2::ZERO);
-    while faces != 0 {
-        let number = faces.trailing_zeros() as usize;
-        faces &= faces - 1;
+    // There is more than one only near a tie.
+    for number in ones(separation.faces().into()).map(|number| number as usize) {
         let owner = number / MAX_EDGES % 2;
-        let ([from, to], other) = (shapes[owner].ring.edge(number), &shapes[1 - owner].ring);
+        let ([from, to], other) =
+            (shapes[owner].boundary.edge(number), &shapes[1 - owner].boundary);
         let face = Edges::new([from; 4], [to; 4], 1.0);
         let (gap, lane, squared) = shortest::<QUADS>(
             #[inline(always)]

@@ -1,12 +1,12 @@
 //! The contact of two small shapes that are clearly apart or clearly penetrate, from the few edges that matter.
 
+use super::boundary::{MAX_EDGES, only};
 use super::contact_closed::axis_from_edge;
 use super::contact_disc::{disc_first, disc_second};
 use super::contact_points::points;
 use super::crossing::shared_point;
 use super::faces::Faces;
 use super::layout::Layout;
-use super::ring::{MAX_EDGES, only};
 use super::separation::Separation;
 use super::verdict::{Fallback, Found};
 use crate::float::{min, offset, unit};
@@ -58,7 +58,7 @@ fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Found<Con
     let owner = usize::from(number >= MAX_EDGES);
     let reference = select_unpredictable(owner == 0, a, b);
     let incident = select_unpredictable(owner == 0, b, a);
-    let (face, mut out) = (reference.ring.edge(number), reference.normal(number));
+    let (face, mut out) = (reference.boundary.edge(number), reference.normal(number));
     let error = f64::from(separation.error());
 
     // With a radius, the axis may be that of two corners. Without, nothing need wait for it.
@@ -73,8 +73,8 @@ fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Found<Con
         }
         (rounded, out) = (Some(axis), axis.normal.as_vec2());
     }
-    let are_lines = a.ring.is_line() && b.ring.is_line();
-    let edge = if are_lines { Some(incident.ring.edge(0)) } else { incident.facing(-out) };
+    let are_lines = a.boundary.is_line() && b.boundary.is_line();
+    let edge = if are_lines { Some(incident.boundary.edge(0)) } else { incident.facing(-out) };
     let Some(edge) = edge else { return Found::Unsure };
     let axis = rounded.unwrap_or_else(|| {
         let normal = unit(outward(face));

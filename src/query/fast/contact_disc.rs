@@ -1,11 +1,11 @@
 //! The contact of a disc and a polygon. Each lane works out the answer for its own edge, and one is picked last.
 
+use super::boundary::{Boundary, PerEdge, only};
 use super::bounds::{CROSS_ERROR, HEIGHT_ERROR, LEAST_LENGTH, POINT_ERROR, SIZES};
 use super::contact_closed::of_disc;
 use super::edges::Edges;
 use super::faces::Faces;
 use super::layout::Layout;
-use super::ring::{PerEdge, Ring, only};
 use super::verdict::{Fallback, Found};
 use crate::float::lane_sum;
 use crate::query::convex::{Axis, Pair, clip};
@@ -13,9 +13,9 @@ use crate::query::results::Contact;
 use crate::shape::{Convex, Point};
 use glam::{Vec2, Vec4};
 
-/// A point as four edges see it.
+/// Four edges, and the offsets of a point from their ends.
 #[derive(Clone, Copy)]
-pub struct Sight {
+struct Offsets {
     along: [Vec4; 2],
     past_start: [Vec4; 2],
     past_end: [Vec4; 2],
@@ -26,10 +26,10 @@ fn dot(a: [Vec4; 2], b: [Vec4; 2]) -> Vec4 {
     a[0] * b[0] + a[1] * b[1]
 }
 
-impl Sight {
+impl Offsets {
     #[inline(always)]
-    pub fn new<const QUADS: usize>(point: Point, ring: &Ring<QUADS>, quad: usize) -> Self {
-        let (Edges { x, y, dx, dy, .. }, [end_x, end_y]) = (ring.edges(quad), &ring.ends);
+    fn new<const QUADS: usize>(point: Point, boundary: &Boundary<QUADS>, quad: usize) -> Self {
+        let (Edges { x, y, dx, dy, .. }, [end_x, end_y]) = (boundary.edges(quad), &boundary.ends);
         Self {
             along: [dx, dy],
             past_start: [point.x - x, point.y - y],
@@ -44,9 +44,9 @@ impl Sight {
     }
 
     /// Whether the point is surely more than `reach` beyond the line of some edge. It waits for no square root, so a
-    /// wrong guess at it is soon put right.
+    /// mispredicted branch on it costs less.
     #[inline(always)]
-    pub fn is_beyond(&self, reach: f32) -> bool {
+    fn is_beyond(&self, reach: f32) -> bool {
         let (plus, minus) =
             (self.past_start[0] * self.along[1], self.past_start[1] * self.along[0]);
         let least = (plus - minus) - (plus.abs() + minus.abs()) * CROSS_ERROR;
@@ -79,24 +79,25 @@ impl Sight {
 
 /// The way to push a disc, and the signed distance of its centre from a core that has the `used` lanes.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn disc_axis<const QUADS: usize>(
-    sights: [Sight; QUADS],
+fn disc_axis<const QUADS: usize>(
+    offsets: [Offsets; QUADS],
     used: u32,
     radius_sum: f32,
 ) -> Found<(Vec2, f32)> {
     let sizes = PerEdge::<QUADS>::new(|quad| {
-        sights[quad].past_start[0].abs() + sights[quad].past_start[1].abs()
+        offsets[quad].past_start[0].abs() + offsets[quad].past_start[1].abs()
     });
     let size = lane_sum(sizes.merged(|a, b| a + b)) + radius_sum;
-    let lengths = PerEdge::<QUADS>::new(|quad| dot(sights[quad].along, sights[quad].along).sqrt());
-    let heights = PerEdge::<QUADS>::new(|quad| sights[quad].scaled_height() / lengths.0[quad]);
+    let lengths =
+        PerEdge::<QUADS>::new(|quad| dot(offsets[quad].along, offsets[quad].along).sqrt());
+    let heights = PerEdge::<QUADS>::new(|quad| offsets[quad].scaled_height() / lengths.0[quad]);
     let (mut x, mut y, mut separations) = (heights, heights, heights);
-    for (quad, sight) in sights.iter().enumerate() {
-        // A point with no radius around it is in the core, where every direction is a normal.
-        let (mut direction, mut length) = ([sight.along[1], -sight.along[0]], lengths.0[quad]);
+    for (quad, offset) in offsets.iter().enumerate() {
+        // With no radii only a point in the core penetrates, and it leaves by a face.
+        let (mut direction, mut length) = ([offset.along[1], -offset.along[0]], lengths.0[quad]);
         if radius_sum > 0.0 {
             let scaled;
-            (direction, scaled) = sight.away();
+            (direction, scaled) = offset.away();
             length = dot(direction, direction).sqrt();
             separations.0[quad] = scaled / length;
         }
@@ -121,17 +122,17 @@ pub fn disc_axis<const QUADS: usize>(
 /// Whether a disc is plainly clear of a core of few edges, which is the commonest answer and worth no call.
 #[inline(always)]
 fn is_plainly_apart(center: Point, core: &Layout<'_>, radii: [f32; 2]) -> bool {
-    core.is_few() && Sight::new(center, &core.few, 0).is_beyond(radii[0] + radii[1])
+    core.is_few() && Offsets::new(center, &core.few, 0).is_beyond(radii[0] + radii[1])
 }
 
 #[inline(never)]
 fn axis_from_any(center: Point, core: &Layout<'_>, radius_sum: f32) -> Found<(Vec2, f32)> {
-    let ring = core.ring();
-    let sights = [Sight::new(center, &ring, 0), Sight::new(center, &ring, 1)];
-    if sights[0].is_beyond(radius_sum) | sights[1].is_beyond(radius_sum) {
+    let boundary = core.boundary();
+    let offsets = [Offsets::new(center, &boundary, 0), Offsets::new(center, &boundary, 1)];
+    if offsets[0].is_beyond(radius_sum) | offsets[1].is_beyond(radius_sum) {
         return Found::Apart;
     }
-    disc_axis(sights, ring.used, radius_sum)
+    disc_axis(offsets, boundary.used, radius_sum)
 }
 
 #[cold]
@@ -161,7 +162,7 @@ pub fn disc_first(
         fallback: Fallback,
     ) -> Option<Contact> {
         let axis = if b.is_few() {
-            disc_axis([Sight::new(center, &b.few, 0)], b.few.used, radii[0] + radii[1])
+            disc_axis([Offsets::new(center, &b.few, 0)], b.few.used, radii[0] + radii[1])
         } else {
             axis_from_any(center, b, radii[0] + radii[1])
         };
@@ -196,7 +197,7 @@ pub fn disc_second(
             axis_from_any(center, a, radii[0] + radii[1]).and_then(|(normal, separation)| {
                 let (centers, mut room) = ([center], Default::default());
                 let pair = Pair::new(
-                    a.ring().convex(radii[0], &mut room),
+                    a.boundary().convex(radii[0], &mut room),
                     Convex::new(&centers, radii[1]),
                 );
                 let axis = Axis { normal: -normal.as_dvec2(), separation: separation.into() };

@@ -29,6 +29,13 @@ impl Edges {
         }
     }
 
+    /// The lanes hold the ends of one segment and then of another. Gives each the segment that it is not on.
+    #[inline(always)]
+    pub fn opposite(ends_x: Vec4, ends_y: Vec4) -> Self {
+        let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
+        Self { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y, winding: 1.0 }
+    }
+
     /// How far a point is to the left of each edge, times the edge's length, and a bound on the error of that.
     #[inline(always)]
     pub fn side(self, point: Point) -> (Vec4, Vec4) {

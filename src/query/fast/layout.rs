@@ -3,14 +3,14 @@
 //! Up to four edges are laid out in the caller, straight from its registers. Through memory, a load that spans two
 //! stores would stall.
 
-use super::ring::{MAX_EDGES, Ring};
+use super::boundary::{Boundary, MAX_EDGES};
 use crate::shape::{Corners, Kind, Point, ShapeRef};
 
 /// It is no enum, where the compiler would overlay floats with a pointer and take them through memory.
 #[derive(Clone, Copy)]
 pub struct Layout<'a> {
     /// One to four vertices, or none in use.
-    pub few: Ring<1>,
+    pub few: Boundary<1>,
     /// Five to [`MAX_EDGES`] vertices, or none.
     pub many: &'a [Point],
 }
@@ -31,7 +31,7 @@ impl<'a> Layout<'a> {
         };
         if vertices.len() > 4 {
             return (vertices.len() <= MAX_EDGES)
-                .then_some(Self { few: Ring::of_few(Corners::default(), 0), many: vertices });
+                .then_some(Self { few: Boundary::of_few(Corners::default(), 0), many: vertices });
         }
         let at = |index: usize| vertices[index.min(vertices.len() - 1)];
         Some(Self::of_corners([at(0), at(1), at(2), at(3)], vertices.len()))
@@ -39,7 +39,7 @@ impl<'a> Layout<'a> {
 
     #[inline(always)]
     pub fn of_corners(corners: Corners, len: usize) -> Self {
-        Self { few: Ring::of_few(corners, len), many: &[] }
+        Self { few: Boundary::of_few(corners, len), many: &[] }
     }
 
     #[inline(always)]
@@ -54,7 +54,7 @@ impl<'a> Layout<'a> {
 
     /// In two quads, whatever its size.
     #[inline(always)]
-    pub fn ring(&self) -> Ring<2> {
-        if self.is_few() { self.few.doubled() } else { Ring::of_many(self.many) }
+    pub fn boundary(&self) -> Boundary<2> {
+        if self.is_few() { self.few.doubled() } else { Boundary::of_many(self.many) }
     }
 }

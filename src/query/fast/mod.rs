@@ -4,6 +4,7 @@
 //! apart. `None` is a touch, a near miss, an extreme scale or an invalid shape, and goes to the exact
 //! code. Every test is written so that a NaN or an infinity fails it.
 
+mod boundary;
 mod bounds;
 mod cast;
 mod cast_closed;
@@ -23,7 +24,6 @@ mod hull;
 mod lanes;
 mod layout;
 mod overlap;
-mod ring;
 mod separation;
 mod verdict;
 mod walk;

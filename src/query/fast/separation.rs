@@ -3,10 +3,10 @@
 //! For cores that overlap, the greatest of these is their signed distance. For any others, its face holds or
 //! adjoins the nearest point.
 
+use super::boundary::{MAX_EDGES, PerEdge};
 use super::bounds::{HEIGHT_ERROR, LEAST_LENGTH, SIZES};
 use super::edges::Edges;
 use super::faces::Faces;
-use super::ring::{MAX_EDGES, PerEdge};
 use crate::float::{greatest_lane, lane_sum};
 use glam::{Vec4, Vec4Swizzles};
 
@@ -27,7 +27,7 @@ impl<'a, const QUADS: usize> Separation<'a, QUADS> {
         let (scaled, lengths @ [own, other]) =
             ([lowest_over(a, b), lowest_over(b, a)], [taxicab_lengths(a), taxicab_lengths(b)]);
         let shortest = own.merged(Vec4::min).min(other.merged(Vec4::min));
-        let (first, second) = (a.ring.edges(0), b.ring.edges(0));
+        let (first, second) = (a.boundary.edges(0), b.boundary.edges(0));
         let between = (first.x - second.x).abs() + (first.y - second.y).abs();
         let perimeters = own.merged(|a, b| a + b) + other.merged(|a, b| a + b);
         let size = lane_sum(perimeters) + (between.x + (a.radius + b.radius));
@@ -45,7 +45,7 @@ impl<'a, const QUADS: usize> Separation<'a, QUADS> {
         self.size * HEIGHT_ERROR
     }
 
-    /// Whether the cores are surely apart. It waits for no square root, so a wrong guess at it is soon put right.
+    /// Whether the cores are surely apart. It waits for no square root, so a mispredicted branch on it costs less.
     #[inline(always)]
     pub fn are_apart(&self) -> bool {
         self.margins(-self.error()).cmpgt(Vec4::ZERO).any()
@@ -89,36 +89,37 @@ impl<'a, const QUADS: usize> Separation<'a, QUADS> {
     #[inline(always)]
     pub fn faces(&self) -> u32 {
         let least = self.greatest() - self.error();
-        let of = |shape: usize| self.heights(shape).reaching(least) & self.shapes[shape].ring.used;
+        let of =
+            |shape: usize| self.heights(shape).reaching(least) & self.shapes[shape].boundary.used;
         of(0) | of(1) << MAX_EDGES
     }
 }
 
 #[inline(always)]
 fn taxicab_lengths<const QUADS: usize>(faces: &Faces<QUADS>) -> PerEdge<QUADS> {
-    PerEdge::new(|quad| faces.ring.edges(quad).dx.abs() + faces.ring.edges(quad).dy.abs())
+    PerEdge::new(|quad| faces.boundary.edges(quad).dx.abs() + faces.boundary.edges(quad).dy.abs())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn lowest_over<const QUADS: usize>(faces: &Faces<QUADS>, other: &Faces<QUADS>) -> PerEdge<QUADS> {
     let heights = |vertex_x: Vec4, vertex_y: Vec4| {
         PerEdge::<QUADS>::new(|quad| {
-            let Edges { x, y, dx, dy, .. } = faces.ring.edges(quad);
+            let Edges { x, y, dx, dy, .. } = faces.boundary.edges(quad);
             (vertex_x - x) * dy - (vertex_y - y) * dx
         })
     };
     let lower =
         |a: PerEdge<QUADS>, b: PerEdge<QUADS>| PerEdge::new(|quad| a.0[quad].min(b.0[quad]));
-    let Edges { x, y, .. } = other.ring.edges(0);
+    let Edges { x, y, .. } = other.boundary.edges(0);
     let mut lowest = lower(heights(x.xxxx(), y.xxxx()), heights(x.yyyy(), y.yyyy()));
-    if !other.ring.is_line() {
+    if !other.boundary.is_line() {
         lowest = lower(lowest, lower(heights(x.zzzz(), y.zzzz()), heights(x.wwww(), y.wwww())));
     }
-    if QUADS > 1 && other.ring.used > 0xf {
+    if QUADS > 1 && other.boundary.used > 0xf {
         // The second quad is used from its end.
-        let Edges { x, y, .. } = other.ring.edges(QUADS - 1);
+        let Edges { x, y, .. } = other.boundary.edges(QUADS - 1);
         lowest = lower(lowest, lower(heights(x.zzzz(), y.zzzz()), heights(x.wwww(), y.wwww())));
-        if other.ring.used & 0x20 != 0 {
+        if other.boundary.used & 0x20 != 0 {
             lowest = lower(lowest, lower(heights(x.xxxx(), y.xxxx()), heights(x.yyyy(), y.yyyy())));
         }
     }

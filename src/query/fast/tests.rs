@@ -1,13 +1,13 @@
 //! Seeded searches for the worst error of each computation that `bounds.rs` bounds, against fixed-point
 //! big integers.
 
+use super::boundary::Boundary;
 use super::bounds::*;
 use super::cast::{FastCast, shadow_overlap};
 use super::edges::Edges;
 use super::faces::Faces;
 use super::hull::Hull;
 use super::layout::Layout;
-use super::ring::Ring;
 use super::separation::Separation;
 use super::{cast, closed};
 use crate::exact::{Path, clear_winding};
@@ -189,8 +189,8 @@ fn a_height_is_within_9u() {
         let (edge, past_start) = (vector(from, to), vector(from, point));
         let truth = &cross(&past_start, &edge) / &(from != to).then(|| length(&edge))?;
         let tip = point - (to - from).perp() * 4.0;
-        let [own, other] =
-            [[from, to], [point, tip]].map(|[p, q]| Faces::new(Ring::of_few([p, q, q, q], 2), 0.0));
+        let [own, other] = [[from, to], [point, tip]]
+            .map(|[p, q]| Faces::new(Boundary::of_few([p, q, q, q], 2), 0.0));
         in_units(
             truth.error_of(Separation::of(&own, &other)?.heights(0)[0]),
             9.0,

@@ -60,7 +60,7 @@ pub fn only(bits: u32) -> Option<usize> {
 
 /// Each lane has both ends of its edge, so spare ones can repeat any other.
 #[derive(Clone, Copy)]
-pub struct Ring<const QUADS: usize> {
+pub struct Boundary<const QUADS: usize> {
     /// The x and the y.
     pub starts: [PerEdge<QUADS>; 2],
     pub ends: [PerEdge<QUADS>; 2],
@@ -80,7 +80,7 @@ fn lanes<const QUADS: usize>(quads: [[Point; 4]; QUADS]) -> [PerEdge<QUADS>; 2] 
     ]
 }
 
-impl Ring<1> {
+impl Boundary<1> {
     /// For `len` vertices, the last repeated to make four.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_few(corners: Corners, len: usize) -> Self {
@@ -96,13 +96,13 @@ impl Ring<1> {
     }
 
     #[inline(always)]
-    pub fn doubled(self) -> Ring<2> {
+    pub fn doubled(self) -> Boundary<2> {
         let twice = |[x, y]: [PerEdge<1>; 2]| [PerEdge([x.0[0]; 2]), PerEdge([y.0[0]; 2])];
-        Ring { starts: twice(self.starts), ends: twice(self.ends), used: self.used }
+        Boundary { starts: twice(self.starts), ends: twice(self.ends), used: self.used }
     }
 }
 
-impl Ring<2> {
+impl Boundary<2> {
     /// For five to eight vertices: the first four edges and the last four.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_many(vertices: &[Point]) -> Self {
@@ -117,7 +117,7 @@ impl Ring<2> {
     }
 }
 
-impl<const QUADS: usize> Ring<QUADS> {
+impl<const QUADS: usize> Boundary<QUADS> {
     /// The shape with this core, for the general code.
     #[inline(never)]
     pub fn convex<'a>(&self, radius: f32, room: &'a mut [Point; MAX_EDGES]) -> Convex<'a> {
