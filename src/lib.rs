@@ -62,7 +62,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `std` (default) | the SIMD level chosen at run time; without it the crate is `no_std` with `alloc` |
-//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`], [`Space`] and [`Character`] |
+//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`], [`Space`], [`Character`] and [`Surface`] |
 //! | `approx` | the comparison traits of `approx` 0.5, for every shape and [`Pose`] |
 //! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `std` |
 

@@ -93,6 +93,15 @@ fn format_2_loads_and_is_what_is_saved() {
 }
 
 #[test]
+fn a_level_whose_values_are_surfaces_can_be_saved() {
+    let (surfaces, mut level) = ([Surface::Solid, Surface::OneWay, Surface::Pass], Space::new());
+    assert_eq!(serde_json::to_value(surfaces).unwrap(), json!(["solid", "one_way", "pass"]));
+    let handles = surfaces.map(|surface| level.insert(Point::ZERO, 1, surface));
+    let loaded: Space<Surface> = from_str(&serde_json::to_string(&level).unwrap()).unwrap();
+    assert_eq!(handles.map(|handle| loaded[handle]), surfaces);
+}
+
+#[test]
 fn a_loaded_space_has_the_same_handles_and_gives_the_same_next_ones() {
     let (rng, mut space) = (&mut fastrand::Rng::with_seed(25), Space::new());
     let handles =

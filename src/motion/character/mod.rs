@@ -110,9 +110,15 @@ impl Touch {
 }
 
 /// What a shape, or one edge, child or cell of it, is to a [`Character`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Surface {
+    // Binary formats store a variant's position, so new ones go at the end.
     /// It blocks from every side.
     Solid,
     /// It holds only what comes from above. Answer `Pass` for one step to drop through.
