@@ -1,5 +1,6 @@
 //! A circle or a point against a polygon of either winding: the centre against four edges at a time.
 
+use super::boundary::Boundary;
 use super::bounds::{DISTANCE_ERROR, SIZES};
 use super::edges::{EdgeLanes, Edges, FewEdges, many};
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
@@ -13,9 +14,8 @@ pub fn verdict(disc: &ShapeRef<'_>, other: &ShapeRef<'_>, measure: bool) -> Verd
     let measure = measure || matches!(disc.kind, Kind::Circle);
     match other.kind {
         Kind::Triangle | Kind::Obb { regular: true } => {
-            let [a, b, c, d] = other.points;
-            let ends = if let Kind::Triangle = other.kind { [b, c, a, a] } else { [b, c, d, a] };
-            let edges = Edges::new(other.points, ends, 1.0);
+            let len = if let Kind::Triangle = other.kind { 3 } else { 4 };
+            let edges = Boundary::of_few(other.points, len).edges(0);
             if measure { measure_four(center, radius, &edges) } else { test_four(center, &edges) }
         }
         Kind::ConvexPolygon(polygon) => hull(center, radius, polygon, measure),

@@ -1,5 +1,6 @@
 //! A small convex shape as edges in four lanes.
 
+use super::boundary::Boundary;
 use super::bounds::CROSS_ERROR;
 use crate::exact::clear_winding;
 use crate::shape::{Convex, Kind, Point, ShapeRef};
@@ -75,7 +76,7 @@ impl FewEdges {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(shape: &ShapeRef<'_>) -> Option<Self> {
         let [a, b, c, _] = shape.points;
-        let (([a, b, c, d], len), winding) = match shape.kind {
+        let ((corners, len), winding) = match shape.kind {
             // Far cheaper than the exact winding, which only a nearly flat triangle needs.
             Kind::Triangle => ((shape.points, 3), clear_winding(a, b, c)?),
             Kind::ConvexPolygon(polygon) => {
@@ -86,8 +87,7 @@ impl FewEdges {
             }
             _ => (shape.hull()?, 1.0),
         };
-        let next = |lane: usize, vertex: Point| if lane < len { vertex } else { a };
-        Some(Self(Edges::new([a, b, c, d], [next(1, b), next(2, c), next(3, d), a], winding), len))
+        Some(Self(Edges { winding, ..Boundary::of_few(corners, len).edges(0) }, len))
     }
 }
 
