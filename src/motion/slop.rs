@@ -123,6 +123,11 @@ impl Tolerance for Slop {
         self.most
     }
 
+    fn reach(&self) -> f64 {
+        // A thin shape is allowed only noise. On a leg with no end, `most` would take in the whole level.
+        if self.may_be_thin(0.0) { 0.0 } else { self.most }
+    }
+
     fn slop(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
         self.allowed(pair, normal).0
     }

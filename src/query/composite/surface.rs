@@ -24,6 +24,11 @@ pub trait Tolerance {
     /// At least any slop.
     fn most(&self) -> f64;
 
+    /// At least any gap at which a pair touches, but for the noise of `f64`, which every search allows for.
+    fn reach(&self) -> f64 {
+        self.most()
+    }
+
     /// Up to what gap or overlap a pair touches along a unit vector.
     fn slop(&self, pair: &Pair<'_>, normal: DVec2) -> f64;
 
@@ -315,7 +320,7 @@ impl Cone {
     ) -> (Option<Self>, Self) {
         let mut squarest = self;
         let (mut waiting, mut len) = ([self; WAITING], 0);
-        search_near(a, shift, b, 3.0 * tolerance.most(), &mut |parts| {
+        search_near(a, shift, b, 3.0 * tolerance.reach(), &mut |parts| {
             let cone = counts(&parts.pair).then(|| Self::of(parts, heading, tolerance))??;
             if is_greater(cone.squareness(), squarest.squareness(), SAME_ANGLE) {
                 squarest = cone;
