@@ -43,7 +43,7 @@ pub struct ManifoldPoint {
 /// `margin` of each other. A part is a convex shape, or an edge of an outline.
 ///
 /// No normal is that of a face which an adjoining part hides, so nothing catches on a seam. On two convex
-/// shapes it agrees with [`contact`](super::contact). It allocates nothing. A NaN margin gives none.
+/// shapes it agrees with [`contact`](super::contact). It allocates only where that does. A NaN margin gives none.
 ///
 /// ```
 /// use graze2d::{Circle, Polyline, manifolds};

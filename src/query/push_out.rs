@@ -2,8 +2,8 @@ use super::composite;
 use crate::shape::{AsShape, ShapeRef};
 use glam::Vec2;
 
-/// The shortest move that frees `a` from `b`: `a.translated(push)` does not
-/// [`penetrates`](super::penetrates) `b`, exactly. A gap of exactly `a`'s width counts as a way out.
+/// The shortest move that frees `a` from `b`: for `a.translated(push)` and `b`,
+/// [`penetrates`](super::penetrates) is false. A gap of exactly `a`'s width counts as a way out.
 ///
 /// It is zero if `a` is free already or a shape is invalid, and `None` if no way is within `max`, which
 /// may be infinite. Unlike [`contact`](super::contact), one call is enough in a corner too.

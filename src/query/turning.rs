@@ -10,10 +10,10 @@ use crate::shape::{
 /// When `local`, moving and turning from the pose `from` at `t = 0` to `to` at `t = 1`, first touches `b`:
 /// a sword, a flipper or a door.
 ///
-/// The translation and the angle change evenly, by several turns if the angles say so. It never misses. The hit
-/// is never later than the first touch, and at it the shapes are within 64 e of touching, so a pass that near
-/// may count. Shapes that start touching hit at `t == 0`, as in [`sweep`](super::sweep). It allocates only for a
-/// `local` of many parts.
+/// The translation and the angle change evenly, by several turns if the angles say so. It never misses: the hit is
+/// never later than the first touch. There the gap is at most 512 × `f32::EPSILON` × (largest coordinate + radius),
+/// so a pass that near may count. Shapes that start touching hit at `t == 0`, as in [`sweep`](super::sweep). It
+/// allocates only for a `local` of many parts.
 ///
 /// ```
 /// use graze2d::{Pose, Segment, sweep_turning};
