@@ -57,6 +57,12 @@ pub fn rarely<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// As [`rarely`], for work that is common but long. Every call from one place in the source shares the code.
+#[inline(never)]
+pub fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 /// An arithmetic in which polynomials can be evaluated.
 trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
     fn of(value: f32) -> Self;

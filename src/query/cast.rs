@@ -1,7 +1,7 @@
 use super::composite::first_impact;
 use super::fast::{self, FastCast};
 use super::{Hit, Ray, contact};
-use crate::exact::Path;
+use crate::exact::{Path, out_of_line};
 use crate::shape::{AsShape, Kind, ShapeRef, point, with_proxies};
 
 /// Where a ray first touches a shape. Whether it does is exact, so no ray leaks between two edges.
@@ -49,7 +49,7 @@ pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
     if cfg!(debug_assertions) {
         return shared(&a.as_shape(), &b.as_shape(), path);
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return super::once_per_type(move || shared(&a.as_shape(), &b.as_shape(), path));
+        return out_of_line(move || shared(&a.as_shape(), &b.as_shape(), path));
     }
     let (a, b) = (&a.as_shape(), &b.as_shape());
     if b.has_children() {

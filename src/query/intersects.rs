@@ -1,7 +1,7 @@
 use super::composite::proxies_intersect;
 use super::convex::overlap;
 use super::fast::{any_overlap, intersects as door};
-use crate::exact::rarely;
+use crate::exact::{out_of_line, rarely};
 use crate::shape::{AsShape, Kind, ShapeRef, Tile, TileGrid, small_pair, with_proxies};
 use core::cmp::Ordering;
 use glam::Vec2;
@@ -26,7 +26,7 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
         return whole(&a.as_shape(), &b.as_shape());
     }
     if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return super::once_per_type(move || whole(&a.as_shape(), &b.as_shape()));
+        return out_of_line(move || whole(&a.as_shape(), &b.as_shape()));
     } else if b.as_shape().has_children() {
         return of_children(&a.as_shape(), &b.as_shape());
     }

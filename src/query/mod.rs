@@ -24,7 +24,8 @@ macro_rules! through_door {
         if cfg!(debug_assertions) {
             shared(&$a.as_shape(), &$b.as_shape())
         } else if $a.as_shape().is_dynamic || $b.as_shape().is_dynamic {
-            $crate::query::once_per_type(move || shared(&$a.as_shape(), &$b.as_shape()))
+            // The view of a `Shape` takes a branch for each kind, too much to repeat at every call.
+            $crate::exact::out_of_line(move || shared(&$a.as_shape(), &$b.as_shape()))
         } else {
             $door(&$a.as_shape(), &$b.as_shape())
         }
@@ -57,9 +58,3 @@ pub use push_out::push_out;
 pub use ray::Ray;
 pub use results::{Contact, Hit};
 pub use turning::{Swing, sweep_turning};
-
-/// Runs `work` out of line. The view of a `Shape` takes a branch for each kind, too much to repeat at every call.
-#[inline(never)]
-fn once_per_type<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}

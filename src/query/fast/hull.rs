@@ -1,6 +1,7 @@
 //! A small convex shape with its edges laid out in lanes once, for a contact or a cast.
 
 use super::edges::Edges;
+use crate::exact::out_of_line;
 use crate::shape::{Convex, Point};
 use glam::{Vec4, Vec4Swizzles};
 
@@ -77,9 +78,5 @@ fn quad(vertices: &[Point], first: Point) -> Edges {
 /// Runs `work` in line for one quad. For more it is a loop, compiled once for both shapes.
 #[inline(always)]
 pub fn step<const QUADS: usize, T>(work: impl FnOnce() -> T) -> T {
-    #[inline(never)]
-    fn shared<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
-    if QUADS == 1 { work() } else { shared(work) }
+    if QUADS == 1 { work() } else { out_of_line(work) }
 }
