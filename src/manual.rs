@@ -7,6 +7,7 @@ macro_rules! pages {
         // Rustdoc cannot reach the pictures. A link's first definition wins, so these replace the pages' own.
         /// <style>.docblock img { display: none }</style>
         ///
+        /// [benchmarks]: crate::manual::benchmarks
         /// [editors]: crate::manual::editors
         /// [guarantees]: crate::manual::guarantees
         /// [movement]: crate::manual::movement
@@ -25,6 +26,7 @@ pages! {
     movement: "The space, characters, platforms, lifts and triggers.",
     guarantees: "The laws, why they hold, limits, and how they are checked.",
     performance: "The comparison with other libraries, and what the crate costs your build.",
+    benchmarks: "Every row of that comparison.",
     editors: "Levels from Tiled and LDtk.",
     bevy: "Snippets for Bevy.",
     macroquad: "Snippets for macroquad.",

@@ -281,7 +281,8 @@ pub struct FatTree {
     proxies: Vec<(c_int, Aabb)>,
 }
 
-const MARGIN: f32 = 0.1;
+/// Box2D's `B2_MAX_AABB_MARGIN`.
+const MARGIN: f32 = 0.05;
 
 impl FatTree {
     pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {

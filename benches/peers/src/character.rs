@@ -73,10 +73,11 @@ impl Rig {
     }
 
     /// Plays with a box that moves, and says whether `holds` of the hero and the box's centre after every frame.
+    /// Rapier goes in the order of its own example: set the platform's speed, move the character, then step.
     fn with_platform(
         &mut self,
         half: [f32; 2],
-        path: fn(f32) -> Point,
+        path: impl Fn(f32) -> Point,
         frames: u16,
         holds: fn(Point, Point) -> bool,
     ) -> bool {
@@ -85,17 +86,18 @@ impl Rig {
         let local = Aabb::from_center_half_size(Point::ZERO, half);
         let ours = self.level.insert(local.transformed(pose(0.0)), 1, ());
         let theirs = self.world.bodies.insert(
-            RigidBodyBuilder::kinematic_position_based()
+            RigidBodyBuilder::kinematic_velocity_based()
                 .translation(vector(pose(0.0).translation())),
         );
         self.world.insert_collider(ColliderBuilder::cuboid(half.x, half.y), Some(theirs));
+        self.world.step();
         (0..frames + 10).map(|frame| f32::from(frame) - 9.0).all(|frame| {
             self.level.set_shape(ours, local.transformed(pose(frame)));
             self.moved.push(Platform::new(ours, pose(frame - 1.0), pose(frame)));
-            self.world.bodies[theirs]
-                .set_next_kinematic_translation(vector(pose(frame).translation()));
-            self.world.step();
+            let velocity = (pose(frame).translation() - pose(frame - 1.0).translation()) / DT;
+            self.world.bodies[theirs].set_linvel(vector(velocity), true);
             let (at, _) = self.step(0.0);
+            self.world.step();
             frame < 1.0 || holds(at, path(frame))
         })
     }
@@ -131,6 +133,26 @@ impl Rig {
         (0..frames).map(|_| self.step(run)).collect()
     }
 
+    /// The lift swings along one axis every 3.1 seconds, at up to `speed` metres a second. A rider may be
+    /// 2 pixels off its spot, since Rapier's lags by its offset and by a frame of the lift's motion.
+    fn rides(&mut self, axis: Point, speed: f32) -> bool {
+        let reach = 30.0 * speed * DT / PIXEL;
+        let path = |frame: f32| axis * reach * (frame / 30.0).sin();
+        self.with_platform([40.0, 2.0], path, 400, |at, lift| {
+            (at - lift - Point::Y * 2.0).abs().max_element() < 2.0
+        })
+    }
+
+    /// The piston is a quarter of a metre thick, and goes 120 pixels at `speed` metres a second.
+    fn is_pushed(&mut self, speed: f32) -> bool {
+        self.ground(&[[-500.0, 0.0], [500.0, 0.0]]);
+        let stride = speed * DT / PIXEL;
+        let path = |frame: f32| point([stride * frame - 35.0, 100.0]);
+        self.with_platform([2.0, 99.0], path, (120.0 / stride) as u16, |at, piston| {
+            at.x > piston.x + 7.5
+        })
+    }
+
     fn passes_step(&mut self, height: f32, run: f32) -> bool {
         self.ground(&[[-99.0, 0.0], [0.0, 0.0], [0.0, height], [999.0, height]]);
         self.run(run, 120)[119].0.x > 10.0
@@ -139,52 +161,45 @@ impl Rig {
 
 type Situation = (&'static str, [f32; 2], fn(&mut Rig) -> bool);
 
-/// Half a pixel is allowed throughout, for Rapier's offset.
-const SITUATIONS: [Situation; 10] = [
+/// Half a pixel is allowed for Rapier's offset, and more on the lifts.
+const SITUATIONS: [Situation; 17] = [
     ("stands still on a slope", [0.0, 9.0], |rig| {
         rig.ground(&[[-900.0, -450.0], [900.0, 450.0]]);
         let path = rig.run(0.0, 330);
         path[329].0.distance(path[30].0) < 0.5
     }),
-    ("stays on a hill at a run", [-50.0, 1.0], |rig| over_a_hill(rig).iter().all(|frame| frame.1)),
-    ("keeps its speed there, to 10%", [-50.0, 1.0], |rig| {
-        over_a_hill(rig).windows(2).all(|step| (3.6..4.4).contains(&step[0].0.distance(step[1].0)))
+    ("stays on a hill at 15 m/s", [-50.0, 1.0], |rig| {
+        over_a_hill(rig, 240.0).iter().all(|frame| frame.1)
     }),
-    ("does not climb an 80° wall", [-30.0, 1.0], |rig| {
+    ("keeps that speed, to 10%", [-50.0, 1.0], |rig| keeps_speed(rig, 240.0)),
+    ("stays on it at 2 m/s", [-50.0, 1.0], |rig| {
+        over_a_hill(rig, 32.0).iter().all(|frame| frame.1)
+    }),
+    ("keeps that speed, to 10%", [-50.0, 1.0], |rig| keeps_speed(rig, 32.0)),
+    ("does not climb an 80° wall at 15 m/s", [-30.0, 1.0], |rig| {
         rig.ground(&[[-99.0, 0.0], [0.0, 0.0], [500.0, 2835.0]]);
         rig.run(240.0, 180).iter().all(|frame| frame.0.y <= 1.5)
     }),
-    ("takes a step of 3 at a walk", [-20.0, 0.5], |rig| rig.passes_step(3.0, 30.0)),
-    ("takes one of 3.9 at a run", [-20.0, 0.5], |rig| rig.passes_step(3.9, 240.0)),
-    ("stops at one of 5", [-20.0, 0.5], |rig| !rig.passes_step(5.0, 240.0)),
-    ("rides a lift up and down", [0.0, 2.5], |rig| {
-        rig.with_platform(
-            [40.0, 2.0],
-            |frame| point([0.0, 100.0 * (frame / 30.0).sin()]),
-            400,
-            |at, lift| (at.y - lift.y - 2.0).abs() < 0.5,
-        )
-    }),
-    ("rides one sideways", [0.0, 2.5], |rig| {
-        rig.with_platform(
-            [40.0, 2.0],
-            |frame| point([100.0 * (frame / 30.0).sin(), 0.0]),
-            400,
-            |at, lift| (at.x - lift.x).abs() < 0.5,
-        )
-    }),
-    ("is pushed by a thin, fast piston", [0.0, 0.5], |rig| {
-        rig.ground(&[[-500.0, 0.0], [500.0, 0.0]]);
-        rig.with_platform(
-            [2.0, 99.0],
-            |frame| point([20.0 * frame - 35.0, 100.0]),
-            6,
-            |at, piston| at.x > piston.x + 7.5,
-        )
-    }),
+    ("takes a step of 3 pixels at 1.9 m/s", [-20.0, 0.5], |rig| rig.passes_step(3.0, 30.0)),
+    ("takes one of 3.9 at 15 m/s", [-20.0, 0.5], |rig| rig.passes_step(3.9, 240.0)),
+    ("stops at one of 5 at 15 m/s", [-20.0, 0.5], |rig| !rig.passes_step(5.0, 240.0)),
+    ("rides a lift up and down, 1 m/s", [0.0, 2.5], |rig| rig.rides(Point::Y, 1.0)),
+    ("rides a lift up and down, 2 m/s", [0.0, 2.5], |rig| rig.rides(Point::Y, 2.0)),
+    ("rides a lift up and down, 12.5 m/s", [0.0, 2.5], |rig| rig.rides(Point::Y, 12.5)),
+    ("rides one sideways, 1 m/s", [0.0, 2.5], |rig| rig.rides(Point::X, 1.0)),
+    ("rides one sideways, 2 m/s", [0.0, 2.5], |rig| rig.rides(Point::X, 2.0)),
+    ("rides one sideways, 12.5 m/s", [0.0, 2.5], |rig| rig.rides(Point::X, 12.5)),
+    ("is pushed by a thin piston, 1 m/s", [0.0, 0.5], |rig| rig.is_pushed(1.0)),
+    ("is pushed by a thin piston, 75 m/s", [0.0, 0.5], |rig| rig.is_pushed(75.0)),
 ];
 
-fn over_a_hill(rig: &mut Rig) -> Vec<(Point, bool)> {
+fn keeps_speed(rig: &mut Rig, run: f32) -> bool {
+    let is_kept =
+        |step: &[(Point, bool)]| (0.9..1.1).contains(&(step[0].0.distance(step[1].0) / DT / run));
+    over_a_hill(rig, run).windows(2).all(is_kept)
+}
+
+fn over_a_hill(rig: &mut Rig, run: f32) -> Vec<(Point, bool)> {
     rig.ground(&[
         [-999.0, 0.0],
         [0.0, 0.0],
@@ -194,7 +209,7 @@ fn over_a_hill(rig: &mut Rig) -> Vec<(Point, bool)> {
         [999.0, 0.0],
     ]);
     rig.run(0.0, 10);
-    rig.run(240.0, 120)
+    rig.run(run, (480.0 / DT / run) as usize)
 }
 
 /// Runs and jumps over rough ground, in a grid for us and for Rapier in its `Voxels` or as single boxes.

@@ -3,9 +3,8 @@
 
 use crate::common::inputs::{self, Movers};
 use crate::common::textbook;
-use crate::table::{
-    Pass, Table, geometric_mean, heading, least, nanoseconds, pass, race, row, speedup,
-};
+use crate::table::{Pass, Table, heading, least, median, nanoseconds, pass, race, row, speedup};
+use crate::uniform_grid::UniformGrid;
 use crate::{box2d, parry};
 use graze2d::*;
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
@@ -17,6 +16,19 @@ type Pairs = Vec<(usize, usize)>;
 type Finder<'a, S> = Box<dyn FnMut(&[S], &mut Pairs) + 'a>;
 
 trait Member: Geometry + Clone + Sync {
+    /// The grid that a game would write for this kind, with at most this many cells for each shape.
+    fn grid<'a>(cells_per_shape: f32) -> Finder<'a, Self> {
+        let mut grid = UniformGrid::new(cells_per_shape);
+        Box::new(move |shapes, pairs| {
+            grid.fill(shapes.iter().map(Self::bounds), |&bounds| bounds);
+            grid.neighbours(|(a, i), (b, j)| {
+                if textbook::box_box(a, b) {
+                    offer(shapes, pairs, i, j)
+                }
+            });
+        })
+    }
+
     #[inline(always)]
     fn bounds(&self) -> Aabb {
         self.aabb()
@@ -31,6 +43,19 @@ trait Member: Geometry + Clone + Sync {
 impl Member for Shape {}
 impl Member for Segment {}
 impl Member for Circle {
+    /// The cells hold the circles themselves.
+    fn grid<'a>(cells_per_shape: f32) -> Finder<'a, Self> {
+        let mut grid = UniformGrid::new(cells_per_shape);
+        Box::new(move |shapes, pairs| {
+            grid.fill(shapes.iter().copied(), Self::bounds);
+            grid.neighbours(|(a, i), (b, j)| {
+                if a.touches(b) {
+                    pairs.push((i, j))
+                }
+            });
+        })
+    }
+
     #[inline(always)]
     fn bounds(&self) -> Aabb {
         Aabb { min: self.center - self.radius, max: self.center + self.radius }
@@ -165,12 +190,17 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
     let ours = passes.len();
     // Box2D refuses coordinates this large, and the Hilbert sort of the static index collapses.
     let ordinary = !name.contains("1e30");
+    // One huge or distant shape leaves a grid with a few cells, which is the nested loop.
+    let suits_a_grid = len <= 10_000 || !["1e30", "huge"].iter().any(|word| name.contains(word));
     let peers = [
         Some(broccoli()),
         Some(parry_tree(first, false)),
         Some(parry_tree(first, true)),
         (ordinary || len <= 10_000).then(static_index),
         (ordinary && len <= 100_000).then(|| box2d_tree(first)),
+        suits_a_grid.then(|| S::grid(0.5)),
+        suits_a_grid.then(|| S::grid(2.0)),
+        suits_a_grid.then(|| S::grid(16.0)),
     ];
     for peer in peers {
         passes.push(peer.and_then(|mut find| {
@@ -192,6 +222,8 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
         }));
     }
     let mut times = race(len, Duration::from_millis(25), &mut passes);
+    let grids = times.split_off(ours + 5);
+    times.push(least(&grids));
     let optimized = times.remove(ours + 2);
     times[ours + 1] = times[ours + 1].min(optimized);
     let over_fastest = |level: usize| least(&times[ours..]) / times[level];
@@ -230,7 +262,7 @@ fn two_threads() {
 
 pub fn run(table: &mut Table) {
     let ratios: Vec<_> = levels().map(|(name, _)| format!("{name} over fastest")).collect();
-    let peers = ["broccoli", "parry2d", "static_aabb2d_index", "Box2D"];
+    let peers = ["broccoli", "parry2d", "static_aabb2d_index", "Box2D", "Uniform grid"];
     let columns = ["Crowd"]
         .into_iter()
         .chain(levels().map(|level| level.0))
@@ -253,15 +285,15 @@ pub fn run(table: &mut Table) {
             ratios.push((len, ratio));
         }
     }
-    let columns = ["Shapes", "Layouts", "Geometric mean", "Worst", "Best"];
+    let columns = ["Shapes", "Layouts", "Median", "Worst", "Best"];
     heading("All pairs, over the fastest peer", &columns);
     for len in [100, 10_000, 100_000] {
         let ratios = ratios.iter().filter(|row| row.0 == len).map(|row| row.1);
-        let mean = geometric_mean(ratios.clone());
+        let middle = median(ratios.clone());
         let range = [ratios.clone().fold(f64::MAX, f64::min), ratios.clone().fold(0.0, f64::max)];
         let counts = [len, ratios.count()].map(|count| count.to_string());
-        row(counts.into_iter().chain([mean, range[0], range[1]].map(speedup)));
-        table.headlines.push((format!("all pairs of {len}, mean over layouts"), mean));
+        row(counts.into_iter().chain([middle, range[0], range[1]].map(speedup)));
+        table.headlines.push((format!("all pairs of {len}, median over layouts"), middle));
     }
     two_threads();
 }

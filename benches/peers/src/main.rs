@@ -22,10 +22,19 @@ mod resting;
 mod space;
 mod table;
 mod turning;
+mod uniform_grid;
 mod unions;
 
 use std::process::ExitCode;
 use table::Table;
+
+const HEAD: &str = "# Benchmarks
+
+`benches/peers` writes this page in one run. [Performance][performance] has the summary and the method. A ratio above 1
+is a win, and a loss is in **bold**.
+
+[performance]: performance.md
+";
 
 type Section = (&'static str, fn(&mut Table));
 
@@ -57,6 +66,9 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
 
+    if arguments.is_empty() {
+        print!("{HEAD}");
+    }
     let mut table = Table::default();
     for (_, run) in SECTIONS
         .iter()

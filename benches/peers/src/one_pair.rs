@@ -3,9 +3,7 @@
 use crate::box2d::{self, Body};
 use crate::common::inputs::{self, Sample};
 use crate::parry::{self, ToParry};
-use crate::table::{
-    Pass, Table, each, geometric_mean, heading, least, nanoseconds, race, row, speedup,
-};
+use crate::table::{Pass, Table, each, heading, least, median, nanoseconds, race, row, speedup};
 use bevy_math::{Dir2, Vec2};
 use bevy_shape::{
     Aabb2d, AabbCast2d, BoundingCircle, BoundingCircleCast, IntersectsVolume, RayCast2d,
@@ -114,6 +112,7 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
     let as_point = |shape: &Shape| if let Shape::Point(at) = shape { Some(*at) } else { None };
 
     let parry = converted(&ours, |(a, b)| Some(parry::pair(a, Point::ZERO, b)));
+    let parry_proxies = converted(&parry, |pair| Some(parry::Proxies::new(pair)));
     let parry_points = converted(&ours, |(a, b)| {
         let (pose, shape) = b.to_parry();
         Some((pose.inverse_transform_point(parry::vector(as_point(&a.clone().into())?)), shape))
@@ -132,6 +131,7 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
         vec![
             entry(&parry, |pair| pair.intersects(), yes),
             entry(&parry, |pair| pair.distance() <= ROUNDING, yes),
+            entry(&parry_proxies, |pair| pair.distance().distance <= ROUNDING, yes),
             entry(&parry_points, |(at, shape)| shape.contains_local_point(*at), yes),
         ]
     };
@@ -165,10 +165,13 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
     }
 
     let gjk = || entry(&proxies, |pair| pair.distance(), |_, output| Some(output.distance));
+    let parry_gjk =
+        || entry(&parry_proxies, |pair| pair.distance(), |_, output| Some(output.distance));
     let calls = [
         vec![entry(&ours, |(a, b)| distance(a, b), |_, gap| Some(gap))],
         vec![
             entry(&parry, |pair| pair.distance(), |_, gap| Some(gap)),
+            parry_gjk(),
             entry(
                 &parry_points,
                 |(at, b)| b.distance_to_local_point(*at, true),
@@ -195,6 +198,7 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
                     _ => Some(0.0),
                 },
             ),
+            parry_gjk(),
             entry(
                 &parry_points,
                 |(at, b)| b.project_local_point(*at, true),
@@ -275,6 +279,7 @@ fn moving<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, n
         _ => None,
     }));
     let parry = converted(&ours, |(a, motion, b)| Some(parry::pair(a, *motion, b)));
+    let swings = converted(&parry, |pair| Some(parry::Swing::straight(pair)));
     let box2d = converted(&ours, |(a, motion, b)| {
         Some(box2d::Cast::new(&a.clone().into(), *motion, &b.clone().into()))
     });
@@ -288,6 +293,7 @@ fn moving<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, n
     let mut calls =
         rays.calls(entry(&ours, |(a, motion, b)| sweep(a, *motion, b), |_, hit| Some(hit?.t)));
     calls[1].push(entry(&parry, |pair| pair.sweep(), |_, hit| Some(hit?.time_of_impact)));
+    calls[1].push(entry(&swings, |swing| swing.time(), |_, time| time));
     calls[2].push(entry(&box2d, |cast| cast.run(), |_, hit| hit.hit.then_some(hit.fraction)));
     calls[3].extend([
         entry(
@@ -374,7 +380,7 @@ fn summarize(table: &mut Table, records: &[Record]) {
         "Pairs lost",
         "Answers that differ",
     ];
-    heading("One pair, geometric means", &columns);
+    heading("One pair, medians", &columns);
     for query in QUERIES {
         let records = records.iter().filter(|record| record.query == query);
         let over = |peer: usize| {
@@ -383,16 +389,12 @@ fn summarize(table: &mut Table, records: &[Record]) {
                 .map(move |record| record.times[peer] / record.times[0])
                 .filter(|ratio| ratio.is_finite())
         };
-        let mean = |peer: usize| {
-            if over(peer).count() == 0 {
-                "–".to_owned()
-            } else {
-                speedup(geometric_mean(over(peer)))
-            }
+        let middle = |peer: usize| {
+            if over(peer).count() == 0 { "–".to_owned() } else { speedup(median(over(peer))) }
         };
         let over_fastest: Vec<_> =
             records.clone().map(|record| least(&record.times[1..]) / record.times[0]).collect();
-        let mean_over_fastest = geometric_mean(over_fastest.iter().copied());
+        let median_over_fastest = median(over_fastest.iter().copied());
         let differing = |peer: usize| {
             100.0 * records.clone().map(|record| record.differing[peer - 1]).sum::<f64>()
                 / over(peer).count() as f64
@@ -401,16 +403,16 @@ fn summarize(table: &mut Table, records: &[Record]) {
         row([
             format!("`{query}`"),
             records.clone().count().to_string(),
-            nanoseconds(geometric_mean(records.clone().map(|record| record.times[0]))),
-            mean(1),
-            mean(2),
-            mean(3),
-            speedup(mean_over_fastest),
+            nanoseconds(median(records.clone().map(|record| record.times[0]))),
+            middle(1),
+            middle(2),
+            middle(3),
+            speedup(median_over_fastest),
             speedup(least(&over_fastest)),
             speedup(over(1).chain(over(2)).fold(f64::INFINITY, f64::min)),
             over_fastest.iter().filter(|&&ratio| ratio < 1.0).count().to_string(),
             differing.iter().map(|share| format!("{share:.2}%")).collect::<Vec<_>>().join(", "),
         ]);
-        table.headlines.push((format!("{query}, mean over pairs"), mean_over_fastest));
+        table.headlines.push((format!("{query}, median over pairs"), median_over_fastest));
     }
 }

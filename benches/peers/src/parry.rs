@@ -1,9 +1,9 @@
-//! Our shapes as parry2d's, and its direct call for each pair: the one that its dispatcher would
-//! reach, without the dispatch.
+//! Our shapes as parry2d's, and its direct calls for each pair, without its dispatcher.
 
 use graze2d::{Geometry, Point};
 use parry2d::math::{Pose, Vector};
 use parry2d::query::details as direct;
+use parry2d::query::sweep_toi::{self, ProxyDistanceOutput, Sweep, SweepToiStatus, ToiProxy};
 use parry2d::query::{ClosestPoints, Contact, ShapeCastHit, ShapeCastOptions};
 use parry2d::shape::{Ball, Capsule, ConvexPolygon, Cuboid, Segment, Shape, SupportMap, Triangle};
 
@@ -127,6 +127,9 @@ impl<A: Shape + SupportMap, B: Shape + SupportMap> Pair<A, B> {
             _ if let (Some(a), Some(b)) = (is(a), is(b)) => {
                 direct::closest_points_triangle_cuboid(pose, a, b, f32::MAX)
             }
+            _ if let (Some(a), Some(b)) = (is(a), is(b)) => {
+                direct::closest_points_cuboid_cuboid(pose, a, b, f32::MAX)
+            }
             _ => direct::closest_points_support_map_support_map(pose, a, b, f32::MAX),
         }
     }
@@ -149,5 +152,64 @@ impl<A: Shape + SupportMap, B: Shape + SupportMap> Pair<A, B> {
             (Some(a), Some(b)) => direct::cast_shapes_ball_ball(pose, *motion, a, b, options),
             _ => direct::cast_shapes_support_map_support_map(pose, *motion, a, b, options),
         }
+    }
+}
+
+/// Two shapes as points with a radius, for the calls that parry2d took over from Box2D.
+pub struct Proxies<'a> {
+    pose: Pose,
+    a: ToiProxy<'a>,
+    b: ToiProxy<'a>,
+}
+
+impl<'a> Proxies<'a> {
+    pub fn new<A: Shape, B: Shape>(pair: &'a Pair<A, B>) -> Self {
+        Self { pose: pair.pose, a: proxy(&pair.a), b: proxy(&pair.b) }
+    }
+
+    #[inline(always)]
+    pub fn distance(&self) -> ProxyDistanceOutput {
+        sweep_toi::proxy_distance(&self.pose, &self.a, &self.b, true, &mut Default::default())
+    }
+}
+
+fn proxy(shape: &dyn Shape) -> ToiProxy<'_> {
+    ToiProxy::from_shape(shape).expect("a convex shape")
+}
+
+/// A shape that goes from one pose to another, against one that stands still.
+pub struct Swing<'a> {
+    target: (ToiProxy<'a>, Sweep),
+    mover: (ToiProxy<'a>, Sweep),
+}
+
+impl<'a> Swing<'a> {
+    /// The mover turns about `pivot`, which is in its own frame.
+    pub fn new(
+        mover: &'a dyn Shape,
+        [from, to]: [Pose; 2],
+        pivot: Vector,
+        target: &'a dyn Shape,
+        pose: Pose,
+    ) -> Self {
+        Self {
+            target: (proxy(target), Sweep::constant(&pose, Vector::ZERO)),
+            mover: (proxy(mover), Sweep::from_poses(&from, &to, pivot)),
+        }
+    }
+
+    pub fn straight<A: Shape, B: Shape>(pair: &'a Pair<A, B>) -> Self {
+        let end = Pose::from_translation(pair.motion) * pair.pose;
+        Self::new(&pair.b, [pair.pose, end], Vector::ZERO, &pair.a, Pose::IDENTITY)
+    }
+
+    #[inline(always)]
+    pub fn time(&self) -> Option<f32> {
+        /// The value that its documentation gives.
+        const SLOP: f32 = 0.005;
+        let Self { target, mover } = self;
+        let output =
+            sweep_toi::sweep_time_of_impact(&target.0, &target.1, &mover.0, &mover.1, 1.0, SLOP);
+        (output.status != SweepToiStatus::Separated).then_some(output.fraction)
     }
 }

@@ -11,7 +11,7 @@ pub struct Table {
 
 pub fn heading(title: &str, columns: &[&str]) {
     println!(
-        "\n### {title}\n\n| {} |\n|---{}|",
+        "\n## {title}\n\n| {} |\n|---{}|",
         columns.join(" | "),
         "|--:".repeat(columns.len() - 1)
     );
@@ -43,8 +43,11 @@ pub fn least(times: &[f64]) -> f64 {
     times.iter().copied().fold(f64::INFINITY, f64::min)
 }
 
-pub fn geometric_mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
-    (values.clone().map(f64::ln).sum::<f64>() / values.count() as f64).exp()
+/// Summaries are medians, since one row that is won 60 times over would lift a mean.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
 
 /// One pass over the inputs. `None` stands for a peer that has no such query.

@@ -1,8 +1,8 @@
-//! A swung blade, beside parry2d's nonlinear cast and Box2D's time of impact.
+//! A swung blade, beside parry2d's nonlinear cast, and its and Box2D's time of impact.
 
 use crate::box2d::Swing;
 use crate::common::inputs::{self, Sample};
-use crate::parry::{ToParry, vector};
+use crate::parry::{self, ToParry, vector};
 use crate::table::{Table, each, heading, least, nanoseconds, race, row, speedup};
 use crate::truth::dynamics::pose_at;
 use graze2d::*;
@@ -51,6 +51,15 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
         })
         .collect();
 
+    let parry_swings: Vec<_> = (cases.iter().zip(&motions))
+        .map(|((from, to, _), (_, still, shape))| {
+            let poses = [from, to].map(|pose| {
+                parry2d::math::Pose::new(vector(pose.translation()), pose.angle()) * offset
+            });
+            parry::Swing::new(&cuboid, poses, -offset.translation, shape, still.start)
+        })
+        .collect();
+
     let ours = |(from, to, target): &(Pose, Pose, B)| sweep_turning(&blade, *from, *to, target);
     let parry = |(motion, still, shape): &(_, _, B::Shape)| {
         let mode = NonlinearShapeCastMode::StopAtPenetration;
@@ -70,7 +79,12 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
     let times = race(
         cases.len(),
         Duration::from_millis(20),
-        &mut [each(&cases, ours), each(&motions, parry), each(&swings, Swing::hits)],
+        &mut [
+            each(&cases, ours),
+            each(&motions, parry),
+            each(&parry_swings, parry::Swing::time),
+            each(&swings, Swing::hits),
+        ],
     );
     let is_hit = |&index: &usize| {
         let (from, to, target) = &cases[index];
@@ -84,11 +98,12 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
     let misses = [
         missed(&|i| ours(&cases[i]).is_some()),
         missed(&|i| parry(&motions[i]).is_some()),
+        missed(&|i| parry_swings[i].time().is_some()),
         missed(&|i| swings[i].hits()),
     ];
     let last = [
         speedup(least(&times[1..]) / times[0]),
-        format!("{}, {}, {} of {}", misses[0], misses[1], misses[2], hits.len()),
+        format!("{} of {}", misses.map(|count| count.to_string()).join(", "), hits.len()),
     ];
     row([format!("{name}, {turn} radians")]
         .into_iter()
@@ -99,7 +114,15 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
 pub fn run(_: &mut Table) {
     heading(
         "A swung blade, ns",
-        &["Target", "graze2d", "parry2d", "Box2D", "Over fastest", "Hits that each misses"],
+        &[
+            "Target",
+            "graze2d",
+            "parry2d, nonlinear cast",
+            "parry2d, time of impact",
+            "Box2D",
+            "Over fastest",
+            "Hits that each misses",
+        ],
     );
     for turn in [0.5, 2.5] {
         compare::<Circle>("Circle", turn);

@@ -1,4 +1,4 @@
-//! A tile grid beside parry2d's `Voxels`, and a compound beside parry2d's.
+//! A tile grid beside parry2d's `Voxels` and its `Compound` of the same tiles, and a compound beside parry2d's.
 
 use crate::common::inputs::{self, Movers, Sample};
 use crate::common::textbook;
@@ -49,6 +49,9 @@ fn grid() {
     let keys: Vec<_> =
         tiles.iter().map(|tile| IVector::new(tile.min.x as _, tile.min.y as _)).collect();
     let voxels = Voxels::new(vector(Point::ONE), &keys);
+    let cell = SharedShape::cuboid(0.5, 0.5);
+    let boxes = tiles.iter().map(|tile| (tile.to_parry().0, cell.clone())).collect();
+    let boxes = parry2d::shape::Compound::new(boxes);
     single.insert_all(tiles.iter().map(|&tile| (tile, 1, ())));
     let rng = &mut fastrand::Rng::with_seed(1);
     let places: Vec<_> = Movers::among_tiles(CASES, side)
@@ -72,19 +75,17 @@ fn grid() {
     compare("grid: ray, against the textbook walk", &rays, ours, |&(at, by)| {
         textbook::cell_walk(&solid, grid.columns() as usize, at, by)
     });
-    compare("grid: ray", &rays, ours, |&(at, by)| {
+    compare("grid: ray, against `Voxels`", &rays, ours, |&(at, by)| {
         voxels.cast_local_ray_and_get_normal(&ray(at, by), 1.0, true).map(|hit| hit.time_of_impact)
     });
-    against_voxels(
-        "box",
-        Aabb::from_center_half_size(Point::ZERO, [0.3, 0.4]),
-        &places,
-        &grid,
-        &voxels,
-    );
-    against_voxels("circle", Circle::new(Point::ZERO, 0.4), &places, &grid, &voxels);
+    compare("grid: ray, against `Compound`", &rays, ours, |&(at, by)| {
+        boxes.cast_local_ray_and_get_normal(&ray(at, by), 1.0, true).map(|hit| hit.time_of_impact)
+    });
+    let body = Aabb::from_center_half_size(Point::ZERO, [0.3, 0.4]);
+    on_tiles("box", body, &places, &grid, &voxels, &boxes);
+    on_tiles("circle", Circle::new(Point::ZERO, 0.4), &places, &grid, &voxels, &boxes);
 
-    let (body, mut whole) = (Aabb::from_center_half_size(Point::ZERO, [0.3, 0.4]), Space::new());
+    let mut whole = Space::new();
     let moves: Vec<_> = places
         .iter()
         .map(|&(at, by)| (at.floor() + 0.5, by))
@@ -102,12 +103,13 @@ fn grid() {
     );
 }
 
-fn against_voxels<A: Geometry + ToParry>(
+fn on_tiles<A: Geometry + ToParry>(
     name: &str,
     local: A,
     places: &[(Point, Point)],
     grid: &TileGrid,
     voxels: &Voxels,
+    boxes: &parry2d::shape::Compound,
 ) {
     let mut cases: Vec<_> = places
         .iter()
@@ -116,7 +118,7 @@ fn against_voxels<A: Geometry + ToParry>(
         })
         .collect();
     compare(
-        &format!("grid: {name} overlap"),
+        &format!("grid: {name} overlap, against `Voxels`"),
         &cases,
         |case| intersects(&case.0, grid).then_some(0.0),
         |(_, (pose, shape), _)| {
@@ -125,14 +127,34 @@ fn against_voxels<A: Geometry + ToParry>(
                 .then_some(0.0)
         },
     );
+    compare(
+        &format!("grid: {name} overlap, against `Compound`"),
+        &cases,
+        |case| intersects(&case.0, grid).then_some(0.0),
+        |(_, (pose, shape), _)| {
+            direct::intersection_test_composite_shape_shape(&Dispatcher, pose, boxes, shape)
+                .intersecting
+                .then_some(0.0)
+        },
+    );
     cases.retain(|case| !intersects(&case.0, grid));
     let options = ShapeCastOptions::with_max_time_of_impact(1.0);
     compare(
-        &format!("grid: {name} sweep"),
+        &format!("grid: {name} sweep, against `Voxels`"),
         &cases,
         |case| sweep(&case.0, case.2, grid).map(|hit| hit.t),
         |(_, (pose, shape), by)| {
             direct::cast_shapes_voxels_shape(&Dispatcher, pose, vector(*by), voxels, shape, options)
+                .map(|hit| hit.time_of_impact)
+        },
+    );
+    compare(
+        &format!("grid: {name} sweep, against `Compound`"),
+        &cases,
+        |case| sweep(&case.0, case.2, grid).map(|hit| hit.t),
+        |(_, (pose, shape), by)| {
+            let by = vector(*by);
+            direct::cast_shapes_composite_shape_shape(&Dispatcher, pose, by, boxes, shape, options)
                 .map(|hit| hit.time_of_impact)
         },
     );
