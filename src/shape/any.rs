@@ -25,7 +25,7 @@ macro_rules! shape_enum {
         }
 
         #[cfg(feature = "serde")]
-        super::nested::load_by_variant!($($name),*);
+        super::serde::nested::load_by_variant!($($name),*);
 
         $(impl From<$name> for Shape {
             #[inline]

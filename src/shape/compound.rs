@@ -1,5 +1,5 @@
 use super::geometry::Remap;
-use super::union::{Children, Test, Union, Visit};
+use super::view::{Children, Test, Union, Visit};
 use super::{
     AsShape, ConvexPolygon, Geometry, Kind, Point, Pose, Proxy, Shape, ShapeError, ShapeRef,
     SmallHull,

@@ -1,6 +1,6 @@
 //! From a view back to a shape, and shapes behind pointers.
 
-use super::outline::Style;
+use super::Style;
 use super::{
     Aabb, AsShape, Capsule, Circle, ConvexPolygon, Kind, Obb, Polygon, Polyline, Segment, Shape,
     ShapeRef, Triangle,

@@ -5,7 +5,7 @@ mod search;
 mod serde;
 mod transform;
 
-use super::union::Children;
+use super::view::Children;
 use super::{Aabb, Convex, Point, ShapeError, SmallHull, hull, point};
 use crate::tree::Rect;
 use alloc::boxed::Box;

@@ -1,6 +1,6 @@
 //! Finds the cells near a box or along its path.
 
-use super::super::union::{Children, Test, Union, Visit};
+use super::super::view::{Children, Test, Union, Visit};
 use super::super::{Aabb, Point, ShapeRef};
 use super::{BLOCK, Grid, Tile, cells};
 use crate::float::{max, min, sqrt};

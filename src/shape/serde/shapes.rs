@@ -1,7 +1,7 @@
 //! Format 1 of the shapes that are more than their public fields. Only what the user gave is
 //! stored, and loading goes through the constructors.
 
-use super::{ConvexPolygon, MAX_VERTICES, Obb, Point, Polygon, Polyline, Pose, ShapeError};
+use crate::shape::{ConvexPolygon, MAX_VERTICES, Obb, Point, Polygon, Polyline, Pose, ShapeError};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;

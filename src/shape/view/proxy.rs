@@ -1,10 +1,10 @@
 //! One valid shape as the general algorithms see it.
 
-use super::{
+use crate::float::sorted;
+use crate::shape::{
     Bounds, Convex, ConvexPolygon, Part, PartId, Parts, Placed, Point, ShapeRef, Stretch, Union,
     edges, hull,
 };
-use crate::float::sorted;
 use crate::tree::{Branch, Metric, Rect, search};
 
 /// A small convex shape is its own only part. The parts of a union are those of its children, and those

@@ -1,8 +1,8 @@
 //! The one form of every convex shape: a few vertices and a radius.
 
-use super::{Outline, Point};
 use crate::exact::{clear_winding, orientation};
 use crate::float::{compare, max, offset};
+use crate::shape::{Outline, Point};
 use crate::tree::Rect;
 use glam::DVec2;
 

@@ -3,9 +3,9 @@
 //! The even-odd rule is applied to points an infinitesimal step from the place in question
 //! (simulation of simplicity), so no test point is ever on an edge. Radii are ignored.
 
-use super::{Parts, Point, Proxy};
 use crate::exact::{ImplicitPoint, alignment, orientation, turn};
 use crate::float::{compare, lexical, offset};
+use crate::shape::{Parts, Point, Proxy};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 

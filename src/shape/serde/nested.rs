@@ -1,7 +1,7 @@
 //! The saved form of a compound, which is the list of its children. Loading carries the depth along, so a
 //! file that is nested too deep is refused before it can fill the stack.
 
-use super::{Compound, Shape, ShapeError};
+use crate::shape::{Compound, Shape, ShapeError};
 use alloc::vec::Vec;
 use core::fmt;
 use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
@@ -21,7 +21,7 @@ macro_rules! load_by_variant {
         #[serde(variant_identifier, rename_all = "snake_case")]
         enum Variant { $($name),* }
 
-        impl<'de> serde::de::Visitor<'de> for super::nested::Child {
+        impl<'de> serde::de::Visitor<'de> for $crate::shape::serde::nested::Child {
             type Value = Shape;
 
             fn expecting(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
@@ -32,7 +32,7 @@ macro_rules! load_by_variant {
                 use serde::de::VariantAccess;
                 let (variant, value) = data.variant()?;
                 if let Variant::Compound = variant {
-                    return value.newtype_variant_seed(super::nested::Children(self.0)).map(Shape::Compound);
+                    return value.newtype_variant_seed($crate::shape::serde::nested::Children(self.0)).map(Shape::Compound);
                 }
                 match variant {
                     $(Variant::$name => value.newtype_variant().map(Shape::$name),)*
@@ -42,7 +42,7 @@ macro_rules! load_by_variant {
     };
 }
 
-pub(super) use load_by_variant;
+pub(in crate::shape) use load_by_variant;
 
 const VARIANTS: &[&str] = &[
     "point",

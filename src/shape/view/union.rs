@@ -1,7 +1,7 @@
 //! A shape that is the union of others, as the general algorithms see a compound and a tile grid.
 
-use super::{Bounds, Part, PartId, Parts, Point, Proxy, ShapeRef};
 use crate::float::offset;
+use crate::shape::{Bounds, Part, PartId, Parts, Point, Proxy, ShapeRef};
 use crate::tree::{Branch, Metric, Rect, STOP};
 
 /// Gets a child's number and its shape, and says whether the answer is found.

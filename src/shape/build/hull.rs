@@ -1,8 +1,8 @@
 //! The exact convex hull, by Andrew's monotone chain.
 
-use super::{Capsule, Circle, Convex, Kind, Point, ShapeRef, Triangle, edges};
 use crate::exact::{clear_winding, orientation};
 use crate::float::{heap_sort, lexical, saturate};
+use crate::shape::{Capsule, Circle, Convex, Kind, Point, ShapeRef, Triangle, edges};
 use alloc::vec::Vec;
 
 /// Moves the hull of some finite points, at least one, to the front and returns its length. It

@@ -1,8 +1,8 @@
 //! Rings of vertices with their edges in a tree: the inside of polygons and polylines.
 
-use super::{Point, Segment, ShapeError};
 use crate::exact::orientation;
 use crate::float::lexical;
+use crate::shape::{Point, Segment, ShapeError};
 use crate::tree::{Branch, Entry, Rect, Tree};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
@@ -48,13 +48,13 @@ struct Link {
 }
 
 impl Outline {
-    pub(super) fn empty(style: Style) -> Box<Self> {
+    pub(in crate::shape) fn empty(style: Style) -> Box<Self> {
         let (vertices, ring_ends, links) = Default::default();
         Box::new(Self { style, vertices, ring_ends, links, tree: Tree::default(), rect: None })
     }
 
     /// Adds a ring. [`Self::indexed`] must follow the last.
-    pub(super) fn with_ring(
+    pub(in crate::shape) fn with_ring(
         mut self: Box<Self>,
         points: impl IntoIterator<Item = impl Into<[f32; 2]>>,
     ) -> Result<Box<Self>, ShapeError> {
@@ -63,7 +63,7 @@ impl Outline {
         Ok(self)
     }
 
-    pub(super) fn indexed(mut self: Box<Self>) -> Box<Self> {
+    pub(in crate::shape) fn indexed(mut self: Box<Self>) -> Box<Self> {
         self.vertices.shrink_to_fit();
         self.link();
         // A repeated vertex adds nothing, unless it is all that its ring has.
@@ -80,7 +80,7 @@ impl Outline {
     }
 
     /// Becomes one convex ring, whose order is as good as a sort. Reuses its memory.
-    pub(super) fn set_ring(&mut self, ring: &[Point]) {
+    pub(in crate::shape) fn set_ring(&mut self, ring: &[Point]) {
         ring.clone_into(&mut self.vertices);
         [ring.len() as u32][..].clone_into(&mut self.ring_ends);
         self.link();
@@ -90,13 +90,13 @@ impl Outline {
     }
 
     /// Becomes `source` with its vertices mapped. Reuses its memory, and the source's grouping.
-    pub(super) fn set_mapped(&mut self, source: &Self, map: impl Fn(Point) -> Point) {
+    pub(in crate::shape) fn set_mapped(&mut self, source: &Self, map: impl Fn(Point) -> Point) {
         self.vertices.clear();
         self.vertices.extend(source.vertices.iter().map(|&vertex| map(vertex)));
         self.index_like(source);
     }
 
-    pub(super) fn mapped(&self, map: impl Fn(Point) -> Point) -> Box<Self> {
+    pub(in crate::shape) fn mapped(&self, map: impl Fn(Point) -> Point) -> Box<Self> {
         let mut mapped = Self::empty(self.style);
         mapped.set_mapped(self, map);
         mapped
@@ -199,11 +199,11 @@ impl Outline {
         [self.vertex(index), self.vertex(self.next(index))]
     }
 
-    pub(super) fn segments(&self) -> impl ExactSizeIterator<Item = Segment> + Clone {
+    pub(in crate::shape) fn segments(&self) -> impl ExactSizeIterator<Item = Segment> + Clone {
         (0..self.edge_count() as u32).map(|index| Segment::from_ends(self.edge(index)))
     }
 
-    pub(super) fn segment(&self, index: usize) -> Option<Segment> {
+    pub(in crate::shape) fn segment(&self, index: usize) -> Option<Segment> {
         (index < self.edge_count()).then(|| Segment::from_ends(self.edge(index as u32)))
     }
 
@@ -227,7 +227,7 @@ impl Outline {
         self.style == Style::Filled
     }
 
-    pub(super) fn style(&self) -> Style {
+    pub(in crate::shape) fn style(&self) -> Style {
         self.style
     }
 

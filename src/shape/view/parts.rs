@@ -1,7 +1,7 @@
 //! The one interface through which the general algorithms read anything that is made of parts.
 
-use super::{Convex, Placed, Point, Proxy};
 use crate::float::{offset, sqrt};
+use crate::shape::{Convex, Placed, Point, Proxy};
 use crate::tree::{Branch, Metric, Rect};
 use glam::DVec2;
 

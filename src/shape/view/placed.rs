@@ -1,6 +1,6 @@
 //! An outline as `translated` would leave it, without the copy.
 
-use super::{Outline, Point};
+use crate::shape::{Outline, Point};
 use crate::tree::{Metric, Rect};
 
 /// Each vertex is moved by `offset` and rounded when it is read. The tree stays where it was.

@@ -3,9 +3,9 @@
 //! A chain becomes one edge only if its hull holds no other vertex. Any edge or shortcut that crossed the
 //! new edge would then go right through the hull, and so have crossed the chain already.
 
-use super::{Outline, Point, edges, hull};
 use crate::exact::{RadiusSum, orientation, segment_distance};
 use crate::float::{compare, lexical, max, min, offset, unit_clamp};
+use crate::shape::{Outline, Point, Style, edges, hull};
 use crate::tree::Rect;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -23,7 +23,7 @@ struct Ring<'a> {
 }
 
 impl Outline {
-    pub(super) fn simplified(&self, tolerance: f32) -> Box<Self> {
+    pub(in crate::shape) fn simplified(&self, tolerance: f32) -> Box<Self> {
         let (mut simpler, mut first) = (Self::empty(self.style()), 0);
         for vertices in self.rings() {
             let ring = Ring {
@@ -49,7 +49,7 @@ impl Ring<'_> {
 
     fn simplified(mut self) -> Vec<Point> {
         let len = self.vertices.len();
-        if self.outline.style() == super::outline::Style::Open {
+        if self.outline.style() == Style::Open {
             self.keep(0, len - 1, 0);
             self.kept.push(self.at(len - 1));
             return self.kept;

@@ -1,10 +1,10 @@
 //! Round things as straight lines: any shape's outline, the ellipse and the sector.
 
-use super::{
+use crate::float::{max, min, narrow, sqrt, unit};
+use crate::shape::{
     AsShape, Convex, ConvexPolygon, Kind, Point, Polygon, Proxy, Segment, ShapeError, ShapeRef,
     edges, point,
 };
-use crate::float::{max, min, narrow, sqrt, unit};
 use alloc::vec::Vec;
 use core::f64::consts::{PI, TAU};
 use glam::DVec2;

@@ -1,15 +1,15 @@
-//! How the queries see a shape.
+//! The view of any shape that a query is given.
 
-use super::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
-use super::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
-use super::{Compound, Placed, SmallHull, TileGrid, Union};
 use crate::exact::{clear_winding, orientation};
 use crate::float::{sorted, widened};
+use crate::shape::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
+use crate::shape::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
+use crate::shape::{Compound, Placed, SmallHull, TileGrid, Union};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 use glam::{Vec4, Vec4Swizzles};
 
-/// Anything that the queries accept: every shape, [`Shape`](super::Shape), your own types, a
+/// Anything that the queries accept: every shape, [`Shape`](crate::Shape), your own types, a
 /// reference, `Rc` or `Arc` of any of those, and a `Box` of a shape.
 ///
 /// ```
@@ -102,7 +102,7 @@ pub type Corners = [Point; 4];
 
 impl<'a> ShapeRef<'a> {
     #[inline(always)]
-    pub(super) fn new(kind: Kind<'a>, points: Corners, radius: f32) -> Self {
+    pub(in crate::shape) fn new(kind: Kind<'a>, points: Corners, radius: f32) -> Self {
         Self { kind, points, radius, is_dynamic: false }
     }
 

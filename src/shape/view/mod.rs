@@ -1,0 +1,17 @@
+//! How the queries see a shape.
+
+mod convex;
+mod parts;
+mod placed;
+mod proxy;
+mod shape_ref;
+mod stretch;
+mod union;
+
+pub use convex::{Convex, edges};
+pub use parts::{Bounds, OwnPart, Part, PartId, Parts, StoredPart};
+pub use placed::Placed;
+pub use proxy::{Proxy, with_proxies};
+pub use shape_ref::{AsShape, Corners, Kind, ShapeRef, small_pair};
+pub use stretch::Stretch;
+pub use union::{Children, Test, Union, Visit};
