@@ -11,6 +11,8 @@ use std::cell::LazyCell;
 use std::hint::black_box;
 use std::time::Duration;
 
+const TILE: u64 = 1;
+
 /// Times `work`, which handles `items` things, on input that is made only if the row is run.
 fn row<I>(
     criterion: &mut Criterion,
@@ -174,7 +176,6 @@ fn crowds(c: &mut Criterion) {
 }
 
 fn space(c: &mut Criterion) {
-    const TILE: u64 = 1;
     const MOVER: u64 = 2;
     let level = |tiles: usize, movers: usize| {
         let ((tiles, side), mut space) = (inputs::tiles(tiles), Space::new());
@@ -274,6 +275,52 @@ fn space(c: &mut Criterion) {
     });
 }
 
+/// Queries that start in the ground, and steps on it, with tiles of 16 and with a pixel mask.
+fn terrain(c: &mut Criterion, name: &str, cell: f32) {
+    let hill = |x: f32| 400.0 + 60.0 * (x / 170.0).sin() + 12.0 * (x / 47.0).sin();
+    let level = LazyCell::new(|| {
+        let is_solid = |column, row| row as f32 * cell < hill(column as f32 * cell);
+        let (columns, rows) = ((2048.0 / cell) as u32, (512.0 / cell) as u32);
+        let grid = TileGrid::from_fn(Point::ZERO, [cell; 2], columns, rows, is_solid).unwrap();
+        let mut space = Space::new();
+        space.insert(grid.clone(), TILE, ());
+        (grid, space)
+    });
+    let mut ask = |query: &str, depth: f32, work: &dyn Fn(&TileGrid, &Space<()>, Point)| {
+        let places = (0..20).map(|i| 500.3 + 47.1 * i as f32).map(|x| point([x, hill(x) - depth]));
+        row(
+            c,
+            [name, query],
+            20,
+            || &*level,
+            |(grid, space)| places.clone().for_each(|at| work(grid, space, at)),
+        );
+    };
+    let (grenade, blast) = (Circle::new(Point::ZERO, 4.0), Circle::new(Point::ZERO, 40.0));
+    ask("buried ray", 30.0, &|grid, _, at| {
+        _ = black_box(raycast(&Ray::new(at, [0.3, -1.0]), grid))
+    });
+    ask("buried grenade", 5.0, &|_, space, at| {
+        black_box(space.move_shape(&grenade, at, [3.0, -2.0], 1.0, TILE, |_, _| Response::Slide));
+    });
+    ask("blast contact", 0.0, &|grid, _, at| _ = black_box(contact(&blast.translated(at), grid)));
+    ask("blast push_out", 0.0, &|_, space, at| {
+        black_box(space.push_out(&blast.translated(at), 256.0, TILE));
+    });
+    ask("blast move_shape", 0.0, &|_, space, at| {
+        black_box(space.move_shape(&blast, at, [3.0, -2.0], 1.0, TILE, |_, _| Response::Slide));
+    });
+    ask("a second of running", -20.0, &|_, space, at| {
+        let mut hero = Character::new(Capsule::new([0.0, 6.0], [0.0, 18.0], 6.0), at);
+        hero.step_height = 16.0;
+        for _ in 0..60 {
+            hero.velocity = point([120.0, hero.velocity.y - 15.0]);
+            hero.step(space, 1.0 / 60.0, TILE, &[], |_, _| Surface::Solid);
+        }
+        black_box(hero);
+    });
+}
+
 fn main() {
     let (warm_up, measurement) = (Duration::from_millis(200), Duration::from_millis(700));
     let quick = Criterion::default()
@@ -295,5 +342,7 @@ fn main() {
     [1000, 10_000, 100_000].into_iter().for_each(|len| outlines(c, len));
     crowds(c);
     space(c);
+    terrain(c, "tiles", 16.0);
+    terrain(c, "pixel mask", 1.0);
     c.final_summary();
 }

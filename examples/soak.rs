@@ -51,6 +51,8 @@ fn check_surfaces(seed: u64, case: &Case) {
     if seed.is_multiple_of(503) {
         let Case { a, b, .. } = surface::shallow_pair(seed);
         count(6, surface::way_out(&a, &b).into());
+        let Case { a, b, .. } = unions::shallow_pair(seed);
+        count(11, surface::way_out(&a, &b).into());
     }
     if seed.is_multiple_of(1009) {
         surface::level_push_out(seed);
@@ -88,7 +90,8 @@ fn check_surfaces(seed: u64, case: &Case) {
             player::platforms,
             |seed| player::rooms(seed, 200),
         ];
-        situations[(seed % 6) as usize](seed);
+        let grid = if seed % 5 == 0 { player::ON_A_GRID } else { 0 };
+        situations[(seed % 6) as usize](seed | grid);
         count(15, 1);
     }
     if seed.is_multiple_of(59) {

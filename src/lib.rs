@@ -83,6 +83,7 @@ mod motion;
 mod query;
 mod shape;
 mod tree;
+mod work;
 
 pub use broad::{
     CapacityError, Handle, InsertError, PairFinder, Space, pairs_between, pairs_within,

@@ -41,6 +41,28 @@ fn a_one_way_row_holds_only_from_above() {
 }
 
 #[test]
+fn hills_stairs_walls_and_one_way_rows_are_the_same_on_a_grid() {
+    for play in [player::hills, player::stairs, player::walls, player::one_way] {
+        (0..30).for_each(|seed| play(seed | player::ON_A_GRID));
+    }
+}
+
+#[test]
+fn an_overlap_is_pushed_out_where_it_is_however_thin_or_far() {
+    let sword = Shape::from(Segment::new([0.0, 12.0], [14.0, 12.0]));
+    let body = Shape::from(rect(-6.0, 0.0, 6.0, 24.0));
+    let armed = Compound::new([body.clone(), sword]).unwrap().into();
+    let pole = Segment::new([0.0, 0.0], [0.0, 12.0]).into();
+    for (body, x) in [(armed, 100.0), (pole, 100.0), (Point::ZERO.into(), 100.0), (body, 8e6)] {
+        let mut hero = Character::new(body, [x, -1.0]);
+        hero.step(&level(&[rect(x - 99.0, -16.0, x + 99.0, 0.0)]), DT, 1, &[], |_, _| {
+            Surface::Solid
+        });
+        assert!(hero.position.distance(point([x, 0.0])) < 1e-3, "{hero:?}");
+    }
+}
+
+#[test]
 fn platforms_carry_push_and_crush() {
     (0..100).for_each(player::platforms);
 }

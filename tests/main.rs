@@ -28,14 +28,15 @@ mod strategies;
 mod surface;
 mod unions;
 
-use common::cases::{Case, KINDS};
+use common::cases::{ALL_KINDS, Case, KINDS};
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
-/// Checks a law on `cases` seeded cases of each of the 100 ordered pairs of kinds.
+/// Checks a law on `cases` seeded cases of each of the 144 ordered pairs of kinds. A union is many pairs, so it gets fewer.
 fn for_all_pairs(cases: u32, law: impl Fn(&Case, u64)) {
-    for pair in 0..KINDS * KINDS {
-        if let Some(failure) = check(cases, [pair / KINDS, pair % KINDS], &law) {
+    for kinds in (0..ALL_KINDS * ALL_KINDS).map(|pair| [pair / ALL_KINDS, pair % ALL_KINDS]) {
+        let cases = if kinds[0].max(kinds[1]) < KINDS { cases } else { cases / 20 + 8 };
+        if let Some(failure) = check(cases, kinds, &law) {
             panic!("{failure}");
         }
     }

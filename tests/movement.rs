@@ -492,3 +492,23 @@ fn bad_input_moves_nothing() {
 fn a_random_walk_never_penetrates_anything() {
     (0..300).for_each(|seed| crowds::walks(seed, 120));
 }
+
+#[test]
+fn a_mover_of_many_vertices_that_is_shut_in_hears_of_its_overlap() {
+    let corners = (0..40).map(|turn| Point::from_angle(turn as f32 * 0.157) * 5.0);
+    let (mut space, mut depths) = (Space::new(), Vec::new());
+    space.insert(crate::polygon(&[-9.0, -9.0, 9.0, -9.0, 9.0, 0.0, -9.0, 0.0]), 1, ());
+    space.insert(crate::polygon(&[-99.0, -99.0, 99.0, -99.0, 99.0, 99.0, -99.0, 99.0]), 1, ());
+    space.move_shape(
+        &ConvexPolygon::hull(corners).unwrap(),
+        [0.0, 4.0],
+        Point::ZERO,
+        1.0,
+        1,
+        |_, hit| {
+            depths.push(hit.depth.round());
+            Slide
+        },
+    );
+    assert_eq!(depths, [1.0, 100.0]);
+}

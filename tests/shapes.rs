@@ -1,6 +1,7 @@
 //! Constructors, moves and the conveniences.
 
 use crate::common::cases::{KINDS, Source, signed, vector};
+use crate::common::model::leaves;
 use crate::common::model::{Model, hull, parts};
 use crate::common::{int::Int, oracle};
 use crate::{for_all_pairs, points, polygon, rect};
@@ -49,18 +50,17 @@ fn the_hull_is_that_of_whole_number_arithmetic() {
 fn bounds_hold_the_shape_and_no_more() {
     for_all_pairs(30, |case, _| {
         let (aabb, circle) = (case.a.aabb(), case.a.bounding_circle());
-        if case.a.is_valid() && aabb.min.abs().max(aabb.max.abs()).max_element() < 1e38 {
-            assert!(
-                oracle::contains(&aabb.into(), &case.a)
-                    && oracle::contains(&circle.into(), &case.a)
-            );
+        let leaves = if case.a.is_valid() { leaves(&case.a) } else { Vec::new() };
+        let holds = |bounds: Shape| leaves.iter().all(|leaf| oracle::contains(&bounds, &leaf.1));
+        if !leaves.is_empty() && aabb.min.abs().max(aabb.max.abs()).max_element() < 1e38 {
+            assert!(holds(aabb.into()) && holds(circle.into()));
             let (min, max) = (aabb.min.map(f32::next_up), aabb.max.map(f32::next_down));
             for (min, max) in
                 [(aabb.min.with_x(min.x), aabb.max), (aabb.min, aabb.max.with_y(max.y))]
             {
-                assert!(
-                    min.cmpgt(max).any() || !oracle::contains(&Aabb { min, max }.into(), &case.a)
-                );
+                // A grid's box is that of all its cells.
+                let is_tight = min.cmpgt(max).any() || !holds(Aabb { min, max }.into());
+                assert!(is_tight || format!("{:?}", case.a).contains("TileGrid"));
             }
         }
     });

@@ -54,7 +54,7 @@ fn a_ray_ricochets_without_leaving_its_room() {
 fn a_mover_that_starts_inside_takes_the_shortest_true_way_or_is_stuck() {
     // The shortest way of the last four grazes a corner or a line with the mover's centre.
     let counts =
-        (0..150).chain([1408, 3873, 4478, 636_086]).map(|seed| surface::starts_inside(seed, 6));
+        (0..250).chain([1408, 3873, 4478, 636_086]).map(|seed| surface::starts_inside(seed, 6));
     let [freed, stuck] = counts.fold([0; 2], |sum, count| [sum[0] + count[0], sum[1] + count[1]]);
     assert!(freed > 200 && stuck > 0, "{freed} freed, {stuck} stuck");
 }

@@ -27,6 +27,9 @@ fn a_union_answers_as_its_leaves_do_together() {
 fn a_union_is_pushed_out_the_shortest_way() {
     let cases = (0..1200).map(unions::case);
     assert!(cases.filter(|case| surface::way_out(&case.a, &case.b)).count() > 10);
+    let cases = (0..500).map(unions::shallow_pair);
+    let shallow = cases.filter(|case| surface::way_out(&case.a, &case.b)).count();
+    assert!(shallow > 200, "only {shallow} were shallow");
 }
 
 #[test]
@@ -233,4 +236,56 @@ fn digging_and_posing_allocate_nothing_and_a_cell_takes_a_byte() {
         distance(&posed, &point([50.0, 0.0])),
         distance(&boss.transformed(pose), &point([50.0, 0.0]))
     );
+}
+
+/// Laws 14 and 15, at depths of many cells.
+#[test]
+fn a_buried_shape_leaves_a_grid_as_it_leaves_its_polygon() {
+    let rng = &mut fastrand::Rng::with_seed(14);
+    let hill = |x: f32| 150.0 + 40.0 * (x / 90.0).sin() + 9.0 * (x / 17.0).sin();
+    let bodies: [Shape; 4] = [
+        rect(-6.0, 0.0, 6.0, 24.0).into(),
+        Capsule::new([0.0, 6.0], [0.0, 18.0], 6.0).into(),
+        Circle::new(Point::ZERO, 20.0).into(),
+        Point::ZERO.into(),
+    ];
+    for cell in [16.0, 4.0, 1.0] {
+        let is_solid = |column: u32, row: u32| row as f32 * cell < hill(column as f32 * cell);
+        let (columns, rows) = ((640.0 / cell) as u32, (208.0 / cell) as u32);
+        let grid = TileGrid::from_fn(Point::ZERO, [cell; 2], columns, rows, is_solid).unwrap();
+        let [mut polygon, mut cells] = [Space::new(), Space::new()];
+        polygon.insert_all(grid.outlines().into_iter().map(|outline| (outline, 1, ())));
+        cells.insert(grid, 1, ());
+        for body in bodies.iter().cycle().take(40) {
+            let x = 200.0 + 240.0 * rng.f32();
+            let at = point([x, hill(x) - 60.0 * rng.f32()]);
+            let [expected, got] = [&polygon, &cells].map(|level| {
+                let moved = level.move_shape(body, at, Point::ZERO, 1.0, 1, |_, _| Response::Slide);
+                let push = level.push_out(&body.translated(at), 999.0, 1).unwrap();
+                point([moved.position.distance(at), push.length()])
+            });
+            assert!(
+                got.distance(expected) < 1e-3,
+                "{body:?} at {at} in {cell}: {got}, not {expected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_passed_tile_has_the_normal_of_the_surface_however_many_came_before() {
+    // Each wall is two triangles, and the mover's corner meets it where they join.
+    let mut space = Space::new();
+    for x in (0..30).map(|wall| 10.0 * wall as f32) {
+        space.insert(Triangle::new([x, 0.0], [x + 4.0, 0.0], [x, 9.0]), 1, ());
+        space.insert(Triangle::new([x, 0.0], [x + 4.0, 0.0], [x, -9.0]), 1, ());
+    }
+    let (mut normals, tip) = (Vec::new(), Triangle::new([0.0, 0.0], [-1.0, 1.0], [-1.0, -1.0]));
+    space.move_shape(&tip, [-5.0, 0.0], [400.0, 0.0], 1.0, 1, |_, hit| {
+        normals.push(hit.normal);
+        Response::Pass
+    });
+    assert_eq!(normals.len(), 60);
+    // The second of each pair is met alone, once the first has been passed.
+    assert!(normals.iter().step_by(2).all(|&normal| normal == Point::NEG_X), "{normals:?}");
 }

@@ -1,97 +1,130 @@
-//! What the user has said about the shapes that were met.
+//! Who says what blocks, and what they have said so far.
 
-use crate::shape::PartId;
-use alloc::collections::BTreeSet;
+use super::obstacles::{Filter, Remains};
+use super::response::Response;
+use crate::broad::{Handle, Scene};
+use crate::query::Hit;
+use crate::shape::{PartId, Placed, Proxy};
+use crate::tree::Rect;
+use alloc::collections::{BTreeMap, BTreeSet};
 
-/// A shape of the space, or one child or cell of it, which is answered for by itself.
-pub fn obstacle(part: PartId) -> u64 {
-    u64::from(part.shape) << 32 | u64::from(part.child.unwrap_or(WHOLE))
-}
+/// A filter that may learn more by asking.
+pub trait Rules: Filter {
+    /// What to do about an obstacle, unless that is to pass it.
+    fn ask(&mut self, part: PartId, hit: &Hit) -> Option<Response>;
 
-/// A set of such obstacles. The first few need no allocation.
-#[derive(Default)]
-pub struct ObstacleSet {
-    first: [u64; 16],
-    len: usize,
-    more: BTreeSet<u64>,
-}
-
-impl ObstacleSet {
-    pub fn insert(&mut self, part: PartId) {
-        if self.contains(part) {
-            return;
-        }
-        let key = obstacle(part);
-        if let Some(place) = self.first.get_mut(self.len) {
-            (*place, self.len) = (key, self.len + 1);
-        } else {
-            self.more.insert(key);
-        }
-    }
-
-    pub fn contains(&self, part: PartId) -> bool {
-        let key = obstacle(part);
-        self.first[..self.len].contains(&key) || self.more.contains(&key)
-    }
+    /// Those that are known to block. `None` if all that the filter keeps are.
+    fn blockers(&self) -> Option<&ObstacleSet>;
 }
 
 /// Stands for every edge of a shape.
 const WHOLE: u32 = u32::MAX;
 
+/// A set of shapes, children and cells, which are each answered for. A word holds 64 neighbours, and the first few
+/// words need no allocation.
 #[derive(Default)]
-pub struct Answers {
-    /// ObstacleSet, each with a child, an edge or [`WHOLE`].
+pub struct ObstacleSet {
+    first: [((u32, u32), u64); 8],
+    len: usize,
+    more: BTreeMap<(u32, u32), u64>,
+}
+
+impl ObstacleSet {
+    fn word_and_bit(part: PartId) -> ((u32, u32), u64) {
+        let child = part.child.unwrap_or(WHOLE);
+        ((part.shape, child / 64), 1 << (child % 64))
+    }
+
+    pub fn insert(&mut self, part: PartId) {
+        let (key, bit) = Self::word_and_bit(part);
+        let place =
+            self.first[..self.len].iter().position(|word| word.0 == key).unwrap_or(self.len);
+        match self.first.get_mut(place) {
+            Some(word) => (*word, self.len) = ((key, word.1 | bit), self.len.max(place + 1)),
+            None => *self.more.entry(key).or_default() |= bit,
+        }
+    }
+
+    pub fn contains(&self, part: PartId) -> bool {
+        let (key, bit) = Self::word_and_bit(part);
+        let first = self.first[..self.len].iter().find(|word| word.0 == key).map(|word| &word.1);
+        first.or_else(|| self.more.get(&key)).is_some_and(|word| word & bit != 0)
+    }
+}
+
+/// The user of `move_shape` or a probe, who is asked about each thing only when it is met.
+pub struct Answers<'a> {
+    scene: &'a Scene,
+    respond: &'a mut dyn FnMut(Handle, &Hit) -> Response,
+    /// Slots, each with a child, an edge or [`WHOLE`].
     passed: BTreeSet<(u32, u32)>,
     blockers: ObstacleSet,
 }
 
-/// How much of a shape is still in the way.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Remains {
-    All,
-    /// Once an edge of a polygon is passed its fill cannot block, and the other edges are mere lines.
-    Some,
-    Nothing,
+impl<'a> Answers<'a> {
+    pub fn new(scene: &'a Scene, respond: &'a mut dyn FnMut(Handle, &Hit) -> Response) -> Self {
+        Self { scene, respond, passed: BTreeSet::new(), blockers: ObstacleSet::default() }
+    }
 }
 
-impl Answers {
-    pub const NONE: Self = Self {
-        passed: BTreeSet::new(),
-        blockers: ObstacleSet { first: [0; 16], len: 0, more: BTreeSet::new() },
-    };
-
-    pub fn pass(&mut self, shape: u32) {
-        self.passed.insert((shape, WHOLE));
+impl Rules for Answers<'_> {
+    fn ask(&mut self, part: PartId, hit: &Hit) -> Option<Response> {
+        let passed = match (self.respond)(self.scene.handle(part.shape), hit) {
+            Response::Pass => WHOLE,
+            Response::PassPart => {
+                part.child.unwrap_or(if part.is_numbered { part.edge } else { WHOLE })
+            }
+            response => {
+                self.blockers.insert(part);
+                return Some(response);
+            }
+        };
+        self.passed.insert((part.shape, passed));
+        None
     }
 
-    pub fn pass_part(&mut self, part: PartId) {
-        self.passed.insert((
-            part.shape,
-            part.child.unwrap_or(if part.is_numbered { part.edge } else { WHOLE }),
-        ));
+    fn blockers(&self) -> Option<&ObstacleSet> {
+        Some(&self.blockers)
     }
+}
 
-    pub fn block(&mut self, part: PartId) {
-        self.blockers.insert(part);
-    }
-
-    pub fn blocks(&self, part: PartId) -> bool {
-        self.blockers.contains(part)
-    }
-
-    pub fn has_passed(&self, part: PartId) -> bool {
-        self.passed.contains(&(part.shape, WHOLE))
-            || self.passed.contains(&(part.shape, part.child.unwrap_or(part.edge)))
-    }
-
-    pub fn remains(&self, shape: u32) -> Remains {
+impl Filter for Answers<'_> {
+    fn remains(&self, slot: u32, _: Proxy<'_>, _: Rect) -> Remains {
         if self.passed.is_empty() {
             return Remains::All;
         }
-        match self.passed.range((shape, 0)..=(shape, WHOLE)).next_back() {
+        match self.passed.range((slot, 0)..=(slot, WHOLE)).next_back() {
             None => Remains::All,
             Some((_, WHOLE)) => Remains::Nothing,
             Some(_) => Remains::Some,
         }
+    }
+
+    fn keeps(&self, id: PartId, _: Proxy<'_>, _: Option<Placed<'_>>) -> bool {
+        !self.passed.contains(&(id.shape, id.child.unwrap_or(id.edge)))
+    }
+}
+
+/// Of what some rules keep, only that which is known to block.
+pub struct Known<'a>(pub &'a dyn Rules);
+
+impl Known<'_> {
+    pub fn has(&self, part: PartId) -> bool {
+        self.0.blockers().is_none_or(|blockers| blockers.contains(part))
+    }
+}
+
+impl Filter for Known<'_> {
+    fn remains(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Remains {
+        match (self.0.remains(slot, shape, near), shape) {
+            (Remains::All, Proxy::Union(_)) => Remains::Some,
+            (remains, Proxy::Union(_)) => remains,
+            (remains, _) if self.has(PartId::of(slot)) => remains,
+            _ => Remains::Nothing,
+        }
+    }
+
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+        self.has(id) && self.0.keeps(id, part, outline)
     }
 }

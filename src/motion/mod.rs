@@ -4,36 +4,34 @@
 //! A mover snags when rounding lets it sink a hair into one tile and so run into the side of the
 //! next. The cure is to keep the two concerns apart:
 //!
-//! 1. `travel` follows the motion in `f64`, with the shape unrounded. `leg` says what stands in
-//!    the way, and lets pass whatever is overlapped by no more than the rounding of `f32`, the `slop`.
-//! 2. `depenetrate` then finds the nearest `f32` position at which the rounded shape, tested exactly,
-//!    penetrates no blocker. It also pushes out of an `overlap` at the start.
+//! 1. `travel` follows the motion in `f64`, with the shape unrounded. Each cast lets pass whatever is overlapped by no
+//!    more than the rounding of `f32`.
+//! 2. `rounding` then finds the nearest `f32` position at which the rounded shape, tested exactly, penetrates no blocker.
 //!
-//! Both see the space as one source of parts, `obstacles`, and so meet only its surface. A `character`
-//! puts the same steps together in another way.
+//! Before that, `start` pushes out of an `overlap`. All three see the space as one source of parts, `obstacles`, whose
+//! rings are gathered once in the `surroundings`. A `character` puts the same steps together in another way.
 
 mod answers;
 mod character;
-mod depenetrate;
-mod encounter;
-mod leg;
 mod mover;
 mod obstacles;
 mod overlap;
 mod probe;
 mod response;
-mod slop;
+mod rounding;
+mod start;
+mod surroundings;
 mod travel;
 
 use crate::broad::{Handle, Scene, Space};
 use crate::exact::Path;
 use crate::float::{max, min};
-use crate::query::{Hit, Manifold, Ray, composite};
+use crate::query::composite::penetrates_union;
+use crate::query::{Hit, Manifold, Ray, surface};
 use crate::shape::{AsShape, ShapeRef, point};
 pub use character::{Character, Platform, Surface};
-use encounter::Encounter;
 use glam::Vec2;
-use obstacles::Obstacles;
+use obstacles::{AllBut, Obstacles};
 pub use response::{Moved, Response};
 
 impl<T> Space<T> {
@@ -79,8 +77,8 @@ impl<T> Space<T> {
         mut respond: impl FnMut(Handle, &Hit) -> Response,
     ) -> Moved {
         let start = Moved { position: point(position), velocity: point(velocity), stuck: false };
-        let encounter = &mut Encounter::new(&self.scene, mask, &mut respond);
-        travel::run(&local.as_shape(), start, dt, encounter).unwrap_or(start)
+        travel::run((&self.scene, mask), &local.as_shape(), start, dt, &mut respond)
+            .unwrap_or(start)
     }
 
     /// The shortest move to a free spot, as [`push_out`](crate::push_out) gives it for all the shapes in
@@ -195,7 +193,8 @@ impl<T> Space<T> {
 }
 
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
-    composite::push_out(shape, &Obstacles::all(scene, mask), None, max)
+    let level = Obstacles::new(scene, mask, &AllBut(None));
+    surface::push_out(shape, &level.surface(), &|shape| penetrates_union(shape, &level), None, max)
 }
 
 fn manifolds(
@@ -208,12 +207,12 @@ fn manifolds(
     let Some(own) = shape.outer_rect() else { return };
     let near = || scene.overlapping(own.inflated(min(max(margin, 0.0), f32::MAX)), mask);
     // A body that is in the space itself would hide all that it touches.
-    let itself = near().find(|entry| entry.rect == own).map(|entry| entry.id);
-    let level = Obstacles { except: itself, ..Obstacles::all(scene, mask) };
+    let others = AllBut(near().find(|entry| entry.rect == own).map(|entry| entry.id));
+    let level = Obstacles::new(scene, mask, &others).surface();
     let shapes = &|each: &mut dyn FnMut(u32, &ShapeRef<'_>)| {
         near().for_each(|entry| each(entry.id, &scene.view(entry)))
     };
-    composite::for_each_manifold(shape, shapes, Some(&level), margin, &mut |slot, manifold| {
+    surface::for_each_manifold(shape, shapes, Some(&level), margin, &mut |slot, manifold| {
         visit(scene.handle(slot), manifold)
     });
 }

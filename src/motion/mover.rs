@@ -1,10 +1,9 @@
 //! The moving shape, and the tests of a position for it.
 
 use super::obstacles::Obstacles;
-use super::slop::Slop;
-use crate::float::{min, narrow, sqrt};
-use crate::query::composite::{PartPair, Wall, penetrates_union, search_near};
-use crate::query::convex::Pair;
+use crate::float::{min, narrow, sqrt, taxicab};
+use crate::query::composite::penetrates_union;
+use crate::query::surface::{NARROWEST_WEDGE, Ring, Rings, Slop, Wall};
 use crate::shape::{AsShape, Convex, Kind, Parts, Point, Proxy, ShapeRef};
 use crate::tree::Rect;
 use glam::DVec2;
@@ -48,6 +47,30 @@ impl<'a> Mover<'a> {
         result
     }
 
+    /// Runs `work` on the mover that sets out from a position to go up to `reach`, and on its shift there. A thin
+    /// one sets out as it was rounded, since only that is known to be on its side of a line.
+    pub fn setting_out<T>(
+        self,
+        position: Point,
+        reach: f64,
+        work: &mut dyn FnMut(Mover<'_>, DVec2) -> T,
+    ) -> Option<T> {
+        let (at, mut result) = (position.as_dvec2(), None);
+        if !self.slop.towards(at.abs() + reach).at(at).may_be_thin(0.0) {
+            return Some(work(self, at));
+        }
+        self.if_placed(position, &mut |placed| {
+            result = Some(work(Mover::new(placed, at, self.source), DVec2::ZERO));
+            true
+        });
+        result
+    }
+
+    /// How far rounding alone may push the mover, as it does out of a narrow wedge.
+    pub fn rounding_way(&self, shift: DVec2) -> f64 {
+        NARROWEST_WEDGE * taxicab(self.slop_at(shift).ulps())
+    }
+
     /// The slop for a move that ends at `shift`.
     pub fn slop_at(&self, shift: DVec2) -> Slop {
         self.slop.towards(shift).at(shift)
@@ -87,21 +110,16 @@ impl<'a> Mover<'a> {
         }
         let mut wall = None;
         self.if_placed(position, &mut |placed| {
-            search_near(self.proxy(), shift, &obstacles, reach, &mut |parts| {
-                let (before, axis) = (parts.pair, parts.pair.axis());
-                let place = narrow(before.a.vertices[0].as_dvec2() + shift + by);
-                let (gap, new_gap) =
-                    (before.gap(axis), gap_after(placed, place, parts, axis.normal));
-                let crosses = gap <= reach
-                    && match slop.along(&before, axis.normal) {
-                        (_, true) => gap > before.noise() / 2.0 && new_gap <= 2.0 * before.noise(),
-                        (_, false) => new_gap < -slop.width(&before, axis.normal) / 2.0,
-                    };
-                crosses.then(|| {
-                    let point = before.nearest().1 + axis.normal * f64::from(before.b.radius);
-                    wall = Some(Wall { normal: axis.normal, part: parts.other.id, point });
-                    -1.0
-                })
+            Rings::new(self.hull, &obstacles.surface()).near(shift, reach, &mut |ring| {
+                let before = ring.nearest(shift);
+                let after = (before.length <= reach)
+                    .then(|| gap_after(placed, ring, shift + by, before.normal))?;
+                let crosses = match slop.along(ring, before.normal) {
+                    (_, true) => before.length > ring.noise / 2.0 && after <= 2.0 * ring.noise,
+                    (_, false) => after < -slop.width(ring, before.normal) / 2.0,
+                };
+                wall = crosses.then(|| Wall::of(ring, shift, before.normal));
+                crosses.then_some(-1.0)
             });
             true
         });
@@ -109,27 +127,22 @@ impl<'a> Mover<'a> {
     }
 }
 
-/// The gap along `normal` of a pair of parts once the mover is `placed`, and its own part has a vertex near `place`.
-fn gap_after(placed: Proxy<'_>, place: Point, parts: &PartPair<'_>, normal: DVec2) -> f64 {
-    let (near, mut best) = (Rect::around(&[place]), (f64::INFINITY, f64::INFINITY));
-    let (own, size) = (parts.pair.a, Rect::around(parts.pair.a.vertices));
-    let size = |rect: Rect| (rect.max - rect.min - (size.max - size.min)).abs().element_sum();
-    // A union cannot find a part by its number, so it is the child that is most like it.
-    placed.any_shape(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |child| {
-        if let Proxy::Convex(convex) = child {
-            let off = convex
-                .vertices
-                .iter()
-                .fold(f32::MAX, |off, vertex| min(off, (*vertex - place).abs().element_sum()));
-            let (unlike, after) = (
-                off + size(child.bounds().core) + (convex.radius - own.radius).abs(),
-                Pair::new(convex, parts.pair.b),
-            );
-            if f64::from(unlike) < best.0 {
-                best = (unlike.into(), after.gap(after.along(normal)));
+/// A ring's gap along a normal once the mover is `placed`, which is its `shift` with each vertex rounded.
+fn gap_after(placed: Proxy<'_>, ring: &Ring<'_>, shift: DVec2, normal: DVec2) -> f64 {
+    let mut least = f64::INFINITY;
+    for corner in ring.corners {
+        // A union cannot find a vertex by its number, so it is the one that is nearest to where it would be.
+        let (unrounded, mut nearest) =
+            (corner.own.as_dvec2() + shift, (f64::INFINITY, DVec2::ZERO));
+        let near = Rect::around(&[narrow(unrounded)]);
+        placed.any_shape(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |child| {
+            for vertex in child.vertices().iter().map(|vertex| vertex.as_dvec2()) {
+                let off = taxicab(vertex - unrounded);
+                nearest = if off < nearest.0 { (off, vertex) } else { nearest };
             }
-        }
-        false
-    });
-    best.1
+            false
+        });
+        least = min((nearest.1 - corner.other.as_dvec2()).dot(normal), least);
+    }
+    least - ring.radius
 }

@@ -1,140 +1,142 @@
-//! A space as one source of parts, less what the user has said to pass.
+//! A space as one source of parts, less what a filter leaves out.
 
-use super::answers::{Answers, Remains};
 use crate::broad::Scene;
 use crate::float::sorted;
-use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Placed, Proxy};
+use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Placed, Proxy, ShapeRef, Union};
 use crate::tree::{Branch, Entry, Metric, Rect, Tree, search};
 use glam::Vec2;
+
+/// How much of a shape is in the way.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Remains {
+    All,
+    /// Without one of its edges a polygon's fill cannot block, and the other edges are mere lines.
+    Some,
+    Nothing,
+}
+
+/// Says which obstacles count.
+pub trait Filter {
+    /// The answer need hold only within the box `near`.
+    fn remains(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Remains;
+
+    /// For a child, a cell or an edge of a shape of which only some remains. An edge comes with its outline.
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool;
+}
+
+/// Keeps every shape but that in one slot, if there is one.
+pub struct AllBut(pub Option<u32>);
+
+impl Filter for AllBut {
+    fn remains(&self, slot: u32, _: Proxy<'_>, _: Rect) -> Remains {
+        if self.0 == Some(slot) { Remains::Nothing } else { Remains::All }
+    }
+
+    fn keeps(&self, _: PartId, _: Proxy<'_>, _: Option<Placed<'_>>) -> bool {
+        true
+    }
+}
 
 /// The shapes around a mover, which spare its many queries a walk of the tree each.
 pub struct Nearby {
     /// All whose boxes overlap this are listed.
     region: Rect,
-    entries: [Entry; 24],
+    shapes: [(Rect, u32); 24],
     len: usize,
 }
 
 impl Nearby {
+    const NOWHERE: Rect = Rect { min: Vec2::MAX, max: Vec2::MIN };
     pub const NONE: Self = Self {
-        region: Rect { min: Vec2::MAX, max: Vec2::MIN },
-        entries: [Entry::EMPTY; 24],
+        region: Self::NOWHERE,
+        shapes: [(Rect { min: Vec2::ZERO, max: Vec2::ZERO }, 0); 24],
         len: 0,
     };
 
     /// Lists the shapes in a region, if they are few enough.
-    pub fn gather(&mut self, scene: &Scene, mask: u64, region: Rect) {
+    pub fn list(&mut self, scene: &Scene, mask: u64, region: Rect) {
         (self.region, self.len) = (region, 0);
-        for entry in scene.overlapping(region, mask) {
-            let Some(place) = self.entries.get_mut(self.len) else {
-                return self.region = Self::NONE.region;
+        for Entry { rect, id, .. } in scene.overlapping(region, mask) {
+            let Some(place) = self.shapes.get_mut(self.len) else {
+                return self.region = Self::NOWHERE;
             };
-            (*place, self.len) = (entry, self.len + 1);
+            (*place, self.len) = ((rect, id), self.len + 1);
         }
     }
 
-    fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = &Entry>> {
-        self.region
-            .contains(rect)
-            .then(|| self.entries[..self.len].iter().filter(move |entry| entry.rect.overlaps(rect)))
+    fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = u32>> {
+        let shapes = self.shapes[..self.len].iter().filter(move |shape| shape.0.overlaps(rect));
+        self.region.contains(rect).then(|| shapes.map(|shape| shape.1))
     }
-}
-
-/// Which of the shapes that have not been passed count.
-#[derive(Clone, Copy)]
-pub enum Known {
-    Either,
-    Blockers,
-    Unasked,
-}
-
-/// Says which obstacles count as they come up, so that nothing need be stored.
-pub trait Sieve {
-    fn remains(&self, slot: u32, shape: Proxy<'_>) -> Remains;
-
-    /// For a child, a cell or an edge of a shape of which only some remains. An edge comes with its outline.
-    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool;
 }
 
 #[derive(Clone, Copy)]
 pub struct Obstacles<'a> {
     pub scene: &'a Scene,
     pub mask: u64,
-    pub answers: &'a Answers,
     pub nearby: &'a Nearby,
-    pub known: Known,
-    /// A slot to leave out.
-    pub except: Option<u32>,
-    pub sieve: Option<&'a dyn Sieve>,
+    pub filter: &'a dyn Filter,
+    /// Whether a search of a grid gives its open edges in place of its full cells.
+    pub as_edges: bool,
 }
 
 impl<'a> Obstacles<'a> {
-    /// Every shape in `mask`.
-    pub fn all(scene: &'a Scene, mask: u64) -> Self {
-        static NO_ANSWERS: Answers = Answers::NONE;
-        Self {
-            scene,
-            mask,
-            answers: &NO_ANSWERS,
-            nearby: &Nearby::NONE,
-            known: Known::Either,
-            except: None,
-            sieve: None,
-        }
+    pub fn new(scene: &'a Scene, mask: u64, filter: &'a dyn Filter) -> Self {
+        Self { scene, mask, nearby: &Nearby::NONE, filter, as_edges: false }
     }
-}
 
-impl Obstacles<'_> {
-    fn with_shape<T>(&self, slot: u32, work: impl FnOnce(Proxy<'_>, Remains) -> T) -> Option<T> {
-        let (remains, shape) = (self.answers.remains(slot), self.scene.slot(slot).shape.as_shape());
-        let whole = PartId { shape: slot, ..PartId::default() };
-        if remains == Remains::Nothing
-            || self.except == Some(slot)
-            || !shape.has_children() && !self.is_wanted(whole)
-        {
-            return None;
-        }
+    /// As [`Proxy::surface`].
+    pub fn surface(self) -> Self {
+        Self { as_edges: true, ..self }
+    }
+
+    /// Runs `work` on what remains of a shape near a box. A union comes with only the children that count.
+    pub fn with_shape<T>(
+        &self,
+        slot: u32,
+        near: Rect,
+        work: impl FnOnce(Proxy<'_>, Remains) -> T,
+    ) -> Option<T> {
+        crate::work::count(1);
         let mut corners = Default::default();
-        let shape = shape.proxy(&mut corners)?;
-        let remains = self.sieve.map_or(remains, |sieve| sieve.remains(slot, shape));
-        (remains != Remains::Nothing).then(|| work(shape, remains))
-    }
-
-    /// For a shape of which only some remains.
-    fn has_edge(&self, id: PartId, outline: Placed<'_>) -> bool {
-        !self.answers.has_passed(id)
-            && self.sieve.is_none_or(|sieve| {
-                sieve.keeps(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
+        let shape = self.scene.slot(slot).shape.as_shape().proxy(&mut corners)?;
+        let keep = |number: u32, child: &ShapeRef<'_>| {
+            child.if_proxy(&mut |child| {
+                self.filter.keeps(PartId::of(slot).child(number), child, None)
             })
-    }
-
-    fn is_wanted(&self, id: PartId) -> bool {
-        match self.known {
-            Known::Either => true,
-            Known::Blockers => self.answers.blocks(id),
-            Known::Unasked => !self.answers.blocks(id),
+        };
+        match (shape, self.filter.remains(slot, shape, near)) {
+            (_, Remains::Nothing) => None,
+            (Proxy::Union(union), remains) => {
+                let keep = (remains == Remains::Some).then_some(&keep as _);
+                Some(work(
+                    Proxy::Union(Union { keep, as_edges: self.as_edges, ..union }),
+                    Remains::All,
+                ))
+            }
+            (_, remains) => Some(work(shape, remains)),
         }
     }
 
-    /// The name of a child or cell, if it counts.
-    fn child(&self, shape: u32, number: u32, child: Proxy<'_>, remains: Remains) -> Option<PartId> {
-        let id = PartId { shape, child: Some(number), ..PartId::default() };
-        let is_kept = || {
-            !self.answers.has_passed(id)
-                && self.sieve.is_none_or(|sieve| sieve.keeps(id, child, None))
-        };
-        (self.is_wanted(id) && (remains == Remains::All || is_kept())).then_some(id)
+    fn has_edge(&self, id: PartId, outline: Placed<'_>) -> bool {
+        self.filter.keeps(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
     }
 
-    /// Runs `work` on what [`Self::any_obstacle`] gave under this name, unless it has been passed since.
-    pub fn with_obstacle<T>(&self, id: PartId, work: impl Fn(Proxy<'_>) -> Option<T>) -> Option<T> {
-        self.with_shape(id.shape, |shape, remains| match (shape, id.child) {
+    /// Runs `work` on what [`Self::any_obstacle`] gave under this name, unless it no longer counts.
+    pub fn with_obstacle<T>(
+        &self,
+        id: PartId,
+        near: Rect,
+        work: impl Fn(Proxy<'_>) -> Option<T>,
+    ) -> Option<T> {
+        self.with_shape(id.shape, near, |shape, remains| match (shape, id.child) {
             (Proxy::Union(union), Some(number)) => {
                 let mut result = None;
                 union.children.any_numbered(number, &mut |_, child| {
-                    result = child.proxy(&mut Default::default()).and_then(|child| {
-                        self.child(id.shape, number, child, remains).and_then(|_| work(child))
-                    });
+                    result = child
+                        .proxy(&mut Default::default())
+                        .filter(|_| union.keeps(number, child))
+                        .and_then(&work);
                     result.is_some()
                 });
                 result
@@ -146,31 +148,36 @@ impl Obstacles<'_> {
         })?
     }
 
-    /// Whether `test` holds for something near that is answered for as one: a shape, a child or a cell, or
-    /// an edge of a shape that has lost others.
+    /// Whether `test` holds for a shape near a box, or for an edge of one that has lost others.
+    pub fn any_whole(&self, rect: Rect, test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool) -> bool {
+        let mut test_slot = |slot: u32| {
+            let found = self.with_shape(slot, rect, |shape, remains| match (shape, remains) {
+                (Proxy::Outline(outline), Remains::Some) => outline.edges_near(rect).any(|edge| {
+                    let id = PartId::of(slot).with_edge(Some(edge as usize));
+                    self.has_edge(id, outline) && test(id, Proxy::sharp(&outline.edge(edge)))
+                }),
+                _ => test(PartId::of(slot), shape),
+            });
+            found == Some(true)
+        };
+        match self.nearby.overlapping(rect) {
+            Some(mut slots) => slots.any(test_slot),
+            None => self.scene.overlapping(rect, self.mask).any(|entry| test_slot(entry.id)),
+        }
+    }
+
+    /// The same for each thing that is answered for as one, which takes a union child by child.
     pub fn any_obstacle(
         &self,
         rect: Rect,
         test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
     ) -> bool {
-        let mut test_entry = |entry: Entry| {
-            let whole = PartId { shape: entry.id, ..PartId::default() };
-            let found = self.with_shape(entry.id, |shape, remains| match (shape, remains) {
-                (Proxy::Outline(outline), Remains::Some) => outline.edges_near(rect).any(|edge| {
-                    let id = PartId { edge, is_numbered: true, ..whole };
-                    self.has_edge(id, outline) && test(id, Proxy::sharp(&outline.edge(edge)))
-                }),
-                (Proxy::Union(union), _) => union.any(rect, &mut |number, child| {
-                    self.child(entry.id, number, child, remains).is_some_and(|id| test(id, child))
-                }),
-                _ => test(whole, shape),
-            });
-            found == Some(true)
-        };
-        match self.nearby.overlapping(rect) {
-            Some(mut entries) => entries.any(|&entry| test_entry(entry)),
-            None => self.scene.overlapping(rect, self.mask).any(test_entry),
-        }
+        self.any_whole(rect, &mut |id, shape| match shape {
+            Proxy::Union(union) => {
+                union.any(rect, &mut |number, child| test(id.child(number), child))
+            }
+            _ => test(id, shape),
+        })
     }
 }
 
@@ -187,39 +194,38 @@ impl Parts for Obstacles<'_> {
         mut limit: f32,
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32 {
-        let mut visit = |slot: u32, remains: Remains, item: u32, part: Part<'_>| {
-            let id = PartId { shape: slot, ..part.id };
-            let Some(outline) = part.outline else { return visit(item, Part { id, ..part }) };
-            if remains == Remains::Some && !self.has_edge(id, outline) {
-                return None;
-            }
-            // Single edges and not runs, since each may get an answer of its own.
-            let ends = sorted(outline.edge(id.edge));
-            let outline = part.outline.filter(|_| remains == Remains::All);
-            visit(item, Part { convex: Convex::new(&ends, part.convex.radius), id, outline })
-        };
-        let listed = self.nearby.overlapping(metric.swept(from.rect(), limit));
+        let near = metric.swept(from.rect(), limit);
         let mut search_shape = |slot: u32, limit: f32| {
             let in_shape = |shape: Proxy<'_>, remains| {
-                let Proxy::Union(union) = shape else {
-                    return shape.search(from, metric, limit, &mut |item, part| {
-                        visit(slot, remains, item, part)
-                    });
-                };
-                union.search_children(from.rect(), metric, limit, &mut |number, child, limit| {
-                    let visit = &mut |item, part: Part<'_>| {
-                        visit(slot, Remains::All, item, part.in_child(number))
+                shape.search(from, metric, limit, &mut |item, part| {
+                    let id = PartId { shape: slot, ..part.id };
+                    let Some(outline) = part.outline else {
+                        return visit(item, Part { id, ..part });
                     };
-                    self.child(slot, number, child, remains)
-                        .map_or(limit, |_| child.search(from, metric, limit, visit))
+                    if remains == Remains::Some && !self.has_edge(id, outline) {
+                        return None;
+                    }
+                    // Single edges and not runs, since each may get an answer of its own.
+                    let ends = sorted(outline.edge(id.edge));
+                    let outline = part.outline.filter(|_| remains == Remains::All);
+                    visit(
+                        item,
+                        Part {
+                            convex: Convex::new(&ends, part.convex.radius),
+                            id,
+                            outline,
+                            run: None,
+                        },
+                    )
                 })
             };
-            self.with_shape(slot, in_shape).unwrap_or(limit)
+            self.with_shape(slot, near, in_shape).unwrap_or(limit)
         };
-        if let Some(entries) = listed {
-            return entries.fold(limit, |limit, entry| {
-                if limit < 0.0 { limit } else { search_shape(entry.id, limit) }
-            });
+        if let Some(slots) = self.nearby.overlapping(near) {
+            return slots.fold(
+                limit,
+                |limit, slot| if limit < 0.0 { limit } else { search_shape(slot, limit) },
+            );
         }
         for tree in self.scene.trees().iter().filter_map(|tree| Branch::layers(tree, self.mask)) {
             search(Branch::item(from.rect()), tree, &metric, limit, &mut |_, slot| {
@@ -231,6 +237,6 @@ impl Parts for Obstacles<'_> {
     }
 
     fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        self.any_obstacle(rect, &mut |_, shape| shape.any_shape(rect, test))
+        self.any_whole(rect, &mut |_, shape| shape.any_shape(rect, test))
     }
 }

@@ -1,32 +1,26 @@
 //! What a shape is inside of, and how deep, measured through a face that is open.
 
-use super::answers::obstacle;
+use super::answers::{ObstacleSet, Rules};
+use super::mover::Mover;
 use super::obstacles::Obstacles;
-use crate::float::{heap_sort, max, narrow, positive, ulp};
+use super::response::Response;
+use super::surroundings::Surroundings;
+use crate::float::{heap_sort, max, positive, ulp};
 use crate::query::Hit;
-use crate::query::composite::{
-    Exit, is_in_seam, proxies_intersect, proxies_penetrate, proxy_contact, shallow_way_out,
+use crate::query::composite::{is_in_seam, proxies_intersect, proxies_penetrate};
+use crate::query::convex::Pair;
+use crate::query::surface::{
+    Exit, Gathered, Ring, Wall, is_covered, is_enclosed, proxy_contact, shallow_way_out,
 };
-use crate::query::convex::{Pair, clip};
-use crate::shape::{PartId, Parts, Proxy};
+use crate::shape::{AsShape, PartId, Parts, Point, Proxy};
 use alloc::vec::Vec;
-use glam::DVec2;
 
-/// A face is open if a short line just above it meets nothing else. The line is this many times as long
-/// as it is high, so that it also finds the neighbour beside a corner.
-const SPREAD: f64 = 32.0;
+/// Among more overlaps than this, as in a heap of coins, no more time goes on what their neighbours hide.
+pub const CROWD: usize = 64;
 
-/// Among more overlaps than this, as in a heap of coins, each is measured alone.
-const MAX_NEIGHBOURS: usize = 64;
-
-#[derive(Clone, Copy)]
-pub struct Overlap {
-    pub part: PartId,
-    pub hit: Hit,
-}
-
-/// The shapes or lone edges that a shape penetrates, or whose seam it is in, the deepest first. So a
-/// large trigger is passed before it can seem to cover the floor.
+/// The obstacles that a shape penetrates, or whose seam it is in, the deepest first. So a large trigger is passed before
+/// it can seem to cover the floor.
+#[derive(Default)]
 pub struct Overlaps {
     /// The depth, and which.
     few: [(f32, PartId); 8],
@@ -35,129 +29,168 @@ pub struct Overlaps {
 }
 
 impl Overlaps {
-    /// Only those for which `is_wanted` holds are listed.
-    pub fn of(
-        shape: Proxy<'_>,
-        obstacles: Obstacles<'_>,
-        is_wanted: &dyn Fn(PartId) -> bool,
-    ) -> Self {
-        let mut overlaps = Self { few: Default::default(), len: 0, all: Vec::new() };
+    /// Those that are `known` to block are left out. With no such list, all block, and a grid is listed as one.
+    pub fn of(shape: Proxy<'_>, obstacles: Obstacles<'_>, known: Option<&ObstacleSet>) -> Self {
+        let mut overlaps = Self::default();
         let add_where = |overlaps: &mut Self, meets: fn(Proxy<'_>, Proxy<'_>) -> bool| {
-            obstacles.any_obstacle(shape.bounds().rect(), &mut |id, other| {
-                if is_wanted(id) && meets(shape, other) {
-                    overlaps.push(id);
+            let rect = shape.bounds().rect();
+            let mut add = |id: PartId, other: Proxy<'_>, is_cell: bool| {
+                if !known.is_some_and(|known| known.contains(id)) && meets(shape, other) {
+                    let pair = shape.small().zip(other.small()).filter(|_| !is_cell);
+                    let pair = pair.map(|(own, other)| Pair::new(own, other));
+                    overlaps
+                        .push((pair.map_or(f32::MAX, |pair| -pair.gap(pair.axis()) as f32), id));
                 }
                 false
+            };
+            obstacles.any_whole(rect, &mut |id, other| match other {
+                Proxy::Union(union) if known.is_some() || !union.children.are_cells() => {
+                    let are_cells = union.children.are_cells();
+                    union.any(rect, &mut |number, child| add(id.child(number), child, are_cells))
+                }
+                _ => add(id, other, false),
             });
         };
         add_where(&mut overlaps, proxies_penetrate);
         if overlaps.len == 0 && is_in_seam(shape, &obstacles) {
             add_where(&mut overlaps, proxies_intersect);
         }
-        let list = if overlaps.all.is_empty() {
-            &mut overlaps.few[..overlaps.len]
-        } else {
-            &mut overlaps.all
-        };
-        if list.len() > 1 {
-            for (depth, id) in &mut *list {
-                let convex_depth = |other: Proxy<'_>| {
-                    let pair = Pair::new(shape.small()?, other.small()?);
-                    Some(-pair.gap(pair.axis()) as f32)
-                };
-                *depth = obstacles.with_obstacle(*id, convex_depth).unwrap_or(f32::MAX);
-            }
-            heap_sort(list, |a, b| (b.0, a.1) < (a.0, b.1));
+        let list = overlaps.few.get_mut(..overlaps.len).unwrap_or(&mut overlaps.all);
+        let is_before = |a: &(f32, PartId), b: &(f32, PartId)| (b.0, a.1) < (a.0, b.1);
+        if !list.is_sorted_by(is_before) {
+            heap_sort(list, is_before);
         }
         overlaps
     }
 
-    fn push(&mut self, id: PartId) {
+    fn push(&mut self, overlap: (f32, PartId)) {
         if self.len == self.few.len() {
             self.all.extend(self.few);
         }
         match self.few.get_mut(self.len) {
-            Some(place) => *place = (0.0, id),
-            None => self.all.push((0.0, id)),
+            Some(place) => *place = overlap,
+            None => self.all.push(overlap),
         }
         self.len += 1;
     }
 
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Measures one of them against what is still in the way. `None` if it has been passed since.
-    pub fn measure(
-        &self,
-        index: usize,
-        shape: Proxy<'_>,
-        obstacles: Obstacles<'_>,
-    ) -> Option<Overlap> {
-        let id = self.all.get(index).or(self.few.get(index))?.1;
-        obstacles.with_obstacle(id, |other| {
-            // A tile in several pieces is measured by one that is met.
-            id.child.is_none_or(|_| proxies_intersect(shape, other)).then_some(())?;
-            let is_crowded = self.len - index > MAX_NEIGHBOURS;
-            let open =
-                (!is_crowded).then(|| through_open_face(shape, id, other, obstacles)).flatten();
-            open.or_else(|| {
-                let contact = proxy_contact(shape, other)?;
-                let part = id.with_edge(contact.edge);
-                let hit = Hit {
-                    t: 0.0,
-                    point: contact.points()[0],
-                    normal: contact.normal,
-                    depth: positive(contact.depth.into()),
-                    edge: part.edge_number(),
-                    part: part.child_number(),
-                };
-                Some(Overlap { part, hit })
-            })
-        })
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = PartId> {
+        self.few.get(..self.len).unwrap_or(&self.all).iter().map(|overlap| overlap.1)
     }
 }
 
-fn through_open_face(
+/// An obstacle, with any edge of it that is met, and the hit on it.
+pub type Overlap = (PartId, Hit);
+
+/// Measures an obstacle against what is still in the way. `None` if it has been passed since it was listed.
+pub fn measure(
     shape: Proxy<'_>,
     id: PartId,
+    obstacles: Obstacles<'_>,
+    is_crowded: bool,
+) -> Option<Overlap> {
+    obstacles.with_obstacle(id, shape.bounds().rect(), |other| {
+        let is_hidden =
+            is_crowded || other.small().is_some_and(|other| is_enclosed(other, &obstacles));
+        let open = (!is_hidden).then(|| through_open_face(shape, other, obstacles)).flatten();
+        let (edge, hit) = open.or_else(|| {
+            let contact = proxy_contact(shape, other)?;
+            let hit = Hit::new(0.0, contact.points()[0], contact.normal);
+            Some((contact.edge, Hit { depth: positive(contact.depth.into()), ..hit }))
+        })?;
+        let part = if id.is_numbered { id } else { id.with_edge(edge) };
+        Some((part, hit.on(part)))
+    })
+}
+
+/// The edge of the nearest face of `other` that no obstacle covers, and the hit on it.
+fn through_open_face(
+    shape: Proxy<'_>,
     other: Proxy<'_>,
     obstacles: Obstacles<'_>,
-) -> Option<Overlap> {
-    let (mut touched, mut face) = (DVec2::ZERO, DVec2::ZERO);
-    let is_open = &mut |exit: &Exit, pair: Pair<'_>| {
-        let (pair, rounding) =
-            (pair.shifted(exit.offset), ulp(shape.bounds().extent(exit.offset).max_element()));
+) -> Option<(Option<usize>, Hit)> {
+    let mut open = None;
+    let is_open = &mut |exit: &Exit, ring: &Ring<'_>| {
+        let rounding = ulp(shape.bounds().extent(exit.offset).max_element());
         // A round corner that is within rounding of a flat face counts as that.
-        let flat = (!exit.is_flat)
-            .then(|| pair.faces().find(|&face| pair.gap(face) >= -rounding))
-            .flatten();
-        let normal = flat.map_or(exit.normals[0], |face| face.normal);
-        let [(first, _), (last, _)] = clip::span(pair, normal);
-        let middle = (first + last) / 2.0;
-        let height = 4.0 * max(rounding, ulp(middle.abs().max_element()));
-        let line =
-            [SPREAD, -SPREAD].map(|side| narrow(middle + (normal + normal.perp() * side) * height));
-        let line = Proxy::sharp(&line);
-        let is_covered = obstacles.any_obstacle(line.bounds().core, &mut |neighbour, cover| {
-            obstacle(neighbour) != obstacle(id) && proxies_intersect(line, cover)
-        });
-        if !is_covered {
-            (touched, face) = (middle, normal);
+        let (flat, _) = ring.face_of(exit.offset);
+        let normal =
+            if !exit.is_flat && flat.length >= -rounding { flat.normal } else { exit.normals[0] };
+        let wall = Wall::of(ring, exit.offset, normal);
+        let slop = 2.0 * max(rounding, ulp(wall.point.abs().max_element()));
+        let is_open = !is_covered(&obstacles, wall.point, normal, slop);
+        open = if is_open { Some(wall) } else { open };
+        is_open
+    };
+    let exit = shallow_way_out(shape, other, &mut Gathered::default(), is_open).ok()?;
+    let wall = open?;
+    Some((
+        wall.part.edge_number(),
+        Hit { depth: positive(wall.normal.dot(exit.offset)), ..wall.hit(0.0) },
+    ))
+}
+
+/// Asks about every obstacle that a shape is in and that is not known to block, and reports those that block. `describe` makes
+/// the user's hit from the overlap's. Returns how many there were.
+pub fn ask_about_overlaps(
+    shape: Proxy<'_>,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
+    describe: &dyn Fn(Hit) -> Hit,
+    report: &mut dyn FnMut(&Overlap, Response),
+) -> usize {
+    let (rect, mut count) = (shape.bounds().rect(), 0);
+    loop {
+        let overlaps = Overlaps::of(shape, around.obstacles(rules), rules.blockers());
+        // A grid is one shape, so its cells share the hit on that.
+        let (mut on_grid, mut has_passed, mut has_passed_an_edge) = (None::<Overlap>, false, false);
+        for (left, id) in (1..=overlaps.iter().len()).rev().zip(overlaps.iter()) {
+            let (obstacles, whole) = (around.obstacles(rules), PartId::of(id.shape));
+            let overlap = if obstacles.scene.slot(id.shape).shape.as_shape().has_cells() {
+                on_grid = on_grid
+                    .filter(|grid| grid.0.shape == id.shape)
+                    .or_else(|| measure(shape, whole, obstacles, false));
+                let counts =
+                    !has_passed || obstacles.with_obstacle(id, rect, |_| Some(())).is_some();
+                on_grid.filter(|_| counts).map(|(_, hit)| (id, hit.on(id)))
+            } else {
+                measure(shape, id, obstacles, left > CROWD)
+            };
+            let Some(overlap @ (part, hit)) = overlap else { continue };
+            count += 1;
+            match around.ask(rules, part, &describe(hit)) {
+                Some(response) => report(&overlap, response),
+                None => {
+                    has_passed = true;
+                    has_passed_an_edge |= part.is_numbered && part.child.is_none();
+                    on_grid = on_grid.filter(|_| left > CROWD);
+                }
+            }
         }
-        !is_covered
-    };
-    let exit = shallow_way_out(shape, DVec2::ZERO, other, is_open).ok()?;
-    let part =
-        if id.is_numbered { id } else { PartId { shape: id.shape, child: id.child, ..exit.part } };
-    let depth = positive(face.dot(exit.offset));
-    let hit = Hit {
-        t: 0.0,
-        point: narrow(touched),
-        normal: face.as_vec2(),
-        depth,
-        edge: part.edge_number(),
-        part: part.child_number(),
-    };
-    Some(Overlap { part, hit })
+        // The other edges of that shape are now obstacles of their own.
+        if !has_passed_an_edge {
+            return count;
+        }
+    }
+}
+
+/// Asks about what the mover would be in at a position. Returns whether any of that blocks.
+pub fn ask_at(
+    mover: Mover<'_>,
+    position: Point,
+    t: f32,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
+) -> bool {
+    let mut blocks = false;
+    mover.if_placed(position, &mut |placed| {
+        ask_about_overlaps(
+            placed,
+            around,
+            rules,
+            &|hit| Hit { t, depth: 0.0, ..hit },
+            &mut |_, _| blocks = true,
+        ) > 0
+    });
+    blocks
 }

@@ -1,17 +1,18 @@
 //! Finds the first thing that would block a shape or a ray.
 
-use super::depenetrate::{ask_about_overlaps, nearest_free};
-use super::encounter::Encounter;
-use super::leg::{Block, Leg};
+use super::answers::{Answers, Known};
 use super::mover::Mover;
 use super::obstacles::Obstacles;
+use super::overlap::ask_about_overlaps;
 use super::response::Response;
-use super::slop::Slop;
+use super::rounding::way_out;
+use super::surroundings::Surroundings;
 use crate::broad::{Handle, Scene};
 use crate::exact::Path;
-use crate::float::{max, min, pow2, unit};
+use crate::float::{max, min, narrow, pow2, unit};
 use crate::query::Hit;
-use crate::query::composite::{Limits, MAX_PAIRS, WayOut, penetrates_union, round_exit};
+use crate::query::composite::penetrates_union;
+use crate::query::surface::{Block, Cast, Gathered, Limits, MAX_PAIRS, Slop, WayOut};
 use crate::shape::{AsShape, Parts, Point, Proxy, Shape, ShapeRef};
 use core::cell::Cell;
 use glam::DVec2;
@@ -53,42 +54,46 @@ pub fn run(
             Response::PassPart
         }
     };
-    let mut encounter = Encounter::new(scene, mask, respond);
-    ask_about_overlaps(proxy, &mut encounter, &|hit| hit, &mut |_, _| {});
+    let gathered = &mut Gathered::default();
+    let (around, rules) =
+        (&mut Surroundings::new(scene, mask, gathered), &mut Answers::new(scene, respond));
+    ask_about_overlaps(proxy, around, rules, &|hit| hit, &mut |_, _| {});
     if found.get().is_some() || path.direction() == DVec2::ZERO || path.max_t == 0.0 {
         return found.get();
     }
 
     // An overlap within e is rounding, so the probe sets out from the surface.
     let from = if lift.get() > 0.0 {
-        lifted(shape.before_translation(proxy), proxy, lift.get(), encounter.blockers())
+        lifted(shape.before_translation(proxy), proxy, lift.get(), around.obstacles(&Known(rules)))
     } else {
         DVec2::ZERO
     };
     let describe = |block: &Block, obstacles: Obstacles<'_>| {
-        let hit = block.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
+        let hit = block.wall.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
         if is_ray {
             Hit { point: clear_point(proxy, block.at, path, obstacles), ..hit }
         } else {
             hit
         }
     };
-    encounter.follow(
-        &mut Leg::new(proxy, Slop::new(proxy, from), from, path.direction(), path.max_t.into()),
-        &describe,
-    );
+    let cast = &mut Cast::new(Slop::new(proxy, from), from, path.direction(), path.max_t.into());
+    around.follow(proxy, cast, rules, &describe);
     found.get()
 }
 
 /// The way out of overlaps of up to `depth`, or zero if there is none.
 fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<'_>) -> DVec2 {
     let limits = Limits { distance: 4.0 * depth, pairs: MAX_PAIRS };
-    let exit = WayOut::new(shape, DVec2::ZERO, &obstacles).find(limits, &mut |exit, _| {
-        let is_free = &mut |offset| {
-            source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
-        };
-        round_exit(shape.bounds(), DVec2::ZERO, exit, is_free).is_some()
-    });
+    let exit = WayOut::new(shape, DVec2::ZERO, &obstacles.surface()).find(
+        &mut Gathered::default(),
+        limits,
+        &mut |exit, _| {
+            let is_free = &mut |offset| {
+                source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
+            };
+            exit.rounded(shape.bounds(), DVec2::ZERO, is_free).is_some()
+        },
+    );
     exit.map_or(DVec2::ZERO, |exit| exit.offset)
 }
 
@@ -101,9 +106,14 @@ fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles
     while back < length {
         let at = shift - unit(path.direction()) * back;
         let step = mover.slop_at(at).ulps().max_element();
-        let keeps_its_side =
-            |point: Point, obstacles: Obstacles<'_>| mover.keeps_its_side(at, point, obstacles);
-        if let Some(point) = nearest_free(mover, at, 4.0 * step, obstacles, &keeps_its_side, None) {
+        let is_sound = |point: Point| {
+            mover.is_free(point, obstacles) && mover.keeps_its_side(at, point, obstacles)
+        };
+        let nearest = Some(narrow(mover.base + at)).filter(|&point| is_sound(point));
+        let gathered = &mut Gathered::default();
+        if let Some(point) =
+            nearest.or_else(|| way_out(mover, at, 4.0 * step, obstacles, gathered, &is_sound, None))
+        {
             return point;
         }
         back = max(2.0 * back, step);

@@ -1,15 +1,18 @@
 //! Follows a move from hit to hit, and lands it on an `f32` position.
 
-use super::depenetrate::{self, Start, round_position};
-use super::encounter::Encounter;
-use super::leg::Leg;
+use super::answers::{Answers, ObstacleSet, Rules};
 use super::mover::Mover;
-use super::overlap::Overlaps;
+use super::obstacles::Obstacles;
+use super::overlap::{Overlaps, measure};
 use super::response::{Moved, Response};
+use super::rounding::round_position;
+use super::start::{Start, start};
+use super::surroundings::{Surroundings, sliding_region};
+use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit};
 use crate::query::Hit;
-use crate::query::composite::Tolerance;
-use crate::shape::{Parts, Point, ShapeRef, mass};
+use crate::query::surface::{Block, Cast, Gathered};
+use crate::shape::{Parts, Point, ShapeRef};
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -25,81 +28,66 @@ const STOPPED: f64 = pow2(-16);
 /// Far less than this is no motion in any `f32`, and its square would underflow.
 const LEAST_STEP: f64 = pow2(-200);
 
-/// Halvings that take any leg down to a float step.
+/// Halvings that take any cast down to a float step.
 const BISECTIONS: usize = 26;
 
 /// Where the unrounded motion ended.
 struct Course {
     end: DVec2,
     velocity: DVec2,
-    /// The start of the last leg that went anywhere.
+    /// The start of the last cast that went anywhere.
     last_turn: DVec2,
     bounced: bool,
 }
 
 /// `None` for invalid input.
 pub fn run(
+    (scene, mask): (&Scene, u64),
     shape: &ShapeRef<'_>,
-    start: Moved,
+    given: Moved,
     dt: f32,
-    encounter: &mut Encounter<'_>,
+    respond: &mut dyn FnMut(Handle, &Hit) -> Response,
 ) -> Option<Moved> {
-    if !(start.position.is_finite() && start.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt))
+    if !(given.position.is_finite() && given.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt))
     {
         return None;
     }
+    let (dt, mut wanted) = (f64::from(dt), given.velocity.as_dvec2());
+    let (from, to) = (given.position.as_dvec2(), given.position.as_dvec2() + wanted * dt);
     if shape.is_empty() && shape.is_valid() {
-        let end = start.position.as_dvec2() + start.velocity.as_dvec2() * f64::from(dt);
-        return Some(Moved { position: narrow(end), ..start });
+        return Some(Moved { position: narrow(to), ..given });
     }
+    let gathered = &mut Gathered::default();
+    let (around, rules) =
+        (&mut Surroundings::new(scene, mask, gathered), &mut Answers::new(scene, respond));
     Mover::with(shape, &mut |mover| {
-        let mut wanted = start.velocity.as_dvec2();
-        let (bounds, step) = (mover.proxy().bounds(), wanted * f64::from(dt));
-        let (from, to) = (start.position.as_dvec2(), start.position.as_dvec2() + step);
-        let region = encounter.focus(bounds, from, step.length());
-        let way = Rect::around(&[narrow(from), narrow(to)]);
-        let swept = Rect { min: bounds.core.min + way.min, max: bounds.core.max + way.max };
-        if region.extent().max_element() < f32::MAX {
-            // Most moves are through open air.
-            let rounding = 2.0 * mover.slop_at(to).most().max(mover.slop_at(from).most());
-            if !encounter
-                .obstacles()
-                .any_obstacle(swept.inflated(bounds.radius + rounding as f32), &mut |_, _| true)
-            {
-                return Some(Moved { position: narrow(to), ..start });
-            }
+        let (bounds, way) = (mover.proxy().bounds(), Rect::around(&[narrow(from), narrow(to)]));
+        around.focus(bounds, from, wanted.length() * dt);
+        // Most moves are through open air.
+        let rounding = 2.0 * mover.slop_at(to).most.max(mover.slop_at(from).most);
+        let swept = Rect { min: bounds.core.min + way.min, max: bounds.core.max + way.max }
+            .inflated(bounds.radius + rounding as f32);
+        if swept.extent().max_element() < f32::MAX
+            && !around.obstacles(rules).any_shape(swept, &mut |_| true)
+        {
+            return Some(Moved { position: narrow(to), ..given });
         }
-        let (mut sticks, center) = (false, || mass::center_of(mover.proxy()));
-        let from = match depenetrate::start(
-            mover,
-            start.position,
-            &center,
-            encounter,
-            &mut |hit, response| {
-                sticks |= response == Response::Stick;
-                if let Response::BounceOff { .. } = response {
-                    wanted = bounce(wanted, hit.normal.as_dvec2(), response).unwrap_or(wanted);
-                }
-            },
-        ) {
+        let mut sticks = false;
+        let overlapped = &mut |hit: &Hit, response| {
+            sticks |= response == Response::Stick;
+            if let Response::BounceOff { .. } = response {
+                wanted = bounce(wanted, hit.normal.as_dvec2(), response).unwrap_or(wanted);
+            }
+        };
+        let position = match start(mover, given.position, around, rules, overlapped) {
             Start::Free(position) => position,
-            Start::Stuck => return Some(Moved { velocity: Point::ZERO, stuck: true, ..start }),
+            Start::Stuck => return Some(Moved { velocity: Point::ZERO, stuck: true, ..given }),
             Start::Invalid => return None,
         };
-        let (wanted, at) = (if sticks { DVec2::ZERO } else { wanted }, from.as_dvec2());
-
-        let horizon = at.abs() + taxicab(wanted) * f64::from(dt);
-        if !mover.slop.towards(horizon).at(at).may_be_thin(0.0) {
-            return Some(travel(mover, at, wanted, dt.into(), encounter));
-        }
-        // A thin mover sets out as it was rounded, since only that is known to be on its side of a line.
-        let mut moved = None;
-        mover.if_placed(from, &mut |placed| {
-            let mover = Mover::new(placed, at, mover.source);
-            moved = Some(travel(mover, DVec2::ZERO, wanted, dt.into(), encounter));
-            true
-        });
-        moved
+        let wanted = if sticks { DVec2::ZERO } else { wanted };
+        mover.setting_out(position, taxicab(wanted) * dt, &mut |mover, at| {
+            travel(mover, at, wanted, dt, around, rules)
+        })
     })
 }
 
@@ -108,14 +96,18 @@ fn travel(
     start: DVec2,
     wanted: DVec2,
     dt: f64,
-    encounter: &mut Encounter<'_>,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
 ) -> Moved {
-    let (from, course) = (narrow(mover.base + start), follow(mover, start, wanted, dt, encounter));
+    let region = sliding_region(start, wanted * dt, 16.0 * mover.slop_at(start).most);
+    around.gather(mover.proxy(), region, rules);
+    let (from, course) =
+        (narrow(mover.base + start), follow(mover, start, wanted, dt, around, rules));
     let (mut position, mut velocity) = (from, course.velocity);
     if course.end != start {
-        position = round_position(mover, course.end, encounter).unwrap_or_else(|| {
+        position = round_position(mover, course.end, around, rules).unwrap_or_else(|| {
             velocity = DVec2::ZERO;
-            back_off(mover, &course, encounter).unwrap_or(from)
+            back_off(mover, &course, around, rules).unwrap_or(from)
         });
     }
     // At rest in a corner, only a step forwards is taken, so rounding cannot rock the mover.
@@ -147,7 +139,8 @@ fn follow(
     from: DVec2,
     mut wanted: DVec2,
     dt: f64,
-    encounter: &mut Encounter<'_>,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
 ) -> Course {
     let mut course = Course { end: from, velocity: wanted, last_turn: from, bounced: false };
     // The velocity of the motion. It is less than the mover's behind a wall that is itself moving away.
@@ -159,15 +152,17 @@ fn follow(
         if taxicab(step) < LEAST_STEP {
             break;
         }
-        let mut leg = Leg::new(mover.proxy(), mover.slop, start, step, 1.0);
-        let met = encounter
-            .follow(&mut leg, &|block, _| block.hit((1.0 - time_left * (1.0 - block.t)) as f32));
-        course.end = met.map_or_else(|| end_of(&leg, encounter), |met| met.0.at);
+        let mut cast = Cast::new(mover.slop, start, step, 1.0);
+        let describe = |block: &Block, _: Obstacles<'_>| {
+            block.wall.hit((1.0 - time_left * (1.0 - block.t)) as f32)
+        };
+        let met = around.follow(mover.proxy(), &mut cast, rules, &describe);
+        course.end = met.map_or_else(|| end_of(mover, &cast, around, rules), |met| met.0.at);
         let rounding = taxicab(mover.slop_at(course.end).ulps());
         if taxicab(course.end - start) > rounding {
             course.last_turn = start;
         }
-        let Some((block, _, response)) = met else { break };
+        let Some((block, response)) = met else { break };
         let normal = block.wall.normal;
         time_left *= 1.0 - block.t;
 
@@ -191,32 +186,43 @@ fn follow(
     course
 }
 
-/// Where a free leg ends: on its path, unless something keeps it in a lane, which is then a hit.
-fn end_of(leg: &Leg<'_>, encounter: &mut Encounter<'_>) -> DVec2 {
-    let hit = leg
-        .step_back()
-        .and_then(|mut step| encounter.follow(&mut step, &|block, _| block.hit(1.0)));
-    if hit.is_none() { leg.end_of_path() } else { leg.end() }
+/// Where a free cast ends: on its path, unless something keeps it aside, which is then a hit.
+fn end_of(
+    mover: Mover<'_>,
+    cast: &Cast,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
+) -> DVec2 {
+    let hit = cast.step_back().and_then(|mut step| {
+        around.follow(mover.proxy(), &mut step, rules, &|block, _| block.wall.hit(1.0))
+    });
+    if hit.is_none() { cast.end_of_path() } else { cast.end() }
 }
 
-/// The mover has slid into a gap that no `f32` position fits. Finds how far along the last leg it does
+/// The mover has slid into a gap that no `f32` position fits. Finds how far along the last cast it does
 /// fit, and reports the gap's mouth as a hit.
-fn back_off(mover: Mover<'_>, course: &Course, encounter: &mut Encounter<'_>) -> Option<Point> {
+fn back_off(
+    mover: Mover<'_>,
+    course: &Course,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
+) -> Option<Point> {
     let (mut fits, mut jams) = (course.last_turn, course.end);
-    let mut position = round_position(mover, fits, encounter)?;
+    let mut position = round_position(mover, fits, around, rules)?;
     for _ in 0..BISECTIONS {
         let middle = (fits + jams) / 2.0;
-        match round_position(mover, middle, encounter) {
+        match round_position(mover, middle, around, rules) {
             Some(rounded) => (fits, position) = (middle, rounded),
             None => jams = middle,
         }
     }
     mover.if_placed(narrow(mover.base + jams), &mut |placed| {
-        let obstacles = encounter.obstacles();
-        let overlap = Overlaps::of(placed, obstacles, &|_| true).measure(0, placed, obstacles);
-        if let Some(overlap) = overlap.filter(|_| course.end != course.last_turn) {
+        let obstacles = around.obstacles(rules);
+        let deepest = Overlaps::of(placed, obstacles, Some(&ObstacleSet::default())).iter().next();
+        let overlap = deepest.and_then(|id| measure(placed, id, obstacles, false));
+        if let Some((part, hit)) = overlap.filter(|_| course.end != course.last_turn) {
             let normal = unit(course.last_turn - course.end).as_vec2();
-            encounter.ask(overlap.part, &Hit { t: 1.0, normal, depth: 0.0, ..overlap.hit });
+            around.ask(rules, part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });
         }
         true
     });

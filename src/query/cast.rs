@@ -1,5 +1,5 @@
-use super::composite::first_impact;
 use super::fast::{self, FastCast};
+use super::surface::first_impact;
 use super::{Hit, Ray, contact};
 use crate::exact::{Path, out_of_line};
 use crate::shape::{AsShape, Kind, ShapeRef, point, with_proxies};

@@ -1,8 +1,8 @@
-use super::composite::{convex_contact, proxy_contact};
+use super::composite::large;
 use super::convex::Pair;
-use super::intersects::any_child;
-use super::{Contact, fast, intersects};
-use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, SmallHull, small_pair, with_proxies};
+use super::surface::proxy_contact;
+use super::{Contact, fast};
+use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_proxies};
 
 /// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
 ///
@@ -66,7 +66,7 @@ fn in_doubt(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
     let (axis, margin) = (pair.axis(), pair.size() * fast::AXIS_MARGIN);
     match pair.gap(axis) {
         gap if gap > margin => None,
-        gap if gap < -margin => Some(convex_contact(pair, axis)),
+        gap if gap < -margin => Some(large::contact(pair, axis)),
         _ => proxy_contact(Proxy::Convex(*a), Proxy::Convex(*b)),
     }
 }
@@ -81,45 +81,5 @@ fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
             None => {}
         }
     }
-    if b.has_children()
-        && let Some(contact) = with_one_child(a, b)
-    {
-        return contact;
-    }
     with_proxies(a, b, proxy_contact)?
-}
-
-/// The answer where a small convex shape touches no child of a union, or where leaving the deepest child leaves
-/// them all. No way out is shorter than that.
-#[inline(never)]
-fn with_one_child(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Option<Contact>> {
-    let (mut corners, mut deepest) = (Default::default(), None::<Contact>);
-    let mut extent = a.bounds()?.rect().extent();
-    let own = a.small(&mut corners).filter(Convex::is_valid)?;
-    let is_unclear = any_child(b, a, &mut |number, child| {
-        let overlap = fast::any_overlap(a, child);
-        if overlap == Some(true)
-            && let Some(found) = contact(a, child)
-                .filter(|found| deepest.is_none_or(|best| found.depth > best.depth))
-        {
-            deepest = Some(Contact { part: Some(number as usize), ..found });
-            extent = child.outer_rect().map_or(extent, |rect| extent.max(rect.extent()));
-        }
-        overlap.is_none()
-    });
-    let Some(found) = (!is_unclear).then_some(deepest)? else { return Some(None) };
-    // Grown by the rounding of the depth and of the move, so that a flush neighbour is surely met and gets its say.
-    let rounding = 8.0 * f32::EPSILON * (extent.max_element() + found.depth);
-    let moved =
-        SmallHull::of(own.vertices.iter().map(|&vertex| vertex + found.normal * found.depth));
-    let (moved, mut met) = (moved.view(own.radius + rounding), 0);
-    any_child(b, &moved, &mut |number, child| {
-        met += if Some(number as usize) == found.part {
-            1
-        } else {
-            2 * u32::from(intersects(&moved, child))
-        };
-        met > 1
-    });
-    (met <= 1 && found.depth > 2.0 * rounding).then_some(Some(found))
 }

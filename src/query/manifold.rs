@@ -1,4 +1,4 @@
-use super::composite::for_each_manifold;
+use super::surface::for_each_manifold;
 use crate::shape::{AsShape, Point, ShapeRef};
 use glam::Vec2;
 

@@ -1,11 +1,12 @@
 //! Questions about one pair of shapes.
 //!
-//! The files named after the questions hold the docs and the dispatch. The work is done in three
+//! The files named after the questions hold the docs and the dispatch. The work is done in four
 //! tiers, each of which uses only those below it:
 //!
 //! | Tier | Knows |
 //! |---|---|
-//! | `composite` | many parts: traversal, the even-odd fill, crossings, hidden faces, the way out |
+//! | `surface` | many parts as one surface: rings, the cast, hidden faces, the way out |
+//! | `composite` | many parts, exactly: traversal, the even-odd fill, crossings, seams |
 //! | `fast` | `f32` and closed forms, which give a sure answer or "unsure" |
 //! | `convex` | one convex pair in general: exact overlap, separation, closest points, clipping, advancement |
 //!
@@ -45,6 +46,7 @@ mod penetrates;
 mod push_out;
 mod ray;
 mod results;
+pub mod surface;
 mod turning;
 
 pub use cast::{cast, raycast, sweep};

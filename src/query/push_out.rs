@@ -1,5 +1,6 @@
-use super::composite;
-use crate::shape::{AsShape, ShapeRef};
+use super::composite::proxies_penetrate;
+use super::surface;
+use crate::shape::{AsShape, Proxy, ShapeRef};
 use glam::Vec2;
 
 /// The shortest move that frees `a` from `b`: for `a.translated(push)` and `b`,
@@ -30,7 +31,10 @@ pub fn push_out(a: &impl AsShape, b: &impl AsShape, max: f32) -> Option<Vec2> {
 #[inline(never)]
 fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Vec2> {
     match b.valid_proxy(&mut Default::default()) {
-        Some(b) => composite::push_out(a, &b, Some(b), max),
+        Some(b) => {
+            let convex = if let Proxy::Convex(convex) = b { Some(convex) } else { None };
+            surface::push_out(a, &b.surface(), &|a| proxies_penetrate(a, b), convex, max)
+        }
         None => Some(Vec2::ZERO),
     }
 }

@@ -178,6 +178,7 @@ impl Family {
 
     #[inline]
     fn with_child<T>(&self, id: u32, offset: Point, work: impl FnOnce(&ShapeRef<'_>) -> T) -> T {
+        crate::work::count(1);
         let child = self.children[id as usize].as_shape();
         if offset == Point::ZERO {
             return work(&child);
@@ -223,16 +224,32 @@ impl Children for Family {
         test(number, &self.children[number as usize].as_shape())
     }
 
+    fn are_cells(&self) -> bool {
+        false
+    }
+
     fn search(
         &self,
         view: Union<'_>,
         from: Rect,
         metric: &Metric,
-        limit: f32,
+        mut limit: f32,
         visit: Visit<'_>,
     ) -> f32 {
-        let visit = &mut |_, id| self.with_child(id, view.offset, |child| visit(id, child));
-        search(Branch::item(from), Branch::whole(&self.tree, self.rect()), metric, limit, visit)
+        search(
+            Branch::item(from),
+            Branch::whole(&self.tree, self.rect()),
+            metric,
+            limit,
+            &mut |_, id| {
+                self.with_child(id, view.offset, |child| {
+                    if view.keeps(id, child) {
+                        limit = visit(id, child, None);
+                    }
+                    limit
+                })
+            },
+        )
     }
 }
 

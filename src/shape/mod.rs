@@ -45,6 +45,6 @@ pub use pose::Pose;
 pub use segment::Segment;
 pub use triangle::Triangle;
 pub use view::{
-    AsShape, Bounds, Convex, Corners, Kind, OwnPart, Part, PartId, Parts, Placed, Proxy, ShapeRef,
-    StoredPart, Stretch, Union, edges, small_pair, with_proxies,
+    AsShape, Bounds, Convex, Corners, Kind, Part, PartId, Parts, Placed, Proxy, Run, ShapeRef,
+    Stretch, Union, edges, small_pair, with_proxies,
 };

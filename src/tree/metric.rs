@@ -27,8 +27,8 @@ const LEAST_SLOPE: f64 = 1e-12;
 pub struct Metric {
     /// The radii around the boxes, scaled and padded.
     reach: f32,
-    /// How far the first box is moved before it is measured, scaled.
-    shift: Vec2,
+    /// The moves by which the first box is swept before it is measured, scaled.
+    shifts: Rect,
     /// For a cast, the reciprocal of a direction whose longer coordinate is 1.
     inverse_direction: Option<Vec2>,
     /// What turns a scaled length into the caller's distance or `t`.
@@ -48,7 +48,12 @@ impl Metric {
     #[inline]
     pub fn distance(reach: f64) -> Self {
         let reach = (reach * f64::from(SHRINK * (1.0 + PAD))) as f32 + LEAST_PAD;
-        Self { reach, shift: Vec2::ZERO, inverse_direction: None, unit: f64::from(1.0 / SHRINK) }
+        Self {
+            reach,
+            shifts: Rect::default(),
+            inverse_direction: None,
+            unit: f64::from(1.0 / SHRINK),
+        }
     }
 
     /// Bounds the `t` at which a box that moves by `t * direction` comes within `reach`.
@@ -72,8 +77,16 @@ impl Metric {
     /// For a first box that is moved by `shift`.
     #[inline]
     pub fn shifted(self, shift: DVec2) -> Self {
-        let moved = self.shift + (shift * f64::from(SHRINK)).as_vec2();
-        Self { shift: moved, ..self.widened(taxicab(shift) * f64::from(PAD)) }
+        self.spread([shift; 2])
+    }
+
+    /// For a first box that is moved by anything from `low` to `high`.
+    #[inline]
+    pub fn spread(self, [low, high]: [DVec2; 2]) -> Self {
+        let scaled = |shift: DVec2| (shift * f64::from(SHRINK)).as_vec2();
+        let shifts =
+            Rect { min: self.shifts.min + scaled(low), max: self.shifts.max + scaled(high) };
+        Self { shifts, ..self.widened(taxicab(low.abs().max(high.abs())) * f64::from(PAD)) }
     }
 
     /// A box that overlaps every box whose true measure from `from` is at most `limit`.
@@ -84,8 +97,9 @@ impl Metric {
             Some(inverse) => (length / inverse, self.reach),
             None => (Vec2::ZERO, self.reach + length),
         };
-        let pad = reach + PAD * (from.extent() * SHRINK + self.shift.abs() + length).element_sum();
-        let [min, max] = [from.min, from.max].map(|corner| corner * SHRINK + self.shift);
+        let pad =
+            reach + PAD * (from.extent() * SHRINK + self.shifts.extent() + length).element_sum();
+        let (min, max) = (from.min * SHRINK + self.shifts.min, from.max * SHRINK + self.shifts.max);
         Rect {
             min: (min + step.min(Vec2::ZERO) - pad) / SHRINK,
             max: (max + step.max(Vec2::ZERO) + pad) / SHRINK,
@@ -95,8 +109,9 @@ impl Metric {
     /// The same measure in plain terms, for a source of boxes within `others` that is no tree.
     #[inline]
     pub fn region(&self, from: Rect, others: Rect) -> Region {
-        let (shift, scale) = (self.shift.as_dvec2(), f64::from(1.0 / SHRINK));
-        let [min, max] = [from.min, from.max].map(|corner| corner.as_dvec2() + shift * scale);
+        let scale = f64::from(1.0 / SHRINK);
+        let min = from.min.as_dvec2() + self.shifts.min.as_dvec2() * scale;
+        let max = from.max.as_dvec2() + self.shifts.max.as_dvec2() * scale;
         let lengths = (others.min.as_dvec2() - max).abs() + (others.max.as_dvec2() - min).abs();
         let pad = f64::from(self.reach) * scale + 2.0 * f64::from(PAD) * lengths.element_sum();
         let velocity = self.inverse_direction.map(|inverse| scale / self.unit / inverse.as_dvec2());
@@ -107,19 +122,19 @@ impl Metric {
     #[inline]
     pub fn reversed(self) -> Self {
         Self {
-            shift: -self.shift,
+            shifts: Rect { min: -self.shifts.max, max: -self.shifts.min },
             inverse_direction: self.inverse_direction.map(|inverse_direction| -inverse_direction),
             ..self
         }
     }
 
-    /// Calls `each` with every lane on a layer of `mask` that `from` may meet, and its bound, which is 0 or more.
+    /// Calls `each` with every lane on a layer of `mask` whose bound is at most `limit`, and that bound, which is 0 or more.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn measure(
         &self,
         from: Rect,
         node: &Node,
-        mask: u64,
+        (mask, limit): (u64, f32),
         mut each: impl FnMut(usize, f32),
     ) {
         let mut lengths = [0.0; WIDTH];
@@ -127,10 +142,16 @@ impl Metric {
             (self.measure_quad(from, node.quad(0)), self.measure_quad(from, node.quad(1)));
         low.0.write_to_slice(&mut lengths[..4]);
         high.0.write_to_slice(&mut lengths[4..]);
-        for lane in node.on_layers(node.lanes(low.1, high.1), mask) {
+        // Most lanes are far, and are dropped four at a time. The greatest limit stands for any.
+        let far = (f64::from(limit.next_up()) / self.unit) as f32;
+        let near = |(lengths, met): (Vec4, u32)| met & !lengths.cmpgt(Vec4::splat(far)).bitmask();
+        for lane in node.on_layers(node.lanes(near(low), near(high)), mask) {
             // Clamp as an integer: non-negative floats sort like their bits, which are the queue's key.
             let bound = ((f64::from(lengths[lane]) * self.unit) as f32).abs().to_bits();
-            each(lane, f32::from_bits(bound.min(f32::MAX.to_bits())));
+            let bound = f32::from_bits(bound.min(f32::MAX.to_bits()));
+            if bound <= limit {
+                each(lane, bound);
+            }
         }
     }
 
@@ -140,8 +161,8 @@ impl Metric {
         let (from_min, from_max) = (from.min * SHRINK, from.max * SHRINK);
         let (low_x, high_x) = (quad.min_x * SHRINK - from_max.x, quad.max_x * SHRINK - from_min.x);
         let (low_y, high_y) = (quad.min_y * SHRINK - from_max.y, quad.max_y * SHRINK - from_min.y);
-        let (low_x, high_x) = (low_x - self.shift.x, high_x - self.shift.x);
-        let (low_y, high_y) = (low_y - self.shift.y, high_y - self.shift.y);
+        let (low_x, high_x) = (low_x - self.shifts.max.x, high_x - self.shifts.min.x);
+        let (low_y, high_y) = (low_y - self.shifts.max.y, high_y - self.shifts.min.y);
         let pad = ((low_x.abs() + high_x.abs()) + (low_y.abs() + high_y.abs())) * PAD + self.reach;
 
         let Some(inverse_direction) = self.inverse_direction else {

@@ -74,10 +74,8 @@ impl Iterator for NearestFirst<'_> {
             let node = self.trees[usize::from(tag == NODE_OF_TREE[1])].node(id);
             let child_tag = if node.is_leaf() { CANDIDATE } else { tag };
             self.leaf = Some(node).filter(|node| node.is_leaf()).or(self.leaf);
-            self.metric.measure(self.from, node, self.mask, |lane, bound| {
-                if bound <= self.limit {
-                    self.queue.push(bound, child_tag | node.children[lane]);
-                }
+            self.metric.measure(self.from, node, (self.mask, self.limit), |lane, bound| {
+                self.queue.push(bound, child_tag | node.children[lane]);
             });
         }
     }

@@ -13,11 +13,6 @@ pub struct Entry {
     pub id: u32,
 }
 
-impl Entry {
-    pub const EMPTY: Self =
-        Self { rect: Rect { min: Vec2::ZERO, max: Vec2::ZERO }, layers: 0, id: 0 };
-}
-
 /// A node and one of its lanes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place(u32);

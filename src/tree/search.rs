@@ -51,6 +51,26 @@ pub fn search(
     mut limit: f32,
     visit: &mut dyn FnMut(u32, u32) -> f32,
 ) -> f32 {
+    let (None, Some(tree), true) = (a.tree, b.tree, limit == 0.0) else {
+        return descend(a, b, metric, limit, visit);
+    };
+    // With no room there is no order to keep.
+    for entry in tree.overlapping(metric.swept(a.rect, limit), b.mask) {
+        limit = visit(a.id, entry.id);
+        if limit < 0.0 {
+            break;
+        }
+    }
+    limit
+}
+
+fn descend(
+    a: Branch<'_>,
+    b: Branch<'_>,
+    metric: &Metric,
+    mut limit: f32,
+    visit: &mut dyn FnMut(u32, u32) -> f32,
+) -> f32 {
     let (opens_a, tree) = match (a.tree, b.tree) {
         (None, None) => return visit(a.id, b.id),
         (Some(tree), Some(_)) if a.rect.perimeter() > b.rect.perimeter() => (true, tree),
@@ -64,16 +84,14 @@ pub fn search(
 
     let mask = if opens_a { a.mask } else { b.mask };
     let (mut order, mut len) = ([(0.0, 0); WIDTH], 0);
-    seen.measure(from, node, mask, |lane, bound| {
-        if bound <= limit {
-            let mut rank = len;
-            while rank > 0 && order[rank - 1].0 > bound {
-                order[rank] = order[rank - 1];
-                rank -= 1;
-            }
-            order[rank] = (bound, lane);
-            len += 1;
+    seen.measure(from, node, (mask, limit), |lane, bound| {
+        let mut rank = len;
+        while rank > 0 && order[rank - 1].0 > bound {
+            order[rank] = order[rank - 1];
+            rank -= 1;
         }
+        order[rank] = (bound, lane);
+        len += 1;
     });
     for &(bound, lane) in &order[..len] {
         if bound > limit {
@@ -86,7 +104,7 @@ pub fn search(
             mask,
         };
         let (a, b) = if opens_a { (child, b) } else { (a, child) };
-        limit = search(a, b, metric, limit, visit);
+        limit = descend(a, b, metric, limit, visit);
     }
     limit
 }

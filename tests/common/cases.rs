@@ -7,7 +7,7 @@ use graze2d::*;
 /// Point, circle, segment, triangle, box, rotated box, capsule, convex polygon, polygon, polyline.
 pub const KINDS: usize = 10;
 
-/// With compound and tile grid, which `unions` checks through the laws of those.
+/// With compound and tile grid, whose laws `unions` checks leaf by leaf.
 pub const ALL_KINDS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -278,6 +278,12 @@ impl Case {
             [0.0, 0.25, 0.5, 1.0, 3.0, rng.f32()][rng.usize(..6)]
         };
         Self { a, b, motion, max_t }
+    }
+
+    pub fn has_union(&self) -> bool {
+        [&self.a, &self.b]
+            .iter()
+            .any(|shape| matches!(shape, Shape::Compound(_) | Shape::TileGrid(_)))
     }
 
     pub fn is_valid(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::cases::{Case, is_valid, tolerance};
 use super::model::{Model, Style, parts};
-use super::oracle;
+use super::{oracle, unions};
 use graze2d::*;
 
 fn saturated(measure: f64) -> f64 {
@@ -21,6 +21,9 @@ fn is_unit(normal: Point) -> bool {
 
 /// Laws 1 to 3 and 8. Returns the true answer.
 pub fn overlap(case: &Case) -> bool {
+    if case.has_union() {
+        return unions::overlap(case);
+    }
     let Case { a, b, .. } = case;
     let expected = case.is_valid() && oracle::intersects(a, b);
     assert_eq!((intersects(a, b), intersects(b, a)), (expected, expected), "intersects");
@@ -29,6 +32,10 @@ pub fn overlap(case: &Case) -> bool {
 }
 
 pub fn penetration(case: &Case) {
+    if case.has_union() {
+        unions::overlap(case);
+        return;
+    }
     let Case { a, b, .. } = case;
     let got = penetrates(a, b);
     assert_eq!(got, penetrates(b, a), "penetrates is symmetric");
@@ -53,6 +60,9 @@ pub fn penetration(case: &Case) {
 }
 
 pub fn containment(case: &Case) {
+    if case.has_union() {
+        return unions::containment(case);
+    }
     for (a, b) in [(&case.a, &case.b), (&case.b, &case.a)] {
         assert_eq!(contains(a, b), case.is_valid() && oracle::contains(a, b), "contains");
         assert_eq!(contains(a, a), is_valid(a), "a shape contains itself");
@@ -61,6 +71,9 @@ pub fn containment(case: &Case) {
 
 /// Laws 4, 7 and 8.
 pub fn separation(case: &Case, touch: bool) {
+    if case.has_union() {
+        return unions::separation(case, touch);
+    }
     let Case { a, b, .. } = case;
     let (got, points) = (distance(a, b), closest_points(a, b));
     if !case.is_valid() {
@@ -95,6 +108,9 @@ fn is_edge_of(shape: &Shape, edge: Option<usize>, point: Point, e: f64) -> bool 
 
 /// Laws 4, 5, 7 and 8.
 pub fn contacts(case: &Case, touch: bool) {
+    if case.has_union() {
+        return unions::contacts(case, touch);
+    }
     let got = contact(&case.a, &case.b);
     assert_eq!(got.is_some(), touch, "contact");
     let Some(got) = got else { return };
@@ -156,6 +172,9 @@ fn first_touch(got: Option<Hit>, a: &Shape, heading: [Point; 2], max_t: f32, b: 
 }
 
 pub fn sweeping(case: &Case) {
+    if case.has_union() {
+        return unions::casts(case);
+    }
     first_touch(
         sweep(&case.a, case.motion, &case.b),
         &case.a,
@@ -167,6 +186,9 @@ pub fn sweeping(case: &Case) {
 
 /// `form` picks the kind of ray.
 pub fn casting(case: &Case, form: u64) {
+    if case.has_union() {
+        return unions::casts(case);
+    }
     let origin = parts(&case.a).0[0][0];
     let (ray, heading, max_t) = match form % 3 {
         0 => (Ray::new(origin, case.motion), [Point::ZERO, case.motion], f32::INFINITY),

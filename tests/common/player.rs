@@ -5,6 +5,9 @@ use super::levels::{Build, CELLS, Level, space_of};
 use fastrand::Rng;
 use graze2d::*;
 
+/// The bit of a seed that has the terrain made as a `TileGrid`.
+pub const ON_A_GRID: u64 = 1 << 63;
+
 /// Turns a situation that is written in pixels, with y up, into one of many frames of reference.
 pub struct Rig {
     pub hero: Character,
@@ -15,6 +18,7 @@ pub struct Rig {
     moved: Vec<Platform>,
     unit: f32,
     frame: Pose,
+    has_grid: bool,
 }
 
 impl Rig {
@@ -46,6 +50,17 @@ impl Rig {
             moved: Vec::new(),
             unit,
             frame,
+            has_grid: false,
+        }
+    }
+
+    /// The same, but not turned if the seed asks for a grid.
+    fn for_terrain(seed: u64, rng: &mut Rng, start: [f32; 2]) -> Self {
+        loop {
+            let rig = Self { has_grid: seed & ON_A_GRID != 0, ..Self::new(rng, start) };
+            if !rig.has_grid || rig.frame.angle() == 0.0 {
+                return rig;
+            }
         }
     }
 
@@ -126,8 +141,43 @@ fn rect(min: [f32; 2], max: [f32; 2]) -> Shape {
     Aabb::from_corners(min, max).into()
 }
 
+/// The ground under a line of heights whose corners are on the lines of the grid, in full cells and cut ones.
+fn tiled(line: &[Point], cell: f32) -> TileGrid {
+    let bounds = Polyline::from_slice(line).unwrap().aabb();
+    let first = (bounds.min / cell).ceil() - Point::Y * 3.0;
+    let [columns, rows] =
+        ((bounds.max / cell).floor() + Point::Y - first).to_array().map(|count| count as u32);
+    let mut grid = TileGrid::new(first * cell, [cell; 2], columns, rows).unwrap();
+    for (column, row) in (0..columns).flat_map(|column| (0..rows).map(move |row| (column, row))) {
+        let Aabb { min, max } = grid.cell_aabb(column, row).unwrap();
+        let ends = line.windows(2).find(|ends| ends[1].x > (min.x + max.x) / 2.0).unwrap();
+        let (from, by) = (ends[0].as_dvec2(), ends[1].as_dvec2() - ends[0].as_dvec2());
+        let [left, right] = [min.x, max.x].map(|x| {
+            (from.y + by.y * (f64::from(x) - from.x) / by.x - f64::from(min.y)) / f64::from(cell)
+        });
+        let crossings = [0.0, 1.0].map(|y| [(y - left) / (right - left), y]);
+        let sides = [[0.0, 0.0], [0.0, left.min(1.0)], [1.0, 0.0], [1.0, right.min(1.0)]];
+        let is_under = |&[x, y]: &[f64; 2]| y >= 0.0 && y <= left + (right - left) * x + 1e-9;
+        let corners = sides
+            .into_iter()
+            .filter(is_under)
+            .chain(crossings.into_iter().filter(|at| (0.0..=1.0).contains(&at[0])));
+        let tile = match (left.min(right) >= 1.0, left.max(right) > 0.0) {
+            (true, _) => Tile::FULL,
+            (_, true) => grid.add_tile(corners.map(|at| at.map(|share| share as f32))).unwrap(),
+            _ => Tile::EMPTY,
+        };
+        grid.set(column, row, tile);
+    }
+    grid
+}
+
 /// The ground under a line of heights, as one of the kinds of shape.
 fn terrain(rig: &mut Rig, rng: &mut Rng, line: &[Point], surface: Surface) {
+    if rig.has_grid {
+        rig.level.insert(tiled(line, 16.0).scaled(rig.unit), 1, surface);
+        return;
+    }
     let base = |at: &Point| at.with_y(-900.0);
     let columns = line.windows(2).map(|ends| {
         ConvexPolygon::hull([ends[0], ends[1], base(&ends[0]), base(&ends[1])]).unwrap()
@@ -151,11 +201,17 @@ fn terrain(rig: &mut Rig, rng: &mut Rng, line: &[Point], surface: Surface) {
 /// It does not creep, stays on the ground over crests, and runs at its speed along the ground.
 pub fn hills(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
-    let (mut rig, mut line) = (Rig::new(rng, [0.0, 30.0]), vec![point([-40.0, 0.0])]);
+    let (mut rig, mut line) = (Rig::for_terrain(seed, rng, [0.0, 30.0]), vec![point([-40.0, 0.0])]);
     for _ in 0..12 {
         line.push(
             line[line.len() - 1] + Point::from_angle(signed(rng) * 0.6) * (50.0 + 30.0 * rng.f32()),
         );
+    }
+    if rig.has_grid {
+        // Wider apart than they were, so that no slope gets steeper.
+        line.iter_mut()
+            .zip(0_u8..)
+            .for_each(|(corner, index)| corner.x = 80.0 * f32::from(index) - 48.0);
     }
     let surface = if rng.u8(..4) == 0 { Surface::OneWay } else { Surface::Solid };
     terrain(&mut rig, rng, &line, surface);
@@ -179,10 +235,11 @@ pub fn hills(seed: u64) {
 pub fn stairs(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let (mut rig, height, tread) = (
-        Rig::new(rng, [-20.0, 0.5]),
+        Rig::for_terrain(seed, rng, [-20.0, 0.5]),
         [0.05, 2.0, 3.99, 4.3, 9.0][rng.usize(..5)],
         13.0 + 20.0 * rng.f32(),
     );
+    let tread = if rig.has_grid { (tread / 16.0).round() * 16.0 } else { tread };
     let mut line = vec![point([-500.0, 0.0])];
     for step in (0..4).map(|step| step as f32) {
         line.extend(
@@ -212,8 +269,11 @@ pub fn stairs(seed: u64) {
 /// A wall gives no height and does not hold it up, a wedge does, and a ceiling ends a jump without turning it.
 pub fn walls(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
-    let (mut rig, lean) =
-        (Rig::new(rng, [-30.0, 0.5]), Point::from_angle(0.95 + 0.6 * rng.f32()) * 600.0);
+    let (mut rig, lean) = (
+        Rig::for_terrain(seed, rng, [-30.0, 0.5]),
+        Point::from_angle(0.95 + 0.6 * rng.f32()) * 600.0,
+    );
+    let lean = if rig.has_grid { lean * (lean.x / 16.0).ceil() * 16.1 / lean.x } else { lean };
     terrain(&mut rig, rng, &[point([-500.0, 0.0]), Point::ZERO, lean], Surface::Solid);
     assert!(
         rig.run(240.0, 0.5).iter().all(|frame| frame.0.y < 0.51)
@@ -230,7 +290,7 @@ pub fn walls(seed: u64) {
         rig.at()
     );
 
-    let mut rig = Rig::new(rng, [1.0, 200.0]);
+    let mut rig = Rig::for_terrain(seed, rng, [1.0, 200.0]);
     terrain(
         &mut rig,
         rng,
@@ -258,10 +318,14 @@ pub fn walls(seed: u64) {
 pub fn one_way(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let (x, run) = (signed(rng) * 9.0, [0.0, 100.0][rng.usize(..2)]);
-    let mut rig = Rig::new(rng, [x, -30.0]);
+    let mut rig = Rig::for_terrain(seed, rng, [x, -30.0]);
     let row =
         (-9..30).map(|tile| rect([16.0 * tile as f32, -4.0], [16.0 * tile as f32 + 16.0, 0.0]));
     match rng.u8(..3) {
+        _ if rig.has_grid => {
+            let cells = TileGrid::from_fn([-144.0, -4.0], [16.0, 4.0], 39, 1, |_, _| true);
+            rig.level.insert(cells.unwrap().scaled(rig.unit), 1, Surface::OneWay);
+        }
         0 => row.for_each(|tile| _ = rig.add(tile, Surface::OneWay)),
         1 => _ = rig.add(Compound::new(row).unwrap(), Surface::OneWay),
         _ => _ = rig.add(Polyline::new(row.map(|tile| tile.aabb().max)).unwrap(), Surface::OneWay),

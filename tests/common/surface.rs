@@ -40,15 +40,24 @@ fn has_doubled_edge(shape: &Shape) -> bool {
         && (0..edges.len()).any(|i| (0..i).any(|j| is_along(edges[i], edges[j])))
 }
 
-/// Whether a shape with no area meets a polygon that crosses or touches itself. It may not lie through
-/// such a point, though `penetrates` allows that.
-fn is_line_at_a_pinch(line: &Shape, polygon: &Shape) -> bool {
-    let Shape::Polygon(polygon) = polygon else {
-        return line.area() == 0.0 && parts(polygon).2 == Style::Union;
-    };
-    let edges: Vec<_> = polygon.edges().filter(|edge| edge.a != edge.b).collect();
-    let touches = |edge: &Segment| edges.iter().filter(|other| intersects(edge, *other)).count();
-    line.area() == 0.0 && edges.iter().any(|edge| touches(edge) > 3)
+/// Whether a shape with no area lies through a point where a polygon crosses or touches itself, or where two
+/// leaves of a union meet. No way out ends so, though `penetrates` allows it.
+fn is_line_at_a_pinch(line: &Shape, other: &Shape) -> bool {
+    if !leaves(line).iter().any(|leaf| leaf.1.area() == 0.0) {
+        return false;
+    }
+    let mut edges = Vec::new();
+    for leaf in leaves(other).iter().filter(|leaf| intersects(line, &leaf.1)) {
+        let model = Model::float(&leaf.1);
+        let ends = model.edges().map(|edge| edge.map(|end| Point::from(end.map(|at| at as f32))));
+        edges.extend(ends.map(|[a, b]| Segment { a, b }).filter(|edge| edge.a != edge.b));
+    }
+    // A seam's two sides cancel, and each edge that is left has one neighbour at each end.
+    let is_seam = |edge: &Segment| edges.contains(&Segment { a: edge.b, b: edge.a });
+    let open: Vec<_> =
+        edges.iter().filter(|edge| !is_seam(edge) && intersects(line, *edge)).collect();
+    let meet = |a: &Segment, b: &Segment| a.a != b.b && a.b != b.a && intersects(a, b);
+    (0..open.len()).any(|i| (0..i).any(|j| meet(open[i], open[j])))
 }
 
 /// Laws 11 and 12 for one pair. Returns whether the contact was shallow.
@@ -77,10 +86,16 @@ pub fn way_out(a: &Shape, b: &Shape) -> bool {
     assert!((there.depth - back.depth).abs() <= e, "{there:?}, but {back:?} the other way round");
     assert!(push_out(a, b, length + e).is_some(), "{push} is within the limit");
     assert!(length <= 2.0 * e || push_out(a, b, length / 2.0).is_none(), "past the limit");
-    if [(a, b), (b, a)].iter().any(|(a, b)| has_doubled_edge(a) || is_line_at_a_pinch(a, b)) {
+    if has_doubled_edge(a) || has_doubled_edge(b) {
         return false;
     }
-    let is_free = |by: Point| !penetrates(&a.translated(by), b) && a.translated(by).is_valid();
+    let is_free = |by: Point| {
+        let moved = &a.translated(by);
+        !penetrates(moved, b)
+            && moved.is_valid()
+            && !is_line_at_a_pinch(moved, b)
+            && !is_line_at_a_pinch(b, moved)
+    };
     let shorter = shorter_way(a, b, length - e, &is_free);
     assert_eq!(shorter, None, "is shorter than {push}");
 
@@ -407,6 +422,9 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
     // A compound's children are each measured and entered as a space's shapes are.
     let space = if seed % 5 == 4 {
         space_of(&[Compound::new(shapes.clone()).unwrap().into()])
+    } else if build == Build::Polygon && seed % 2 == 1 {
+        // A grid is one shape, as its polygon is.
+        space_of(&[level.grid().into()])
     } else {
         space_of(&shapes)
     };

@@ -16,6 +16,19 @@ pub fn case(seed: u64) -> Case {
     Case::new(rng.u64(..), kinds)
 }
 
+/// A shape that has sunk a little into a level's grid or compound.
+pub fn shallow_pair(seed: u64) -> Case {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let b = if rng.bool() { Shape::from(level.grid()) } else { level.compound(rng).into() };
+    let (kind, size) = (rng.usize(1..ALL_KINDS), level.cell * 0.3);
+    let a = Source::ordinary(level.place(rng), size).shape(rng, kind);
+    let out = a.translated(push_out(&a, &b, f32::INFINITY).unwrap_or_default());
+    let motion = Point::from_angle(rng.f32() * 7.0) * level.cell * CELLS as f32;
+    let t = sweep(&out, motion, &b).map_or(0.0, |hit| hit.t) + rng.f32() * 0.1 / CELLS as f32;
+    Case { a: out.translated(motion * t), b, motion, max_t: 1.0 }
+}
+
 fn is_near(
     point: Point,
     leaves: &[(Option<usize>, Shape)],
@@ -27,20 +40,52 @@ fn is_near(
         || named.into_iter().any(|leaf| Model::point(point).distance(&Model::float(&leaf.1)) <= e)
 }
 
+type Leaves = Vec<(Option<usize>, Shape)>;
+
+fn leaves_of(case: &Case) -> [Leaves; 2] {
+    [&case.a, &case.b].map(|shape| if case.is_valid() { leaves(shape) } else { Vec::new() })
+}
+
+fn pairs([own, other]: &[Leaves; 2]) -> impl Iterator<Item = (&Shape, &Shape)> {
+    own.iter().flat_map(|a| other.iter().map(move |b| (&a.1, &b.1)))
+}
+
 /// Laws 1 to 8.
 pub fn as_its_leaves(case: &Case) {
-    let Case { a, b, motion, .. } = case;
+    let touch = overlap(case);
+    separation(case, touch);
+    contacts(case, touch);
+    casts(case);
+    containment(case);
+}
+
+/// Returns whether they touch.
+pub fn overlap(case: &Case) -> bool {
+    let (Case { a, b, .. }, leaves) = (case, leaves_of(case));
     assert_eq!((a.is_valid(), b.is_valid()), (is_valid(a), is_valid(b)), "is_valid");
-    let [own, other] = [a, b].map(|shape| if case.is_valid() { leaves(shape) } else { Vec::new() });
-    let pairs = || own.iter().flat_map(|a| other.iter().map(move |b| (&a.1, &b.1)));
-    let (touch, e) = (pairs().any(|(a, b)| oracle::intersects(a, b)), tolerance([a, b]));
+    let touch = pairs(&leaves).any(|(a, b)| oracle::intersects(a, b));
     assert_eq!((intersects(a, b), intersects(b, a)), (touch, touch), "intersects");
     let is_in = penetrates(a, b);
     assert_eq!(is_in, penetrates(b, a), "penetrates is symmetric");
-    assert!(touch >= is_in && is_in >= pairs().any(|(a, b)| penetrates(a, b)), "penetrates");
+    assert!(touch >= is_in && is_in >= pairs(&leaves).any(|(a, b)| penetrates(a, b)), "penetrates");
     assert!(!contains(a, b) || touch, "contains");
+    touch
+}
 
-    let gap = pairs()
+/// It is enough that one leaf holds each of the other's, and with only one leaf that is also needed.
+pub fn containment(case: &Case) {
+    let [own, other] = leaves_of(case);
+    for (a, b, own, other) in [(&case.a, &case.b, &own, &other), (&case.b, &case.a, &other, &own)] {
+        let is_held = |b: &Shape| own.iter().any(|a| oracle::contains(&a.1, b));
+        let by_leaves = !other.is_empty() && other.iter().all(|b| is_held(&b.1));
+        assert!(contains(a, b) == by_leaves || own.len() > 1 && !by_leaves, "contains");
+    }
+}
+
+pub fn separation(case: &Case, touch: bool) {
+    let (Case { a, b, .. }, leaves @ [own, other]) = (case, &leaves_of(case));
+    let e = tolerance([a, b]);
+    let gap = pairs(leaves)
         .map(|(a, b)| Model::float(a).distance(&Model::float(b)))
         .fold(f64::INFINITY, f64::min);
     let (got, points) = (distance(a, b), closest_points(a, b));
@@ -53,12 +98,15 @@ pub fn as_its_leaves(case: &Case) {
         );
         let (on_a, on_b) = points.unwrap();
         assert!(
-            is_near(on_a, &own, None, e) && is_near(on_b, &other, None, e),
+            is_near(on_a, own, None, e) && is_near(on_b, other, None, e),
             "closest points {on_a} {on_b}"
         );
     }
+}
 
-    let found = contact(a, b);
+pub fn contacts(case: &Case, touch: bool) {
+    let (Case { a, b, .. }, [_, other]) = (case, leaves_of(case));
+    let (found, is_in, e) = (contact(a, b), penetrates(a, b), tolerance([a, b]));
     assert_eq!(found.map(|found| found.depth > 0.0), touch.then_some(is_in), "contact {found:?}");
     if let Some(found) = found {
         assert!(found.normal.is_normalized() && found.depth.is_finite(), "{found:?}");
@@ -68,7 +116,11 @@ pub fn as_its_leaves(case: &Case) {
         );
         assert!(is_near(found.points()[0], &other, Some(found.part), e), "part of {found:?}");
     }
+}
 
+pub fn casts(case: &Case) {
+    let (Case { a, b, motion, .. }, [own, other]) = (case, leaves_of(case));
+    let e = tolerance([a, b]);
     let origin = Shape::from(parts(a).0[0][0]);
     let ray = Ray::new(parts(a).0[0][0], *motion).with_max_t(case.max_t);
     let from_origin = if is_valid(&origin) && is_valid(b) {

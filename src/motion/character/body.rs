@@ -1,70 +1,64 @@
-//! The character's shape during one step: where it is, unrounded, and the straight legs that it can take.
+//! The character's shape during one step: where it is, unrounded, and the straight moves that it can make.
 
-use super::super::answers::obstacle;
-use super::super::depenetrate::round_position;
-use super::super::encounter::Encounter;
-use super::super::leg::Leg;
 use super::super::mover::Mover;
-use super::super::slop::{SLOP_ULPS, Slop};
-use super::Listen;
-use super::sieve::{Surfaces, Wanted, answered_as};
+use super::super::rounding::round_position;
+use super::super::surroundings::Surroundings;
+use super::filter::{Classifier, Scope, Surfaces, Wanted};
+use super::gait::Gait;
+use crate::broad::Handle;
 use crate::exact::Path;
 use crate::float::{narrow, pow2, taxicab};
 use crate::query::Hit;
-use crate::query::composite::{Wall, first_impact, proxies_intersect};
+use crate::query::composite::proxies_intersect;
+use crate::query::surface::{Cast, Rings, SLOP_ULPS, Slop, Wall, first_impact};
 use crate::shape::{PartId, Parts, Point, Proxy};
+use crate::tree::Rect;
 use glam::DVec2;
 
-/// The most one-way parts that one leg passes from the wrong side.
+/// The most one-way parts that one move passes from the wrong side.
 const MAX_REFUSALS: usize = 256;
 
 /// The most slides in one move.
-pub const MAX_LEGS: usize = 64;
+pub const MAX_SLIDES: usize = 64;
 
 /// Far less than this is no motion in any `f32`, and its square would underflow.
 const LEAST_STEP: f64 = pow2(-200);
 
-pub struct Body<'a, 'b> {
-    pub mover: Mover<'a>,
-    /// The mover's shift.
-    pub at: DVec2,
-    pub encounter: Encounter<'a>,
-    pub surfaces: &'a Surfaces<'a>,
-    /// How deep in a one-way part it may be and still be held, besides rounding.
-    pub allowance: f64,
-    listen: Option<Listen<'b>>,
-    /// Up to where the user has heard of what it went through, if of anything yet.
-    heard_to: (DVec2, bool),
-    /// The last few obstacles that they heard of.
-    heard: [Option<(u64, u32)>; 8],
+/// What lasts for a whole step.
+pub struct Context<'a> {
+    pub around: Surroundings<'a>,
+    pub classifier: &'a Classifier<'a>,
+    pub gait: &'a Gait,
+    pub listen: Option<&'a mut dyn FnMut(Handle, &Hit)>,
+    /// The last few obstacles that the user has heard of.
+    pub heard: [Option<PartId>; 8],
+    /// Whether they have heard of what it started in.
+    pub has_begun: bool,
 }
 
-/// Where a leg stopped.
+pub struct Body<'a, 'b> {
+    pub mover: &'a Mover<'a>,
+    pub context: &'a mut Context<'b>,
+    /// The mover's shift.
+    pub at: DVec2,
+    pub scope: Scope<'a>,
+    /// How deep in a one-way part it may be and still be held, besides rounding.
+    pub allowance: f64,
+    /// Up to where the user has heard of what it went through.
+    heard_to: DVec2,
+}
+
+/// Where a straight move stopped.
 #[derive(Clone, Copy)]
 pub struct Stop {
     pub wall: Wall,
-    /// The share of the leg that is left.
+    /// The share of the move that is left.
     pub left: f64,
 }
 
 impl<'a, 'b> Body<'a, 'b> {
-    pub fn new(
-        mover: Mover<'a>,
-        at: DVec2,
-        encounter: Encounter<'a>,
-        surfaces: &'a Surfaces<'a>,
-        listen: Option<Listen<'b>>,
-    ) -> Self {
-        Self {
-            mover,
-            at,
-            encounter,
-            surfaces,
-            allowance: 0.0,
-            listen,
-            heard_to: (at, false),
-            heard: [None; 8],
-        }
+    pub fn new(mover: &'a Mover<'a>, at: DVec2, context: &'a mut Context<'b>) -> Self {
+        Self { mover, context, at, scope: Scope::All, allowance: 0.0, heard_to: at }
     }
 
     /// A length that rounding alone can account for.
@@ -72,57 +66,104 @@ impl<'a, 'b> Body<'a, 'b> {
         2.0 * SLOP_ULPS * self.mover.slop_at(self.at).ulps().max_element()
     }
 
-    /// Says that the next legs keep within `reach`.
-    pub fn focus(&mut self, reach: f64) {
-        self.surfaces.region.set(self.encounter.focus(
-            self.mover.proxy().bounds(),
-            self.at,
-            reach + 64.0 * self.slop(),
-        ));
-        self.stand();
+    /// The filter for where it is now.
+    pub fn surfaces(&self) -> Surfaces<'a> {
+        let has_one_way = self.context.classifier.has_one_way.get();
+        let mut surfaces = Surfaces {
+            classifier: self.context.classifier,
+            shape: self.mover.proxy(),
+            slop: &self.mover.slop,
+            gait: self.context.gait,
+            scope: self.scope,
+            wanted: Wanted::Blocking,
+            at: self.at,
+            allowance: self.allowance,
+            is_passing: false,
+            refused: None,
+        };
+        if has_one_way {
+            let one_way = Surfaces { wanted: Wanted::OneWay, ..surfaces };
+            Rings::new(one_way.shape, &self.context.around.obstacles(&one_way).surface()).near(
+                self.at,
+                0.0,
+                &mut |ring| {
+                    surfaces.is_passing = ring.nearest(self.at).length < -one_way.allowance(ring);
+                    surfaces.is_passing.then_some(-1.0)
+                },
+            );
+        }
+        surfaces
     }
 
-    fn stand(&self) {
-        self.surfaces.stand_at(self.at, self.slop() + self.allowance);
+    /// Says that the next moves keep within `reach`, and most likely within a box about where it is.
+    pub fn focus(&mut self, [low, high]: [DVec2; 2], reach: f64) {
+        let (room, shape) = (256.0 * self.slop(), self.mover.proxy());
+        let region = [self.at + low - room, self.at + high + room];
+        self.context.around.focus(shape.bounds(), self.at, reach + 2.0 * room);
+        let (surfaces, around) = (self.surfaces(), &mut self.context.around);
+        if !(around.gather(shape, region, &Surfaces { wanted: Wanted::Any, ..surfaces })
+            && surfaces.are_solid(around.gathered, region))
+        {
+            around.gather(shape, region, &surfaces);
+        }
+        // Whether a one-way part holds changes with each move.
+        if surfaces.classifier.has_one_way.get() {
+            around.gathered.clear();
+        }
     }
 
     /// Goes straight, as far as it can.
     pub fn go(&mut self, by: DVec2) -> Option<Stop> {
-        let mut left = 1.0;
-        let mut refused = None;
+        let (mut left, mut refused) = (1.0, None);
         for _ in 0..MAX_REFUSALS {
             if taxicab(by * left) < LEAST_STEP {
                 return None;
             }
-            self.stand();
-            self.surfaces.refused.set(refused);
-            let obstacles = self.encounter.obstacles();
-            let mut leg = Leg::new(self.mover.proxy(), self.mover.slop, self.at, by * left, 1.0);
-            let (unused, mut block) = (leg, leg.first_block(&obstacles));
-            // Only now is it known whether anything near is one-way.
-            if block.is_some() && self.surfaces.look_for_passing(obstacles) {
-                leg = unused;
-                block = leg.first_block(&obstacles);
+            let had_one_way = self.context.classifier.has_one_way.get();
+            let (surfaces, mut cast) = (
+                Surfaces { refused, ..self.surfaces() },
+                Cast::new(self.mover.slop, self.at, by * left, 1.0),
+            );
+            let block = self
+                .context
+                .around
+                .with_rings(surfaces.shape, &surfaces, |rings| cast.first_block(rings));
+            // Only now is it known that something near is one-way, which it may be part way through.
+            if surfaces.classifier.has_one_way.get() != had_one_way {
+                self.context.around.gathered.clear();
+                continue;
             }
             let Some(block) = block else {
-                self.at = leg.end();
+                self.at = cast.end();
                 return None;
             };
             (self.at, left) = (block.at, left * (1.0 - block.t));
-            if self.surfaces.is_ground(block.wall.normal)
-                || !self.surfaces.is_one_way(block.wall.part, obstacles)
-            {
+            if self.context.gait.is_ground(block.wall.normal) || !self.is_one_way(block.wall) {
                 return Some(Stop { wall: block.wall, left });
             }
-            refused = Some(answered_as(block.wall.part));
+            refused = Some(block.wall.part.as_answered());
         }
         None
+    }
+
+    pub fn is_one_way(&self, wall: Wall) -> bool {
+        self.context.classifier.has_one_way.get() && {
+            let (one_way, near) = (
+                Surfaces { wanted: Wanted::OneWay, ..self.surfaces() },
+                Rect::around(&[narrow(wall.point)]),
+            );
+            self.context
+                .around
+                .obstacles(&one_way)
+                .with_obstacle(wall.part.as_answered(), near, |_| Some(()))
+                .is_some()
+        }
     }
 
     /// Goes on along whatever it meets, and tells `met` of each wall.
     pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, Wall)) {
         let (mut by, mut last) = (wanted, None::<(DVec2, DVec2)>);
-        for _ in 0..MAX_LEGS {
+        for _ in 0..MAX_SLIDES {
             let Some(Stop { wall, left }) = self.go(by) else { return };
             met(self, wall);
             by = (by - wall.normal * wall.normal.dot(by)) * left;
@@ -138,64 +179,59 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// The normal of what a point meets on a short way.
     pub fn feel(&self, from: DVec2, by: DVec2) -> Option<DVec2> {
-        let dot = Proxy::sharp(&[Point::ZERO]);
+        let (dot, surfaces) = (Proxy::sharp(&[Point::ZERO]), self.surfaces());
+        let mut cast = Cast::new(Slop::new(dot, from), from, by, 1.0).without_sidesteps();
         Some(
-            Leg::new(dot, Slop::new(dot, from), from, by, 1.0)
-                .without_lanes()
-                .first_block(&self.encounter.obstacles())?
-                .wall
-                .normal,
+            cast.first_block(&Rings::new(
+                dot,
+                &self.context.around.obstacles(&surfaces).surface(),
+            ))?
+            .wall
+            .normal,
         )
-    }
-
-    pub fn nearest(&self) -> Point {
-        narrow(self.mover.base + self.at)
     }
 
     /// The nearest `f32` position at which it is in nothing that blocks.
     pub fn rounded(&mut self) -> Option<Point> {
-        self.stand();
-        self.surfaces.look_for_passing(self.encounter.obstacles());
-        round_position(self.mover, self.at, &mut self.encounter)
+        let mut surfaces = self.surfaces();
+        round_position(*self.mover, self.at, &mut self.context.around, &mut surfaces)
     }
 
     /// Tells the user of what it has gone through on the straight way here, and then of a wall.
     pub fn report(&mut self, wall: Option<Wall>) {
-        let Some(listen) = &mut self.listen else { return };
-        let (heard, scene) = (&mut self.heard, self.surfaces.scene);
+        if self.context.listen.is_none() {
+            return;
+        }
+        let passed = Surfaces { wanted: Wanted::Passed, at: self.heard_to, ..self.surfaces() };
+        let Context { around, listen: Some(listen), heard, has_begun, .. } = self.context else {
+            return;
+        };
         let mut tell = |id: PartId, hit: Hit| {
-            let key = Some((obstacle(id), answered_as(id).edge));
-            if !heard.contains(&key) {
+            if !heard.contains(&Some(id.as_answered())) {
                 heard.rotate_right(1);
-                heard[0] = key;
-                listen(scene.handle(id.shape), &hit);
+                heard[0] = Some(id.as_answered());
+                listen(around.scene.handle(id.shape), &hit);
             }
         };
-        let (from, has_begun) = core::mem::replace(&mut self.heard_to, (self.at, true));
-        let (heading, wanted) = (
-            [from, self.at].map(|at| narrow(self.mover.base + at)),
-            self.surfaces.wanted.replace(Wanted::Passed),
-        );
+        let heading = [self.heard_to, self.at].map(|at| narrow(self.mover.base + at));
         self.mover.if_placed(heading[0], &mut |placed| {
             let (start, by) = (placed.bounds().rect(), heading[1] - heading[0]);
-            self.encounter.obstacles().any_obstacle(
+            around.obstacles(&passed).any_obstacle(
                 start.union(start.moved_outwards(by, start.rounding(by))),
                 &mut |id, part| {
                     if !proxies_intersect(placed, part) {
                         let hit = first_impact(placed, Path { heading, max_t: 1.0 }, part);
-                        hit.into_iter().for_each(|hit| {
-                            tell(id, Hit { t: 0.0, ..hit }.on(id.with_edge(hit.edge)))
+                        hit.inspect(|hit| {
+                            tell(id, Hit { t: 0.0, ..*hit }.on(id.with_edge(hit.edge)))
                         });
-                    } else if !has_begun {
-                        tell(id, self.surfaces.hit(id, part));
+                    } else if !*has_begun {
+                        tell(id, passed.hit(part).on(id));
                     }
                     false
                 },
             )
         });
-        self.surfaces.wanted.set(wanted);
-        wall.into_iter().for_each(|wall| {
-            tell(wall.part, Hit::new(0.0, narrow(wall.point), wall.normal.as_vec2()).on(wall.part))
-        });
+        wall.inspect(|wall| tell(wall.part, wall.hit(0.0)));
+        (self.heard_to, *has_begun) = (self.at, true);
     }
 }

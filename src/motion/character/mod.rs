@@ -1,24 +1,28 @@
 //! A character controller. `ride` deals with the platforms that moved, and `walk` with its own motion. Both
-//! go leg by leg through `body`, among the obstacles that `sieve` lets count.
+//! make straight moves of its `body`, among the obstacles that `filter` lets count.
 
 mod body;
+mod filter;
+mod gait;
 mod ride;
-mod sieve;
+mod surface;
 mod walk;
 
-use super::depenetrate::{self, Start};
-use super::encounter::Encounter;
 use super::mover::Mover;
-use super::response::Response;
+use super::start::{Start, start};
+use super::surroundings::Surroundings;
 use crate::broad::{Handle, Scene, Space};
 use crate::float::{max, min, narrow, sqrt};
 use crate::query::Hit;
-use crate::query::composite::Wall;
-use crate::shape::{AsShape, Point, Pose, Shape, mass, point};
-use body::Body;
+use crate::query::surface::{Gathered, Wall};
+use crate::shape::{AsShape, Point, Shape, point};
+use body::{Body, Context};
+use core::cell::RefCell;
+use filter::Classifier;
+use gait::Gait;
 use glam::{DVec2, Vec2};
-use sieve::Surfaces;
-use walk::{Gait, Walk};
+pub use surface::{Platform, Surface};
+use walk::Walk;
 
 /// A player or an enemy that runs over slopes, steps and moving platforms, with no margin or snap length to tune.
 ///
@@ -106,44 +110,6 @@ impl Touch {
             self.handle,
             Hit { edge: self.edge, part: self.part, ..Hit::new(0.0, self.point, self.normal) },
         )
-    }
-}
-
-/// What a shape, or one edge, child or cell of it, is to a [`Character`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "snake_case")
-)]
-#[non_exhaustive]
-pub enum Surface {
-    // Binary formats store a variant's position, so new ones go at the end.
-    /// It blocks from every side.
-    Solid,
-    /// It holds only what comes from above. Answer `Pass` for one step to drop through.
-    OneWay,
-    /// It does not block: a coin, a trigger, or the character's own shape.
-    Pass,
-}
-
-/// A shape of the space that has moved since the character's last step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Platform {
-    /// Which shape. A stale handle is ignored.
-    pub handle: Handle,
-    /// The pose that it had.
-    pub from: Pose,
-    /// The pose that it has now, in the space.
-    pub to: Pose,
-}
-
-impl Platform {
-    /// The move of a shape that is already at `to` in the space.
-    #[must_use]
-    pub fn new(handle: Handle, from: Pose, to: Pose) -> Self {
-        Self { handle, from, to }
     }
 }
 
@@ -264,31 +230,19 @@ impl Character {
             step_height: max(self.step_height, 0.0).into(),
             nudge: max(self.corner_nudge, 0.0).into(),
         };
+        let classify = RefCell::new(classify);
+        let classify = |handle, hit: &Hit| classify.borrow_mut()(handle, hit);
+        let gathered = &mut Gathered::default();
+        let context = &mut Context {
+            around: Surroundings::new(scene, mask, gathered),
+            classifier: &Classifier::new(scene, &classify),
+            gait: &gait,
+            listen: listen.as_mut().map(|listen| &mut **listen as Listen<'_>),
+            heard: [None; 8],
+            has_begun: false,
+        };
         let stepped = Mover::with(&self.shape.as_shape(), &mut |mover| {
-            let mut stepped = None;
-            let mut step = |mover: Mover<'_>, at: DVec2| {
-                let surfaces = Surfaces::new(scene, mover, gait, moved, &mut *classify);
-                let slide = &mut |_, _: &Hit| Response::Slide;
-                let mut encounter = Encounter::new(scene, mask, slide);
-                encounter.sieve = Some(&surfaces);
-                let listen = listen.as_mut().map(|listen| &mut **listen as Listen<'_>);
-                stepped = self.stepped(
-                    &mut Body::new(mover, at, encounter, &surfaces, listen),
-                    gait,
-                    dt.into(),
-                    moved,
-                );
-            };
-            let at = self.position.as_dvec2();
-            mover.if_placed(self.position, &mut |placed| {
-                // A thin one sets out as it was rounded, since only that is known to be on its side of a line.
-                match mover.slop_at(at).may_be_thin(0.0) {
-                    true => step(Mover::new(placed, at, mover.source), DVec2::ZERO),
-                    false => step(mover, at),
-                }
-                true
-            });
-            stepped
+            self.stepped(mover, context, dt.into(), moved)
         });
         (self.position, self.velocity, self.met) =
             stepped.unwrap_or((self.position, self.velocity, self.met));
@@ -296,58 +250,60 @@ impl Character {
 
     fn stepped(
         &self,
-        body: &mut Body<'_, '_>,
-        gait: Gait,
+        mover: Mover<'_>,
+        context: &mut Context<'_>,
         dt: f64,
         moved: &[Platform],
     ) -> Option<(Point, Vec2, Met)> {
-        let (velocity, scene) = (self.velocity.as_dvec2(), body.surfaces.scene);
+        let (velocity, scene, gait) =
+            (self.velocity.as_dvec2(), context.around.scene, *context.gait);
         let stood = self.met.ground.filter(|ground| scene.find(ground.handle).is_some());
-        let rider = stood.map(|ground| (ground.handle, self.met.foot.as_dvec2()));
-        let (start, is_crushed) = (body.at, ride::platforms(body, moved, rider));
-
-        let (motion, carried) = (velocity * dt, body.at != start);
-        body.focus(
-            sqrt(motion.dot(motion)) * (1.0 + gait.gradient) + 2.0 * gait.step_height + gait.nudge,
-        );
-        let mut position =
-            if carried { body.rounded().unwrap_or(body.nearest()) } else { self.position };
-        if !is_crushed && !body.mover.is_free(position, body.encounter.obstacles()) {
-            let center = || mass::center_of(body.mover.source);
-            match depenetrate::start(
-                body.mover,
-                position,
-                &center,
-                &mut body.encounter,
-                &mut |_, _| {},
-            ) {
-                Start::Free(free) => {
-                    (position, body.at) = (free, free.as_dvec2() - body.mover.base)
+        let crushed =
+            |position| Some((position, Vec2::ZERO, Met { is_crushed: true, ..Met::default() }));
+        let mut position = self.position;
+        if !moved.is_empty() {
+            let rider = stood.map(|ground| (ground.handle, self.met.foot.as_dvec2()));
+            let is_crushed = mover.setting_out(position, 0.0, &mut |mover, at| {
+                let body = &mut Body::new(&mover, at, context);
+                let is_crushed = ride::platforms(body, moved, rider);
+                if body.at != at {
+                    position = body.rounded().unwrap_or(narrow(mover.base + body.at));
                 }
-                Start::Stuck => {
-                    return Some((
-                        position,
-                        Vec2::ZERO,
-                        Met { is_crushed: true, ..Met::default() },
-                    ));
-                }
-                Start::Invalid => return None,
+                is_crushed
+            })?;
+            if is_crushed {
+                return crushed(position);
             }
         }
-        if is_crushed {
-            return Some((position, Vec2::ZERO, Met { is_crushed, ..Met::default() }));
-        }
 
-        let before = body.at;
-        let walk =
-            Walk::take(body, gait, velocity, dt, stood.map(|ground| ground.normal.as_dvec2()));
-        // Settling by less than rounding is no move, or it would creep down a slope.
-        let is_still = walk.ground.is_some()
-            && !walk.has_run
-            && (body.at - before).abs().element_sum() <= body.slop();
-        if body.at != before && !is_still {
-            position = body.rounded().unwrap_or(position);
-        }
+        let length = sqrt(velocity.dot(velocity)) * dt;
+        let reach = length * (1.0 + gait.gradient) + 2.0 * gait.step_height + gait.nudge;
+        let body = &mut Body::new(&mover, position.as_dvec2(), context);
+        body.focus(gait.likely_region(velocity * dt, stood.is_some()), reach);
+        let mut surfaces = body.surfaces();
+        position =
+            match start(mover, position, &mut body.context.around, &mut surfaces, &mut |_, _| {}) {
+                Start::Free(position) => position,
+                Start::Stuck => return crushed(position),
+                Start::Invalid => return None,
+            };
+
+        let walk = mover.setting_out(position, 0.0, &mut |mover, before| {
+            if mover.base != DVec2::ZERO {
+                context.around.gathered.clear();
+            }
+            let body = &mut Body::new(&mover, before, context);
+            let walk =
+                Walk::take(body, gait, velocity, dt, stood.map(|ground| ground.normal.as_dvec2()));
+            // Settling by less than rounding is no move, or it would creep down a slope.
+            let is_still = walk.ground.is_some()
+                && !walk.has_run
+                && (body.at - before).abs().element_sum() <= body.slop();
+            if body.at != before && !is_still {
+                position = body.rounded().unwrap_or(position);
+            }
+            walk
+        })?;
         let touch = |wall: Option<Wall>| {
             wall.map(|wall| Touch {
                 handle: scene.handle(wall.part.shape),

@@ -3,13 +3,13 @@
 //! A platform is already where it ended. So the character starts from where it would be if it had moved with the
 //! platform, and goes back to where it is. If the platform is in the way of that, it has run into the character.
 
-use super::super::depenetrate::nearest_free;
-use super::Platform;
-use super::body::{Body, MAX_LEGS, Stop};
-use super::sieve::Scope;
+use super::super::rounding::way_out;
+use super::body::{Body, MAX_SLIDES, Stop};
+use super::filter::Scope;
+use super::surface::Platform;
 use crate::broad::{Handle, Scene};
 use crate::float::{min, sqrt};
-use crate::query::composite::Wall;
+use crate::query::surface::Wall;
 use crate::shape::{Parts, Pose};
 use glam::DVec2;
 
@@ -41,24 +41,25 @@ pub fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
 }
 
 /// `rider` is what the character stands on, and where from its position. Returns whether it is crushed.
-pub fn platforms(
-    body: &mut Body<'_, '_>,
-    moved: &[Platform],
+pub fn platforms<'a>(
+    body: &mut Body<'a, '_>,
+    moved: &'a [Platform],
     rider: Option<(Handle, DVec2)>,
 ) -> bool {
-    let (start, surfaces, bounds) = (body.at, body.surfaces, body.mover.source.bounds());
+    let (start, base, scene, bounds) =
+        (body.at, body.mover.base, body.context.around.scene, body.mover.source.bounds());
     let step_of = |platform: &Platform| {
         let anchor = rider
             .filter(|rider| rider.0 == platform.handle)
             .map_or(bounds.core.center().as_dvec2(), |rider| rider.1);
-        displacement(platform.from, platform.to, surfaces.base() + start + anchor)
+        displacement(platform.from, platform.to, base + start + anchor)
     };
-    let carrier = valid(surfaces.scene, moved)
+    let carrier = valid(scene, moved)
         .find(|(_, platform)| rider.is_some_and(|rider| rider.0 == platform.handle));
     if let Some((_, platform)) = carrier {
         let step = step_of(platform);
-        surfaces.scope.set(Scope::Still);
-        body.focus(sqrt(step.dot(step)));
+        body.scope = Scope::Still(moved);
+        body.focus([-step.abs(), step.abs()], step.length());
         body.slide(step, &mut |body, wall| body.report(Some(wall)));
     }
 
@@ -68,7 +69,7 @@ pub fn platforms(
         if !core::mem::take(&mut is_pushed) || is_crushed {
             break;
         }
-        for (slot, platform) in valid(surfaces.scene, moved) {
+        for (slot, platform) in valid(scene, moved) {
             // The character does not turn with it, so its corners may dip in by this much.
             let dip =
                 min((f64::from(platform.to.angle()) - f64::from(platform.from.angle())).abs(), 1.0)
@@ -77,14 +78,15 @@ pub fn platforms(
             else {
                 continue;
             };
-            surfaces.scope.set(Scope::Still);
+            body.scope = Scope::Still(moved);
             let has_yielded = shove(body, push);
             body.report(Some(wall));
             is_pushed |= is_solid && moved.len() > 1;
             is_crushed |= is_solid && (!has_yielded || round == 3);
         }
     }
-    surfaces.scope.set(Scope::All);
+    body.scope = Scope::All;
+    body.context.around.gathered.clear();
     is_crushed
 }
 
@@ -98,26 +100,22 @@ fn push_of(
 ) -> Option<(DVec2, Wall, bool)> {
     let (at, slop) = (body.at, body.slop());
     let reach = sqrt(carried.distance_squared(at)) + dip;
-    body.surfaces.scope.set(Scope::Only(slot));
+    body.scope = Scope::Only(slot);
     (body.at, body.allowance) = (carried, dip);
-    body.focus(reach);
+    body.focus([DVec2::splat(-reach), DVec2::splat(reach)], reach);
+    let (mover, surfaces) = (*body.mover, body.surfaces());
+    let (obstacles, gathered) = body.context.around.split(&surfaces);
+    let is_free = |position| mover.is_free(position, obstacles);
     if dip > 0.0
-        && let Some(free) = nearest_free(
-            body.mover,
-            carried,
-            dip + slop,
-            body.encounter.obstacles(),
-            &|_, _| true,
-            None,
-        )
+        && !is_free(crate::float::narrow(mover.base + carried))
+        && let Some(free) = way_out(mover, carried, dip + slop, obstacles, gathered, &is_free, None)
     {
-        body.at = free.as_dvec2() - body.mover.base;
+        body.at = free.as_dvec2() - mover.base;
     }
     body.allowance = 0.0;
     let mut first = None;
     body.slide(at - body.at, &mut |body, wall| {
-        first = first
-            .or(Some((wall, !body.surfaces.is_one_way(wall.part, body.encounter.obstacles()))));
+        first = first.or(Some((wall, !body.is_one_way(wall))));
     });
     let push = core::mem::replace(&mut body.at, at) - at;
     first
@@ -129,8 +127,8 @@ fn push_of(
 fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
     let (length, start) = (sqrt(push.dot(push)), body.at);
     let (away, mut by) = (push / length, push);
-    body.focus(length / LEAST_ESCAPE);
-    for _ in 0..MAX_LEGS {
+    body.focus([-push.abs(), push.abs()], length / LEAST_ESCAPE);
+    for _ in 0..MAX_SLIDES {
         let Some(Stop { wall, .. }) = body.go(by) else { return true };
         body.report(Some(wall));
         let (left, along) = (length - (body.at - start).dot(away), wall.normal.perp());

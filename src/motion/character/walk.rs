@@ -1,38 +1,11 @@
 //! The character's own motion: along the ground, up steps, and through the air.
 
-use super::body::{Body, MAX_LEGS, Stop};
-use crate::float::{max, min, pow2, sqrt, taxicab};
-use crate::query::composite::Wall;
+use super::body::{Body, MAX_SLIDES, Stop};
+use super::gait::Gait;
+use crate::float::{max, min, sqrt, taxicab};
+use crate::query::surface::Wall;
 use crate::shape::Proxy;
 use glam::DVec2;
-
-/// What a character takes for ground.
-#[derive(Clone, Copy)]
-pub struct Gait {
-    /// A unit vector, or zero.
-    pub up: DVec2,
-    /// The least part along `up` of a normal that is ground.
-    pub least_rise: f64,
-    /// The rise of the steepest ground over its run.
-    pub gradient: f64,
-    pub step_height: f64,
-    pub nudge: f64,
-}
-
-impl Gait {
-    /// No ground is steeper than this, about 87°, so that a run always makes headway across `up`.
-    pub const STEEPEST: f64 = 1.52;
-    /// Covers the rounding of an `up` or a slope that was meant to be exact.
-    pub const LEEWAY: f64 = pow2(-20);
-
-    pub fn is_ground(&self, normal: DVec2) -> bool {
-        normal.dot(self.up) >= self.least_rise
-    }
-
-    fn side(&self) -> DVec2 {
-        -self.up.perp()
-    }
-}
 
 /// The edge of a step is ground only if its normal has this much along `up`. A steeper one is climbed as a step.
 const LEAST_EDGE_RISE: f64 = 1.0 / 16.0;
@@ -177,7 +150,7 @@ impl Walk {
         let (mut left, mut is_stopped) = (core::mem::take(&mut self.run).abs(), false);
         // Where it last touched the ground, and how far it has been asked to go from there.
         let (mut from, mut asked) = (body.at, left);
-        for _ in 0..MAX_LEGS {
+        for _ in 0..MAX_SLIDES {
             if let Some(Stop { wall, left: share }) = body.go(self.along(normal, sign) * left) {
                 left *= share;
                 if self.holds_up(body, wall) && wall.normal != normal {
@@ -319,7 +292,7 @@ impl Walk {
         let (up, side, mut last) = (self.gait.up, self.gait.side(), None);
         let (mut by, mut can_nudge) = (side * self.run + up * self.rise, self.gait.nudge > 0.0);
         let is_rising = self.rise > 0.0;
-        for _ in 0..MAX_LEGS {
+        for _ in 0..MAX_SLIDES {
             let Stop { wall, left } = body.go(by)?;
             (self.run, self.rise) = (self.run * left, self.rise * left);
             let is_ceiling = self.gait.is_ground(-wall.normal);

@@ -1,6 +1,6 @@
 //! Whether any two shapes meet, or do more than that, exactly.
 
-use super::seam::is_in_region;
+use super::seam::{is_in_region, is_in_seam};
 use super::traverse::{any_child, any_parts, either_union};
 use super::{crossing, fill};
 use crate::exact::ImplicitPoint;
@@ -24,6 +24,11 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
         || fill::either_inside(a, b).is_some()
 }
 
+/// Whether a shape penetrates the union of many.
+pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
+    b.any_shape(a.bounds().rect(), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
+}
+
 pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return overlap::penetrate(a, b);
@@ -32,7 +37,7 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
         return any_child(union, other, &mut |child| proxies_penetrate(child, other))
             || is_in_region(other, union);
     }
-    if a.bounds().radius > 0.0 || b.bounds().radius > 0.0 {
+    if a.radius() + b.radius() > 0.0 {
         return within(a, b, Ordering::is_lt);
     }
     for (solid, other) in [(a, b), (b, a)] {

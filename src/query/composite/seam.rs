@@ -1,18 +1,13 @@
-//! Whether a shape penetrates the union of many, exactly. A point or a line can be inside that union
-//! without being inside any one of them.
+//! Whether a point or a line lies where shapes meet, exactly. It can be inside their union without being inside
+//! any one of them.
 
 use super::fill::is_on;
-use super::overlap::proxies_penetrate;
 use super::traverse::{any_parts_of, search_parts};
 use crate::exact::orientation;
 use crate::float::{lexical, sorted, widened};
 use crate::shape::{Part, Parts, Placed, Point, Proxy, Stretch, Union};
 use crate::tree::{Metric, Rect, STOP};
 use core::cmp::Ordering;
-
-pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
-    b.any_shape(a.bounds().rect(), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
-}
 
 /// For a shape that penetrates none of `b`'s: whether a part of it with no width lies where they meet.
 pub fn is_in_seam(a: Proxy<'_>, b: &dyn Parts) -> bool {

@@ -20,10 +20,10 @@ pub fn search_parts(
         b.bounds().rect().for_index(),
         metric.reversed(),
         limit,
-        &mut |number, child, limit| {
-            let metric = metric.widened(child.bounds().radius.into());
+        &mut |number, child, run, limit| {
+            let metric = metric.widened(child.radius());
             search_parts(child, b, metric, limit, &mut |own, other| {
-                visit(own.in_child(number), other)
+                visit(own.in_child(number, run), other)
             })
         },
     )
@@ -43,32 +43,18 @@ fn search_from(
     })
 }
 
-/// Two parts, with the first moved.
-#[derive(Clone, Copy)]
-pub struct PartPair<'a> {
-    pub pair: Pair<'a>,
-    pub own: Part<'a>,
-    pub other: Part<'a>,
-}
-
-impl<'a> PartPair<'a> {
-    pub fn new(own: Part<'a>, shift: DVec2, other: Part<'a>) -> Self {
-        Self { pair: Pair::new(own.convex, other.convex).shifted(shift), own, other }
-    }
-}
-
 /// Visits the pairs of parts that may be within `reach` of each other once `a` is moved by `shift`, the
-/// nearest boxes first. A visit returns a new reach, or `None` to keep it. A negative one ends the search.
+/// nearest boxes first. A visit also gets the part of `b`, and returns a new reach, or `None` to keep it. A negative one ends the search.
 pub fn search_near(
     a: Proxy<'_>,
     shift: DVec2,
     b: &dyn Parts,
     reach: f64,
-    visit: &mut dyn FnMut(&PartPair<'_>) -> Option<f64>,
+    visit: &mut dyn FnMut(Pair<'_>, Part<'_>) -> Option<f64>,
 ) {
-    let metric = Metric::distance(a.bounds().radius.into()).shifted(shift);
+    let metric = Metric::distance(a.radius()).shifted(shift);
     search_parts(a, b, metric, round_up(reach), &mut |own, other| {
-        visit(&PartPair::new(own, shift, other))
+        visit(Pair::new(own.convex, other.convex).shifted(shift), other)
             .map(|reach| if reach < 0.0 { STOP } else { round_up(reach) })
     });
 }
@@ -104,10 +90,10 @@ pub fn any_parts_of(
     let limit = match a.ends() {
         // The box of a long slanted segment holds far more edges than the segment meets.
         Some([from, to]) => {
-            let metric = Metric::cast(offset(from, to), a.bounds().radius.into());
+            let metric = Metric::cast(offset(from, to), a.radius());
             search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
         }
-        _ => search_parts(a, b, Metric::distance(a.bounds().radius.into()), 0.0, visit),
+        _ => search_parts(a, b, Metric::distance(a.radius()), 0.0, visit),
     };
     limit == STOP
 }

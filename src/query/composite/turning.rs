@@ -4,7 +4,7 @@ use super::traverse::{search_near, search_parts};
 use crate::float::{max, min, narrow, positive, round_up, sqrt};
 use crate::query::Hit;
 use crate::query::convex::{NEAR, Turn};
-use crate::shape::{Bounds, Convex, Part, Parts, Point, Proxy, StoredPart};
+use crate::shape::{Bounds, Convex, Part, Parts, Point, Proxy, SmallHull};
 use crate::tree::{Branch, Metric, Rect};
 
 /// A box and a metric that bound the time at which something within `bounds` comes near another box.
@@ -34,13 +34,14 @@ pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
 
 /// For shapes that start apart.
 pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
-    let mut first: Option<(f64, StoredPart)> = None;
+    let mut first: Option<(f64, (SmallHull, f32))> = None;
     let mut try_part = |own: Part<'_>| {
         let latest = |first: &Option<(f64, _)>| first.as_ref().map_or(1.0, |first| first.0);
         let limit = round_up(latest(&first));
         let mut try_pair = |other: Convex<'_>| {
             let t = turn.first_near(own.convex, other, latest(&first))?;
-            first = Some((t, StoredPart::of(own)));
+            first =
+                Some((t, (SmallHull::of(own.convex.vertices.iter().copied()), own.convex.radius)));
             Some(round_up(t))
         };
         if let Some(other) = b.small() {
@@ -61,8 +62,8 @@ pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
         },
     );
 
-    let (t, own) = first?;
-    hit_at(own.part().convex, turn, t, b)
+    let (t, (own, radius)) = first?;
+    hit_at(Convex::new(own.vertices(), radius), turn, t, b)
 }
 
 /// The hit for a part that is near `b` at a time.
@@ -72,16 +73,21 @@ pub fn hit_at(own: Convex<'_>, turn: &Turn, t: f64, b: Proxy<'_>) -> Option<Hit>
     let t = if f64::from(rounded) > t { rounded.next_down() } else { rounded };
     // The part that came near first may be a corner beside a seam. The nearest of all is on the surface.
     let (mut least, mut hit) = (f64::INFINITY, None);
-    search_near(Proxy::Convex(moment.convex()), moment.shift(), &b, f64::INFINITY, &mut |parts| {
-        let pair = parts.pair;
-        let axis = pair.axis();
-        (pair.gap(axis) < least).then(|| {
-            let point = pair.nearest().1 + axis.normal * f64::from(pair.b.radius);
-            let found =
-                Hit::new(min(positive(t.into()), 1.0), narrow(point), axis.normal.as_vec2());
-            (least, hit) = (pair.gap(axis), Some(found.on(parts.other.id)));
-            max(least, 0.0)
-        })
-    });
+    search_near(
+        Proxy::Convex(moment.convex()),
+        moment.shift(),
+        &b,
+        f64::INFINITY,
+        &mut |pair, other| {
+            let axis = pair.axis();
+            (pair.gap(axis) < least).then(|| {
+                let point = pair.nearest().1 + axis.normal * f64::from(pair.b.radius);
+                let found =
+                    Hit::new(min(positive(t.into()), 1.0), narrow(point), axis.normal.as_vec2());
+                (least, hit) = (pair.gap(axis), Some(found.on(other.id)));
+                max(least, 0.0)
+            })
+        },
+    );
     hit
 }

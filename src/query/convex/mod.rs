@@ -3,13 +3,11 @@
 mod advance;
 pub mod clip;
 mod closest;
-mod difference;
 pub mod overlap;
 mod pair;
 mod turn;
 
 pub use advance::Impact;
 pub use closest::{crossing, from_segment};
-pub use difference::{Curve, Face};
 pub use pair::{Axis, NOISE, Pair, outward};
 pub use turn::{NEAR, Turn};

@@ -41,7 +41,7 @@ pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<
     let (union, bounds) = (b.union()?, a.bounds().filter(|_| path.is_valid())?);
     let (mut first, mut is_tied, mut limit) = (None::<(Impact, u32)>, false, path.max_t);
     let metric = Metric::cast(path.direction(), bounds.radius.into());
-    let end = union.search_views(bounds.core, metric, limit, &mut |number, child| {
+    let end = union.search_views(bounds.core, metric, limit, &mut |number, child, _| {
         match any_cast(a, path, child) {
             FastCast::Never => {}
             FastCast::BeforeStart if any_overlap(a, child) == Some(false) => {}

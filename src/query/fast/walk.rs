@@ -13,6 +13,14 @@ use glam::{BVec2, DVec2};
 /// The time of a line has four roundings of 2^-53, so two that differ by more than this share are in order.
 const DOUBT: f64 = pow2(-48);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Start,
+    X,
+    Y,
+    Corner,
+}
+
 /// The answer, or `None` for a start outside the grid or in a solid cell, and for a tie that matters.
 #[inline(never)]
 pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
@@ -48,16 +56,22 @@ pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> 
     let (step_x, step_y) = ((2 * right).wrapping_sub(1), (2 * up).wrapping_sub(1));
     let time_x = |column: u32| (f64::from(columns.at(column + right)) - start.x) * slowness.x;
     let time_y = |row: u32| (f64::from(rows.at(row + up)) - start.y) * slowness.y;
+    // Times are added up from cell to cell, and measured afresh only where that leaves doubt.
     let (mut next_x, mut next_y) = (time_x(column), time_y(row));
-    // When it came into this cell, and by which side, unless that is its start or a corner.
-    let (mut t, mut side) = (0.0, None);
+    let finite = DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::ZERO, slowness.abs());
+    let per_cell = finite * DVec2::new(columns.spacing, rows.spacing);
+    let doubt = finite.dot(DVec2::new(columns.unevenness, rows.unevenness));
+    // The side by which it came into this cell.
+    let mut side = Side::Start;
     loop {
         let number = grid.number([column, row]);
         match grid.tile(number) {
             Tile::EMPTY => {}
             Tile::FULL => {
-                let across = BVec2::new(side? == 0, side? == 1);
+                let across = BVec2::new(side == Side::X, side == Side::Y);
                 let corner = Point::new(columns.at(column + 1 - right), rows.at(row + 1 - up));
+                let times = (corner.as_dvec2() - start) * slowness;
+                let t = across.any().then_some(if across.x { times.x } else { times.y })?;
                 let normal = DVec2::select(across, DVec2::ONE.copysign(-slowness), DVec2::ZERO);
                 let point = DVec2::select(across, corner.as_dvec2(), start + direction * t);
                 let hit = Hit::after_start(Impact { t, normal, point }, *path);
@@ -76,8 +90,8 @@ pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> 
                     // On the cell's far side, the next tile might be hit at the same time.
                     FastCast::At(impact)
                         if pieces == 1
-                            && (side.is_some() || t == 0.0)
-                            && impact.t < min(next_x, next_y) * (1.0 - pow2(-20)) =>
+                            && side != Side::Corner
+                            && impact.t < min(time_x(column), time_y(row)) * (1.0 - pow2(-20)) =>
                     {
                         return Some(Some(Hit {
                             part: Some(number as usize),
@@ -88,25 +102,30 @@ pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> 
                 }
             }
         }
-        t = min(next_x, next_y);
-        if t > end * (1.0 + DOUBT) {
+        if min(next_x, next_y) > end * (1.0 + DOUBT) + doubt {
             return Some(None);
         }
-        let lead = next_x - next_y;
-        if lead.abs() <= DOUBT * t {
+        let is_tie = (next_x - next_y).abs() <= doubt && {
+            (next_x, next_y) = (time_x(column), time_y(row));
+            (next_x - next_y).abs() <= DOUBT * min(next_x, next_y)
+        };
+        if is_tie {
             let (across, above) = (column.wrapping_add(step_x), row.wrapping_add(step_y));
             (is_empty(across, row) && is_empty(column, above)).then_some(())?;
-            (column, row, side) = (across, above, None);
+            (column, row, side) = (across, above, Side::Corner);
+            (next_x, next_y) = (next_x + per_cell.x, next_y + per_cell.y);
         } else {
             // Without a branch, which would be wrong half the time.
-            let is_x = lead < 0.0;
-            column = column.wrapping_add(select_unpredictable(is_x, step_x, 0));
-            row = row.wrapping_add(select_unpredictable(is_x, 0, step_y));
-            side = Some(usize::from(!is_x));
+            let is_x = next_x < next_y;
+            let mask = u64::from(is_x).wrapping_neg();
+            column = column.wrapping_add(step_x & mask as u32);
+            row = row.wrapping_add(step_y & !mask as u32);
+            next_x += f64::from_bits(per_cell.x.to_bits() & mask);
+            next_y += f64::from_bits(per_cell.y.to_bits() & !mask);
+            side = select_unpredictable(is_x, Side::X, Side::Y);
         }
         if (column >= columns.cells()) | (row >= rows.cells()) {
             return Some(None);
         }
-        (next_x, next_y) = (time_x(column), time_y(row));
     }
 }

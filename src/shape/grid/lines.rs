@@ -11,6 +11,9 @@ pub struct Lines {
     at: Vec<f32>,
     /// Cells in a unit of length.
     density: f64,
+    /// The mean size of a cell, and at least the error of adding that up from one line to find another.
+    pub spacing: f64,
+    pub unevenness: f64,
 }
 
 impl Lines {
@@ -22,7 +25,13 @@ impl Lines {
     /// There is at least one line.
     pub fn new(at: Vec<f32>) -> Self {
         let length = f64::from(at[at.len() - 1]) - f64::from(at[0]);
-        Self { density: (at.len() - 1) as f64 / length, at }
+        let (cells, first) = ((at.len() - 1) as f64, f64::from(at[0]));
+        let spacing = length / cells;
+        let off = (0_u32..).zip(&at).fold(0.0, |off, (line, &at)| {
+            max((f64::from(at) - first - spacing * f64::from(line)).abs(), off)
+        });
+        let unevenness = 2.0 * off + length * (cells + 8.0) * pow2(-50);
+        Self { density: cells / length, spacing, unevenness, at }
     }
 
     pub fn check(lines: impl Iterator<Item = f32>, axis: usize) -> Result<(), ShapeError> {

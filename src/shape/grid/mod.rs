@@ -1,3 +1,4 @@
+mod edges;
 mod lines;
 mod outlines;
 mod search;
@@ -49,8 +50,14 @@ impl Tile {
     pub const FULL: Self = Self(1);
 }
 
-/// Solid cells are counted in square blocks of this side, so that a search can skip empty ones.
+/// Cells are counted in square blocks of this side, so that a search can skip those with nothing to find.
 const BLOCK: u32 = 16;
+
+#[derive(Clone, Copy, Default)]
+struct Block {
+    solid: u16,
+    full: u16,
+}
 
 #[derive(Clone)]
 pub struct Grid {
@@ -62,7 +69,7 @@ pub struct Grid {
     high: Vec<u8>,
     /// The hull of each added tile, in shares of a cell.
     tiles: Vec<Vec<Point>>,
-    solid_in_block: Vec<u16>,
+    blocks: Vec<Block>,
     solid: usize,
     is_valid: bool,
     /// Set by the constructor, so that a program which makes no grid links none of its code.
@@ -103,8 +110,7 @@ impl TileGrid {
     fn between(lines: [Lines; 2], cell_size: Point) -> Result<Self, ShapeError> {
         let [columns, rows] = lines.each_ref().map(Lines::cells);
         let low = zeros(columns as usize * rows as usize)?;
-        let solid_in_block =
-            zeros(columns.div_ceil(BLOCK) as usize * rows.div_ceil(BLOCK) as usize)?;
+        let blocks = zeros(columns.div_ceil(BLOCK) as usize * rows.div_ceil(BLOCK) as usize)?;
         let (high, tiles) = Default::default();
         Ok(Self(Box::new(Grid {
             lines,
@@ -112,7 +118,7 @@ impl TileGrid {
             low,
             high,
             tiles,
-            solid_in_block,
+            blocks,
             solid: 0,
             is_valid: true,
             view: |grid| grid,
@@ -191,7 +197,9 @@ impl TileGrid {
             *byte = high;
         }
         let change = i16::from(tile != Tile::EMPTY) - i16::from(before != Tile::EMPTY);
-        grid.solid_in_block[block] = grid.solid_in_block[block].wrapping_add_signed(change);
+        let Block { solid, full } = &mut grid.blocks[block];
+        *solid = solid.wrapping_add_signed(change);
+        *full = *full + u16::from(tile == Tile::FULL) - u16::from(before == Tile::FULL);
         grid.solid = grid.solid.wrapping_add_signed(change.into());
         true
     }

@@ -1,8 +1,9 @@
 //! Finds the cells near a box or along its path.
 
 use super::super::view::{Children, Test, Union, Visit};
-use super::super::{Aabb, Point, ShapeRef};
-use super::{BLOCK, Grid, Tile, cells};
+use super::super::{Aabb, Point, Segment, ShapeRef};
+use super::edges::{Found, MAX_COLUMNS};
+use super::{BLOCK, Block, Grid, Tile, cells};
 use crate::float::{max, min, sqrt};
 use crate::tree::{Metric, Rect, Region};
 use core::ops::Range;
@@ -23,6 +24,7 @@ impl Grid {
         if tile == Tile::EMPTY {
             return false;
         }
+        crate::work::count(1);
         let Aabb { min, max } = self.cell(cell);
         let moved = Aabb { min: min + offset, max: max + offset };
         match tile {
@@ -31,12 +33,23 @@ impl Grid {
         }
     }
 
-    fn is_buried(&self, [column, row]: [u32; 2]) -> bool {
-        let is_inner = (1..self.lines[0].cells() - 1).contains(&column)
-            && (1..self.lines[1].cells() - 1).contains(&row);
-        is_inner
+    /// Whether a cell and the eight around it are full.
+    pub fn is_buried(&self, number: u32) -> bool {
+        let [columns, rows] = self.lines.each_ref().map(|lines| lines.cells());
+        let (column, row) = (number % columns, number / columns);
+        (1..columns - 1).contains(&column)
+            && (1..rows - 1).contains(&row)
             && cells([column - 1..column + 2, row - 1..row + 2])
                 .all(|cell| self.tile(self.number(cell)) == Tile::FULL)
+    }
+
+    /// Whether `test` holds for every block that has a cell in some ranges. It does not outside the grid.
+    fn all_blocks(&self, [columns, rows]: [Range<u32>; 2], test: fn(Block) -> bool) -> bool {
+        let blocks = |range: Range<u32>| range.start / BLOCK..range.end.div_ceil(BLOCK);
+        columns.end <= self.lines[0].cells()
+            && rows.end <= self.lines[1].cells()
+            && cells([blocks(columns), blocks(rows)])
+                .all(|block| test(self.blocks[self.block(block.map(|at| at * BLOCK))]))
     }
 }
 
@@ -56,12 +69,28 @@ impl Search<'_> {
 
     #[inline(never)]
     fn visit(&mut self, cell: [u32; 2]) {
-        if !(self.view.skips_buried && self.grid.is_buried(cell)) {
-            self.grid.any_in(cell, self.view.offset, &mut |number, shape| {
-                self.limit = (self.visit)(number, shape);
-                self.limit < 0.0
-            });
-        }
+        self.grid.any_in(cell, self.view.offset, &mut |number, shape| {
+            if self.limit >= 0.0 && self.view.keeps(number, shape) {
+                self.limit = (self.visit)(number, shape, None);
+            }
+            self.limit < 0.0
+        });
+    }
+
+    /// Visits the open edges of some cells.
+    fn edges(&mut self, ranges: [Range<u32>; 2]) {
+        let (grid, offset) = (self.grid, self.view.offset);
+        grid.scan(self.view, ranges, &mut |found| match found {
+            Found::Tile(cell) => self.visit(cell),
+            Found::Edge(number, Segment { a, b }, run) => {
+                // A cast has chosen its cells already.
+                let gap = if self.from.velocity.is_some() { 0.0 } else { self.gap(a, b) };
+                if gap <= self.limit.into() {
+                    let edge = Segment { a: a + offset, b: b + offset };
+                    self.limit = (self.visit)(number, &edge.into(), Some(run));
+                }
+            }
+        });
     }
 
     /// When the moving box starts and stops overlapping a column or row.
@@ -104,47 +133,60 @@ impl Search<'_> {
                 if self.is_solid(cell)
                     && self.times(minor, across, slowness[minor]).0 <= self.limit.into()
                 {
-                    self.visit(cell);
+                    match self.view.as_edges {
+                        true => self.edges(cell.map(|at| at..at + 1)),
+                        false => self.visit(cell),
+                    }
                 }
             }
         }
     }
 
-    fn distance(&self, [columns, rows]: &[Range<u32>; 2]) -> f64 {
-        let (low, high) = (
-            self.grid.corner([columns.start, rows.start]),
-            self.grid.corner([columns.end, rows.end]),
-        );
+    /// The distance to a box.
+    fn gap(&self, low: Point, high: Point) -> f64 {
         let gap =
             (low.as_dvec2() - self.from.max).max(self.from.min - high.as_dvec2()).max(DVec2::ZERO);
         sqrt(gap.dot(gap))
     }
 
-    /// Halves a block of cells until it is small, and takes the nearer half first.
+    fn distance(&self, [columns, rows]: &[Range<u32>; 2]) -> f64 {
+        self.gap(
+            self.grid.corner([columns.start, rows.start]),
+            self.grid.corner([columns.end, rows.end]),
+        )
+    }
+
+    /// Whether some cells have nothing to find: their blocks are empty or, for edges, full all round.
+    fn is_blank(&self, ranges: &[Range<u32>; 2]) -> bool {
+        let is_buried = || {
+            let grown = ranges.clone().map(|range| range.start.saturating_sub(1)..range.end + 1);
+            ranges.iter().all(|range| range.start > 0)
+                && self.grid.all_blocks(grown, |block| u32::from(block.full) == BLOCK * BLOCK)
+        };
+        self.grid.all_blocks(ranges.clone(), |block| block.solid == 0)
+            || self.view.as_edges && self.view.keep.is_none() && is_buried()
+    }
+
+    /// Halves some cells until they are few, and takes the nearer half first.
     fn around(&mut self, ranges: [Range<u32>; 2]) {
-        let [columns, rows] = ranges.clone();
-        if columns.len() * rows.len() <= 16 {
-            for row in rows {
-                for column in columns.clone() {
-                    if self.is_solid([column, row])
-                        && self.distance(&[column..column + 1, row..row + 1]) <= self.limit.into()
-                    {
-                        self.visit([column, row]);
-                    }
+        let [columns, rows] = ranges.clone().map(|range| range.len() as u32);
+        let is_small = columns.max(rows) <= MAX_COLUMNS;
+        if columns.min(rows) == 0 || is_small && columns * rows > BLOCK && self.is_blank(&ranges) {
+            return;
+        } else if is_small && self.view.as_edges {
+            return self.edges(ranges);
+        } else if is_small && columns * rows <= BLOCK {
+            for cell in cells(ranges) {
+                if self.is_solid(cell)
+                    && self.distance(&cell.map(|at| at..at + 1)) <= self.limit.into()
+                {
+                    self.visit(cell);
                 }
             }
             return;
         }
-        let blocks = ranges.clone().map(|range| range.start / BLOCK..range.end.div_ceil(BLOCK));
-        let is_one_block = blocks[0].len() * blocks[1].len() == 1;
-        if is_one_block
-            && self.grid.solid_in_block[self.grid.block([columns.start, rows.start])] == 0
-        {
-            return;
-        }
-        let (units, scale) = if is_one_block { (&ranges, 1) } else { (&blocks, BLOCK) };
-        let axis = usize::from(units[1].len() > units[0].len());
-        let middle = (units[axis].start + units[axis].end) / 2 * scale;
+        let axis = usize::from(rows > columns);
+        let middle = (ranges[axis].start + ranges[axis].end) / 2;
         let mut halves = [ranges.clone(), ranges];
         (halves[0][axis].end, halves[1][axis].start) = (middle, middle);
         if self.distance(&halves[1]) < self.distance(&halves[0]) {
@@ -171,6 +213,10 @@ impl Children for Grid {
     fn any_numbered(&self, number: u32, test: Test<'_>) -> bool {
         let columns = self.lines[0].cells();
         self.any_in([number % columns, number / columns], Point::ZERO, test)
+    }
+
+    fn are_cells(&self) -> bool {
+        true
     }
 
     fn search(

@@ -9,7 +9,7 @@ mod stretch;
 mod union;
 
 pub use convex::{Convex, edges};
-pub use parts::{Bounds, OwnPart, Part, PartId, Parts, StoredPart};
+pub use parts::{Bounds, Part, PartId, Parts, Run};
 pub use placed::Placed;
 pub use proxy::{Proxy, with_proxies};
 pub use shape_ref::{AsShape, Corners, Kind, ShapeRef, small_pair};

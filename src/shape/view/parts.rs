@@ -43,49 +43,44 @@ pub struct Part<'a> {
     pub id: PartId,
     /// The indexed edges that it is one of.
     pub outline: Option<Placed<'a>>,
+    pub run: Option<Run>,
 }
 
-/// A copy of a part that outlasts the search, without its outline.
+impl<'a> Part<'a> {
+    /// A shape that is its own only part.
+    pub fn whole(convex: Convex<'a>) -> Self {
+        Self { convex, id: PartId::default(), outline: None, run: None }
+    }
+
+    /// The same part, as the union that holds its shape knows it. `run` is that shape's.
+    pub fn in_child(self, number: u32, run: Option<Run>) -> Self {
+        // All the cells of a grid that is itself a child go by the child's number.
+        let run = run.or(self.run.map(|run| Run { cells: 1, ..run }));
+        Self { id: self.id.child(number), run, ..self }
+    }
+}
+
+/// The open sides of some full cells in a row or a column of a grid, as one edge. It goes from the cell that names it.
 #[derive(Clone, Copy)]
-pub struct StoredPart {
-    vertices: [Point; Convex::SMALL],
-    len: usize,
-    radius: f32,
-    pub id: PartId,
+pub struct Run {
+    /// From the edge to the far side of its cells.
+    pub inward: Point,
+    pub cells: u32,
+    /// What the number of each cell adds to that of the one before.
+    pub stride: u32,
 }
 
-impl StoredPart {
-    #[inline(never)]
-    pub fn of(Part { convex, id, .. }: Part<'_>) -> Self {
-        let mut vertices = [Point::ZERO; Convex::SMALL];
-        vertices[..convex.vertices.len()].copy_from_slice(convex.vertices);
-        Self { vertices, len: convex.vertices.len(), radius: convex.radius, id }
+impl Run {
+    /// The name of one of its cells, counted from the `first`.
+    pub fn cell(self, first: PartId, index: u32) -> PartId {
+        PartId { child: first.child.map(|number| number + index * self.stride), ..first }
     }
 
-    pub fn part(&self) -> Part<'_> {
-        Part {
-            convex: Convex::new(&self.vertices[..self.len], self.radius),
-            id: self.id,
-            outline: None,
-        }
-    }
-}
-
-/// What it takes to get a part of one shape back after a search.
-#[derive(Clone, Copy)]
-pub struct OwnPart {
-    edge: u32,
-    /// A union cannot find a part by its number.
-    copy: Option<StoredPart>,
-}
-
-impl OwnPart {
-    pub fn of(part: Part<'_>) -> Self {
-        Self { edge: part.id.edge, copy: part.id.child.map(|_| StoredPart::of(part)) }
-    }
-
-    pub fn part<'a>(&'a self, shape: Proxy<'a>, ends: &'a mut [Point; 2]) -> Option<Part<'a>> {
-        self.copy.as_ref().map(StoredPart::part).or_else(|| shape.part(self.edge, ends))
+    /// The name of the cell that is level with a point.
+    pub fn cell_at(self, first: PartId, [from, to]: [Point; 2], point: DVec2) -> PartId {
+        let share =
+            (point - from.as_dvec2()).dot(offset(from, to)) / offset(from, to).length_squared();
+        self.cell(first, ((share * f64::from(self.cells)) as u32).min(self.cells - 1))
     }
 }
 
@@ -103,9 +98,27 @@ pub struct PartId {
 }
 
 impl PartId {
+    /// The whole of the shape in a slot.
+    pub fn of(shape: u32) -> Self {
+        Self { shape, ..Self::default() }
+    }
+
+    pub fn child(self, number: u32) -> Self {
+        Self { child: Some(number), ..self }
+    }
+
     /// The same shape's numbered edge, if one is given.
     pub fn with_edge(self, edge: Option<usize>) -> Self {
         edge.map_or(self, |edge| Self { edge: edge as u32, is_numbered: true, ..self })
+    }
+
+    /// The name under which a user answers for it: the edges of a child or of a large hull go by their whole.
+    pub fn as_answered(self) -> Self {
+        if self.is_numbered && self.child.is_none() {
+            self
+        } else {
+            Self { edge: 0, is_numbered: false, ..self }
+        }
     }
 
     pub fn child_number(self) -> Option<usize> {

@@ -33,6 +33,12 @@ impl<'a> Proxy<'a> {
         }
     }
 
+    /// That of its [`Bounds`].
+    #[inline]
+    pub fn radius(self) -> f64 {
+        if let Self::Convex(convex) = self { convex.radius.into() } else { 0.0 }
+    }
+
     /// The indexed edges, which an outline and a large convex shape have.
     #[inline]
     pub fn index(self) -> Option<Placed<'a>> {
@@ -62,10 +68,10 @@ impl<'a> Proxy<'a> {
         }
     }
 
-    /// The same shape, whose searches may leave out parts that are nowhere near its surface.
+    /// The same shape, in whose searches a grid gives its open edges in place of its full cells.
     pub fn surface(self) -> Self {
         if let Self::Union(union) = self {
-            Self::Union(Union { skips_buried: true, ..union })
+            Self::Union(Union { as_edges: true, ..union })
         } else {
             self
         }
@@ -99,7 +105,7 @@ impl<'a> Proxy<'a> {
     {
         let (outline, radius) = match self {
             Self::Convex(convex @ Convex { index: None, .. }) => {
-                return Some(Part { convex, id: PartId::default(), outline: None });
+                return Some(Part::whole(convex));
             }
             Self::Convex(Convex { index: Some(outline), radius, .. }) => (outline.into(), radius),
             Self::Outline(outline) => (outline, 0.0),
@@ -114,6 +120,7 @@ impl<'a> Proxy<'a> {
             convex: Convex::new(ends, radius),
             id,
             outline: Some(outline),
+            run: None,
         })
     }
 
@@ -223,8 +230,7 @@ impl Parts for Proxy<'_> {
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32 {
         if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
-            return visit(item, Part { convex, id: PartId::default(), outline: None })
-                .unwrap_or(limit);
+            return visit(item, Part::whole(convex)).unwrap_or(limit);
         }
         let metric = match self {
             Self::Convex(convex) => metric.widened(convex.radius.into()),

@@ -201,6 +201,11 @@ impl<'a> ShapeRef<'a> {
         matches!(self.kind, Kind::Compound(_) | Kind::TileGrid(_))
     }
 
+    #[inline(always)]
+    pub(crate) fn has_cells(&self) -> bool {
+        matches!(self.kind, Kind::TileGrid(_))
+    }
+
     /// The children of a shape that has some, unless it is invalid or none of them is solid.
     #[inline(never)]
     pub(crate) fn union(&self) -> Option<Union<'a>> {

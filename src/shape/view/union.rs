@@ -1,14 +1,17 @@
 //! A shape that is the union of others, as the general algorithms see a compound and a tile grid.
 
 use crate::float::offset;
-use crate::shape::{Bounds, Part, PartId, Parts, Point, Proxy, ShapeRef};
+use crate::shape::{Bounds, Part, Parts, Point, Proxy, Run, ShapeRef};
 use crate::tree::{Branch, Metric, Rect, STOP};
 
 /// Gets a child's number and its shape, and says whether the answer is found.
 pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
 
-/// Gets the same, and returns the limit of a search from then on.
-pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> f32;
+/// Gets the same, or an open edge of a grid with its cells, and returns the limit of a search from then on.
+pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<Run>) -> f32;
+
+/// Gets a child's number and its shape, and says whether it counts.
+pub type Keep<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
 
 /// A source of numbered shapes. Each is shown as `translated(offset)` would leave it. Several may share
 /// a number, and one may be a union itself.
@@ -22,7 +25,10 @@ pub trait Children {
     /// Whether `test` holds for one of those with this number.
     fn any_numbered(&self, number: u32, test: Test<'_>) -> bool;
 
-    /// Visits those that `metric` cannot put beyond `limit`, and returns the last limit.
+    /// Whether they are the cells of a grid.
+    fn are_cells(&self) -> bool;
+
+    /// Visits those that `view` keeps and `metric` cannot put beyond `limit`, and returns the last limit.
     fn search(
         &self,
         view: Union<'_>,
@@ -37,13 +43,20 @@ pub trait Children {
 pub struct Union<'a> {
     pub children: &'a dyn Children,
     pub offset: Point,
-    /// Whether a search may leave out children that have others all round them.
-    pub skips_buried: bool,
+    /// Whether a search of a grid gives its open edges in place of its full cells.
+    pub as_edges: bool,
+    /// Which children there are, if not all.
+    pub keep: Option<Keep<'a>>,
 }
 
 impl<'a> Union<'a> {
     pub fn new(children: &'a dyn Children, offset: Point) -> Self {
-        Self { children, offset, skips_buried: false }
+        Self { children, offset, as_edges: false, keep: None }
+    }
+
+    #[inline]
+    pub fn keeps(self, number: u32, child: &ShapeRef<'_>) -> bool {
+        self.keep.is_none_or(|keep| keep(number, child))
     }
 
     /// At least the box around the children.
@@ -67,6 +80,8 @@ impl<'a> Union<'a> {
         if self.offset != Point::ZERO {
             rect = rect.moved_outwards(-self.offset, self.rounding());
         }
+        let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
+        let test = &mut |number, child: &ShapeRef<'_>| keep(number, child) && test(number, child);
         self.children.any(self.offset, rect, test)
     }
 
@@ -83,8 +98,9 @@ impl<'a> Union<'a> {
         let Some([from, to]) = ends else { return self.any_view(shape.rect(), test) };
         let metric = Metric::cast(offset(from, to), shape.radius.into());
         let visit =
-            &mut |number, child: &ShapeRef<'_>| if test(number, child) { STOP } else { 1.0 };
-        self.search_views(Rect::around(&[from]), metric, 1.0, visit) == STOP
+            &mut |number, child: &ShapeRef<'_>, _| if test(number, child) { STOP } else { 1.0 };
+        Self { as_edges: false, ..self }.search_views(Rect::around(&[from]), metric, 1.0, visit)
+            == STOP
     }
 
     #[inline(never)]
@@ -102,12 +118,12 @@ impl<'a> Union<'a> {
         from: Rect,
         metric: Metric,
         mut limit: f32,
-        visit: &mut dyn FnMut(u32, Proxy<'_>, f32) -> f32,
+        visit: &mut dyn FnMut(u32, Proxy<'_>, Option<Run>, f32) -> f32,
     ) -> f32 {
-        self.search_views(from, metric, limit, &mut |number, child| {
+        self.search_views(from, metric, limit, &mut |number, child, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
                 limit =
-                    visit(number, if self.skips_buried { child.surface() } else { child }, limit);
+                    visit(number, if self.as_edges { child.surface() } else { child }, run, limit);
             }
             limit
         })
@@ -121,15 +137,10 @@ impl<'a> Union<'a> {
         limit: f32,
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32 {
-        self.search_children(from.rect(), metric, limit, &mut |number, child, limit| {
-            child.search(from, metric, limit, &mut |item, part| visit(item, part.in_child(number)))
+        self.search_children(from.rect(), metric, limit, &mut |number, child, run, limit| {
+            child.search(from, metric, limit, &mut |item, part| {
+                visit(item, part.in_child(number, run))
+            })
         })
-    }
-}
-
-impl Part<'_> {
-    /// The same part, as the union that holds its shape knows it.
-    pub fn in_child(self, number: u32) -> Self {
-        Self { id: PartId { child: Some(number), ..self.id }, ..self }
     }
 }

@@ -1,16 +1,13 @@
 //! A manifold for each pair of parts, less those whose normals other parts hide.
 
 use super::features::{Piece, for_each_piece, mix};
-use super::large;
-use super::overlap::proxies_intersect;
-use super::surface::is_open_towards;
-use super::traverse::search_near;
+use super::hidden::{is_covered, is_open_towards};
 use crate::float::{max, min, narrow, positive, pow2, ulp, unit};
+use crate::query::composite::{large, search_near};
 use crate::query::convex::clip::{Facing, Feature};
 use crate::query::convex::{Axis, Pair};
 use crate::query::{Manifold, ManifoldPoint, contact};
-use crate::shape::{Convex, Part, Parts, Point, Proxy, ShapeRef, with_proxies};
-use crate::tree::Rect;
+use crate::shape::{Convex, Parts, Proxy, ShapeRef, with_proxies};
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -45,6 +42,7 @@ pub fn for_each_manifold(
         }
         shapes(&mut |number, b| {
             with_proxies(a, b, |own_shape, other_shape| {
+                let (own_shape, other_shape) = (own_shape.surface(), other_shape.surface());
                 let around: [Option<&dyn Parts>; 2] = [
                     (!is_convex(own_shape)).then_some(&own_shape),
                     level.or((!is_convex(other_shape)).then_some(&other_shape)),
@@ -179,8 +177,8 @@ impl Meeting<'_> {
         let mut deepest = 0.0;
         for (convex, around) in [(pair.b, self.around[0]), (pair.a, self.around[1])] {
             let Some(around) = around else { continue };
-            search_near(Proxy::Convex(convex), DVec2::ZERO, around, 0.0, &mut |parts| {
-                deepest = max(deepest, -parts.pair.gap(parts.pair.axis()));
+            search_near(Proxy::Convex(convex), DVec2::ZERO, around, 0.0, &mut |pair, _| {
+                deepest = max(deepest, -pair.gap(pair.axis()));
                 None
             });
         }
@@ -192,13 +190,15 @@ impl Meeting<'_> {
             |(side, (convex, outwards))| {
                 self.around[side].is_none_or(|around| {
                     places(&facing.edges[side], facing, outwards, slop).any(|place| {
-                        is_open_towards(self.pieces[side].part, outwards, place)
-                            && !is_covered(
-                                around,
-                                place + outwards * f64::from(convex.radius),
-                                outwards,
-                                slop,
-                            )
+                        let outline = self.pieces[side].part.outline.map(Proxy::Outline);
+                        outline.is_none_or(|outline| {
+                            is_open_towards(convex.edge(0), outwards, place, &outline)
+                        }) && !is_covered(
+                            around,
+                            place + outwards * f64::from(convex.radius),
+                            outwards,
+                            slop,
+                        )
                     })
                 })
             },
@@ -291,29 +291,4 @@ fn places(
                 edge.start
             }
         })
-}
-
-/// Whether a part adjoins a place and rises above it along a normal, or a fill lies over it.
-fn is_covered(around: &dyn Parts, place: DVec2, normal: DVec2, slop: f64) -> bool {
-    let (origin, mut rises) = ([Point::ZERO], false);
-    search_near(Proxy::sharp(&origin), place, around, slop, &mut |parts| {
-        let pair = parts.pair;
-        let height = -pair.gap(pair.along(normal));
-        rises =
-            height > 2.0 * slop && !is_level(parts.other, normal) && pair.gap(pair.axis()) <= slop;
-        rises.then_some(-1.0)
-    });
-    let above = [narrow(place + normal * (2.0 * slop))];
-    rises
-        || around.any_shape(Rect::around(&above), &mut |shape| {
-            shape.index().is_some()
-                && shape.is_filled()
-                && proxies_intersect(Proxy::sharp(&above), shape)
-        })
-}
-
-/// Whether a part is an edge that is square to a normal but for the rounding of that, which a long one magnifies.
-fn is_level(part: Part<'_>, normal: DVec2) -> bool {
-    part.convex.radius == 0.0
-        && matches!(*part.convex.vertices, [from, to] if unit(to.as_dvec2() - from.as_dvec2()).dot(normal).abs() <= pow2(-22))
 }

@@ -39,7 +39,8 @@ impl Piece<'_> {
     }
 }
 
-/// Calls `each` with the pieces of a valid shape whose boxes overlap `rect`, and maybe more.
+/// Calls `each` with the pieces of a valid shape whose boxes overlap `rect`, and maybe more. It leaves out
+/// buried cells, which have no open face.
 pub fn for_each_piece(shape: &ShapeRef<'_>, rect: Rect, each: &mut dyn FnMut(&Piece<'_>)) {
     descend(shape, rect, PartId::default(), 0, each);
 }
@@ -54,7 +55,7 @@ fn descend(
     match shape.proxy(&mut Default::default()) {
         None => {}
         Some(Proxy::Convex(convex)) => {
-            each(&Piece { part: Part { convex, id, outline: None }, view: *shape, path })
+            each(&Piece { part: Part { id, ..Part::whole(convex) }, view: *shape, path })
         }
         Some(Proxy::Outline(outline)) => outline.edges_near(rect).for_each(|edge| {
             let ends @ [a, b] = outline.edge(edge);
@@ -62,6 +63,7 @@ fn descend(
                 convex: Convex::new(&ends, 0.0),
                 id: id.with_edge(Some(edge as usize)),
                 outline: Some(outline),
+                run: None,
             };
             each(&Piece { part, view: Segment { a, b }.into(), path: mix(path, edge.into()) });
         }),
@@ -69,6 +71,9 @@ fn descend(
             // The pieces of one tile come in a row, under one number.
             let (mut last, mut repeats) = (None, 0);
             union.any_view(rect, &mut |number, child| {
+                if matches!(shape.kind, Kind::TileGrid(grid) if grid.grid().is_buried(number)) {
+                    return false;
+                }
                 repeats = if last.replace(number) == Some(number) { repeats + 1 } else { 0 };
                 let id = PartId { child: id.child.or(Some(number)), ..id };
                 descend(child, rect, id, mix(path, repeats << 32 | u64::from(number)), each);

@@ -1,11 +1,12 @@
 //! How much of an overlap is mere rounding, and when a shape is too thin to be allowed any.
 
+use super::ring::Ring;
 use crate::float::{max, min, ulp};
-use crate::query::composite::{MOST_NOISES, Tolerance};
-use crate::query::convex::Pair;
 use crate::shape::{Bounds, Parts, Proxy};
-use crate::tree::Rect;
 use glam::DVec2;
+
+/// No slop is more than this many noises of `f64`, unless it is within [`Slop::most`].
+pub const MOST_NOISES: f64 = 256.0;
 
 /// An overlap of up to this many float steps on each axis is rounding: half a step from placing
 /// the mover, and one for each of two tiles that were meant to be flush.
@@ -25,8 +26,8 @@ const MAX_COARSER: f64 = 64.0;
 /// obstacles could hide it from both.
 const LEAST_WIDTH: f64 = 4.0;
 
-/// The slop for a shape at one place on a straight leg of its motion.
-#[derive(Clone, Copy)]
+/// The slop for a shape at one place on a straight cast.
+#[derive(Clone, Copy, Default)]
 pub struct Slop {
     bounds: Bounds,
     /// At most the shape's least width.
@@ -35,14 +36,21 @@ pub struct Slop {
     is_filled_outline: bool,
     /// The shape's largest coordinates here.
     here: DVec2,
-    /// The same where the leg ends. The rounding of a velocity adds up to theirs.
+    /// The same where the cast ends. The rounding of a velocity adds up to theirs.
     at_end: DVec2,
     /// At least any slop that the rounding of `f32` causes here.
-    most: f64,
+    pub most: f64,
+    /// Whether `most` is the slop in every direction.
+    is_fixed: bool,
 }
 
 impl Slop {
-    /// For the shape when it is moved by `shift`, on a leg that ends there.
+    /// For a measure on one pair of shapes, where only `f64` has rounded. It sees the shape as thin.
+    pub fn fixed(most: f64) -> Self {
+        Self { most, is_fixed: true, ..Self::default() }
+    }
+
+    /// For the shape when it is moved by `shift`, on a cast that ends there.
     pub fn new(shape: Proxy<'_>, shift: DVec2) -> Self {
         let (bounds, is_filled_outline) =
             (shape.bounds(), shape.index().is_some() && shape.is_filled());
@@ -55,18 +63,15 @@ impl Slop {
             };
             thickness = min(thickness, own);
         });
-        let zero = DVec2::ZERO;
-        Self { bounds, thickness, is_filled_outline, here: zero, at_end: zero, most: 0.0 }
-            .towards(shift)
-            .at(shift)
+        Self { bounds, thickness, is_filled_outline, ..Self::default() }.towards(shift).at(shift)
     }
 
-    /// The same for a leg that ends at `shift`. [`Self::at`] must follow.
+    /// The same for a cast that ends at `shift`. [`Self::at`] must follow.
     pub fn towards(self, shift: DVec2) -> Self {
         Self { at_end: self.bounds.extent(shift), ..self }
     }
 
-    /// The same at another place on the leg.
+    /// The same at another place on the cast.
     pub fn at(self, shift: DVec2) -> Self {
         let here = self.bounds.extent(shift);
         let most =
@@ -79,17 +84,16 @@ impl Slop {
         self.here.map(ulp)
     }
 
-    /// The slop of a pair along a unit vector, and whether the shape is thin that way.
-    pub fn along(&self, pair: &Pair<'_>, normal: DVec2) -> (f64, bool) {
+    /// The slop with a ring along a unit vector, and whether the shape is thin that way.
+    pub fn along(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
         // Next to the origin, `f32` is finer than the noise of `f64`.
-        let (other, least) =
-            (Rect::around(pair.b.vertices).extent().as_dvec2(), MOST_NOISES * pair.noise());
+        let (other, least) = (ring.extent.as_dvec2(), MOST_NOISES * ring.noise);
         let slop = |extent: DVec2| max(normal.abs().dot(extent.map(ulp)) * SLOP_ULPS, least);
         let coarse = slop(self.here.max(other.min((self.here * MAX_COARSER).max(self.at_end))));
         if self.thickness > LEAST_WIDTH * coarse {
             return (coarse, false);
         }
-        let width = self.width(pair, normal);
+        let width = self.width(ring, normal);
         if width > LEAST_WIDTH * slop(self.here) {
             (min(coarse, width / LEAST_WIDTH), false)
         } else {
@@ -99,40 +103,32 @@ impl Slop {
 
     /// The same, with the overlap that is allowed. A shape that is thin in any direction gets none, so it
     /// sees the surface as it is: a tip that had sunk through a line would catch on the next.
-    pub fn allowed(&self, pair: &Pair<'_>, normal: DVec2) -> (f64, bool) {
-        let (slop, is_thin) = self.along(pair, normal);
-        (if is_thin || self.may_be_thin(0.0) { THIN_SLOP * pair.noise() } else { slop }, is_thin)
-    }
-
-    pub fn width(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
-        if self.is_filled_outline {
-            return self.thickness;
+    pub fn allowed(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
+        if self.is_fixed {
+            return (self.most, true);
         }
-        2.0 * f64::from(pair.a.radius) - Pair::new(pair.a, pair.a).along(normal).separation
+        let (slop, is_thin) = self.along(ring, normal);
+        (if is_thin || self.may_be_thin(0.0) { THIN_SLOP * ring.noise } else { slop }, is_thin)
     }
 
-    /// Whether the shape, less `margin` on each side, may be thin along some direction on the leg.
+    pub fn width(&self, ring: &Ring<'_>, normal: DVec2) -> f64 {
+        if self.is_filled_outline { self.thickness } else { ring.own_width(normal) }
+    }
+
+    /// Whether the shape, less `margin` on each side, may be thin along some direction on the cast.
     pub fn may_be_thin(&self, margin: f64) -> bool {
         let step = ulp(self.here.max(self.at_end).max_element());
         self.thickness - 2.0 * margin <= LEAST_WIDTH * 2.0 * SLOP_ULPS * step
     }
-}
 
-impl Tolerance for Slop {
-    fn most(&self) -> f64 {
-        self.most
+    /// At least any gap at which a ring is touched, but for the noise of `f64`, which every search allows for.
+    pub fn reach(&self) -> f64 {
+        // A thin shape is allowed only noise. On a cast with no end, `most` would take in the whole level.
+        if !self.is_fixed && self.may_be_thin(0.0) { 0.0 } else { self.most }
     }
 
-    fn reach(&self) -> f64 {
-        // A thin shape is allowed only noise. On a leg with no end, `most` would take in the whole level.
-        if self.may_be_thin(0.0) { 0.0 } else { self.most }
-    }
-
-    fn slop(&self, pair: &Pair<'_>, normal: DVec2) -> f64 {
-        self.allowed(pair, normal).0
-    }
-
-    fn closes_cracks(&self, pair: &Pair<'_>, normal: DVec2) -> bool {
-        self.may_be_thin(0.0) && self.along(pair, normal).1
+    /// Whether a crack of no width, with this normal, is a seam. Otherwise it is a shaft, and open.
+    pub fn closes_cracks(&self, ring: &Ring<'_>, normal: DVec2) -> bool {
+        self.is_fixed || self.may_be_thin(0.0) && self.along(ring, normal).1
     }
 }

@@ -1,9 +1,11 @@
 //! The first touch of any two shapes, one of which moves in a straight line.
 
-use super::surface::{Cone, Exacting, SAME_ANGLE, facing};
-use super::traverse::{PartPair, off_edge, padded_radius, search_parts};
+use super::cone::{Cone, SAME_ANGLE, Touch, facing};
+use super::near::{Rings, Scratch};
+use super::slop::Slop;
 use crate::exact::Path;
 use crate::float::{min, pow2, taxicab, unit};
+use crate::query::composite::{off_edge, padded_radius, search_parts};
 use crate::query::convex::{Impact, Pair};
 use crate::query::fast::{self, FastCast};
 use crate::query::results::Hit;
@@ -38,7 +40,7 @@ struct First {
     rank: Rank,
     impact: Impact,
     /// Where the hit is not plainly on one face, the cone of its pair and the tolerance for it.
-    corner: Option<(Cone, Exacting)>,
+    corner: Option<(Cone, Slop)>,
 }
 
 /// For shapes that start apart.
@@ -48,6 +50,7 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     }
     let (direction, mut first): (_, Option<First>) = (path.direction(), None);
     let (metric, heading) = (Metric::cast(direction, padded_radius(a, b)), unit(direction));
+    let rings = &Rings::new(a, &b);
     search_parts(a, &b, metric, path.max_t, &mut |own, other| {
         let pair = Pair::new(own.convex, other.convex);
         let impact = impact(pair, path)?;
@@ -60,24 +63,25 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
             part: other.id,
         };
         first.as_ref().is_none_or(|first| rank < first.rank).then(|| {
-            let tolerance = Exacting(TIMING * pair.size());
+            let tolerance = Slop::fixed(TIMING * pair.size());
             let is_at_end = |part: Part<'_>, point: DVec2| {
                 part.convex
                     .vertices
                     .iter()
-                    .any(|end| taxicab(end.as_dvec2() - point) <= tolerance.0)
+                    .any(|end| taxicab(end.as_dvec2() - point) <= tolerance.most)
             };
             let ends = [
                 is_at_end(own, impact.point - direction * impact.t),
                 is_at_end(other, impact.point),
             ];
             // With a radius there is one normal at any touch, and the first touch is on the surface.
-            let may_be_hidden = pair.radius_sum() <= tolerance.0
+            let may_be_hidden = pair.radius_sum() <= tolerance.most
                 && (ends[0] && own.outline.is_some()
                     || ends[1] && other.outline.is_some()
                     || ends == [true; 2] && own.id.child.or(other.id.child).is_some());
-            let parts = PartPair::new(own, direction * impact.t, other);
-            let cone = may_be_hidden.then(|| Cone::of(&parts, heading, &tolerance)).flatten();
+            let touch = Touch { rings, at: direction * impact.t, heading, slop: &tolerance };
+            let cone =
+                may_be_hidden.then(|| touch.cone(&Scratch::default().ring(&own, &other))).flatten();
             let corner = cone.map(|cone| (cone, tolerance));
             first = Some(First { rank, impact, corner });
             min(hit.t.next_up(), path.max_t)
@@ -86,7 +90,8 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     let First { mut rank, mut impact, corner } = first?;
     if let Some((cone, tolerance)) = corner
         && let (Some(cone), _) =
-            cone.with_neighbours((a, direction * impact.t, &b), heading, &tolerance)
+            (Touch { rings, at: direction * impact.t, heading, slop: &tolerance })
+                .with_neighbours(cone, None)
     {
         // In a hollow, as between two faces that are hit at once, it is the more head-on.
         let hinders = |normal: DVec2| normal.dot(heading) < -SAME_ANGLE;

@@ -1,19 +1,17 @@
-//! The boundary of the Minkowski difference of a convex pair: the further moves of `a` that leave the two
-//! just touching. The origin is inside it when they penetrate.
+//! The pieces of a ring's boundary as curves, measured from an origin, for the way out to walk along.
 
-use super::pair::Pair;
-use crate::float::{compare, lexical, max, min, offset, pow2, sqrt, unit};
-use crate::shape::{Convex, Point};
-use core::cmp::Ordering;
+use super::ring::{Corner, Ring};
+use crate::float::{max, min, pow2, sqrt, unit};
+use crate::shape::Point;
 use glam::DVec2;
 
-/// A straight piece of that boundary, or an arc of up to half a turn. A place on it is a number in
+/// A straight piece, or an arc of up to half a turn. A place on it is a number in
 /// `range`: the length from the origin's foot, or the tangent of half the angle from the arc's middle.
 #[derive(Clone, Copy)]
 pub struct Face {
     pub curve: Curve,
     pub range: [f64; 2],
-    /// The vertex of `a`, and that of `b`, that touches the other shape all along this face.
+    /// The vertex of the mover, and that of the other part, that touches all along this face.
     pub vertices: [Option<Point>; 2],
 }
 
@@ -170,101 +168,40 @@ impl Curve {
     }
 }
 
-/// The edges of a core or of its reflection, in the order of their angles from just past -90°.
-struct Edges<'a> {
-    convex: Convex<'a>,
-    sign: f64,
-    at: usize,
-    left: usize,
-}
-
-impl<'a> Edges<'a> {
-    fn new(convex: Convex<'a>, sign: f64) -> Self {
-        let sooner = if sign > 0.0 { Ordering::Less } else { Ordering::Greater };
-        let vertices = convex.vertices;
-        let at = (1..vertices.len()).fold(0, |at, next| {
-            if lexical(vertices[next], vertices[at]) == sooner { next } else { at }
-        });
-        Self { convex, sign, at, left: convex.face_count() }
-    }
-
-    fn vertex(&self) -> Point {
-        self.convex.vertices[self.at]
-    }
-
-    /// The next edge that has a length.
-    fn peek(&mut self) -> Option<DVec2> {
-        while self.left > 0 {
-            let [from, to] = self.convex.edge(self.at);
-            if from != to {
-                return Some(offset(from, to) * self.sign);
+impl Ring<'_> {
+    /// Calls `each` with every face whose whole curve passes within `reach` of `origin`.
+    pub fn for_each_face(&self, origin: DVec2, reach: f64, each: &mut dyn FnMut(&Face)) {
+        let radius = self.radius;
+        let arc = |from: DVec2, to: DVec2, corner: &Corner, each: &mut dyn FnMut(&Face)| {
+            let center = corner.at - origin;
+            if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
+                // Of the two ways to the middle, the one that does not cancel.
+                let middle = unit(if from.dot(to) > 0.0 { from + to } else { (from - to).perp() });
+                let half = middle.perp_dot(to) / (1.0 + middle.dot(to));
+                let (curve, vertices) = (
+                    Curve::Circle { center, radius, middle },
+                    [Some(corner.own), Some(corner.other)],
+                );
+                each(&Face { curve, range: [-half, half], vertices });
             }
-            self.advance();
-        }
-        None
-    }
-
-    fn advance(&mut self) {
-        self.left -= 1;
-        self.at = if self.at + 1 < self.convex.vertices.len() { self.at + 1 } else { 0 };
-    }
-}
-
-impl Pair<'_> {
-    /// Calls `each` with every face of the difference, by merging the edges of the two in order of angle.
-    pub fn for_each_difference_face(&self, each: &mut dyn FnMut(&Face)) {
-        let (mut own, mut other, radius) =
-            (Edges::new(self.a, -1.0), Edges::new(self.b, 1.0), self.radius_sum());
-        let arc = |from: DVec2, to: DVec2, [on_a, on_b]: [Point; 2]| {
-            // Of the two ways to the middle, the one that does not cancel.
-            let middle = unit(if from.dot(to) > 0.0 { from + to } else { (from - to).perp() });
-            let half = middle.perp_dot(to) / (1.0 + middle.dot(to));
-            let curve = Curve::Circle { center: -self.between(on_b, on_a), radius, middle };
-            Face { curve, range: [-half, half], vertices: [Some(on_a), Some(on_b)] }
         };
-        let (mut first, mut last) = (None, None);
-        loop {
-            let order = match (own.peek(), other.peek()) {
-                (None, None) => break,
-                (Some(_), None) => Ordering::Less,
-                (None, Some(_)) => Ordering::Greater,
-                (Some(own), Some(other)) => by_angle(own, other),
-            };
-            let start = [own.vertex(), other.vertex()];
-            let edge = if order.is_lt() { own.peek() } else { other.peek() }.unwrap_or_default();
-            let normal = unit(DVec2::new(edge.y, -edge.x));
-            if order.is_le() {
-                own.advance();
-            }
-            if order.is_ge() {
-                other.advance();
-            }
-            if let Some(before) = last.filter(|&before| radius > 0.0 && before != normal) {
-                each(&arc(before, normal, start));
-            }
-            let (from, to) =
-                (-self.between(start[1], start[0]), -self.between(other.vertex(), own.vertex()));
-            each(&Face {
-                curve: Curve::Line { normal, distance: from.dot(normal) + radius },
-                range: [normal.perp_dot(from), normal.perp_dot(to)],
-                vertices: [order.is_gt().then_some(start[0]), order.is_lt().then_some(start[1])],
-            });
-            (first, last) = (first.or(Some(normal)), Some(normal));
-        }
-        let corner = [own.vertex(), other.vertex()];
-        match last.zip(first) {
-            Some((last, first)) if radius > 0.0 => each(&arc(last, first, corner)),
-            Some(_) => {}
-            None if radius > 0.0 => [DVec2::X, DVec2::NEG_X]
+        if let [only] = self.corners {
+            return [DVec2::X, DVec2::NEG_X]
                 .into_iter()
-                .for_each(|side| each(&arc(side, -side, corner))),
-            None => {}
+                .for_each(|side| arc(side, -side, only, each));
+        }
+        for (index, from) in self.corners.iter().enumerate() {
+            let (to, normal) = (self.after(index), from.normal);
+            let distance = -self.face_gap(from, origin).length;
+            if distance.abs() <= reach {
+                let still = |a: Point, b: Point| (a == b).then_some(a);
+                each(&Face {
+                    curve: Curve::Line { normal, distance },
+                    range: [from, to].map(|corner| normal.perp_dot(corner.at - origin)),
+                    vertices: [still(from.own, to.own), still(from.other, to.other)],
+                });
+            }
+            arc(normal, to.normal, to, each);
         }
     }
-}
-
-/// Orders directions by their angle from just past -90°.
-fn by_angle(a: DVec2, b: DVec2) -> Ordering {
-    let is_leftwards = |edge: DVec2| edge.x < 0.0 || edge.x == 0.0 && edge.y < 0.0;
-    is_leftwards(a).cmp(&is_leftwards(b)).then(compare(0.0, a.perp_dot(b)))
 }

@@ -1,43 +1,31 @@
 //! The normals of the surface at a touch, without the faces that other parts hide.
 //!
-//! Each pair of parts that touches blocks an angle of directions, its cone. The cones that join up with
+//! Each ring that is touched blocks an angle of directions, its cone. The cones that join up with
 //! the one in the way make a larger one, whose two ends are the surface.
 
-use super::touching::Faces;
-use super::traverse::{PartPair, search_near};
-use crate::float::{is_greater, min, narrow, offset, pow2, sqrt, taxicab, unit};
-use crate::query::convex::{NOISE, Pair, clip};
-use crate::shape::{Part, PartId, Parts, Point, Proxy, Stretch};
+use super::near::Rings;
+use super::ring::Ring;
+use super::slop::{MOST_NOISES, Slop};
+use crate::float::{is_greater, max, min, narrow, pow2, sqrt};
+use crate::query::Hit;
+use crate::shape::PartId;
 use glam::DVec2;
 
 /// Angles that differ by less than this are the same.
 pub const SAME_ANGLE: f64 = pow2(-30);
 
-/// No slop is more than this many noises of `f64`, unless it is within [`Tolerance::most`].
-pub const MOST_NOISES: f64 = 256.0;
+/// A face bounds the touch if the shape is no more than this many slops behind it.
+const BEHIND: f64 = 2.0;
+
+/// A part is touched from up to this many slops away. It is more than [`BEHIND`], so that where one
+/// part's cone ends at a seam, the next part is there to go on with it.
+const APART: f64 = 3.0;
+
+/// A corner can be this many times as far away as a face that leads to it at a shallow angle.
+const SHALLOW: f64 = 16.0;
 
 /// How many cones can wait for one that joins them to the rest.
 const WAITING: usize = 12;
-
-/// How coarsely a touch is seen.
-pub trait Tolerance {
-    /// At least any slop.
-    fn most(&self) -> f64;
-
-    /// At least any gap at which a pair touches, but for the noise of `f64`, which every search allows for.
-    fn reach(&self) -> f64 {
-        self.most()
-    }
-
-    /// Up to what gap or overlap a pair touches along a unit vector.
-    fn slop(&self, pair: &Pair<'_>, normal: DVec2) -> f64;
-
-    /// Whether a crack of no width, with this normal, is a seam. Otherwise it is a shaft, and open.
-    fn closes_cracks(&self, pair: &Pair<'_>, normal: DVec2) -> bool;
-}
-
-/// A shape, how far it is moved, and what it is among.
-pub type Place<'a> = (Proxy<'a>, DVec2, &'a dyn Parts);
 
 /// A face of the surface at a touch.
 #[derive(Clone, Copy)]
@@ -46,6 +34,25 @@ pub struct Wall {
     pub part: PartId,
     /// On that part.
     pub point: DVec2,
+    /// How far along the normal the mover is shifted when it lies on the face.
+    pub height: f64,
+}
+
+impl Wall {
+    /// The face of a ring with a normal, for a mover at a place.
+    pub fn of(ring: &Ring<'_>, at: DVec2, normal: DVec2) -> Self {
+        let point = ring.point(at, normal);
+        Self {
+            normal,
+            part: ring.id_at(point),
+            point,
+            height: -ring.gap(DVec2::ZERO, normal).length,
+        }
+    }
+
+    pub fn hit(&self, t: f32) -> Hit {
+        Hit::new(t, narrow(self.point), self.normal.as_vec2()).on(self.part)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,53 +80,65 @@ fn angle(heading: DVec2, direction: DVec2) -> f64 {
     if ahead >= 0.0 { sideways } else { 2_f64.copysign(left) - sideways }
 }
 
-/// A pair that touches at `point`.
-struct Touch<'a> {
-    parts: &'a PartPair<'a>,
-    heading: DVec2,
-    tolerance: &'a dyn Tolerance,
-    point: DVec2,
+/// Where a mover touches some rings, and how it sees them.
+#[derive(Clone, Copy)]
+pub struct Touch<'a> {
+    pub rings: &'a Rings<'a>,
+    pub at: DVec2,
+    /// The unit vector from which angles are measured.
+    pub heading: DVec2,
+    pub slop: &'a Slop,
+}
+
+/// One ring at a touch.
+struct Touched<'a> {
+    touch: Touch<'a>,
+    ring: &'a Ring<'a>,
+    /// Of the first face that is touched.
+    wall: Wall,
     spread: f64,
 }
 
-impl Touch<'_> {
+impl Touched<'_> {
     #[inline(never)]
     fn end(&self, angle: f64, normal: DVec2) -> End {
-        let (pair, part) = (&self.parts.pair, self.parts.other.id);
-        let closes_cracks = self.tolerance.closes_cracks(pair, normal);
+        let closes_cracks = self.touch.slop.closes_cracks(self.ring, normal);
         let faces_mover = closes_cracks && self.gap(normal) > 0.0;
-        let wall = Wall { normal, part, point: self.point };
-        End { angle, spread: self.spread, wall, closes_cracks, faces_mover }
+        let height = if normal == self.wall.normal {
+            self.wall.height
+        } else {
+            -self.ring.gap(DVec2::ZERO, normal).length
+        };
+        End {
+            angle,
+            spread: self.spread,
+            wall: Wall { normal, height, ..self.wall },
+            closes_cracks,
+            faces_mover,
+        }
     }
 
     #[inline(never)]
     fn half_plane(&self, normal: DVec2) -> Cone {
-        let low = self.end(angle(self.heading, -normal) - 1.0, normal);
+        let low = self.end(angle(self.touch.heading, -normal) - 1.0, normal);
         Cone([low, End { angle: low.angle + 2.0, ..low }])
     }
 
-    #[inline(never)]
     fn gap(&self, normal: DVec2) -> f64 {
-        self.parts.pair.gap(self.parts.pair.along(normal))
+        self.ring.gap(self.touch.at, normal).length
     }
 
     #[inline(never)]
     fn is_tight(&self, normal: DVec2) -> bool {
-        self.gap(normal) >= -self.tolerance.slop(&self.parts.pair, normal)
+        self.gap(normal) >= -self.touch.slop.allowed(self.ring, normal).0
     }
 
-    #[inline(never)]
-    fn is_open(&self, normal: DVec2) -> bool {
-        is_open_towards(self.parts.other, normal, self.point)
-            && is_open_towards(self.parts.own, -normal, self.point - self.parts.pair.shift)
-    }
-
-    /// The cone where the difference is a mere line. It hides all that is behind it from the mover's side.
+    /// The cone where the ring is a mere line. It hides all that is behind it from the mover's side.
     fn line(&self, normal: DVec2) -> Option<Cone> {
-        let (pair, heading) = (&self.parts.pair, self.heading);
-        let (ahead, noise) = (self.gap(normal) - self.gap(-normal), pair.noise());
-        let is_open = self.is_open(normal);
-        let is_one_sided = is_open != self.is_open(-normal);
+        let (ring, Touch { rings, at, heading, slop }) = (self.ring, self.touch);
+        let (ahead, noise) = (self.gap(normal) - self.gap(-normal), ring.noise);
+        let is_open = rings.is_open(ring, at, normal, self.wall.point);
+        let is_one_sided = is_open != rings.is_open(ring, at, -normal, self.wall.point);
         let is_in_front = match ahead.abs() > noise {
             true => ahead > 0.0,
             false if is_one_sided => is_open,
@@ -134,14 +153,14 @@ impl Touch<'_> {
             [false, true] => tangent,
         };
         // A shape that lies along the line has sides that meet the line's neighbours.
-        if !self.tolerance.closes_cracks(pair, tangent) {
+        if !slop.closes_cracks(ring, tangent) {
             let turn = angle(heading, ray);
             return Some(Cone([self.end(turn, -ray.perp()), self.end(turn, ray.perp())]));
         }
         // At an end of the line, that is from the heading round to the line, by the way that does not
         // pass the mover.
-        let nearest = pair.axis();
-        let mover = match pair.gap(nearest) > noise / 2.0 {
+        let nearest = ring.nearest(at);
+        let mover = match nearest.length > noise / 2.0 {
             true => nearest.normal,
             false if is_one_sided || heading.dot(ray) < SAME_ANGLE - 1.0 => normal,
             false => -heading,
@@ -159,32 +178,102 @@ impl Touch<'_> {
     }
 }
 
-impl Cone {
-    /// The cone of a pair that touches. `None` if it does not, or is too small to tell.
-    pub fn of(parts: &PartPair<'_>, heading: DVec2, tolerance: &dyn Tolerance) -> Option<Self> {
-        let pair = &parts.pair;
-        let Faces { normals, len, corner } = Faces::near(pair, tolerance)?;
+impl Touch<'_> {
+    /// The cone of one ring. `None` if that is not touched, or is too small to tell.
+    pub fn cone(self, ring: &Ring<'_>) -> Option<Cone> {
+        let (normals, len, corner) = self.normals(ring)?;
         let first = if len > 0 { normals[0] } else { corner? };
-        let [(from, low), (to, high)] = clip::span(*pair, first);
-        let point = if (low - high).abs() <= pair.noise() {
-            (from + to) / 2.0
-        } else if low < high {
-            from
-        } else {
-            to
-        };
         let spread =
-            if len > 0 { 0.0 } else { 2.0 * sqrt(tolerance.slop(pair, first) / pair.radius_sum()) };
-        let touch = Touch { parts, heading, tolerance, point, spread };
-        let mut cone = touch.half_plane(first);
-        for &normal in &normals[..len] {
+            if len > 0 { 0.0 } else { 2.0 * sqrt(self.slop.allowed(ring, first).0 / ring.radius) };
+        let touched = Touched { touch: self, ring, wall: Wall::of(ring, self.at, first), spread };
+        let mut cone = touched.half_plane(first);
+        for (index, &normal) in normals[..len].iter().enumerate() {
             // Only a shape that is thin this way can touch the far side as well.
-            if tolerance.closes_cracks(pair, normal) && touch.is_tight(-normal) {
-                return touch.line(normal);
+            if self.slop.closes_cracks(ring, normal) && touched.is_tight(-normal) {
+                return touched.line(normal);
+            } else if index > 0 {
+                cone = cone.within(touched.half_plane(normal));
             }
-            cone = cone.within(touch.half_plane(normal));
         }
         Some(cone.centered()).filter(|cone| cone.span() >= 0.0)
+    }
+
+    /// The normals of the flat faces that are touched and their count or, with none, that of a round corner.
+    fn normals(self, ring: &Ring<'_>) -> Option<([DVec2; 4], usize, Option<DVec2>)> {
+        let (at, radius, margin) = (self.at, ring.radius, MOST_NOISES * ring.noise);
+        let (most, outside) = (max(self.slop.most, margin), max(ring.face_of(at).0.length, 0.0));
+        if outside > APART * most + margin {
+            return None;
+        }
+        let slop = |normal: DVec2| self.slop.allowed(ring, normal).0;
+        // A part that is not quite reached may be a hidden corner, which must not pass for a whole face.
+        // One slop for all sharp faces, so that those which share a corner agree on whether it is near.
+        let (coarsest, shallow) = if radius == 0.0 {
+            (max(slop(DVec2::X), slop(DVec2::Y)), SHALLOW * outside)
+        } else {
+            (0.0, 0.0)
+        };
+        let (mut normals, mut len) = ([DVec2::ZERO; 4], 0);
+        for (index, face) in ring.faces().iter().enumerate() {
+            let (normal, behind) = (face.normal, -ring.face_gap(face, at).length);
+            if behind > BEHIND * most + shallow {
+                continue;
+            }
+            let beyond =
+                max(normal.perp_dot(face.at - at), normal.perp_dot(at - ring.after(index).at));
+            let across = if radius == 0.0 { coarsest } else { slop(normal) };
+            // Each ring has a noise of its own, so the margin must cover a neighbour's.
+            if behind < -APART * across - margin {
+                return None;
+            }
+            let counts = if radius == 0.0 {
+                max(behind, beyond) <= BEHIND * across + shallow
+            } else {
+                // A flat face counts for as long as the round corner after it does. Flush parts share
+                // the flat one, so a slide then goes straight on.
+                behind.abs() <= across
+                    && (beyond <= 0.0
+                        || beyond <= slop(normal.perp()) + sqrt(2.0 * across * radius))
+            };
+            if counts && len < normals.len() {
+                (normals[len], len) = (normal, len + 1);
+            }
+        }
+        let corner = (len == 0 && radius > 0.0).then(|| ring.nearest(at));
+        Some((
+            normals,
+            len,
+            corner.filter(|gap| gap.length.abs() <= slop(gap.normal)).map(|gap| gap.normal),
+        ))
+    }
+
+    /// A cone with those of all the rings that join it. `None` if that leaves no direction open. With it comes the
+    /// one cone that is most in the way. `own` names the ring of the cone, if no other has that name.
+    pub fn with_neighbours(self, cone: Cone, own: Option<PartId>) -> (Option<Cone>, Cone) {
+        let is_other = |ring: &Ring<'_>| Some(ring.id) != own;
+        // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
+        let is_reached = |ring: &Ring<'_>| {
+            is_other(ring)
+                && (ring.radius > 0.0 || ring.face_of(self.at).0.length <= MOST_NOISES * ring.noise)
+        };
+        match cone.with_those(self, &is_reached) {
+            (Some(whole), _) if whole.span() < 2.0 - SAME_ANGLE => cone.with_those(self, &is_other),
+            whole => whole,
+        }
+    }
+
+    /// The same with only the parts that are at the cone's own point.
+    pub fn with_those_at_its_point(self, cone: Cone) -> Option<Cone> {
+        let point = cone.0[0].wall.point;
+        let is_there = |ring: &Ring<'_>| ring.is_other_near(point, self.slop.most);
+        cone.with_those(self, &is_there).0
+    }
+}
+
+impl Cone {
+    /// Whether it is that of one smooth face, which no neighbour can hide.
+    pub fn is_face(&self) -> bool {
+        self.0[0].wall.normal == self.0[1].wall.normal
     }
 
     /// How much it is in the way. A whole face is surely on the surface, where a corner's may be hidden.
@@ -207,9 +296,10 @@ impl Cone {
         self.0[1].angle - self.0[0].angle
     }
 
-    #[inline(never)]
+    #[inline]
     fn turned(mut self, quarters: f64) -> Self {
-        self.0.iter_mut().for_each(|end| end.angle += quarters);
+        (self.0[0].angle, self.0[1].angle) =
+            (self.0[0].angle + quarters, self.0[1].angle + quarters);
         self
     }
 
@@ -278,65 +368,32 @@ impl Cone {
         self.0.map(|end| end.wall)
     }
 
-    /// This cone with those of all the parts that join it where `a` is moved by `shift`. `None` if that
-    /// leaves no direction open. With it comes the one cone that is most in the way.
-    pub fn with_neighbours(
-        self,
-        place: Place<'_>,
-        heading: DVec2,
-        tolerance: &dyn Tolerance,
-    ) -> (Option<Self>, Self) {
-        // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
-        let is_reached = |pair: &Pair<'_>| {
-            pair.radius_sum() > 0.0 || pair.face_axis().separation <= MOST_NOISES * pair.noise()
-        };
-        match self.with_those(place, heading, tolerance, &is_reached) {
-            (Some(cone), _) if cone.span() < 2.0 - SAME_ANGLE => {
-                self.with_those(place, heading, tolerance, &|_| true)
-            }
-            whole => whole,
-        }
-    }
-
-    /// The same with only the parts that are at this cone's own point.
-    pub fn with_those_at_its_point(
-        self,
-        place: Place<'_>,
-        heading: DVec2,
-        tolerance: &dyn Tolerance,
-    ) -> Option<Self> {
-        let is_there =
-            |pair: &Pair<'_>| clip::is_within(pair.b, self.0[0].wall.point, tolerance.most());
-        self.with_those(place, heading, tolerance, &is_there).0
-    }
-
     #[inline(never)]
     fn with_those(
         mut self,
-        (a, shift, b): Place<'_>,
-        heading: DVec2,
-        tolerance: &dyn Tolerance,
-        counts: &dyn Fn(&Pair<'_>) -> bool,
+        touch: Touch<'_>,
+        counts: &dyn Fn(&Ring<'_>) -> bool,
     ) -> (Option<Self>, Self) {
         let mut squarest = self;
-        let (mut waiting, mut len) = ([self; WAITING], 0);
-        search_near(a, shift, b, 3.0 * tolerance.reach(), &mut |parts| {
-            let cone = counts(&parts.pair).then(|| Self::of(parts, heading, tolerance))??;
+        let (mut waiting, mut len) = ([None; WAITING], 0);
+        touch.rings.near(touch.at, 3.0 * touch.slop.reach(), &mut |ring| {
+            let cone = counts(ring).then(|| touch.cone(ring))??;
             if is_greater(cone.squareness(), squarest.squareness(), SAME_ANGLE) {
                 squarest = cone;
             }
             if !self.absorb(cone) {
-                *waiting.get_mut(len)? = cone;
+                *waiting.get_mut(len)? = Some(cone);
                 len += 1;
             }
             None
         });
-        while let Some(joined) = waiting[..len].iter().position(|&cone| self.absorb(cone)) {
+        while let Some(joined) = waiting[..len].iter().flatten().position(|&cone| self.absorb(cone))
+        {
             len -= 1;
             waiting.swap(joined, len);
         }
         // Two parts that meet in a mere point are a crack too, so all that lies behind it is shut off.
-        for &other in &waiting[..len] {
+        for &other in waiting[..len].iter().flatten() {
             let [low, high] = other.0;
             if self.closes_cracks() && other.closes_cracks() {
                 // One that lies right behind the mover goes on the side that leaves the mover outside.
@@ -356,44 +413,6 @@ impl Cone {
         let is_shaft = !self.0[0].closes_cracks && !self.0[1].closes_cracks;
         let widest = if is_shaft { 4.0 + SAME_ANGLE } else { 4.0 - SAME_ANGLE };
         ((self.span() < widest).then_some(self), squarest)
-    }
-}
-
-/// Whether a step in a direction, from the place on a part that is level with `near`, enters no fill.
-/// Only an edge of a polygon has one beside it.
-#[inline(never)]
-pub fn is_open_towards(part: Part<'_>, direction: DVec2, near: DVec2) -> bool {
-    let (Some(outline), &[from, to]) =
-        (part.outline.filter(|outline| outline.is_filled()), part.convex.vertices)
-    else {
-        return true;
-    };
-    let (polygon, along) = (Proxy::Outline(outline), unit(offset(from, to)));
-    // Next to the origin, `f32` is finer than the noise in `near`.
-    let noise = MOST_NOISES * NOISE * f64::from(from.abs().max(to.abs()).max_element());
-    let is_at = |end: Point| narrow(near) == end || taxicab(near - end.as_dvec2()) <= noise;
-    if let Some(end) = [from, to].into_iter().find(|&end| is_at(end)) {
-        return Stretch::at(end, [Point::ZERO, direction.as_vec2()]).filled_sides(polygon)
-            != [true; 2];
-    }
-    let (stretch, is_turned) = Stretch::on([from, to], narrow(near));
-    !stretch.filled_sides(polygon)[usize::from((along.perp_dot(direction) < 0.0) != is_turned)]
-}
-
-/// The tolerance of a measure on one pair of shapes, where only `f64` has rounded.
-pub struct Exacting(pub f64);
-
-impl Tolerance for Exacting {
-    fn most(&self) -> f64 {
-        self.0
-    }
-
-    fn slop(&self, _: &Pair<'_>, _: DVec2) -> f64 {
-        self.0
-    }
-
-    fn closes_cracks(&self, _: &Pair<'_>, _: DVec2) -> bool {
-        true
     }
 }
 

@@ -1,0 +1,305 @@
+//! Which obstacles count for a character: the solid ones, and the one-way ones that it is above.
+
+use super::super::answers::{ObstacleSet, Rules};
+use super::super::obstacles::{Filter, Remains};
+use super::super::response::Response;
+use super::gait::Gait;
+use super::surface::{Platform, Surface};
+use crate::broad::{Handle, Scene};
+use crate::float::{max, min, narrow};
+use crate::query::Hit;
+use crate::query::surface::{
+    Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, Slop, is_open_towards,
+};
+use crate::shape::{Part, PartId, Parts, Placed, Proxy, Run, Union};
+use crate::tree::{Branch, Metric, Rect, STOP};
+use core::cell::Cell;
+use glam::DVec2;
+
+/// The user's closure, with its latest answers.
+pub struct Classifier<'a> {
+    pub scene: &'a Scene,
+    classify: &'a dyn Fn(Handle, &Hit) -> Surface,
+    /// By a hash of the part.
+    parts: [Cell<Option<(PartId, Surface)>>; 32],
+    /// By slot: what all of a large shape is within a box, if its parts there agree.
+    shapes: [Cell<Option<(u32, Rect, Option<Surface>)>>; 4],
+    /// A box in which every open edge is solid.
+    solid: Cell<Option<Rect>>,
+    pub has_one_way: Cell<bool>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(scene: &'a Scene, classify: &'a dyn Fn(Handle, &Hit) -> Surface) -> Self {
+        Self {
+            scene,
+            classify,
+            parts: Default::default(),
+            shapes: Default::default(),
+            solid: Cell::new(None),
+            has_one_way: Cell::new(false),
+        }
+    }
+}
+
+/// Which shapes are looked at.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    All,
+    /// All but these platforms.
+    Still(&'a [Platform]),
+    Only(u32),
+}
+
+/// Which parts of those are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Any,
+    Blocking,
+    OneWay,
+    Passed,
+}
+
+#[derive(Clone, Copy)]
+pub struct Surfaces<'a> {
+    pub classifier: &'a Classifier<'a>,
+    pub shape: Proxy<'a>,
+    pub slop: &'a Slop,
+    pub gait: &'a Gait,
+    pub scope: Scope<'a>,
+    pub wanted: Wanted,
+    /// The shift from which one-way parts are seen, and how deep in one still counts as on it, besides rounding.
+    pub at: DVec2,
+    pub allowance: f64,
+    /// Whether the character is part way through a one-way part.
+    pub is_passing: bool,
+    /// A one-way part that was just met from the wrong side.
+    pub refused: Option<PartId>,
+}
+
+impl Surfaces<'_> {
+    /// A cast may sink into a long part by more than the character's own rounding.
+    pub fn allowance(&self, ring: &Ring<'_>) -> f64 {
+        let slop = self.slop.towards(self.at).at(self.at);
+        self.allowance
+            + 2.0 * (SLOP_ULPS * slop.ulps().max_element() + slop.along(ring, DVec2::ONE).0)
+    }
+
+    /// Calls `each` with ever nearer rings of the character and an obstacle, and the gap to each.
+    fn nearer(&self, part: Proxy<'_>, each: &mut dyn FnMut(&Ring<'_>, Gap)) {
+        if let Some((own, other)) = self.shape.small().zip(part.small()) {
+            let mut scratch = Scratch::default();
+            let ring = scratch.ring(&Part::whole(own), &Part::whole(other));
+            return each(&ring, ring.nearest(self.at));
+        }
+        let mut least = f64::INFINITY;
+        Rings::new(self.shape, &part.surface()).near(self.at, f64::INFINITY, &mut |ring| {
+            let gap = Some(ring.nearest(self.at)).filter(|gap| gap.length < least)?;
+            each(ring, gap);
+            least = gap.length;
+            Some(max(least, 0.0))
+        });
+    }
+
+    /// What the user is told about an obstacle.
+    pub fn hit(&self, part: Proxy<'_>) -> Hit {
+        let mut hit = Hit::new(0.0, [0.0; 2], [0.0, 1.0]);
+        self.nearer(part, &mut |ring, gap| hit = self.hit_on(ring, gap));
+        hit
+    }
+
+    fn hit_on(&self, ring: &Ring<'_>, Gap { normal, length }: Gap) -> Hit {
+        let hit = Hit::new(0.0, narrow(ring.point(self.at, normal)), normal.as_vec2());
+        Hit { depth: min(max(-length, 0.0) as f32, f32::MAX), ..hit }
+    }
+
+    /// Classifies the parts that were gathered for a box of shifts, so that no later search there has to.
+    pub fn are_solid(&self, gathered: &Gathered, [low, high]: [DVec2; 2]) -> bool {
+        let (Classifier { solid, shapes, .. }, mut are_solid) = (self.classifier, true);
+        let Rect { min, max } = self.shape.bounds().rect();
+        let near = Rect { min: narrow(min.as_dvec2() + low), max: narrow(max.as_dvec2() + high) };
+        gathered.for_each(&mut |ring| {
+            let (id, hit) = (ring.id.as_answered(), self.hit_on(ring, ring.nearest(self.at)));
+            let is_solid = match ring.edge.and_then(|edge| edge.run) {
+                Some(run) => self.is_solid(id, run, hit),
+                None => self.remembered(id, || hit) == Surface::Solid,
+            };
+            are_solid &= is_solid;
+            // An outline is solid there if all its edges are.
+            if id.is_numbered && id.child.is_none() {
+                shapes[id.shape as usize % 4].set(Some((id.shape, near, Some(Surface::Solid))));
+            }
+            None
+        });
+        solid.set(are_solid.then_some(near));
+        if !are_solid {
+            shapes.iter().for_each(|place| place.set(None));
+        }
+        are_solid
+    }
+
+    /// Whether all the cells of a run are.
+    fn is_solid(&self, first: PartId, run: Run, hit: Hit) -> bool {
+        (0..run.cells).all(|cell| self.classify(run.cell(first, cell), hit) == Surface::Solid)
+    }
+
+    /// A grid's buried cells are taken to be solid, unless the character's middle is in one that is not.
+    fn of_buried(&self, slot: u32, grid: Union<'_>) -> Option<Surface> {
+        let middle = narrow(self.shape.bounds().core.center().as_dvec2() + self.at);
+        let is_open = grid.any(Rect::around(&[middle]), &mut |number, cell| {
+            self.surface(PartId::of(slot).child(number), cell) != Surface::Solid
+        });
+        (!is_open).then_some(Surface::Solid)
+    }
+
+    fn classify(&self, id: PartId, hit: Hit) -> Surface {
+        let Classifier { scene, classify, has_one_way, .. } = self.classifier;
+        match classify(scene.handle(id.shape), &hit.on(id)) {
+            Surface::OneWay if self.gait.up == DVec2::ZERO => Surface::Solid,
+            surface => {
+                has_one_way.set(has_one_way.get() || surface == Surface::OneWay);
+                surface
+            }
+        }
+    }
+
+    fn surface(&self, id: PartId, part: Proxy<'_>) -> Surface {
+        self.remembered(id, || self.hit(part))
+    }
+
+    fn remembered(&self, id: PartId, hit: impl FnOnce() -> Hit) -> Surface {
+        let hash = (id.shape ^ id.child.unwrap_or(id.edge) << 8).wrapping_mul(0x9e37_79b9) >> 27;
+        let place = &self.classifier.parts[hash as usize];
+        let known = place.get().filter(|known| known.0 == id);
+        let known = known.unwrap_or_else(|| (id, self.classify(id, hit())));
+        place.set(Some(known));
+        known.1
+    }
+
+    /// What `find` says that all of a large shape is near a box.
+    fn uniform(
+        &self,
+        slot: u32,
+        near: Rect,
+        find: impl FnOnce() -> Option<Surface>,
+    ) -> Option<Surface> {
+        let place = &self.classifier.shapes[slot as usize % 4];
+        let known = place.get().filter(|known| known.0 == slot && known.1.contains(near));
+        let known = known.unwrap_or_else(|| (slot, near, find()));
+        place.set(Some(known));
+        known.2
+    }
+
+    /// The fill counts if the edges that are near agree. With none near, the first speaks for it.
+    fn of_outline(&self, slot: u32, outline: Placed<'_>, near: Rect) -> Option<Surface> {
+        let surface = |edge: u32| {
+            self.surface(
+                PartId::of(slot).with_edge(Some(edge as usize)),
+                Proxy::sharp(&outline.edge(edge)),
+            )
+        };
+        let mut near = outline.edges_near(near).map(surface);
+        let first = near.next().unwrap_or_else(|| surface(0));
+        near.all(|surface| surface == first).then_some(first)
+    }
+
+    /// A buried cell can be reached only through one that has an open edge, or from inside. If all those are solid,
+    /// the rest need not be asked about.
+    fn of_grid(&self, slot: u32, grid: Union<'_>, near: Rect) -> Option<Surface> {
+        let edges = Proxy::Union(grid).surface();
+        let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
+            let (first, hit) =
+                (PartId { shape: slot, ..part.id }, self.hit(Proxy::Convex(part.convex)));
+            let is_solid = match part.run {
+                Some(run) => self.is_solid(first, run, hit),
+                None => self.classify(first, hit) == Surface::Solid,
+            };
+            (!is_solid).then_some(STOP)
+        });
+        self.of_buried(slot, grid).filter(|_| limit != STOP)
+    }
+
+    /// One that it is part way through does not hold it, and then nor do the corners of the next in the row.
+    fn holds(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+        let (up, mut is_held) = (self.gait.up, false);
+        self.nearer(part, &mut |ring, nearest| {
+            let allowance = self.allowance(ring);
+            let is_beyond = |gap: Gap| self.gait.is_ground(gap.normal) && gap.length >= -allowance;
+            let mut faces = ring
+                .faces()
+                .iter()
+                .enumerate()
+                .filter(|(_, face)| is_beyond(ring.face_gap(face, self.at)));
+            let may_land =
+                nearest.length > allowance || is_beyond(nearest) || faces.clone().next().is_some();
+            let is_above = is_beyond(ring.gap(self.at, up))
+                || faces.any(|(index, face)| face.other != ring.after(index).other);
+            is_held = is_above || !self.is_passing && may_land;
+        });
+        let faces_up = |outline: Placed<'_>| {
+            is_open_towards(
+                outline.edge(id.edge),
+                up,
+                part.bounds().core.center().as_dvec2(),
+                &Proxy::Outline(outline),
+            )
+        };
+        self.refused != Some(id) && is_held && outline.is_none_or(faces_up)
+    }
+}
+
+impl Filter for Surfaces<'_> {
+    fn remains(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Remains {
+        let is_in_scope = match self.scope {
+            Scope::All => true,
+            Scope::Still(moved) => {
+                !moved.iter().any(|platform| platform.handle == self.classifier.scene.handle(slot))
+            }
+            Scope::Only(only) => slot == only,
+        };
+        let uniform = match shape {
+            _ if !is_in_scope => return Remains::Nothing,
+            _ if self.wanted == Wanted::Any => return Remains::All,
+            Proxy::Convex(_) if self.keeps(PartId::of(slot), shape, None) => return Remains::All,
+            Proxy::Convex(_) => return Remains::Nothing,
+            Proxy::Outline(outline) => {
+                self.uniform(slot, near, || self.of_outline(slot, outline, near))
+            }
+            Proxy::Union(grid) if grid.children.are_cells() => {
+                match self.classifier.solid.get().filter(|solid| solid.contains(near)) {
+                    Some(solid) => self.uniform(slot, solid, || self.of_buried(slot, grid)),
+                    None => self.uniform(slot, near, || self.of_grid(slot, grid, near)),
+                }
+            }
+            Proxy::Union(_) => None,
+        };
+        match (uniform, self.wanted) {
+            (None | Some(Surface::OneWay), _) => Remains::Some,
+            (Some(Surface::Solid), Wanted::Blocking) | (Some(Surface::Pass), Wanted::Passed) => {
+                Remains::All
+            }
+            _ => Remains::Nothing,
+        }
+    }
+
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+        match (self.surface(id, part), self.wanted) {
+            (Surface::OneWay, Wanted::Blocking) => self.holds(id, part, outline),
+            (Surface::Solid, Wanted::Blocking)
+            | (Surface::OneWay, Wanted::OneWay)
+            | (Surface::Pass, Wanted::Passed) => true,
+            _ => false,
+        }
+    }
+}
+
+/// All that is kept blocks, so there is nothing to learn.
+impl Rules for Surfaces<'_> {
+    fn ask(&mut self, _: PartId, _: &Hit) -> Option<Response> {
+        Some(Response::Slide)
+    }
+
+    fn blockers(&self) -> Option<&ObstacleSet> {
+        None
+    }
+}

@@ -1,0 +1,74 @@
+//! From where a move ends in `f64` to the nearest `f32` position at which the mover penetrates no blocker.
+
+use super::answers::Rules;
+use super::mover::Mover;
+use super::obstacles::{Filter, Obstacles};
+use super::overlap::ask_at;
+use super::surroundings::Surroundings;
+use crate::float::narrow;
+use crate::query::surface::{Gathered, Limits, MAX_PAIRS, Shadow, WayOut};
+use crate::shape::{Parts, Point};
+use glam::DVec2;
+
+/// Rounds a move that overlaps blockers by a slop at most.
+pub fn round_position(
+    mover: Mover<'_>,
+    shift: DVec2,
+    around: &mut Surroundings<'_>,
+    rules: &mut dyn Rules,
+) -> Option<Point> {
+    let is_sound = |position: Point, obstacles: Obstacles<'_>| {
+        mover.is_free(position, obstacles) && mover.keeps_its_side(shift, position, obstacles)
+    };
+    let nearest = narrow(mover.base + shift);
+    if is_sound(nearest, around.obstacles(rules)) {
+        return Some(nearest);
+    }
+    // A step that small can go round anything, so only what it is in at the end needs asking about.
+    if rules.blockers().is_some() {
+        ask_at(mover, nearest, 1.0, around, rules);
+        while let Some(wall) = mover.wall_crossed(shift, nearest, around.obstacles(rules))
+            && around.ask(rules, wall.part, &wall.hit(1.0)).is_none()
+        {}
+        if is_sound(nearest, around.obstacles(rules)) {
+            return Some(nearest);
+        }
+    }
+    let limit = mover.rounding_way(shift) + mover.slop_at(shift).most;
+    let (obstacles, gathered) = around.split(rules as &dyn Filter);
+    way_out(
+        mover,
+        shift,
+        limit,
+        obstacles,
+        gathered,
+        &|position| position != nearest && is_sound(position, obstacles),
+        None,
+    )
+}
+
+/// The nearest position on the surface, within `limit` of a shift, that `is_sound`.
+pub fn way_out(
+    mover: Mover<'_>,
+    shift: DVec2,
+    limit: f64,
+    obstacles: Obstacles<'_>,
+    gathered: &mut Gathered,
+    is_sound: &dyn Fn(Point) -> bool,
+    shadow: Option<Shadow<'_>>,
+) -> Option<Point> {
+    let (limits, mut found) = (Limits { distance: limit, pairs: MAX_PAIRS }, None);
+    WayOut::new(mover.proxy(), shift, &obstacles.surface()).with_shadow(shadow).find(
+        gathered,
+        limits,
+        &mut |exit, _| {
+            let position =
+                exit.rounded(mover.source.bounds(), mover.base + shift, &mut |position| {
+                    is_sound(position)
+                });
+            found = position.or(found);
+            position.is_some()
+        },
+    );
+    found
+}

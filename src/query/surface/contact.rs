@@ -1,0 +1,275 @@
+//! The contact of any two shapes. With many parts it is a face of the surface, found by the way out.
+
+use super::cone::{Cone, SAME_ANGLE, Touch, facing};
+use super::exit::Exit;
+use super::near::{Gathered, Rings};
+use super::ring::{Gap, Ring};
+use super::slop::Slop;
+use super::way_out::{Accept, Limits, MAX_PAIRS, WayOut};
+use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
+use crate::query::composite::{either_union, large, proxies_intersect, proxies_penetrate};
+use crate::query::convex::{Pair, from_segment, outward};
+use crate::query::results::Contact;
+use crate::shape::{PartId, Parts, Proxy};
+use glam::DVec2;
+
+/// A way out is shallow up to this share of the smaller shape's diagonal.
+const SHALLOW: f64 = 0.25;
+
+/// The most nearby parts of each shape among which a contact finds the way out.
+const MAX_PARTS: usize = 512;
+
+pub fn proxy_contact(a: Proxy<'_>, b: Proxy<'_>) -> Option<Contact> {
+    let penetrating = proxies_penetrate(a, b);
+    if !penetrating && !proxies_intersect(a, b) {
+        return None;
+    }
+    let contact = match (a, b) {
+        (Proxy::Convex(a), Proxy::Convex(b)) => {
+            large::contact(Pair::new(a, b), large::axis(Pair::new(a, b)))
+        }
+        (Proxy::Outline(_) | Proxy::Union(_), _) | (_, Proxy::Outline(_) | Proxy::Union(_)) => {
+            with_parts(a, b, penetrating)
+        }
+    };
+    Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
+}
+
+/// A face of the surface, and where `a` must move to be on it.
+#[derive(Clone, Copy)]
+struct Push {
+    normal: DVec2,
+    depth: f64,
+    offset: DVec2,
+}
+
+fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
+    // The same shape moves in either order of the arguments, so both give one answer. A large convex shape
+    // never does, as that would allocate.
+    let rank = |shape: Proxy<'_>| {
+        let (bounds, kind) = (
+            shape.bounds(),
+            if shape.small().is_some() {
+                0
+            } else if let Proxy::Outline(_) = shape {
+                1
+            } else {
+                2 + u8::from(shape.index().is_some())
+            },
+        );
+        (kind, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
+    };
+    let (is_swapped, gathered) = (compare(rank(a), rank(b)).is_gt(), &mut Gathered::default());
+    let mut push = if is_swapped {
+        push(b, a, penetrating, gathered)
+    } else {
+        push(a, b, penetrating, gathered)
+    };
+    if is_swapped {
+        push = Push { normal: -push.normal, depth: push.depth, offset: -push.offset };
+        gathered.clear();
+    }
+    along(&Rings { shape: a.surface(), level: &b.surface(), gathered: Some(gathered) }, push)
+}
+
+/// The way out of one shape, as far as a contact looks for it, or else how short it cannot be. `is_open`
+/// may rule faces out.
+pub fn shallow_way_out(
+    a: Proxy<'_>,
+    b: Proxy<'_>,
+    gathered: &mut Gathered,
+    is_open: Accept<'_>,
+) -> Result<Exit, f64> {
+    let are_convex = a.small().is_some() && b.small().is_some();
+    let accept = &mut |exit: &Exit, ring: &Ring<'_>| {
+        let is_free = &mut |offset| {
+            a.if_translated_unindexed(offset, &mut |moved| !proxies_penetrate(moved, b))
+        };
+        // Most exits are plainly free a little further out, which is quicker to test than a touch.
+        let further = || {
+            let step = ulp(a.bounds().extent(exit.offset).max_element());
+            (exit.offset + (exit.normals[0] + exit.normals[1]) * step).as_vec2()
+        };
+        is_open(exit, ring)
+            && (are_convex
+                || exit.is_clear
+                || is_free(further())
+                || exit.rounded(a.bounds(), DVec2::ZERO, is_free).is_some())
+    };
+    // Among solid parts, only the whole search can tell a real face from a hidden one.
+    let most = if either_union(a, b).is_some() { MAX_PAIRS } else { MAX_PARTS };
+    let pairs =
+        if a.index().is_some() && b.index().is_some() { MAX_PARTS * MAX_PARTS / 4 } else { most };
+    let shallow =
+        Limits { distance: SHALLOW * min(a.bounds().diagonal(), b.bounds().diagonal()), pairs };
+    let surface = b.surface();
+    let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface);
+    let found = search.find(gathered, shallow, accept);
+    found
+        .or_else(|| search.find(gathered, Limits { distance: f64::INFINITY, pairs: most }, accept))
+        .ok_or(search.at_least)
+}
+
+fn push(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, gathered: &mut Gathered) -> Push {
+    let way =
+        if penetrating { shallow_way_out(a, b, gathered, &mut |_, _| true) } else { Err(0.0) };
+    let rings = &Rings { shape: a.surface(), level: &b.surface(), gathered: Some(gathered) };
+    let exit = match way {
+        Ok(exit) if exit.length() > exit.noise => exit,
+        Ok(_) => return nearest_face(rings, 0.0),
+        Err(at_least) => return nearest_face(rings, at_least),
+    };
+    let (offset, length) = (exit.offset, exit.length());
+    let is_foot = exit.normals[0].perp_dot(offset).abs() <= exit.noise;
+    let normal = match a.bounds().diagonal() {
+        _ if is_foot => exit.normals[0],
+        // A point is not between two faces, but at the nearest point of the nearest edge.
+        0.0 => offset / length,
+        _ => most_facing(rings, offset, offset / length, exit.noise)
+            .filter(|normal| normal.dot(offset) > 0.0)
+            .unwrap_or_else(|| facing(exit.normals, offset / length)),
+    };
+    Push { normal, depth: normal.dot(offset), offset }
+}
+
+/// Of the two ends of the surface where the mover touches it, the normal that is nearer to `outwards`.
+fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Option<DVec2> {
+    let touch = Touch { rings, at, heading: -outwards, slop: &Slop::fixed(16.0 * noise) };
+    let mut first: Option<(Cone, DVec2)> = None;
+    rings.near(at, touch.slop.most, &mut |ring| {
+        let cone = touch.cone(ring)?;
+        let normal = facing(cone.walls().map(|wall| wall.normal), outwards);
+        if first.is_none_or(|first| facing([first.1, normal], outwards) != first.1) {
+            first = Some((cone, normal));
+        }
+        None
+    });
+    // In a shaft no direction is open but along it, and then the nearest of any pair will do.
+    let (cone, own) = first?;
+    let whole = touch.with_neighbours(cone, None).0;
+    let normal = whole.map(|cone| facing(cone.walls().map(|wall| wall.normal), outwards));
+    Some(normal.filter(|normal| normal.dot(outwards) > SAME_ANGLE).unwrap_or(own))
+}
+
+/// For a mere touch, or where the way out is too far to find: a face of the deepest or the nearest ring,
+/// with a depth of at most `at_least`.
+fn nearest_face(rings: &Rings<'_>, at_least: f64) -> Push {
+    let origin = DVec2::ZERO;
+    let (mut best, mut noise) = (Gap { normal: DVec2::Y, length: 0.0 }, 0.0);
+    // The deeper wins, and then one that is open, and then whatever is the same in any order.
+    let (mut deepest, mut best_key) = (f64::NEG_INFINITY, [f64::NEG_INFINITY; 4]);
+    rings.near(origin, f64::INFINITY, &mut |ring| {
+        let nearest = ring.nearest(origin);
+        let depth = Some(-nearest.length).filter(|&depth| depth >= deepest - ring.noise)?;
+        let mut offer = |normal: DVec2| {
+            let is_open = rings.is_open(ring, origin, normal, ring.point(origin, nearest.normal));
+            let key = [f64::from(u8::from(is_open)), normal.y.abs(), normal.y, normal.x];
+            if depth > deepest + ring.noise || is_greater(key, best_key, SAME_ANGLE) {
+                (best, deepest, best_key, noise) =
+                    (ring.gap(origin, normal), depth, key, ring.noise);
+            }
+        };
+        if at_least > 0.0 {
+            let edge =
+                ring.edge.as_ref().or(ring.own_edge).filter(|edge| edge.ends[0] != edge.ends[1]);
+            let normal = edge.map_or(nearest.normal, |edge| unit(outward(edge.ends)));
+            [normal, -normal].into_iter().for_each(offer);
+        } else {
+            let touches = |face: &&_| ring.face_gap(face, origin).length >= -depth - ring.noise;
+            match ring.faces().iter().any(|face| touches(&face)) {
+                true => ring.faces().iter().filter(touches).for_each(|face| offer(face.normal)),
+                false => offer(nearest.normal),
+            }
+        }
+        Some(max(-depth, 0.0) + ring.noise)
+    });
+    if at_least > 0.0 {
+        return Push {
+            normal: best.normal,
+            depth: min(-best.length, at_least),
+            offset: best.normal * -best.length,
+        };
+    }
+    let normal = most_facing(rings, origin, best.normal, noise).unwrap_or(best.normal);
+    Push { normal, depth: 0.0, offset: origin }
+}
+
+/// A point of `b`'s surface that `a` is on or under.
+#[derive(Clone, Copy)]
+struct Mark {
+    point: DVec2,
+    part: PartId,
+    /// The least of these is the best.
+    rank: [f64; 4],
+}
+
+impl Mark {
+    #[inline(never)]
+    fn offer(self, best: &mut Option<Self>) {
+        if best.is_none_or(|best| self.rank < best.rank) {
+            *best = Some(self);
+        }
+    }
+}
+
+/// The contact for a push. Its points are the two outermost at which the shapes touch after it. If that
+/// is one, the second is where the flattest face beside it has also sunk in.
+fn along(rings: &Rings<'_>, Push { normal, depth, offset: at }: Push) -> Contact {
+    let slack = ulp(rings.shape.bounds().extent(at).max_element());
+    let mark = |ring: &Ring<'_>, point: DVec2, rank: [f64; 2]| {
+        // The edge of a straight run that the point is on.
+        let off = |[from, to]: [_; 2]| {
+            from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
+        };
+        let (part, off_edge) = (ring.id_at(point), ring.edge.map_or(0.0, |edge| off(edge.named)));
+        Mark {
+            point,
+            part,
+            rank: [rank[0], rank[1], off_edge, part.child.unwrap_or(part.edge).into()],
+        }
+    };
+    let [mut first, mut last, mut sunk] = [None; 3];
+    rings.near(at, slack, &mut |ring| {
+        let (nearest, slack) = (ring.nearest(at), slack + ring.noise);
+        (nearest.length <= slack && ring.gap(at, normal).length >= -slack).then_some(())?;
+        let mut ends = ring.span(at, normal);
+        // An edge that runs along the normal has no span across it.
+        if min(ends[0].1, ends[1].1) > slack {
+            ends = [(ring.point(at, nearest.normal), 0.0); 2];
+        }
+        for (point, height) in ends {
+            if height <= slack {
+                mark(ring, point, [normal.perp_dot(point), 0.0]).offer(&mut first);
+                mark(ring, point, [-normal.perp_dot(point), 0.0]).offer(&mut last);
+            } else if height <= depth {
+                let slope = height / normal.perp_dot(ends[0].0 - ends[1].0).abs();
+                mark(ring, point, [slope, normal.perp_dot(point)]).offer(&mut sunk);
+            }
+        }
+        None
+    });
+    // A push that stops short of the way out may leave no face touching.
+    if first.is_none() {
+        rings.near(at, f64::INFINITY, &mut |ring| {
+            let nearest = ring.nearest(at);
+            mark(ring, ring.point(at, nearest.normal), [max(nearest.length, 0.0), 0.0])
+                .offer(&mut first);
+            first.map(|first: Mark| first.rank[0] + slack + ring.noise)
+        });
+    }
+    let corner = || Mark {
+        point: rings.level.bounds().core.min.as_dvec2(),
+        part: PartId::default(),
+        rank: [0.0; 4],
+    };
+    let first = first.unwrap_or_else(corner);
+    let is_apart = |other: &Mark| normal.perp_dot(other.point - first.point).abs() > 2.0 * slack;
+    let second = last.filter(is_apart).or(sunk.filter(is_apart)).unwrap_or(first);
+    Contact {
+        normal: normal.as_vec2(),
+        depth: positive(depth),
+        edge: first.part.edge_number(),
+        part: first.part.child_number(),
+        points: [narrow(first.point), narrow(second.point)],
+    }
+}

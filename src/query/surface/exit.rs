@@ -1,0 +1,90 @@
+//! A place on the surface, and the way from it to an `f32` offset that is free when tested exactly.
+
+use crate::float::{is_greater, max, sqrt, ulp, unit};
+use crate::shape::{Bounds, Point};
+use glam::DVec2;
+
+/// In a narrow wedge a shape must back out much further than it is sunk. This is how many times, at most.
+pub const NARROWEST_WEDGE: f64 = 128.0;
+
+/// A place on the surface.
+#[derive(Clone, Copy)]
+pub struct Exit {
+    /// From the origin of the search.
+    pub offset: DVec2,
+    /// Of the face that it is on, and of the one that crosses there. At a foot they are the same.
+    pub normals: [DVec2; 2],
+    /// Whether the face that it is on is straight.
+    pub is_flat: bool,
+    /// Far above the error of `offset`.
+    pub noise: f64,
+    /// Whether the shape is surely free there, before any rounding.
+    pub is_clear: bool,
+}
+
+impl Exit {
+    pub fn length(&self) -> f64 {
+        sqrt(self.offset.dot(self.offset))
+    }
+
+    /// Equally short ways are told apart without favouring left or right, nor up or down, until nothing
+    /// else is left. So a mirrored level gives a mirrored way.
+    #[inline(never)]
+    pub(super) fn beats(&self, other: &Self) -> bool {
+        let key = |exit: &Self| {
+            // Where an arc ends on a flat face, that has the truer normal.
+            let flatness = if exit.is_flat { f64::MAX } else { 0.0 };
+            // A corner belongs to the deeper of its two faces.
+            let (DVec2 { x, y }, depth) = (exit.offset, exit.offset.dot(exit.normals[0]));
+            [-exit.length(), y.abs(), y, x, flatness, depth]
+        };
+        is_greater(key(self), key(other), max(self.noise, other.noise))
+    }
+
+    /// The first offset that `is_free` accepts, among the nearest to `origin + self.offset` and some more that
+    /// are a little further out. `bounds` are those of the shape that it will move.
+    pub fn rounded(
+        &self,
+        bounds: Bounds,
+        origin: DVec2,
+        is_free: &mut dyn FnMut(Point) -> bool,
+    ) -> Option<Point> {
+        let (target, [first, second]) = (origin + self.offset, self.normals);
+        let ulps = bounds
+            .extent(target)
+            .max(target.abs())
+            .map(|extent| max(ulp(extent), 8.0 * self.noise));
+        // The move that clears both faces by one float step. Rounding the offset and then each vertex takes
+        // at most that much away.
+        let margin = max(first.abs().dot(ulps), second.abs().dot(ulps));
+        let half_angle_sine = (first + second).length() / 2.0;
+        let outwards = if half_angle_sine * NARROWEST_WEDGE > 1.0 {
+            unit(first + second) * (margin / half_angle_sine)
+        } else {
+            first * margin
+        };
+        // An exact fit may need the rounding to be used up, by aiming just under half a step too deep.
+        const SHARES: [f64; 7] = [0.0, 0.25, 0.5, -0.24, -0.49, 1.0, 2.0];
+        // A third face, as in a shaft, may leave only a step in some other direction.
+        const AROUND: [[i8; 2]; 8] =
+            [[0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+        // The end of a face may be barred where the face itself is not.
+        let along = first.perp() * (4.0 * ulps.max_element());
+        let mut last = Point::NAN;
+        for index in 0..SHARES.len() + 2 * AROUND.len() + 2 {
+            let step = index.saturating_sub(SHARES.len());
+            let nudge = match (SHARES.get(index), step) {
+                (Some(&share), _) => outwards * share,
+                (None, 16) => outwards + along,
+                (None, 17) => outwards - along,
+                _ => DVec2::from(AROUND[step % 8].map(f64::from)) * ulps * (1 + step / 8) as f64,
+            };
+            let offset = (target + nudge).as_vec2();
+            if offset != last && is_free(offset) {
+                return Some(offset);
+            }
+            last = offset;
+        }
+        None
+    }
+}

@@ -1,0 +1,147 @@
+//! Which faces are not on the surface, because a fill or a neighbour covers them.
+
+use super::face::{Curve, Face};
+use super::near::Rings;
+use super::ring::{Edge, Ring};
+use super::slop::MOST_NOISES;
+use crate::float::{narrow, offset, pow2, taxicab, unit};
+use crate::query::composite::{proxies_intersect, search_near};
+use crate::query::convex::NOISE;
+use crate::shape::{Convex, Part, Parts, Point, Proxy, Stretch};
+use crate::tree::Rect;
+use glam::DVec2;
+
+/// Whether a step in a direction, from the place on an edge that is level with `near`, enters no fill. It is exact.
+#[inline(never)]
+pub fn is_open_towards(
+    [from, to]: [Point; 2],
+    direction: DVec2,
+    near: DVec2,
+    fills: &dyn Parts,
+) -> bool {
+    let filled_sides = |stretch: Stretch| {
+        let mut sides = [false; 2];
+        fills.any_shape(stretch.rect, &mut |shape| {
+            let [left, right] = stretch.filled_sides(shape);
+            sides = [sides[0] || left, sides[1] || right];
+            sides == [true; 2]
+        });
+        sides
+    };
+    // Next to the origin, `f32` is finer than the noise in `near`.
+    let noise = MOST_NOISES * NOISE * f64::from(from.abs().max(to.abs()).max_element());
+    let is_at = |end: Point| narrow(near) == end || taxicab(near - end.as_dvec2()) <= noise;
+    if let Some(end) = [from, to].into_iter().find(|&end| is_at(end)) {
+        return filled_sides(Stretch::at(end, [Point::ZERO, direction.as_vec2()])) != [true; 2];
+    }
+    let (stretch, is_turned) = Stretch::on([from, to], narrow(near));
+    !filled_sides(stretch)[usize::from((offset(from, to).perp_dot(direction) < 0.0) != is_turned)]
+}
+
+impl Rings<'_> {
+    /// Whether the mover, which touches a ring from a place, can leave along a normal with neither part entering a fill.
+    pub fn is_open(&self, ring: &Ring<'_>, at: DVec2, normal: DVec2, point: DVec2) -> bool {
+        let is_open = |edge: Option<&Edge>, direction: DVec2, near: DVec2, fills: &dyn Parts| {
+            edge.is_none_or(|edge| {
+                !edge.is_filled || is_open_towards(edge.ends, direction, near, fills)
+            })
+        };
+        is_open(ring.edge.as_ref(), normal, point, self.level)
+            && is_open(ring.own_edge, -normal, point - at, &self.shape)
+    }
+}
+
+/// Whether a part adjoins a place and rises above it along a normal, or a fill lies over it. Parts that are
+/// `slop` apart still adjoin.
+pub fn is_covered(around: &dyn Parts, place: DVec2, normal: DVec2, slop: f64) -> bool {
+    let (origin, mut rises) = ([Point::ZERO], false);
+    search_near(Proxy::sharp(&origin), place, around, slop, &mut |pair, part| {
+        let height = -pair.gap(pair.along(normal));
+        rises = height > 2.0 * slop && !is_level(part, normal) && pair.gap(pair.axis()) <= slop;
+        rises.then_some(-1.0)
+    });
+    let above = [narrow(place + normal * (2.0 * slop))];
+    rises
+        || around.any_shape(Rect::around(&above), &mut |shape| {
+            shape.is_filled() && proxies_intersect(Proxy::sharp(&above), shape)
+        })
+}
+
+/// Whether a part is an edge that is square to a normal but for the rounding of that, which a long one magnifies.
+fn is_level(part: Part<'_>, normal: DVec2) -> bool {
+    part.convex.radius == 0.0
+        && matches!(*part.convex.vertices, [from, to] if unit(offset(from, to)).dot(normal).abs() <= pow2(-22))
+}
+
+/// What is left of a face where the edges next to its vertices do not stick out further, and so cut through the other
+/// shape. This spares most walks along an outline, and all those inside a grid.
+pub fn exposed(ring: &Ring<'_>, mut face: Face, slack: f64) -> Option<Face> {
+    for (edge, vertex, sign) in
+        [(ring.own_edge, face.vertices[0], -1.0), (ring.edge.as_ref(), face.vertices[1], 1.0)]
+    {
+        let Some(edge) = edge else { continue };
+        let onwards = match (vertex, face.curve) {
+            // Beside the end of a grid's edge there is more of the grid, or another edge that has the same face.
+            (_, Curve::Line { normal, .. }) if edge.run.is_some() => {
+                (normal.dot(edge.onwards[0] * sign) < 0.0).then_some(())?;
+                continue;
+            }
+            (Some(vertex), _) => edge.onwards[usize::from(vertex != edge.ends[0])] * sign,
+            (None, _) => continue,
+        };
+        face = face.facing_away_from(onwards, slack + NOISE * taxicab(onwards))?;
+    }
+    Some(face)
+}
+
+/// A quick form of [`exposed`] for two sharp edges: each of their faces needs an end of one edge at which
+/// its outline turns back from the line of the other.
+pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
+    if own.outline.is_none()
+        || other.outline.is_none()
+        || own.convex.radius + other.convex.radius > 0.0
+    {
+        return true;
+    }
+    let turns_back = |part: &Part<'_>, other: &Part<'_>| {
+        let (Some(edge), [from, to]) = (Edge::of(part), other.convex.edge(0)) else { return true };
+        let (line, along) = (offset(from, to), offset(edge.ends[0], edge.ends[1]));
+        let side = |edge: DVec2| {
+            let (rise, noise) =
+                (line.perp_dot(edge), taxicab(line) * (slack + NOISE * taxicab(edge)));
+            i8::from(rise > noise) - i8::from(rise < -noise)
+        };
+        side(along) == 0
+            || side(edge.onwards[1]) != side(along)
+            || side(edge.onwards[0]) != -side(along)
+    };
+    turns_back(own, other) || turns_back(other, own)
+}
+
+/// Whether a sharp convex part is a cell of a mesh that closes all round it, as a buried tile is. It is, if each edge of
+/// the level that meets one of its vertices has a twin that runs the other way.
+pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
+    let corners = part.vertices;
+    if corners.len() < 3 || part.radius > 0.0 {
+        return false;
+    }
+    let (mut single, mut len, mut has_twins) = ([[Point::ZERO; 2]; 24], 0, false);
+    let is_full = level.any_shape(Rect::around(corners), &mut |shape| {
+        let Some(other) = shape.small().filter(|other| other.core().has_area()) else {
+            return false;
+        };
+        let meets = |edge: &[Point; 2]| edge.iter().any(|end| corners.contains(end));
+        for [from, to] in other.faces().filter(meets) {
+            if let Some(twin) = single[..len].iter().position(|&edge| edge == [to, from]) {
+                (len, has_twins) = (len - 1, true);
+                single.swap(twin, len);
+            } else if len == single.len() {
+                return true;
+            } else {
+                (single[len], len) = ([from, to], len + 1);
+            }
+        }
+        false
+    });
+    !is_full && has_twins && len == 0 && part.has_solid_core()
+}

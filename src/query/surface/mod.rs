@@ -1,0 +1,39 @@
+//! Many parts as one surface.
+//!
+//! The blocked set is every shift of a shape at which it penetrates a level, and its boundary is the surface. For one
+//! part of each, that set is their Minkowski difference, a `ring`. `near` gathers the rings within reach, and from
+//! then on the shape is a point:
+//!
+//! - a `cast` is a ray against rings, and `cone` gives the normals of the surface where it stops;
+//! - the `way_out` is the nearest point outside them all, and `exit` rounds it to `f32`;
+//! - `hidden` says which faces a fill or a neighbour covers, and `slop` which overlaps are mere rounding.
+//!
+//! `contact`, `push_out`, `sweep` and `manifold` are the queries on one pair that stand on these.
+
+mod cast;
+mod cone;
+mod contact;
+mod exit;
+mod face;
+mod features;
+mod hidden;
+mod manifold;
+mod near;
+mod push_out;
+mod ring;
+mod slop;
+mod sweep;
+mod way_out;
+
+pub use cast::{Block, Cast};
+pub use cone::Wall;
+pub use contact::{proxy_contact, shallow_way_out};
+pub use exit::{Exit, NARROWEST_WEDGE};
+pub use hidden::{is_covered, is_enclosed, is_open_towards};
+pub use manifold::for_each_manifold;
+pub use near::{Gathered, Rings, Scratch};
+pub use push_out::push_out;
+pub use ring::{Gap, Ring};
+pub use slop::{SLOP_ULPS, Slop};
+pub use sweep::first_impact;
+pub use way_out::{Limits, MAX_PAIRS, Shadow, WayOut};
