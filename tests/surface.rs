@@ -46,6 +46,16 @@ fn no_mover_or_probe_feels_a_seam() {
 }
 
 #[test]
+fn a_point_beside_the_origin_feels_no_seam() {
+    let mut space = Space::new();
+    space.insert_all(
+        [rect(0.0, 0.0, 1.0, 1.0), rect(0.0, -1.0, 1.0, 0.0)].map(|tile| (tile, 1, ())),
+    );
+    let at = point([-1.1644373e-9, 1.164153e-9]);
+    assert_eq!(space.probe(&at, [0.5, -0.5], 1, |_, _| true).unwrap().1.normal, Point::NEG_X);
+}
+
+#[test]
 fn a_ray_ricochets_without_leaving_its_room() {
     (0..900).for_each(|seed| surface::ricochets(seed, 20));
 }

@@ -289,3 +289,14 @@ fn a_passed_tile_has_the_normal_of_the_surface_however_many_came_before() {
     // The second of each pair is met alone, once the first has been passed.
     assert!(normals.iter().step_by(2).all(|&normal| normal == Point::NEG_X), "{normals:?}");
 }
+
+#[test]
+fn an_exact_fit_is_a_way_out_for_a_shape_of_many_parts() {
+    // The block slides left in a shaft of its own height, until it is clear of the spike.
+    let spike = Shape::from(Triangle::new([4.0, 40.0], [16.0, 32.0], [16.0, 48.0]));
+    let shaft = Compound::new([spike, grid(&["#", " ", " ", "#"]).into()]).unwrap();
+    let outline = polygon(&[0.0, 16.0, 16.0, 16.0, 16.0, 48.0, 0.0, 48.0]);
+    for block in [Shape::from(grid(&["#", "#", " "])), outline.into()] {
+        assert_eq!(push_out(&block, &shaft, 99.0), Some(point([-12.0, 0.0])));
+    }
+}

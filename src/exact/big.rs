@@ -1,6 +1,6 @@
 //! Arithmetic without rounding, on the stack: schoolbook sums and products in base 2^32.
 
-use super::Number;
+use super::number::Number;
 use core::cmp::Ordering;
 use core::ops::{Add, Mul, Neg, Sub};
 

@@ -1,6 +1,6 @@
 //! `f64` arithmetic that carries a bound on its own error.
 
-use super::Number;
+use super::number::Number;
 use crate::float::{compare, pow2};
 use core::cmp::Ordering;
 use core::ops::{Add, Mul, Sub};

@@ -1,6 +1,6 @@
 //! `f64` arithmetic that turns into NaN as soon as it might have rounded.
 
-use super::Number;
+use super::number::Number;
 use core::cmp::Ordering;
 use core::ops::{Add, Mul, Sub};
 

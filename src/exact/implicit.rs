@@ -1,6 +1,6 @@
 //! A place in the plane that `f32` may be unable to name.
 
-use super::Number;
+use super::number::Number;
 use super::predicates::turn;
 use crate::float::compare;
 use core::cmp::Ordering;

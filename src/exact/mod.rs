@@ -1,6 +1,6 @@
 //! The true signs of small polynomials in `f32` inputs.
 //!
-//! A polynomial is written once, over [`Number`], and `sign!` evaluates it in up to three
+//! A polynomial is written once, over `Number`, and `sign!` evaluates it in up to three
 //! arithmetics, stopping at the first that is sure:
 //!
 //! 1. [`Bounded`]: `f64` with an error bound. Decides everything but ties and the nearest of misses.
@@ -38,14 +38,13 @@ mod big;
 mod bounded;
 mod checked;
 mod implicit;
+mod number;
 mod path;
 mod predicates;
 
 use big::Big;
 use bounded::Bounded;
 use checked::Checked;
-use core::ops::{Add, Mul, Sub};
-use glam::Vec2;
 pub use implicit::ImplicitPoint;
 pub use path::Path;
 pub use predicates::*;
@@ -61,58 +60,6 @@ pub fn rarely<T>(work: impl FnOnce() -> T) -> T {
 #[inline(never)]
 pub fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
     work()
-}
-
-/// An arithmetic in which polynomials can be evaluated.
-trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
-    fn of(value: f32) -> Self;
-
-    /// `a - b`, for which [`Bounded`] has a tighter bound than for other subtractions.
-    #[inline]
-    fn difference(a: f32, b: f32) -> Self {
-        Self::of(a) - Self::of(b)
-    }
-
-    #[inline]
-    fn squared(self) -> Self {
-        self * self
-    }
-
-    /// `to - from`.
-    #[inline]
-    fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
-        Vector { x: Self::difference(to.x, from.x), y: Self::difference(to.y, from.y) }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Vector<N> {
-    x: N,
-    y: N,
-}
-
-impl<N: Number> Vector<N> {
-    #[inline]
-    fn dot(self, other: Self) -> N {
-        self.x * other.x + self.y * other.y
-    }
-
-    #[inline]
-    fn cross(self, other: Self) -> N {
-        self.x * other.y - self.y * other.x
-    }
-
-    #[inline]
-    fn length_squared(self) -> N {
-        self.dot(self)
-    }
-
-    /// The squared distance of this point from the line through the origin along `line`, less
-    /// `radius_sum` squared, all times the squared length of `line`.
-    #[inline]
-    fn beyond_line(self, line: Self, radius_sum: N) -> N {
-        line.cross(self).squared() - radius_sum.squared() * line.length_squared()
-    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Exact facts about a point that moves along a straight line.
 
+use super::number::{Number, Vector};
 use super::predicates::{RadiusSum, alignment, opposite, orientation, turn};
-use super::{Number, Vector};
 use crate::float::offset;
 use core::cmp::Ordering;
 use glam::{DVec2, Vec2};

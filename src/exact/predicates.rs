@@ -1,6 +1,6 @@
 //! Exact facts about points, lines and segments that stand still.
 
-use super::Number;
+use super::number::Number;
 use core::cmp::Ordering;
 use glam::Vec2;
 

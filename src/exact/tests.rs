@@ -1,5 +1,6 @@
 //! The three arithmetics against big integers, on inputs built to cancel.
 
+use super::number::Number;
 use super::*;
 use core::cmp::Ordering;
 use fastrand::Rng;

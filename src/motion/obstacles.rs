@@ -60,7 +60,7 @@ impl Nearby {
             let Some(place) = self.shapes.get_mut(self.len) else {
                 return self.region = Self::NOWHERE;
             };
-            (*place, self.len) = ((rect, id), self.len + 1);
+            (*place, self.len) = ((rect.inflated(rect.noise()), id), self.len + 1);
         }
     }
 

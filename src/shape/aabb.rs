@@ -1,5 +1,5 @@
-use super::geometry::Remap;
-use super::{Geometry, Obb, Point, Pose, Segment, point};
+use super::remap::Remap;
+use super::{AsShape, Point, Segment, point};
 use crate::float::{max, min, saturate};
 use crate::tree::Rect;
 
@@ -82,7 +82,7 @@ impl Aabb {
     #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        match (self.is_valid(), other.is_valid()) {
+        match (self.as_shape().is_valid(), other.as_shape().is_valid()) {
             (true, true) => Self::from_rect(self.rect().union(other.rect())),
             (true, false) => *self,
             (false, _) => *other,
@@ -92,7 +92,9 @@ impl Aabb {
     /// The part that both share, which is flat if they only touch.
     #[inline]
     pub fn intersection(&self, other: &Self) -> Option<Self> {
-        let shared = self.is_valid() && other.is_valid() && self.rect().overlaps(other.rect());
+        let shared = self.as_shape().is_valid()
+            && other.as_shape().is_valid()
+            && self.rect().overlaps(other.rect());
         shared.then(|| Self::from_rect(self.rect().intersection(other.rect())))
     }
 
@@ -101,7 +103,7 @@ impl Aabb {
     #[inline]
     #[must_use]
     pub fn inflated(&self, margin: f32) -> Self {
-        if !(self.is_valid() && margin.is_finite()) {
+        if !(self.as_shape().is_valid() && margin.is_finite()) {
             return Self::INVALID;
         }
         Self { min: saturate(self.min - margin), max: saturate(self.max + margin) }
@@ -142,15 +144,5 @@ impl Remap for Aabb {
         } else {
             Self::INVALID
         }
-    }
-}
-
-impl Geometry for Aabb {
-    type Transformed = Obb;
-
-    #[inline]
-    fn transformed(&self, pose: Pose) -> Obb {
-        let valid = if self.is_ordered() { self } else { &Self::INVALID };
-        Obb::from_vertices(valid.vertices().map(|corner| pose.apply(corner)))
     }
 }

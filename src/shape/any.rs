@@ -1,4 +1,4 @@
-use super::geometry::Remap;
+use super::remap::Remap;
 use super::{
     Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment,
     TileGrid, Triangle,

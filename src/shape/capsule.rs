@@ -1,4 +1,4 @@
-use super::geometry::{Remap, scale_radius};
+use super::remap::{Remap, scale_radius};
 use super::{Point, point};
 
 /// A segment with a radius: the usual body of a character, or a thick beam.

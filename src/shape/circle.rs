@@ -1,4 +1,4 @@
-use super::geometry::{Remap, scale_radius};
+use super::remap::{Remap, scale_radius};
 use super::{Point, point};
 
 /// A solid disc. With radius 0 it is a point.

@@ -1,4 +1,5 @@
-use super::geometry::Remap;
+use super::error;
+use super::remap::Remap;
 use super::view::{Children, Test, Union, Visit};
 use super::{
     AsShape, ConvexPolygon, Geometry, Kind, Point, Pose, Proxy, Shape, ShapeError, ShapeRef,
@@ -43,11 +44,11 @@ struct Family {
 
 impl Compound {
     /// The most children: 4,194,304.
-    pub const MAX_CHILDREN: usize = 1 << 22;
+    pub const MAX_CHILDREN: usize = error::MAX_CHILDREN;
 
     /// The most compounds inside each other, the outermost included: 16. A [`TileGrid`](super::TileGrid)
     /// counts as one, since a turn makes it one.
-    pub const MAX_NESTING: usize = 16;
+    pub const MAX_NESTING: usize = error::MAX_NESTING;
 
     /// The union of some shapes. With none it is valid and touches nothing.
     ///

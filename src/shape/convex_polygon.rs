@@ -1,5 +1,5 @@
 use super::Style;
-use super::geometry::{Remap, scale_radius};
+use super::remap::{Remap, scale_radius};
 use super::{Convex, Outline, Point, Pose, Segment, ShapeError, edges, hull};
 use alloc::boxed::Box;
 use alloc::vec::Vec;

@@ -1,6 +1,13 @@
-use super::{Compound, Point, TileGrid, point};
+use super::{Point, point};
 use alloc::vec::Vec;
 use core::fmt;
+
+// The limits that the messages name. Users find them on `Compound` and `TileGrid`.
+pub(super) const MAX_CHILDREN: usize = 1 << 22;
+pub(super) const MAX_NESTING: usize = 16;
+pub(super) const MAX_CELLS: usize = 1 << 28;
+pub(super) const MAX_SIDE: u32 = 1 << 22;
+pub(super) const MAX_TILES: usize = u16::MAX as usize - 1;
 
 /// The most vertices in one polygon or polyline, holes included: 4,194,304.
 pub const MAX_VERTICES: usize = 1 << 22;
@@ -27,19 +34,19 @@ pub enum ShapeError {
     },
     /// There are more than [`MAX_VERTICES`].
     TooManyVertices,
-    /// A child of a [`Compound`] is invalid.
+    /// A child of a [`Compound`](crate::Compound) is invalid.
     #[non_exhaustive]
     InvalidChild {
         /// Which child, from 0.
         child: usize,
     },
-    /// There are more than [`Compound::MAX_CHILDREN`].
+    /// There are more than [`Compound::MAX_CHILDREN`](crate::Compound::MAX_CHILDREN).
     TooManyChildren,
-    /// Compounds are nested deeper than [`Compound::MAX_NESTING`].
+    /// Compounds are nested deeper than [`Compound::MAX_NESTING`](crate::Compound::MAX_NESTING).
     NestedTooDeep,
     /// The size of a grid's cells is not positive and finite.
     InvalidCellSize,
-    /// There are more than [`TileGrid::MAX_CELLS`], or more columns or rows than [`TileGrid::MAX_SIDE`].
+    /// There are more than [`TileGrid::MAX_CELLS`](crate::TileGrid::MAX_CELLS), or more columns or rows than [`TileGrid::MAX_SIDE`](crate::TileGrid::MAX_SIDE).
     TooManyCells,
     /// The allocator refused memory for a grid's cells.
     OutOfMemory,
@@ -65,7 +72,7 @@ pub enum ShapeError {
         /// Which vertex, from 0.
         vertex: usize,
     },
-    /// There are more than [`TileGrid::MAX_TILES`].
+    /// There are more than [`TileGrid::MAX_TILES`](crate::TileGrid::MAX_TILES).
     TooManyTiles,
 }
 
@@ -104,17 +111,16 @@ impl fmt::Display for ShapeError {
             Self::TooManyVertices => write!(f, "the shape has more than {MAX_VERTICES} vertices"),
             Self::InvalidChild { child } => write!(f, "child {child} of the compound is invalid"),
             Self::TooManyChildren => {
-                write!(f, "the compound has more than {} children", Compound::MAX_CHILDREN)
+                write!(f, "the compound has more than {} children", MAX_CHILDREN)
             }
             Self::NestedTooDeep => {
-                write!(f, "compounds are nested more than {} deep", Compound::MAX_NESTING)
+                write!(f, "compounds are nested more than {} deep", MAX_NESTING)
             }
             Self::InvalidCellSize => write!(f, "the cell size is not positive and finite"),
             Self::TooManyCells => write!(
                 f,
                 "the grid has more than {} cells, or more than {} on a side",
-                TileGrid::MAX_CELLS,
-                TileGrid::MAX_SIDE
+                MAX_CELLS, MAX_SIDE
             ),
             Self::OutOfMemory => write!(f, "out of memory for the grid's cells"),
             Self::NonFiniteLine { axis, line } => {
@@ -126,7 +132,7 @@ impl fmt::Display for ShapeError {
             Self::OutsideCell { vertex } => {
                 write!(f, "vertex {vertex} of the tile is outside the unit square")
             }
-            Self::TooManyTiles => write!(f, "the grid has more than {} tiles", TileGrid::MAX_TILES),
+            Self::TooManyTiles => write!(f, "the grid has more than {} tiles", MAX_TILES),
         }
     }
 }

@@ -1,18 +1,6 @@
-use super::{Aabb, AsShape, Circle, Point, Pose, Segment, curves, mass, point};
+use super::remap::Remap;
+use super::{Aabb, AsShape, Circle, Obb, Point, Pose, Segment, curves, mass, point};
 use alloc::vec::Vec;
-
-/// Seals [`Geometry`], and is all that a shape must write to be moved, scaled and mirrored.
-pub trait Remap {
-    /// Maps every vertex and multiplies any radius. `map` keeps axes parallel, except for a pose,
-    /// which is never given to an [`Aabb`].
-    fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self;
-}
-
-/// A radius times a factor. A negative one must stay invalid even if the product rounds to zero.
-#[inline]
-pub(super) fn scale_radius(radius: f32, factor: f32) -> f32 {
-    if radius < 0.0 { radius } else { radius * factor }
-}
 
 /// What every shape can do. Bring it into scope to call these methods.
 ///
@@ -30,7 +18,7 @@ pub(super) fn scale_radius(radius: f32, factor: f32) -> f32 {
 /// assert_eq!(sprite.area(), 128.0);
 /// ```
 pub trait Geometry: AsShape + Remap + Sized {
-    /// What a rotation makes of this shape: an [`Obb`](super::Obb) of an [`Aabb`], a
+    /// What a rotation makes of this shape: an [`Obb`] of an [`Aabb`], a
     /// [`Compound`](super::Compound) of a [`TileGrid`](super::TileGrid), otherwise itself.
     type Transformed: Geometry;
 
@@ -151,5 +139,14 @@ macro_rules! turns_into_itself {
     )*};
 }
 
-turns_into_itself!(Point, Circle, Segment, super::Triangle, super::Obb, super::Capsule);
+turns_into_itself!(Point, Circle, Segment, super::Triangle, Obb, super::Capsule);
 turns_into_itself!(super::ConvexPolygon, super::Polygon, super::Polyline);
+
+impl Geometry for Aabb {
+    type Transformed = Obb;
+
+    #[inline]
+    fn transformed(&self, pose: Pose) -> Obb {
+        Obb::turned(self, pose)
+    }
+}

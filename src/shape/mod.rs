@@ -20,6 +20,7 @@ mod point;
 mod polygon;
 mod polyline;
 mod pose;
+mod remap;
 mod segment;
 #[cfg(feature = "serde")]
 mod serde;

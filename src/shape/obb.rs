@@ -1,5 +1,5 @@
-use super::geometry::Remap;
-use super::{Aabb, Geometry, Point, Pose, Segment};
+use super::remap::Remap;
+use super::{Aabb, Point, Pose, Segment};
 use crate::exact::orientation;
 use crate::float::offset;
 
@@ -26,7 +26,13 @@ impl Obb {
     /// A box turned about its centre by `angle` radians. A negative size makes it invalid.
     #[inline]
     pub fn new(center: impl Into<[f32; 2]>, half_size: impl Into<[f32; 2]>, angle: f32) -> Self {
-        Aabb::from_center_half_size(Point::ZERO, half_size).transformed(Pose::new(center, angle))
+        Self::turned(&Aabb::from_center_half_size(Point::ZERO, half_size), Pose::new(center, angle))
+    }
+
+    #[inline]
+    pub(super) fn turned(aabb: &Aabb, pose: Pose) -> Self {
+        let valid = if aabb.is_ordered() { aabb } else { &Aabb::INVALID };
+        Self::from_vertices(valid.vertices().map(|corner| pose.apply(corner)))
     }
 
     /// The corners, in the order of [`Aabb::vertices`] as the box itself sees them.

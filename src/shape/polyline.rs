@@ -1,5 +1,5 @@
 use super::Style;
-use super::geometry::Remap;
+use super::remap::Remap;
 use super::{Outline, Point, Pose, Segment, ShapeError};
 use alloc::boxed::Box;
 

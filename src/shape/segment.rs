@@ -1,4 +1,4 @@
-use super::geometry::Remap;
+use super::remap::Remap;
 use super::{Point, point};
 
 /// A straight line between two points, which belong to it and may be the same.

@@ -1,4 +1,4 @@
-use super::geometry::Remap;
+use super::remap::Remap;
 use super::{Point, Segment, point};
 
 /// A solid triangle of either winding. A flat one is the segment or point that it covers.

@@ -1,6 +1,6 @@
 //! The finite box that the tree stores.
 
-use crate::float::{add_up, max, min, saturate, ulp};
+use crate::float::{add_up, max, min, pow2, saturate, ulp};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,6 +49,12 @@ impl Rect {
     pub fn rounding(self, offset: Vec2) -> f64 {
         let moved = Self { min: self.min + offset, max: self.max + offset };
         2.0 * ulp(moved.extent().max(self.extent()).max(offset.abs()).max_element().into())
+    }
+
+    /// A gap that `f64` may take for a touch, in a measure of something in the box.
+    #[inline]
+    pub fn noise(self) -> f32 {
+        self.extent().max_element() * pow2(-30) as f32
     }
 
     /// Moved, saturating, and grown enough to allow for `rounding`.

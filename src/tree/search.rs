@@ -55,7 +55,8 @@ pub fn search(
         return descend(a, b, metric, limit, visit);
     };
     // With no room there is no order to keep.
-    for entry in tree.overlapping(metric.swept(a.rect, limit), b.mask) {
+    let all = if b.rect == Rect::EVERYTHING { tree.rect().unwrap_or_default() } else { b.rect };
+    for entry in tree.overlapping(metric.swept(a.rect, limit).inflated(all.noise()), b.mask) {
         limit = visit(a.id, entry.id);
         if limit < 0.0 {
             break;

@@ -3,10 +3,12 @@
 use super::bins::Bins;
 use super::input::{Items, NUMBER};
 use super::job::at_least;
-use super::sweep::LANES;
 use crate::broad::CapacityError;
 use alloc::vec::Vec;
 use glam::{Mat4, Vec4, Vec4Swizzles};
+
+/// How many boxes a sweep compares at once.
+pub const LANES: usize = 8;
 
 /// Boxes in the order of the cells in which they start. After them come [`LANES`] that overlap
 /// nothing, so that a test may overrun its range.

@@ -1,7 +1,7 @@
 //! The user's slices as numbered boxes, and the exact test of the pairs whose boxes overlap.
 
 use super::bins::{Bins, CellRange};
-use super::scan;
+use crate::float::max;
 use crate::query::intersects;
 use crate::shape::{AsShape, Kind, ShapeRef};
 use crate::tree::Rect;
@@ -62,7 +62,7 @@ pub trait Input: Boxes {
     /// Writes the box of each tag's shape. That of an invalid one is NaN if `checked`, and otherwise anything.
     fn gather(&self, tags: &[u32], checked: bool, bounds: &mut [Vec4]);
 
-    /// [`scan::flag_near`] for some shapes of one of two slices, from number `start` on.
+    /// [`flag_near`] for some shapes of one of two slices, from number `start` on.
     fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]);
 
     /// Takes pairs of numbers, the lower first. Moves those that intersect to the front, as indices
@@ -191,7 +191,7 @@ impl<A: AsShape, B: AsShape, const TWO: bool> Input for Slices<'_, A, B, TWO> {
     fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]) {
         #[inline(never)]
         fn flag(level: Level, shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
-            dispatch!(level, _simd => scan::flag_near(shapes, rect, flags));
+            dispatch!(level, _simd => flag_near(shapes, rect, flags));
         }
         match start.checked_sub(self.0.len()) {
             // One slice is never scanned, so it compiles none of this.
@@ -210,5 +210,17 @@ impl<A: AsShape, B: AsShape, const TWO: bool> Input for Slices<'_, A, B, TWO> {
             kept += usize::from(intersects(&self.0[i as usize], &self.1[j as usize]));
         }
         kept
+    }
+}
+
+/// Flags each shape that may overlap `rect`, and maybe invalid ones. The compiler turns this loop into SIMD.
+/// Rounding keeps order, so a gap that is at most a radius still is.
+#[inline(always)]
+fn flag_near(shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
+    for (flag, shape) in flags.iter_mut().zip(shapes) {
+        let (core, radius) = (shape.as_shape().unchecked_bounds().0, shape.as_shape().radius);
+        let x = max(rect.min.x - core.max.x, core.min.x - rect.max.x);
+        let y = max(rect.min.y - core.max.y, core.min.y - rect.max.y);
+        *flag = if max(x, y) <= radius { u32::MAX } else { 0 };
     }
 }

@@ -1,8 +1,6 @@
 //! One shape against many: a pass flags those that may overlap its box, and only they are tested exactly.
 
 use super::job::{BATCH, Halt, Job};
-use crate::float::max;
-use crate::shape::AsShape;
 use crate::tree::{Rect, ones};
 use core::ops::Range;
 use fearless_simd::prelude::*;
@@ -59,16 +57,4 @@ fn runs_with_a_flag<S: Simd>(simd: S, flags: &[u32; RUN]) -> u64 {
         runs |= u64::from(any.simd_eq(0).to_bitmask() != 0xff) << number;
     }
     runs
-}
-
-/// Flags each shape that may overlap `rect`, and maybe invalid ones. The compiler turns this loop into SIMD.
-/// Rounding keeps order, so a gap that is at most a radius still is.
-#[inline(always)]
-pub fn flag_near(shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
-    for (flag, shape) in flags.iter_mut().zip(shapes) {
-        let (core, radius) = (shape.as_shape().unchecked_bounds().0, shape.as_shape().radius);
-        let x = max(rect.min.x - core.max.x, core.min.x - rect.max.x);
-        let y = max(rect.min.y - core.max.y, core.min.y - rect.max.y);
-        *flag = if max(x, y) <= radius { u32::MAX } else { 0 };
-    }
 }

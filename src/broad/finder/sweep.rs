@@ -1,12 +1,10 @@
 //! Sweep and prune within one strip, eight boxes at a time.
 
-use super::cells::Cells;
+use super::cells::{Cells, LANES};
 use super::input::NUMBER;
 use super::job::{BATCH, Halt, Job};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u32x8};
-
-pub const LANES: usize = 8;
 
 /// For each set of lanes, their numbers moved to the front.
 static LANE_NUMBERS: [[u32; LANES]; 1 << LANES] = {

@@ -2,7 +2,8 @@
 
 use super::boundary::Boundary;
 use super::bounds::{DISTANCE_ERROR, SIZES};
-use super::edges::{EdgeLanes, Edges, FewEdges, many};
+use super::edge_lanes::{EdgeLanes, FewEdges, many};
+use super::edges::Edges;
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::shape::{AsShape, ConvexPolygon, Kind, Point, ShapeRef};
 use glam::Vec4;

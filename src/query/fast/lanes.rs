@@ -4,7 +4,8 @@
 //! theorem), and if they do not, their distance is the least from a vertex to an edge.
 
 use super::bounds::{CROSS_ERROR, SIZES};
-use super::edges::{EdgeLanes, Edges, FewEdges, many};
+use super::edge_lanes::{EdgeLanes, FewEdges, many};
+use super::edges::Edges;
 use super::verdict::{UNSURE, Verdict, least_unless_inside, near_or_far};
 use crate::float::lane_sum;
 use crate::shape::{Kind, Point, ShapeRef};

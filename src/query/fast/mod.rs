@@ -18,6 +18,7 @@ mod contact_disc;
 mod contact_points;
 mod crossing;
 mod disc;
+mod edge_lanes;
 mod edges;
 mod faces;
 mod hull;

@@ -118,6 +118,24 @@ pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
     turns_back(own, other) || turns_back(other, own)
 }
 
+/// Whether the side of one ring's other part that has a normal is level, for some length, with a side of the next that faces it.
+pub fn is_seam(ring: &Ring<'_>, next: &Ring<'_>, normal: DVec2) -> bool {
+    let span = |ring: &Ring<'_>, facing: DVec2| {
+        let index = ring
+            .faces()
+            .iter()
+            .position(|face| face.normal.distance_squared(facing) < pow2(-80))?;
+        Some(
+            [&ring.corners[index], ring.after(index)]
+                .map(|end| normal.perp_dot(end.other.as_dvec2())),
+        )
+    };
+    let spans = span(ring, normal).zip(span(next, -normal));
+    spans.is_some_and(|([low, high], [its_high, its_low])| {
+        high.min(its_high) - low.max(its_low) > ring.noise
+    })
+}
+
 /// Whether a sharp convex part is a cell of a mesh that closes all round it, as a buried tile is. It is, if each edge of
 /// the level that meets one of its vertices has a twin that runs the other way.
 pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
@@ -127,11 +145,17 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
     }
     let (mut single, mut len, mut has_twins) = ([[Point::ZERO; 2]; 24], 0, false);
     let is_full = level.any_shape(Rect::around(corners), &mut |shape| {
-        let Some(other) = shape.small().filter(|other| other.core().has_area()) else {
+        let Some(other) = shape.small().filter(|other| other.vertices.len() > 2) else {
             return false;
         };
-        let meets = |edge: &[Point; 2]| edge.iter().any(|end| corners.contains(end));
-        for [from, to] in other.faces().filter(meets) {
+        let mut to = other.vertices[other.vertices.len() - 1];
+        let mut ends_at_corner = corners.contains(&to);
+        for &next in other.vertices {
+            let from = core::mem::replace(&mut to, next);
+            let starts_at_corner = core::mem::replace(&mut ends_at_corner, corners.contains(&to));
+            if !(starts_at_corner || ends_at_corner) || from == to {
+                continue;
+            }
             if let Some(twin) = single[..len].iter().position(|&edge| edge == [to, from]) {
                 (len, has_twins) = (len - 1, true);
                 single.swap(twin, len);
@@ -143,5 +167,5 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
         }
         false
     });
-    !is_full && has_twins && len == 0 && part.has_solid_core()
+    !is_full && has_twins && len == 0 && part.has_area()
 }

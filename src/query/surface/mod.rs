@@ -10,6 +10,7 @@
 //!
 //! `contact`, `push_out`, `sweep` and `manifold` are the queries on one pair that stand on these.
 
+mod ahead;
 mod cast;
 mod cone;
 mod contact;

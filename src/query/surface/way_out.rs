@@ -4,9 +4,10 @@
 //! search walks each face outwards from its foot, jumping over whatever covers it, and offers the first uncovered place
 //! to the caller, who tests what rings cannot show. Faces are taken within a radius that grows.
 
+use super::ahead::Ahead;
 use super::exit::Exit;
-use super::face::{Curve, Face};
-use super::hidden::{exposed, is_enclosed, may_be_exposed};
+use super::face::Curve;
+use super::hidden::{exposed, is_enclosed, is_seam, may_be_exposed};
 use super::near::{Gathered, Recent, Rings};
 use super::ring::Ring;
 use crate::float::{max, min, narrow, offset, pow2, sqrt, taxicab, ulp, unit};
@@ -19,7 +20,7 @@ use glam::DVec2;
 pub const MAX_PAIRS: usize = 1 << 16;
 
 /// Each round looks this many times as far as the last.
-const GROWTH: f64 = 2.0;
+const GROWTH: f64 = 3.0;
 
 /// Bounds the time where a few parts cross each other again and again.
 const MAX_LOOKS: usize = 1 << 19;
@@ -111,7 +112,7 @@ impl<'a> WayOut<'a> {
             // In a fill, no ring may be near.
             while !self.leave_deepest_ring(gathered, reach, limits.distance, accept)? {
                 let farthest = Some(farthest(self)).filter(|&farthest| reach < farthest)?;
-                reach = min(max(reach * GROWTH * GROWTH, farthest * pow2(-12)), farthest);
+                reach = min(max(reach * GROWTH, farthest * pow2(-12)), farthest);
             }
         }
         while self.best.is_none() {
@@ -195,12 +196,21 @@ impl<'a> WayOut<'a> {
         accept: Accept<'_>,
     ) -> bool {
         let (rings, slack) = (&self.rings(gathered, radius), self.slack(DVec2::ZERO));
+        // Nothing is free nearer than the last round looked.
+        let (origin, known) = (self.origin, self.at_least - 2.0 * slack);
+        let reaches_further = |own: Convex<'_>, other: Convex<'_>| {
+            let [a, b] = [own, other].map(|convex| Rect::around(convex.vertices));
+            let far = (offset(a.min, b.max) - origin).max(origin - offset(a.max, b.min));
+            far.length() + f64::from(own.radius) + f64::from(other.radius) >= known
+        };
         self.walked = 0;
         rings.near_where(
             self.origin,
             radius,
             &|own, other| {
-                may_be_exposed(own, other, slack) && !is_enclosed(other.convex, rings.level)
+                reaches_further(own.convex, other.convex)
+                    && may_be_exposed(own, other, slack)
+                    && !is_enclosed(other.convex, rings.level)
             },
             &mut |ring| {
                 self.walk_faces(rings, ring, radius, accept);
@@ -348,8 +358,9 @@ impl<'a> WayOut<'a> {
             return true;
         }
         exit.is_clear = self.middle(ahead.slack).is_some();
-        // A crack is closed to a shape with no width, so a ring that lies just outside the way ahead covers that too.
-        let is_thin = !exit.is_clear && own.own_width(normal) <= own.noise;
+        // A shape with no width may not lie in a seam, so the ring on the far side of one covers the way along it.
+        let is_thin =
+            !exit.is_clear && own.own_edge.is_none() && own.own_width(normal) <= own.noise;
         let beside = (normal + normal.perp() * (ahead.sign * pow2(10))) * 8.0;
         rings.near(at, 0.0, &mut |ring| {
             let (gap, noise) = (ring.nearest(at).length, max(ring.noise, own.noise));
@@ -357,6 +368,7 @@ impl<'a> WayOut<'a> {
             is_covered = gap < -ahead.slack - noise
                 || is_thin
                     && gap <= noise
+                    && (self.bounds.diagonal() == 0.0 || is_seam(own, ring, normal))
                     && ring.nearest(at + beside * noise).length < -2.0 * noise;
             is_covered.then(|| {
                 ahead.add(ring, self.origin);
@@ -392,55 +404,6 @@ impl<'a> WayOut<'a> {
         let further = ahead.place + ahead.sign * face.places(stride);
         if is_squeezed && (face.range[0]..=face.range[1]).contains(&further) {
             ahead.offer(further, exit.normals[1]);
-        }
-    }
-}
-
-/// The nearest crossing of a face that lies ahead of a place.
-#[derive(Clone, Copy)]
-struct Ahead<'a> {
-    face: &'a Face,
-    place: f64,
-    sign: f64,
-    slack: f64,
-    noise: f64,
-    /// The place, and the normal of what crosses there.
-    next: Option<(f64, DVec2)>,
-}
-
-impl Ahead<'_> {
-    #[inline(never)]
-    fn add(&mut self, ring: &Ring<'_>, origin: DVec2) {
-        let (face, noise) = (self.face, max(self.noise, ring.noise));
-        // Crossings of arcs lose half their digits near a tangent.
-        let slack = min(self.slack / 4.0, noise * pow2(16)) + noise;
-        self.noise = noise;
-        ring.for_each_face(origin, f64::INFINITY, &mut |other| {
-            face.crossings(other, slack, &mut |place, normal| self.offer(place, normal))
-        });
-    }
-
-    /// Offers the places just to each side of the rays that graze a part's corners.
-    fn add_shadow(&mut self, part: Convex<'_>, from: DVec2) {
-        let (face, radius) = (self.face, f64::from(part.radius));
-        for (vertex, side) in
-            part.vertices.iter().flat_map(|vertex| [(vertex, 1.0), (vertex, -1.0)])
-        {
-            let to = vertex.as_dvec2() - from;
-            let tangent =
-                to * sqrt(max(to.dot(to) - radius * radius, 0.0)) + to.perp() * (side * radius);
-            let normal = -unit(tangent).perp();
-            let curve = Curve::Line { normal, distance: -side * 4.0 * self.slack };
-            let ray = Face { curve, range: [0.0, f64::INFINITY], vertices: [None; 2] };
-            face.crossings(&ray, self.noise, &mut |place, _| self.offer(place, normal * -side));
-        }
-    }
-
-    #[inline(never)]
-    fn offer(&mut self, place: f64, normal: DVec2) {
-        let is_ahead = (place - self.place) * self.sign > self.face.places(self.noise);
-        if is_ahead && self.next.is_none_or(|next| (next.0 - place) * self.sign > 0.0) {
-            self.next = Some((place, normal));
         }
     }
 }

@@ -6,6 +6,7 @@ mod search;
 mod serde;
 mod transform;
 
+use super::error;
 use super::view::Children;
 use super::{Aabb, Convex, Point, ShapeError, SmallHull, hull, point};
 use crate::tree::Rect;
@@ -78,13 +79,13 @@ pub struct Grid {
 
 impl TileGrid {
     /// The most cells: 268,435,456.
-    pub const MAX_CELLS: usize = 1 << 28;
+    pub const MAX_CELLS: usize = error::MAX_CELLS;
 
     /// The most columns, and the most rows: 4,194,304.
-    pub const MAX_SIDE: u32 = 1 << 22;
+    pub const MAX_SIDE: u32 = error::MAX_SIDE;
 
     /// The most tiles that can be added to one grid: 65,534.
-    pub const MAX_TILES: usize = u16::MAX as usize - 1;
+    pub const MAX_TILES: usize = error::MAX_TILES;
 
     /// A grid of empty cells, whose corner with the least x and y is `origin`.
     ///

@@ -1,6 +1,6 @@
 //! Moving, mirroring and turning a grid.
 
-use super::super::geometry::Remap;
+use super::super::remap::Remap;
 use super::super::{Compound, ConvexPolygon, Geometry, Point, Pose, Shape, hull};
 use super::{Grid, Lines, Tile, TileGrid};
 use alloc::vec::Vec;
