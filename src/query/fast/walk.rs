@@ -25,7 +25,7 @@ enum Side {
 #[inline(never)]
 pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
     let Rect { min: low, max: high } = grid.rect()?;
-    if !(path.is_valid() && (low.cmplt(origin) & origin.cmplt(high)).all()) {
+    if !(path.is_valid() && path.direction() != DVec2::ZERO && (low.cmplt(origin) & origin.cmplt(high)).all()) {
         return None;
     }
     let (grid, start, direction) = (grid.grid(), origin.as_dvec2(), path.direction());
@@ -56,11 +56,15 @@ pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> 
     let (step_x, step_y) = ((2 * right).wrapping_sub(1), (2 * up).wrapping_sub(1));
     let time_x = |column: u32| (f64::from(columns.at(column + right)) - start.x) * slowness.x;
     let time_y = |row: u32| (f64::from(rows.at(row + up)) - start.y) * slowness.y;
-    // Times are added up from cell to cell, and measured afresh only where that leaves doubt.
-    let (mut next_x, mut next_y) = (time_x(column), time_y(row));
+    // Times are added up from cell to cell in whole ticks, which a processor can choose between without a branch.
+    // They are measured afresh only where that leaves doubt.
+    let per_cell = slowness.abs() * DVec2::new(columns.spacing, rows.spacing);
+    let rate = pow2(50) / min(per_cell.x * f64::from(columns.cells()), per_cell.y * f64::from(rows.cells()));
+    let ticks = |time: f64| min(time * rate, pow2(60)) as i64;
     let finite = DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::ZERO, slowness.abs());
-    let per_cell = finite * DVec2::new(columns.spacing, rows.spacing);
-    let doubt = finite.dot(DVec2::new(columns.unevenness, rows.unevenness));
+    let doubt = ticks(finite.dot(DVec2::new(columns.unevenness, rows.unevenness))) + (1 << 24);
+    let (cell_x, cell_y, last) = (ticks(per_cell.x), ticks(per_cell.y), ticks(end) + doubt);
+    let (mut next_x, mut next_y) = (ticks(time_x(column)), ticks(time_y(row)));
     // The side by which it came into this cell.
     let mut side = Side::Start;
     loop {
@@ -102,26 +106,25 @@ pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> 
                 }
             }
         }
-        if min(next_x, next_y) > end * (1.0 + DOUBT) + doubt {
+        if next_x.min(next_y) > last {
             return Some(None);
         }
-        let is_tie = (next_x - next_y).abs() <= doubt && {
-            (next_x, next_y) = (time_x(column), time_y(row));
-            (next_x - next_y).abs() <= DOUBT * min(next_x, next_y)
-        };
+        let (mut is_x, mut is_tie) = (next_x < next_y, false);
+        if (next_x - next_y).abs() <= doubt {
+            let (x, y) = (time_x(column), time_y(row));
+            (is_x, is_tie) = (x < y, (x - y).abs() <= DOUBT * min(x, y));
+        }
         if is_tie {
             let (across, above) = (column.wrapping_add(step_x), row.wrapping_add(step_y));
             (is_empty(across, row) && is_empty(column, above)).then_some(())?;
             (column, row, side) = (across, above, Side::Corner);
-            (next_x, next_y) = (next_x + per_cell.x, next_y + per_cell.y);
+            (next_x, next_y) = (next_x + cell_x, next_y + cell_y);
         } else {
             // Without a branch, which would be wrong half the time.
-            let is_x = next_x < next_y;
-            let mask = u64::from(is_x).wrapping_neg();
-            column = column.wrapping_add(step_x & mask as u32);
-            row = row.wrapping_add(step_y & !mask as u32);
-            next_x += f64::from_bits(per_cell.x.to_bits() & mask);
-            next_y += f64::from_bits(per_cell.y.to_bits() & !mask);
+            column = column.wrapping_add(select_unpredictable(is_x, step_x, 0));
+            row = row.wrapping_add(select_unpredictable(is_x, 0, step_y));
+            next_x += select_unpredictable(is_x, cell_x, 0);
+            next_y += select_unpredictable(is_x, 0, cell_y);
             side = select_unpredictable(is_x, Side::X, Side::Y);
         }
         if (column >= columns.cells()) | (row >= rows.cells()) {
