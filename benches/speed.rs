@@ -321,6 +321,71 @@ fn terrain(c: &mut Criterion, name: &str, cell: f32) {
     });
 }
 
+/// Characters who never meet, and discs that press at a door, for a frame.
+fn characters(c: &mut Criterion) {
+    type Cast = (Space<()>, Vec<(Handle, Character)>);
+    let cast = |walls: &[Aabb], body: Shape, places: &mut dyn Iterator<Item = Point>| -> Cast {
+        let mut space = Space::new();
+        space.insert_all(walls.iter().map(|&wall| (wall, TILE, ())));
+        let enter =
+            |at| (space.insert(body.translated(at), 2, ()), Character::new(body.clone(), at));
+        let all = places.map(enter).collect();
+        (space, all)
+    };
+    let step_all = |(space, all): &mut Cast, surface: Surface| {
+        let all = all.iter_mut().map(|(handle, one)| (*handle, one));
+        space.step_all(all, 1.0 / 60.0, 3, &[], |_, _, _, _| surface);
+    };
+
+    let apart = || {
+        let (floor, body) = (
+            Aabb::from_corners([-99.0, -16.0], [1e5, 0.0]),
+            Aabb::from_corners([-6.0, 0.0], [6.0, 24.0]),
+        );
+        cast(&[floor], body.into(), &mut (0..1000).map(|i| point([50.0 * i as f32, 0.0])))
+    };
+    let pace =
+        |one: &mut Character| one.velocity = point([-120_f32.copysign(one.velocity.x), -15.0]);
+    row(c, ["characters", "1,000 apart, step"], 1000, apart, |(space, all)| {
+        for (_, one) in all {
+            pace(one);
+            one.step(space, 1.0 / 60.0, TILE, &[], |_, _| Surface::Solid);
+        }
+    });
+    row(c, ["characters", "1,000 apart, step_all"], 1000, apart, |cast| {
+        cast.1.iter_mut().for_each(|one| pace(&mut one.1));
+        step_all(cast, Surface::Solid);
+    });
+
+    for (name, surface) in
+        [("300 at a door, Solid", Surface::Solid), ("300 at a door, Push", Surface::Push)]
+    {
+        let press = |cast: &mut Cast| {
+            for (_, one) in &mut cast.1 {
+                let heading =
+                    if one.position.x < 0.0 { point([12.0, 0.0]) - one.position } else { Point::X };
+                (one.up, one.velocity) = (Point::ZERO, 60.0 * heading.normalize());
+            }
+            step_all(cast, surface);
+        };
+        // From when the jam has formed.
+        let jammed = || {
+            let walls = [24.0, -999.0].map(|y| Aabb::from_min_size([0.0, y], [8.0, 975.0]));
+            let place = |i: u16| {
+                point([-40.0 - 18.0 * f32::from(i / 17), 18.3 * f32::from(i % 17) - 150.0])
+            };
+            let mut cast =
+                cast(&walls, Circle::new(Point::ZERO, 6.0).into(), &mut (0..300).map(place));
+            (0..200).for_each(|_| press(&mut cast));
+            cast
+        };
+        row(c, ["characters", name], 3000, jammed, |jam| {
+            let mut cast = jam.clone();
+            (0..10).for_each(|_| press(&mut cast));
+        });
+    }
+}
+
 fn main() {
     let (warm_up, measurement) = (Duration::from_millis(200), Duration::from_millis(700));
     let quick = Criterion::default()
@@ -342,6 +407,7 @@ fn main() {
     [1000, 10_000, 100_000].into_iter().for_each(|len| outlines(c, len));
     crowds(c);
     space(c);
+    characters(c);
     terrain(c, "tiles", 16.0);
     terrain(c, "pixel mask", 1.0);
     c.final_summary();

@@ -90,7 +90,7 @@ fn check_surfaces(seed: u64, case: &Case) {
             player::platforms,
             |seed| player::rooms(seed, 200),
         ];
-        let grid = if seed % 5 == 0 { player::ON_A_GRID } else { 0 };
+        let grid = if seed.is_multiple_of(5) { player::ON_A_GRID } else { 0 };
         situations[(seed % 6) as usize](seed | grid);
         count(15, 1);
     }

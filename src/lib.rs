@@ -82,6 +82,7 @@ pub mod manual;
 mod motion;
 mod query;
 mod shape;
+mod short_list;
 mod tree;
 mod work;
 

@@ -1,7 +1,7 @@
 //! A space as one source of parts, less what a filter leaves out.
 
 use crate::broad::Scene;
-use crate::float::sorted;
+use crate::float::{max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Placed, Proxy, ShapeRef, Union};
 use crate::tree::{Branch, Entry, Metric, Rect, Tree, search};
 use glam::Vec2;
@@ -62,6 +62,10 @@ impl Nearby {
             };
             (*place, self.len) = ((rect.inflated(rect.noise()), id), self.len + 1);
         }
+    }
+
+    pub fn has_several(&self) -> bool {
+        self.len > 1
     }
 
     fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = u32>> {
@@ -181,6 +185,29 @@ impl<'a> Obstacles<'a> {
     }
 }
 
+/// A part is vast if it reaches this many times further from the origin than a search does.
+const VAST: f32 = 65_536.0;
+
+/// A vast box or level line, cut down to within `window` of the origin. That changes nothing nearby, and the rounding of
+/// its far corners no longer blurs its faces.
+#[inline]
+fn cropped<'a>(part: Part<'a>, window: f32, room: &'a mut [Vec2; 4]) -> Convex<'a> {
+    let Convex { vertices, radius, .. } = part.convex;
+    let is_vast =
+        vertices.iter().any(|vertex| vertex.abs().max_element() > window) && radius < window / 2.0;
+    if !(is_vast
+        && vertices.len() <= 4
+        && part.run.is_none()
+        && part.convex.faces().all(|[a, b]| a.cmpeq(b).any()))
+    {
+        return part.convex;
+    }
+    for (place, vertex) in room.iter_mut().zip(vertices) {
+        *place = vertex.clamp(Vec2::splat(-window), Vec2::splat(window));
+    }
+    Convex::new(&room[..vertices.len()], radius)
+}
+
 impl Parts for Obstacles<'_> {
     fn bounds(&self) -> Bounds {
         let core = self.scene.trees().iter().filter_map(Tree::rect).reduce(Rect::union);
@@ -195,10 +222,12 @@ impl Parts for Obstacles<'_> {
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32 {
         let near = metric.swept(from.rect(), limit);
+        let window = max(near.extent().max_element(), 1.0) * VAST;
         let mut search_shape = |slot: u32, limit: f32| {
             let in_shape = |shape: Proxy<'_>, remains| {
                 shape.search(from, metric, limit, &mut |item, part| {
-                    let id = PartId { shape: slot, ..part.id };
+                    let (id, mut room) = (PartId { shape: slot, ..part.id }, Default::default());
+                    let part = Part { convex: cropped(part, window, &mut room), ..part };
                     let Some(outline) = part.outline else {
                         return visit(item, Part { id, ..part });
                     };
@@ -207,16 +236,14 @@ impl Parts for Obstacles<'_> {
                     }
                     // Single edges and not runs, since each may get an answer of its own.
                     let ends = sorted(outline.edge(id.edge));
+                    let mut room = Default::default();
+                    let convex = cropped(
+                        Part::whole(Convex::new(&ends, part.convex.radius)),
+                        window,
+                        &mut room,
+                    );
                     let outline = part.outline.filter(|_| remains == Remains::All);
-                    visit(
-                        item,
-                        Part {
-                            convex: Convex::new(&ends, part.convex.radius),
-                            id,
-                            outline,
-                            run: None,
-                        },
-                    )
+                    visit(item, Part { convex, id, outline, run: None })
                 })
             };
             self.with_shape(slot, near, in_shape).unwrap_or(limit)

@@ -13,7 +13,7 @@ use crate::query::surface::{
     Exit, Gathered, Ring, Wall, is_covered, is_enclosed, proxy_contact, shallow_way_out,
 };
 use crate::shape::{AsShape, PartId, Parts, Point, Proxy};
-use alloc::vec::Vec;
+use crate::short_list::ShortList;
 
 /// Among more overlaps than this, as in a heap of coins, no more time goes on what their neighbours hide.
 pub const CROWD: usize = 64;
@@ -21,12 +21,7 @@ pub const CROWD: usize = 64;
 /// The obstacles that a shape penetrates, or whose seam it is in, the deepest first. So a large trigger is passed before
 /// it can seem to cover the floor.
 #[derive(Default)]
-pub struct Overlaps {
-    /// The depth, and which.
-    few: [(f32, PartId); 8],
-    len: usize,
-    all: Vec<(f32, PartId)>,
-}
+pub struct Overlaps(ShortList<(f32, PartId)>);
 
 impl Overlaps {
     /// Those that are `known` to block are left out. With no such list, all block, and a grid is listed as one.
@@ -39,6 +34,7 @@ impl Overlaps {
                     let pair = shape.small().zip(other.small()).filter(|_| !is_cell);
                     let pair = pair.map(|(own, other)| Pair::new(own, other));
                     overlaps
+                        .0
                         .push((pair.map_or(f32::MAX, |pair| -pair.gap(pair.axis()) as f32), id));
                 }
                 false
@@ -52,10 +48,10 @@ impl Overlaps {
             });
         };
         add_where(&mut overlaps, proxies_penetrate);
-        if overlaps.len == 0 && is_in_seam(shape, &obstacles) {
+        if overlaps.iter().len() == 0 && is_in_seam(shape, &obstacles) {
             add_where(&mut overlaps, proxies_intersect);
         }
-        let list = overlaps.few.get_mut(..overlaps.len).unwrap_or(&mut overlaps.all);
+        let list = overlaps.0.as_mut_slice();
         let is_before = |a: &(f32, PartId), b: &(f32, PartId)| (b.0, a.1) < (a.0, b.1);
         if !list.is_sorted_by(is_before) {
             heap_sort(list, is_before);
@@ -63,19 +59,8 @@ impl Overlaps {
         overlaps
     }
 
-    fn push(&mut self, overlap: (f32, PartId)) {
-        if self.len == self.few.len() {
-            self.all.extend(self.few);
-        }
-        match self.few.get_mut(self.len) {
-            Some(place) => *place = overlap,
-            None => self.all.push(overlap),
-        }
-        self.len += 1;
-    }
-
     pub fn iter(&self) -> impl ExactSizeIterator<Item = PartId> {
-        self.few.get(..self.len).unwrap_or(&self.all).iter().map(|overlap| overlap.1)
+        self.0.as_slice().iter().map(|overlap| overlap.1)
     }
 }
 

@@ -56,6 +56,11 @@ impl<'a> Surroundings<'a> {
             && gathered.gather(shape, &obstacles.surface(), region)
     }
 
+    /// Whether more than one shape may be near.
+    pub fn has_several(&self) -> bool {
+        self.nearby.has_several()
+    }
+
     pub fn obstacles<'b>(&'b self, filter: &'b dyn Filter) -> Obstacles<'b> {
         Obstacles { nearby: &self.nearby, ..Obstacles::new(self.scene, self.mask, filter) }
     }

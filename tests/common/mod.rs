@@ -9,5 +9,6 @@ pub mod levels;
 pub mod model;
 pub mod oracle;
 pub mod player;
+pub mod rooms;
 pub mod surface;
 pub mod unions;

@@ -7,10 +7,10 @@ use super::filter::{Classifier, Scope, Surfaces, Wanted};
 use super::gait::Gait;
 use crate::broad::Handle;
 use crate::exact::Path;
-use crate::float::{narrow, pow2, taxicab};
+use crate::float::{min, narrow, pow2, taxicab};
 use crate::query::Hit;
 use crate::query::composite::proxies_intersect;
-use crate::query::surface::{Cast, Rings, SLOP_ULPS, Slop, Wall, first_impact};
+use crate::query::surface::{Cast, Gap, Ring, Rings, SLOP_ULPS, Slop, Wall, first_impact};
 use crate::shape::{PartId, Parts, Point, Proxy};
 use crate::tree::Rect;
 use glam::DVec2;
@@ -24,12 +24,14 @@ pub const MAX_SLIDES: usize = 64;
 /// Far less than this is no motion in any `f32`, and its square would underflow.
 const LEAST_STEP: f64 = pow2(-200);
 
+pub type Listen<'a> = &'a mut dyn FnMut(Handle, &Hit);
+
 /// What lasts for a whole step.
 pub struct Context<'a> {
     pub around: Surroundings<'a>,
     pub classifier: &'a Classifier<'a>,
     pub gait: &'a Gait,
-    pub listen: Option<&'a mut dyn FnMut(Handle, &Hit)>,
+    pub listen: Option<Listen<'a>>,
     /// The last few obstacles that the user has heard of.
     pub heard: [Option<PartId>; 8],
     /// Whether they have heard of what it started in.
@@ -101,6 +103,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let region = [self.at + low - room, self.at + high + room];
         self.context.around.focus(shape.bounds(), self.at, reach + 2.0 * room);
         let (surfaces, around) = (self.surfaces(), &mut self.context.around);
+        surfaces.classifier.solid.set(None);
         if !(around.gather(shape, region, &Surfaces { wanted: Wanted::Any, ..surfaces })
             && surfaces.are_solid(around.gathered, region))
         {
@@ -160,13 +163,14 @@ impl<'a, 'b> Body<'a, 'b> {
         }
     }
 
-    /// Goes on along whatever it meets, and tells `met` of each wall.
-    pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, Wall)) {
+    /// Goes on along whatever it meets, and tells `met` of each wall and of the move that is lost to it.
+    pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, Wall, DVec2)) {
         let (mut by, mut last) = (wanted, None::<(DVec2, DVec2)>);
         for _ in 0..MAX_SLIDES {
             let Some(Stop { wall, left }) = self.go(by) else { return };
-            met(self, wall);
-            by = (by - wall.normal * wall.normal.dot(by)) * left;
+            let into = wall.normal * wall.normal.dot(by);
+            met(self, wall, into * left);
+            by = (by - into) * left;
             let is_wedged = last.is_some_and(|(normal, at)| {
                 normal.dot(by) < 0.0 && taxicab(self.at - at) <= self.slop()
             });
@@ -177,18 +181,35 @@ impl<'a, 'b> Body<'a, 'b> {
         }
     }
 
-    /// The normal of what a point meets on a short way.
-    pub fn feel(&self, from: DVec2, by: DVec2) -> Option<DVec2> {
+    /// What a point meets on a short way.
+    pub fn feel(&self, from: DVec2, by: DVec2) -> Option<Wall> {
         let (dot, surfaces) = (Proxy::sharp(&[Point::ZERO]), self.surfaces());
+        let level = self.context.around.obstacles(&surfaces).surface();
         let mut cast = Cast::new(Slop::new(dot, from), from, by, 1.0).without_sidesteps();
-        Some(
-            cast.first_block(&Rings::new(
-                dot,
-                &self.context.around.obstacles(&surfaces).surface(),
-            ))?
-            .wall
-            .normal,
-        )
+        Some(cast.first_block(&Rings::new(dot, &level))?.wall)
+    }
+
+    /// The height of its lowest point.
+    pub fn feet(&self) -> f64 {
+        let (up, mut lowest) = (self.context.gait.up, f64::INFINITY);
+        self.mover.proxy().for_each_shape(&mut |shape| {
+            if let Proxy::Convex(convex) = shape {
+                let vertex = convex.vertices[convex.support(-up)].as_dvec2();
+                lowest = min(lowest, (vertex + self.at).dot(up) - f64::from(convex.radius));
+            }
+        });
+        lowest
+    }
+
+    /// Calls `each` with the rings that it touches.
+    pub fn for_each_touched(&self, each: &mut dyn FnMut(&Ring<'_>, Gap)) {
+        let (surfaces, reach) = (self.surfaces(), 2.0 * self.slop());
+        self.context.around.with_rings(surfaces.shape, &surfaces, |rings| {
+            rings.near(self.at, reach, &mut |ring| {
+                each(ring, Some(ring.nearest(self.at)).filter(|gap| gap.length <= reach)?);
+                None
+            })
+        });
     }
 
     /// The nearest `f32` position at which it is in nothing that blocks.

@@ -4,7 +4,8 @@ use super::super::answers::{ObstacleSet, Rules};
 use super::super::obstacles::{Filter, Remains};
 use super::super::response::Response;
 use super::gait::Gait;
-use super::surface::{Platform, Surface};
+use super::platforms::Moving;
+use super::surface::Surface;
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow};
 use crate::query::Hit;
@@ -16,16 +17,19 @@ use crate::tree::{Branch, Metric, Rect, STOP};
 use core::cell::Cell;
 use glam::DVec2;
 
+/// A slot, a box, and what all of that large shape is in the box, if its parts there agree.
+type Uniform = (u32, Rect, Option<Surface>);
+
 /// The user's closure, with its latest answers.
 pub struct Classifier<'a> {
     pub scene: &'a Scene,
     classify: &'a dyn Fn(Handle, &Hit) -> Surface,
     /// By a hash of the part.
     parts: [Cell<Option<(PartId, Surface)>>; 32],
-    /// By slot: what all of a large shape is within a box, if its parts there agree.
-    shapes: [Cell<Option<(u32, Rect, Option<Surface>)>>; 4],
+    /// By slot.
+    shapes: [Cell<Option<Uniform>>; 4],
     /// A box in which every open edge is solid.
-    solid: Cell<Option<Rect>>,
+    pub solid: Cell<Option<Rect>>,
     pub has_one_way: Cell<bool>,
 }
 
@@ -47,7 +51,7 @@ impl<'a> Classifier<'a> {
 pub enum Scope<'a> {
     All,
     /// All but these platforms.
-    Still(&'a [Platform]),
+    Without(&'a [Moving]),
     Only(u32),
 }
 
@@ -156,6 +160,7 @@ impl Surfaces<'_> {
         let Classifier { scene, classify, has_one_way, .. } = self.classifier;
         match classify(scene.handle(id.shape), &hit.on(id)) {
             Surface::OneWay if self.gait.up == DVec2::ZERO => Surface::Solid,
+            Surface::Push => Surface::Solid,
             surface => {
                 has_one_way.set(has_one_way.get() || surface == Surface::OneWay);
                 surface
@@ -252,8 +257,8 @@ impl Filter for Surfaces<'_> {
     fn remains(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Remains {
         let is_in_scope = match self.scope {
             Scope::All => true,
-            Scope::Still(moved) => {
-                !moved.iter().any(|platform| platform.handle == self.classifier.scene.handle(slot))
+            Scope::Without(platforms) => {
+                platforms.binary_search_by_key(&slot, |platform| platform.slot).is_err()
             }
             Scope::Only(only) => slot == only,
         };

@@ -22,6 +22,15 @@ impl Gait {
     /// Covers the rounding of an `up` or a slope that was meant to be exact.
     pub const LEEWAY: f64 = pow2(-20);
 
+    /// The edge or the face of a step is ground only if its normal has this much along `up`. A steeper one is climbed in one go.
+    pub const LEAST_EDGE_RISE: f64 = 1.0 / 16.0;
+
+    /// The move along a wall that gains exactly `rise`, so that the wall neither lifts nor holds it.
+    pub fn along_wall(&self, normal: DVec2, rise: f64) -> DVec2 {
+        let steepness = normal.perp().dot(self.up);
+        normal.perp() * (rise / steepness.abs().max(Self::LEAST_EDGE_RISE).copysign(steepness))
+    }
+
     pub fn is_ground(&self, normal: DVec2) -> bool {
         normal.dot(self.up) >= self.least_rise
     }

@@ -1,131 +1,153 @@
 //! Platforms that have moved: the one underfoot carries the character, and any may push it.
 //!
-//! A platform is already where it ended. So the character starts from where it would be if it had moved with the
-//! platform, and goes back to where it is. If the platform is in the way of that, it has run into the character.
+//! A platform is already where it ended. So the character has a ghost for each, which is where it would be if it had
+//! moved with that platform. The ghost slides back to the character, and if the platform stops it short, the character
+//! must come to the ghost. The platforms take turns, and each is solid to the pushes of those after it.
 
 use super::super::rounding::way_out;
 use super::body::{Body, MAX_SLIDES, Stop};
 use super::filter::Scope;
-use super::surface::Platform;
-use crate::broad::{Handle, Scene};
-use crate::float::{min, sqrt};
+use super::ground;
+use super::platforms::{LEAST_ESCAPE, Moving};
+use crate::float::{min, narrow, taxicab};
 use crate::query::surface::Wall;
-use crate::shape::{Parts, Pose};
+use crate::shape::Parts;
 use glam::DVec2;
 
-/// A push slides along a wall only if at least this share of the slide is away from the platform.
-const LEAST_ESCAPE: f64 = 0.25;
+/// A character that a platform has pushed this many times, without getting clear of it, is squeezed.
+const MAX_PUSHES: usize = 8;
 
-/// The platforms that are in the space and have finite poses, each with its slot.
-pub fn valid<'a>(
-    scene: &'a Scene,
-    moved: &'a [Platform],
-) -> impl Iterator<Item = (u32, &'a Platform)> {
-    let is_finite = |pose: Pose| pose.translation().is_finite() && pose.angle().is_finite();
-    let finite =
-        moved.iter().filter(move |platform| is_finite(platform.from) && is_finite(platform.to));
-    finite.filter_map(|platform| Some((scene.find(platform.handle)?, platform)))
+/// What may carry a character.
+#[derive(Clone, Copy)]
+pub enum Footing {
+    /// The shape in a slot, and the point of the character, from its position, that keeps its place on that.
+    On(u32, DVec2),
+    /// Whatever is under it.
+    Unknown,
+    Nothing,
 }
 
-/// How far a point goes if it is fixed to a frame that goes from one pose to another.
-pub fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
-    let (arm, step) = (
-        point - from.translation().as_dvec2(),
-        to.translation().as_dvec2() - from.translation().as_dvec2(),
-    );
-    if from.angle() == to.angle() {
-        return step;
+pub struct Ride<'a> {
+    /// In the order of their slots.
+    pub platforms: &'a [Moving],
+    /// The character's shift before they moved.
+    pub start: DVec2,
+    pub footing: Footing,
+    pub is_rising: bool,
+}
+
+impl<'a> Ride<'a> {
+    /// Moves the character with its ground, and says whether that is one of the platforms.
+    pub fn carry(&self, body: &mut Body<'a, '_>) -> bool {
+        let carrier = match self.footing {
+            Footing::On(slot, _) => self.platforms.iter().find(|platform| platform.slot == slot),
+            Footing::Unknown => self.underfoot(body),
+            Footing::Nothing => None,
+        };
+        carrier.inspect(|platform| self.drag(body, self.step_of(body, platform))).is_some()
     }
-    let x_axis = from.turn(DVec2::X);
-    step + to.turn(DVec2::new(x_axis.dot(arm), x_axis.perp_dot(arm))) - arm
-}
 
-/// `rider` is what the character stands on, and where from its position. Returns whether it is crushed.
-pub fn platforms<'a>(
-    body: &mut Body<'a, '_>,
-    moved: &'a [Platform],
-    rider: Option<(Handle, DVec2)>,
-) -> bool {
-    let (start, base, scene, bounds) =
-        (body.at, body.mover.base, body.context.around.scene, body.mover.source.bounds());
-    let step_of = |platform: &Platform| {
-        let anchor = rider
-            .filter(|rider| rider.0 == platform.handle)
-            .map_or(bounds.core.center().as_dvec2(), |rider| rider.1);
-        displacement(platform.from, platform.to, base + start + anchor)
-    };
-    let carrier = valid(scene, moved)
-        .find(|(_, platform)| rider.is_some_and(|rider| rider.0 == platform.handle));
-    if let Some((_, platform)) = carrier {
-        let step = step_of(platform);
-        body.scope = Scope::Still(moved);
+    fn drag(&self, body: &mut Body<'a, '_>, step: DVec2) {
+        body.scope = Scope::Without(self.platforms);
         body.focus([-step.abs(), step.abs()], step.length());
-        body.slide(step, &mut |body, wall| body.report(Some(wall)));
+        body.slide(step, &mut |body, stop, _| body.report(Some(stop)));
     }
 
-    // One that is pushed into another platform pushes back on the second round, and a third shows a squeeze.
-    let (mut is_crushed, mut is_pushed) = (false, true);
-    for round in 0..4 {
-        if !core::mem::take(&mut is_pushed) || is_crushed {
-            break;
+    /// The platform that is nearest to the middle of the foot, unless still ground is.
+    fn underfoot(&self, body: &mut Body<'a, '_>) -> Option<&'a Moving> {
+        let (at, mut best) = (body.at, None::<(&Moving, ground::Rank)>);
+        for platform in self.platforms {
+            let dip = self.place_ghost(body, platform);
+            let rank = dip.and_then(|dip| ground::rank_below(body, dip));
+            if let Some(rank) = rank.filter(|rank| best.is_none_or(|best| rank.beats(best.1))) {
+                best = Some((platform, rank));
+            }
         }
-        for (slot, platform) in valid(scene, moved) {
-            // The character does not turn with it, so its corners may dip in by this much.
-            let dip =
-                min((f64::from(platform.to.angle()) - f64::from(platform.from.angle())).abs(), 1.0)
-                    * bounds.diagonal();
-            let Some((push, wall, is_solid)) = push_of(body, slot, start + step_of(platform), dip)
-            else {
-                continue;
-            };
-            body.scope = Scope::Still(moved);
-            let has_yielded = shove(body, push);
-            body.report(Some(wall));
-            is_pushed |= is_solid && moved.len() > 1;
-            is_crushed |= is_solid && (!has_yielded || round == 3);
-        }
+        (body.at, body.scope) = (at, Scope::Without(self.platforms));
+        let (platform, rank) = best?;
+        body.focus([DVec2::ZERO; 2], 0.0);
+        ground::rank_below(body, 0.0).is_none_or(|still| rank.beats(still)).then_some(platform)
     }
-    body.scope = Scope::All;
-    body.context.around.gathered.clear();
-    is_crushed
+
+    fn step_of(&self, body: &Body<'_, '_>, platform: &Moving) -> DVec2 {
+        let anchor = match self.footing {
+            Footing::On(slot, anchor) if slot == platform.slot => anchor,
+            _ => body.mover.source.bounds().core.center().as_dvec2(),
+        };
+        platform.carries(body.mover.base + self.start + anchor)
+    }
+
+    /// Puts the body at its ghost, alone with the platform and out of it. The character does not turn, so its corners may
+    /// have dipped in. Returns by how much, or `None` if it is buried there.
+    fn place_ghost(&self, body: &mut Body<'a, '_>, platform: &Moving) -> Option<f64> {
+        let (mover, size) = (*body.mover, body.mover.source.bounds().diagonal());
+        let (dip, step) = (min(platform.turn(), 1.0) * size, self.step_of(body, platform));
+        (body.at, body.scope, body.allowance) =
+            (self.start + step, Scope::Only(platform.slot), dip);
+        let reach = step.abs() + dip;
+        body.focus([-reach, reach], reach.length());
+        let (surfaces, limit) = (body.surfaces(), size + mover.rounding_way(body.at));
+        let (obstacles, gathered) = body.context.around.split(&surfaces);
+        let is_free = |position| mover.is_free(position, obstacles);
+        body.allowance = 0.0;
+        if !is_free(narrow(mover.base + body.at)) {
+            let free = way_out(mover, body.at, limit, obstacles, gathered, &is_free, None)?;
+            body.at = free.as_dvec2() - mover.base;
+        }
+        Some(dip)
+    }
+
+    /// Lets each platform push. False if the character is crushed.
+    pub fn push(&self, body: &mut Body<'a, '_>) -> bool {
+        let is_whole = (0..self.platforms.len()).all(|turn| self.push_by(body, turn));
+        body.scope = Scope::All;
+        body.context.around.gathered.clear();
+        is_whole
+    }
+
+    fn push_by(&self, body: &mut Body<'a, '_>, turn: usize) -> bool {
+        let (platform, at) = (&self.platforms[turn], body.at);
+        let is_placed = self.place_ghost(body, platform).is_some();
+        let was_passing = body.surfaces().is_passing;
+        let mut ghost = core::mem::replace(&mut body.at, at);
+        if !is_placed {
+            return true;
+        }
+        // A one-way platform that sinks does not catch again what is dropping through it.
+        let up = body.context.gait.up;
+        let sinks = min(self.step_of(body, platform).dot(up), 0.0);
+        if was_passing && !self.is_rising && sinks < 0.0 && !body.surfaces().is_passing {
+            self.drag(body, up * sinks);
+            return true;
+        }
+        for _ in 0..MAX_PUSHES {
+            body.scope = Scope::Only(platform.slot);
+            let Some((wall, is_solid)) = slide_ghost(body, &mut ghost) else { return true };
+            body.scope = Scope::Without(&self.platforms[turn..]);
+            let has_yielded = shove(body, ghost - body.at);
+            body.report(Some(wall));
+            if !has_yielded || taxicab(ghost - body.at) <= body.slop() {
+                return has_yielded || !is_solid;
+            }
+        }
+        body.scope = Scope::Only(platform.slot);
+        slide_ghost(body, &mut ghost).is_none_or(|(_, is_solid)| !is_solid)
+    }
 }
 
-/// How far a platform pushes the character, which would be at `carried` if it had moved with it. With that come
-/// the face that pushes, and whether it is solid.
-fn push_of(
-    body: &mut Body<'_, '_>,
-    slot: u32,
-    carried: DVec2,
-    dip: f64,
-) -> Option<(DVec2, Wall, bool)> {
-    let (at, slop) = (body.at, body.slop());
-    let reach = sqrt(carried.distance_squared(at)) + dip;
-    body.scope = Scope::Only(slot);
-    (body.at, body.allowance) = (carried, dip);
-    body.focus([DVec2::splat(-reach), DVec2::splat(reach)], reach);
-    let (mover, surfaces) = (*body.mover, body.surfaces());
-    let (obstacles, gathered) = body.context.around.split(&surfaces);
-    let is_free = |position| mover.is_free(position, obstacles);
-    if dip > 0.0
-        && !is_free(crate::float::narrow(mover.base + carried))
-        && let Some(free) = way_out(mover, carried, dip + slop, obstacles, gathered, &is_free, None)
-    {
-        body.at = free.as_dvec2() - mover.base;
-    }
-    body.allowance = 0.0;
-    let mut first = None;
-    body.slide(at - body.at, &mut |body, wall| {
-        first = first.or(Some((wall, !body.is_one_way(wall))));
-    });
-    let push = core::mem::replace(&mut body.at, at) - at;
-    first
-        .filter(|_| push.abs().max_element() > slop / 8.0)
-        .map(|(wall, is_solid)| (push, wall, is_solid))
+/// Slides a ghost towards the body. If that falls short, returns the first wall in the way, and whether it is solid.
+fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<(Wall, bool)> {
+    let (at, mut first) = (core::mem::replace(&mut body.at, *ghost), None);
+    let by = at - *ghost;
+    body.focus([-by.abs(), by.abs()], by.length());
+    body.slide(by, &mut |body, wall, _| first = first.or(Some((wall, !body.is_one_way(wall)))));
+    *ghost = core::mem::replace(&mut body.at, at);
+    first.filter(|_| (*ghost - at).abs().max_element() > body.slop() / 8.0)
 }
 
 /// Moves the character as far along a push as that asks, sliding aside if it must. False if it cannot.
 fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
-    let (length, start) = (sqrt(push.dot(push)), body.at);
+    let (length, start) = (push.length(), body.at);
     let (away, mut by) = (push / length, push);
     body.focus([-push.abs(), push.abs()], length / LEAST_ESCAPE);
     for _ in 0..MAX_SLIDES {

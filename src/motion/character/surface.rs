@@ -19,6 +19,9 @@ pub enum Surface {
     OneWay,
     /// It does not block: a coin, a trigger, or the character's own shape.
     Pass,
+    /// Another character of the same [`Space::step_all`](crate::Space::step_all), which gives way to a run. For anything
+    /// else it means `Solid`.
+    Push,
 }
 
 /// A shape of the space that has moved since the character's last step.

@@ -2,16 +2,20 @@
 
 use super::body::{Body, MAX_SLIDES, Stop};
 use super::gait::Gait;
+use super::ground;
 use crate::float::{max, min, sqrt, taxicab};
 use crate::query::surface::Wall;
-use crate::shape::Proxy;
+use crate::short_list::ShortList;
 use glam::DVec2;
-
-/// The edge of a step is ground only if its normal has this much along `up`. A steeper one is climbed as a step.
-const LEAST_EDGE_RISE: f64 = 1.0 / 16.0;
 
 /// How many times a run is put right after it has left the ground at a crest.
 const MAX_CRESTS: usize = 4;
+
+/// The most walls that one walk can push.
+const MAX_BUMPS: usize = 4;
+
+/// The most parts of a ceiling that a nudge gets past.
+const MAX_CORNERS: usize = 8;
 
 pub struct Walk {
     pub velocity: DVec2,
@@ -20,6 +24,8 @@ pub struct Walk {
     pub ceiling: Option<Wall>,
     /// Whether it was asked to move across `up`.
     pub has_run: bool,
+    /// The slot of each shape that stopped a run, and the move that was lost to it.
+    pub bumps: ShortList<(u32, DVec2)>,
     gait: Gait,
     /// What is left of the run, which is signed, and of the rise, which is negative in a fall.
     run: f64,
@@ -48,12 +54,14 @@ impl Walk {
             wall: None,
             ceiling: None,
             has_run: run != 0.0,
+            bumps: ShortList::default(),
             gait,
             run,
             rise,
         };
         if gait.up == DVec2::ZERO {
-            body.slide(velocity * dt, &mut |body, wall| {
+            body.slide(velocity * dt, &mut |body, wall, lost| {
+                walk.bump(wall, lost);
                 body.report(Some(wall));
                 walk.velocity -= wall.normal * min(wall.normal.dot(walk.velocity), 0.0);
                 walk.wall = Some(wall);
@@ -61,9 +69,13 @@ impl Walk {
         } else {
             walk.go(
                 body,
-                ground
-                    .filter(|normal| part(gait.up) <= 0.0 && normal.dot(gait.up) > LEAST_EDGE_RISE),
+                ground.filter(|normal| {
+                    part(gait.up) <= 0.0 && normal.dot(gait.up) > Gait::LEAST_EDGE_RISE
+                }),
             );
+        }
+        if body.context.around.has_several() {
+            walk.ground = walk.ground.map(|wall| ground::under_middle(body, wall).0);
         }
         body.report(walk.ground);
         walk
@@ -85,17 +97,24 @@ impl Walk {
             }
         }
         if self.ground.is_none() && !is_rising && self.rise == 0.0 && ground.is_none() {
-            self.ground = self.drop_to_ground(body, 0.0);
+            self.ground = ground::drop_to(body, 0.0);
         }
         if self.ground.is_some() {
             self.velocity -= self.gait.up * self.velocity.dot(self.gait.up);
         }
     }
 
-    /// Ends the run, if it is into a wall.
-    fn stop_at(&mut self, body: &mut Body<'_, '_>, wall: Wall) {
+    fn bump(&mut self, wall: Wall, lost: DVec2) {
+        if self.bumps.as_slice().len() < MAX_BUMPS {
+            self.bumps.push((wall.part.shape, lost));
+        }
+    }
+
+    /// Ends the run, of which some is `left`, if it is into a wall.
+    fn stop_at(&mut self, body: &mut Body<'_, '_>, wall: Wall, left: f64) {
         let side = self.gait.side();
         if wall.normal.dot(side) * self.velocity.dot(side) < 0.0 {
+            self.bump(wall, side * left);
             self.velocity -= side * self.velocity.dot(side);
         }
         if self.gait.is_ground(-wall.normal) {
@@ -111,39 +130,6 @@ impl Walk {
         -normal.perp() * 1_f64.copysign(sign * normal.dot(self.gait.up))
     }
 
-    /// The height of the lowest point of the body.
-    fn feet(&self, body: &Body<'_, '_>) -> f64 {
-        let (up, mut lowest) = (self.gait.up, f64::INFINITY);
-        body.mover.proxy().for_each_shape(&mut |shape| {
-            if let Proxy::Convex(convex) = shape {
-                let vertex = convex.vertices[convex.support(-up)].as_dvec2();
-                lowest = min(lowest, (vertex + body.at).dot(up) - f64::from(convex.radius));
-            }
-        });
-        lowest
-    }
-
-    /// Whether a wall is ground, or the edge of ground that is within a step of the feet.
-    fn holds_up(&self, body: &Body<'_, '_>, wall: Wall) -> bool {
-        let (up, rise) = (self.gait.up, wall.normal.dot(self.gait.up));
-        let is_edge = || {
-            let (inwards, near) = (
-                self.gait.side() * -1_f64.copysign(wall.normal.dot(self.gait.side())),
-                8.0 * body.slop(),
-            );
-            let height = near * (1.0 + self.gait.gradient);
-            let above = wall.point + up * height;
-            body.feel(above - inwards * near, inwards * (2.0 * near)).is_none()
-                && body
-                    .feel(above + inwards * near, up * (-2.0 * height))
-                    .is_some_and(|normal| self.gait.is_ground(normal))
-        };
-        self.gait.is_ground(wall.normal)
-            || rise > LEAST_EDGE_RISE
-                && wall.point.dot(up) - self.feet(body) <= self.gait.step_height
-                && is_edge()
-    }
-
     /// Runs along the ground, and returns that if it is still on it.
     fn on_ground(&mut self, body: &mut Body<'_, '_>, mut normal: DVec2) -> Option<Wall> {
         let (sign, mut crests) = (self.run, 0);
@@ -153,14 +139,14 @@ impl Walk {
         for _ in 0..MAX_SLIDES {
             if let Some(Stop { wall, left: share }) = body.go(self.along(normal, sign) * left) {
                 left *= share;
-                if self.holds_up(body, wall) && wall.normal != normal {
+                if ground::holds_up(body, wall) && wall.normal != normal {
                     body.report(Some(wall));
                     (normal, from, asked) = (wall.normal, body.at, left);
                     continue;
                 }
                 // It may have left the ground at a crest, and a step is measured from there.
                 let stopped = body.at;
-                let below = self.drop_to_ground(body, self.drop_since(body, from));
+                let below = self.settle(body, from);
                 if below.is_some_and(|below| below.normal.distance_squared(normal) > Gait::LEEWAY)
                     && taxicab(body.at - stopped) > 4.0 * body.slop()
                 {
@@ -177,13 +163,13 @@ impl Walk {
                     (normal, from, asked) = (top.normal, body.at, left);
                     continue;
                 }
-                self.stop_at(body, wall);
+                self.stop_at(body, wall, left.copysign(sign));
                 if below.is_none() || taxicab(body.at - stopped) <= 4.0 * body.slop() {
                     return below;
                 }
                 is_stopped = true;
             }
-            let ground = self.drop_to_ground(body, self.drop_since(body, from))?;
+            let ground = self.settle(body, from)?;
             // Over a crest it has come down short or long. It goes on or back until it is as far as was asked.
             let (chord, along) = (body.at - from, self.along(ground.normal, sign));
             let ahead = chord.dot(along);
@@ -199,68 +185,30 @@ impl Walk {
             }
             (normal, left, crests) = (ground.normal, max(more, -asked / 2.0), crests + 1);
         }
-        self.drop_to_ground(body, self.drop_since(body, from))
+        self.settle(body, from)
     }
 
-    /// How far the ground can have fallen away since the body was on it at `from`.
-    fn drop_since(&self, body: &Body<'_, '_>, from: DVec2) -> f64 {
-        let gone = body.at - from;
-        max(gone.dot(self.gait.up) + gone.dot(self.gait.side()).abs() * self.gait.gradient, 0.0)
-            + self.gait.step_height
-    }
-
-    /// Goes down to the ground if that is within `depth`, and otherwise stays.
-    fn drop_to_ground(&self, body: &mut Body<'_, '_>, depth: f64) -> Option<Wall> {
-        let start = body.at;
-        let ground = self.descend(body, depth + 8.0 * body.slop());
-        if ground.is_none() {
-            body.at = start;
-        }
-        ground
-    }
-
-    /// Goes straight down, or down a wall, until something holds it up.
-    fn descend(&self, body: &mut Body<'_, '_>, mut depth: f64) -> Option<Wall> {
-        let (up, mut last) = (self.gait.up, None);
-        let mut by = up * -depth;
-        for _ in 0..4 {
-            let Stop { wall, left } = body.go(by)?;
-            if let Some(ground) = self.support(body, wall, last) {
-                return Some(ground);
+    /// Goes down to the ground, as far as that can have fallen away since the body was on it at `from`.
+    fn settle(&self, body: &mut Body<'_, '_>, from: DVec2) -> Option<Wall> {
+        let (Gait { up, gradient, step_height, .. }, side, start) =
+            (self.gait, self.gait.side(), body.at);
+        let gone = start - from;
+        let depth = max(gone.dot(up) + gone.dot(side).abs() * gradient, 0.0) + step_height;
+        let ground = ground::drop_to(body, depth)?;
+        // A slide off a corner on the way down adds nothing to the run. If it cannot be taken back, this is a fall.
+        let lurch =
+            |body: &Body<'_, '_>| (body.at - start).dot(side) * 1_f64.copysign(gone.dot(side));
+        let allowed =
+            step_height * Gait::LEAST_EDGE_RISE * Gait::LEAST_EDGE_RISE + 4.0 * body.slop();
+        if lurch(body) > allowed {
+            body.go(self.along(ground.normal, -gone.dot(side)) * lurch(body));
+            if lurch(body) > allowed {
+                body.at = start;
+                return None;
             }
-            depth *= left;
-            (by, last) = (self.down_wall(wall.normal, -depth), Some((wall, body.at)));
+            return ground::drop_to(body, depth);
         }
-        None
-    }
-
-    /// The ground, if a wall is that or makes a wedge with the `last`, which was met at this place or on the way to it.
-    fn support(
-        &self,
-        body: &Body<'_, '_>,
-        wall: Wall,
-        last: Option<(Wall, DVec2)>,
-    ) -> Option<Wall> {
-        if self.holds_up(body, wall) {
-            Some(wall)
-        } else {
-            self.is_wedge(body, wall, last).then_some(Wall { normal: self.gait.up, ..wall })
-        }
-    }
-
-    /// Whether a wall faces the `last` across `up`, and the body touches both.
-    fn is_wedge(&self, body: &Body<'_, '_>, wall: Wall, last: Option<(Wall, DVec2)>) -> bool {
-        let side = self.gait.side();
-        last.is_some_and(|(other, at)| {
-            other.normal.dot(side) * wall.normal.dot(side) < 0.0
-                && taxicab(body.at - at) <= 4.0 * body.slop()
-        })
-    }
-
-    /// The move along a wall that gains exactly `rise`, so that the wall neither lifts nor holds it.
-    fn down_wall(&self, normal: DVec2, rise: f64) -> DVec2 {
-        let steepness = normal.perp().dot(self.gait.up);
-        normal.perp() * (rise / max(steepness.abs(), LEAST_EDGE_RISE).copysign(steepness))
+        Some(ground)
     }
 
     /// Climbs the step in front, if there is one. Returns its top, and how much of the run that took.
@@ -269,9 +217,10 @@ impl Walk {
         if step_height == 0.0 {
             return None;
         }
-        let (start, highest) = (body.at, self.feet(body) + step_height + slop);
-        // Far enough to get a foot on it, however slow the run.
-        let stride = max(min(run.abs(), step_height / 4.0), 4.0 * slop);
+        let (start, highest) = (body.at, body.feet() + step_height + slop);
+        // Far enough to get a foot on it, however slow the run, and past a face that is all but upright.
+        let stride = max(min(run.abs(), step_height / 4.0), step_height * Gait::LEAST_EDGE_RISE)
+            + 4.0 * slop;
         body.go(up * (step_height + slop));
         let lifted = body.at;
         body.go(self.gait.side() * stride.copysign(run));
@@ -280,7 +229,7 @@ impl Walk {
             .then(|| body.go(up * ((start - lifted).dot(up) - 4.0 * slop)))
             .flatten()
             .map(|stop| stop.wall);
-        let top = top.filter(|&top| top.point.dot(up) <= highest && self.holds_up(body, top));
+        let top = top.filter(|&top| top.point.dot(up) <= highest && ground::holds_up(body, top));
         if top.is_none() {
             body.at = start;
         }
@@ -296,7 +245,7 @@ impl Walk {
             let Stop { wall, left } = body.go(by)?;
             (self.run, self.rise) = (self.run * left, self.rise * left);
             let is_ceiling = self.gait.is_ground(-wall.normal);
-            if !is_rising && let Some(ground) = self.support(body, wall, last) {
+            if !is_rising && let Some(ground) = ground::support(body, wall, last) {
                 body.report(Some(ground));
                 return Some(ground);
             } else if self.gait.is_ground(wall.normal) {
@@ -312,14 +261,14 @@ impl Walk {
                 self.velocity -= up * self.velocity.dot(up);
                 (self.ceiling, self.rise, by) = (Some(wall), 0.0, side * self.run);
             } else {
-                self.stop_at(body, wall);
-                if self.is_wedge(body, wall, last) {
+                self.stop_at(body, wall, self.run);
+                if ground::is_wedge(body, wall, last) {
                     // Two walls that close in above are a ceiling.
                     self.velocity -= up * max(self.velocity.dot(up), 0.0);
                     self.ceiling = Some(Wall { normal: -up, ..wall });
                     return None;
                 }
-                (self.run, by) = (0.0, self.down_wall(wall.normal, self.rise));
+                (self.run, by) = (0.0, self.gait.along_wall(wall.normal, self.rise));
             }
             last = Some((wall, body.at));
         }
@@ -330,13 +279,21 @@ impl Walk {
     fn nudge(&self, body: &mut Body<'_, '_>) -> bool {
         let (start, Gait { up, nudge, .. }, side) = (body.at, self.gait, self.gait.side());
         let offset = |body: &mut Body<'_, '_>, sign: f64| {
-            body.at = start;
-            body.go(side * (sign * nudge));
-            let out = (body.at - start).dot(side);
-            body.go(up * max(self.rise, nudge)).is_none().then_some(())?;
-            // Back to the corner's side.
-            let back = body.go(side * -out)?;
-            Some(out * back.left)
+            let mut out = 0.0;
+            for _ in 0..MAX_CORNERS {
+                body.at = start;
+                (out <= nudge && body.go(side * (sign * out)).is_none()).then_some(())?;
+                if body.go(up * max(self.rise, nudge)).is_none() {
+                    return Some(sign * out);
+                }
+                // On to the end of all that it has met.
+                let mut more = 0.0;
+                body.for_each_touched(&mut |ring, _| {
+                    more = max(-ring.gap(body.at, side * sign).length, more)
+                });
+                out += more;
+            }
+            None
         };
         let signs = [1.0, -1.0].into_iter().filter(|sign| sign * self.run >= 0.0);
         let least = signs

@@ -25,7 +25,10 @@ enum Side {
 #[inline(never)]
 pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
     let Rect { min: low, max: high } = grid.rect()?;
-    if !(path.is_valid() && path.direction() != DVec2::ZERO && (low.cmplt(origin) & origin.cmplt(high)).all()) {
+    if !(path.is_valid()
+        && path.direction() != DVec2::ZERO
+        && (low.cmplt(origin) & origin.cmplt(high)).all())
+    {
         return None;
     }
     let (grid, start, direction) = (grid.grid(), origin.as_dvec2(), path.direction());
@@ -59,7 +62,8 @@ pub fn walk(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> 
     // Times are added up from cell to cell in whole ticks, which a processor can choose between without a branch.
     // They are measured afresh only where that leaves doubt.
     let per_cell = slowness.abs() * DVec2::new(columns.spacing, rows.spacing);
-    let rate = pow2(50) / min(per_cell.x * f64::from(columns.cells()), per_cell.y * f64::from(rows.cells()));
+    let rate = pow2(50)
+        / min(per_cell.x * f64::from(columns.cells()), per_cell.y * f64::from(rows.cells()));
     let ticks = |time: f64| min(time * rate, pow2(60)) as i64;
     let finite = DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::ZERO, slowness.abs());
     let doubt = ticks(finite.dot(DVec2::new(columns.unevenness, rows.unevenness))) + (1 << 24);

@@ -10,6 +10,9 @@ pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
 /// Gets the same, or an open edge of a grid with its cells, and returns the limit of a search from then on.
 pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<Run>) -> f32;
 
+/// The same for the general algorithms, which also get the limit so far.
+type VisitChild<'a> = dyn FnMut(u32, Proxy<'_>, Option<Run>, f32) -> f32 + 'a;
+
 /// Gets a child's number and its shape, and says whether it counts.
 pub type Keep<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
 
@@ -118,7 +121,7 @@ impl<'a> Union<'a> {
         from: Rect,
         metric: Metric,
         mut limit: f32,
-        visit: &mut dyn FnMut(u32, Proxy<'_>, Option<Run>, f32) -> f32,
+        visit: &mut VisitChild<'_>,
     ) -> f32 {
         self.search_views(from, metric, limit, &mut |number, child, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
