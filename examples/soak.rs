@@ -7,7 +7,7 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, dynamics, laws, player, surface, unions};
+use common::{crowds, dynamics, laws, player, rooms, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,7 +17,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 16] = [
+const ROWS: [&str; 17] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -34,6 +34,7 @@ const ROWS: [&str; 16] = [
     "17, 18: turning sweeps and manifolds of any pair",
     "13, 18: manifolds in five builds of a level",
     "10, 16: a character's situations",
+    "16, 19: frames in rooms with platforms and several characters",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -93,6 +94,9 @@ fn check_surfaces(seed: u64, case: &Case) {
         let grid = if seed.is_multiple_of(5) { player::ON_A_GRID } else { 0 };
         situations[(seed % 6) as usize](seed | grid);
         count(15, 1);
+    }
+    if seed.is_multiple_of(1021) {
+        count(16, rooms::play(seed));
     }
     if seed.is_multiple_of(59) {
         let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));

@@ -64,8 +64,8 @@ impl Nearby {
         }
     }
 
-    pub fn has_several(&self) -> bool {
-        self.len > 1
+    pub fn has_several(&self, own: Option<u32>) -> bool {
+        self.shapes[..self.len].iter().filter(|shape| Some(shape.1) != own).nth(1).is_some()
     }
 
     fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = u32>> {

@@ -56,9 +56,9 @@ impl<'a> Surroundings<'a> {
             && gathered.gather(shape, &obstacles.surface(), region)
     }
 
-    /// Whether more than one shape may be near.
-    pub fn has_several(&self) -> bool {
-        self.nearby.has_several()
+    /// Whether more than one shape is near, besides the mover's `own`.
+    pub fn has_several(&self, own: Option<u32>) -> bool {
+        self.nearby.has_several(own)
     }
 
     pub fn obstacles<'b>(&'b self, filter: &'b dyn Filter) -> Obstacles<'b> {

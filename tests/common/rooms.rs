@@ -191,16 +191,21 @@ fn body(rng: &mut Rng) -> Shape {
     }
 }
 
-/// Each ends every frame free or crushed and on its own side of the walls, in any order, and alone as by `step`. Returns
-/// how many frames were played, and in how many of them the mirrored room was the same.
-pub fn play(seed: u64) -> [usize; 2] {
+/// Each ends every frame free or crushed and on its own side of the walls, in any order, in a mirror, and alone as by
+/// `step`. Returns how many frames were played.
+pub fn play(seed: u64) -> usize {
     let rng = &mut Rng::with_seed(seed);
     let (platforms, characters) = (rng.usize(..4), [1, 1, 3, 8][rng.usize(..4)]);
     let room = Room::new(rng, platforms, characters);
     let paths = room.play(None, false);
     assert_eq!(paths, room.play(Some(rng), characters == 1), "in another order: {room:?}");
-    let mirrored = Room { scale: room.scale.with_x(-room.scale.x), ..room }.play(None, false);
-    let is_same =
-        |(a, b): &(&Vec<Point>, &Vec<Point>)| a.iter().zip(*b).all(|(a, b)| a.distance(*b) < 0.01);
-    [paths.len(), paths.iter().zip(&mirrored).take_while(is_same).count()]
+    let mirrored =
+        Room { scale: room.scale.with_x(-room.scale.x), ..room.clone() }.play(None, false);
+    // A body with no width that falls straight past a corner has to pick a side.
+    if !room.cast.iter().any(|one| matches!(one.0, Shape::Segment(_))) {
+        let is_same = |(a, b): (&Point, &Point)| a.distance(*b) < 0.01;
+        let is_same = paths.iter().flatten().zip(mirrored.iter().flatten()).all(is_same);
+        assert!(is_same && paths.len() == mirrored.len(), "in a mirror: {room:?}");
+    }
+    paths.len()
 }

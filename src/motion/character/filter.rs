@@ -23,6 +23,8 @@ type Uniform = (u32, Rect, Option<Surface>);
 /// The user's closure, with its latest answers.
 pub struct Classifier<'a> {
     pub scene: &'a Scene,
+    /// The slot that holds the character itself.
+    pub own: Option<u32>,
     classify: &'a dyn Fn(Handle, &Hit) -> Surface,
     /// By a hash of the part.
     parts: [Cell<Option<(PartId, Surface)>>; 32],
@@ -34,9 +36,14 @@ pub struct Classifier<'a> {
 }
 
 impl<'a> Classifier<'a> {
-    pub fn new(scene: &'a Scene, classify: &'a dyn Fn(Handle, &Hit) -> Surface) -> Self {
+    pub fn new(
+        scene: &'a Scene,
+        own: Option<u32>,
+        classify: &'a dyn Fn(Handle, &Hit) -> Surface,
+    ) -> Self {
         Self {
             scene,
+            own,
             classify,
             parts: Default::default(),
             shapes: Default::default(),
@@ -263,7 +270,7 @@ impl Filter for Surfaces<'_> {
             Scope::Only(only) => slot == only,
         };
         let uniform = match shape {
-            _ if !is_in_scope => return Remains::Nothing,
+            _ if !is_in_scope || self.classifier.own == Some(slot) => return Remains::Nothing,
             _ if self.wanted == Wanted::Any => return Remains::All,
             Proxy::Convex(_) if self.keeps(PartId::of(slot), shape, None) => return Remains::All,
             Proxy::Convex(_) => return Remains::Nothing,

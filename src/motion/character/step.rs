@@ -26,6 +26,8 @@ use glam::{DVec2, Vec2};
 pub struct Setting<'a> {
     pub scene: &'a Scene,
     pub mask: u64,
+    /// The slot that holds the character itself.
+    pub own: Option<u32>,
     pub classify: &'a dyn Fn(Handle, &Hit) -> Surface,
     pub listen: Option<Listen<'a>>,
 }
@@ -73,8 +75,9 @@ impl Character {
         let classify = RefCell::new(classify);
         let classify = &|handle, hit: &Hit| classify.borrow_mut()(handle, hit);
         let listen = listen.map(|listen| listen as Listen<'_>);
-        let outcome =
-            self.with_stepper(Setting { scene, mask, classify, listen }, &mut |stepper| {
+        let outcome = self.with_stepper(
+            Setting { scene, mask, own: None, classify, listen },
+            &mut |stepper| {
                 let (position, is_whole) = match near {
                     [] => (self.position, true),
                     _ => stepper.ride(
@@ -91,7 +94,8 @@ impl Character {
                     true => stepper.walk(position, self.velocity.as_dvec2(), dt.into()),
                     false => Some(Outcome::crushed(position)),
                 }
-            });
+            },
+        );
         if let Some(Outcome { position, velocity, met, .. }) = outcome {
             (self.position, self.velocity, self.met) = (position, velocity, met);
             self.note_ground_velocity(scene, near, dt);
@@ -141,7 +145,7 @@ impl Character {
     /// `None` for an invalid shape.
     pub(super) fn with_stepper<T>(
         &self,
-        Setting { scene, mask, classify, listen }: Setting<'_>,
+        Setting { scene, mask, own, classify, listen }: Setting<'_>,
         work: &mut dyn FnMut(&mut Stepper<'_, '_>) -> Option<T>,
     ) -> Option<T> {
         let up = self.up.as_dvec2();
@@ -156,7 +160,7 @@ impl Character {
         let gathered = &mut Gathered::default();
         let context = &mut Context {
             around: Surroundings::new(scene, mask, gathered),
-            classifier: &Classifier::new(scene, classify),
+            classifier: &Classifier::new(scene, own, classify),
             gait,
             listen: listen.map(|listen| listen as Listen<'_>),
             heard: [None; 8],

@@ -74,7 +74,7 @@ impl Walk {
                 }),
             );
         }
-        if body.context.around.has_several() {
+        if body.context.around.has_several(body.context.classifier.own) {
             walk.ground = walk.ground.map(|wall| ground::under_middle(body, wall).0);
         }
         body.report(walk.ground);
@@ -196,12 +196,12 @@ impl Walk {
         let depth = max(gone.dot(up) + gone.dot(side).abs() * gradient, 0.0) + step_height;
         let ground = ground::drop_to(body, depth)?;
         // A slide off a corner on the way down adds nothing to the run. If it cannot be taken back, this is a fall.
-        let lurch =
-            |body: &Body<'_, '_>| (body.at - start).dot(side) * 1_f64.copysign(gone.dot(side));
+        let sign = if gone.dot(side).abs() > body.slop() { gone.dot(side).signum() } else { 0.0 };
+        let lurch = |body: &Body<'_, '_>| (body.at - start).dot(side) * sign;
         let allowed =
             step_height * Gait::LEAST_EDGE_RISE * Gait::LEAST_EDGE_RISE + 4.0 * body.slop();
         if lurch(body) > allowed {
-            body.go(self.along(ground.normal, -gone.dot(side)) * lurch(body));
+            body.go(self.along(ground.normal, -sign) * lurch(body));
             if lurch(body) > allowed {
                 body.at = start;
                 return None;

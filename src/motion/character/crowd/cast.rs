@@ -198,8 +198,7 @@ impl<'a, 'c> Crowd<'a, 'c> {
     ) -> Option<T> {
         let (scene, own) = (self.game.scene(), self.members[index].handle);
         let member = |handle: Handle| self.find(scene.find(handle)?);
-        let is_hidden =
-            |member: Option<usize>| member.is_some_and(|other| other == index || !sees(other));
+        let is_hidden = |member: Option<usize>| member.is_some_and(|other| !sees(other));
         let classify = &|handle: Handle, hit: &Hit| {
             let other = member(handle);
             let surface =
@@ -216,9 +215,10 @@ impl<'a, 'c> Crowd<'a, 'c> {
         });
         self.pushable.borrow_mut().clear();
         let listen = listen.as_mut().map(|listen| listen as Listen<'_>);
-        self.members[index]
-            .character
-            .with_stepper(Setting { scene, mask: self.mask, classify, listen }, work)
+        self.members[index].character.with_stepper(
+            Setting { scene, mask: self.mask, own: Some(self.slots[index]), classify, listen },
+            work,
+        )
     }
 
     /// How much has been heard so far.

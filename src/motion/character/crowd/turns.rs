@@ -1,5 +1,6 @@
 //! The members' own walks, one after another. A walk that is stopped by one that gives way pushes that, and is tried again.
 
+use super::super::met::Touch;
 use super::super::step::Outcome;
 use super::cast::Crowd;
 use crate::float::{narrow, offset};
@@ -8,9 +9,6 @@ use glam::DVec2;
 
 /// The most bodies that one run pushes.
 const MAX_PUSHED: usize = 8;
-
-/// How many times one walk is tried again.
-const MAX_RETRIES: usize = 2;
 
 /// A member's own motion, or a push.
 #[derive(Clone, Copy)]
@@ -106,34 +104,32 @@ impl Crowd<'_, '_> {
                 crowd.attempt(index, motion, &|other| crowd.base_of(other) != Some(index))?;
             Some((outcome, first..crowd.mark()))
         };
-        let ((mut outcome, mut heard), mut pushed) = (attempt(self)?, None);
+        let (stopped, heard) = attempt(self)?;
         // No push comes round to it again.
         let pusher = self.members[index].pusher.replace(index);
-        for _ in 0..MAX_RETRIES {
-            if !self.push_all(index, &outcome, budget) {
-                break;
-            }
-            self.forget(heard);
-            pushed = pushed.or(outcome.met.wall);
-            (outcome, heard) = attempt(self)?;
-            let has_yielded = |&(slot, _): &(u32, DVec2)| {
-                self.find(slot).is_some_and(|other| self.members[other].pusher == Some(index))
-            };
-            // What gives way takes nothing from the run.
-            if outcome.bumps.as_slice().iter().all(has_yielded)
-                && !outcome.bumps.as_slice().is_empty()
-            {
-                let up = self.members[index].character.up.as_dvec2().normalize_or_zero();
-                let lost = motion.velocity - outcome.velocity.as_dvec2();
-                outcome.velocity = narrow(motion.velocity - up * lost.dot(up));
-            }
-        }
+        let has_pushed = self.push_all(index, &stopped, budget);
         self.members[index].pusher = pusher;
-        if let Some(((other, hit), heard)) = pushed.map(|wall| wall.hit()).zip(self.heard.as_ref())
+        if !has_pushed {
+            return Some(stopped);
+        }
+        self.forget(heard);
+        let (mut outcome, _) = attempt(self)?;
+        let has_yielded = |&(slot, _): &(u32, DVec2)| {
+            self.find(slot).is_some_and(|other| self.members[other].pusher == Some(index))
+        };
+        // What gives way takes nothing from the run, and is met all the same.
+        if !outcome.bumps.as_slice().is_empty() && outcome.bumps.as_slice().iter().all(has_yielded)
+        {
+            let up = self.members[index].character.up.as_dvec2().normalize_or_zero();
+            let lost = motion.velocity - outcome.velocity.as_dvec2();
+            outcome.velocity = narrow(motion.velocity - up * lost.dot(up));
+        }
+        if let Some(((other, hit), heard)) =
+            stopped.met.wall.map(Touch::hit).zip(self.heard.as_ref())
         {
             heard.borrow_mut().push((index, other, hit));
         }
-        outcome.met.wall = outcome.met.wall.or(pushed);
+        outcome.met.wall = outcome.met.wall.or(stopped.met.wall);
         Some(outcome)
     }
 
@@ -149,14 +145,11 @@ impl Crowd<'_, '_> {
         let moves = self.moves;
         for (other, lost) in pushes.into_iter().flatten() {
             let member = &mut self.members[other];
-            // One pusher a frame keeps the work in a jam in step with its size.
-            if member.is_crushed
-                || member.pusher.is_some_and(|pusher| pusher != index)
-                || member.pusher.is_none() && *budget == 0
-            {
+            // One push a frame keeps the work in a jam in step with its size.
+            if member.is_crushed || member.pusher.is_some() || *budget == 0 {
                 continue;
             }
-            *budget -= usize::from(member.pusher.replace(index).is_none());
+            (member.pusher, *budget) = (Some(index), *budget - 1);
             self.walk(other, Motion { velocity: lost, dt: 1.0, is_own: false }, budget);
         }
         self.moves != moves
