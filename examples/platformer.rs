@@ -1,5 +1,5 @@
-//! A `Character` on a `TileGrid`: slopes, stairs, one-way ledges, a lift, a seesaw, a crusher and coins.
-//! Cursor keys run, space jumps and down drops through a ledge. Here y points down.
+//! Characters on a `TileGrid`: slopes, stairs, one-way ledges, a lift, a seesaw, a crusher and coins, with crates to push
+//! and an enemy to stand on. Cursor keys run, space jumps and down drops through a ledge. Here y points down.
 
 mod common;
 
@@ -11,15 +11,15 @@ const MAP: [&str; 13] = [
     "#########################",
     "#                       #",
     "#    o             o    #",
-    "#                       #",
+    "#   c c                 #",
     "#  #####           ###  #",
     "#           o           #",
     "#                       #",
     "#         ===           #",
     "#                       #",
     "#       ===     o       #",
-    "#                       #",
-    "#   /#\\ _##_            #",
+    "#        c              #",
+    "#   /#\\e_##_            #",
     "#########################",
 ];
 
@@ -28,6 +28,9 @@ enum Thing {
     Map,
     Machine,
     Coin,
+    Hero,
+    Crate,
+    Enemy,
 }
 
 /// A shape about its pivot, and its pose at each time.
@@ -44,16 +47,28 @@ fn machines() -> [Machine; 3] {
     ]
 }
 
-fn new_hero() -> Character {
-    let mut hero = Character::new(Capsule::new([0.0, -10.0], [0.0, -26.0], 10.0), [70.0, 380.0]);
-    (hero.up, hero.step_height, hero.corner_nudge) = (Point::NEG_Y, 16.0, 6.0);
-    hero
+/// One with its feet at a place.
+fn spawn(thing: Thing, at: Point) -> Character {
+    let body: Shape = match thing {
+        Thing::Hero => Capsule::new([0.0, -10.0], [0.0, -26.0], 10.0).into(),
+        Thing::Crate => Aabb::from_corners([-14.0, -28.0], [14.0, 0.0]).into(),
+        _ => Aabb::from_corners([-16.0, -20.0], [16.0, 0.0]).into(),
+    };
+    let mut one = Character::new(body, at);
+    one.up = Point::NEG_Y;
+    match thing {
+        Thing::Hero => (one.step_height, one.corner_nudge) = (16.0, 6.0),
+        Thing::Enemy => one.velocity.x = 50.0,
+        _ => {}
+    }
+    one
 }
 
 struct Game {
     space: Space<Thing>,
     machines: [Handle; 3],
-    hero: Character,
+    /// Each with the place where it spawns. The hero is the first.
+    cast: Vec<(Handle, Character, Point)>,
     time: f32,
     coins: usize,
 }
@@ -69,19 +84,26 @@ impl Game {
             ('_', map.add_tile([[0.0, 0.5], [1.0, 0.5], [1.0, 1.0], [0.0, 1.0]])?),
             ('=', map.add_tile([[0.0, 0.0], [1.0, 0.0]])?),
         ];
+        let mut spawns = vec![(Thing::Hero, point([70.0, 380.0]))];
         for (row, line) in (0..).zip(MAP) {
             for (column, symbol) in (0..).zip(line.chars()) {
-                if let Some(&(_, tile)) = tiles.iter().find(|tile| tile.0 == symbol) {
-                    map.set(column, row, tile);
-                } else if let ('o', Some(cell)) = (symbol, map.cell_aabb(column, row)) {
-                    space.insert(Circle::new(cell.center(), 7.0), 1, Thing::Coin);
+                let center = map.cell_aabb(column, row).map_or(Point::ZERO, |cell| cell.center());
+                match (symbol, tiles.iter().find(|tile| tile.0 == symbol)) {
+                    (_, Some(&(_, tile))) => _ = map.set(column, row, tile),
+                    ('o', _) => _ = space.insert(Circle::new(center, 7.0), 1, Thing::Coin),
+                    ('c', _) => spawns.push((Thing::Crate, center + Point::Y * 16.0)),
+                    ('e', _) => spawns.push((Thing::Enemy, center + Point::Y * 16.0)),
+                    _ => {}
                 }
             }
         }
         space.insert(map, 1, Thing::Map);
         let machines = machines()
             .map(|(shape, pose)| space.insert(shape.transformed(pose(0.0)), 1, Thing::Machine));
-        Ok(Self { space, machines, hero: new_hero(), time: 0.0, coins: 0 })
+        // `step_all` puts each one's shape in its place.
+        let enter = |(thing, at)| (space.insert(at, 1, thing), spawn(thing, at), at);
+        let cast = spawns.into_iter().map(enter).collect();
+        Ok(Self { space, machines, cast, time: 0.0, coins: 0 })
     }
 
     fn step(&mut self, run: f32, jumps: bool, drops: bool) {
@@ -92,25 +114,36 @@ impl Game {
         });
         self.time += DT;
 
-        let (hero, mut taken) = (&mut self.hero, Vec::new());
-        hero.velocity = point([run * 220.0, hero.velocity.y + 1500.0 * DT]);
-        if jumps && hero.ground().is_some() {
-            hero.velocity.y = hero.ground_velocity().y.min(0.0) - 580.0;
-        }
-        let surface =
-            |handle, hit: &Hit| match (self.space[handle], hit.part) {
-                (Thing::Coin, _) => Surface::Pass,
-                (Thing::Map, Some(cell)) if MAP[cell / 25].as_bytes()[cell % 25] == b'=' => {
-                    if drops { Surface::Pass } else { Surface::OneWay }
+        for (handle, one, _) in &mut self.cast {
+            one.velocity.y += 1500.0 * DT;
+            match (self.space[*handle], one.wall()) {
+                (Thing::Hero, _) => {
+                    one.velocity.x = run * 220.0;
+                    if jumps && one.ground().is_some() {
+                        one.velocity.y = one.ground_velocity().y.min(0.0) - 580.0;
+                    }
                 }
-                _ => Surface::Solid,
-            };
-        hero.step_with(&self.space, DT, 1, &moved, surface, |handle, _| {
-            taken.extend((self.space[handle] == Thing::Coin).then_some(handle))
+                (Thing::Enemy, Some((_, wall))) => one.velocity.x = 50_f32.copysign(wall.normal.x),
+                _ => {}
+            }
+        }
+        let surface = |space: &Space<Thing>, own, other, hit: &Hit| match (space[other], hit.part) {
+            (Thing::Coin, _) => Surface::Pass,
+            (Thing::Crate, _) => Surface::Push,
+            (Thing::Map, Some(cell)) if MAP[cell / 25].as_bytes()[cell % 25] == b'=' => {
+                if drops && space[own] == Thing::Hero { Surface::Pass } else { Surface::OneWay }
+            }
+            _ => Surface::Solid,
+        };
+        let (all, mut taken) =
+            (self.cast.iter_mut().map(|(handle, one, _)| (*handle, one)), Vec::new());
+        self.space.step_all_with(all, DT, 1, &moved, surface, |space, own, other, _| {
+            taken
+                .extend((space[own] == Thing::Hero && space[other] == Thing::Coin).then_some(other))
         });
         self.coins += taken.into_iter().filter_map(|coin| self.space.remove(coin)).count();
-        if hero.is_crushed() {
-            *hero = new_hero();
+        for (handle, one, home) in self.cast.iter_mut().filter(|one| one.1.is_crushed()) {
+            *one = spawn(self.space[*handle], *home);
         }
     }
 
@@ -119,9 +152,9 @@ impl Game {
         for (shape, &thing) in
             self.space.iter().filter_map(|(handle, thing)| Some((self.space.shape(handle)?, thing)))
         {
-            common::outline(shape.clone(), [mq::GRAY, mq::GREEN, mq::GOLD][thing as usize]);
+            let colors = [mq::GRAY, mq::GREEN, mq::GOLD, mq::SKYBLUE, mq::BEIGE, mq::RED];
+            common::outline(shape.clone(), colors[thing as usize]);
         }
-        common::outline(self.hero.shape.translated(self.hero.position), mq::SKYBLUE);
         let text = format!("coins {} of 4    cursor keys run, space jumps, down drops", self.coins);
         mq::draw_text(text, 12.0, 440.0, 24.0, mq::WHITE);
     }

@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 750271860453955484;
+pub const PINNED: u64 = 11678077727284053692;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 

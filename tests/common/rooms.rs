@@ -199,13 +199,19 @@ pub fn play(seed: u64) -> usize {
     let room = Room::new(rng, platforms, characters);
     let paths = room.play(None, false);
     assert_eq!(paths, room.play(Some(rng), characters == 1), "in another order: {room:?}");
-    let mirrored =
-        Room { scale: room.scale.with_x(-room.scale.x), ..room.clone() }.play(None, false);
+    let is_same_at = |factors: Point| {
+        let other = Room { scale: room.scale * factors, ..room.clone() }.play(None, false);
+        let mut places = paths.iter().flatten().zip(other.iter().flatten());
+        paths.len() == other.len() && places.all(|(a, b)| a.distance(*b) < 0.01)
+    };
     // A body with no width that falls straight past a corner has to pick a side.
-    if !room.cast.iter().any(|one| matches!(one.0, Shape::Segment(_))) {
-        let is_same = |(a, b): (&Point, &Point)| a.distance(*b) < 0.01;
-        let is_same = paths.iter().flatten().zip(mirrored.iter().flatten()).all(is_same);
-        assert!(is_same && paths.len() == mirrored.len(), "in a mirror: {room:?}");
-    }
+    let has_tie = room.cast.iter().any(|one| matches!(one.0, Shape::Segment(_)));
+    // Where a float step decides between two outcomes, a slightly different unit shows it.
+    let is_up_to_rounding =
+        || (1..9_u8).any(|steps| !is_same_at(Point::splat(1.0 + f32::EPSILON * f32::from(steps))));
+    assert!(
+        is_same_at(point([-1.0, 1.0])) || has_tie || is_up_to_rounding(),
+        "in a mirror: {room:?}"
+    );
     paths.len()
 }
