@@ -386,6 +386,34 @@ fn characters(c: &mut Criterion) {
     }
 }
 
+/// A window with about 400 open edges, lit exactly and by as many rays.
+fn sight(c: &mut Criterion) {
+    let window = Aabb::from_corners([0.0, 0.0], [512.0, 512.0]);
+    let cave = || {
+        let (mut space, mut rng) = (Space::new(), fastrand::Rng::with_seed(20));
+        let grid =
+            TileGrid::from_fn(window.min, [16.0; 2], 32, 32, |_, _| rng.u8(..100) < 12).unwrap();
+        assert!(
+            (380..440)
+                .contains(&grid.outlines().iter().map(|rock| rock.vertices().len()).sum::<usize>())
+        );
+        let eyes = std::iter::repeat_with(|| point([rng.f32(), rng.f32()]) * 512.0);
+        let eyes: Vec<_> = eyes.filter(|eye| !intersects(eye, &grid)).take(50).collect();
+        space.insert(grid, TILE, ());
+        (space, eyes)
+    };
+    row(c, ["sight", "visibility"], 50, cave, |(space, eyes)| {
+        each(eyes, |&eye| space.visibility(eye, window, TILE))
+    });
+    let headings: Vec<_> =
+        (0..400).map(|i| Point::from_angle(i as f32 / 400.0 * std::f32::consts::TAU)).collect();
+    row(c, ["sight", "400 rays"], 50, cave, |(space, eyes)| {
+        each(eyes, |&eye| {
+            each(&headings, |&heading| space.raycast(&Ray::new(eye, heading), TILE).next())
+        })
+    });
+}
+
 fn main() {
     let (warm_up, measurement) = (Duration::from_millis(200), Duration::from_millis(700));
     let quick = Criterion::default()
@@ -408,6 +436,7 @@ fn main() {
     crowds(c);
     space(c);
     characters(c);
+    sight(c);
     terrain(c, "tiles", 16.0);
     terrain(c, "pixel mask", 1.0);
     c.final_summary();

@@ -7,7 +7,7 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, dynamics, laws, player, rooms, surface, unions};
+use common::{crowds, dynamics, laws, player, rooms, sight, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,7 +17,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 17] = [
+const ROWS: [&str; 18] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -35,6 +35,7 @@ const ROWS: [&str; 17] = [
     "13, 18: manifolds in five builds of a level",
     "10, 16: a character's situations",
     "16, 19: frames in rooms with platforms and several characters",
+    "20: points in or out of the light",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -97,6 +98,9 @@ fn check_surfaces(seed: u64, case: &Case) {
     }
     if seed.is_multiple_of(1021) {
         count(16, rooms::play(seed));
+    }
+    if seed.is_multiple_of(1031) {
+        count(17, sight::light(seed).iter().sum());
     }
     if seed.is_multiple_of(59) {
         let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));

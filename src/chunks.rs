@@ -102,9 +102,11 @@ impl<T: Clone, const N: usize> Clone for Chunks<T, N> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.truncate(0);
-        let _ = self.try_reserve(source.len);
-        source.iter().for_each(|item| self.push(item.clone()));
+        self.truncate(source.len);
+        let _ = self.try_reserve(source.len - self.len);
+        self.chunks.resize_with(self.chunks.len().max(source.len.div_ceil(N)), Vec::new);
+        self.chunks.iter_mut().zip(&source.chunks).for_each(|(own, source)| own.clone_from(source));
+        self.len = source.len;
     }
 }
 

@@ -31,6 +31,10 @@
 //! | trace a sprite as a polygon | [`TileGrid::outlines`], [`Polygon::simplified`] |
 //! | keep a level and ask what is there | [`Space`] |
 //! | run a player over its slopes, steps and lifts | [`Character`] |
+//! | stack crates, push them, or move a crowd | [`Space::step_all`] |
+//! | light a room, or find what a guard sees | [`Space::visibility`] |
+//! | dig a crater, and bounce off its pixels | [`TileGrid::fill`], [`Space::edit_grid`], [`TileGrid::smooth_normal`] |
+//! | know what entered or left a trigger | [`Overlaps`] |
 //! | move a ball or a bullet through it | [`Space::move_shape`] |
 //! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
 //! | chain poses, or go to and from a pose's frame | [`Pose::inverse`], [`Pose::transform_point`], [`Ray::transformed`] |
@@ -73,6 +77,9 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[macro_use]
+mod clone;
+
 mod broad;
 mod chunks;
 mod exact;
@@ -87,7 +94,7 @@ mod tree;
 mod work;
 
 pub use broad::{
-    CapacityError, Handle, InsertError, PairFinder, Space, pairs_between, pairs_within,
+    CapacityError, Handle, InsertError, Overlaps, PairFinder, Space, pairs_between, pairs_within,
 };
 pub use glam;
 pub use motion::{Character, Moved, Platform, Response, Surface};
@@ -107,4 +114,5 @@ pub use shape::{AsShape, Geometry, MAX_VERTICES, Pose, Shape, ShapeError, ShapeR
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/movement.md")]
 #[doc = include_str!("../docs/shapes.md")]
+#[doc = include_str!("../docs/recipes.md")]
 struct Manual;

@@ -12,6 +12,7 @@ macro_rules! pages {
         /// [guarantees]: crate::manual::guarantees
         /// [movement]: crate::manual::movement
         /// [performance]: crate::manual::performance
+        /// [polygons]: crate::manual::polygons
         /// [queries]: crate::manual::queries
         /// [shapes]: crate::manual::shapes
         ///
@@ -24,6 +25,8 @@ pages! {
     shapes: "Making, moving and saving shapes.",
     queries: "Each query on one pair.",
     movement: "The space, characters, platforms, lifts and triggers.",
+    recipes: "Light, digging, triggers, bullets and rollback.",
+    polygons: "Cutting, growing and splitting polygons, with two other crates.",
     guarantees: "The laws, why they hold, limits, and how they are checked.",
     performance: "The comparison with other libraries, and what the crate costs your build.",
     benchmarks: "Every row of that comparison.",

@@ -125,10 +125,11 @@ fn asking_a_space_and_sliding_through_it_allocate_nothing() {
         );
     }
     let ball = Circle::new([0.0, 0.0], 0.5);
+    space.insert(Circle::new([20.0, -20.0], 2.0), 2, ());
     let used = measure(|| {
         black_box((
             space.intersecting(&ball, 1).count(),
-            space.pairs(1, 1).count(),
+            space.pairs(1, 2).count(),
             space.nearest(&ball, 1).next(),
         ));
         black_box(space.raycast(&Ray::new([9.5, 9.0], [0.1, -1.0]), 1).next());

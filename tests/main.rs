@@ -24,10 +24,12 @@ mod pair_finder;
 mod platforms;
 mod scene;
 mod shapes;
+mod sight;
 mod space;
 mod storage;
 mod strategies;
 mod surface;
+mod terrain;
 mod unions;
 
 use common::cases::{ALL_KINDS, Case, KINDS};

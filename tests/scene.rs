@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 11678077727284053692;
+pub const PINNED: u64 = 4708071244404529125;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 
@@ -130,6 +130,9 @@ impl Script {
             let (mover, local) = (shapes[frame * 7].translated(motion), self.shape(frame, 0.0));
             space.set_shape(handle, mover.clone());
             space.intersecting(&mover, 3).for_each(|other| self.word(space[other]));
+            for corner in space.visibility(mover.center() + motion, mover.aabb().inflated(9.0), 1) {
+                self.numbers(&[corner.x, corner.y]);
+            }
             space
                 .nearest(&mover, 6)
                 .take(3)
@@ -170,6 +173,9 @@ impl Script {
                     hero.is_crushed().into(),
                 ]);
             }
+            hero.velocity = motion;
+            space.step_all([(handle, &mut hero)], 1.0, 3, &[], |_, _, _, _| Surface::Push);
+            self.numbers(&[hero.position.x, hero.position.y]);
         }
         space.pairs(1, 3).for_each(|(a, b)| self.word(space[a] << 16 | space[b]));
     }

@@ -13,6 +13,7 @@
 
 mod answers;
 mod character;
+mod envelope;
 mod mover;
 mod obstacles;
 mod overlap;
@@ -22,13 +23,16 @@ mod rounding;
 mod start;
 mod surroundings;
 mod travel;
+mod visibility;
 
 use crate::broad::{Handle, Scene, Space};
 use crate::exact::Path;
-use crate::float::{max, min};
+use crate::float::{heap_sort, max, min};
 use crate::query::composite::penetrates_union;
 use crate::query::{Hit, Manifold, Ray, surface};
 use crate::shape::{AsShape, ShapeRef, point};
+use crate::short_list::ShortList;
+use crate::tree::Entry;
 pub use character::{Character, Platform, Surface};
 use glam::Vec2;
 use obstacles::{AllBut, Obstacles};
@@ -205,12 +209,17 @@ fn manifolds(
     visit: &mut dyn FnMut(Handle, &Manifold),
 ) {
     let Some(own) = shape.outer_rect() else { return };
-    let near = || scene.overlapping(own.inflated(min(max(margin, 0.0), f32::MAX)), mask);
+    let mut near = ShortList::<Entry, 32>::default();
+    scene
+        .overlapping(own.inflated(min(max(margin, 0.0), f32::MAX)), mask)
+        .for_each(|entry| near.push(entry));
+    heap_sort(near.as_mut_slice(), |a, b| a.id < b.id);
+    let near = near.as_slice();
     // A body that is in the space itself would hide all that it touches.
-    let others = AllBut(near().find(|entry| entry.rect == own).map(|entry| entry.id));
+    let others = AllBut(near.iter().find(|entry| entry.rect == own).map(|entry| entry.id));
     let level = Obstacles::new(scene, mask, &others).surface();
     let shapes = &|each: &mut dyn FnMut(u32, &ShapeRef<'_>)| {
-        near().for_each(|entry| each(entry.id, &scene.view(entry)))
+        near.iter().for_each(|&entry| each(entry.id, &scene.view(entry)))
     };
     surface::for_each_manifold(shape, shapes, Some(&level), margin, &mut |slot, manifold| {
         visit(scene.handle(slot), manifold)

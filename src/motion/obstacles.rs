@@ -1,10 +1,13 @@
 //! A space as one source of parts, less what a filter leaves out.
 
 use crate::broad::Scene;
-use crate::float::{max, sorted};
+use crate::float::{insertion_sort, max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, Part, PartId, Parts, Placed, Proxy, ShapeRef, Union};
-use crate::tree::{Branch, Entry, Metric, Rect, Tree, search};
+use crate::tree::{Branch, Entry, Metric, NearestFirst, Rect, Tree};
 use glam::Vec2;
+
+/// With more shapes than this about as near as each other, a search allocates.
+const MAX_WAITING: usize = 160;
 
 /// How much of a shape is in the way.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +65,8 @@ impl Nearby {
             };
             (*place, self.len) = ((rect.inflated(rect.noise()), id), self.len + 1);
         }
+        // So that no tie depends on the shape of the tree.
+        insertion_sort(&mut self.shapes[..self.len], |a, b| a.1 < b.1);
     }
 
     pub fn has_several(&self, own: Option<u32>) -> bool {
@@ -152,8 +157,24 @@ impl<'a> Obstacles<'a> {
         })?
     }
 
+    /// The nearest first and then by slot, so that no tie depends on the history of the space.
+    #[inline]
+    fn in_order(&self, from: Rect, metric: Metric, limit: f32) -> NearestFirst<'a, MAX_WAITING> {
+        NearestFirst::new(self.scene.trees().each_ref(), from, metric, limit, self.mask)
+    }
+
     /// Whether `test` holds for a shape near a box, or for an edge of one that has lost others.
     pub fn any_whole(&self, rect: Rect, test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool) -> bool {
+        self.any_in_order(rect, false, test)
+    }
+
+    /// The same, by slot if it matters which is first.
+    pub fn any_in_order(
+        &self,
+        rect: Rect,
+        is_ordered: bool,
+        test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
+    ) -> bool {
         let mut test_slot = |slot: u32| {
             let found = self.with_shape(slot, rect, |shape, remains| match (shape, remains) {
                 (Proxy::Outline(outline), Remains::Some) => outline.edges_near(rect).any(|edge| {
@@ -166,6 +187,10 @@ impl<'a> Obstacles<'a> {
         };
         match self.nearby.overlapping(rect) {
             Some(mut slots) => slots.any(test_slot),
+            None if is_ordered => {
+                let mut slots = self.in_order(rect, Metric::distance(0.0), 0.0);
+                core::iter::from_fn(|| slots.next_within(0.0)).any(test_slot)
+            }
             None => self.scene.overlapping(rect, self.mask).any(|entry| test_slot(entry.id)),
         }
     }
@@ -176,7 +201,7 @@ impl<'a> Obstacles<'a> {
         rect: Rect,
         test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
     ) -> bool {
-        self.any_whole(rect, &mut |id, shape| match shape {
+        self.any_in_order(rect, true, &mut |id, shape| match shape {
             Proxy::Union(union) => {
                 union.any(rect, &mut |number, child| test(id.child(number), child))
             }
@@ -254,11 +279,9 @@ impl Parts for Obstacles<'_> {
                 |limit, slot| if limit < 0.0 { limit } else { search_shape(slot, limit) },
             );
         }
-        for tree in self.scene.trees().iter().filter_map(|tree| Branch::layers(tree, self.mask)) {
-            search(Branch::item(from.rect()), tree, &metric, limit, &mut |_, slot| {
-                limit = search_shape(slot, limit);
-                limit
-            });
+        let mut slots = self.in_order(from.rect(), metric, limit);
+        while let Some(slot) = slots.next_within(limit) {
+            limit = search_shape(slot, limit);
         }
         limit
     }

@@ -21,9 +21,9 @@ pub const CROWD: usize = 64;
 /// The obstacles that a shape penetrates, or whose seam it is in, the deepest first. So a large trigger is passed before
 /// it can seem to cover the floor.
 #[derive(Default)]
-pub struct Overlaps(ShortList<(f32, PartId)>);
+pub struct Entered(ShortList<(f32, PartId)>);
 
-impl Overlaps {
+impl Entered {
     /// Those that are `known` to block are left out. With no such list, all block, and a grid is listed as one.
     pub fn of(shape: Proxy<'_>, obstacles: Obstacles<'_>, known: Option<&ObstacleSet>) -> Self {
         let mut overlaps = Self::default();
@@ -126,7 +126,7 @@ pub fn ask_about_overlaps(
 ) -> usize {
     let (rect, mut count) = (shape.bounds().rect(), 0);
     loop {
-        let overlaps = Overlaps::of(shape, around.obstacles(rules), rules.blockers());
+        let overlaps = Entered::of(shape, around.obstacles(rules), rules.blockers());
         // A grid is one shape, so its cells share the hit on that.
         let (mut on_grid, mut has_passed, mut has_passed_an_edge) = (None::<Overlap>, false, false);
         for (left, id) in (1..=overlaps.iter().len()).rev().zip(overlaps.iter()) {

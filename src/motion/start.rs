@@ -157,7 +157,7 @@ impl Search<'_> {
             let hit = first_impact(from, Path { heading: way, max_t: 1.0 }, shape);
             hit.is_some_and(|hit| test(id.with_edge(hit.edge), hit, shape))
         };
-        obstacles.any_whole(path.bounds().core, &mut |id, shape| match shape {
+        obstacles.any_in_order(path.bounds().core, true, &mut |id, shape| match shape {
             // A grid is one shape.
             Proxy::Union(grid) if grid.children.are_cells() && is_open(id, shape) => false,
             Proxy::Union(union) => {

@@ -3,7 +3,7 @@
 use super::answers::{Answers, ObstacleSet, Rules};
 use super::mover::Mover;
 use super::obstacles::Obstacles;
-use super::overlap::{Overlaps, measure};
+use super::overlap::{Entered, measure};
 use super::response::{Moved, Response};
 use super::rounding::round_position;
 use super::start::{Start, start};
@@ -218,7 +218,7 @@ fn back_off(
     }
     mover.if_placed(narrow(mover.base + jams), &mut |placed| {
         let obstacles = around.obstacles(rules);
-        let deepest = Overlaps::of(placed, obstacles, Some(&ObstacleSet::default())).iter().next();
+        let deepest = Entered::of(placed, obstacles, Some(&ObstacleSet::default())).iter().next();
         let overlap = deepest.and_then(|id| measure(placed, id, obstacles, false));
         if let Some((part, hit)) = overlap.filter(|_| course.end != course.last_turn) {
             let normal = unit(course.last_turn - course.end).as_vec2();

@@ -47,6 +47,7 @@ mod push_out;
 mod ray;
 mod results;
 pub mod surface;
+mod terrain;
 mod turning;
 
 pub use cast::{cast, raycast, sweep};

@@ -17,7 +17,7 @@ macro_rules! shape_enum {
         ///     [Circle::new([0.0, 0.0], 1.0).into(), Segment::new([1.0, -5.0], [1.0, 5.0]).into()];
         /// assert_eq!(pairs_within(&shapes), [(0, 1)]);
         /// ```
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
         #[non_exhaustive]
         pub enum Shape {
@@ -33,6 +33,22 @@ macro_rules! shape_enum {
                 Self::$name(shape)
             }
         })*
+
+        impl Clone for Shape {
+            #[inline]
+            fn clone(&self) -> Self {
+                match self {
+                    $(Self::$name(shape) => Self::$name(shape.clone()),)*
+                }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                match (self, source) {
+                    $((Self::$name(own), Self::$name(source)) => own.clone_from(source),)*
+                    (own, _) => *own = source.clone(),
+                }
+            }
+        }
 
         impl AsShape for Shape {
             #[cfg_attr(not(debug_assertions), inline(always))]

@@ -25,11 +25,11 @@ use core::fmt;
 /// assert_eq!((hit.t, hit.part), (5.0, Some(1)));
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
-#[derive(Clone)]
 #[doc(alias = "Group", alias = "Union", alias = "MultiShape")]
 pub struct Compound(Box<Family>);
 
-#[derive(Clone)]
+clone_by_fields!(Compound { 0 });
+
 struct Family {
     children: Vec<Shape>,
     tree: Tree,
@@ -41,6 +41,8 @@ struct Family {
     /// Set by the constructor, so that a program which makes no compound links none of its code.
     view: fn(&Self) -> &dyn Children,
 }
+
+clone_by_fields!(Family { children, tree, rect, is_empty, nesting, view });
 
 impl Compound {
     /// The most children: 4,194,304.
@@ -103,7 +105,7 @@ impl Compound {
         for (child, source) in own.children.iter_mut().zip(&source.children) {
             child.set_transformed(source, pose);
         }
-        own.tree.copy_from(&source.tree);
+        own.tree.clone_from(&source.tree);
         own.nesting = source.nesting;
         own.refit();
     }

@@ -16,7 +16,6 @@ use core::fmt;
 /// assert_eq!(distance(&square, &point([7.0, 2.0])), 2.0);
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
-#[derive(Clone)]
 pub struct ConvexPolygon {
     /// As [`hull::in_place`] leaves them, or one NaN.
     vertices: Vec<Point>,
@@ -27,6 +26,8 @@ pub struct ConvexPolygon {
     index: Option<Box<Outline>>,
 }
 
+clone_by_fields!(ConvexPolygon { vertices, radius, first, index });
+
 impl ConvexPolygon {
     /// The convex hull of some points, in any order. One point or a line of them is fine.
     ///
@@ -35,7 +36,7 @@ impl ConvexPolygon {
     pub fn hull(points: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Result<Self, ShapeError> {
         let mut vertices = Vec::new();
         ShapeError::read_ring(&mut vertices, 0, points)?;
-        Ok(Self::from_vertices(vertices, 0.0))
+        Ok(Self { first: 0, ..Self::from_vertices(vertices, 0.0) })
     }
 
     /// [`hull`](Self::hull), from a slice.
@@ -88,7 +89,7 @@ impl ConvexPolygon {
         polygon
     }
 
-    fn numbered_vertices(&self) -> impl Iterator<Item = Point> {
+    pub(super) fn numbered_vertices(&self) -> impl Iterator<Item = Point> {
         let (last, first) = self.vertices.split_at(self.first as usize);
         first.iter().chain(last).copied()
     }

@@ -19,8 +19,10 @@ use alloc::boxed::Box;
 /// assert!(!intersects(&frame, &point([4.0, 4.0])));
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Polygon(pub(super) Box<Outline>);
+
+clone_by_fields!(Polygon { 0 });
 
 impl Polygon {
     /// The polygon with this outline.

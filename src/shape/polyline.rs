@@ -15,9 +15,11 @@ use alloc::boxed::Box;
 /// assert_eq!((hit.t, hit.edge), (15.0, Some(1)));
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 #[doc(alias = "Chain", alias = "LineString")]
 pub struct Polyline(pub(super) Box<Outline>);
+
+clone_by_fields!(Polyline { 0 });
 
 impl Polyline {
     /// The chain through these points. A single one is just that point.

@@ -94,15 +94,6 @@ impl Tree {
             }
         }
     }
-
-    /// Like `clone_from`, but never allocates when `source` is no larger than before.
-    pub fn copy_from(&mut self, source: &Self) {
-        let (mut nodes, mut places) =
-            (core::mem::take(&mut self.nodes), core::mem::take(&mut self.places));
-        nodes.clone_from(&source.nodes);
-        places.clone_from(&source.places);
-        *self = Self { nodes, places, ..*source };
-    }
 }
 
 /// The most items under a node of this height.

@@ -20,14 +20,13 @@ pub use metric::{Metric, Region};
 pub use nearest::{NearestFirst, Next};
 pub use node::{Entry, ones};
 use node::{Node, Place};
-pub use pairs::Pairs;
 pub use rect::Rect;
 pub use search::{Branch, STOP, search};
 
 /// The most items in a tree, which leaves a few bits of a `u32` free for lanes and tags.
 pub const MAX_ITEMS: usize = 1 << 28;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Tree {
     nodes: Chunks<Node, 1024>,
     /// Meaningless while the tree is empty.
@@ -47,6 +46,19 @@ pub struct Tree {
     /// How much they have stretched the leaves, as a sum of relative growths.
     stretch: f32,
 }
+
+clone_by_fields!(Tree {
+    nodes,
+    root,
+    len,
+    places,
+    first_free,
+    free_len,
+    edits,
+    blocks_packed,
+    moves,
+    stretch
+});
 
 impl Tree {
     #[inline(always)]

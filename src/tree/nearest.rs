@@ -12,14 +12,15 @@ const CANDIDATE: u32 = 2 * MAX_ITEMS as u32;
 const MEASURED: u32 = 3 * MAX_ITEMS as u32;
 const INDEX: u32 = MAX_ITEMS as u32 - 1;
 
-/// Searches two trees, whose items are numbered as one set.
-pub struct NearestFirst<'a> {
+/// Searches two trees, whose items are numbered as one set. The order does not depend on their shapes. It allocates if
+/// more than `NEAR` boxes are waiting.
+pub struct NearestFirst<'a, const NEAR: usize = 48> {
     trees: [&'a Tree; 2],
     from: Rect,
     metric: Metric,
     limit: f32,
     mask: u64,
-    queue: Queue,
+    queue: Queue<NEAR>,
     leaf: Option<&'a Node>,
 }
 
@@ -30,11 +31,11 @@ pub enum Next {
     Measured { id: u32 },
 }
 
-impl<'a> NearestFirst<'a> {
+impl<'a, const NEAR: usize> NearestFirst<'a, NEAR> {
     /// Finds the items that have a layer in `mask` and a bound of at most `limit`.
     #[inline]
     pub fn new(trees: [&'a Tree; 2], from: Rect, metric: Metric, limit: f32, mask: u64) -> Self {
-        let mut queue = Queue { near: [0; Queue::NEAR], len: 0, far: BinaryHeap::new() };
+        let mut queue = Queue { near: [0; NEAR], len: 0, far: BinaryHeap::new() };
         for (tree, tag) in trees.iter().zip(NODE_OF_TREE) {
             if let Some(root) = tree.root() {
                 queue.push(0.0, tag | root);
@@ -52,6 +53,12 @@ impl<'a> NearestFirst<'a> {
         leaf.lanes(lanes, 0).next().map(|lane| leaf.rect(lane))
     }
 
+    /// The next candidate, if its bound is within a limit that may have been lowered.
+    pub fn next_within(&mut self, limit: f32) -> Option<u32> {
+        self.limit = limit;
+        self.next().map(|(Next::Candidate { id } | Next::Measured { id })| id)
+    }
+
     /// Queues a candidate again under its true measure.
     #[inline]
     pub fn requeue(&mut self, id: u32, measure: f32) {
@@ -59,12 +66,13 @@ impl<'a> NearestFirst<'a> {
     }
 }
 
-impl Iterator for NearestFirst<'_> {
+impl<const NEAR: usize> Iterator for NearestFirst<'_, NEAR> {
     type Item = Next;
 
     fn next(&mut self) -> Option<Next> {
         loop {
-            let key = self.queue.pop()?;
+            let key =
+                self.queue.pop().filter(|&key| f32::from_bits((key >> 32) as u32) <= self.limit)?;
             let (tag, id) = (key as u32 & !INDEX, key as u32 & INDEX);
             match tag {
                 MEASURED => return Some(Next::Measured { id }),
@@ -82,20 +90,18 @@ impl Iterator for NearestFirst<'_> {
 }
 
 /// A priority queue that is a short sorted array, and allocates only when that overflows.
-struct Queue {
+struct Queue<const NEAR: usize> {
     /// Descending, since new keys tend to be the smallest.
-    near: [u64; Self::NEAR],
+    near: [u64; NEAR],
     len: usize,
     far: BinaryHeap<Reverse<u64>>,
 }
 
-impl Queue {
-    const NEAR: usize = 48;
-
+impl<const NEAR: usize> Queue<NEAR> {
     #[inline(always)]
     fn push(&mut self, bound: f32, tagged: u32) {
         let key = u64::from(bound.to_bits()) << 32 | u64::from(tagged);
-        if self.len >= Self::NEAR {
+        if self.len >= NEAR {
             return self.far.push(Reverse(key));
         }
         let mut rank = self.len;

@@ -13,24 +13,17 @@ pub struct Branch<'a> {
     id: u32,
     /// `None` for an item.
     tree: Option<&'a Tree>,
-    /// Only items with one of these layers count.
-    mask: u64,
 }
 
 impl<'a> Branch<'a> {
     /// A lone item, numbered 0.
     pub fn item(rect: Rect) -> Self {
-        Self { rect, id: 0, tree: None, mask: u64::MAX }
+        Self { rect, id: 0, tree: None }
     }
 
     /// The whole of a tree that is not empty, given the box around it.
     pub fn whole(tree: &'a Tree, rect: Rect) -> Self {
-        Self { rect, id: tree.root, tree: Some(tree), mask: u64::MAX }
-    }
-
-    /// The items of a tree that have a layer in `mask`, to be searched from one item.
-    pub fn layers(tree: &'a Tree, mask: u64) -> Option<Self> {
-        Some(Self { rect: Rect::EVERYTHING, id: tree.root()?, tree: Some(tree), mask })
+        Self { rect, id: tree.root, tree: Some(tree) }
     }
 
     pub fn as_item(self) -> Option<u32> {
@@ -55,8 +48,7 @@ pub fn search(
         return descend(a, b, metric, limit, visit);
     };
     // With no room there is no order to keep.
-    let all = if b.rect == Rect::EVERYTHING { tree.rect().unwrap_or_default() } else { b.rect };
-    for entry in tree.overlapping(metric.swept(a.rect, limit).inflated(all.noise()), b.mask) {
+    for entry in tree.overlapping(metric.swept(a.rect, limit).inflated(b.rect.noise()), u64::MAX) {
         limit = visit(a.id, entry.id);
         if limit < 0.0 {
             break;
@@ -83,9 +75,8 @@ fn descend(
         false => (tree.node(b.id), a.rect, *metric),
     };
 
-    let mask = if opens_a { a.mask } else { b.mask };
     let (mut order, mut len) = ([(0.0, 0); WIDTH], 0);
-    seen.measure(from, node, (mask, limit), |lane, bound| {
+    seen.measure(from, node, (u64::MAX, limit), |lane, bound| {
         let mut rank = len;
         while rank > 0 && order[rank - 1].0 > bound {
             order[rank] = order[rank - 1];
@@ -102,7 +93,6 @@ fn descend(
             rect: node.rect(lane),
             id: node.children[lane],
             tree: (!node.is_leaf()).then_some(tree),
-            mask,
         };
         let (a, b) = if opens_a { (child, b) } else { (a, child) };
         limit = descend(a, b, metric, limit, visit);

@@ -10,5 +10,6 @@ pub mod model;
 pub mod oracle;
 pub mod player;
 pub mod rooms;
+pub mod sight;
 pub mod surface;
 pub mod unions;

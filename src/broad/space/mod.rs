@@ -6,7 +6,7 @@ mod serde;
 
 use super::CapacityError;
 use crate::chunks::Chunks;
-use crate::shape::Shape;
+use crate::shape::{Shape, TileGrid};
 use crate::tree::MAX_ITEMS;
 use alloc::vec::Vec;
 use core::fmt;
@@ -37,12 +37,13 @@ pub use scene::Scene;
 /// space.set_shape(bat, Circle::new([4.5, 0.0], 1.0));
 /// assert_eq!(space.pairs(ENEMY, WALL).count(), 1);
 /// ```
-#[derive(Clone)]
 #[doc(alias = "World", alias = "Bvh", alias = "DynamicTree", alias = "QuadTree")]
 pub struct Space<T> {
     pub(crate) scene: Scene,
     values: Chunks<Option<T>, 2048>,
 }
+
+clone_by_fields!(Space<T> { scene, values });
 
 /// What [`Space::try_insert`] could not store, and why.
 #[derive(Clone, Debug, PartialEq)]
@@ -245,6 +246,37 @@ impl<T> Space<T> {
     #[inline]
     pub fn edit_shape(&mut self, handle: Handle, edit: impl FnOnce(&mut Shape)) -> bool {
         self.scene.find(handle).map(|index| self.scene.edit_shape(index, edit)).is_some()
+    }
+
+    /// The grid that a handle names. `None` for a stale handle, and for any other shape.
+    pub fn grid(&self, handle: Handle) -> Option<&TileGrid> {
+        if let Shape::TileGrid(grid) = self.shape(handle)? { Some(grid) } else { None }
+    }
+
+    /// Changes that [`grid`](Self::grid) in place, and returns what `edit` does.
+    ///
+    /// ```
+    /// use graze2d::{Circle, Space, Tile, TileGrid};
+    ///
+    /// let mut level = Space::new();
+    /// let rock = level.insert(TileGrid::from_fn([0.0, 0.0], [1.0, 1.0], 50, 50, |_, _| true)?, 1, ());
+    /// let blast = Circle::new([20.0, 20.0], 1.0);
+    /// assert_eq!(level.edit_grid(rock, |grid| grid.fill(&blast, Tile::EMPTY)), Some(4));
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    pub fn edit_grid<R>(
+        &mut self,
+        handle: Handle,
+        edit: impl FnOnce(&mut TileGrid) -> R,
+    ) -> Option<R> {
+        let mut result = None;
+        self.grid(handle)?;
+        self.edit_shape(handle, |shape| {
+            if let Shape::TileGrid(grid) = shape {
+                result = Some(edit(grid));
+            }
+        });
+        result
     }
 
     /// Moves a shape to other layers. False for a stale handle.

@@ -5,10 +5,11 @@ use crate::exact::Path;
 use crate::query::composite::swept;
 use crate::query::{Hit, Ray, Swing, cast, distance, intersects};
 use crate::shape::{Aabb, AsShape, Kind, Pose, Shape, ShapeRef, point};
-use crate::tree::{Entry, Metric, NearestFirst, Next, Pairs, Rect};
+use crate::short_list::ShortList;
+use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
 
 impl<T> Space<T> {
-    /// The shapes that [`intersects`] `shape`, in no promised order.
+    /// The shapes that [`intersects`] `shape`, by handle. With more than 32 near it, this allocates.
     #[doc(alias = "overlap", alias = "query")]
     pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
         let rect = shape.as_shape().outer_rect();
@@ -19,7 +20,7 @@ impl<T> Space<T> {
             rect.perimeter() > largest_tested
                 || intersects(shape, &Aabb { min: rect.min, max: rect.max })
         };
-        let mut candidates = self.scene.overlapping_where(
+        let candidates = self.scene.overlapping_where(
             rect.unwrap_or_default(),
             rect.map_or(0, |_| mask),
             (!matches!(shape.as_shape().kind, Kind::Point | Kind::Circle | Kind::Aabb))
@@ -27,21 +28,32 @@ impl<T> Space<T> {
         );
         // A box touches any box that overlaps it, and anything that lies wholly in it.
         let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
-        // A plain loop, since adapters would pass each entry through memory.
-        core::iter::from_fn(move || {
-            loop {
-                let Entry { rect, id, .. } = candidates.next()?;
-                if query_box.is_some() && self.scene.is_box(id)
-                    || self.scene.touches(shape, query_box, rect, id)
+        // Each slot, with a last bit for whether it is known to touch. The others are tested when their turn comes.
+        let mut found = ShortList::<u64, 32>::default();
+        for Entry { rect, id, .. } in candidates {
+            let is_sure = match self.scene.is_box(id) {
+                true if query_box.is_some()
+                    || intersects(shape, &Aabb { min: rect.min, max: rect.max }) =>
                 {
-                    return Some(self.scene.handle(id));
+                    true
                 }
-            }
+                true => continue,
+                false => query_box.is_some_and(|query| query.contains(rect)),
+            };
+            found.push(u64::from(id) << 1 | u64::from(is_sure));
+        }
+        found.into_sorted().filter_map(move |bits| {
+            let (id, other) = ((bits >> 1) as u32, || &self.scene.slot((bits >> 1) as u32).shape);
+            let touches = match bits & 1 {
+                1 => self.scene.is_box(id) || !other().as_shape().is_empty(),
+                _ => intersects(shape, other()),
+            };
+            touches.then(|| self.scene.handle(id))
         })
     }
 
     /// The pairs of shapes that [`intersects`], the first with a layer in `mask_a` and the second
-    /// with one in `mask_b`, in no promised order.
+    /// with one in `mask_b`, by their handles. With more than 32, this allocates.
     ///
     /// Each pair comes once, and with the lesser handle first if it fits the masks either way
     /// round. The time goes with the side that has fewer shapes.
@@ -116,32 +128,25 @@ impl<T> Space<T> {
 }
 
 impl Scene {
-    /// `query_box` is `shape`, if that is a box.
-    #[inline]
-    fn touches(&self, shape: &impl AsShape, query_box: Option<Rect>, rect: Rect, id: u32) -> bool {
-        query_box
-            .is_some_and(|query| query.contains(rect) && !self.slot(id).shape.as_shape().is_empty())
-            || intersects(shape, &self.view_at(id, Some(rect)))
-    }
-
     fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
         let swapped = self.population(mask_b) < self.population(mask_a);
         let (outer_mask, inner_mask) = if swapped { (mask_b, mask_a) } else { (mask_a, mask_b) };
-        let (mut next_trees, mut candidates) = (0..4, None::<Pairs<'_>>);
-        core::iter::from_fn(move || {
-            loop {
-                let Some([outer, inner]) = candidates.as_mut().and_then(Iterator::next) else {
-                    let (trees, which) = (self.trees(), next_trees.next()?);
-                    candidates = trees[which / 2].pairs(outer_mask, &trees[which % 2], inner_mask);
-                    continue;
-                };
+        let (trees, mut found) = (self.trees(), ShortList::<u64, 32>::default());
+        for which in 0..4 {
+            let Some(candidates) =
+                trees[which / 2].pairs(outer_mask, &trees[which % 2], inner_mask)
+            else {
+                continue;
+            };
+            for [outer, inner] in candidates {
                 let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
                 let either_way = (a.layers & mask_b != 0) & (b.layers & mask_a != 0);
                 if ((a.id < b.id) | !either_way) && self.touch(a, b) {
-                    return Some((self.handle(a.id), self.handle(b.id)));
+                    found.push(u64::from(a.id) << 32 | u64::from(b.id));
                 }
             }
-        })
+        }
+        found.into_sorted().map(|pair| (self.handle((pair >> 32) as u32), self.handle(pair as u32)))
     }
 
     #[inline(always)]

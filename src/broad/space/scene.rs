@@ -7,13 +7,15 @@ use crate::shape::{Aabb, AsShape, Point, Shape, ShapeRef};
 use crate::tree::{Entry, MAX_ITEMS, Metric, NearestFirst, Rect, Tree};
 use alloc::vec::Vec;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Slot {
     pub shape: Shape,
     pub layers: u64,
     /// Which tree holds it. Invalid shapes are in neither.
     tree: Option<TreeKind>,
 }
+
+clone_by_fields!(Slot { shape, layers, tree });
 
 /// Shapes that have moved are kept apart, so that moving them never disturbs the scenery's tree.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +24,7 @@ enum TreeKind {
     Dynamic,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Scene {
     slots: Chunks<Slot, 2048>,
     /// Odd while the slot is in use. Apart from `slots`, since many queries need only this.
@@ -36,6 +38,8 @@ pub struct Scene {
     layer_counts: Vec<u32>,
     len: usize,
 }
+
+clone_by_fields!(Scene { slots, generations, boxes, first_free, trees, layer_counts, len });
 
 impl Scene {
     pub fn len(&self) -> usize {

@@ -94,7 +94,7 @@ impl Character {
     /// `surface` only classifies. It may be asked more than once, and about parts that are never met.
     ///
     /// With an invalid shape, a number that is not finite or a negative `dt`, nothing changes. A convex shape of up to
-    /// 16 vertices allocates nothing, unless it starts inside more than eight solid things or has more than eight platforms near.
+    /// 16 vertices allocates nothing, unless it starts inside more than eight solid things or has more than eight platforms or 160 shapes near.
     #[doc(alias = "move_and_slide")]
     pub fn step<T>(
         &mut self,

@@ -25,7 +25,6 @@ pub enum Style {
 ///
 /// A run is a longest chain of edges that go straight on. The queries measure whole runs, which is
 /// why repeated and collinear vertices change no answer.
-#[derive(Clone)]
 pub struct Outline {
     style: Style,
     vertices: Vec<Point>,
@@ -37,6 +36,8 @@ pub struct Outline {
     /// `None` once a move has left a vertex that is not finite.
     rect: Option<Rect>,
 }
+
+clone_by_fields!(Outline { style, vertices, ring_ends, links, tree, rect });
 
 #[derive(Clone, Copy, Default)]
 struct Link {
@@ -107,7 +108,7 @@ impl Outline {
         self.ring_ends.clone_from(&source.ring_ends);
         self.link();
         let mut tree = core::mem::take(&mut self.tree);
-        tree.copy_from(&source.tree);
+        tree.clone_from(&source.tree);
         tree.refit(|id| Rect::around(&self.edge(id)));
         self.tree = tree;
     }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 /// Cell `i` lies between lines `i` and `i + 1`. They are about evenly spaced.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Lines {
     at: Vec<f32>,
     /// Cells in a unit of length.
@@ -15,6 +15,8 @@ pub struct Lines {
     pub spacing: f64,
     pub unevenness: f64,
 }
+
+clone_by_fields!(Lines { at, density, spacing, unevenness });
 
 impl Lines {
     /// Each line is rounded once.

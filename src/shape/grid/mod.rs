@@ -34,9 +34,10 @@ use lines::Lines;
 /// assert_eq!((hit.t, hit.part), (36.0, Some(2)));
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
-#[derive(Clone)]
 #[doc(alias = "TileMap", alias = "Voxels", alias = "PixelMask", alias = "IntGrid")]
 pub struct TileGrid(Box<Grid>);
+
+clone_by_fields!(TileGrid { 0 });
 
 /// What a cell of a [`TileGrid`] holds. One from [`add_tile`](TileGrid::add_tile) means something only to
 /// that grid, and to its clones and saved copies.
@@ -60,7 +61,6 @@ struct Block {
     full: u16,
 }
 
-#[derive(Clone)]
 pub struct Grid {
     pub lines: [Lines; 2],
     cell_size: Point,
@@ -76,6 +76,8 @@ pub struct Grid {
     /// Set by the constructor, so that a program which makes no grid links none of its code.
     view: fn(&Self) -> &dyn Children,
 }
+
+clone_by_fields!(Grid { lines, cell_size, low, high, tiles, blocks, solid, is_valid, view });
 
 impl TileGrid {
     /// The most cells: 268,435,456.
@@ -184,7 +186,7 @@ impl TileGrid {
     }
 
     /// Puts a tile in a cell, in constant time and without allocating. False outside the grid, and for a tile
-    /// that the grid lacks. In a [`Space`](crate::Space), call it in [`edit_shape`](crate::Space::edit_shape).
+    /// that the grid lacks. In a [`Space`](crate::Space), call it in [`edit_grid`](crate::Space::edit_grid).
     pub fn set(&mut self, column: u32, row: u32, tile: Tile) -> bool {
         let Some(before) =
             self.get(column, row).filter(|_| usize::from(tile.0) < self.0.tiles.len() + 2)
@@ -239,6 +241,12 @@ impl TileGrid {
         let (at, rect) = (point(at), self.rect()?);
         let [column, row] = [0, 1].map(|axis| self.0.lines[axis].cell_at(at[axis].into()));
         (rect.contains(Rect::around(&[at])) && !self.0.low.is_empty()).then_some((column, row))
+    }
+
+    /// The column and row of the cell with a number, which is what [`Hit::part`](crate::Hit::part) holds.
+    pub fn cell_of(&self, part: usize) -> Option<(u32, u32)> {
+        let number = (part < self.0.low.len()).then_some(part as u32)?;
+        Some((number % self.columns(), number / self.columns()))
     }
 
     /// The box of a cell. `None` outside the grid.
@@ -322,12 +330,12 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn corner(&self, [column, row]: [u32; 2]) -> Point {
+    pub fn corner(&self, [column, row]: [u32; 2]) -> Point {
         Point::new(self.lines[0].at(column), self.lines[1].at(row))
     }
 
     #[inline(always)]
-    fn cell(&self, [column, row]: [u32; 2]) -> Aabb {
+    pub fn cell(&self, [column, row]: [u32; 2]) -> Aabb {
         Aabb { min: self.corner([column, row]), max: self.corner([column + 1, row + 1]) }
     }
 

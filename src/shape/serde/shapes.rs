@@ -129,8 +129,13 @@ stored_as! {
         |obb| ObbForm { vertices: obb.vertices() },
         |form| Ok(Obb::from_vertices(form.vertices));
     ConvexPolygon: ConvexPolygonForm<'_>,
-        |polygon| ConvexPolygonForm { vertices: Limited(polygon.vertices().into()), radius: polygon.radius() },
-        |form| ConvexPolygon::hull(form.vertices.points()).map(|hull| hull.rounded(form.radius));
+        |polygon| ConvexPolygonForm { vertices: Limited(polygon.numbered_vertices().collect()), radius: polygon.radius() },
+        |form| {
+            // The first that is listed is the one from which manifolds number its features.
+            let mut vertices = Vec::new();
+            ShapeError::read_ring(&mut vertices, 0, form.vertices.points())
+                .map(|_| ConvexPolygon::from_vertices(vertices, form.radius))
+        };
     Polygon: PolygonForm<'_>,
         |polygon| {
             let mut rings = polygon.rings().map(|ring| Limited(ring.into()));
