@@ -33,12 +33,20 @@ fn each<T, R>(items: &[T], query: impl Fn(&T) -> R) {
     items.iter().for_each(|item| _ = black_box(query(item)));
 }
 
-fn hot_pair<A: Sample, B: Sample>(c: &mut Criterion, formula: impl Fn(&A, &B) -> bool) {
-    let (group, random) = (&format!("{}-{}", A::NAME, B::NAME), || inputs::pairs::<A, B>(PAIRS));
+/// A game's loop, which tests each of one list against each of another and acts on the hits. The textbook has no box test.
+fn hot_pair<A: Sample, B: Sample>(c: &mut Criterion, formula: impl Fn(&A, &B) -> bool + Copy) {
+    let group = &format!("{}-{}", A::NAME, B::NAME);
+    for (crowd, side) in inputs::SCREENS {
+        let (screen, tests) = (|| inputs::Screen::<A, B>::new(side), inputs::ON_SCREEN.pow(2));
+        row(c, [group, &format!("{crowd}, textbook")], tests, screen, |screen| {
+            _ = screen.play(formula)
+        });
+        row(c, [group, &format!("{crowd}, graze2d")], tests, screen, |screen| {
+            _ = screen.play(|a, b| intersects(a, b))
+        });
+    }
     let ours = |pairs: &mut Vec<(A, B)>| each(pairs, |(a, b)| intersects(a, b));
-    row(c, [group, "textbook"], PAIRS, random, |pairs| each(pairs, |(a, b)| formula(a, b)));
-    row(c, [group, "graze2d"], PAIRS, random, ours);
-    row(c, [group, "graze2d on a grid"], PAIRS, || inputs::grid_pairs(PAIRS), ours);
+    row(c, [group, "exact ties"], PAIRS, || inputs::grid_pairs(PAIRS), ours);
 }
 
 fn queries<A: Sample, B: Sample>(c: &mut Criterion) {
@@ -392,11 +400,9 @@ fn sight(c: &mut Criterion) {
     let cave = || {
         let (mut space, mut rng) = (Space::new(), fastrand::Rng::with_seed(20));
         let grid =
-            TileGrid::from_fn(window.min, [16.0; 2], 32, 32, |_, _| rng.u8(..100) < 12).unwrap();
-        assert!(
-            (380..440)
-                .contains(&grid.outlines().iter().map(|rock| rock.vertices().len()).sum::<usize>())
-        );
+            TileGrid::from_fn(window.min, [16.0; 2], 32, 32, |_, _| rng.u8(..100) < 14).unwrap();
+        let edges: usize = grid.outlines().iter().map(|rock| rock.edges().len()).sum();
+        assert!((390..440).contains(&edges), "{edges} edges");
         let eyes = std::iter::repeat_with(|| point([rng.f32(), rng.f32()]) * 512.0);
         let eyes: Vec<_> = eyes.filter(|eye| !intersects(eye, &grid)).take(50).collect();
         space.insert(grid, TILE, ());

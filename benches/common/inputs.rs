@@ -57,10 +57,9 @@ samples! {
     ConvexPolygon, "hexagon": |rng, center, spoke, length| ConvexPolygon::hull((0..6).map(|turn| spoke(turn as f32 / 6.0, 0))).unwrap();
 }
 
-/// `count` draws, of which one in `share` is a hit if both outcomes occur at all often, in random order.
+/// `count` draws, of which half are hits if both outcomes occur at all often, in random order.
 fn with_hits<T: Clone>(
     count: usize,
-    share: usize,
     mut draw: impl FnMut(&mut Rng) -> T,
     hits: impl Fn(&T) -> bool,
 ) -> Vec<T> {
@@ -68,7 +67,7 @@ fn with_hits<T: Clone>(
     let mut next = |hit: bool| {
         (0..40).map(|_| draw(rng)).find(|item| hits(item) == hit).unwrap_or_else(|| draw(rng))
     };
-    let mut items: Vec<T> = (0..count).map(|index| next(index % share == 0)).collect();
+    let mut items: Vec<T> = (0..count).map(|index| next(index % 2 == 0)).collect();
     Rng::with_seed(2).shuffle(&mut items);
     // A copy lays polygons out in memory in their new order, as the peers' copies will be.
     items.clone()
@@ -76,16 +75,11 @@ fn with_hits<T: Clone>(
 
 /// Shapes near each other, somewhere in a world 200 across. Half of them touch.
 pub fn pairs<A: Sample, B: Sample>(count: usize) -> Vec<(A, B)> {
-    pairs_with_hits(count, 2)
-}
-
-/// The same where one pair in `share` touches.
-pub fn pairs_with_hits<A: Sample, B: Sample>(count: usize, share: usize) -> Vec<(A, B)> {
     let draw = |rng: &mut Rng| {
         let (center, apart) = (vector(rng) * 100.0, vector(rng) * 2.5);
         (A::at(rng, center), B::at(rng, center + apart))
     };
-    with_hits(count, share, draw, |(a, b)| intersects(a, b))
+    with_hits(count, draw, |(a, b)| intersects(a, b))
 }
 
 /// As [`pairs`] on whole numbers, 8 to a shape's width, where exact touches are common.
@@ -95,7 +89,42 @@ pub fn grid_pairs<A: Sample, B: Sample>(count: usize) -> Vec<(A, B)> {
         let (center, apart) = (vector(rng) * 100.0, vector(rng) * 2.5);
         (A::snapped(rng, center, snap), B::snapped(rng, center + apart, snap))
     };
-    with_hits(count, 2, draw, |(a, b)| intersects(a, b))
+    with_hits(count, draw, |(a, b)| intersects(a, b))
+}
+
+/// How many shapes of each of two kinds a [`Screen`] has.
+pub const ON_SCREEN: usize = 300;
+
+/// The side of a screen on which about one pair in a hundred touches, and that of a dense crowd.
+pub const SCREENS: [(&str, f32); 2] = [("a game's loop", 30.0), ("a dense crowd", 5.0)];
+
+pub struct Screen<A, B>(Vec<A>, Vec<B>, Vec<(usize, usize)>);
+
+impl<A: Sample, B: Sample> Screen<A, B> {
+    pub fn new(side: f32) -> Self {
+        let (rng, places) = (&mut Rng::with_seed(4), &mut Rng::with_seed(5));
+        let a = (0..ON_SCREEN).map(|_| A::at(rng, vector(places) * side / 2.0)).collect();
+        Self(
+            a,
+            (0..ON_SCREEN).map(|_| B::at(rng, vector(places) * side / 2.0)).collect(),
+            Vec::new(),
+        )
+    }
+
+    /// Tests each of one kind against each of the other, and acts on the hits. Returns how many there are.
+    #[inline(never)]
+    pub fn play(&mut self, test: impl Fn(&A, &B) -> bool) -> usize {
+        let Self(own, others, hits) = std::hint::black_box(self);
+        hits.clear();
+        for (i, a) in own.iter().enumerate() {
+            for (j, b) in others.iter().enumerate() {
+                if test(a, b) {
+                    hits.push((i, j));
+                }
+            }
+        }
+        hits.len()
+    }
 }
 
 /// A shape, a motion roughly towards another, and that other. They start apart.
@@ -108,7 +137,7 @@ pub fn casts<A: Sample, B: Sample>(count: usize) -> Vec<(A, Point, B)> {
             B::at(rng, center),
         )
     };
-    with_hits(count, 2, draw, |(a, motion, b)| sweep(a, *motion, b).is_some())
+    with_hits(count, draw, |(a, motion, b)| sweep(a, *motion, b).is_some())
 }
 
 /// Half the side of a square with 12 units of area for each shape.

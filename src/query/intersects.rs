@@ -1,6 +1,6 @@
 use super::composite::proxies_intersect;
 use super::convex::overlap;
-use super::fast::{any_overlap, intersects as door};
+use super::fast::{any_overlap, are_apart, are_valid_boxes, intersects as door};
 use crate::exact::{out_of_line, rarely};
 use crate::shape::{AsShape, Kind, ShapeRef, Tile, TileGrid, small_pair, with_proxies};
 use core::cmp::Ordering;
@@ -22,6 +22,21 @@ use glam::Vec2;
 #[must_use]
 #[doc(alias = "overlaps", alias = "collides", alias = "intersection_test")]
 pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
+    if cfg!(debug_assertions) {
+        return whole(&a.as_shape(), &b.as_shape());
+    }
+    let is_dynamic = a.as_shape().is_dynamic || b.as_shape().is_dynamic;
+    match (a.as_shape().kind, b.as_shape().kind) {
+        _ if is_dynamic => near_pair_intersects(a, b),
+        _ if are_apart(&a.as_shape(), &b.as_shape()) => false,
+        (Kind::Aabb, Kind::Aabb) => are_valid_boxes(&a.as_shape(), &b.as_shape()),
+        _ => near_pair_intersects(a, b),
+    }
+}
+
+/// [`intersects`] without the first test, for a pair whose boxes are known to overlap.
+#[inline(always)]
+pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) {
         return whole(&a.as_shape(), &b.as_shape());
     }

@@ -54,7 +54,7 @@ pub use cast::{cast, raycast, sweep};
 pub use contact::contact;
 pub use contains::contains;
 pub use distance::{closest_points, distance};
-pub use intersects::intersects;
+pub use intersects::{intersects, near_pair_intersects};
 pub use manifold::{Manifold, ManifoldPoint, manifolds};
 pub use penetrates::penetrates;
 pub use push_out::push_out;

@@ -22,6 +22,9 @@ pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
 
 #[inline(always)]
 fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    if fast::are_apart(a, b) {
+        return false;
+    }
     match fast::overlap(a, b) {
         Some(answer) => answer,
         None => general(&a.spilled(), &b.spilled()),

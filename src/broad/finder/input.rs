@@ -2,7 +2,7 @@
 
 use super::bins::{Bins, CellRange};
 use crate::float::max;
-use crate::query::intersects;
+use crate::query::near_pair_intersects;
 use crate::shape::{AsShape, Kind, ShapeRef};
 use crate::tree::Rect;
 use fearless_simd::{Level, dispatch};
@@ -207,7 +207,7 @@ impl<A: AsShape, B: AsShape, const TWO: bool> Input for Slices<'_, A, B, TWO> {
         for next in 0..pairs.len() {
             let (i, j) = (pairs[next][0], pairs[next][1] - split);
             pairs[kept] = [i, j];
-            kept += usize::from(intersects(&self.0[i as usize], &self.1[j as usize]));
+            kept += usize::from(near_pair_intersects(&self.0[i as usize], &self.1[j as usize]));
         }
         kept
     }

@@ -3,13 +3,13 @@
 use super::{Handle, Scene, Space};
 use crate::exact::Path;
 use crate::query::composite::swept;
-use crate::query::{Hit, Ray, Swing, cast, distance, intersects};
+use crate::query::{Hit, Ray, Swing, cast, distance, near_pair_intersects as intersects};
 use crate::shape::{Aabb, AsShape, Kind, Pose, Shape, ShapeRef, point};
 use crate::short_list::ShortList;
 use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
 
 impl<T> Space<T> {
-    /// The shapes that [`intersects`] `shape`, by handle. With more than 32 near it, this allocates.
+    /// The shapes that [`intersects`](crate::intersects) `shape`, by handle. With more than 32 near it, this allocates.
     #[doc(alias = "overlap", alias = "query")]
     pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
         let rect = shape.as_shape().outer_rect();
@@ -52,7 +52,7 @@ impl<T> Space<T> {
         })
     }
 
-    /// The pairs of shapes that [`intersects`], the first with a layer in `mask_a` and the second
+    /// The pairs of shapes that [`intersects`](crate::intersects), the first with a layer in `mask_a` and the second
     /// with one in `mask_b`, by their handles. With more than 32, this allocates.
     ///
     /// Each pair comes once, and with the lesser handle first if it fits the masks either way

@@ -4,6 +4,7 @@
 //! apart. `None` is a touch, a near miss, an extreme scale or an invalid shape, and goes to the exact
 //! code. Every test is written so that a NaN or an infinity fails it.
 
+mod apart;
 mod boundary;
 mod bounds;
 mod cast;
@@ -29,10 +30,12 @@ mod separation;
 mod verdict;
 mod walk;
 
+pub use apart::are_apart;
 pub use bounds::AXIS_MARGIN;
 pub use cast::{FastCast, cast_pair};
 pub use cast_closed::cast;
 pub use children::{any_cast, any_overlap, cast_children};
+pub use closed::are_valid_boxes;
 pub use closest::closest_points;
 pub use contact::contact;
 pub use contact_boxes::{box_contact, disc_box_contact};
