@@ -11,6 +11,8 @@ struct Game {
     level: Space<Surface>,
     cast: Vec<(Handle, Character)>,
     heard: Vec<(Handle, Handle)>,
+    /// What the next platform is.
+    lift: Surface,
 }
 
 impl Game {
@@ -23,7 +25,7 @@ impl Game {
             .iter()
             .map(|&at| (level.insert(body, 1, surface), Character::new(body, at)))
             .collect();
-        let mut game = Self { level, cast, heard: Vec::new() };
+        let mut game = Self { level, cast, heard: Vec::new(), lift: Solid };
         game.step(&[], &[]);
         game
     }
@@ -46,7 +48,7 @@ impl Game {
 
     /// A platform that goes the same way in each frame.
     fn drive(&mut self, shape: Aabb, by: [f32; 2], frames: u8) {
-        let handle = self.level.insert(shape, 1, Solid);
+        let handle = self.level.insert(shape, 1, self.lift);
         for frame in 1..=frames {
             let [from, to] = [frame - 1, frame].map(|frame| point(by) * f32::from(frame));
             self.level.set_shape(handle, shape.translated(to));
@@ -92,6 +94,21 @@ fn a_tall_stack_rides_a_lift_any_way() {
             game.cast.iter().all(|one| one.1.ground_velocity().distance(point(by) * 60.0) < 0.01)
         );
     }
+}
+
+#[test]
+fn a_one_way_lift_crushes_no_stack_against_a_ceiling() {
+    let stack = [[0.0, 0.0], [0.0, 10.0], [0.0, 20.0], [0.0, 30.0]];
+    let mut game = Game::new(Solid, &stack, &[rect(-9.0, 47.0, 19.0, 50.0).into()]);
+    game.lift = Surface::OneWay;
+    game.drive(rect(-9.0, -3.0, 19.0, -1.0), [0.0, 1.5], 8);
+    assert!(
+        game.cast.iter().all(|one| !one.1.is_crushed() && one.1.position.y <= 37.0),
+        "{:?}",
+        game.cast
+    );
+    let shape = |index: usize| game.level.shape(game.cast[index].0).unwrap();
+    assert!((0..3).all(|index| !penetrates(shape(index), shape(index + 1))));
 }
 
 #[test]

@@ -42,6 +42,19 @@ fn a_torch_where_a_ray_hit_a_slanted_wall_lights_that_side() {
 }
 
 #[test]
+fn a_torch_on_a_disc_lights_the_half_that_it_faces() {
+    let mut space = Space::new();
+    space.insert(Circle::new([1.0, 2.0], 5.0), 1, ());
+    for way in [[5.0, 0.0], [0.0, 5.0], [-5.0, 0.0], [0.0, -5.0], [3.0, -4.0]].map(point) {
+        let eye = point([1.0, 2.0]) + way;
+        let lit = Polygon::new(space.visibility(eye, rect(-60.0, -60.0, 60.0, 60.0), 1)).unwrap();
+        for at in (0..60).map(|turn| Point::from_angle(0.05 + turn as f32 * 0.1) * 30.0) {
+            assert_eq!(intersects(&(eye + at), &lit), at.dot(way) > 0.0, "{at} from {eye}");
+        }
+    }
+}
+
+#[test]
 fn no_eye_or_window_makes_it_panic_and_an_invalid_one_sees_nothing() {
     let (mut space, window) = (Space::new(), rect(-1.0, -1.0, 1.0, 1.0));
     assert_eq!(space.visibility(Point::ZERO, window, 1).len(), 4);

@@ -3,7 +3,7 @@
 use super::envelope::Walls;
 use super::obstacles::{AllBut, Obstacles};
 use crate::broad::{Scene, Space};
-use crate::float::{max, narrow, pow2, sqrt, ulp, unit};
+use crate::float::{max, min, narrow, pow2, sqrt, ulp, unit};
 use crate::query::composite::{penetrates_union, proxies_intersect};
 use crate::query::convex::outward;
 use crate::shape::{Aabb, AsShape, Part, Parts, Point, Proxy, edges, point};
@@ -45,7 +45,7 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
     let window =
         within.as_shape().outer_rect().filter(|_| eye.is_finite())?.union(Rect::around(&[eye]));
     let level = Obstacles::new(scene, mask, &AllBut(None));
-    let (origin, mut walls) = (off_the_wall(eye, level)?, Walls::default());
+    let (origin, mut walls) = (off_the_wall(eye, window, level)?, Walls::default());
 
     // The window's own walls must keep clear of the eye.
     let room = pow2(-30) * f64::from(window.extent().max_element()) + pow2(-149);
@@ -70,7 +70,7 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
 }
 
 /// The eye, moved just into the open if it touches something. `None` if it is buried.
-fn off_the_wall(eye: Point, level: Obstacles<'_>) -> Option<DVec2> {
+fn off_the_wall(eye: Point, window: Rect, level: Obstacles<'_>) -> Option<DVec2> {
     let is_clear = |at: Point| {
         !level.any_shape(Rect::around(&[at]), &mut |shape| {
             proxies_intersect(Proxy::sharp(&[at]), shape)
@@ -79,13 +79,17 @@ fn off_the_wall(eye: Point, level: Obstacles<'_>) -> Option<DVec2> {
     if is_clear(eye) {
         return Some(eye.as_dvec2());
     }
-    let step = 2.0 * ulp(f64::from(eye.abs().max_element()).max(1.0));
+    let step =
+        2.0 * ulp(max(eye.abs().max_element(), min(window.extent().max_element(), 1.0)).into());
+    let beside = |way: DVec2| Some(narrow(eye.as_dvec2() + way * step)).filter(|&at| is_clear(at));
     let ways =
         [DVec2::Y, DVec2::ONE].into_iter().flat_map(|way| [way, -way, -way.perp(), way.perp()]);
-    let beside =
-        ways.map(|way| narrow(eye.as_dvec2() + way * step)).find(|&beside| is_clear(beside))?;
+    let mut open = ways.filter(|&way| beside(way).is_some());
+    // The middle of the open side, unless there are two.
+    let middle = open.clone().sum::<DVec2>().normalize_or_zero();
+    let beside = beside(middle).or_else(|| beside(open.next()?))?;
     // From the very surface, the least move will do.
-    let share = if penetrates_union(Proxy::sharp(&[eye]), &level) { 1.0 } else { pow2(-12) };
+    let share = if penetrates_union(Proxy::sharp(&[eye]), &level) { 1.0 } else { pow2(-16) };
     Some(eye.as_dvec2().lerp(beside.as_dvec2(), share))
 }
 

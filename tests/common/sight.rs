@@ -42,7 +42,7 @@ pub fn light(seed: u64) -> [usize; 2] {
     let corners = space.visibility(eye, window, 1);
     let case = format!("from {eye} in {window:?}: {corners:?}");
     // An eye on a wall sees as one just off it does, on a side that is open.
-    let beside = (0..16_u8).map(|turn| eye + Point::from_angle(f32::from(turn) * 0.3927 + 0.1) * e);
+    let beside = (0..16_u8).map(|turn| eye + Point::from_angle(f32::from(turn) * 0.39 + 0.1) * e);
     let eyes: Vec<_> = match is_clear(eye.into()) {
         true => vec![eye],
         false => beside.filter(|&at| is_clear(at.into())).collect(),

@@ -63,7 +63,7 @@ impl Character {
         mask: u64,
         moved: &[Platform],
         classify: &mut dyn FnMut(Handle, &Hit) -> Surface,
-        listen: Option<&mut (dyn FnMut(Handle, &Hit) + '_)>,
+        listen: Option<Listen<'_>>,
     ) {
         let Some(rect) = self.rect_at(self.position).filter(|_| self.can_step(dt)) else { return };
         let near = (!moved.is_empty()).then(|| {

@@ -189,11 +189,11 @@ impl<'a, 'c> Crowd<'a, 'c> {
         has_moved
     }
 
-    /// Runs `work` on a member to which only the members that it `sees` are there.
+    /// Runs `work` on a member to which only the members that it `sees` are there, and one-way things count as `one_way`.
     pub fn with_stepper<T>(
         &self,
         index: usize,
-        sees: &dyn Fn(usize) -> bool,
+        (sees, one_way): (&dyn Fn(usize) -> bool, Surface),
         work: &mut dyn FnMut(&mut Stepper<'_, '_>) -> Option<T>,
     ) -> Option<T> {
         let (scene, own) = (self.game.scene(), self.members[index].handle);
@@ -204,7 +204,7 @@ impl<'a, 'c> Crowd<'a, 'c> {
             let surface =
                 if is_hidden(other) { Surface::Pass } else { self.game.surface(own, handle, hit) };
             self.pushable.borrow_mut().extend(other.filter(|_| surface == Surface::Push));
-            surface
+            if surface == Surface::OneWay { one_way } else { surface }
         };
         let mut listen = self.heard.as_ref().map(|heard| {
             move |handle, hit: &Hit| {

@@ -3,6 +3,7 @@
 
 use super::super::ride::Footing;
 use super::super::step::Outcome;
+use super::super::surface::Surface;
 use super::cast::{Crowd, Platforms, Shift};
 use crate::float::offset;
 use crate::query::penetrates;
@@ -33,7 +34,7 @@ impl Crowd<'_, '_> {
             if near.as_slice().is_empty() {
                 continue;
             }
-            let ridden = self.with_stepper(index, &|_| false, &mut |stepper| {
+            let ridden = self.with_stepper(index, (&|_| false, Surface::OneWay), &mut |stepper| {
                 stepper.ride(near.as_slice(), [position; 2], footing, &mut |ride, body| {
                     is_carried = ride.carry(body);
                     ride.push(body)
@@ -114,10 +115,12 @@ impl Crowd<'_, '_> {
             self.as_platform(base, self.shift_of(base).start),
             [shift.start, member.character.position],
         );
-        let carried = self.with_stepper(rider, &|other| other == base, &mut |stepper| {
-            stepper
-                .ride(platform.as_slice(), way, member.footing, &mut |ride, body| ride.carry(body))
-        });
+        let carried =
+            self.with_stepper(rider, (&|other| other == base, Surface::OneWay), &mut |stepper| {
+                stepper.ride(platform.as_slice(), way, member.footing, &mut |ride, body| {
+                    ride.carry(body)
+                })
+            });
         if let Some((position, true)) = carried {
             self.shift(ripple, rider, position).is_carried = true;
         }
@@ -135,35 +138,46 @@ impl Crowd<'_, '_> {
         let is_b_first = ripple.walker == Some(a)
             || ripple.walker != Some(b) && (step_a + step_b).dot(offset(from, to)) < 0.0;
         let [first, second] = if is_b_first { [b, a] } else { [a, b] };
-        let is_walker = |one: usize| ripple.walker == Some(one);
-        let (holder, may_shove) =
-            (self.shift_of(first).holder.filter(|_| !is_walker(second)), !is_walker(second));
-        let backed = self.giving_way(first, second, holder);
-        if backed.1 {
-            self.give_way(ripple, first, second, backed.0);
+        let is_walker = ripple.walker == Some(second);
+        let holder = self.shift_of(first).holder.filter(|_| !is_walker);
+        let (position, has_room) = self.giving_way(first, second, holder, Surface::OneWay);
+        if has_room {
+            self.give_way(ripple, first, second, position);
         }
-        if !may_shove {
-            return backed.1;
+        if is_walker {
+            return has_room;
         }
-        let (position, is_whole) = self.giving_way(second, first, None);
-        if !is_whole && ripple.walker.is_some() {
+        let (position, has_room) = self.giving_way(second, first, None, Surface::OneWay);
+        if !has_room && ripple.walker.is_some() {
             return false;
         }
         self.give_way(ripple, second, first, position);
-        if !is_whole {
-            self.crush(second);
+        if has_room {
+            return true;
+        }
+        // The pressure goes back the way that it came, to where it can escape, as through a one-way lift.
+        match self.giving_way(first, second, None, Surface::Pass) {
+            (position, true) => self.shift(ripple, first, position).times = MAX_SHIFTS,
+            _ => self.crush(second),
         }
         true
     }
 
-    /// Where a member must go to be out of the way of another, and whether it can get there.
-    fn giving_way(&self, index: usize, to: usize, holder: Option<usize>) -> (Point, bool) {
+    /// Where a member must go to be out of the way of another, and whether it can get there. One-way things
+    /// count as `one_way`.
+    fn giving_way(
+        &self,
+        index: usize,
+        to: usize,
+        holder: Option<usize>,
+        one_way: Surface,
+    ) -> (Point, bool) {
         let (member, shift) = (&self.members[index], self.shift_of(index));
         let (platform, position) =
             (self.as_platform(to, self.shift_of(to).start), member.character.position);
         let pushed = self.with_stepper(
             index,
-            &|other| other == to || Some(other) == holder,
+            (&|other| other == to || Some(other) == holder, one_way),
             &mut |stepper| {
                 stepper.ride(
                     platform.as_slice(),

@@ -2,6 +2,7 @@
 
 use super::super::met::Touch;
 use super::super::step::Outcome;
+use super::super::surface::Surface;
 use super::cast::Crowd;
 use crate::float::{narrow, offset};
 use alloc::vec::Vec;
@@ -90,7 +91,7 @@ impl Crowd<'_, '_> {
         sees: &dyn Fn(usize) -> bool,
     ) -> Option<Outcome> {
         let position = self.members[index].character.position;
-        let outcome = self.with_stepper(index, sees, &mut |stepper| {
+        let outcome = self.with_stepper(index, (sees, Surface::OneWay), &mut |stepper| {
             stepper.walk(position, motion.velocity, motion.dt)
         });
         outcome.filter(|outcome| motion.is_own || !outcome.met.is_crushed)
