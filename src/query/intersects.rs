@@ -25,31 +25,29 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) {
         return whole(&a.as_shape(), &b.as_shape());
     }
-    let is_dynamic = a.as_shape().is_dynamic || b.as_shape().is_dynamic;
-    match (a.as_shape().kind, b.as_shape().kind) {
-        _ if is_dynamic => near_pair_intersects(a, b),
-        _ if are_apart(&a.as_shape(), &b.as_shape()) => false,
-        (Kind::Aabb, Kind::Aabb) => are_valid_boxes(&a.as_shape(), &b.as_shape()),
-        _ => near_pair_intersects(a, b),
+    if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        return out_of_line(move || whole(&a.as_shape(), &b.as_shape()));
     }
+    let views = (&a.as_shape(), &b.as_shape());
+    if views.1.has_children() {
+        return of_children(views.0, views.1);
+    } else if are_apart(views.0, views.1) {
+        return false;
+    } else if let (Kind::Aabb, Kind::Aabb) = (views.0.kind, views.1.kind) {
+        return are_valid_boxes(views.0, views.1);
+    }
+    near_pair_intersects(a, b)
 }
 
 /// [`intersects`] without the first test, for a pair whose boxes are known to overlap.
 #[inline(always)]
 pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
-    if cfg!(debug_assertions) {
-        return whole(&a.as_shape(), &b.as_shape());
-    }
-    if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+    if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         return out_of_line(move || whole(&a.as_shape(), &b.as_shape()));
-    } else if b.as_shape().has_children() {
-        return of_children(&a.as_shape(), &b.as_shape());
     }
-    match door(&a.as_shape(), &b.as_shape()) {
-        Some(answer) => answer,
-        // New views, so that the quick path need not keep its own in registers.
-        None => rarely(move || general(&a.as_shape(), &b.as_shape())),
-    }
+    // New views, so that the quick path need not keep its own in registers.
+    door(&a.as_shape(), &b.as_shape())
+        .unwrap_or_else(|| rarely(move || general(&a.as_shape(), &b.as_shape())))
 }
 
 /// The commonest query leaves an unoptimised caller nothing to do but make the views.

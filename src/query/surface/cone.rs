@@ -134,6 +134,7 @@ impl Touched<'_> {
     }
 
     /// The cone where the ring is a mere line. It hides all that is behind it from the mover's side.
+    #[inline(never)]
     fn line(&self, normal: DVec2) -> Option<Cone> {
         let (ring, Touch { rings, at, heading, slop }) = (self.ring, self.touch);
         let (ahead, noise) = (self.gap(normal) - self.gap(-normal), ring.noise);
@@ -296,7 +297,7 @@ impl Cone {
         self.0[1].angle - self.0[0].angle
     }
 
-    #[inline]
+    #[inline(never)]
     fn turned(mut self, quarters: f64) -> Self {
         (self.0[0].angle, self.0[1].angle) =
             (self.0[0].angle + quarters, self.0[1].angle + quarters);

@@ -87,6 +87,7 @@ impl Face {
 
     /// The middle and the radius of a disc that holds the face from a point of it onwards, in the direction
     /// of `sign`, for as long as that is within `reach` of the origin.
+    #[inline(never)]
     pub fn around(&self, from: DVec2, sign: f64, reach: f64) -> (DVec2, f64) {
         let end = self.range[usize::from(sign > 0.0)];
         let end =

@@ -40,6 +40,7 @@ pub fn is_open_towards(
 
 impl Rings<'_> {
     /// Whether the mover, which touches a ring from a place, can leave along a normal with neither part entering a fill.
+    #[inline(never)]
     pub fn is_open(&self, ring: &Ring<'_>, at: DVec2, normal: DVec2, point: DVec2) -> bool {
         let is_open = |edge: Option<&Edge>, direction: DVec2, near: DVec2, fills: &dyn Parts| {
             edge.is_none_or(|edge| {
@@ -143,26 +144,30 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
     if corners.len() < 3 || part.radius > 0.0 {
         return false;
     }
-    let (mut single, mut len, mut has_twins) = ([[Point::ZERO; 2]; 24], 0, false);
+    let key =
+        |at: &Point| u64::from((at.x + 0.0).to_bits()) << 32 | u64::from((at.y + 0.0).to_bits());
+    let (mut keys, mut single, mut len, mut has_twins) =
+        ([0; Convex::SMALL], [(0, 0); 24], 0, false);
+    keys.iter_mut().zip(corners).for_each(|(place, corner)| *place = key(corner));
+    let keys = &keys[..corners.len().min(Convex::SMALL)];
     let is_full = level.any_shape(Rect::around(corners), &mut |shape| {
-        let Some(other) = shape.small().filter(|other| other.vertices.len() > 2) else {
+        let Some(ring @ [_, _, .., last]) = shape.small().map(|other| other.vertices) else {
             return false;
         };
-        let mut to = other.vertices[other.vertices.len() - 1];
-        let mut ends_at_corner = corners.contains(&to);
-        for &next in other.vertices {
-            let from = core::mem::replace(&mut to, next);
-            let starts_at_corner = core::mem::replace(&mut ends_at_corner, corners.contains(&to));
+        let with_verdict = |vertex: &Point| (key(vertex), keys.contains(&key(vertex)));
+        let mut end = with_verdict(last);
+        for next in ring.iter().map(with_verdict) {
+            let ((from, starts_at_corner), (to, ends_at_corner)) =
+                (core::mem::replace(&mut end, next), next);
             if !(starts_at_corner || ends_at_corner) || from == to {
                 continue;
-            }
-            if let Some(twin) = single[..len].iter().position(|&edge| edge == [to, from]) {
+            } else if let Some(twin) = single[..len].iter().position(|&edge| edge == (to, from)) {
                 (len, has_twins) = (len - 1, true);
-                single.swap(twin, len);
+                single[twin] = single[len];
             } else if len == single.len() {
                 return true;
             } else {
-                (single[len], len) = ([from, to], len + 1);
+                (single[len], len) = ((from, to), len + 1);
             }
         }
         false

@@ -221,6 +221,7 @@ pub struct Recent {
 }
 
 impl Recent {
+    #[inline(never)]
     pub fn keep(&mut self, ring: &Ring<'_>) {
         let mut corners = [Corner::default(); 6];
         if let Some(room) = corners.get_mut(..ring.corners.len()) {

@@ -248,6 +248,7 @@ impl Ring<'_> {
     }
 
     /// The width of the mover's own part along a unit vector.
+    #[inline(never)]
     pub fn own_width(&self, normal: DVec2) -> f64 {
         let height = |corner: &Corner| offset(self.corners[0].own, corner.own).dot(normal);
         let (low, high) = self
@@ -308,6 +309,7 @@ impl Ring<'_> {
     }
 
     /// The corner that is furthest along a normal.
+    #[inline(never)]
     fn top(&self, at: DVec2, normal: DVec2) -> usize {
         let height = |index: usize| (self.corners[index].at - at).dot(normal);
         (1..self.corners.len())

@@ -85,6 +85,7 @@ impl Slop {
     }
 
     /// The slop with a ring along a unit vector, and whether the shape is thin that way.
+    #[inline(never)]
     pub fn along(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
         // Next to the origin, `f32` is finer than the noise of `f64`.
         let (other, least) = (ring.extent.as_dvec2(), MOST_NOISES * ring.noise);
@@ -103,6 +104,7 @@ impl Slop {
 
     /// The same, with the overlap that is allowed. A shape that is thin in any direction gets none, so it
     /// sees the surface as it is: a tip that had sunk through a line would catch on the next.
+    #[inline(never)]
     pub fn allowed(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
         if self.is_fixed {
             return (self.most, true);
@@ -128,6 +130,7 @@ impl Slop {
     }
 
     /// Whether a crack of no width, with this normal, is a seam. Otherwise it is a shaft, and open.
+    #[inline(never)]
     pub fn closes_cracks(&self, ring: &Ring<'_>, normal: DVec2) -> bool {
         self.is_fixed || self.may_be_thin(0.0) && self.along(ring, normal).1
     }

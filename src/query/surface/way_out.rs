@@ -319,6 +319,7 @@ impl<'a> WayOut<'a> {
     }
 
     /// Whether the shape's middle is in a fill.
+    #[inline(never)]
     fn is_buried(&self, offset: DVec2, slack: f64) -> bool {
         self.middle(slack).map(|middle| narrow(middle + self.origin + offset)).is_some_and(
             |middle| {

@@ -35,7 +35,7 @@ impl<'a> Placed<'a> {
     }
 
     /// As [`Outline::run`]. Rounding may bend a run, so after a move each edge is its own.
-    #[inline]
+    #[inline(never)]
     pub fn run(self, edge: u32) -> [Point; 2] {
         if self.is_moved() { self.edge(edge) } else { self.outline.run(edge) }
     }
