@@ -5,7 +5,7 @@ use super::super::start::{Start, start};
 use super::super::surroundings::Surroundings;
 use super::Character;
 use super::body::{Body, Context, Listen};
-use super::filter::Classifier;
+use super::filter::{Classifier, Scope};
 use super::gait::Gait;
 use super::met::{Met, Touch};
 use super::platforms::{self, Moving};
@@ -187,7 +187,13 @@ impl Stepper<'_, '_> {
             let ride = Ride { platforms, start: at + offset(position, before), footing, is_rising };
             let body = &mut Body::new(&mover, at, self.context);
             let verdict = work(&ride, body);
-            (body.rounded().unwrap_or(narrow(mover.base + body.at)), verdict)
+            // With no room between a platform and a wall, it must still keep to its side of the wall.
+            let rounded = body.rounded().or_else(|| {
+                body.scope = Scope::Without(platforms);
+                body.context.around.gathered.clear();
+                body.rounded()
+            });
+            (rounded.unwrap_or(position), verdict)
         })
     }
 
