@@ -82,8 +82,8 @@ fn off_the_wall(eye: Point, window: Rect, level: Obstacles<'_>) -> Option<DVec2>
     let step =
         2.0 * ulp(max(eye.abs().max_element(), min(window.extent().max_element(), 1.0)).into());
     let beside = |way: DVec2| Some(narrow(eye.as_dvec2() + way * step)).filter(|&at| is_clear(at));
-    let ways =
-        [DVec2::Y, DVec2::ONE].into_iter().flat_map(|way| [way, -way, -way.perp(), way.perp()]);
+    let ways = [[0.0, 1.0], [1.0, 1.0], [0.5, 1.0], [1.0, 0.5]].map(DVec2::from).into_iter();
+    let ways = ways.flat_map(|way| [way, -way, -way.perp(), way.perp()]);
     let mut open = ways.filter(|&way| beside(way).is_some());
     // The middle of the open side, unless there are two.
     let middle = open.clone().sum::<DVec2>().normalize_or_zero();

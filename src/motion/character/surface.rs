@@ -3,7 +3,7 @@
 use crate::broad::Handle;
 use crate::shape::Pose;
 
-/// What a shape, or one edge, child or cell of it, is to a [`Character`].
+/// What a shape, or one edge, child or cell of it, is to a [`Character`](super::Character).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
