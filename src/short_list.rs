@@ -25,6 +25,16 @@ impl<T: Copy, const N: usize> ShortList<T, N> {
         self.len += 1;
     }
 
+    /// False if there is no memory for it.
+    #[inline]
+    pub fn try_push(&mut self, item: T) -> bool {
+        let has_room = self.len < N || self.all.try_reserve(self.len + 1 - self.all.len()).is_ok();
+        if has_room {
+            self.push(item);
+        }
+        has_room
+    }
+
     fn spill(&mut self, item: T) {
         if self.len == N {
             self.all.extend(self.few);

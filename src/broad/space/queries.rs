@@ -29,7 +29,7 @@ impl<T> Space<T> {
         // A box touches any box that overlaps it, and anything that lies wholly in it.
         let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
         // Each slot, with a last bit for whether it is known to touch. The others are tested when their turn comes.
-        let mut found = ShortList::<u64, 32>::default();
+        let (mut found, mut slots) = (ShortList::<u64, 32>::default(), 0..0);
         for Entry { rect, id, .. } in candidates {
             let is_sure = match self.scene.is_box(id) {
                 true if query_box.is_some()
@@ -40,9 +40,15 @@ impl<T> Space<T> {
                 true => continue,
                 false => query_box.is_some_and(|query| query.contains(rect)),
             };
-            found.push(u64::from(id) << 1 | u64::from(is_sure));
+            if !found.try_push(u64::from(id) << 1 | u64::from(is_sure)) {
+                // With no memory to sort them, every slot is tried in turn.
+                (found, slots) = (ShortList::default(), 0..self.scene.slot_count());
+                break;
+            }
         }
-        found.into_sorted().filter_map(move |bits| {
+        let slots =
+            slots.filter(move |&id| self.scene.is_on_layers(id, mask)).map(|id| u64::from(id) << 1);
+        found.into_sorted().chain(slots).filter_map(move |bits| {
             let (id, other) = ((bits >> 1) as u32, || &self.scene.slot((bits >> 1) as u32).shape);
             let touches = match bits & 1 {
                 1 => self.scene.is_box(id) || !other().as_shape().is_empty(),

@@ -51,6 +51,16 @@ impl Scene {
         &self.slots[index]
     }
 
+    /// Vacant ones too.
+    pub fn slot_count(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    /// False for a vacant slot.
+    pub fn is_on_layers(&self, index: u32, mask: u64) -> bool {
+        self.generations[index] % 2 == 1 && self.slots[index].layers & mask != 0
+    }
+
     #[inline]
     pub fn handle(&self, index: u32) -> Handle {
         Handle { index, generation: self.generations[index] }
