@@ -58,7 +58,7 @@ pub struct Crowd<'a, 'c> {
     /// How many times any has been moved.
     pub moves: usize,
     pub dt: f32,
-    mask: u64,
+    pub mask: u64,
     pub heard: Option<RefCell<Vec<Meeting>>>,
     /// The members that were called `Push` in the last move.
     pub pushable: RefCell<Vec<usize>>,

@@ -5,6 +5,7 @@ use super::super::step::Outcome;
 use super::super::surface::Surface;
 use super::cast::Crowd;
 use crate::float::{narrow, offset};
+use crate::query::penetrates;
 use alloc::vec::Vec;
 use glam::DVec2;
 
@@ -94,7 +95,23 @@ impl Crowd<'_, '_> {
         let outcome = self.with_stepper(index, (sees, Surface::OneWay), &mut |stepper| {
             stepper.walk(position, motion.velocity, motion.dt)
         });
-        outcome.filter(|outcome| motion.is_own || !outcome.met.is_crushed)
+        match outcome? {
+            outcome if !outcome.met.is_crushed => Some(outcome),
+            _ if !motion.is_own => None,
+            _ if self.is_hemmed_in(index) => Some(Outcome { position, ..Outcome::default() }),
+            outcome => Some(outcome),
+        }
+    }
+
+    /// Whether a member with no way out is in none of the others. They have walked flush up to a body with no width.
+    fn is_hemmed_in(&self, index: usize) -> bool {
+        let (scene, member) = (self.game.scene(), &self.members[index]);
+        let (own, position) = (&scene.slot(member.slot).shape, member.character.position);
+        let mut near = scene.overlapping(self.rect_of(index, position), self.mask);
+        !self.neighbours(index, [position; 2]).as_slice().is_empty()
+            && near.all(|other| {
+                other.id == member.slot || !penetrates(own, &scene.slot(other.id).shape)
+            })
     }
 
     /// Where a member's walk ends once it has pushed what it can. It does not see those who stand on it.
