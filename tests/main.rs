@@ -26,6 +26,7 @@ mod scene;
 mod shapes;
 mod sight;
 mod space;
+mod stage;
 mod storage;
 mod strategies;
 mod surface;
