@@ -214,19 +214,24 @@ fn stale_repeated_and_invalid_ones_are_skipped() {
     game.assert_at(&[[30.0, 0.0], [20.0, 0.0], [40.0, 0.0], [60.0, 0.0], [80.0, 0.0], [80.0, 0.0]]);
 }
 
+/// From the first three starts, an arch once held for hundreds of frames.
 #[test]
 fn discs_shoulder_through_a_door() {
+    [0.0, 0.17, 0.26, 0.5].into_iter().for_each(through_a_door);
+}
+
+fn through_a_door(aside: f32) {
     let mut level = Space::new();
     level.insert_all(
         [rect(0.0, 15.0, 5.0, 500.0), rect(0.0, -500.0, 5.0, -15.0)].map(|wall| (wall, 1, ())),
     );
     let disc = Circle::new(Point::ZERO, 5.0);
     let enter = |index: u8| {
-        let at = [-20.0 - 13.0 * f32::from(index / 8), 13.1 * f32::from(index % 8) - 44.0];
+        let at = [-20.0 - 13.0 * f32::from(index / 8), 13.1 * f32::from(index % 8) - 44.0 + aside];
         (level.insert(disc, 1, ()), Character::new(disc, at))
     };
     let mut cast: Vec<_> = (0..48).map(enter).collect();
-    for _ in 0..500 {
+    for _ in 0..300 {
         for (_, one) in &mut cast {
             let heading =
                 if one.position.x < 0.0 { point([10.0, 0.0]) - one.position } else { Point::X };

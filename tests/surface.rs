@@ -194,3 +194,19 @@ fn a_panic_while_editing_leaves_the_index_true() {
     assert_eq!(space.intersecting(&point([50.5, 0.5]), 1).collect::<Vec<_>>(), [handle]);
     assert_eq!(space.intersecting(&point([0.5, 0.5]), 1).count(), 0);
 }
+
+/// In a wedge the room for rounding was taken, however far out, though another exit was nearer.
+#[test]
+fn a_shape_of_a_few_float_steps_is_not_pushed_far_down_a_wedge() {
+    let at = |x: f32, y: f32| [8e6 + x, 8e6 + y];
+    let star = [at(2.0, -2.0), at(1.0, 2.0), at(1.0, -3.0), at(-1.0, -2.0), at(3.0, 1.0)];
+    let line = Segment::new(at(1.0, 1.0), at(2.0, 2.0));
+    surface::way_out(&Polygon::new(star).unwrap().into(), &line.into());
+}
+
+/// Each crossing of the small parts was tried, though all of them round to one place.
+#[test]
+fn parts_that_are_far_smaller_than_the_rounding_do_not_use_up_the_search() {
+    let case = crate::common::unions::case(4_218_523);
+    surface::way_out(&case.a, &case.b);
+}

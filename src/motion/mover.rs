@@ -4,13 +4,12 @@ use super::obstacles::Obstacles;
 use crate::float::{min, narrow, sqrt, taxicab};
 use crate::query::composite::penetrates_union;
 use crate::query::surface::{NARROWEST_WEDGE, Ring, Rings, Slop, Wall};
-use crate::shape::{AsShape, Convex, Kind, Parts, Point, Proxy, ShapeRef};
+use crate::shape::{AsShape, Bounds, Convex, Kind, Parts, Point, Proxy, ShapeRef};
 use crate::tree::Rect;
 use glam::DVec2;
 
 /// A convex shape, or a union of them, that is at `base + shift` when its vertices are moved by `shift`,
 /// without rounding.
-#[derive(Clone, Copy)]
 pub struct Mover<'a> {
     hull: Proxy<'a>,
     pub base: DVec2,
@@ -27,7 +26,7 @@ impl<'a> Mover<'a> {
     /// Runs `work` on the mover for a valid shape, in which whatever is concave is its hull.
     pub fn with<T>(
         shape: &ShapeRef<'_>,
-        work: &mut dyn FnMut(Mover<'_>) -> Option<T>,
+        work: &mut dyn FnMut(&Mover<'_>) -> Option<T>,
     ) -> Option<T> {
         if let Kind::Compound(compound) = shape.kind
             && let Some(hulls) = shape.union().and_then(|_| compound.with_convex_children())
@@ -40,8 +39,11 @@ impl<'a> Mover<'a> {
             union @ Proxy::Union(_) => union,
             one => Proxy::Convex(Convex::new(one.vertices(), shape.radius)),
         };
+        if proxy.small().is_some_and(Convex::has_area) {
+            return work(&Mover::new(proxy, DVec2::ZERO, source));
+        }
         source.if_translated_unindexed(Point::ZERO, &mut |hull| {
-            result = work(Mover::new(hull, DVec2::ZERO, source));
+            result = work(&Mover::new(hull, DVec2::ZERO, source));
             true
         });
         result
@@ -50,17 +52,17 @@ impl<'a> Mover<'a> {
     /// Runs `work` on the mover that sets out from a position to go up to `reach`, and on its shift there. A thin
     /// one sets out as it was rounded, since only that is known to be on its side of a line.
     pub fn setting_out<T>(
-        self,
+        &self,
         position: Point,
         reach: f64,
-        work: &mut dyn FnMut(Mover<'_>, DVec2) -> T,
+        work: &mut dyn FnMut(&Mover<'_>, DVec2) -> T,
     ) -> Option<T> {
         let (at, mut result) = (position.as_dvec2(), None);
         if !self.slop.towards(at.abs() + reach).at(at).may_be_thin(0.0) {
             return Some(work(self, at));
         }
         self.if_placed(position, &mut |placed| {
-            result = Some(work(Mover::new(placed, at, self.source), DVec2::ZERO));
+            result = Some(work(&Mover::new(placed, at, self.source), DVec2::ZERO));
             true
         });
         result
@@ -74,6 +76,10 @@ impl<'a> Mover<'a> {
     /// The slop for a move that ends at `shift`.
     pub fn slop_at(&self, shift: DVec2) -> Slop {
         self.slop.towards(shift).at(shift)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.slop.bounds
     }
 
     pub fn proxy(&self) -> Proxy<'a> {

@@ -216,7 +216,7 @@ const VAST: f32 = 65_536.0;
 /// A vast box or level line, cut down to within `window` of the origin. That changes nothing nearby, and the rounding of
 /// its far corners no longer blurs its faces.
 #[inline]
-fn cropped<'a>(part: Part<'a>, window: f32, room: &'a mut [Vec2; 4]) -> Convex<'a> {
+fn cropped<'a>(part: &Part<'a>, window: f32, room: &'a mut [Vec2; 4]) -> Convex<'a> {
     let Convex { vertices, radius, .. } = part.convex;
     let is_vast =
         vertices.iter().any(|vertex| vertex.abs().max_element() > window) && radius < window / 2.0;
@@ -252,23 +252,17 @@ impl Parts for Obstacles<'_> {
             let in_shape = |shape: Proxy<'_>, remains| {
                 shape.search(from, metric, limit, &mut |item, part| {
                     let (id, mut room) = (PartId { shape: slot, ..part.id }, Default::default());
-                    let part = Part { convex: cropped(part, window, &mut room), ..part };
-                    let Some(outline) = part.outline else {
-                        return visit(item, Part { id, ..part });
-                    };
-                    if remains == Remains::Some && !self.has_edge(id, outline) {
-                        return None;
-                    }
-                    // Single edges and not runs, since each may get an answer of its own.
-                    let ends = sorted(outline.edge(id.edge));
-                    let mut room = Default::default();
-                    let convex = cropped(
-                        Part::whole(Convex::new(&ends, part.convex.radius)),
-                        window,
-                        &mut room,
+                    let (mut part, ends) = (
+                        Part { id, ..part },
+                        part.outline.map(|outline| sorted(outline.edge(id.edge))),
                     );
-                    let outline = part.outline.filter(|_| remains == Remains::All);
-                    visit(item, Part { convex, id, outline, run: None })
+                    // Single edges and not runs, since each may get an answer of its own.
+                    if let Some((outline, ends)) = part.outline.zip(ends.as_ref()) {
+                        (remains == Remains::All || self.has_edge(id, outline)).then_some(())?;
+                        part.convex.vertices = ends;
+                        part.outline = part.outline.filter(|_| remains == Remains::All);
+                    }
+                    visit(item, Part { convex: cropped(&part, window, &mut room), ..part })
                 })
             };
             self.with_shape(slot, near, in_shape).unwrap_or(limit)

@@ -161,7 +161,7 @@ pub fn ask_about_overlaps(
 
 /// Asks about what the mover would be in at a position. Returns whether any of that blocks.
 pub fn ask_at(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     position: Point,
     t: f32,
     around: &mut Surroundings<'_>,

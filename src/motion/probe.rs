@@ -101,7 +101,7 @@ fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<
 /// wedge too narrow for that, it is one from further back along the ray.
 fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles<'_>) -> Point {
     let start = origin.vertices()[0];
-    let mover = Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
+    let mover = &Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
     let (mut back, length) = (0.0, shift.length());
     while back < length {
         let at = shift - unit(path.direction()) * back;

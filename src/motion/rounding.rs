@@ -12,7 +12,7 @@ use glam::DVec2;
 
 /// Rounds a move that overlaps blockers by a slop at most.
 pub fn round_position(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     shift: DVec2,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
@@ -49,7 +49,7 @@ pub fn round_position(
 
 /// The nearest position on the surface, within `limit` of a shift, that `is_sound`.
 pub fn way_out(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     shift: DVec2,
     limit: f64,
     obstacles: Obstacles<'_>,

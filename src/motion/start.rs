@@ -29,7 +29,7 @@ pub enum Start {
 
 /// `overlapped` is told of each overlap that blocks, and of the answer to it. The mover is about the origin.
 pub fn start(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     position: Point,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
@@ -60,7 +60,7 @@ pub fn start(
         return Start::Free(position);
     }
     let limit = SHORT_WAY * deepest + mover.rounding_way(position.as_dvec2());
-    around.focus(mover.proxy().bounds(), position.as_dvec2(), limit / 2.0);
+    around.focus(mover.bounds(), position.as_dvec2(), limit / 2.0);
     let search = Search {
         mover,
         position,
@@ -72,7 +72,7 @@ pub fn start(
 }
 
 struct Search<'a> {
-    mover: Mover<'a>,
+    mover: &'a Mover<'a>,
     position: Point,
     /// The mover's, about the origin.
     center: DVec2,

@@ -1,13 +1,14 @@
 //! What is around one mover, gathered once for a whole move, and the casts among it.
 
 use super::answers::Rules;
+use super::mover::Mover;
 use super::obstacles::{Filter, Nearby, Obstacles};
 use super::response::Response;
 use crate::broad::Scene;
 use crate::float::{narrow, pow2};
 use crate::query::Hit;
 use crate::query::surface::{Block, Cast, Gathered, Rings};
-use crate::shape::{Bounds, PartId, Parts, Proxy};
+use crate::shape::{Bounds, PartId, Proxy};
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -49,11 +50,11 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Makes the rings for casts within a box of shifts. False if they are left to be made as they are met.
-    pub fn gather(&mut self, shape: Proxy<'_>, region: [DVec2; 2], filter: &dyn Filter) -> bool {
+    pub fn gather(&mut self, mover: &Mover<'_>, region: [DVec2; 2], filter: &dyn Filter) -> bool {
         let (obstacles, gathered) = self.split(filter);
         gathered.clear();
-        (region[1] - region[0]).max_element() <= LONGEST_GATHERED * shape.bounds().diagonal()
-            && gathered.gather(shape, &obstacles.surface(), region)
+        (region[1] - region[0]).max_element() <= LONGEST_GATHERED * mover.bounds().diagonal()
+            && gathered.gather(mover.proxy(), &obstacles.surface(), region)
     }
 
     /// Whether more than one shape is near, besides the mover's `own`.

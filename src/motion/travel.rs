@@ -11,7 +11,7 @@ use super::surroundings::{Surroundings, sliding_region};
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit};
 use crate::query::Hit;
-use crate::query::surface::{Block, Cast, Gathered};
+use crate::query::surface::{Block, Cast, Gathered, LEAST_STEP};
 use crate::shape::{Parts, Point, ShapeRef};
 use crate::tree::Rect;
 use glam::DVec2;
@@ -24,9 +24,6 @@ const HEAD_ON: f64 = pow2(-23);
 
 /// A move that keeps less than this share of the speed is too slow to outrun rounding.
 const STOPPED: f64 = pow2(-16);
-
-/// Far less than this is no motion in any `f32`, and its square would underflow.
-const LEAST_STEP: f64 = pow2(-200);
 
 /// Halvings that take any cast down to a float step.
 const BISECTIONS: usize = 26;
@@ -61,7 +58,7 @@ pub fn run(
     let (around, rules) =
         (&mut Surroundings::new(scene, mask, gathered), &mut Answers::new(scene, respond));
     Mover::with(shape, &mut |mover| {
-        let (bounds, way) = (mover.proxy().bounds(), Rect::around(&[narrow(from), narrow(to)]));
+        let (bounds, way) = (mover.bounds(), Rect::around(&[narrow(from), narrow(to)]));
         around.focus(bounds, from, wanted.length() * dt);
         // Most moves are through open air.
         let rounding = 2.0 * mover.slop_at(to).most.max(mover.slop_at(from).most);
@@ -92,7 +89,7 @@ pub fn run(
 }
 
 fn travel(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     start: DVec2,
     wanted: DVec2,
     dt: f64,
@@ -100,7 +97,7 @@ fn travel(
     rules: &mut dyn Rules,
 ) -> Moved {
     let region = sliding_region(start, wanted * dt, 16.0 * mover.slop_at(start).most);
-    around.gather(mover.proxy(), region, rules);
+    around.gather(mover, region, rules);
     let (from, course) =
         (narrow(mover.base + start), follow(mover, start, wanted, dt, around, rules));
     let (mut position, mut velocity) = (from, course.velocity);
@@ -135,7 +132,7 @@ fn bounce(velocity: DVec2, normal: DVec2, response: Response) -> Option<DVec2> {
 }
 
 fn follow(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     from: DVec2,
     mut wanted: DVec2,
     dt: f64,
@@ -188,7 +185,7 @@ fn follow(
 
 /// Where a free cast ends: on its path, unless something keeps it aside, which is then a hit.
 fn end_of(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     cast: &Cast,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
@@ -202,7 +199,7 @@ fn end_of(
 /// The mover has slid into a gap that no `f32` position fits. Finds how far along the last cast it does
 /// fit, and reports the gap's mouth as a hit.
 fn back_off(
-    mover: Mover<'_>,
+    mover: &Mover<'_>,
     course: &Course,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,

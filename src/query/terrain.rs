@@ -2,7 +2,7 @@
 
 use super::intersects;
 use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit};
-use crate::shape::grid::cells;
+use crate::shape::grid::{cells, halves};
 use crate::shape::{Aabb, AsShape, Geometry, Parts, Point, ShapeRef, Tile, TileGrid, edges, point};
 use crate::tree::{Branch, Metric, Rect};
 use core::ops::Range;
@@ -44,10 +44,7 @@ impl TileGrid {
         if !intersects(&Aabb { min, max }, shape) {
             return 0;
         }
-        let axis = usize::from(rows.len() > columns.len());
-        let middle = ranges[axis].start.midpoint(ranges[axis].end);
-        let [mut low, mut high] = [ranges.clone(), ranges];
-        (low[axis].end, high[axis].start) = (middle, middle);
+        let [low, high] = halves(ranges);
         self.fill_among(low, shape, tile) + self.fill_among(high, shape, tile)
     }
 

@@ -239,11 +239,11 @@ pub fn outlines(seed: u64) {
     assert!((area - grid.area()).abs() <= 1e-4 * bounds.area(), "{area} for {grid:?}");
     for _ in 0..200 {
         let at = bounds.center() + vector(rng) * bounds.size() / 2.0;
-        assert_eq!(
-            polygons.iter().filter(|polygon| intersects(&at, *polygon)).count(),
-            usize::from(intersects(&at, &grid)),
-            "{at} in {grid:?}"
-        );
+        let holders: Vec<_> = polygons.iter().filter(|polygon| intersects(&at, *polygon)).collect();
+        assert_eq!(!holders.is_empty(), intersects(&at, &grid), "{at} in {grid:?}");
+        // Two may share a point of their rims, as at a corner or under a ledge of no width.
+        let is_on_rims = holders.iter().all(|polygon| !penetrates(&at, *polygon));
+        assert!(holders.len() <= 1 || is_on_rims, "{at} is in two outlines of {grid:?}");
     }
     let crosses =
         |polygon: &Polygon| polygon.edges().any(|a| polygon.edges().any(|b| penetrates(&a, &b)));

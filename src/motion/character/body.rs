@@ -10,7 +10,9 @@ use crate::exact::Path;
 use crate::float::{min, narrow, pow2, taxicab};
 use crate::query::Hit;
 use crate::query::composite::proxies_intersect;
-use crate::query::surface::{Cast, Gap, Ring, Rings, SLOP_ULPS, Slop, Wall, first_impact};
+use crate::query::surface::{
+    Cast, Gap, LEAST_STEP, Ring, Rings, SLOP_ULPS, Slop, Wall, first_impact,
+};
 use crate::shape::{PartId, Parts, Point, Proxy};
 use crate::tree::Rect;
 use glam::DVec2;
@@ -20,9 +22,6 @@ const MAX_REFUSALS: usize = 256;
 
 /// The most slides in one move.
 pub const MAX_SLIDES: usize = 64;
-
-/// Far less than this is no motion in any `f32`, and its square would underflow.
-const LEAST_STEP: f64 = pow2(-200);
 
 pub type Listen<'a> = &'a mut dyn FnMut(Handle, &Hit);
 
@@ -73,8 +72,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let has_one_way = self.context.classifier.has_one_way.get();
         let mut surfaces = Surfaces {
             classifier: self.context.classifier,
-            shape: self.mover.proxy(),
-            slop: &self.mover.slop,
+            mover: self.mover,
             gait: self.context.gait,
             scope: self.scope,
             wanted: Wanted::Blocking,
@@ -85,29 +83,26 @@ impl<'a, 'b> Body<'a, 'b> {
         };
         if has_one_way {
             let one_way = Surfaces { wanted: Wanted::OneWay, ..surfaces };
-            Rings::new(one_way.shape, &self.context.around.obstacles(&one_way).surface()).near(
-                self.at,
-                0.0,
-                &mut |ring| {
+            Rings::new(self.mover.proxy(), &self.context.around.obstacles(&one_way).surface())
+                .near(self.at, 0.0, &mut |ring| {
                     surfaces.is_passing = ring.nearest(self.at).length < -one_way.allowance(ring);
                     surfaces.is_passing.then_some(-1.0)
-                },
-            );
+                });
         }
         surfaces
     }
 
     /// Says that the next moves keep within `reach`, and most likely within a box about where it is.
     pub fn focus(&mut self, [low, high]: [DVec2; 2], reach: f64) {
-        let (room, shape) = (256.0 * self.slop(), self.mover.proxy());
+        let room = 256.0 * self.slop();
         let region = [self.at + low - room, self.at + high + room];
-        self.context.around.focus(shape.bounds(), self.at, reach + 2.0 * room);
+        self.context.around.focus(self.mover.bounds(), self.at, reach + 2.0 * room);
         let (surfaces, around) = (self.surfaces(), &mut self.context.around);
         surfaces.classifier.solid.set(None);
-        if !(around.gather(shape, region, &Surfaces { wanted: Wanted::Any, ..surfaces })
+        if !(around.gather(self.mover, region, &Surfaces { wanted: Wanted::Any, ..surfaces })
             && surfaces.are_solid(around.gathered, region))
         {
-            around.gather(shape, region, &surfaces);
+            around.gather(self.mover, region, &surfaces);
         }
         // Whether a one-way part holds changes with each move.
         if surfaces.classifier.has_one_way.get() {
@@ -130,7 +125,7 @@ impl<'a, 'b> Body<'a, 'b> {
             let block = self
                 .context
                 .around
-                .with_rings(surfaces.shape, &surfaces, |rings| cast.first_block(rings));
+                .with_rings(self.mover.proxy(), &surfaces, |rings| cast.first_block(rings));
             // Only now is it known that something near is one-way, which it may be part way through.
             if surfaces.classifier.has_one_way.get() != had_one_way {
                 self.context.around.gathered.clear();
@@ -204,7 +199,7 @@ impl<'a, 'b> Body<'a, 'b> {
     /// Calls `each` with the rings that it touches.
     pub fn for_each_touched(&self, each: &mut dyn FnMut(&Ring<'_>, Gap)) {
         let (surfaces, reach) = (self.surfaces(), 2.0 * self.slop());
-        self.context.around.with_rings(surfaces.shape, &surfaces, |rings| {
+        self.context.around.with_rings(self.mover.proxy(), &surfaces, |rings| {
             rings.near(self.at, reach, &mut |ring| {
                 each(ring, Some(ring.nearest(self.at)).filter(|gap| gap.length <= reach)?);
                 None
@@ -215,7 +210,7 @@ impl<'a, 'b> Body<'a, 'b> {
     /// The nearest `f32` position at which it is in nothing that blocks.
     pub fn rounded(&mut self) -> Option<Point> {
         let mut surfaces = self.surfaces();
-        round_position(*self.mover, self.at, &mut self.context.around, &mut surfaces)
+        round_position(self.mover, self.at, &mut self.context.around, &mut surfaces)
     }
 
     /// Tells the user of what it has gone through on the straight way here, and then of a wall.

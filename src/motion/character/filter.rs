@@ -1,6 +1,7 @@
 //! Which obstacles count for a character: the solid ones, and the one-way ones that it is above.
 
 use super::super::answers::{ObstacleSet, Rules};
+use super::super::mover::Mover;
 use super::super::obstacles::{Filter, Remains};
 use super::super::response::Response;
 use super::gait::Gait;
@@ -9,9 +10,7 @@ use super::surface::Surface;
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow};
 use crate::query::Hit;
-use crate::query::surface::{
-    Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, Slop, is_open_towards,
-};
+use crate::query::surface::{Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, is_open_towards};
 use crate::shape::{Part, PartId, Parts, Placed, Proxy, Run, Union};
 use crate::tree::{Branch, Metric, Rect, STOP};
 use core::cell::Cell;
@@ -27,7 +26,7 @@ pub struct Classifier<'a> {
     pub own: Option<u32>,
     classify: &'a dyn Fn(Handle, &Hit) -> Surface,
     /// By a hash of the part.
-    parts: [Cell<Option<(PartId, Surface)>>; 32],
+    parts: [Cell<Option<(PartId, Surface)>>; 16],
     /// By slot.
     shapes: [Cell<Option<Uniform>>; 4],
     /// A box in which every open edge is solid.
@@ -74,8 +73,7 @@ pub enum Wanted {
 #[derive(Clone, Copy)]
 pub struct Surfaces<'a> {
     pub classifier: &'a Classifier<'a>,
-    pub shape: Proxy<'a>,
-    pub slop: &'a Slop,
+    pub mover: &'a Mover<'a>,
     pub gait: &'a Gait,
     pub scope: Scope<'a>,
     pub wanted: Wanted,
@@ -91,20 +89,20 @@ pub struct Surfaces<'a> {
 impl Surfaces<'_> {
     /// A cast may sink into a long part by more than the character's own rounding.
     pub fn allowance(&self, ring: &Ring<'_>) -> f64 {
-        let slop = self.slop.towards(self.at).at(self.at);
+        let slop = self.mover.slop_at(self.at);
         self.allowance
             + 2.0 * (SLOP_ULPS * slop.ulps().max_element() + slop.along(ring, DVec2::ONE).0)
     }
 
     /// Calls `each` with ever nearer rings of the character and an obstacle, and the gap to each.
     fn nearer(&self, part: Proxy<'_>, each: &mut dyn FnMut(&Ring<'_>, Gap)) {
-        if let Some((own, other)) = self.shape.small().zip(part.small()) {
+        if let Some((own, other)) = self.mover.proxy().small().zip(part.small()) {
             let mut scratch = Scratch::default();
             let ring = scratch.ring(&Part::whole(own), &Part::whole(other));
             return each(&ring, ring.nearest(self.at));
         }
         let mut least = f64::INFINITY;
-        Rings::new(self.shape, &part.surface()).near(self.at, f64::INFINITY, &mut |ring| {
+        Rings::new(self.mover.proxy(), &part.surface()).near(self.at, f64::INFINITY, &mut |ring| {
             let gap = Some(ring.nearest(self.at)).filter(|gap| gap.length < least)?;
             each(ring, gap);
             least = gap.length;
@@ -127,10 +125,10 @@ impl Surfaces<'_> {
     /// Classifies the parts that were gathered for a box of shifts, so that no later search there has to.
     pub fn are_solid(&self, gathered: &Gathered, [low, high]: [DVec2; 2]) -> bool {
         let (Classifier { solid, shapes, .. }, mut are_solid) = (self.classifier, true);
-        let Rect { min, max } = self.shape.bounds().rect();
+        let Rect { min, max } = self.mover.bounds().rect();
         let near = Rect { min: narrow(min.as_dvec2() + low), max: narrow(max.as_dvec2() + high) };
-        gathered.for_each(&mut |ring| {
-            let (id, hit) = (ring.id.as_answered(), self.hit_on(ring, ring.nearest(self.at)));
+        for ring in gathered.rings() {
+            let (id, hit) = (ring.id.as_answered(), self.hit_on(&ring, ring.nearest(self.at)));
             let is_solid = match ring.edge.and_then(|edge| edge.run) {
                 Some(run) => self.is_solid(id, run, hit),
                 None => self.remembered(id, || hit) == Surface::Solid,
@@ -140,8 +138,7 @@ impl Surfaces<'_> {
             if id.is_numbered && id.child.is_none() {
                 shapes[id.shape as usize % 4].set(Some((id.shape, near, Some(Surface::Solid))));
             }
-            None
-        });
+        }
         solid.set(are_solid.then_some(near));
         if !are_solid {
             shapes.iter().for_each(|place| place.set(None));
@@ -156,7 +153,7 @@ impl Surfaces<'_> {
 
     /// A grid's buried cells are taken to be solid, unless the character's middle is in one that is not.
     fn of_buried(&self, slot: u32, grid: Union<'_>) -> Option<Surface> {
-        let middle = narrow(self.shape.bounds().core.center().as_dvec2() + self.at);
+        let middle = narrow(self.mover.bounds().core.center().as_dvec2() + self.at);
         let is_open = grid.any(Rect::around(&[middle]), &mut |number, cell| {
             self.surface(PartId::of(slot).child(number), cell) != Surface::Solid
         });
@@ -180,7 +177,7 @@ impl Surfaces<'_> {
     }
 
     fn remembered(&self, id: PartId, hit: impl FnOnce() -> Hit) -> Surface {
-        let hash = (id.shape ^ id.child.unwrap_or(id.edge) << 8).wrapping_mul(0x9e37_79b9) >> 27;
+        let hash = (id.shape ^ id.child.unwrap_or(id.edge) << 8).wrapping_mul(0x9e37_79b9) >> 28;
         let place = &self.classifier.parts[hash as usize];
         let known = place.get().filter(|known| known.0 == id);
         let known = known.unwrap_or_else(|| (id, self.classify(id, hit())));

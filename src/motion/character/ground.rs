@@ -5,7 +5,6 @@ use super::gait::Gait;
 use crate::float::{is_greater, offset, taxicab};
 use crate::query::convex::from_segment;
 use crate::query::surface::Wall;
-use crate::shape::Parts;
 use glam::DVec2;
 
 /// The most facets that a descent slides down.
@@ -140,7 +139,7 @@ impl Rank {
 /// Of the shapes that the body stands on, the one that carries it, and its rank. `ground` is one of them.
 pub fn under_middle(body: &Body<'_, '_>, ground: Wall) -> (Wall, Rank) {
     let (gait, slop) = (body.context.gait, body.slop());
-    let center = body.mover.proxy().bounds().core.center().as_dvec2() + body.at;
+    let center = body.mover.bounds().core.center().as_dvec2() + body.at;
     let middle = center + gait.up * (body.feet() - center.dot(gait.up));
     let mut best = (ground, Rank { key: [f64::NEG_INFINITY; 2], slop });
     body.for_each_touched(&mut |ring, gap| {

@@ -80,7 +80,7 @@ impl<'a> Ride<'a> {
     /// Puts the body at its ghost, alone with the platform and out of it. The character does not turn, so its corners may
     /// have dipped in. Returns by how much, or `None` if it is buried there.
     fn place_ghost(&self, body: &mut Body<'a, '_>, platform: &Moving) -> Option<f64> {
-        let (mover, size) = (*body.mover, body.mover.source.bounds().diagonal());
+        let (mover, size) = (body.mover, body.mover.source.bounds().diagonal());
         let (dip, step) = (min(platform.turn(), 1.0) * size, self.step_of(body, platform));
         (body.at, body.scope, body.allowance) =
             (self.start + step, Scope::Only(platform.slot), dip);

@@ -11,7 +11,7 @@ use super::met::{Met, Touch};
 use super::platforms::{self, Moving};
 use super::ride::{Footing, Ride};
 use super::surface::{Platform, Surface};
-use super::walk::Walk;
+use super::walk::{Bumps, Walk};
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow, offset, unit};
 use crate::query::Hit;
@@ -38,8 +38,7 @@ pub struct Outcome {
     pub position: Point,
     pub velocity: Vec2,
     pub met: Met,
-    /// As [`Walk::bumps`].
-    pub bumps: ShortList<(u32, DVec2)>,
+    pub bumps: Bumps,
 }
 
 impl Outcome {
@@ -51,7 +50,7 @@ impl Outcome {
 /// A character, with all that it needs to move.
 pub struct Stepper<'a, 'b> {
     character: &'a Character,
-    mover: Mover<'a>,
+    mover: &'a Mover<'a>,
     context: &'a mut Context<'b>,
 }
 
@@ -185,7 +184,7 @@ impl Stepper<'_, '_> {
         let is_rising = self.character.is_rising();
         self.mover.setting_out(position, 0.0, &mut |mover, at| {
             let ride = Ride { platforms, start: at + offset(position, before), footing, is_rising };
-            let body = &mut Body::new(&mover, at, self.context);
+            let body = &mut Body::new(mover, at, self.context);
             let verdict = work(&ride, body);
             // With no room between a platform and a wall, it must still keep to its side of the wall.
             let rounded = body.rounded().or_else(|| {
@@ -207,23 +206,18 @@ impl Stepper<'_, '_> {
         let body = &mut Body::new(mover, position.as_dvec2(), context);
         body.focus(gait.likely_region(velocity * dt, stood.is_some()), reach);
         let mut surfaces = body.surfaces();
-        let mut position = match start(
-            *mover,
-            position,
-            &mut body.context.around,
-            &mut surfaces,
-            &mut |_, _| {},
-        ) {
-            Start::Free(position) => position,
-            Start::Stuck => return Some(Outcome::crushed(position)),
-            Start::Invalid => return None,
-        };
+        let mut position =
+            match start(mover, position, &mut body.context.around, &mut surfaces, &mut |_, _| {}) {
+                Start::Free(position) => position,
+                Start::Stuck => return Some(Outcome::crushed(position)),
+                Start::Invalid => return None,
+            };
 
         let walk = mover.setting_out(position, 0.0, &mut |mover, before| {
             if mover.base != DVec2::ZERO {
                 context.around.gathered.clear();
             }
-            let body = &mut Body::new(&mover, before, context);
+            let body = &mut Body::new(mover, before, context);
             let walk =
                 Walk::take(body, gait, velocity, dt, stood.map(|ground| ground.normal.as_dvec2()));
             // Settling by less than rounding is no move, or it would creep down a slope.

@@ -5,14 +5,13 @@ use super::gait::Gait;
 use super::ground;
 use crate::float::{max, min, sqrt, taxicab};
 use crate::query::surface::Wall;
-use crate::short_list::ShortList;
 use glam::DVec2;
 
 /// How many times a run is put right after it has left the ground at a crest.
 const MAX_CRESTS: usize = 4;
 
-/// The most walls that one walk can push.
-const MAX_BUMPS: usize = 4;
+/// The slot of each of the first few shapes that stopped a run, and the move that was lost to it.
+pub type Bumps = [Option<(u32, DVec2)>; 4];
 
 /// The most parts of a ceiling that a nudge gets past.
 const MAX_CORNERS: usize = 8;
@@ -24,8 +23,7 @@ pub struct Walk {
     pub ceiling: Option<Wall>,
     /// Whether it was asked to move across `up`.
     pub has_run: bool,
-    /// The slot of each shape that stopped a run, and the move that was lost to it.
-    pub bumps: ShortList<(u32, DVec2)>,
+    pub bumps: Bumps,
     gait: Gait,
     /// What is left of the run, which is signed, and of the rise, which is negative in a fall.
     run: f64,
@@ -54,7 +52,7 @@ impl Walk {
             wall: None,
             ceiling: None,
             has_run: run != 0.0,
-            bumps: ShortList::default(),
+            bumps: Bumps::default(),
             gait,
             run,
             rise,
@@ -105,8 +103,8 @@ impl Walk {
     }
 
     fn bump(&mut self, wall: Wall, lost: DVec2) {
-        if self.bumps.as_slice().len() < MAX_BUMPS {
-            self.bumps.push((wall.part.shape, lost));
+        if let Some(free) = self.bumps.iter_mut().find(|bump| bump.is_none()) {
+            *free = Some((wall.part.shape, lost));
         }
     }
 

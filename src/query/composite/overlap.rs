@@ -6,6 +6,7 @@ use super::{crossing, fill};
 use crate::exact::ImplicitPoint;
 use crate::query::convex::overlap;
 use crate::shape::{Parts, Proxy, Stretch};
+use crate::tree::Rect;
 use core::cmp::Ordering;
 
 pub fn proxies_intersect(a: Proxy<'_>, b: Proxy<'_>) -> bool {
@@ -26,7 +27,19 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
 
 /// Whether a shape penetrates the union of many.
 pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
-    b.any_shape(a.bounds().rect(), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
+    b.any_shape(entered_rect(a), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
+}
+
+/// A box that all which penetrates a shape overlaps. For a solid one that leaves out the floor that it stands on.
+fn entered_rect(shape: Proxy<'_>) -> Rect {
+    let rect @ Rect { min, max } = shape.bounds().rect();
+    let is_solid = matches!(shape, Proxy::Convex(convex) if convex.has_area());
+    let inner = Rect { min: min.map(f32::next_up), max: max.map(f32::next_down) };
+    if is_solid && inner.min.cmple(inner.max).all() && rect.extent().max_element() < f32::MAX {
+        inner
+    } else {
+        rect
+    }
 }
 
 pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {

@@ -9,11 +9,14 @@ use super::cone::{Cone, SAME_ANGLE, Touch, Wall};
 use super::near::Rings;
 use super::ring::{Gap, Ring};
 use super::slop::{CLEARANCE, MOST_NOISES, SLOP_ULPS, Slop};
-use crate::float::{heap_sort, is_greater, max, min, sqrt};
+use crate::float::{heap_sort, is_greater, max, min, pow2, sqrt};
 use crate::query::convex::NOISE;
 use crate::shape::PartId;
 use alloc::vec::Vec;
 use glam::DVec2;
+
+/// Far less than this is no motion in any `f32`, and its square would underflow.
+pub const LEAST_STEP: f64 = pow2(-200);
 
 /// How many slops before a touch a thin shape steps aside.
 const RUN_UP: f64 = 8.0;
@@ -51,8 +54,6 @@ pub struct Block {
 struct Meeting {
     t: f64,
     id: PartId,
-    /// The same, if no other ring has it.
-    alone: Option<PartId>,
     cone: Option<Cone>,
     /// The ring's own, for a cone that is too small to tell.
     wall: Wall,
@@ -103,12 +104,14 @@ impl Cast {
         loop {
             let mut first: Option<Meeting> = None;
             rings.along(self.at(self.t), self.direction, self.max_t - self.t, &mut |ring| {
-                let (t, normal) =
-                    self.entry(rings, ring, first.as_ref().map_or(self.max_t, |first| first.t))?;
-                first.as_ref().is_none_or(|first| (t, ring.id) < (first.t, first.id)).then(|| {
-                    first = Some(self.meeting(rings, ring, t, normal));
-                    t - self.t
-                })
+                let best = first.as_ref().map(|first| (first.t, first.id));
+                let (t, normal) = self.entry(ring, best.map_or(self.max_t, |best| best.0))?;
+                (best.is_none_or(|best| (t, ring.id) < best) && self.blocks(rings, ring, t)).then(
+                    || {
+                        first = Some(self.meeting(rings, ring, t, normal));
+                        t - self.t
+                    },
+                )
             });
             let first = first.as_ref()?;
             steps = if first.t > farthest { 1 } else { steps + 1 };
@@ -125,7 +128,8 @@ impl Cast {
     pub fn plain_blocks(&self, rings: &Rings<'_>) -> Vec<Block> {
         let (mut blocks, mut latest) = (Vec::new(), self.max_t);
         rings.along(self.at(self.t), self.direction, self.max_t - self.t, &mut |ring| {
-            let (t, normal) = self.entry(rings, ring, latest)?;
+            let (t, normal) =
+                self.entry(ring, latest).filter(|&(t, _)| self.blocks(rings, ring, t))?;
             let meeting = self.meeting(rings, ring, t, normal);
             if meeting.sidestep.is_none()
                 && !meeting.is_run
@@ -142,14 +146,17 @@ impl Cast {
         blocks
     }
 
-    /// When the cast meets a ring that is not clear, if that is by about `latest`, and with what normal.
-    fn entry(&self, rings: &Rings<'_>, ring: &Ring<'_>, latest: f64) -> Option<(f64, DVec2)> {
+    /// When the cast meets a ring, if that is by about `latest`, and with what normal.
+    fn entry(&self, ring: &Ring<'_>, latest: f64) -> Option<(f64, DVec2)> {
         let tie = 4.0 * ring.noise / self.speed;
         let (time, normal) = ring.entry(self.at(self.t), self.direction, latest - self.t + tie)?;
-        let t = min(self.t + time, self.max_t);
-        let is_clear = self.is_clear(rings, ring, &self.slop, self.t, 0.0)
-            || t > self.t && self.is_clear(rings, ring, &self.slop.at(self.at(t)), t, 0.0);
-        (!is_clear).then_some((t, normal))
+        Some((min(self.t + time, self.max_t), normal))
+    }
+
+    /// Whether a ring that it meets at `t` is in the way, as seen both from here and from there.
+    fn blocks(&self, rings: &Rings<'_>, ring: &Ring<'_>, t: f64) -> bool {
+        !(self.is_clear(rings, ring, &self.slop, self.t, 0.0)
+            || t > self.t && self.is_clear(rings, ring, &self.slop.at(self.at(t)), t, 0.0))
     }
 
     fn meeting(&self, rings: &Rings<'_>, ring: &Ring<'_>, t: f64, normal: DVec2) -> Meeting {
@@ -164,7 +171,6 @@ impl Cast {
         Meeting {
             t,
             id: ring.id,
-            alone: rings.shape.small().filter(|_| ring.id.child.is_none()).map(|_| ring.id),
             cone: Touch { rings, at, heading, slop }.cone(ring),
             wall: Wall::of(ring, at, normal),
             noise: ring.noise,
@@ -185,16 +191,10 @@ impl Cast {
     ) -> bool {
         let (at, left, noise) = (self.at(t), self.heading.perp(), ring.noise);
         let most = max(slop.most, MOST_NOISES * noise);
-        let keeps_apart = |axis: Gap| {
-            let gap = axis.length + aside * axis.normal.dot(left);
+        // For an axis along which it comes within a slop.
+        let grazes = |axis: Gap, gap: f64, least_gap: f64| {
             let closing = -axis.normal.dot(self.direction);
             let is_closing = closing > NOISE * self.speed;
-            let least_gap = if is_closing { gap - closing * (self.max_t - t) } else { gap };
-            if least_gap < -most {
-                return false;
-            } else if least_gap > noise / 2.0 && aside == 0.0 {
-                return true;
-            }
             let (slop, is_thin) = slop.allowed(ring, axis.normal);
             let opposite_gap = || ring.gap(at, -axis.normal).length;
             let is_open =
@@ -221,6 +221,14 @@ impl Cast {
                     && (!is_closing || slides || least_gap > noise / 2.0)
                     && (ring.own_edge.is_none() || opposite_gap() < -slop || is_open())
             }
+        };
+        let keeps_apart = |axis: Gap| {
+            let (gap, closing) =
+                (axis.length + aside * axis.normal.dot(left), -axis.normal.dot(self.direction));
+            let least_gap =
+                if closing > NOISE * self.speed { gap - closing * (self.max_t - t) } else { gap };
+            least_gap >= -most
+                && (least_gap > noise / 2.0 && aside == 0.0 || grazes(axis, gap, least_gap))
         };
         // The end of a line is no face, and nor is a round corner.
         let along = ring.corners[0].normal.perp();
@@ -265,7 +273,7 @@ impl Cast {
     fn is_free(&self, rings: &Rings<'_>, from: DVec2, to: DVec2) -> bool {
         let (cast, mut is_free) = (Self::new(self.slop, from, to - from, 1.0), true);
         rings.along(from, to - from, 1.0, &mut |ring| {
-            cast.entry(rings, ring, 1.0)?;
+            cast.entry(ring, 1.0).filter(|&(t, _)| cast.blocks(rings, ring, t))?;
             is_free = false;
             Some(-1.0)
         });
@@ -302,9 +310,9 @@ impl Cast {
             cone.gentlest(&hinders)
                 .or_else(|| cone.gentlest(&|normal| normal.dot(heading) < -SAME_ANGLE))
         };
-        let on_surface = meeting.cone.zip(neighbours).and_then(|(cone, rings)| {
+        let on_surface = meeting.cone.as_ref().zip(neighbours).and_then(|(cone, rings)| {
             let touch = Touch { rings, at, heading, slop };
-            let (whole, squarest) = touch.with_neighbours(cone, meeting.alone);
+            let (whole, squarest) = touch.with_neighbours(cone);
             // In a dead end neither side is in the way. The parts at one point of it still have a surface.
             whole.and_then(gentlest).or_else(|| {
                 touch

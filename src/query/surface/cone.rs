@@ -193,10 +193,11 @@ impl Touch<'_> {
             if self.slop.closes_cracks(ring, normal) && touched.is_tight(-normal) {
                 return touched.line(normal);
             } else if index > 0 {
-                cone = cone.within(touched.half_plane(normal));
+                cone.narrow(touched.half_plane(normal));
             }
         }
-        Some(cone.centered()).filter(|cone| cone.span() >= 0.0)
+        cone.center_on(0.0);
+        (cone.span() >= 0.0).then_some(cone)
     }
 
     /// The normals of the flat faces that are touched and their count or, with none, that of a round corner.
@@ -249,16 +250,20 @@ impl Touch<'_> {
     }
 
     /// A cone with those of all the rings that join it. `None` if that leaves no direction open. With it comes the
-    /// one cone that is most in the way. `own` names the ring of the cone, if no other has that name.
-    pub fn with_neighbours(self, cone: Cone, own: Option<PartId>) -> (Option<Cone>, Cone) {
-        let is_other = |ring: &Ring<'_>| Some(ring.id) != own;
+    /// one cone that is most in the way.
+    pub fn with_neighbours(self, cone: &Cone) -> (Option<Cone>, Cone) {
+        // A ring that is wholly behind a face adds nothing to it. That is so of its own, and of the next tile's.
+        let Wall { normal, height, .. } = cone.0[0].wall;
+        let matters = |ring: &Ring<'_>| {
+            !cone.is_face() || -ring.gap(DVec2::ZERO, normal).length > height + ring.noise
+        };
         // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
         let is_reached = |ring: &Ring<'_>| {
-            is_other(ring)
+            matters(ring)
                 && (ring.radius > 0.0 || ring.face_of(self.at).0.length <= MOST_NOISES * ring.noise)
         };
         match cone.with_those(self, &is_reached) {
-            (Some(whole), _) if whole.span() < 2.0 - SAME_ANGLE => cone.with_those(self, &is_other),
+            (Some(whole), _) if whole.span() < 2.0 - SAME_ANGLE => cone.with_those(self, &matters),
             whole => whole,
         }
     }
@@ -297,68 +302,69 @@ impl Cone {
         self.0[1].angle - self.0[0].angle
     }
 
-    #[inline(never)]
-    fn turned(mut self, quarters: f64) -> Self {
-        (self.0[0].angle, self.0[1].angle) =
-            (self.0[0].angle + quarters, self.0[1].angle + quarters);
-        self
+    fn middle(&self) -> f64 {
+        (self.0[0].angle + self.0[1].angle) / 2.0
     }
 
-    /// The part of this cone that is also in a half-plane.
+    /// Adds or takes a whole turn, so that the middle is within half a turn of an angle.
     #[inline(never)]
-    fn within(self, other: Self) -> Self {
-        let apart = (self.0[0].angle + self.0[1].angle - other.0[0].angle - other.0[1].angle) / 2.0;
-        let Self([low, high]) =
-            other.turned(if apart.abs() > 2.0 { 4_f64.copysign(apart) } else { 0.0 });
-        let low = if low.angle > self.0[0].angle + SAME_ANGLE { low } else { self.0[0] };
-        Self([low, if high.angle < self.0[1].angle - SAME_ANGLE { high } else { self.0[1] }])
+    fn center_on(&mut self, angle: f64) {
+        let apart = angle - self.middle();
+        let quarters = if apart.abs() > 2.0 { 4_f64.copysign(apart) } else { 0.0 };
+        self.0.iter_mut().for_each(|end| end.angle += quarters);
+    }
+
+    /// Keeps the part of this cone that is also in a half-plane.
+    #[inline(never)]
+    fn narrow(&mut self, mut other: Self) {
+        other.center_on(self.middle());
+        if other.0[0].angle > self.0[0].angle + SAME_ANGLE {
+            self.0[0] = other.0[0];
+        }
+        if other.0[1].angle < self.0[1].angle - SAME_ANGLE {
+            self.0[1] = other.0[1];
+        }
     }
 
     /// Takes in another cone, if the two join up.
     #[inline(never)]
-    fn absorb(&mut self, other: Self) -> bool {
+    fn absorb(&mut self, other @ Self([low, high]): &Self) -> bool {
         let mut joined = false;
         for quarters in [0.0, -4.0, 4.0] {
-            let Self([low, high]) = other.turned(quarters);
-            let reaches = |from: End, to: End| {
-                let overlap = to.angle - from.angle;
+            let reaches = |from: &End, to: &End, turn: f64| {
+                let overlap = to.angle - from.angle + turn;
                 overlap > SAME_ANGLE
                     || overlap >= -SAME_ANGLE && (from.closes_cracks || to.closes_cracks)
             };
-            if reaches(low, self.0[1]) && reaches(self.0[0], high) {
+            if reaches(low, &self.0[1], -quarters) && reaches(&self.0[0], high, quarters) {
                 joined = true;
-                self.widen(Self([low, high]));
+                self.widen(other, quarters);
             }
         }
         joined
     }
 
+    /// Takes whichever ends of another cone lie further out, once that is turned.
     #[inline(never)]
-    fn widen(&mut self, Self([low, high]): Self) {
-        if low.angle + low.spread < self.0[0].angle + self.0[0].spread - SAME_ANGLE {
-            self.0[0] = low;
+    fn widen(&mut self, Self([low, high]): &Self, quarters: f64) {
+        let (from, to) = (low.angle + quarters, high.angle + quarters);
+        if from + low.spread < self.0[0].angle + self.0[0].spread - SAME_ANGLE {
+            self.0[0] = End { angle: from, ..*low };
         }
-        if high.angle - high.spread > self.0[1].angle - self.0[1].spread + SAME_ANGLE {
-            self.0[1] = high;
+        if to - high.spread > self.0[1].angle - self.0[1].spread + SAME_ANGLE {
+            self.0[1] = End { angle: to, ..*high };
         }
-    }
-
-    /// The same directions, with their middle within half a turn of the heading.
-    #[inline(never)]
-    fn centered(self) -> Self {
-        let middle = (self.0[0].angle + self.0[1].angle) / 2.0;
-        self.turned(if middle.abs() > 2.0 { -4_f64.copysign(middle) } else { 0.0 })
     }
 
     /// Of the two walls, the one that turns a motion aside less, so long as it `hinders` it. Left and
     /// right are treated alike.
     pub fn gentlest(&self, hinders: &dyn Fn(DVec2) -> bool) -> Option<Wall> {
-        let key = |End { angle, wall: Wall { normal, .. }, .. }: End| {
+        let key = |&End { angle, wall: Wall { normal, .. }, .. }: &End| {
             [f64::from(u8::from(hinders(normal))), -angle.abs(), normal.y.abs(), normal.y]
         };
-        let [first, second] = self.0;
-        Some(if is_greater(key(second), key(first), SAME_ANGLE) { second } else { first }.wall)
-            .filter(|wall| hinders(wall.normal))
+        let [first, second] = &self.0;
+        let is_second = !self.is_face() && is_greater(key(second), key(first), SAME_ANGLE);
+        Some(if is_second { second } else { first }.wall).filter(|wall| hinders(wall.normal))
     }
 
     pub fn is_hollow(&self) -> bool {
@@ -382,30 +388,29 @@ impl Cone {
             if is_greater(cone.squareness(), squarest.squareness(), SAME_ANGLE) {
                 squarest = cone;
             }
-            if !self.absorb(cone) {
+            if !self.absorb(&cone) {
                 *waiting.get_mut(len)? = Some(cone);
                 len += 1;
             }
             None
         });
-        while let Some(joined) = waiting[..len].iter().flatten().position(|&cone| self.absorb(cone))
+        while let Some(joined) = waiting[..len].iter().flatten().position(|cone| self.absorb(cone))
         {
             len -= 1;
             waiting.swap(joined, len);
         }
         // Two parts that meet in a mere point are a crack too, so all that lies behind it is shut off.
-        for &other in waiting[..len].iter().flatten() {
-            let [low, high] = other.0;
+        for other @ Cone([low, high]) in waiting[..len].iter().flatten() {
             if self.closes_cracks() && other.closes_cracks() {
                 // One that lies right behind the mover goes on the side that leaves the mover outside.
                 let is_behind = low.angle < -2.0 - SAME_ANGLE || high.angle > 2.0 + SAME_ANGLE;
                 match (is_behind, low.faces_mover, high.faces_mover) {
-                    (false, ..) => self.widen(other),
+                    (false, ..) => self.widen(other, 0.0),
                     (true, true, false) => {
-                        self.widen(other.turned(if low.angle > 0.0 { -4.0 } else { 0.0 }))
+                        self.widen(other, if low.angle > 0.0 { -4.0 } else { 0.0 })
                     }
                     (true, false, true) => {
-                        self.widen(other.turned(if low.angle > 0.0 { 0.0 } else { 4.0 }))
+                        self.widen(other, if low.angle > 0.0 { 0.0 } else { 4.0 })
                     }
                     _ => {}
                 }

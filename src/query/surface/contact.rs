@@ -146,7 +146,7 @@ fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Opt
     });
     // In a shaft no direction is open but along it, and then the nearest of any pair will do.
     let (cone, own) = first?;
-    let whole = touch.with_neighbours(cone, None).0;
+    let whole = touch.with_neighbours(&cone).0;
     let normal = whole.map(|cone| facing(cone.walls().map(|wall| wall.normal), outwards));
     Some(normal.filter(|normal| normal.dot(outwards) > SAME_ANGLE).unwrap_or(own))
 }

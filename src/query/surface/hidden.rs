@@ -84,10 +84,10 @@ pub fn exposed(ring: &Ring<'_>, mut face: Face, slack: f64) -> Option<Face> {
         let onwards = match (vertex, face.curve) {
             // Beside the end of a grid's edge there is more of the grid, or another edge that has the same face.
             (_, Curve::Line { normal, .. }) if edge.run.is_some() => {
-                (normal.dot(edge.onwards[0] * sign) < 0.0).then_some(())?;
+                (normal.dot(edge.onwards(0) * sign) < 0.0).then_some(())?;
                 continue;
             }
-            (Some(vertex), _) => edge.onwards[usize::from(vertex != edge.ends[0])] * sign,
+            (Some(vertex), _) => edge.onwards(usize::from(vertex != edge.ends[0])) * sign,
             (None, _) => continue,
         };
         face = face.facing_away_from(onwards, slack + NOISE * taxicab(onwards))?;
@@ -113,8 +113,8 @@ pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
             i8::from(rise > noise) - i8::from(rise < -noise)
         };
         side(along) == 0
-            || side(edge.onwards[1]) != side(along)
-            || side(edge.onwards[0]) != -side(along)
+            || side(edge.onwards(1)) != side(along)
+            || side(edge.onwards(0)) != -side(along)
     };
     turns_back(own, other) || turns_back(other, own)
 }

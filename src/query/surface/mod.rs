@@ -26,7 +26,7 @@ mod slop;
 mod sweep;
 mod way_out;
 
-pub use cast::{Block, Cast};
+pub use cast::{Block, Cast, LEAST_STEP};
 pub use cone::Wall;
 pub use contact::{proxy_contact, shallow_way_out};
 pub use exit::{Exit, NARROWEST_WEDGE};

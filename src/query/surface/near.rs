@@ -4,11 +4,12 @@
 //! its rings from the level as they are made, so nothing is allocated and there is no limit.
 
 use super::ring::{Corner, Edge, Pairing, Ring, build};
-use crate::float::{max, round_up};
+use crate::float::{insertion_sort, max, round_up};
 use crate::query::composite::search_parts;
 use crate::shape::{Convex, Part, Parts, Proxy};
 use crate::tree::{Metric, STOP};
 use alloc::vec::Vec;
+use core::ops::Range;
 use glam::DVec2;
 
 const MAX_RINGS: usize = 24;
@@ -27,8 +28,8 @@ pub struct Gathered {
     /// Every ring that meets this box is listed, unless they are too many.
     region: [DVec2; 2],
     is_whole: bool,
-    /// Each with the end of its corners.
-    rings: [Option<(Pairing, usize)>; MAX_RINGS],
+    /// Each with the place of its corners.
+    rings: [Option<(Pairing, Range<usize>)>; MAX_RINGS],
     len: usize,
     corners: [Corner; MAX_CORNERS],
 }
@@ -69,31 +70,52 @@ impl Gathered {
             if self.len == MAX_RINGS || most > MAX_CORNERS || is_edge {
                 return Some(STOP);
             }
-            let (pairing, its_end) = self.rings[self.len].insert(Default::default());
-            end += build(own.convex, &other, &mut self.corners[end..], pairing);
-            (*its_end, self.len) = (end, self.len + 1);
+            let (pairing, corners) = self.rings[self.len].get_or_insert_default();
+            *corners = end..end + build(own.convex, &other, &mut self.corners[end..], pairing);
+            (end, self.len) = (corners.end, self.len + 1);
             None
         });
         (self.region, self.is_whole) = (region, limit != STOP);
         self.is_whole
     }
 
-    /// Visits all that are listed.
-    pub fn for_each(&self, visit: Visit<'_>) {
-        self.visit(0.0, |_, _| true, visit);
+    fn ring(&self, index: usize) -> Option<Ring<'_>> {
+        let (pairing, corners) = self.rings[index].as_ref()?;
+        Some(Ring { corners: &self.corners[corners.clone()], pairing, own_edge: None })
     }
 
-    /// Visits the rings that `is_in_reach` of the latest limit.
-    #[inline]
-    fn visit(&self, mut limit: f64, is_in_reach: impl Fn(&Pairing, f64) -> bool, visit: Visit<'_>) {
-        let mut start = 0;
-        for (pairing, end) in self.rings[..self.len].iter().flatten() {
-            if limit >= 0.0 && is_in_reach(pairing, limit) {
-                limit =
-                    visit(&Ring { corners: &self.corners[start..*end], pairing, own_edge: None })
-                        .unwrap_or(limit);
+    /// All that are listed.
+    pub fn rings(&self) -> impl Iterator<Item = Ring<'_>> {
+        (0..self.len).filter_map(|index| self.ring(index))
+    }
+
+    fn near(&self, at: DVec2, mut reach: f64, visit: Visit<'_>) {
+        for (pairing, corners) in self.rings[..self.len].iter().flatten() {
+            if reach >= 0.0 && is_near(pairing, at, at, reach) {
+                let corners = &self.corners[corners.clone()];
+                reach = visit(&Ring { corners, pairing, own_edge: None }).unwrap_or(reach);
             }
-            start = *end;
+        }
+    }
+
+    /// The hindmost box first, since that one is likely to rule out the rest.
+    fn along(&self, from: DVec2, direction: DVec2, mut max_t: f64, visit: Visit<'_>) {
+        let is_met = |ring: &Pairing, max_t: f64| {
+            let to = from + direction * max_t;
+            max_t >= 0.0 && is_near(ring, from.min(to), from.max(to), 0.0)
+        };
+        let (mut order, mut len) = ([(0.0, 0); MAX_RINGS], 0);
+        for (index, ring) in self.rings[..self.len].iter().enumerate() {
+            let Some((ring, _)) = ring.as_ref().filter(|ring| is_met(&ring.0, max_t)) else {
+                continue;
+            };
+            let [low, high] = [(ring.min - from) * direction, (ring.max - from) * direction];
+            (order[len], len) = ((low.min(high).element_sum() as f32, index as u8), len + 1);
+        }
+        insertion_sort(&mut order[..len], |a, b| a.0 < b.0);
+        for &(_, index) in &order[..len] {
+            let ring = self.ring(index.into()).filter(|ring| is_met(ring, max_t));
+            max_t = ring.and_then(|ring| visit(&ring)).unwrap_or(max_t);
         }
     }
 }
@@ -126,9 +148,7 @@ impl<'a> Rings<'a> {
         visit: Visit<'_>,
     ) {
         match self.gathered.filter(|gathered| gathered.covers([at - reach, at + reach])) {
-            Some(gathered) => {
-                gathered.visit(reach, |ring, reach| is_near(ring, at, at, reach), visit)
-            }
+            Some(gathered) => gathered.near(at, reach, visit),
             None => self.search(
                 Metric::distance(self.shape.radius()).shifted(at),
                 reach,
@@ -145,14 +165,7 @@ impl<'a> Rings<'a> {
             .gathered
             .filter(|gathered| gathered.covers([from; 2]) && gathered.covers([to; 2]))
         {
-            Some(gathered) => gathered.visit(
-                max_t,
-                |ring, t| {
-                    let to = from + direction * t;
-                    is_near(ring, from.min(to), from.max(to), 0.0)
-                },
-                visit,
-            ),
+            Some(gathered) => gathered.along(from, direction, max_t, visit),
             None => self.search(
                 Metric::cast(direction, self.shape.radius()).shifted(from),
                 max_t,

@@ -9,6 +9,9 @@ use crate::query::convex::Pair;
 use crate::shape::{Convex, Parts, Point, Proxy, ShapeRef};
 use glam::DVec2;
 
+/// A push that is within this many float steps of its exit ends the search. Law 7 allows eight.
+const MAX_NUDGE: f64 = 6.0;
+
 /// `b` gives its parts as a surface. `only` is `b` itself, if that is convex.
 pub fn push_out(
     shape: &ShapeRef<'_>,
@@ -22,13 +25,18 @@ pub fn push_out(
         return Some(Point::ZERO);
     };
     let (source, mut push) = (shape.before_translation(a), None);
+    let length = |push: Point| push.as_dvec2().length();
     let mut frees = |exit: &Exit| {
         let rounded = exit.rounded(a.bounds(), DVec2::ZERO, &mut |offset| {
-            offset.as_dvec2().length() as f32 <= max
+            length(offset) as f32 <= max
                 && source.if_translated(offset, &mut |moved| !penetrates(moved))
         });
-        push = rounded.or(push);
-        rounded.is_some()
+        // In a wedge the nearest room for rounding may be so far out that another exit is nearer.
+        let most = exit.length() + MAX_NUDGE * ulp(a.bounds().extent(exit.offset).max_element());
+        let is_better =
+            |&new: &Point| length(new) <= most || push.is_none_or(|old| length(new) < length(old));
+        push = rounded.filter(is_better).or(push);
+        rounded.is_some() && push.is_some_and(|push| length(push) <= most)
     };
     // Large convex shapes have a quicker way than edge by edge.
     if let (Proxy::Convex(own), Some(other)) = (a, only)

@@ -24,8 +24,8 @@ pub struct Corner {
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub ends: [Point; 2],
-    /// The way in which the larger thing goes on from each end. Zero where it stops.
-    pub onwards: [DVec2; 2],
+    /// Where the larger thing goes on to from each end, which is that end if it stops.
+    beyond: [Point; 2],
     /// Of a straight run of an outline's edges, the one that names it.
     pub named: [Point; 2],
     /// Whether there may be a fill beside it.
@@ -34,26 +34,28 @@ pub struct Edge {
 }
 
 impl Edge {
+    #[inline]
     pub fn of(part: &Part<'_>) -> Option<Self> {
         let ends: [Point; 2] = part.convex.vertices.try_into().ok()?;
-        if let Some(run) = part.run {
-            let onwards = [run.inward.as_dvec2(); 2];
-            return Some(Self { ends, onwards, named: ends, is_filled: true, run: Some(run) });
+        if part.run.is_some() {
+            return Some(Self { ends, beyond: ends, named: ends, is_filled: true, run: part.run });
         }
         let (outline, edge) = (part.outline?, part.id.edge);
-        let (whole, neighbours) = (outline.run(edge), outline.neighbours(edge));
-        // The part's ends are sorted, so they may be the other way round.
-        let is_turned = lexical(whole[0], whole[1]).is_gt();
-        let onwards = |end: usize| {
-            let (vertex, end) = (ends[end], end ^ usize::from(is_turned));
-            let next = match neighbours[end] {
-                Some(next) if whole[end] == vertex => outline.run(next)[end],
-                _ => whole[end],
-            };
-            offset(vertex, next)
+        let [before, start, end, after] = outline.run_and_beyond(edge);
+        // The part's ends are sorted, and may lie within the run.
+        let sides = if lexical(start, end).is_gt() {
+            [[end, after], [start, before]]
+        } else {
+            [[start, before], [end, after]]
         };
+        let beyond = |side: usize| sides[side][usize::from(sides[side][0] == ends[side])];
         let (named, is_filled) = (outline.edge(edge), outline.is_filled());
-        Some(Self { ends, onwards: [onwards(0), onwards(1)], named, is_filled, run: None })
+        Some(Self { ends, beyond: [beyond(0), beyond(1)], named, is_filled, run: None })
+    }
+
+    /// The way in which the larger thing goes on from an end. Zero where it stops.
+    pub fn onwards(&self, end: usize) -> DVec2 {
+        self.run.map_or(offset(self.ends[end], self.beyond[end]), |run| run.inward.as_dvec2())
     }
 }
 
@@ -96,9 +98,10 @@ pub struct Gap {
     pub length: f64,
 }
 
-/// The edges of a core or of its reflection that have a length, in the order of their angles from just past -90°.
+/// The edges of a core, or of its reflection, in the order of their angles from just past -90°.
 struct Turning<'a> {
     vertices: &'a [Point],
+    /// The index of the edge's end, and how many vertices there are after that.
     at: usize,
     left: usize,
     /// Where the edge starts.
@@ -126,6 +129,7 @@ impl<'a> Turning<'a> {
         turning
     }
 
+    /// Goes on to the next edge that has a length.
     #[inline(always)]
     fn advance<const SIGN: i8>(&mut self) {
         (self.vertex, self.half) = (self.vertices[self.at], DONE);
@@ -133,10 +137,10 @@ impl<'a> Turning<'a> {
             self.at = if self.at + 1 < self.vertices.len() { self.at + 1 } else { 0 };
             self.left -= 1;
             let [from, to] = [self.vertex, self.vertices[self.at]];
-            let [from, to] = if SIGN > 0 { [from, to] } else { [to, from] };
-            if from.x != to.x || from.y != to.y {
-                self.half = u8::from(if from.x != to.x { to.x < from.x } else { to.y < from.y });
-                return self.edge = offset(from, to);
+            self.edge = if SIGN > 0 { offset(from, to) } else { offset(to, from) };
+            let forwards = if self.edge.x != 0.0 { self.edge.x } else { self.edge.y };
+            if forwards != 0.0 {
+                return self.half = u8::from(forwards < 0.0);
             }
         }
     }
@@ -153,18 +157,21 @@ pub fn build(
     crate::work::count(1);
     let mut mine = Turning::new::<-1>(own.vertices);
     let mut theirs = Turning::new::<1>(other.convex.vertices);
-    let mut len = 0;
-    loop {
+    let radius = f64::from(own.radius) + f64::from(other.convex.radius);
+    let (mut len, mut size, mut low, mut high) = (0, radius, DVec2::INFINITY, DVec2::NEG_INFINITY);
+    while len == 0 || mine.half.min(theirs.half) != DONE {
         // Positive if the mover's edge comes first.
         let lead = match theirs.half.wrapping_sub(mine.half) as i8 {
-            0 if mine.half == DONE => break,
             0 => mine.edge.perp_dot(theirs.edge),
             halves => halves.into(),
         };
-        let edge = if lead > 0.0 { mine.edge } else { theirs.edge };
-        let (own, other) = (mine.vertex, theirs.vertex);
-        corners[len] = Corner { at: offset(own, other), normal: unit(-edge.perp()), own, other };
-        len += 1;
+        let (own, other, edge) =
+            (mine.vertex, theirs.vertex, if lead > 0.0 { mine.edge } else { theirs.edge });
+        let at = offset(own, other);
+        corners[len] = Corner { at, normal: unit(-edge.perp()), own, other };
+        (len, size) = (len + 1, size + taxicab(at));
+        low = DVec2::new(min(low.x, at.x), min(low.y, at.y));
+        high = DVec2::new(max(high.x, at.x), max(high.y, at.y));
         if lead >= 0.0 {
             mine.advance::<-1>();
         }
@@ -172,22 +179,14 @@ pub fn build(
             theirs.advance::<1>();
         }
     }
-    if len == 0 {
-        let (own, other) = (mine.vertex, theirs.vertex);
-        (corners[0], len) = (Corner { at: offset(own, other), normal: DVec2::ZERO, own, other }, 1);
+    if len == 1 {
+        corners[0].normal = DVec2::ZERO;
     }
-    let radius = f64::from(own.radius) + f64::from(other.convex.radius);
-    let (own, core) = (Rect::around(own.vertices), Rect::around(other.convex.vertices));
-    *pairing = Pairing {
-        radius,
-        other_radius: other.convex.radius,
-        noise: NOISE * corners[..len].iter().fold(radius, |size, corner| size + taxicab(corner.at)),
-        min: offset(own.max, core.min) - radius,
-        max: offset(own.min, core.max) + radius,
-        extent: core.extent(),
-        id: other.id,
-        edge: Edge::of(other),
-    };
+    (pairing.radius, pairing.other_radius, pairing.noise) =
+        (radius, other.convex.radius, NOISE * size);
+    (pairing.min, pairing.max) = (low - radius, high + radius);
+    pairing.extent = Rect::around(other.convex.vertices).extent();
+    (pairing.id, pairing.edge) = (other.id, Edge::of(other));
     len
 }
 
@@ -320,11 +319,15 @@ impl Ring<'_> {
     ///
     /// The gap is a convex function of time, so Newton's method from the last face to be crossed never overshoots.
     pub fn entry(&self, from: DVec2, direction: DVec2, max_t: f64) -> Option<(f64, DVec2)> {
-        let (noise, mut t, mut last_face) = (self.noise, f64::NEG_INFINITY, None);
+        let (noise, mut t, mut last_face, mut max_t) = (self.noise, f64::NEG_INFINITY, None, max_t);
+        let least_speed = NOISE * taxicab(direction);
         for face in self.faces().iter().map(|face| self.face_gap(face, from)) {
             let closing = -face.normal.dot(direction);
-            if closing > NOISE * taxicab(direction) && (face.length - noise) / closing > t {
+            if closing > least_speed && (face.length - noise) / closing > t {
                 (t, last_face) = ((face.length - noise) / closing, Some(face));
+            } else if closing <= 0.0 {
+                // Once it is beyond a face that it does not approach, it stays so.
+                max_t = min((face.length - 4.0 * noise) / -closing.abs(), max_t);
             }
         }
         let (mut t, mut normal) = (max(t, 0.0), None);

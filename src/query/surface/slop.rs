@@ -29,7 +29,7 @@ const LEAST_WIDTH: f64 = 4.0;
 /// The slop for a shape at one place on a straight cast.
 #[derive(Clone, Copy, Default)]
 pub struct Slop {
-    bounds: Bounds,
+    pub bounds: Bounds,
     /// At most the shape's least width.
     thickness: f64,
     /// Whether its parts are the edges of a fill, which have no width themselves.

@@ -91,7 +91,7 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     if let Some((cone, tolerance)) = corner
         && let (Some(cone), _) =
             (Touch { rings, at: direction * impact.t, heading, slop: &tolerance })
-                .with_neighbours(cone, None)
+                .with_neighbours(&cone)
     {
         // In a hollow, as between two faces that are hit at once, it is the more head-on.
         let hinders = |normal: DVec2| normal.dot(heading) < -SAME_ANGLE;

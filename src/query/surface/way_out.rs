@@ -175,7 +175,7 @@ impl<'a> WayOut<'a> {
             return None;
         } else if least <= slack {
             let (rings, depth) =
-                (&self.rings(gathered, self.radius), core::mem::take(&mut self.at_least));
+                (&self.rings(gathered, least.abs()), core::mem::take(&mut self.at_least));
             rings.near(origin, max(least, 0.0), &mut |ring| {
                 (ring.nearest(origin).length <= least).then(|| {
                     self.walk_faces(rings, ring, least.abs() + 2.0 * noise, accept);
@@ -391,6 +391,11 @@ impl<'a> WayOut<'a> {
     ) {
         let (face, mut is_squeezed) = (ahead.face, exit.normals[0].dot(exit.normals[1]) < -0.99);
         let (middle, reach) = face.around(exit.offset, ahead.sign, radius);
+        // Places that are this close round alike, however small the parts are that cross there.
+        ahead.noise = max(ahead.noise, ahead.slack * pow2(-20));
+        if reach <= ahead.noise {
+            return;
+        }
         rings.near(self.origin + middle, reach + ahead.slack, &mut |ring| {
             is_squeezed |= ring.gap(self.origin + exit.offset, -exit.normals[0]).length.abs()
                 <= 2.0 * ahead.slack;

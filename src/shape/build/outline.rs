@@ -211,10 +211,12 @@ impl Outline {
     /// The ends of the run that an edge is in.
     #[inline]
     pub fn run(&self, edge: u32) -> [Point; 2] {
-        self.links[edge as usize].run.map(|end| self.vertex(end))
+        let [start, end] = self.links[edge as usize].run;
+        [self.vertex(start), self.vertex(end)]
     }
 
     /// An edge in the run before that of `edge`, and one in the run after. `None` at an open end.
+    #[inline]
     pub fn neighbours(&self, edge: u32) -> [Option<u32>; 2] {
         let [start, end] = self.links[edge as usize].run;
         [

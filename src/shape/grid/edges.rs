@@ -3,8 +3,9 @@
 //! They are found while they are gathered, since a cell that does not count uncovers its neighbours. Each row is
 //! read into a word, a bit for a cell, so that comparing two words finds a whole row's edges.
 
-use super::{Grid, Tile};
+use super::Grid;
 use crate::shape::{Point, Run, Segment, ShapeRef, Union};
+use crate::tree::ones;
 use core::ops::Range;
 
 /// The most columns in one scan. A word has room for these and one on each side.
@@ -18,7 +19,7 @@ pub enum Found {
     Tile([u32; 2]),
 }
 
-/// A bit for each cell of a row, starting one before the first column of the scan.
+/// A bit for each of some cells in a row.
 #[derive(Clone, Copy, Default)]
 struct Row {
     full: u64,
@@ -36,51 +37,58 @@ impl Grid {
         debug_assert!(columns.len() as u32 <= MAX_COLUMNS);
         let inner = ((1 << columns.len()) - 1) << 1;
         let column = |bit: u32| columns.start + bit - 1;
-        let read = |row: u32| self.read_row(view, &columns, row);
+        let read = |row: u32| self.read_row(&view, &columns, row);
         let (mut below, mut here) = (read(rows.start.wrapping_sub(1)), read(rows.start));
         // The cells whose left and right sides were open in the row before, and the row where each such run began.
         let (mut upright, mut since) = ([0_u64; 2], [[0; MAX_COLUMNS as usize + 1]; 2]);
-        for row in rows.start..=rows.end {
+        for row in rows.start..rows.end + 1 {
             let (full, partial, above) = match row < rows.end {
                 true => (here.full & inner, here.partial & inner, read(row + 1)),
                 false => (0, 0, Row::default()),
             };
-            bits(partial).for_each(|bit| each(Found::Tile([column(bit), row])));
+            // Most rows are all air or all rock.
+            let is_open = full & !(below.full & above.full & here.full << 1 & here.full >> 1);
+            if is_open | partial | upright[0] | upright[1] == 0 {
+                (below, here) = (here, above);
+                continue;
+            }
+            ones(partial).for_each(|bit| each(Found::Tile([column(bit), row])));
             for (side, neighbours) in [below.full, above.full].into_iter().enumerate() {
                 let open = full & !neighbours;
-                for (first, last) in bits(open & !(open << 1)).zip(bits(open & !(open >> 1))) {
+                for (first, last) in ones(open & !(open << 1)).zip(ones(open & !(open >> 1))) {
                     each(self.edge([column(first), row], 0, last + 1 - first, side));
                 }
             }
             for (side, neighbours) in [here.full << 1, here.full >> 1].into_iter().enumerate() {
                 let open = full & !neighbours;
-                for bit in bits(upright[side] & !open) {
+                for bit in ones(upright[side] & !open) {
                     let first = since[side][bit as usize];
                     each(self.edge([column(bit), first], 1, row - first, side));
                 }
-                bits(open & !upright[side]).for_each(|bit| since[side][bit as usize] = row);
+                ones(open & !upright[side]).for_each(|bit| since[side][bit as usize] = row);
                 upright[side] = open;
             }
             (below, here) = (here, above);
         }
     }
 
-    fn read_row(&self, view: Union<'_>, columns: &Range<u32>, row: u32) -> Row {
+    /// The cells that `view` keeps, starting one before the first column.
+    fn read_row(&self, view: &Union<'_>, columns: &Range<u32>, row: u32) -> Row {
         if row >= self.lines[1].cells() {
             return Row::default();
         }
         let (first, end) =
             (columns.start.saturating_sub(1), self.lines[0].cells().min(columns.end + 1));
-        let numbers = self.number([first, row]) as usize..self.number([end, row]) as usize;
         crate::work::count(1);
-        let differ =
-            |bytes: &[u8], from: u8| differing(&bytes[numbers.start..], numbers.len(), from);
-        let added = if self.high.is_empty() { 0 } else { differ(&self.high, 0) };
-        let solid = differ(&self.low, 0) | added;
-        let mut full = solid & !(differ(&self.low, Tile::FULL.0 as u8) | added);
-        let partial = solid & !full;
+        let (start, len) = (self.number([first, row]) as usize, (end - first) as usize);
+        let [mut solid, mut other] = nonzero_and_not_one(&self.low[start..], len);
+        if !self.high.is_empty() {
+            let [added, _] = nonzero_and_not_one(&self.high[start..], len);
+            (solid, other) = (solid | added, other | added);
+        }
+        let (mut full, partial) = (solid & !other, solid & other);
         if let Some(keep) = view.keep {
-            for bit in bits(full) {
+            for bit in ones(full) {
                 let cell = [first + bit, row];
                 full &=
                     !(u64::from(!keep(self.number(cell), &ShapeRef::from(self.cell(cell)))) << bit);
@@ -104,28 +112,23 @@ impl Grid {
     }
 }
 
-/// The places of the bits that are set, from the lowest.
-fn bits(mut word: u64) -> impl Iterator<Item = u32> {
-    core::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(bit)
-    })
-}
-
-/// A bit for each of the first `len` bytes that is not `from`, found eight at a time.
+/// A bit for each of the first `len` bytes that is not 0, and one for each that is not 1, found eight at a time.
 #[inline(always)]
-fn differing(bytes: &[u8], len: usize, from: u8) -> u64 {
+fn nonzero_and_not_one(bytes: &[u8], len: usize) -> [u64; 2] {
     const LOW: u64 = u64::from_le_bytes([0x7f; 8]);
-    let mut found = 0;
-    for start in (0..len).step_by(8) {
+    // The top bit of each byte that is not zero, and then those eight side by side.
+    let nonzero = |word: u64| {
+        ((((word & LOW) + LOW) | word) & !LOW).wrapping_mul(0x0002_0408_1020_4081) >> 56
+    };
+    let (mut found, mut start) = ([0; 2], 0);
+    while start < len {
         let word = bytes[start..].first_chunk().map_or_else(
             || bytes[start..].iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
             |&eight| u64::from_le_bytes(eight),
-        ) ^ u64::from_le_bytes([from; 8]);
-        // The top bit of each byte that is not zero, and then those eight side by side.
-        let tops = (((word & LOW) + LOW) | word) & !LOW;
-        found |= tops.wrapping_mul(0x0002_0408_1020_4081) >> 56 << start;
+        );
+        found[0] |= nonzero(word) << start;
+        found[1] |= nonzero(word ^ u64::from_le_bytes([1; 8])) << start;
+        start += 8;
     }
-    found & ((1 << len) - 1)
+    [found[0] & ((1 << len) - 1), found[1]]
 }

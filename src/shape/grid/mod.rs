@@ -13,6 +13,7 @@ use crate::tree::Rect;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::Range;
 use lines::Lines;
 
 /// A map of tiles as one shape: full cells, slopes and any other convex tile.
@@ -290,8 +291,17 @@ fn zeros<T: Clone + Default>(len: usize) -> Result<Vec<T>, ShapeError> {
 
 /// Every column and row in two ranges, row by row.
 #[inline]
-pub fn cells([columns, rows]: [core::ops::Range<u32>; 2]) -> impl Iterator<Item = [u32; 2]> {
+pub fn cells([columns, rows]: [Range<u32>; 2]) -> impl Iterator<Item = [u32; 2]> {
     rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
+}
+
+/// Some columns and rows, cut in two across their longer side.
+pub fn halves(ranges: [Range<u32>; 2]) -> [[Range<u32>; 2]; 2] {
+    let axis = usize::from(ranges[1].len() > ranges[0].len());
+    let (middle, mut halves) =
+        (ranges[axis].start.midpoint(ranges[axis].end), [ranges.clone(), ranges]);
+    (halves[0][axis].end, halves[1][axis].start) = (middle, middle);
+    halves
 }
 
 impl Grid {

@@ -1,7 +1,7 @@
 //! Traces the region of a grid as polygons.
 
 use super::super::{Aabb, Point, Polygon, edges, hull};
-use super::{Grid, Tile, TileGrid, cells};
+use super::{Grid, Tile, TileGrid, cells, halves};
 use crate::exact::orientation;
 use crate::float::lexical;
 use alloc::vec::Vec;
@@ -41,11 +41,7 @@ impl Grid {
             return polygons.extend(traced);
         }
         // One tile alone never has too many vertices.
-        let axis = usize::from(ranges[1].len() > ranges[0].len());
-        let (middle, mut halves) =
-            ((ranges[axis].start + ranges[axis].end) / 2, [ranges.clone(), ranges]);
-        (halves[0][axis].end, halves[1][axis].start) = (middle, middle);
-        halves.into_iter().for_each(|half| self.trace(half, polygons));
+        halves(ranges).into_iter().for_each(|half| self.trace(half, polygons));
     }
 
     fn hull(&self, cell: [u32; 2], ring: &mut Vec<Point>) {

@@ -3,7 +3,7 @@
 use super::super::view::{Children, Test, Union, Visit};
 use super::super::{Aabb, Point, Segment, ShapeRef};
 use super::edges::{Found, MAX_COLUMNS};
-use super::{BLOCK, Block, Grid, Tile, cells};
+use super::{BLOCK, Block, Grid, Tile, cells, halves};
 use crate::float::{max, min, sqrt};
 use crate::tree::{Metric, Rect, Region};
 use core::ops::Range;
@@ -185,10 +185,7 @@ impl Search<'_> {
             }
             return;
         }
-        let axis = usize::from(rows > columns);
-        let middle = (ranges[axis].start + ranges[axis].end) / 2;
-        let mut halves = [ranges.clone(), ranges];
-        (halves[0][axis].end, halves[1][axis].start) = (middle, middle);
+        let mut halves = halves(ranges);
         if self.distance(&halves[1]) < self.distance(&halves[0]) {
             halves.reverse();
         }
@@ -207,7 +204,13 @@ impl Children for Grid {
 
     fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
         let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
-        rows.any(|row| columns.clone().any(|column| self.any_in([column, row], offset, test)))
+        rows.any(|row| {
+            let first = self.number([columns.start, row]) as usize;
+            let mut cells = (columns.start..).zip(&self.low[first..][..columns.len()]);
+            cells.any(|(column, &low)| {
+                (low != 0 || !self.high.is_empty()) && self.any_in([column, row], offset, test)
+            })
+        })
     }
 
     fn any_numbered(&self, number: u32, test: Test<'_>) -> bool {

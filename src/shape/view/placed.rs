@@ -35,16 +35,18 @@ impl<'a> Placed<'a> {
     }
 
     /// As [`Outline::run`]. Rounding may bend a run, so after a move each edge is its own.
-    #[inline(never)]
+    #[inline]
     pub fn run(self, edge: u32) -> [Point; 2] {
         if self.is_moved() { self.edge(edge) } else { self.outline.run(edge) }
     }
 
     /// As [`Outline::neighbours`].
+    #[inline]
     pub fn neighbours(self, edge: u32) -> [Option<u32>; 2] {
-        if !self.is_moved() {
-            return self.outline.neighbours(edge);
-        }
+        if self.is_moved() { self.next_with_a_length(edge) } else { self.outline.neighbours(edge) }
+    }
+
+    fn next_with_a_length(self, edge: u32) -> [Option<u32>; 2] {
         [Outline::previous, Outline::next].map(|step| {
             let mut at = edge;
             loop {
@@ -57,6 +59,14 @@ impl<'a> Placed<'a> {
                 at = next;
             }
         })
+    }
+
+    /// The ends of an edge's run, between the far ends of the runs next to it. An open end is repeated.
+    #[inline]
+    pub fn run_and_beyond(self, edge: u32) -> [Point; 4] {
+        let (run, neighbours) = (self.run(edge), self.neighbours(edge));
+        let beyond = |end: usize| neighbours[end].map_or(run[end], |next| self.run(next)[end]);
+        [beyond(0), run[0], run[1], beyond(1)]
     }
 
     /// Rounding keeps order, so this is exact.

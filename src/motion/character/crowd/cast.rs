@@ -30,8 +30,9 @@ pub struct Member<'a> {
     pub footing: Footing,
     /// Whether one has stood on it during the call.
     pub has_riders: bool,
-    /// The one that has pushed it in this call, or itself while it pushes.
+    /// The one that last pushed it in this call, or itself while it pushes, and how many have.
     pub pusher: Option<usize>,
+    pub pushes: u8,
     pub is_crushed: bool,
     pub shift: Option<Shift>,
 }
@@ -114,6 +115,7 @@ impl<'a, 'c> Crowd<'a, 'c> {
                 footing,
                 has_riders: false,
                 pusher: None,
+                pushes: 0,
                 is_crushed: false,
                 shift: None,
             });

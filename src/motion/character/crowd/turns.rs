@@ -12,6 +12,10 @@ use glam::DVec2;
 /// The most bodies that one run pushes.
 const MAX_PUSHED: usize = 8;
 
+/// The most pushes that one body takes in a call, which keeps the work in a jam in step with its size. With fewer, the
+/// pressure of a crowd does not add up, and round bodies arch across a door.
+const MAX_PUSHES: u8 = 3;
+
 /// A member's own motion, or a push.
 #[derive(Clone, Copy)]
 struct Motion {
@@ -136,8 +140,7 @@ impl Crowd<'_, '_> {
             self.find(slot).is_some_and(|other| self.members[other].pusher == Some(index))
         };
         // What gives way takes nothing from the run, and is met all the same.
-        if !outcome.bumps.as_slice().is_empty() && outcome.bumps.as_slice().iter().all(has_yielded)
-        {
+        if outcome.bumps[0].is_some() && outcome.bumps.iter().flatten().all(has_yielded) {
             let up = self.members[index].character.up.as_dvec2().normalize_or_zero();
             let lost = motion.velocity - outcome.velocity.as_dvec2();
             outcome.velocity = narrow(motion.velocity - up * lost.dot(up));
@@ -153,21 +156,21 @@ impl Crowd<'_, '_> {
 
     /// Pushes those that a walk bumped into. Returns whether anyone has moved.
     fn push_all(&mut self, index: usize, outcome: &Outcome, budget: &mut usize) -> bool {
-        let mut pushes = [None; 4];
-        for (push, &(slot, lost)) in pushes.iter_mut().zip(outcome.bumps.as_slice()) {
-            *push = self
-                .find(slot)
-                .filter(|other| self.pushable.borrow().contains(other))
-                .map(|other| (other, lost));
-        }
+        let pushes = outcome.bumps.map(|bump| {
+            let (slot, lost) = bump?;
+            Some((self.find(slot).filter(|other| self.pushable.borrow().contains(other))?, lost))
+        });
         let moves = self.moves;
         for (other, lost) in pushes.into_iter().flatten() {
             let member = &mut self.members[other];
-            // One push a frame keeps the work in a jam in step with its size.
-            if member.is_crushed || member.pusher.is_some() || *budget == 0 {
+            if member.is_crushed
+                || member.pusher == Some(other)
+                || member.pushes == MAX_PUSHES
+                || *budget == 0
+            {
                 continue;
             }
-            (member.pusher, *budget) = (Some(index), *budget - 1);
+            (member.pusher, member.pushes, *budget) = (Some(index), member.pushes + 1, *budget - 1);
             self.walk(other, Motion { velocity: lost, dt: 1.0, is_own: false }, budget);
         }
         self.moves != moves
