@@ -57,6 +57,14 @@ fn queries<A: Sample, B: Sample>(c: &mut Criterion) {
             row(c, [stringify!($query), name], PAIRS, || &*pairs, |pairs| each(pairs, |(a, b)| $query(a, b)));
         )*};
     }
+    let (screen, tests) =
+        (|| inputs::Screen::<A, B>::new(inputs::SCREENS[0].1), inputs::ON_SCREEN.pow(2));
+    row(c, ["contact in a game's loop", name], tests, screen, |screen| {
+        _ = screen.play(|a, b| black_box(contact(a, b)).is_some())
+    });
+    row(c, ["sweep in a game's loop", name], tests, screen, |screen| {
+        _ = screen.play(|a, b| black_box(sweep(a, [0.4, 0.3], b)).is_some())
+    });
     rows!(intersects, penetrates, contains, distance, closest_points, contact);
     row(
         c,

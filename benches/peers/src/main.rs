@@ -19,6 +19,7 @@ mod one_pair;
 mod outlines;
 mod parry;
 mod resting;
+mod rotated;
 mod space;
 mod table;
 mod turning;
@@ -38,9 +39,10 @@ is a win, and a loss is in **bold**.
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 11] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
+    ("rotated", rotated::run),
     ("outlines", outlines::run),
     ("turning", turning::run),
     ("unions", unions::run),
