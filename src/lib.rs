@@ -80,6 +80,7 @@ extern crate std;
 #[macro_use]
 mod clone;
 
+mod both;
 mod broad;
 mod chunks;
 mod exact;

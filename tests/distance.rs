@@ -13,3 +13,11 @@ fn a_distance_is_clamped_positive_and_finite() {
     assert_eq!(distance(&point([1e-45, 0.0]), &slope), 1e-45);
     assert_eq!(distance(&Point::MIN, &Point::MAX), f32::MAX);
 }
+
+/// The side of so short an edge is unsure, and that was taken to mean outside.
+#[test]
+fn a_point_in_a_polygon_with_a_subnormal_edge_is_its_own_closest_point() {
+    let cup = ConvexPolygon::hull([[0.0, 0.0], [1e-40, 0.0], [1.0, 1.0], [-1.0, 1.0]]).unwrap();
+    let inside = point([0.0, 0.5]);
+    assert_eq!(closest_points(&inside, &cup), Some((inside, inside)));
+}

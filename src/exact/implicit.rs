@@ -2,6 +2,7 @@
 
 use super::number::Number;
 use super::predicates::turn;
+use crate::both::Both;
 use crate::float::compare;
 use core::cmp::Ordering;
 use glam::Vec2;
@@ -20,7 +21,7 @@ impl ImplicitPoint {
     pub fn map(self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
         match self {
             Self::At(point) => Self::At(map(point)),
-            Self::Crossing(first, second) => Self::Crossing(first.map(map), second.map(map)),
+            Self::Crossing(first, second) => Self::Crossing(first.both(map), second.both(map)),
         }
     }
 

@@ -20,13 +20,14 @@ pub trait Rules: Filter {
 /// Stands for every edge of a shape.
 const WHOLE: u32 = u32::MAX;
 
-/// A set of shapes, children and cells, which are each answered for. A word holds 64 neighbours, and the first few
+/// A set of shapes, children and cells, which are each answered for. A word holds 64 neighbours, and the latest few
 /// words need no allocation.
 #[derive(Default)]
 pub struct ObstacleSet {
-    first: [((u32, u32), u64); 8],
-    len: usize,
-    more: BTreeMap<(u32, u32), u64>,
+    latest: [((u32, u32), u64); 8],
+    /// The place in `latest` that is taken next.
+    next: usize,
+    earlier: BTreeMap<(u32, u32), u64>,
 }
 
 impl ObstacleSet {
@@ -37,18 +38,20 @@ impl ObstacleSet {
 
     pub fn insert(&mut self, part: PartId) {
         let (key, bit) = Self::word_and_bit(part);
-        let place =
-            self.first[..self.len].iter().position(|word| word.0 == key).unwrap_or(self.len);
-        match self.first.get_mut(place) {
-            Some(word) => (*word, self.len) = ((key, word.1 | bit), self.len.max(place + 1)),
-            None => *self.more.entry(key).or_default() |= bit,
+        if let Some(word) = self.latest.iter_mut().find(|word| word.0 == key && word.1 != 0) {
+            return word.1 |= bit;
+        }
+        let (key, word) = core::mem::replace(&mut self.latest[self.next], (key, bit));
+        self.next = (self.next + 1) % self.latest.len();
+        if word != 0 {
+            *self.earlier.entry(key).or_default() |= word;
         }
     }
 
     pub fn contains(&self, part: PartId) -> bool {
         let (key, bit) = Self::word_and_bit(part);
-        let first = self.first[..self.len].iter().find(|word| word.0 == key).map(|word| &word.1);
-        first.or_else(|| self.more.get(&key)).is_some_and(|word| word & bit != 0)
+        self.earlier.get(&key).is_some_and(|word| word & bit != 0)
+            || self.latest.iter().any(|word| word.0 == key && word.1 & bit != 0)
     }
 }
 

@@ -4,6 +4,7 @@
 //! wall, `1 / x`, is linear in that slope. So the nearest walls are the upper envelope of line segments, which is found
 //! by merging halves, however they cross. Walls that share an end compute the same number for it, so nothing leaks.
 
+use crate::both::Both;
 use alloc::vec::Vec;
 use glam::DVec2;
 
@@ -126,9 +127,9 @@ impl Walls {
                 _ => spans.push(Span { end, piece }),
             };
             if a.piece.max(b.piece) != NO_PIECE {
-                let [own, other] = [a, b].map(|span| &self.pieces[span.piece as usize]);
+                let [own, other] = [a, b].both(|span| &self.pieces[span.piece as usize]);
                 let leads =
-                    [start, end].map(|angle| own.nearness_at(angle) - other.nearness_at(angle));
+                    [start, end].both(|angle| own.nearness_at(angle) - other.nearness_at(angle));
                 let nearer = |lead: f64| if lead >= 0.0 { a.piece } else { b.piece };
                 piece = nearer(leads[0] + leads[1]);
                 let crossing = start + (end - start) * (leads[0] / (leads[0] - leads[1]));

@@ -7,6 +7,7 @@ use super::overlap::{CROWD, ask_about_overlaps, ask_at};
 use super::response::Response;
 use super::rounding::way_out;
 use super::surroundings::Surroundings;
+use crate::both::Both;
 use crate::exact::Path;
 use crate::float::{max, narrow, offset};
 use crate::query::Hit;
@@ -129,7 +130,7 @@ impl Search<'_> {
     }
 
     fn way_to(&self, position: Point) -> [Point; 2] {
-        [self.position, position].map(|end| narrow(self.center + end.as_dvec2()))
+        [self.position, position].both(|end| narrow(self.center + end.as_dvec2()))
     }
 
     /// Whether `test` holds for something that the centre may not go through on its way to a position: a line, or a

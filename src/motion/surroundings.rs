@@ -4,6 +4,7 @@ use super::answers::Rules;
 use super::mover::Mover;
 use super::obstacles::{Filter, Nearby, Obstacles};
 use super::response::Response;
+use crate::both::Both;
 use crate::broad::Scene;
 use crate::float::{narrow, pow2};
 use crate::query::Hit;
@@ -45,7 +46,7 @@ impl<'a> Surroundings<'a> {
         let reach =
             reach + f64::from(shape.radius) + (shape.extent(at).max_element() + reach) * pow2(-15);
         let [min, max] = [(shape.core.min, -reach), (shape.core.max, reach)]
-            .map(|(corner, out)| narrow(corner.as_dvec2() + at + out));
+            .both(|(corner, out)| narrow(corner.as_dvec2() + at + out));
         self.nearby.list(self.scene, self.mask, Rect { min, max });
     }
 

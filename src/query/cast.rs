@@ -40,7 +40,15 @@ pub fn raycast(ray: &Ray, b: &impl AsShape) -> Option<Hit> {
 #[must_use]
 #[doc(alias = "time_of_impact", alias = "shape_cast", alias = "cast_shapes", alias = "ccd")]
 pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) -> Option<Hit> {
-    cast(a, &Path::by(point(motion)), b)
+    let (motion, is_concrete) =
+        (point(motion), !(a.as_shape().is_dynamic || b.as_shape().is_dynamic));
+    if !cfg!(debug_assertions)
+        && is_concrete
+        && fast::stay_apart(&a.as_shape(), motion, &b.as_shape())
+    {
+        return None;
+    }
+    cast(a, &Path::by(motion), b)
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 use super::composite::large;
 use super::convex::Pair;
+use super::fast::{Layout, MAX_EDGES};
 use super::surface::proxy_contact;
 use super::{Contact, fast};
 use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_proxies};
@@ -32,6 +33,9 @@ fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     let ([p, q, a_max, _], [r, s, b_max, _]) = (a.points, b.points);
     let radii = [a.radius, b.radius];
+    if fast::are_apart(a, b) {
+        return None;
+    }
     // These pairs have a test for overlap that is quicker than a call.
     if let (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
     | (Aabb, Aabb)
@@ -49,7 +53,7 @@ fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
         if let Some(contact) = closed {
             return Some(contact);
         }
-    } else if let (Some(a), Some(b)) = (fast::Layout::of(a), fast::Layout::of(b)) {
+    } else if let (Some(a), Some(b)) = (Layout::of(a, MAX_EDGES), Layout::of(b, MAX_EDGES)) {
         return fast::contact(a, b, radii, in_doubt);
     }
     general(&a.spilled(), &b.spilled())

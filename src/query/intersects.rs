@@ -26,17 +26,23 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
         return whole(&a.as_shape(), &b.as_shape());
     }
     if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return out_of_line(move || whole(&a.as_shape(), &b.as_shape()));
+        return out_of_line(move || unless_apart(&a.as_shape(), &b.as_shape()));
     }
     let views = (&a.as_shape(), &b.as_shape());
-    if views.1.has_children() {
-        return of_children(views.0, views.1);
-    } else if are_apart(views.0, views.1) {
-        return false;
-    } else if let (Kind::Aabb, Kind::Aabb) = (views.0.kind, views.1.kind) {
-        return are_valid_boxes(views.0, views.1);
+    match (views.0.kind, views.1.kind) {
+        (Kind::Aabb, Kind::Aabb) => {
+            !are_apart(views.0, views.1) && are_valid_boxes(views.0, views.1)
+        }
+        // Four sides are as quick to test as their box.
+        (Kind::Point, Kind::Obb { .. } | Kind::Triangle)
+        | (Kind::Obb { .. } | Kind::Triangle, Kind::Point) => near_pair_intersects(a, b),
+        _ => !are_apart(views.0, views.1) && near_pair_intersects(a, b),
     }
-    near_pair_intersects(a, b)
+}
+
+#[inline(never)]
+fn unless_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    !are_apart(a, b) && whole(a, b)
 }
 
 /// [`intersects`] without the first test, for a pair whose boxes are known to overlap.
@@ -44,6 +50,9 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
 pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         return out_of_line(move || whole(&a.as_shape(), &b.as_shape()));
+    }
+    if b.as_shape().has_children() {
+        return of_children(&a.as_shape(), &b.as_shape());
     }
     // New views, so that the quick path need not keep its own in registers.
     door(&a.as_shape(), &b.as_shape())

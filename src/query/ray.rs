@@ -1,3 +1,4 @@
+use crate::both::Both;
 use crate::exact::Path;
 use crate::shape::{Point, Pose, point};
 use glam::Vec2;
@@ -54,7 +55,7 @@ impl Ray {
     pub fn transformed(&self, pose: Pose) -> Self {
         let heading = match self.path.heading {
             [Point::ZERO, direction] => [Point::ZERO, pose.turn(direction.as_dvec2()).as_vec2()],
-            ends => ends.map(|end| pose.transform_point(end)),
+            ends => ends.both(|end| pose.transform_point(end)),
         };
         Self { origin: pose.transform_point(self.origin), path: Path { heading, ..self.path } }
     }

@@ -1,6 +1,7 @@
 //! A grid as terrain that breaks.
 
 use super::intersects;
+use crate::both::Both;
 use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit};
 use crate::shape::grid::{cells, halves};
 use crate::shape::{Aabb, AsShape, Geometry, Parts, Point, ShapeRef, Tile, TileGrid, edges, point};
@@ -39,8 +40,8 @@ impl TileGrid {
             };
             return cells(ranges).filter(changes).count() as u32;
         }
-        let [min, max] =
-            [[columns.start, rows.start], [columns.end, rows.end]].map(|at| self.grid().corner(at));
+        let [min, max] = [[columns.start, rows.start], [columns.end, rows.end]]
+            .both(|at| self.grid().corner(at));
         if !intersects(&Aabb { min, max }, shape) {
             return 0;
         }
@@ -79,7 +80,7 @@ impl TileGrid {
                 f64::from(radius) * f64::from(radius) - outwards.dot(start) * outwards.dot(start);
             let half = sqrt(max(height, 0.0));
             let [low, high] =
-                [start, offset(at, to)].map(|end| min(max(along.dot(end), -half), half));
+                [start, offset(at, to)].both(|end| min(max(along.dot(end), -half), half));
             let weight = height * (high - low) - (high * high * high - low * low * low) / 3.0;
             (sum, total) = (sum + outwards * weight, total + weight);
         };

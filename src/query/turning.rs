@@ -1,10 +1,11 @@
 use super::Hit;
 use super::cast::at_start;
-use super::composite::{first_near, hit_at};
-use super::convex::Turn;
+use super::composite::{first_near, turning_hit};
+use super::convex::{Approach, Turn};
 use crate::exact::Path;
+use crate::float::unit;
 use crate::shape::{
-    AsShape, Geometry, Point, Pose, Proxy, Shape, ShapeRef, SmallHull, small_pair, with_proxies,
+    AsShape, Geometry, Point, Pose, Shape, ShapeRef, SmallHull, small_pair, with_proxies,
 };
 
 /// When `local`, moving and turning from the pose `from` at `t = 0` to `to` at `t = 1`, first touches `b`:
@@ -31,19 +32,22 @@ pub fn sweep_turning(local: &impl AsShape, from: Pose, to: Pose, b: &impl AsShap
 
 #[inline(never)]
 fn general(local: &ShapeRef<'_>, from: Pose, to: Pose, b: &ShapeRef<'_>) -> Option<Hit> {
-    // Two small shapes that are not even near at the start need no exact test there.
-    if let Some((own, other)) = small_pair(local, b, &mut Default::default())
-        && own.is_valid()
-        && other.is_valid()
-    {
-        let turn = Turn::between(from, to)?;
-        let t = turn.first_near(own, other, 1.0)?;
-        let is_in_range = |vertex: &Point| from.transform_point(*vertex).is_finite();
-        if t > 0.0 && own.vertices.iter().all(is_in_range) {
-            return hit_at(own, &turn, t, Proxy::Convex(other));
-        }
-    }
-    Swing::new(local, from, to)?.hit(local, b)
+    plain_hit(local, &Turn::between(from, to)?, b)
+        .unwrap_or_else(|| Swing::new(local, from, to)?.any_hit(local, b))
+}
+
+/// The answer for two small shapes that are not even near at the start, and so need no exact test there.
+#[inline]
+fn plain_hit(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Option<Hit>> {
+    let mut corners = Default::default();
+    let (own, other) =
+        small_pair(local, b, &mut corners).filter(|(a, b)| a.is_valid() && b.is_valid())?;
+    let Some(Approach { t, gap, from }) = turn.first_near(own, other, 1.0) else {
+        return Some(None);
+    };
+    let is_in_range = |vertex: &Point| turn.from.transform_point(*vertex).is_finite();
+    (t > 0.0 && own.vertices.iter().all(is_in_range))
+        .then(|| Some(turning_hit(t, from, unit(gap), other.radius)))
 }
 
 /// A turning sweep, with the shape where it starts.
@@ -74,6 +78,10 @@ impl Swing {
     }
 
     pub fn hit(&self, local: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Hit> {
+        plain_hit(local, &self.turn, b).unwrap_or_else(|| self.any_hit(local, b))
+    }
+
+    fn any_hit(&self, local: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Hit> {
         let start = match &self.start {
             Start::Small(hull) => hull.view(local.radius),
             Start::Other(shape) => shape.as_shape(),

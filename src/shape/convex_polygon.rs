@@ -1,6 +1,7 @@
 use super::Style;
 use super::remap::{Remap, scale_radius};
 use super::{Convex, Outline, Point, Pose, Segment, ShapeError, edges, hull};
+use crate::tree::Rect;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
@@ -17,8 +18,9 @@ use core::fmt;
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
 pub struct ConvexPolygon {
-    /// As [`hull::in_place`] leaves them, or one NaN.
-    vertices: Vec<Point>,
+    /// The vertices as [`hull::in_place`] leaves them, or one NaN, and then the two corners of their box. Here that
+    /// box does not make every [`Shape`](super::Shape) larger.
+    points: Vec<Point>,
     radius: f32,
     /// Where the vertex is that was first before any pose, from which features are numbered.
     first: u32,
@@ -26,7 +28,7 @@ pub struct ConvexPolygon {
     index: Option<Box<Outline>>,
 }
 
-clone_by_fields!(ConvexPolygon { vertices, radius, first, index });
+clone_by_fields!(ConvexPolygon { points, radius, first, index });
 
 impl ConvexPolygon {
     /// The convex hull of some points, in any order. One point or a line of them is fine.
@@ -62,12 +64,12 @@ impl ConvexPolygon {
     /// The corners of the hull, turning from +x towards +y, from the one with the least x.
     #[inline]
     pub fn vertices(&self) -> &[Point] {
-        &self.vertices
+        self.points.split_last_chunk::<2>().map_or(&[], |(vertices, _)| vertices)
     }
 
     /// The side of the hull from each vertex to the next.
     pub fn edges(&self) -> impl ExactSizeIterator<Item = Segment> + Clone + '_ {
-        edges(&self.vertices).map(Segment::from_ends)
+        edges(self.vertices()).map(Segment::from_ends)
     }
 
     /// Becomes `source.transformed(pose)`, without allocating if this began as a clone of `source`.
@@ -76,50 +78,59 @@ impl ConvexPolygon {
     }
 
     pub(super) fn set_hull(&mut self, points: impl Iterator<Item = Point>, radius: f32) {
-        self.vertices.clear();
-        self.vertices.extend(points);
+        self.points.clear();
+        self.points.extend(points);
         self.radius = radius;
         self.restore_hull();
     }
 
     pub(super) fn from_vertices(vertices: Vec<Point>, radius: f32) -> Self {
-        let mut polygon = Self { vertices, radius, first: 0, index: None };
+        let mut polygon = Self { points: vertices, radius, first: 0, index: None };
         polygon.restore_hull();
-        polygon.vertices.shrink_to_fit();
+        polygon.points.shrink_to_fit();
         polygon
     }
 
     pub(super) fn numbered_vertices(&self) -> impl Iterator<Item = Point> {
-        let (last, first) = self.vertices.split_at(self.first as usize);
+        let (last, first) = self.vertices().split_at(self.first as usize);
         first.iter().chain(last).copied()
     }
 
     /// The number of a vertex that a pose does not change, though it may change its place in the list.
     pub(crate) fn vertex_number(&self, index: usize) -> usize {
-        (index + self.vertices.len() - self.first as usize) % self.vertices.len()
+        (index + self.vertices().len() - self.first as usize) % self.vertices().len()
     }
 
+    /// Takes `points` to be any, with no box after them.
     fn restore_hull(&mut self) {
-        let first = self.vertices[0];
-        let len = if self.vertices.iter().all(|vertex| vertex.is_finite()) {
-            hull::in_place(&mut self.vertices)
+        let (first, points) = (self.points[0], &mut self.points);
+        let len = if points.iter().all(|point| point.is_finite()) {
+            hull::in_place(points)
         } else {
-            self.vertices[0] = Point::NAN;
+            points[0] = Point::NAN;
             1
         };
-        self.vertices.truncate(len);
-        self.first = self.vertices.iter().position(|&vertex| vertex == first).unwrap_or(0) as u32;
+        points.truncate(len);
+        self.first = points.iter().position(|&vertex| vertex == first).unwrap_or(0) as u32;
         if len > Convex::SMALL {
-            self.index
-                .get_or_insert_with(|| Outline::empty(Style::Filled))
-                .set_ring(&self.vertices);
+            self.index.get_or_insert_with(|| Outline::empty(Style::Filled)).set_ring(points);
         }
+        let Rect { min, max } = Rect::around(points);
+        points.reserve_exact(2);
+        points.extend([min, max]);
+    }
+
+    /// The box around the vertices, which is NaN if they are.
+    #[inline(always)]
+    pub(crate) fn core(&self) -> Rect {
+        let [min, max] = self.points.last_chunk().copied().unwrap_or([Point::NAN; 2]);
+        Rect { min, max }
     }
 
     #[inline(always)]
     pub(super) fn convex(&self) -> Convex<'_> {
-        let index = self.index.as_deref().filter(|_| self.vertices.len() > Convex::SMALL);
-        Convex { vertices: &self.vertices, radius: self.radius, index }
+        let index = self.index.as_deref().filter(|_| self.vertices().len() > Convex::SMALL);
+        Convex { vertices: self.vertices(), radius: self.radius, index }
     }
 }
 
@@ -132,14 +143,14 @@ impl Remap for ConvexPolygon {
 
 impl PartialEq for ConvexPolygon {
     fn eq(&self, other: &Self) -> bool {
-        self.vertices == other.vertices && self.radius == other.radius
+        self.points == other.points && self.radius == other.radius
     }
 }
 
 impl fmt::Debug for ConvexPolygon {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ConvexPolygon")
-            .field("vertices", &self.vertices)
+            .field("vertices", &self.vertices())
             .field("radius", &self.radius)
             .finish()
     }

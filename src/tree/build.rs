@@ -2,6 +2,7 @@
 
 use super::node::{Entry, WIDTH};
 use super::{Rect, Tree};
+use crate::both::Both;
 use crate::float::{heap_sort, ordered, unordered};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -17,7 +18,7 @@ pub(super) struct BuildItem {
 impl BuildItem {
     pub fn list(items: &mut Vec<Self>, len: usize, entry: &dyn Fn(u32) -> Entry) {
         items.extend((0..len as u32).map(|index| Self {
-            center: entry(index).rect.center().to_array().map(ordered),
+            center: entry(index).rect.center().to_array().both(ordered),
             index,
         }));
     }

@@ -3,6 +3,7 @@
 use super::bins::{Bins, CellRange};
 use super::input::{Boxes, CHUNK, COPY};
 use super::job::at_least;
+use crate::both::Both;
 use crate::broad::CapacityError;
 use crate::float::insertion_sort;
 use alloc::vec::Vec;
@@ -46,7 +47,7 @@ impl Binning {
                 }
             }
         }
-        let [(x, x_room), (y, y_room)] = [0, 1].map(|axis| {
+        let [(x, x_room), (y, y_room)] = [0, 1].both(|axis| {
             let mut starts = sample.map(|bounds| bounds[axis].max(f32::MIN));
             insertion_sort(&mut starts[..len], |a, b| a.total_cmp(b).is_lt());
             let (low, high) =
@@ -99,7 +100,7 @@ impl Histogram {
 
     /// How many start and end in a bin.
     pub fn at(&self, bin: usize) -> [usize; 2] {
-        self.counts[bin].map(|count| count as usize)
+        self.counts[bin].both(|count| count as usize)
     }
 }
 

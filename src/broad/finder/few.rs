@@ -6,6 +6,7 @@
 use super::bins::{Bins, CellRange};
 use super::input::{CHUNK, Input};
 use super::job::{BATCH, Halt, Job};
+use crate::both::Both;
 use crate::tree::ones;
 use core::ops::Range;
 
@@ -61,13 +62,13 @@ impl Masks {
         let all = few.clone().map(|index| input.bounds(index)).filter(|bounds| !bounds.is_nan());
         let (least, most) =
             all.map(|bounds| (bounds, bounds)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        let bins = [0, 1].map(|axis| Bins::new(least[axis], most[axis + 2], BINS));
+        let bins = [0, 1].both(|axis| Bins::new(least[axis], most[axis + 2], BINS));
         let (cell_ranges, mut tables) =
             (&mut [CellRange::NOTHING; MAX_FEW][..few.len()], [[[0; BINS]; 2]; 2]);
         input.cell_range(few.start, bins, true, cell_ranges);
         for (axis, [unended, started]) in tables.iter_mut().enumerate() {
             for (bit, cell_range) in cell_ranges.iter().enumerate() {
-                let [first, last] = cell_range.span(axis).map(usize::from);
+                let [first, last] = cell_range.span(axis).both(usize::from);
                 if first <= last {
                     started[first] |= 1 << bit;
                     unended[last] |= 1 << bit;

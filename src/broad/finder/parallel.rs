@@ -7,6 +7,7 @@ use super::job::{Halt, Job};
 use super::search::Crowd;
 use super::sort::{self, Found, Sorter};
 use super::{PairFinder, few, firsts, or_panic};
+use crate::both::Both;
 use crate::broad::CapacityError;
 use crate::shape::AsShape;
 use alloc::vec::Vec;
@@ -65,7 +66,7 @@ impl PairFinder {
                 worker.histogram.take(binning, input, share(index))
             })?;
             let all = |bin: usize| {
-                [0, 1].map(|end| {
+                [0, 1].both(|end| {
                     self.workers.iter().map(|worker| worker.histogram.at(bin)[end]).sum()
                 })
             };

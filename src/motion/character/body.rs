@@ -5,6 +5,7 @@ use super::super::rounding::round_position;
 use super::super::surroundings::Surroundings;
 use super::filter::{Classifier, Scope, Surfaces, Wanted};
 use super::gait::Gait;
+use crate::both::Both;
 use crate::broad::Handle;
 use crate::exact::Path;
 use crate::float::{min, narrow, pow2, taxicab};
@@ -229,7 +230,7 @@ impl<'a, 'b> Body<'a, 'b> {
                 listen(around.scene.handle(id.shape), &hit);
             }
         };
-        let heading = [self.heard_to, self.at].map(|at| narrow(self.mover.base + at));
+        let heading = [self.heard_to, self.at].both(|at| narrow(self.mover.base + at));
         self.mover.if_placed(heading[0], &mut |placed| {
             let (start, by) = (placed.bounds().rect(), heading[1] - heading[0]);
             around.obstacles(&passed).any_obstacle(

@@ -12,6 +12,7 @@ use super::platforms::{self, Moving};
 use super::ride::{Footing, Ride};
 use super::surface::{Platform, Surface};
 use super::walk::{Bumps, Walk};
+use crate::both::Both;
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow, offset, unit};
 use crate::query::Hit;
@@ -111,7 +112,7 @@ impl Character {
     /// About its box at a position. `None` for an invalid shape.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
         let Rect { min, max } = self.shape.as_shape().outer_rect()?;
-        Some(Rect::around(&[min, max].map(|corner| narrow(offset(-position, corner)))))
+        Some(Rect::around(&[min, max].both(|corner| narrow(offset(-position, corner)))))
     }
 
     pub(super) fn footing(&self, scene: &Scene) -> Footing {

@@ -3,6 +3,7 @@
 
 use super::fill::ends_that_touch;
 use super::traverse::any_parts;
+use crate::both::Both;
 use crate::exact::{cross_properly, orientation};
 use crate::float::{lexical, sorted, widened};
 use crate::shape::{Part, Placed, Point, Proxy};
@@ -93,7 +94,7 @@ impl<'a> Run<'a> {
         {
             return Some(Course::Follows { run, to });
         }
-        let lefts = [[before, at], [at, after]].map(|line| orientation(line, target).is_gt());
+        let lefts = [[before, at], [at, after]].both(|line| orientation(line, target).is_gt());
         let turns_left = orientation([before, at], after).is_gt();
         Some(Course::Leaves {
             left: if turns_left { lefts == [true; 2] } else { lefts != [false; 2] },

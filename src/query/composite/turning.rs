@@ -6,6 +6,7 @@ use crate::query::Hit;
 use crate::query::convex::{NEAR, Turn};
 use crate::shape::{Bounds, Convex, Part, Parts, Point, Proxy, SmallHull};
 use crate::tree::{Branch, Metric, Rect};
+use glam::DVec2;
 
 /// A box and a metric that bound the time at which something within `bounds` comes near another box.
 pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
@@ -39,7 +40,7 @@ pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
         let latest = |first: &Option<(f64, _)>| first.as_ref().map_or(1.0, |first| first.0);
         let limit = round_up(latest(&first));
         let mut try_pair = |other: Convex<'_>| {
-            let t = turn.first_near(own.convex, other, latest(&first))?;
+            let t = turn.first_near(own.convex, other, latest(&first))?.t;
             first =
                 Some((t, (SmallHull::of(own.convex.vertices.iter().copied()), own.convex.radius)));
             Some(round_up(t))
@@ -63,31 +64,30 @@ pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
     );
 
     let (t, (own, radius)) = first?;
-    hit_at(Convex::new(own.vertices(), radius), turn, t, b)
-}
-
-/// The hit for a part that is near `b` at a time.
-pub fn hit_at(own: Convex<'_>, turn: &Turn, t: f64, b: Proxy<'_>) -> Option<Hit> {
-    let moment = turn.moment(own, t);
-    let rounded = t as f32;
-    let t = if f64::from(rounded) > t { rounded.next_down() } else { rounded };
+    // From the first vertex, where `f32` holds the others well.
+    let ((pivot, x_axis), vertices) = (turn.frame(t), own.vertices());
+    let arm = |vertex: Point| x_axis.rotate(vertex.as_dvec2());
+    let posed =
+        SmallHull::of(vertices.iter().map(|&vertex| narrow(arm(vertex) - arm(vertices[0]))));
+    let (posed, shift) =
+        (Proxy::Convex(Convex::new(posed.vertices(), radius)), pivot + arm(vertices[0]));
     // The part that came near first may be a corner beside a seam. The nearest of all is on the surface.
     let (mut least, mut hit) = (f64::INFINITY, None);
-    search_near(
-        Proxy::Convex(moment.convex()),
-        moment.shift(),
-        &b,
-        f64::INFINITY,
-        &mut |pair, other| {
-            let axis = pair.axis();
-            (pair.gap(axis) < least).then(|| {
-                let point = pair.nearest().1 + axis.normal * f64::from(pair.b.radius);
-                let found =
-                    Hit::new(min(positive(t.into()), 1.0), narrow(point), axis.normal.as_vec2());
-                (least, hit) = (pair.gap(axis), Some(found.on(other.id)));
-                max(least, 0.0)
-            })
-        },
-    );
+    search_near(posed, shift, &b, f64::INFINITY, &mut |pair, other| {
+        let axis = pair.axis();
+        (pair.gap(axis) < least).then(|| {
+            let found = turning_hit(t, pair.nearest().1, axis.normal, pair.b.radius);
+            (least, hit) = (pair.gap(axis), Some(found.on(other.id)));
+            max(least, 0.0)
+        })
+    });
     hit
+}
+
+/// The hit on a core with a radius, at a time that is rounded down.
+#[inline]
+pub fn turning_hit(t: f64, on_core: DVec2, normal: DVec2, radius: f32) -> Hit {
+    let rounded = if f64::from(t as f32) > t { (t as f32).next_down() } else { t as f32 };
+    let point = narrow(on_core + normal * f64::from(radius));
+    Hit::new(min(positive(rounded.into()), 1.0), point, normal.as_vec2())
 }

@@ -2,6 +2,7 @@
 
 use super::closest::from_segment;
 use super::pair::{Pair, outward};
+use crate::both::Both;
 use crate::float::{max, min, narrow, offset, pow2, taxicab, unit_clamp};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
@@ -88,7 +89,7 @@ impl Facing {
 /// far `a` is above that. They are the same where a corner faces the other shape.
 pub fn span(pair: Pair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
     let facing = Facing::of(pair, normal);
-    [facing.low, max(facing.low, facing.high)].map(|across| {
+    [facing.low, max(facing.low, facing.high)].both(|across| {
         let [on_a, on_b] = facing.at(pair, normal, across);
         (on_b, (on_a - on_b).dot(normal))
     })

@@ -1,5 +1,6 @@
 //! The nearest points of two cores that are apart, from a guess (Gilbert, Johnson and Keerthi).
 
+use crate::both::Both;
 use glam::DVec2;
 
 /// Two corners of the cores' Minkowski difference, each as a vertex of the one and of the other.
@@ -28,7 +29,7 @@ impl Simplex {
             if self.0.contains(&next) {
                 break;
             }
-            let [first, second] = self.0.map(|kept| (nearest(corner(kept), corner(next)), kept));
+            let [first, second] = self.0.both(|kept| (nearest(corner(kept), corner(next)), kept));
             let (better, kept) = if second.0.0.length_squared() < first.0.0.length_squared() {
                 second
             } else {

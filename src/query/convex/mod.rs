@@ -3,6 +3,7 @@
 mod advance;
 pub mod clip;
 mod closest;
+mod gjk;
 pub mod overlap;
 mod pair;
 mod turn;
@@ -10,4 +11,4 @@ mod turn;
 pub use advance::Impact;
 pub use closest::{crossing, from_segment};
 pub use pair::{Axis, NOISE, Pair, outward};
-pub use turn::{NEAR, Turn};
+pub use turn::{Approach, NEAR, Turn};

@@ -1,5 +1,6 @@
 //! Whether two small convex shapes meet, exactly.
 
+use crate::both::Both;
 use crate::exact::{RadiusSum, orientation, point_distance, segment_distance};
 use crate::float::{offset, pow2};
 use crate::shape::{Convex, edges};
@@ -9,7 +10,7 @@ use glam::DVec2;
 
 pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
     // Most shapes that only touch, as on a floor, have boxes that only touch.
-    let cores = [a, b].map(|convex| Rect::around(convex.vertices));
+    let cores = [a, b].both(|convex| Rect::around(convex.vertices));
     let (own, other) = (cores[0].inflated(a.radius), cores[1].inflated(b.radius));
     let is_saturated = own.extent().max(other.extent()).max_element() == f32::MAX;
     if !(own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() && !is_saturated {

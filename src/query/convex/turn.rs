@@ -3,8 +3,9 @@
 //! Each step takes the axis that parts the two, and goes as far as some bound shows that a gap stays open.
 //! The bounds are of second order, so a graze takes few steps, or hold for any angle, so many turns do too.
 
+use super::gjk::Simplex;
 use super::pair::{NOISE, Pair};
-use crate::float::{max, min, offset, sqrt};
+use crate::float::{max, min, offset, sqrt, taxicab, unit};
 use crate::shape::{Convex, Point, Pose};
 use crate::tree::Rect;
 use glam::DVec2;
@@ -29,39 +30,33 @@ pub struct Turn {
     pub spin: f64,
 }
 
-/// A shape at one time.
-pub struct Moment {
-    /// Each vertex, from the pivot.
-    arms: [DVec2; Convex::SMALL],
-    /// The same from the first vertex, where `f32` holds them well.
-    points: [Point; Convex::SMALL],
-    len: usize,
-    radius: f32,
-    pivot: DVec2,
+/// Where a turning shape first comes near another.
+#[derive(Clone, Copy)]
+pub struct Approach {
+    pub t: f64,
+    /// From the other's core to its own, unless they overlap at the start.
+    pub gap: DVec2,
+    /// Where that begins.
+    pub from: DVec2,
 }
 
-impl Moment {
-    pub fn convex(&self) -> Convex<'_> {
-        Convex::new(&self.points[..self.len], self.radius)
-    }
-
-    /// Where [`Self::convex`] must be moved to.
-    pub fn shift(&self) -> DVec2 {
-        self.pivot + self.arms[0]
-    }
-
-    /// The gap that counts as a hit.
-    pub fn near(&self) -> f64 {
-        let extent = self.arms[..self.len]
-            .iter()
-            .fold(0.0, |most, arm| max(most, (*arm + self.pivot).abs().max_element()));
-        NEAR * max(extent + f64::from(self.radius), f32::MIN_POSITIVE.into())
-    }
+/// A pair at one time, seen from the pivot.
+struct Moment<'a> {
+    arms: &'a [DVec2],
+    /// Of each arm, and the greatest.
+    lengths: &'a [f64],
+    longest: f64,
+    others: &'a [DVec2],
+    /// The gap between the cores that a step keeps open.
+    keep: f64,
 }
 
-/// The first time after 0 at which `gap + rate * s - bend * s² / 2` is 0, for a positive gap.
+/// The first time after 0 at which `gap + rate * s - bend * s² / 2` is 0, for a positive gap, or `latest` if that is sooner.
 #[inline(always)]
-fn first_root(gap: f64, rate: f64, bend: f64) -> f64 {
+fn first_root(gap: f64, rate: f64, bend: f64, latest: f64) -> f64 {
+    if gap + latest * (rate - bend * latest / 2.0) >= 0.0 {
+        return latest;
+    }
     let root = sqrt(rate * rate + 2.0 * bend * gap);
     if rate <= 0.0 { 2.0 * gap / (root - rate) } else { (root + rate) / bend }
 }
@@ -98,38 +93,23 @@ impl Turn {
         DVec2::new(cos, sin)
     }
 
+    /// Where the pivot is at a time, and the direction of the shape's x axis.
     #[inline]
-    pub fn moment(&self, local: Convex<'_>, t: f64) -> Moment {
-        let pivot = self.from.translation().as_dvec2() + self.velocity * t;
-        let (len, x_axis) = (local.vertices.len(), self.from.turn(self.rotation(t)));
-        let mut moment = Moment {
-            arms: Default::default(),
-            points: Default::default(),
-            len,
-            radius: local.radius,
-            pivot,
-        };
-        for (index, vertex) in local.vertices.iter().enumerate() {
-            moment.arms[index] = x_axis.rotate(vertex.as_dvec2());
-            moment.points[index] = crate::float::narrow(moment.arms[index] - moment.arms[0]);
-        }
-        moment
+    pub fn frame(&self, t: f64) -> (DVec2, DVec2) {
+        (self.from.translation().as_dvec2() + self.velocity * t, self.from.turn(self.rotation(t)))
     }
 
-    /// The time at which `local` comes near `b`, if that is by `latest`.
-    pub fn first_near(&self, local: Convex<'_>, b: Convex<'_>, latest: f64) -> Option<f64> {
-        let (mut lengths, mut longest) = ([0.0; Convex::SMALL], 0.0);
-        for (length, vertex) in lengths.iter_mut().zip(local.vertices) {
-            *length = sqrt(vertex.as_dvec2().length_squared());
-            longest = max(longest, *length);
-        }
-        let lengths = &lengths[..local.vertices.len()];
+    /// When `local` comes near `b`, if that is by `latest`.
+    pub fn first_near(&self, local: Convex<'_>, b: Convex<'_>, latest: f64) -> Option<Approach> {
+        let squared = |vertex: &Point| vertex.as_dvec2().length_squared();
+        let longest = sqrt(local.vertices.iter().map(squared).fold(0.0, max));
         let (start, Rect { min: low, max: high }) =
             (self.from.translation().as_dvec2(), Rect::around(b.vertices));
         let (middle, half) = (start + self.velocity / 2.0, self.velocity.abs() / 2.0);
         let apart =
             ((low.as_dvec2() - middle).max(middle - high.as_dvec2()) - half).max(DVec2::ZERO);
-        let reach = longest + f64::from(local.radius) + f64::from(b.radius);
+        let radii = f64::from(local.radius) + f64::from(b.radius);
+        let reach = longest + radii;
         let reach = reach + NEAR * (reach + (middle.abs() + half).max_element() + 1e-37);
         if apart.length_squared() > reach * reach {
             return None;
@@ -142,78 +122,72 @@ impl Turn {
         } else {
             latest
         };
-        let mut t = 0.0;
-        for step in 0..MAX_STEPS {
-            let moment = self.moment(local, t);
-            let pair = Pair::new(moment.convex(), b).shifted(moment.shift());
-            let near = moment.near() + NOISE * size;
-            // The line between the nearest points is quicker to find than the best axis, and mostly as good.
-            let (on_a, on_b, squared) = pair.nearest();
-            let quick = (squared > 0.0)
-                .then(|| self.along(&moment, lengths, b, (on_a - on_b) / sqrt(squared), near))
-                .flatten();
-            let Some(mut ahead) =
-                quick.or_else(|| self.along(&moment, lengths, b, pair.axis().normal, near))
-            else {
-                return Some(t);
+        let (arms, others, lengths) = (
+            &mut [DVec2::ZERO; Convex::SMALL][..local.vertices.len()],
+            &mut [DVec2::ZERO; Convex::SMALL][..b.vertices.len()],
+            &mut [0.0; Convex::SMALL][..local.vertices.len()],
+        );
+        lengths.iter_mut().zip(local.vertices).for_each(|(length, at)| *length = sqrt(squared(at)));
+        let (mut t, mut simplex) = (0.0, Simplex::default());
+        for step in 1.. {
+            let ((pivot, x_axis), mut extent) = (self.frame(t), DVec2::ZERO);
+            for (arm, vertex) in arms.iter_mut().zip(local.vertices) {
+                *arm = x_axis.rotate(vertex.as_dvec2());
+                extent = extent.max((*arm + pivot).abs());
+            }
+            others
+                .iter_mut()
+                .zip(b.vertices)
+                .for_each(|(other, at)| *other = at.as_dvec2() - pivot);
+            let extent =
+                max(extent.max_element() + f64::from(local.radius), f32::MIN_POSITIVE.into());
+            let (near, (gap, from)) = (NEAR * extent + NOISE * size, simplex.settle(arms, others));
+            let moment = Moment { arms, lengths, longest, others, keep: radii + near / 2.0 };
+            // Twice what is left, so that a step which meets nothing is plainly the last.
+            let ahead = self.along(&moment, unit(gap), near, 2.0 * (latest - t) + NOISE);
+            let Some(ahead) = ahead.filter(|_| step < MAX_STEPS) else {
+                return Some(Approach { t, gap, from: pivot + from });
             };
             // The other bound matters only once the steps have proved short.
-            if step >= 8 {
-                ahead = max(ahead, self.by_distances(local, &moment, lengths, b, near));
-            }
-            t += ahead;
+            t += if step > 8 {
+                max(ahead, self.by_distances(local, b, &moment, pivot))
+            } else {
+                ahead
+            };
             if t > latest {
-                return None;
+                break;
             }
         }
-        Some(t)
+        None
     }
 
-    /// How long the shapes stay apart along a normal, be it fixed to `b` or to the one that turns. `None` if
-    /// they are near already.
-    fn along(
-        &self,
-        moment: &Moment,
-        lengths: &[f64],
-        b: Convex<'_>,
-        normal: DVec2,
-        near: f64,
-    ) -> Option<f64> {
-        let arms = &moment.arms[..moment.len];
-        let others = || b.vertices.iter().map(|vertex| vertex.as_dvec2() - moment.pivot);
-        let keep = f64::from(moment.radius) + f64::from(b.radius) + near / 2.0;
-        let top = others().fold(f64::NEG_INFINITY, |top, other| max(top, other.dot(normal))) + keep;
+    /// How long the shapes stay apart along a normal, be it fixed to the other or to the one that turns, up to `most`.
+    /// `None` if they are near already.
+    #[inline]
+    fn along(&self, moment: &Moment<'_>, normal: DVec2, near: f64, most: f64) -> Option<f64> {
+        let &Moment { arms, lengths, longest, others, keep } = moment;
+        let top = others.iter().fold(f64::NEG_INFINITY, |top, at| max(top, at.dot(normal))) + keep;
         let bottom = arms.iter().fold(f64::INFINITY, |bottom, arm| min(bottom, arm.dot(normal)));
-        if bottom - top <= near / 2.0 {
-            return None;
-        }
+        // Cores that touch have no normal, and the NaN fails this.
+        (bottom - top > near / 2.0).then_some(())?;
         // The gap that counts as a hit grows with the coordinates, so the bounds allow for that too.
         let (speed, spin) = (self.velocity.abs().element_sum(), self.spin);
         let rise = self.velocity.dot(normal) - GROWTH * speed;
-        let longest = lengths.iter().copied().fold(0.0, max);
         let curved_rise = rise - GROWTH * spin.abs() * longest;
-        let fixed = arms.iter().zip(lengths).fold(f64::INFINITY, |least, (arm, &length)| {
-            let curved = first_root(
-                arm.dot(normal) - top,
-                curved_rise + spin * arm.perp_dot(normal),
-                spin * spin * length,
-            );
-            min(least, max(curved, lasts(-length - top - 2.0 * GROWTH * longest, rise)))
-        });
-        if moment.len == 1 || fixed > 1.0 {
+        let (mut fixed, mut turning) = (most, most);
+        for (arm, &length) in arms.iter().zip(lengths) {
+            let rate = curved_rise + spin * arm.perp_dot(normal);
+            let curved = first_root(arm.dot(normal) - top, rate, spin * spin * length, fixed);
+            fixed = min(fixed, max(curved, lasts(-length - top - 2.0 * GROWTH * longest, rise)));
+        }
+        if arms.len() == 1 || fixed == most {
             return Some(fixed);
         }
-        let turning = others().fold(f64::INFINITY, |least, other| {
-            let bend = spin * spin * (other.abs().element_sum() + speed) + 2.0 * spin.abs() * speed;
-            min(
-                least,
-                first_root(
-                    bottom - keep - other.dot(normal),
-                    curved_rise + spin * other.perp_dot(normal),
-                    bend,
-                ),
-            )
-        });
+        for other in others {
+            let bend = spin * spin * (taxicab(*other) + speed) + 2.0 * spin.abs() * speed;
+            let rate = curved_rise + spin * other.perp_dot(normal);
+            turning = first_root(bottom - keep - other.dot(normal), rate, bend, turning);
+        }
         Some(max(fixed, turning))
     }
 
@@ -221,22 +195,16 @@ impl Turn {
     fn by_distances(
         &self,
         local: Convex<'_>,
-        moment: &Moment,
-        lengths: &[f64],
         b: Convex<'_>,
-        near: f64,
+        moment: &Moment<'_>,
+        pivot: DVec2,
     ) -> f64 {
-        let (pivot, longest) =
-            (Convex::new(&[Point::ZERO], 0.0), lengths.iter().copied().fold(0.0, max));
-        let keep =
-            f64::from(local.radius) + f64::from(b.radius) + near / 2.0 + 2.0 * GROWTH * longest;
-        let growth = GROWTH * self.velocity.abs().element_sum();
-        let outside = Pair::new(pivot, b).shifted(moment.pivot).axis();
-        let farthest = b
-            .vertices
-            .iter()
-            .fold(0.0, |most, vertex| max(most, vertex.as_dvec2().distance_squared(moment.pivot)));
-        let hole = Pair::new(pivot, local).axis().separation - sqrt(farthest) - keep;
+        let (&Moment { longest, others, keep, .. }, origin) =
+            (moment, Convex::new(&[Point::ZERO], 0.0));
+        let (keep, growth) = (keep + 2.0 * GROWTH * longest, GROWTH * taxicab(self.velocity));
+        let outside = Pair::new(origin, b).shifted(pivot).axis();
+        let farthest = others.iter().fold(0.0, |most, other| max(most, other.length_squared()));
+        let hole = Pair::new(origin, local).axis().separation - sqrt(farthest) - keep;
         max(
             lasts(outside.separation - longest - keep, self.velocity.dot(outside.normal) - growth),
             lasts(hole, -sqrt(self.velocity.length_squared()) - growth),

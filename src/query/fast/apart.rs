@@ -2,40 +2,64 @@
 //!
 //! It need not check that they are valid, since an invalid shape touches nothing either.
 
-use super::bounds::{LEAST_LENGTH, POINT_ERROR};
+use super::bounds::{LEAST_LENGTH, POINT_ERROR, U};
 use crate::shape::{Kind, Point, ShapeRef};
-use glam::{Vec4, Vec4Swizzles};
+use crate::tree::Rect;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 const SIGNS: Vec4 = Vec4::new(-1.0, -1.0, 1.0, 1.0);
 
 /// False if it cannot tell.
 #[inline(always)]
 pub fn are_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    match (a.kind, b.kind) {
-        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => {
-            // The square of the least length covers underflow. A sum of -0.0 compiles to nothing.
-            let other = if let Kind::Circle = b.kind { b.radius } else { -0.0 };
-            let reach = (a.radius + LEAST_LENGTH) + other;
-            a.points[0].distance_squared(b.points[0]) > reach * reach * (1.0 + POINT_ERROR)
-        }
-        _ if a.kind.class().max(b.kind.class()) >= Kind::BORROWED => false,
-        // Rounding keeps order, so boxes that are apart once rounded are truly so.
-        _ => extents(b).cmplt(-extents(a).zwxy()).any(),
+    if let (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) = (a.kind, b.kind) {
+        // The square of the least length covers underflow.
+        let reach = (a.radius + LEAST_LENGTH) + radius(b);
+        return a.points[0].distance_squared(b.points[0]) > reach * reach * (1.0 + POINT_ERROR);
+    }
+    is_beyond(extents(a).map(|core| core + radius(a)), b)
+}
+
+/// The same for the whole of a straight move of `a`.
+#[inline(always)]
+pub fn stay_apart(a: &ShapeRef<'_>, motion: Vec2, b: &ShapeRef<'_>) -> bool {
+    // The factor outweighs two roundings, so that only the last sum can fall short.
+    let reach = (signed(motion, motion).max(Vec4::ZERO) + radius(a)) * (1.0 + 4.0 * U);
+    is_beyond(extents(a).map(|core| core + reach), b)
+}
+
+/// Each side is a sum that is rounded once. Rounding keeps order, so boxes that are apart once rounded are truly so.
+#[inline(always)]
+fn is_beyond(own: Option<Vec4>, b: &ShapeRef<'_>) -> bool {
+    own.zip(extents(b)).is_some_and(|(own, core)| (core + radius(b)).cmplt(-own.zwxy()).any())
+}
+
+/// For a sharp kind it is -0.0, which adds nothing and so compiles to nothing.
+#[inline(always)]
+pub fn radius(shape: &ShapeRef<'_>) -> f32 {
+    match shape.kind {
+        Kind::Circle | Kind::Capsule | Kind::ConvexPolygon(_) | Kind::Hull(_) => shape.radius,
+        _ => -0.0,
     }
 }
 
-/// How far a shape reaches towards -x, -y, +x and +y.
 #[inline(always)]
-fn extents(shape: &ShapeRef<'_>) -> Vec4 {
-    let of = |Point { x, y }: Point| Vec4::new(x, y, x, y) * SIGNS;
-    let [a, b, c, d] = shape.points;
+fn signed(min: Point, max: Point) -> Vec4 {
+    Vec4::new(min.x, min.y, max.x, max.y) * SIGNS
+}
+
+/// How far a core reaches towards -x, -y, +x and +y, if that is at hand.
+#[inline(always)]
+fn extents(shape: &ShapeRef<'_>) -> Option<Vec4> {
+    let ([a, b, c, d], of) = (shape.points, |point: Point| signed(point, point));
     match shape.kind {
-        Kind::Point => of(a),
-        Kind::Circle => of(a) + shape.radius,
-        Kind::Segment => of(a).max(of(b)),
-        Kind::Capsule => of(a).max(of(b)) + shape.radius,
-        Kind::Triangle => of(a).max(of(b)).max(of(c)),
-        Kind::Aabb => Vec4::new(a.x, a.y, c.x, c.y) * SIGNS,
-        _ => of(a).max(of(b)).max(of(c).max(of(d))),
+        Kind::Point | Kind::Circle => Some(of(a)),
+        Kind::Segment | Kind::Capsule => Some(of(a).max(of(b))),
+        Kind::Triangle => Some(of(a).max(of(b)).max(of(c))),
+        Kind::Aabb => Some(signed(a, c)),
+        Kind::Obb { .. } => Some(of(a).max(of(b)).max(of(c).max(of(d)))),
+        Kind::ConvexPolygon(polygon) => Some(signed(polygon.core().min, polygon.core().max)),
+        Kind::Outline(outline) => outline.rect().map(|Rect { min, max }| signed(min + a, max + a)),
+        Kind::Hull(_) | Kind::Compound(_) | Kind::TileGrid(_) => None,
     }
 }

@@ -95,6 +95,13 @@ impl Boundary<1> {
         Self { starts, ends: [next(x), next(y)], used: (1 << len) - 1 }
     }
 
+    /// For one to four vertices.
+    #[inline(always)]
+    pub fn of_slice(vertices: &[Point]) -> Self {
+        let at = |index: usize| vertices[index.min(vertices.len() - 1)];
+        Self::of_few([at(0), at(1), at(2), at(3)], vertices.len())
+    }
+
     #[inline(always)]
     pub fn doubled(self) -> Boundary<2> {
         let twice = |[x, y]: [PerEdge<1>; 2]| [PerEdge([x.0[0]; 2]), PerEdge([y.0[0]; 2])];
@@ -137,7 +144,7 @@ impl<const QUADS: usize> Boundary<QUADS> {
     #[inline(always)]
     pub fn edges(&self, quad: usize) -> Edges {
         let (x, y) = (self.starts[0].0[quad], self.starts[1].0[quad]);
-        Edges { x, y, dx: self.ends[0].0[quad] - x, dy: self.ends[1].0[quad] - y, winding: 1.0 }
+        Edges { x, y, dx: self.ends[0].0[quad] - x, dy: self.ends[1].0[quad] - y }
     }
 
     #[inline(always)]

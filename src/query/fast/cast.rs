@@ -1,8 +1,9 @@
 //! The fast paths of a cast between two small convex shapes.
 
+use super::boundary::Boundary;
 use super::bounds::{LANDING_MARGIN, LEAST_SINE, SHADOW_ERROR, SIDEWAYS_MARGIN, SIZES};
 use super::edges::Edges;
-use super::hull::{Hull, MAX_QUADS, step};
+use super::layout::Core;
 use crate::exact::Path;
 use crate::float::{greatest_lane, lane_sum, max, min, offset, pow2, sqrt, sqrt_f32};
 use crate::query::convex::{Impact, NOISE, Pair, outward};
@@ -45,23 +46,22 @@ pub fn cast_pair(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
 
 #[inline(never)]
 fn quads(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
-    entry::<1>(Pair::new(*a, *b), path)
+    entry(Pair::new(*a, *b), [Boundary::of_slice(a.vertices), Boundary::of_slice(b.vertices)], path)
 }
 
 #[inline(never)]
 fn polygons(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
-    entry::<MAX_QUADS>(Pair::new(*a, *b), path)
+    entry(Pair::new(*a, *b), [a.vertices, b.vertices], path)
 }
 
 /// The line enters through the last face that it crosses inwards (Cyrus and Beck), or else through
 /// the first round corner. Lanes of `f32` guess which, and need no error bound: `f64` then measures
 /// the guess, and refuses it unless the shapes really meet there.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn entry<const QUADS: usize>(pair: Pair<'_>, path: &Path) -> FastCast {
-    let (a, b) = (Hull::<QUADS>::new(pair.a), Hull::<QUADS>::new(pair.b));
+fn entry(pair: Pair<'_>, [a, b]: [impl Core; 2], path: &Path) -> FastCast {
     let (heading, radius_sum) = (path.heading[1] - path.heading[0], pair.a.radius + pair.b.radius);
 
-    let (overlap, size) = shadow_overlap(&a, &b, heading);
+    let (overlap, size) = shadow_overlap([a, b], radius_sum, heading);
     let pace = heading.x.abs() + heading.y.abs();
     let error = size * pace * SHADOW_ERROR;
     if !(SIZES.contains(&size) & SIZES.contains(&pace) & (overlap.abs() > error)) {
@@ -72,8 +72,12 @@ fn entry<const QUADS: usize>(pair: Pair<'_>, path: &Path) -> FastCast {
 
     let (direction, size) = (path.direction(), f64::from(size));
     let speed = sqrt(direction.dot(direction));
-    let on_b = last_face(&b, &a, heading);
-    let on_a = if pair.a.face_count() > 0 { last_face(&a, &b, -heading) } else { (f32::MIN, 0) };
+    let on_b = last_face([b, a], radius_sum, heading);
+    let on_a = if pair.a.face_count() > 0 {
+        last_face([a, b], radius_sum, -heading)
+    } else {
+        (f32::MIN, 0)
+    };
     let (is_on_a, swapped) = (on_a.0 > on_b.0, pair.swapped());
     let (seen, face, sign) =
         select_unpredictable(is_on_a, (&swapped, on_a.1, -1.0), (&pair, on_b.1, 1.0));
@@ -83,9 +87,8 @@ fn entry<const QUADS: usize>(pair: Pair<'_>, path: &Path) -> FastCast {
             Impact { t, normal: normal * sign, point: point + direction * travelled }
         }
         None if radius_sum > 0.0 => {
-            let Some(impact) =
-                pair.corner_landing(first_corner(&a, &b, heading), direction, speed, size)
-            else {
+            let corner = first_corner(pair, b, heading);
+            let Some(impact) = pair.corner_landing(corner, direction, speed, size) else {
                 return FastCast::Unclear;
             };
             impact
@@ -98,14 +101,9 @@ fn entry<const QUADS: usize>(pair: Pair<'_>, path: &Path) -> FastCast {
 /// Seen along the motion, the shapes are two intervals, and they meet if those overlap. Returns by how
 /// much, times the heading's length, and a size that is at least every length in the pair.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn shadow_overlap<const QUADS: usize>(
-    a: &Hull<'_, QUADS>,
-    b: &Hull<'_, QUADS>,
-    heading: Vec2,
-) -> (f32, f32) {
+pub(super) fn shadow_overlap([a, b]: [impl Core; 2], radius_sum: f32, heading: Vec2) -> (f32, f32) {
     let (own, other) = (Shadow::of(a, b.first(), heading), Shadow::of(b, b.first(), heading));
-    let (cores, radius_sum) =
-        (min(own.high - other.low, other.high - own.low), a.convex.radius + b.convex.radius);
+    let cores = min(own.high - other.low, other.high - own.low);
     (cores + radius_sum * sqrt_f32(heading.dot(heading)), own.size + other.size + radius_sum)
 }
 
@@ -119,13 +117,13 @@ struct Shadow {
 
 impl Shadow {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of<const QUADS: usize>(hull: &Hull<'_, QUADS>, origin: Point, heading: Vec2) -> Self {
+    fn of(core: impl Core, origin: Point, heading: Vec2) -> Self {
         let (mut low, mut high, mut sizes) = (Vec4::MAX, Vec4::MIN, Vec4::ZERO);
-        for edges in hull.quads() {
+        core.for_each_quad(|_, edges| {
             let (x, y) = (edges.x - origin.x, edges.y - origin.y);
             let across = y * heading.x - x * heading.y;
             (low, high, sizes) = (low.min(across), high.max(across), sizes + (x.abs() + y.abs()));
-        }
+        });
         Self { low: -greatest_lane(-low), high: greatest_lane(high), size: lane_sum(sizes) }
     }
 }
@@ -140,55 +138,38 @@ fn or_greater(best: (f32, usize), lanes: Vec4, first: usize) -> (f32, usize) {
 
 /// About when `mover` crosses the last of the faces of `target` that it approaches, and which.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn last_face<const QUADS: usize>(
-    target: &Hull<'_, QUADS>,
-    mover: &Hull<'_, QUADS>,
-    heading: Vec2,
-) -> (f32, usize) {
-    step::<QUADS, _>(
-        #[inline(always)]
-        move || {
-            let (radius_sum, mut last) =
-                (target.convex.radius + mover.convex.radius, (f32::MIN, 0));
-            for (quad, edges @ &Edges { dx, dy, .. }) in target.quads().iter().enumerate() {
-                let closing = dx * heading.y - dy * heading.x;
-                let rounding = if radius_sum > 0.0 {
-                    radius_sum * (dx * dx + dy * dy).sqrt()
-                } else {
-                    Vec4::ZERO
-                };
-                let t = (mover.lowest_over(edges) - rounding) / closing;
-                last = or_greater(
-                    last,
-                    Vec4::select(closing.cmpgt(Vec4::ZERO), t, Vec4::MIN),
-                    4 * quad,
-                );
-            }
-            last
-        },
-    )
+fn last_face([target, mover]: [impl Core; 2], radius_sum: f32, heading: Vec2) -> (f32, usize) {
+    let mut last = (f32::MIN, 0);
+    target.for_each_quad(|first, Edges { x, y, dx, dy }| {
+        // The height of the lowest vertex over each edge, times the edge's length.
+        let mut lowest = Vec4::INFINITY;
+        mover.for_each_vertex(|at_x, at_y| lowest = lowest.min((at_x - x) * dy - (at_y - y) * dx));
+        if radius_sum > 0.0 {
+            lowest -= radius_sum * (dx * dx + dy * dy).sqrt();
+        }
+        let closing = dx * heading.y - dy * heading.x;
+        let times = Vec4::select(closing.cmpgt(Vec4::ZERO), lowest / closing, Vec4::MIN);
+        last = or_greater(last, times, first);
+    });
+    last
 }
 
 /// The vertex of `a` and the vertex of `b` whose round corner the line seems to enter first.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn first_corner<const QUADS: usize>(
-    a: &Hull<'_, QUADS>,
-    b: &Hull<'_, QUADS>,
-    heading: Vec2,
-) -> [Point; 2] {
-    let reach = (a.convex.radius + b.convex.radius) * sqrt_f32(heading.dot(heading));
+fn first_corner(pair: Pair<'_>, b: impl Core, heading: Vec2) -> [Point; 2] {
+    let reach = (pair.a.radius + pair.b.radius) * sqrt_f32(heading.dot(heading));
     let mut first = (f32::MIN, 0);
-    for (index, vertex) in a.convex.vertices.iter().enumerate() {
-        for (quad, edges) in b.quads().iter().enumerate() {
+    b.for_each_quad(|number, edges| {
+        for (index, vertex) in pair.a.vertices.iter().enumerate() {
             let (x, y) = (vertex.x - edges.x, vertex.y - edges.y);
             let aside = y * heading.x - x * heading.y;
             let chord = (reach - aside) * (reach + aside);
             let earliness = x * heading.x + y * heading.y + chord.sqrt();
             let lanes = Vec4::select(chord.cmpge(Vec4::ZERO), earliness, Vec4::MIN);
-            first = or_greater(first, lanes, index * Convex::SMALL + 4 * quad);
+            first = or_greater(first, lanes, index * Convex::SMALL + number);
         }
-    }
-    [a.convex.vertices[first.1 / Convex::SMALL], b.convex.vertices[first.1 % Convex::SMALL]]
+    });
+    [pair.a.vertices[first.1 / Convex::SMALL], pair.b.vertices[first.1 % Convex::SMALL]]
 }
 
 impl Pair<'_> {

@@ -1,10 +1,11 @@
 //! Closed forms for the commonest pairs: the textbook formulas, with an error bound.
 
+use super::apart::radius;
 use super::bounds::{CROSS_ERROR, DISTANCE_ERROR, POINT_ERROR, SEGMENT_ERROR, SIZES, U, UNDERFLOW};
 use super::edges::Edges;
 use super::verdict::{UNSURE, Verdict, least_unless_inside};
 use crate::float::{max, min};
-use crate::shape::{Kind, Point, ShapeRef};
+use crate::shape::{Point, ShapeRef};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// Whether a length is from +0 to 1e18, where its square is finite. As bits it is one comparison.
@@ -16,9 +17,6 @@ fn is_ordinary(length: f32) -> bool {
 /// The two radii together, if both are ordinary.
 #[inline(always)]
 fn radius_sum(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
-    let is_round = |shape: &ShapeRef<'_>| matches!(shape.kind, Kind::Circle | Kind::Capsule);
-    // A radius of -0.0 is the one that the compiler may leave out of a sum.
-    let radius = |shape: &ShapeRef<'_>| if is_round(shape) { shape.radius } else { -0.0 };
     (is_ordinary(a.radius) && is_ordinary(b.radius)).then_some(radius(a) + radius(b))
 }
 

@@ -1,15 +1,14 @@
 //! The closest points of two small shapes that are clearly apart or clearly penetrate.
 
-use super::boundary::{Boundary, MAX_EDGES, PerEdge};
-use super::bounds::SIZES;
-use super::closed;
+use super::boundary::{MAX_EDGES, PerEdge};
 use super::crossing::shared_point;
 use super::edges::Edges;
 use super::faces::Faces;
-use super::layout::Layout;
+use super::layout::{Core, Layout};
 use super::separation::Separation;
 use super::verdict::near_or_far;
-use crate::float::{greatest_lane, lane_sum, max, sqrt_f32};
+use super::{closed, disc};
+use crate::float::{max, sqrt_f32};
 use crate::query::convex::crossing;
 use crate::shape::{Kind, Point, ShapeRef};
 use crate::tree::ones;
@@ -29,13 +28,11 @@ pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
         (Point | Circle, Segment | Capsule) => disc_segment(a, b),
         (Segment | Capsule, Point | Circle) => disc_segment(b, a).map(swap),
         (Segment | Capsule, Segment | Capsule) => segments(a, b),
+        (Point | Circle, _) => disc_polygon(a, b),
+        (_, Point | Circle) => disc_polygon(b, a).map(swap),
         _ => {
-            let (own, other) = (Layout::of(a)?, Layout::of(b)?);
-            if own.is_point() {
-                disc_polygon(own.few.vertex(0), other, [a.radius, b.radius])
-            } else if other.is_point() {
-                disc_polygon(other.few.vertex(0), own, [b.radius, a.radius]).map(swap)
-            } else if own.is_few() && other.is_few() {
+            let (own, other) = (Layout::of(a, MAX_EDGES)?, Layout::of(b, MAX_EDGES)?);
+            if own.is_few() && other.is_few() {
                 quads(&Faces::new(own.few, a.radius), &Faces::new(other.few, b.radius))
             } else {
                 polygons(&Faces::of(&{ own }, a.radius), &Faces::of(&{ other }, b.radius))
@@ -123,45 +120,21 @@ fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
 }
 
 #[inline(always)]
-fn disc_polygon(center: Point, core: Layout<'_>, radii: [f32; 2]) -> Option<Points> {
+fn disc_polygon(disc: &ShapeRef<'_>, other: &ShapeRef<'_>) -> Option<Points> {
+    #[inline]
+    fn of(center: Point, radii: [f32; 2], core: impl Core) -> Option<Points> {
+        let ((verdict, _), gap) = disc::survey(center, core, radii[0] + radii[1]);
+        verdict.filter(|_| radii[0] >= 0.0).map(|_| on_surfaces(center, gap, radii))
+    }
     #[inline(never)]
-    fn polygon(center: Point, radii: [f32; 2], vertices: &[Point]) -> Option<Points> {
-        of_disc(center, radii, &Boundary::of_many(vertices))
+    fn of_many(center: Point, radii: [f32; 2], core: &[Point]) -> Option<Points> {
+        of(center, radii, core)
     }
-    if core.is_few() {
-        of_disc(center, radii, &core.few)
-    } else {
-        polygon(center, radii, core.many)
+    let (center, radii) = (disc.points[0], [disc.radius, other.radius]);
+    match disc::unwound(other) {
+        Some(core) => of(center, radii, core),
+        None => of_many(center, radii, other.borrowed()?),
     }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn of_disc<const QUADS: usize>(
-    center: Point,
-    radii: [f32; 2],
-    boundary: &Boundary<QUADS>,
-) -> Option<Points> {
-    let (mut sizes, mut doubt) = (Vec4::splat(-0.0), Vec4::MIN);
-    for edges in (0..QUADS).map(|quad| boundary.edges(quad)) {
-        let (side, error) = edges.side(center);
-        sizes += (center.x - edges.x).abs() + (center.y - edges.y).abs();
-        doubt = (error - side).max(doubt);
-    }
-    // In lanes, since a branch on being inside cannot be predicted. There the gap is nothing, and surely near. A
-    // centre that is inside, but not surely, is within rounding of an edge.
-    let is_inside = Vec4::splat(greatest_lane(doubt)).cmplt(Vec4::ZERO);
-    let (gap, _, squared) = shortest::<QUADS>(
-        #[inline(always)]
-        |quad| {
-            let edges = boundary.edges(quad);
-            let [x, y] = edges.gaps(center.x - edges.x, center.y - edges.y);
-            [Vec4::select(is_inside, Vec4::ZERO, x), Vec4::select(is_inside, Vec4::ZERO, y)]
-        },
-    );
-    let (size, lowered) =
-        (lane_sum(sizes) + (radii[0] + radii[1]), Vec4::select(is_inside, Vec4::MIN, Vec4::ZERO).x);
-    let (is_near, is_far) = near_or_far(squared + lowered, radii[0] + radii[1], size);
-    ((is_near != is_far) & SIZES.contains(&size)).then(|| on_surfaces(center, gap, radii))
 }
 
 #[inline(never)]
@@ -189,7 +162,7 @@ fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Option<Po
         let owner = number / MAX_EDGES % 2;
         let ([from, to], other) =
             (shapes[owner].boundary.edge(number), &shapes[1 - owner].boundary);
-        let face = Edges::new([from; 4], [to; 4], 1.0);
+        let face = Edges::new([from; 4], [to; 4]);
         let (gap, lane, squared) = shortest::<QUADS>(
             #[inline(always)]
             |quad| face.gaps(other.edges(quad).x - face.x, other.edges(quad).y - face.y),

@@ -24,9 +24,9 @@ pub fn contact(
     fallback: Fallback,
 ) -> Option<Contact> {
     if a.is_point() {
-        disc_first(a.few.vertex(0), b, radii, fallback)
+        disc_first(a.few.vertex(0), &{ b }, radii, fallback)
     } else if b.is_point() {
-        disc_second(a, b.few.vertex(0), radii, fallback)
+        disc_second(&{ a }, b.few.vertex(0), radii, fallback)
     } else if a.is_few() && b.is_few() {
         quads(&Faces::new(a.few, radii[0]), &Faces::new(b.few, radii[1]), fallback)
     } else {

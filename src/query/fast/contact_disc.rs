@@ -1,12 +1,13 @@
 //! The contact of a disc and a polygon. Each lane works out the answer for its own edge, and one is picked last.
 
 use super::boundary::{Boundary, PerEdge, only};
-use super::bounds::{CROSS_ERROR, HEIGHT_ERROR, LEAST_LENGTH, POINT_ERROR, SIZES};
+use super::bounds::{HEIGHT_ERROR, LEAST_LENGTH, SIZES};
 use super::contact_closed::of_disc;
 use super::edges::Edges;
 use super::faces::Faces;
 use super::layout::Layout;
 use super::verdict::{Fallback, Found};
+use crate::both::Both;
 use crate::float::lane_sum;
 use crate::query::convex::{Axis, Pair, clip};
 use crate::query::results::Contact;
@@ -43,23 +44,6 @@ impl Offsets {
         self.past_start[0] * self.along[1] - self.past_start[1] * self.along[0]
     }
 
-    /// Whether the point is surely more than `reach` beyond the line of some edge. It waits for no square root, so a
-    /// mispredicted branch on it costs less.
-    #[inline(always)]
-    fn is_beyond(&self, reach: f32) -> bool {
-        let (plus, minus) =
-            (self.past_start[0] * self.along[1], self.past_start[1] * self.along[0]);
-        let least = (plus - minus) - (plus.abs() + minus.abs()) * CROSS_ERROR;
-        let tiny = Vec4::splat(f32::MIN_POSITIVE);
-        if reach == 0.0 {
-            return least.cmpgt(tiny).any();
-        }
-        // Each term that may underflow is raised by more than it can lose.
-        let limit = (dot(self.along, self.along) + tiny)
-            * (reach * reach * (1.0 + POINT_ERROR) + f32::MIN_POSITIVE);
-        (least * least.abs()).cmpgt(limit + tiny).any()
-    }
-
     /// The direction from the nearest point of each edge, and the distance times that direction's length. Behind
     /// the edge, the direction is the normal and the distance is negative.
     #[inline(always)]
@@ -68,7 +52,8 @@ impl Offsets {
         let is_before = dot(past_start, along).cmplt(Vec4::ZERO);
         let is_at_end =
             (is_before | dot(past_end, along).cmpgt(Vec4::ZERO)) & height.cmpgt(Vec4::ZERO);
-        let from_end = [0, 1].map(|axis| Vec4::select(is_before, past_start[axis], past_end[axis]));
+        let from_end =
+            [0, 1].both(|axis| Vec4::select(is_before, past_start[axis], past_end[axis]));
         let direction = [
             Vec4::select(is_at_end, from_end[0], along[1]),
             Vec4::select(is_at_end, from_end[1], -along[0]),
@@ -106,32 +91,26 @@ fn disc_axis<const QUADS: usize>(
     let (greatest, error) = (heights.greatest(), size * HEIGHT_ERROR);
     let is_long = lengths.merged(Vec4::min).cmpge(Vec4::splat(LEAST_LENGTH)).all();
     match only(heights.reaching(greatest - error) & used) {
-        Some(lane) if is_long && SIZES.contains(&size) && greatest.abs() > error => {
-            match separations[lane] - radius_sum {
-                gap if gap < -error => {
-                    Found::Penetrating((Vec2::new(x[lane], y[lane]), separations[lane]))
-                }
-                gap if gap > error => Found::Apart,
-                _ => Found::Unsure,
+        _ if !(is_long && SIZES.contains(&size)) => Found::Unsure,
+        _ if greatest > radius_sum + error => Found::Apart,
+        Some(lane) if greatest.abs() > error => match separations[lane] - radius_sum {
+            gap if gap < -error => {
+                Found::Penetrating((Vec2::new(x[lane], y[lane]), separations[lane]))
             }
-        }
+            gap if gap > error => Found::Apart,
+            _ => Found::Unsure,
+        },
         _ => Found::Unsure,
     }
 }
 
-/// Whether a disc is plainly clear of a core of few edges, which is the commonest answer and worth no call.
 #[inline(always)]
-fn is_plainly_apart(center: Point, core: &Layout<'_>, radii: [f32; 2]) -> bool {
-    core.is_few() && Offsets::new(center, &core.few, 0).is_beyond(radii[0] + radii[1])
-}
-
-#[inline(never)]
-fn axis_from_any(center: Point, core: &Layout<'_>, radius_sum: f32) -> Found<(Vec2, f32)> {
-    let boundary = core.boundary();
-    let offsets = [Offsets::new(center, &boundary, 0), Offsets::new(center, &boundary, 1)];
-    if offsets[0].is_beyond(radius_sum) | offsets[1].is_beyond(radius_sum) {
-        return Found::Apart;
+fn axis_from(center: Point, core: &Layout<'_>, radius_sum: f32) -> Found<(Vec2, f32)> {
+    if core.is_few() {
+        return disc_axis([Offsets::new(center, &core.few, 0)], core.few.used, radius_sum);
     }
+    let boundary = Boundary::of_many(core.many);
+    let offsets = [Offsets::new(center, &boundary, 0), Offsets::new(center, &boundary, 1)];
     disc_axis(offsets, boundary.used, radius_sum)
 }
 
@@ -147,69 +126,36 @@ fn in_general(
 }
 
 /// For a disc `a`.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(never)]
 pub fn disc_first(
     center: Point,
-    b: Layout<'_>,
+    b: &Layout<'_>,
     radii: [f32; 2],
     fallback: Fallback,
 ) -> Option<Contact> {
-    #[inline(never)]
-    fn routine(
-        center: Point,
-        b: &Layout<'_>,
-        radii: [f32; 2],
-        fallback: Fallback,
-    ) -> Option<Contact> {
-        let axis = if b.is_few() {
-            disc_axis([Offsets::new(center, &b.few, 0)], b.few.used, radii[0] + radii[1])
-        } else {
-            axis_from_any(center, b, radii[0] + radii[1])
-        };
-        axis.and_then(|(normal, separation)| {
-            Found::Penetrating(of_disc(center, radii, normal, separation))
-        })
-        .or_else(|| in_general(&Layout::of_corners([center; 4], 1), b, radii, fallback))
-    }
-    if is_plainly_apart(center, &b, radii) {
-        None
-    } else {
-        routine(center, &{ b }, radii, fallback)
-    }
+    let axis = axis_from(center, b, radii[0] + radii[1]);
+    axis.and_then(|(normal, separation)| {
+        Found::Penetrating(of_disc(center, radii, normal, separation))
+    })
+    .or_else(|| in_general(&Layout::of_corners([center; 4], 1), b, radii, fallback))
 }
 
 /// For a disc `b`.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(never)]
 pub fn disc_second(
-    a: Layout<'_>,
+    a: &Layout<'_>,
     center: Point,
     radii: [f32; 2],
     fallback: Fallback,
 ) -> Option<Contact> {
-    #[inline(never)]
-    fn routine(
-        a: &Layout<'_>,
-        center: Point,
-        radii: [f32; 2],
-        fallback: Fallback,
-    ) -> Option<Contact> {
-        let found =
-            axis_from_any(center, a, radii[0] + radii[1]).and_then(|(normal, separation)| {
-                let (centers, mut room) = ([center], Default::default());
-                let pair = Pair::new(
-                    a.boundary().convex(radii[0], &mut room),
-                    Convex::new(&centers, radii[1]),
-                );
-                let axis = Axis { normal: -normal.as_dvec2(), separation: separation.into() };
-                clip::points(pair, axis.normal, clip::is_within).map_or(Found::Unsure, |points| {
-                    Found::Penetrating(Contact::along(pair.radius_sum(), axis, points))
-                })
-            });
-        found.or_else(|| in_general(a, &Layout::of_corners([center; 4], 1), radii, fallback))
-    }
-    if is_plainly_apart(center, &a, radii) {
-        None
-    } else {
-        routine(&{ a }, center, radii, fallback)
-    }
+    let found = axis_from(center, a, radii[0] + radii[1]).and_then(|(normal, separation)| {
+        let (centers, mut room) = ([center], Default::default());
+        let pair =
+            Pair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
+        let axis = Axis { normal: -normal.as_dvec2(), separation: separation.into() };
+        clip::points(pair, axis.normal, clip::is_within).map_or(Found::Unsure, |points| {
+            Found::Penetrating(Contact::along(pair.radius_sum(), axis, points))
+        })
+    });
+    found.or_else(|| in_general(a, &Layout::of_corners([center; 4], 1), radii, fallback))
 }

@@ -1,6 +1,7 @@
 //! Where two small shapes that penetrate meet, given the edges that they turn to each other.
 
 use super::faces::Faces;
+use crate::both::Both;
 use crate::float::greatest_lane;
 use crate::query::convex::clip::SLACK;
 use crate::shape::Point;
@@ -34,7 +35,7 @@ pub fn points<const QUADS: usize>(
     let sunk = heights.xyxy().cmpge(Vec4::splat(-slack)).bitmask();
     let held = sunk & (a.holds(xs, ys, slack) | b.holds(xs.zwzw(), ys.zwzw(), slack) << 2);
     let held = held & select_unpredictable(high - low > slack, 0b1111, 0b0101);
-    let [first, second] = PICKS[held as usize % 16].map(usize::from);
+    let [first, second] = PICKS[held as usize % 16].both(usize::from);
     (held != 0).then(|| [candidate(first % 4), candidate(second % 4)])
 }
 

@@ -11,28 +11,20 @@ pub struct Edges {
     pub y: Vec4,
     pub dx: Vec4,
     pub dy: Vec4,
-    /// 1 for a counter-clockwise ring, and -1 for a clockwise one.
-    pub winding: f32,
 }
 
 impl Edges {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new([a, b, c, d]: [Point; 4], [e, f, g, h]: [Point; 4], winding: f32) -> Self {
+    pub fn new([a, b, c, d]: [Point; 4], [e, f, g, h]: [Point; 4]) -> Self {
         let (x, y) = (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y));
-        Self {
-            x,
-            y,
-            dx: Vec4::new(e.x, f.x, g.x, h.x) - x,
-            dy: Vec4::new(e.y, f.y, g.y, h.y) - y,
-            winding,
-        }
+        Self { x, y, dx: Vec4::new(e.x, f.x, g.x, h.x) - x, dy: Vec4::new(e.y, f.y, g.y, h.y) - y }
     }
 
     /// The lanes hold the ends of one segment and then of another. Gives each the segment that it is not on.
     #[inline(always)]
     pub fn opposite(ends_x: Vec4, ends_y: Vec4) -> Self {
         let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
-        Self { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y, winding: 1.0 }
+        Self { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y }
     }
 
     /// How far a point is to the left of each edge, times the edge's length, and a bound on the error of that.

@@ -88,7 +88,7 @@ impl<const QUADS: usize> Faces<QUADS> {
     pub fn holds(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
         if self.boundary.is_line() {
             let ([from, to], reach) = (self.boundary.edge(0), Vec4::splat(self.radius + slack));
-            let gaps = Edges::new([from; 4], [to; 4], 1.0).squared_gaps(x - from.x, y - from.y);
+            let gaps = Edges::new([from; 4], [to; 4]).squared_gaps(x - from.x, y - from.y);
             return gaps.cmple(reach * reach).bitmask() & 0b11;
         }
         let (first, second) = (

@@ -6,12 +6,11 @@ use super::bounds::*;
 use super::cast::{FastCast, shadow_overlap};
 use super::edges::Edges;
 use super::faces::Faces;
-use super::hull::Hull;
 use super::layout::Layout;
 use super::separation::Separation;
 use super::{cast, closed};
 use crate::exact::{Path, clear_winding};
-use crate::shape::{Aabb, AsShape, Capsule, Circle, Convex, Point, Segment, Shape, Triangle};
+use crate::shape::{Aabb, AsShape, Capsule, Circle, Point, Segment, Shape, Triangle};
 use core::ops::{Add, Div, Mul, Sub};
 use fastrand::Rng;
 use glam::Vec4;
@@ -174,7 +173,7 @@ fn a_gap_to_an_edge_is_within_10u() {
         // The error along the edge shows most where the point is on it.
         let point = from.lerp(to, place.x) + (to - from).perp() * place.y.powi(9);
         let (wx, wy) = (Vec4::splat(point.x - from.x), Vec4::splat(point.y - from.y));
-        let in_lanes = Edges::new([from; 4], [to; 4], 1.0).squared_gaps(wx, wy).x;
+        let in_lanes = Edges::new([from; 4], [to; 4]).squared_gaps(wx, wy).x;
         let alone = closed::disc_segment(&point.as_shape(), &Segment::new(from, to).as_shape()).1;
         let truth = distance_to_edge(point, [from, to]);
         let error =
@@ -241,12 +240,10 @@ fn closest_points_in_f32_keep_law_7() {
 fn an_overlap_of_shadows_is_within_6u() {
     stays_under_its_bound(0.1, |[a, b, heading, radii]| {
         let (a, b, radii) = ([a], [b], radii.abs());
-        let [own, other] = [(&a, radii.x), (&b, radii.y)]
-            .map(|(core, radius)| Hull::<1>::new(Convex::new(core, radius)));
         let (direction, between) = (vector(Point::ZERO, heading), vector(b[0], a[0]));
         let (speed, radius_sum) = (length(&direction), &real(radii.x) + &real(radii.y));
         let truth = &(&radius_sum * &speed) - &Real(cross(&direction, &between).0.abs());
-        let error = truth.error_of(shadow_overlap(&own, &other, heading).0);
+        let error = truth.error_of(shadow_overlap([&a[..], &b], radii.x + radii.y, heading).0);
         in_units(error, 6.0, &(&speed * &(&length(&between) + &radius_sum)))
     });
 }

@@ -6,6 +6,7 @@
 use super::near::Rings;
 use super::ring::Ring;
 use super::slop::{MOST_NOISES, Slop};
+use crate::both::Both;
 use crate::float::{is_greater, max, min, narrow, pow2, sqrt};
 use crate::query::Hit;
 use crate::shape::PartId;
@@ -372,7 +373,7 @@ impl Cone {
     }
 
     pub fn walls(&self) -> [Wall; 2] {
-        self.0.map(|end| end.wall)
+        self.0.both(|end| end.wall)
     }
 
     #[inline(never)]

@@ -6,6 +6,7 @@ use super::near::{Gathered, Rings};
 use super::ring::{Gap, Ring};
 use super::slop::Slop;
 use super::way_out::{Accept, Limits, MAX_PAIRS, WayOut};
+use crate::both::Both;
 use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
 use crate::query::composite::{either_union, large, proxies_intersect, proxies_penetrate};
 use crate::query::convex::{Pair, from_segment, outward};
@@ -138,7 +139,7 @@ fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Opt
     let mut first: Option<(Cone, DVec2)> = None;
     rings.near(at, touch.slop.most, &mut |ring| {
         let cone = touch.cone(ring)?;
-        let normal = facing(cone.walls().map(|wall| wall.normal), outwards);
+        let normal = facing(cone.walls().both(|wall| wall.normal), outwards);
         if first.is_none_or(|first| facing([first.1, normal], outwards) != first.1) {
             first = Some((cone, normal));
         }
@@ -147,7 +148,7 @@ fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Opt
     // In a shaft no direction is open but along it, and then the nearest of any pair will do.
     let (cone, own) = first?;
     let whole = touch.with_neighbours(&cone).0;
-    let normal = whole.map(|cone| facing(cone.walls().map(|wall| wall.normal), outwards));
+    let normal = whole.map(|cone| facing(cone.walls().both(|wall| wall.normal), outwards));
     Some(normal.filter(|normal| normal.dot(outwards) > SAME_ANGLE).unwrap_or(own))
 }
 

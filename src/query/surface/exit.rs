@@ -1,5 +1,6 @@
 //! A place on the surface, and the way from it to an `f32` offset that is free when tested exactly.
 
+use crate::both::Both;
 use crate::float::{is_greater, max, sqrt, ulp, unit};
 use crate::shape::{Bounds, Point};
 use glam::DVec2;
@@ -77,7 +78,7 @@ impl Exit {
                 (Some(&share), _) => outwards * share,
                 (None, 16) => outwards + along,
                 (None, 17) => outwards - along,
-                _ => DVec2::from(AROUND[step % 8].map(f64::from)) * ulps * (1 + step / 8) as f64,
+                _ => DVec2::from(AROUND[step % 8].both(f64::from)) * ulps * (1 + step / 8) as f64,
             };
             let offset = (target + nudge).as_vec2();
             if offset != last && is_free(offset) {

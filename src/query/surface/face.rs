@@ -1,6 +1,7 @@
 //! The pieces of a ring's boundary as curves, measured from an origin, for the way out to walk along.
 
 use super::ring::{Corner, Ring};
+use crate::both::Both;
 use crate::float::{max, min, pow2, sqrt, unit};
 use crate::shape::Point;
 use glam::DVec2;
@@ -104,7 +105,7 @@ impl Face {
         };
         let square = unit(direction.perp()) * 1_f64.copysign(direction.perp_dot(middle));
         let cut = min(max(middle.perp_dot(square) / (1.0 + middle.dot(square)), low), high);
-        match [low, high].map(points_along) {
+        match [low, high].both(points_along) {
             [false, false] => (!points_along((low + high) / 2.0)).then_some(self),
             [true, false] => Some(Self { range: [cut, high], ..self }),
             [false, true] => Some(Self { range: [low, cut], ..self }),
@@ -117,7 +118,7 @@ impl Face {
         let Curve::Circle { center, radius, .. } = self.curve else { return };
         let squared = center.dot(center);
         for tangent in
-            [1.0, -1.0].map(|side| center.perp() * (side * sqrt(squared - radius * radius)))
+            [1.0, -1.0].both(|side| center.perp() * (side * sqrt(squared - radius * radius)))
         {
             let point = center + (tangent - center * radius) * (radius / squared);
             self.holding(point, 0.0).into_iter().for_each(&mut *each);
@@ -198,7 +199,7 @@ impl Ring<'_> {
                 let still = |a: Point, b: Point| (a == b).then_some(a);
                 each(&Face {
                     curve: Curve::Line { normal, distance },
-                    range: [from, to].map(|corner| normal.perp_dot(corner.at - origin)),
+                    range: [from, to].both(|corner| normal.perp_dot(corner.at - origin)),
                     vertices: [still(from.own, to.own), still(from.other, to.other)],
                 });
             }

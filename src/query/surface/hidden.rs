@@ -4,6 +4,7 @@ use super::face::{Curve, Face};
 use super::near::Rings;
 use super::ring::{Edge, Ring};
 use super::slop::MOST_NOISES;
+use crate::both::Both;
 use crate::float::{narrow, offset, pow2, taxicab, unit};
 use crate::query::composite::{proxies_intersect, search_near};
 use crate::query::convex::NOISE;
@@ -128,7 +129,7 @@ pub fn is_seam(ring: &Ring<'_>, next: &Ring<'_>, normal: DVec2) -> bool {
             .position(|face| face.normal.distance_squared(facing) < pow2(-80))?;
         Some(
             [&ring.corners[index], ring.after(index)]
-                .map(|end| normal.perp_dot(end.other.as_dvec2())),
+                .both(|end| normal.perp_dot(end.other.as_dvec2())),
         )
     };
     let spans = span(ring, normal).zip(span(next, -normal));
@@ -138,7 +139,7 @@ pub fn is_seam(ring: &Ring<'_>, next: &Ring<'_>, normal: DVec2) -> bool {
 }
 
 /// Whether a sharp convex part is a cell of a mesh that closes all round it, as a buried tile is. It is, if each edge of
-/// the level that meets one of its vertices has a twin that runs the other way.
+/// the level that ends in its box has a twin that runs the other way.
 pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
     let corners = part.vertices;
     if corners.len() < 3 || part.radius > 0.0 {
@@ -146,20 +147,18 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
     }
     let key =
         |at: &Point| u64::from((at.x + 0.0).to_bits()) << 32 | u64::from((at.y + 0.0).to_bits());
-    let (mut keys, mut single, mut len, mut has_twins) =
-        ([0; Convex::SMALL], [(0, 0); 24], 0, false);
-    keys.iter_mut().zip(corners).for_each(|(place, corner)| *place = key(corner));
-    let keys = &keys[..corners.len().min(Convex::SMALL)];
-    let is_full = level.any_shape(Rect::around(corners), &mut |shape| {
+    let (rect, mut single, mut len, mut has_twins) =
+        (Rect::around(corners), [(0, 0); 24], 0, false);
+    let is_full = level.any_shape(rect, &mut |shape| {
         let Some(ring @ [_, _, .., last]) = shape.small().map(|other| other.vertices) else {
             return false;
         };
-        let with_verdict = |vertex: &Point| (key(vertex), keys.contains(&key(vertex)));
+        let with_verdict =
+            |vertex: &Point| (key(vertex), rect.contains(Rect { min: *vertex, max: *vertex }));
         let mut end = with_verdict(last);
         for next in ring.iter().map(with_verdict) {
-            let ((from, starts_at_corner), (to, ends_at_corner)) =
-                (core::mem::replace(&mut end, next), next);
-            if !(starts_at_corner || ends_at_corner) || from == to {
+            let ((from, starts_here), (to, ends_here)) = (core::mem::replace(&mut end, next), next);
+            if !(starts_here || ends_here) || from == to {
                 continue;
             } else if let Some(twin) = single[..len].iter().position(|&edge| edge == (to, from)) {
                 (len, has_twins) = (len - 1, true);

@@ -2,6 +2,7 @@
 
 use super::features::{Piece, for_each_piece, mix};
 use super::hidden::{is_covered, is_open_towards};
+use crate::both::Both;
 use crate::float::{max, min, narrow, positive, pow2, ulp, unit};
 use crate::query::composite::{large, search_near};
 use crate::query::convex::clip::{Facing, Feature};
@@ -160,7 +161,7 @@ impl Meeting<'_> {
         }
         let (face, facing) = best?;
         let separations = [facing.low, facing.high]
-            .map(|across| separation(facing.at(pair, face.normal, across), face.normal));
+            .both(|across| separation(facing.at(pair, face.normal, across), face.normal));
         let least = min(separations[0], separations[1]) as f32;
         (least <= self.margin && least.is_finite()).then(|| {
             let standing = if -f64::from(least) <= self.deepest_overlap(pair) + slop {

@@ -1,6 +1,7 @@
 //! The Minkowski difference of two convex parts: the shifts of one, the mover's `own`, at which it meets the `other`.
 //! It is a convex polygon with a radius, and the mover is a point beside it.
 
+use crate::both::Both;
 use crate::float::{lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
 use crate::query::convex::{NOISE, Pair, clip, from_segment};
 use crate::shape::{Convex, Part, PartId, Point, Run};
@@ -297,7 +298,7 @@ impl Ring<'_> {
     pub fn span(&self, at: DVec2, normal: DVec2) -> [(DVec2, f64); 2] {
         let (before, after) = self.corners.split_at(self.top(at, normal));
         let [own, other] =
-            [|corner: &Corner| corner.own, |corner: &Corner| corner.other].map(|of| {
+            [|corner: &Corner| corner.own, |corner: &Corner| corner.other].both(|of| {
                 let (vertex, all) = (of(&after[0]), after.iter().chain(before).map(of));
                 let mut others = all.filter(|&other| other != vertex);
                 let next = others.next().unwrap_or(vertex);

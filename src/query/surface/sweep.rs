@@ -3,6 +3,7 @@
 use super::cone::{Cone, SAME_ANGLE, Touch, facing};
 use super::near::{Rings, Scratch};
 use super::slop::Slop;
+use crate::both::Both;
 use crate::exact::Path;
 use crate::float::{min, pow2, taxicab, unit};
 use crate::query::composite::{off_edge, padded_radius, search_parts};
@@ -95,7 +96,7 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     {
         // In a hollow, as between two faces that are hit at once, it is the more head-on.
         let hinders = |normal: DVec2| normal.dot(heading) < -SAME_ANGLE;
-        let head_on = facing(cone.walls().map(|wall| wall.normal), -heading);
+        let head_on = facing(cone.walls().both(|wall| wall.normal), -heading);
         let is_wanted = |normal: DVec2| hinders(normal) && (!cone.is_hollow() || normal == head_on);
         if let Some(wall) = cone.gentlest(&is_wanted) {
             impact.normal = wall.normal;

@@ -10,6 +10,7 @@ use super::face::Curve;
 use super::hidden::{exposed, is_enclosed, is_seam, may_be_exposed};
 use super::near::{Gathered, Recent, Rings};
 use super::ring::Ring;
+use crate::both::Both;
 use crate::float::{max, min, narrow, offset, pow2, sqrt, taxicab, ulp, unit};
 use crate::query::convex::outward;
 use crate::shape::{Bounds, Convex, Parts, Point, Proxy};
@@ -167,11 +168,7 @@ impl<'a> WayOut<'a> {
             return Some(false);
         }
         self.at_least = max(-least, 0.0);
-        // From inside a fill, all of the shape has to pass the nearest edge.
-        let likely = if least > slack { least + size } else { max(-1.5 * least, size / 16.0) };
-        self.radius = likely + slack + noise;
         if -least > limit + slack {
-            self.radius = 0.0;
             return None;
         } else if least <= slack {
             let (rings, depth) =
@@ -184,6 +181,17 @@ impl<'a> WayOut<'a> {
             });
             self.at_least = depth;
         }
+        // From inside a fill, all of the shape has to pass the nearest edge.
+        let is_buried = self.best.is_none() && self.is_buried(DVec2::ZERO, slack);
+        if is_buried {
+            self.at_least = max(self.inner_radius() - 4.0 * slack, self.at_least);
+        }
+        let passing = match least > slack {
+            true => least + size,
+            false if is_buried => 1.25 * (least + size),
+            false => size / 16.0,
+        };
+        self.radius = max(1.5 * self.at_least, passing) + slack + noise;
         Some(true)
     }
 
@@ -199,14 +207,17 @@ impl<'a> WayOut<'a> {
         // Nothing is free nearer than the last round looked.
         let (origin, known) = (self.origin, self.at_least - 2.0 * slack);
         let reaches_further = |own: Convex<'_>, other: Convex<'_>| {
-            let [a, b] = [own, other].map(|convex| Rect::around(convex.vertices));
+            let [a, b] = [own, other].both(|convex| Rect::around(convex.vertices));
             let far = (offset(a.min, b.max) - origin).max(origin - offset(a.max, b.min));
             far.length() + f64::from(own.radius) + f64::from(other.radius) >= known
         };
+        // The near side of a round ring is no way out, and the rest of it is at least a tangent's length away.
+        let round = self.shape.radius();
+        let reach = |way: f64| min(sqrt(way * way + round * round) - round + 2.0 * slack, way);
         self.walked = 0;
         rings.near_where(
             self.origin,
-            radius,
+            reach(radius),
             &|own, other| {
                 reaches_further(own.convex, other.convex)
                     && may_be_exposed(own, other, slack)
@@ -217,7 +228,7 @@ impl<'a> WayOut<'a> {
                 if self.walked > most || self.looks > MAX_LOOKS {
                     Some(-1.0)
                 } else {
-                    self.best.map(|best| best.length() + best.noise)
+                    self.best.map(|best| reach(best.length()) + best.noise)
                 }
             },
         );

@@ -4,6 +4,7 @@
 //! read into a word, a bit for a cell, so that comparing two words finds a whole row's edges.
 
 use super::Grid;
+use crate::both::Both;
 use crate::shape::{Point, Run, Segment, ShapeRef, Union};
 use crate::tree::ones;
 use core::ops::Range;
@@ -105,7 +106,8 @@ impl Grid {
         let at = |along: f32, across: f32| {
             if axis == 0 { Point::new(along, across) } else { Point::new(across, along) }
         };
-        let [a, b] = [first[axis], first[axis] + cells].map(|line| at(along.at(line), sides[side]));
+        let [a, b] =
+            [first[axis], first[axis] + cells].both(|line| at(along.at(line), sides[side]));
         let (inward, stride) =
             (at(0.0, sides[1 - side] - sides[side]), [1, self.lines[0].cells()][axis]);
         Found::Edge(self.number(first), Segment { a, b }, Run { inward, cells, stride })

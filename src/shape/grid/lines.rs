@@ -10,7 +10,7 @@ use core::ops::Range;
 pub struct Lines {
     at: Vec<f32>,
     /// Cells in a unit of length.
-    density: f64,
+    pub density: f64,
     /// The mean size of a cell, and at least the error of adding that up from one line to find another.
     pub spacing: f64,
     pub unevenness: f64,

@@ -9,6 +9,7 @@ mod transform;
 use super::error;
 use super::view::Children;
 use super::{Aabb, Convex, Point, ShapeError, SmallHull, hull, point};
+use crate::both::Both;
 use crate::tree::Rect;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -106,13 +107,13 @@ impl TileGrid {
 
     fn even(origin: Point, cell_size: Point, counts: [u32; 2]) -> Result<Self, ShapeError> {
         check_size(cell_size, counts)?;
-        let lines = [0, 1].map(|axis| Lines::even(origin[axis], cell_size[axis], counts[axis]));
+        let lines = [0, 1].both(|axis| Lines::even(origin[axis], cell_size[axis], counts[axis]));
         (0..2).try_for_each(|axis| Lines::check(lines[axis].clone(), axis))?;
-        Self::between(lines.map(|lines| Lines::new(lines.collect())), cell_size)
+        Self::between(lines.both(|lines| Lines::new(lines.collect())), cell_size)
     }
 
     fn between(lines: [Lines; 2], cell_size: Point) -> Result<Self, ShapeError> {
-        let [columns, rows] = lines.each_ref().map(Lines::cells);
+        let [columns, rows] = lines.each_ref().both(Lines::cells);
         let low = zeros(columns as usize * rows as usize)?;
         let blocks = zeros(columns.div_ceil(BLOCK) as usize * rows.div_ceil(BLOCK) as usize)?;
         let (high, tiles) = Default::default();
@@ -240,7 +241,7 @@ impl TileGrid {
     /// The column and row of the cell that holds a point. On a line between two, it is the later one.
     pub fn cell_at(&self, at: impl Into<[f32; 2]>) -> Option<(u32, u32)> {
         let (at, rect) = (point(at), self.rect()?);
-        let [column, row] = [0, 1].map(|axis| self.0.lines[axis].cell_at(at[axis].into()));
+        let [column, row] = [0, 1].both(|axis| self.0.lines[axis].cell_at(at[axis].into()));
         (rect.contains(Rect::around(&[at])) && !self.0.low.is_empty()).then_some((column, row))
     }
 
@@ -335,7 +336,7 @@ impl Grid {
     }
 
     fn all(&self) -> impl Iterator<Item = ([u32; 2], Tile)> {
-        cells([0, 1].map(|axis| 0..self.lines[axis].cells()))
+        cells([0, 1].both(|axis| 0..self.lines[axis].cells()))
             .map(|cell| (cell, self.tile(self.number(cell))))
     }
 
@@ -351,7 +352,10 @@ impl Grid {
 
     #[inline]
     fn around(&self) -> Rect {
-        Rect { min: self.corner([0, 0]), max: self.corner(self.lines.each_ref().map(Lines::cells)) }
+        Rect {
+            min: self.corner([0, 0]),
+            max: self.corner(self.lines.each_ref().both(Lines::cells)),
+        }
     }
 
     fn shares(&self, tile: Tile) -> Option<&[Point]> {

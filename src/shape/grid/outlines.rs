@@ -2,6 +2,7 @@
 
 use super::super::{Aabb, Point, Polygon, edges, hull};
 use super::{Grid, Tile, TileGrid, cells, halves};
+use crate::both::Both;
 use crate::exact::orientation;
 use crate::float::lexical;
 use alloc::vec::Vec;
@@ -131,7 +132,7 @@ fn islands(mut edges: Vec<Edge>) -> Vec<Vec<Vec<Point>>> {
                 .take_while(|&next| order(&edges[next], island, ends[1]).is_eq());
             // Where the island touches itself, the sharpest right turn keeps to the same hole.
             let is_more_right = |a: usize, b: usize| {
-                let [a, b] = [a, b].map(|edge| edges[edge].ends[1]);
+                let [a, b] = [a, b].both(|edge| edges[edge].ends[1]);
                 orientation(ends, a)
                     .cmp(&orientation(ends, b))
                     .then(orientation([ends[1], b], a))

@@ -4,6 +4,7 @@ use super::super::view::{Children, Test, Union, Visit};
 use super::super::{Aabb, Point, Segment, ShapeRef};
 use super::edges::{Found, MAX_COLUMNS};
 use super::{BLOCK, Block, Grid, Tile, cells, halves};
+use crate::both::Both;
 use crate::float::{max, min, sqrt};
 use crate::tree::{Metric, Rect, Region};
 use core::ops::Range;
@@ -35,7 +36,7 @@ impl Grid {
 
     /// Whether a cell and the eight around it are full.
     pub fn is_buried(&self, number: u32) -> bool {
-        let [columns, rows] = self.lines.each_ref().map(|lines| lines.cells());
+        let [columns, rows] = self.lines.each_ref().both(|lines| lines.cells());
         let (column, row) = (number % columns, number / columns);
         (1..columns - 1).contains(&column)
             && (1..rows - 1).contains(&row)
@@ -49,7 +50,7 @@ impl Grid {
         columns.end <= self.lines[0].cells()
             && rows.end <= self.lines[1].cells()
             && cells([blocks(columns), blocks(rows)])
-                .all(|block| test(self.blocks[self.block(block.map(|at| at * BLOCK))]))
+                .all(|block| test(self.blocks[self.block(block.both(|at| at * BLOCK))]))
     }
 }
 
@@ -134,7 +135,7 @@ impl Search<'_> {
                     && self.times(minor, across, slowness[minor]).0 <= self.limit.into()
                 {
                     match self.view.as_edges {
-                        true => self.edges(cell.map(|at| at..at + 1)),
+                        true => self.edges(cell.both(|at| at..at + 1)),
                         false => self.visit(cell),
                     }
                 }
@@ -159,7 +160,7 @@ impl Search<'_> {
     /// Whether some cells have nothing to find: their blocks are empty or, for edges, full all round.
     fn is_blank(&self, ranges: &[Range<u32>; 2]) -> bool {
         let is_buried = || {
-            let grown = ranges.clone().map(|range| range.start.saturating_sub(1)..range.end + 1);
+            let grown = ranges.clone().both(|range| range.start.saturating_sub(1)..range.end + 1);
             ranges.iter().all(|range| range.start > 0)
                 && self.grid.all_blocks(grown, |block| u32::from(block.full) == BLOCK * BLOCK)
         };
@@ -169,7 +170,7 @@ impl Search<'_> {
 
     /// Halves some cells until they are few, and takes the nearer half first.
     fn around(&mut self, ranges: [Range<u32>; 2]) {
-        let [columns, rows] = ranges.clone().map(|range| range.len() as u32);
+        let [columns, rows] = ranges.clone().both(|range| range.len() as u32);
         let is_small = columns.max(rows) <= MAX_COLUMNS;
         if columns.min(rows) == 0 || is_small && columns * rows > BLOCK && self.is_blank(&ranges) {
             return;
@@ -178,7 +179,7 @@ impl Search<'_> {
         } else if is_small && columns * rows <= BLOCK {
             for cell in cells(ranges) {
                 if self.is_solid(cell)
-                    && self.distance(&cell.map(|at| at..at + 1)) <= self.limit.into()
+                    && self.distance(&cell.both(|at| at..at + 1)) <= self.limit.into()
                 {
                     self.visit(cell);
                 }

@@ -6,6 +6,7 @@
 
 use super::super::{Point, ShapeError};
 use super::{Lines, Tile, TileGrid, cells, check_size};
+use crate::both::Both;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
@@ -79,8 +80,8 @@ impl Serialize for TileGrid {
                 .iter()
                 .copied())
         };
-        let lines =
-            (!(0..2).all(is_even)).then(|| grid.lines.each_ref().map(|lines| lines.all().to_vec()));
+        let lines = (!(0..2).all(is_even))
+            .then(|| grid.lines.each_ref().both(|lines| lines.all().to_vec()));
         Form {
             origin,
             cell_size,
@@ -100,7 +101,7 @@ impl Form {
             None => TileGrid::even(self.origin, self.cell_size, [self.columns, self.rows])?,
             Some(lines) => {
                 (0..2).try_for_each(|axis| Lines::check(lines[axis].iter().copied(), axis))?;
-                TileGrid::between(lines.map(Lines::new), self.cell_size)?
+                TileGrid::between(lines.both(Lines::new), self.cell_size)?
             }
         };
         self.tiles.drain(..).try_for_each(|tile| grid.add_tile(tile).map(drop))?;
@@ -134,7 +135,7 @@ impl<'de> Deserialize<'de> for TileGrid {
         let tiles = runs(&form.cells)
             .flatten()
             .flat_map(|(count, tile)| core::iter::repeat_n(tile, count as usize));
-        for ([column, row], tile) in cells(counts.map(|count| 0..count)).zip(tiles) {
+        for ([column, row], tile) in cells(counts.both(|count| 0..count)).zip(tiles) {
             if !grid.set(column, row, tile) {
                 return Err(Error::custom(format_args!(
                     "cell ({column}, {row}) holds a tile that the grid lacks"

@@ -3,17 +3,18 @@
 use super::super::remap::Remap;
 use super::super::{Compound, ConvexPolygon, Geometry, Point, Pose, Shape, hull};
 use super::{Grid, Lines, Tile, TileGrid};
+use crate::both::Both;
 use alloc::vec::Vec;
 
 impl Remap for TileGrid {
     fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
         let mut moved = self.clone();
-        let mut lines = [0, 1].map(|axis| {
+        let mut lines = [0, 1].both(|axis| {
             let at = |&line: &f32| map(Point::splat(line))[axis];
             self.0.lines[axis].all().iter().map(at).collect::<Vec<_>>()
         });
         // Columns and rows always count upwards, so a mirror turns the cells and the tiles round.
-        let flips = lines.each_ref().map(|lines| lines[0] > lines[lines.len() - 1]);
+        let flips = lines.each_ref().both(|lines| lines[0] > lines[lines.len() - 1]);
         for axis in (0..2).filter(|&axis| flips[axis]) {
             lines[axis].reverse();
             for tile in &mut moved.0.tiles {
@@ -35,7 +36,7 @@ impl Remap for TileGrid {
         }
         moved.0.is_valid &=
             lines.iter().all(|lines| Lines::check(lines.iter().copied(), 0).is_ok());
-        moved.0.lines = lines.map(Lines::new);
+        moved.0.lines = lines.both(Lines::new);
         moved.0.cell_size =
             (self.0.cell_size * radius_factor).clamp(Point::splat(f32::from_bits(1)), Point::MAX);
         moved

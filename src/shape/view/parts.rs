@@ -1,5 +1,6 @@
 //! The one interface through which the general algorithms read anything that is made of parts.
 
+use crate::both::Both;
 use crate::float::{offset, sqrt};
 use crate::shape::{Convex, Placed, Point, Proxy};
 use crate::tree::{Branch, Metric, Rect};
@@ -25,7 +26,7 @@ impl Bounds {
     #[inline]
     pub fn extent(self, shift: DVec2) -> DVec2 {
         let [min, max] =
-            [self.core.min, self.core.max].map(|corner| (corner.as_dvec2() + shift).abs());
+            [self.core.min, self.core.max].both(|corner| (corner.as_dvec2() + shift).abs());
         min.max(max) + f64::from(self.radius)
     }
 

@@ -1,5 +1,6 @@
 //! An outline as `translated` would leave it, without the copy.
 
+use crate::both::Both;
 use crate::shape::{Outline, Point};
 use crate::tree::{Metric, Rect};
 
@@ -47,7 +48,7 @@ impl<'a> Placed<'a> {
     }
 
     fn next_with_a_length(self, edge: u32) -> [Option<u32>; 2] {
-        [Outline::previous, Outline::next].map(|step| {
+        [Outline::previous, Outline::next].both(|step| {
             let mut at = edge;
             loop {
                 let next =

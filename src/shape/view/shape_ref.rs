@@ -3,7 +3,7 @@
 use crate::exact::{clear_winding, orientation};
 use crate::float::{sorted, widened};
 use crate::shape::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
-use crate::shape::{Bounds, Parts, Polygon, Polyline, Proxy, Segment, Triangle, hull};
+use crate::shape::{Bounds, Polygon, Polyline, Proxy, Segment, Triangle, hull};
 use crate::shape::{Compound, Placed, SmallHull, TileGrid, Union};
 use crate::tree::Rect;
 use core::cmp::Ordering;
@@ -136,18 +136,25 @@ impl<'a> ShapeRef<'a> {
         }
     }
 
+    /// The vertices of a small convex shape that the view borrows. They may not be finite.
+    #[inline(always)]
+    pub(crate) fn borrowed(&self) -> Option<&'a [Point]> {
+        match self.kind {
+            Kind::ConvexPolygon(polygon) => Some(polygon.vertices())
+                .filter(|vertices| vertices.len() <= Convex::SMALL && self.radius >= 0.0),
+            Kind::Hull(hull) => Some(hull.vertices()),
+            _ => None,
+        }
+    }
+
     /// A convex shape that has no index, and may not be finite.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn small<'b>(&self, corners: &'b mut Corners) -> Option<Convex<'b>>
     where
         'a: 'b,
     {
-        if let Kind::ConvexPolygon(polygon) = self.kind {
-            let is_small = polygon.vertices().len() <= Convex::SMALL && self.radius >= 0.0;
-            return is_small.then_some(Convex::new(polygon.vertices(), self.radius));
-        }
-        if let Kind::Hull(hull) = self.kind {
-            return Some(Convex::new(hull.vertices(), self.radius));
+        if let Some(vertices) = self.borrowed() {
+            return Some(Convex::new(vertices, self.radius));
         }
         let len;
         (*corners, len) = self.hull()?;
@@ -263,9 +270,7 @@ impl<'a> ShapeRef<'a> {
             Kind::Triangle | Kind::Obb { .. } => {
                 ((a * 0.0 * b) * (c * 0.0 * d), Rect::around(&[a, b, c, d]))
             }
-            Kind::ConvexPolygon(polygon) => {
-                (polygon.vertices()[0] * 0.0, Proxy::Convex(polygon.convex()).bounds().core)
-            }
+            Kind::ConvexPolygon(polygon) => (polygon.core().min * 0.0, polygon.core()),
             Kind::Hull(_) | Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => self
                 .kind
                 .known_rect()

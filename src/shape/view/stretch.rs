@@ -3,6 +3,7 @@
 //! The even-odd rule is applied to points an infinitesimal step from the place in question
 //! (simulation of simplicity), so no test point is ever on an edge. Radii are ignored.
 
+use crate::both::Both;
 use crate::exact::{ImplicitPoint, alignment, orientation, turn};
 use crate::float::{compare, lexical, offset};
 use crate::shape::{Parts, Point, Proxy};
@@ -50,21 +51,21 @@ impl Stretch {
         let (_, way, strip) =
             ways.into_iter().fold(ways[0], |best, next| if next.0 < best.0 { next } else { best });
         let turned = |point: Point| Point::new(way.dot(point), way.perp_dot(point));
-        let (start, heading) = (self.start.map(turned), self.heading.map(turned));
+        let (start, heading) = (self.start.map(turned), self.heading.both(turned));
         let (rise, run) =
             (compare(heading[1].y, heading[0].y), compare(heading[1].x, heading[0].x));
 
         proxy.any_edge(strip, &mut |edge| {
-            let edge = edge.map(turned);
+            let edge = edge.both(turned);
             // The test point is start + ε·heading ± ε²·(heading turned left).
-            let heights = edge.map(|end| start.compare(1, end).then(rise));
+            let heights = edge.both(|end| start.compare(1, end).then(rise));
             if heights[0] == heights[1] {
                 return false;
             }
             let along = start.orientation(edge).then_with(|| turn(edge, heading));
             for (filled, towards) in sides.iter_mut().zip([|left| left, Ordering::reverse]) {
                 let [above_start, above_end] =
-                    heights.map(|height| height.then(towards(run)).is_gt());
+                    heights.both(|height| height.then(towards(run)).is_gt());
                 let left_of_edge = along.then_with(|| towards(alignment(edge, heading))).is_gt();
                 *filled ^= above_start != above_end && left_of_edge == above_start;
             }

@@ -6,6 +6,7 @@ use super::super::platforms::{self, Moving};
 use super::super::ride::Footing;
 use super::super::step::{Setting, Stepper};
 use super::super::surface::{Platform, Surface};
+use crate::both::Both;
 use crate::broad::{Handle, Scene};
 use crate::float::heap_sort;
 use crate::query::Hit;
@@ -176,7 +177,7 @@ impl<'a, 'c> Crowd<'a, 'c> {
     /// A member as a platform that has come from a position.
     pub fn as_platform(&self, index: usize, from: Point) -> Option<Moving> {
         let Member { handle, character, .. } = &self.members[index];
-        let [from, to] = [from, character.position].map(|at| Pose::new(at, 0.0));
+        let [from, to] = [from, character.position].both(|at| Pose::new(at, 0.0));
         Moving::new(self.game.scene(), &Platform::new(*handle, from, to))
     }
 

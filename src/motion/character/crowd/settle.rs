@@ -5,6 +5,7 @@ use super::super::ride::Footing;
 use super::super::step::Outcome;
 use super::super::surface::Surface;
 use super::cast::{Crowd, Platforms, Shift};
+use crate::both::Both;
 use crate::float::offset;
 use crate::query::penetrates;
 use crate::shape::Point;
@@ -129,12 +130,12 @@ impl Crowd<'_, '_> {
     /// Parts two members. The one that has moved into the other backs off if it can, and otherwise shoves.
     fn part(&mut self, ripple: &mut Ripple, a: usize, b: usize) -> bool {
         let [step_a, step_b] = [a, b]
-            .map(|one| offset(self.shift_of(one).start, self.members[one].character.position));
+            .both(|one| offset(self.shift_of(one).start, self.members[one].character.position));
         let shape = |index: usize| &self.game.scene().slot(self.members[index].slot).shape;
         if step_a == step_b && !penetrates(shape(a), shape(b)) {
             return true;
         }
-        let [from, to] = [a, b].map(|one| self.rect_of(one, self.shift_of(one).start).center());
+        let [from, to] = [a, b].both(|one| self.rect_of(one, self.shift_of(one).start).center());
         let is_b_first = ripple.walker == Some(a)
             || ripple.walker != Some(b) && (step_a + step_b).dot(offset(from, to)) < 0.0;
         let [first, second] = if is_b_first { [b, a] } else { [a, b] };
