@@ -60,10 +60,14 @@ pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
         return out_of_line(move || shared(&a.as_shape(), &b.as_shape(), path));
     }
     let (a, b) = (&a.as_shape(), &b.as_shape());
-    if b.has_children() {
-        of_children(&a.spilled(), path, &b.spilled())
-    } else {
-        finish(fast::cast(a, path, b), a, b, path)
+    use Kind::{Aabb, Capsule, Circle, Compound, Point, Segment, TileGrid};
+    match (a.kind, b.kind) {
+        (_, Compound(_) | TileGrid(_)) => of_children(&a.spilled(), path, &b.spilled()),
+        // These have closed forms, which are hardly longer than a call.
+        (Point, _) | (Circle, Point | Circle | Segment | Capsule) | (Aabb, Aabb) => {
+            finish(fast::cast(a, path, b), a, b, path)
+        }
+        _ => shared(&a.spilled(), &b.spilled(), path),
     }
 }
 

@@ -5,9 +5,18 @@ use super::traverse::{any_child, any_parts, either_union};
 use super::{crossing, fill};
 use crate::exact::ImplicitPoint;
 use crate::query::convex::overlap;
-use crate::shape::{Parts, Proxy, Stretch};
+use crate::query::fast::parts_overlap;
+use crate::shape::{Convex, Parts, Proxy, Stretch};
 use crate::tree::Rect;
 use core::cmp::Ordering;
+
+fn parts_within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
+    parts_overlap(a, b).unwrap_or_else(|| overlap::within(a, b, near))
+}
+
+fn parts_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+    overlap::may_penetrate(a, b) && parts_overlap(a, b).unwrap_or_else(|| overlap::penetrate(a, b))
+}
 
 pub fn proxies_intersect(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     within(a, b, Ordering::is_le)
@@ -16,12 +25,12 @@ pub fn proxies_intersect(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 /// Whether the cores meet, or `near` accepts how the distance of two parts compares with their radii.
 fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        return overlap::within(a, b, near);
+        return parts_within(a, b, near);
     }
     if let Some((union, other)) = either_union(a, b) {
         return any_child(union, other, &mut |child| within(child, other, near));
     }
-    any_parts(a, b, &mut |a, b| overlap::within(a.convex, b.convex, near))
+    any_parts(a, b, &mut |a, b| parts_within(a.convex, b.convex, near))
         || fill::either_inside(a, b).is_some()
 }
 
@@ -44,7 +53,7 @@ fn entered_rect(shape: Proxy<'_>) -> Rect {
 
 pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        return overlap::penetrate(a, b);
+        return parts_penetrate(a, b);
     }
     if let Some((union, other)) = either_union(a, b) {
         return any_child(union, other, &mut |child| proxies_penetrate(child, other))
@@ -58,13 +67,11 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
             // With no edge inside it, a convex shape is all filled or all not.
             let is_filled = |face: [_; 2]| Stretch::at(face[0], face).filled_sides(other)[0];
             return any_parts(solid, other, &mut |own, other| {
-                overlap::penetrate(own.convex, other.convex)
+                parts_penetrate(own.convex, other.convex)
             }) || convex.faces().next().is_some_and(is_filled);
         }
     }
-    if !any_parts(a, b, &mut |own, other| {
-        overlap::within(own.convex, other.convex, Ordering::is_le)
-    }) {
+    if !any_parts(a, b, &mut |own, other| parts_within(own.convex, other.convex, Ordering::is_le)) {
         return fill::either_inside(a, b).is_some();
     }
     enters(a, b)

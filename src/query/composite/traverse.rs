@@ -87,8 +87,7 @@ pub fn any_parts_of(
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
 ) -> bool {
     let visit = &mut |a: Part<'_>, b: Part<'_>| test(a, b).then_some(STOP);
-    let limit = match a.ends() {
-        // The box of a long slanted segment holds far more edges than the segment meets.
+    let limit = match a.slanted_ends() {
         Some([from, to]) => {
             let metric = Metric::cast(offset(from, to), a.radius());
             search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
@@ -105,7 +104,7 @@ pub fn any_child(
     other: Proxy<'_>,
     test: &mut dyn FnMut(Proxy<'_>) -> bool,
 ) -> bool {
-    union.any_near(other.bounds(), other.ends(), &mut |_, child| child.if_proxy(test))
+    union.any_near(other.bounds(), other.slanted_ends(), &mut |_, child| child.if_proxy(test))
 }
 
 /// Either shape that is a union, `b` first, with the other.

@@ -28,47 +28,44 @@ impl Pair<'_> {
                 .any(|edge| a.vertices.iter().any(|&vertex| path.reaches(vertex, edge, radius_sum)))
         };
         (lands(self.a, self.b, path) || lands(self.b, self.a, path.reversed())).then(|| {
-            let (t, normal, _) = self.advance(path.direction(), f64::INFINITY);
+            let (t, normal) = self.advance(path.direction());
             let (_, on_b, _) = self.shifted(path.direction() * t).nearest();
             Impact { t, normal, point: on_b + normal * f64::from(self.b.radius) }
         })
     }
 
-    /// Conservative advancement: goes on until the gap is mere noise, never past the first touch, and returns the time, the
-    /// normal, and whether it got there by `max_t`.
+    /// Conservative advancement: goes on until the gap is mere noise, never past the first touch, and returns the time
+    /// and the normal.
     ///
     /// The gap is a convex function of time, so Newton's method from the left never overshoots.
-    pub fn advance(self, direction: DVec2, max_t: f64) -> (f64, DVec2, bool) {
+    fn advance(self, direction: DVec2) -> (f64, DVec2) {
         let noise = self.noise();
         let (mut t, mut last_face) = (f64::NEG_INFINITY, None);
-        self.for_each_face(|face| {
+        for face in self.faces() {
             let closing = -face.normal.dot(direction);
             let crossing = (face.separation - self.radius_sum() - noise) / closing;
             if closing > NOISE * taxicab(direction) && crossing > t {
                 (t, last_face) = (crossing, Some(face));
             }
-        });
+        }
         let (mut t, mut normal) = (max(t, 0.0), -unit(direction));
         for _ in 0..MAX_STEPS {
-            if t > max_t {
-                break;
-            }
             let axis = self.shifted(direction * t).axis();
             let (gap, closing) = (axis.separation - self.radius_sum(), -axis.normal.dot(direction));
             if gap <= 2.0 * noise {
                 if self.radius_sum() > noise && closing >= 0.0 {
-                    return (t, axis.normal, true);
+                    return (t, axis.normal);
                 }
                 // Between sharp shapes the face that was crossed is a better normal than a corner's.
                 let touches =
                     |face: &Axis| face.separation + face.normal.dot(direction) * t >= -noise;
-                return (t, last_face.filter(touches).map_or(normal, |face| face.normal), true);
+                return (t, last_face.filter(touches).map_or(normal, |face| face.normal));
             }
             if closing <= 0.0 {
                 break;
             }
             (t, normal) = (t + (gap - noise) / closing, axis.normal);
         }
-        (t, normal, false)
+        (t, normal)
     }
 }

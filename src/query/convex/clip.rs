@@ -15,14 +15,13 @@ pub const SLACK: f64 = pow2(-23);
 ///
 /// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
 /// span are candidates, first on `b`'s surface and failing that on `a`'s.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(never)]
 pub fn points(
     pair: Pair<'_>,
     normal: DVec2,
-    is_within: impl Fn(Convex<'_>, DVec2, f64) -> bool,
+    is_within: fn(Convex<'_>, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
-    let facing =
-        Facing::between(Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
+    let facing = Facing::of(pair, normal);
     let Facing { edges: [ref a_face, ref b_face], low, high } = facing;
     let slack = SLACK
         * (max(a_face.start.abs().max_element(), b_face.start.abs().max_element())
@@ -56,18 +55,10 @@ pub struct Facing {
 impl Facing {
     #[inline(never)]
     pub fn of(pair: Pair<'_>, normal: DVec2) -> Self {
-        #[inline(never)]
-        fn feature(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Feature {
-            Feature::of(convex, direction, normal)
-        }
-        let (mut own, other) = (feature(pair.a, -normal, normal), feature(pair.b, normal, normal));
+        let (mut own, other) =
+            (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
         own.start += pair.shift;
         own.across_start += normal.perp_dot(pair.shift);
-        Self::between(own, other)
-    }
-
-    #[inline(always)]
-    fn between(own: Feature, other: Feature) -> Self {
         Self {
             low: max(own.low(), other.low()),
             high: min(own.high(), other.high()),
@@ -109,7 +100,7 @@ pub struct Feature {
 
 impl Feature {
     /// Of the two edges at the vertex farthest along `direction`, the one more nearly square to it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn of(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Self {
         let index = convex.support(direction);
         let [start, next] = convex.edge(index);
@@ -163,7 +154,6 @@ impl Feature {
 }
 
 /// Whether a point is within `slack` of a small shape.
-#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn is_within(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
     let reach = f64::from(convex.radius) + slack;
     if let &[center] = convex.vertices {

@@ -2,25 +2,21 @@
 
 use crate::both::Both;
 use crate::exact::{RadiusSum, orientation, point_distance, segment_distance};
-use crate::float::{offset, pow2};
 use crate::shape::{Convex, edges};
 use crate::tree::Rect;
 use core::cmp::Ordering;
-use glam::DVec2;
 
-pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
-    // Most shapes that only touch, as on a floor, have boxes that only touch.
-    let cores = [a, b].both(|convex| Rect::around(convex.vertices));
-    let (own, other) = (cores[0].inflated(a.radius), cores[1].inflated(b.radius));
+/// False if their boxes show that they at most touch, as on a floor.
+pub fn may_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+    let [own, other] = [a, b].both(|convex| Rect::around(convex.vertices).inflated(convex.radius));
     let is_saturated = own.extent().max(other.extent()).max_element() == f32::MAX;
-    if !(own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() && !is_saturated {
-        return false;
-    }
-    let reach = f64::from(a.radius) + f64::from(b.radius);
-    if reach > 0.0 {
-        let gaps = offset(cores[0].max, cores[1].min).max(offset(cores[1].max, cores[0].min));
-        let apart = gaps.max(DVec2::ZERO).length_squared();
-        return apart <= reach * reach * (1.0 + pow2(-48)) && within(a, b, Ordering::is_lt);
+    (own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() || is_saturated
+}
+
+/// For shapes that [`may_penetrate`].
+pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+    if a.radius + b.radius > 0.0 {
+        return within(a, b, Ordering::is_lt);
     }
     [a, b].iter().any(|convex| convex.faces().next().is_some())
         && !has_separating_face(a, b, Ordering::is_le)

@@ -128,17 +128,6 @@ impl<'a> Pair<'a> {
         if of_a.is_some() { axis.flipped() } else { axis }
     }
 
-    /// Calls `each` with the axis of every face of both. One with no length has a NaN axis.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn for_each_face(self, mut each: impl FnMut(Axis)) {
-        for index in 0..self.b.face_count() {
-            each(self.face_of_b(index));
-        }
-        for index in 0..self.a.face_count() {
-            each(self.swapped().face_of_b(index).flipped());
-        }
-    }
-
     #[inline(always)]
     fn face_of_b(self, index: usize) -> Axis {
         let face = self.b.edge(index);
@@ -166,10 +155,12 @@ impl<'a> Pair<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn face_axis(self) -> Axis {
         let mut best = Axis::NONE;
-        self.for_each_face(
-            #[inline(always)]
-            |axis| best = best.or_more_separated(axis),
-        );
+        for index in 0..self.b.face_count() {
+            best = best.or_more_separated(self.face_of_b(index));
+        }
+        for index in 0..self.a.face_count() {
+            best = best.or_more_separated(self.swapped().face_of_b(index).flipped());
+        }
         best
     }
 

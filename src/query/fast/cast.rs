@@ -72,12 +72,14 @@ fn entry(pair: Pair<'_>, [a, b]: [impl Core; 2], path: &Path) -> FastCast {
 
     let (direction, size) = (path.direction(), f64::from(size));
     let speed = sqrt(direction.dot(direction));
-    let on_b = last_face([b, a], radius_sum, heading);
-    let on_a = if pair.a.face_count() > 0 {
-        last_face([a, b], radius_sum, -heading)
-    } else {
-        (f32::MIN, 0)
+    let last_face = |cores, heading| {
+        a.run(
+            #[inline(always)]
+            move || last_face(cores, radius_sum, heading),
+        )
     };
+    let on_b = last_face([b, a], heading);
+    let on_a = if pair.a.face_count() > 0 { last_face([a, b], -heading) } else { (f32::MIN, 0) };
     let (is_on_a, swapped) = (on_a.0 > on_b.0, pair.swapped());
     let (seen, face, sign) =
         select_unpredictable(is_on_a, (&swapped, on_a.1, -1.0), (&pair, on_b.1, 1.0));

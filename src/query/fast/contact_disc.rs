@@ -4,12 +4,12 @@ use super::boundary::{Boundary, PerEdge, only};
 use super::bounds::{HEIGHT_ERROR, LEAST_LENGTH, SIZES};
 use super::contact_closed::of_disc;
 use super::edges::Edges;
-use super::faces::Faces;
 use super::layout::Layout;
 use super::verdict::{Fallback, Found};
 use crate::both::Both;
+use crate::exact::rarely;
 use crate::float::lane_sum;
-use crate::query::convex::{Axis, Pair, clip};
+use crate::query::convex::{Pair, clip};
 use crate::query::results::Contact;
 use crate::shape::{Convex, Point};
 use glam::{Vec2, Vec4};
@@ -114,17 +114,6 @@ fn axis_from(center: Point, core: &Layout<'_>, radius_sum: f32) -> Found<(Vec2, 
     disc_axis(offsets, boundary.used, radius_sum)
 }
 
-#[cold]
-#[inline(never)]
-fn in_general(
-    a: &Layout<'_>,
-    b: &Layout<'_>,
-    radii: [f32; 2],
-    fallback: Fallback,
-) -> Option<Contact> {
-    Faces::of(a, radii[0]).in_general(&Faces::of(b, radii[1]), fallback)
-}
-
 /// For a disc `a`.
 #[inline(never)]
 pub fn disc_first(
@@ -137,10 +126,17 @@ pub fn disc_first(
     axis.and_then(|(normal, separation)| {
         Found::Penetrating(of_disc(center, radii, normal, separation))
     })
-    .or_else(|| in_general(&Layout::of_corners([center; 4], 1), b, radii, fallback))
+    .or_else(|| {
+        rarely(|| {
+            fallback(
+                &Convex::new(&[center], radii[0]),
+                &b.boundary().convex(radii[1], &mut Default::default()),
+            )
+        })
+    })
 }
 
-/// For a disc `b`.
+/// For a disc `b`, whose points are on its own rim.
 #[inline(never)]
 pub fn disc_second(
     a: &Layout<'_>,
@@ -148,14 +144,11 @@ pub fn disc_second(
     radii: [f32; 2],
     fallback: Fallback,
 ) -> Option<Contact> {
-    let found = axis_from(center, a, radii[0] + radii[1]).and_then(|(normal, separation)| {
-        let (centers, mut room) = ([center], Default::default());
-        let pair =
-            Pair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
-        let axis = Axis { normal: -normal.as_dvec2(), separation: separation.into() };
-        clip::points(pair, axis.normal, clip::is_within).map_or(Found::Unsure, |points| {
-            Found::Penetrating(Contact::along(pair.radius_sum(), axis, points))
-        })
-    });
-    found.or_else(|| in_general(a, &Layout::of_corners([center; 4], 1), radii, fallback))
+    let turned = disc_first(center, a, [radii[1], radii[0]], fallback)?;
+    let (centers, mut room, normal) = ([center], Default::default(), -turned.normal);
+    let pair = Pair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
+    match clip::points(pair, normal.as_dvec2(), clip::is_within) {
+        Some(points) => Some(Contact { normal, points, ..turned }),
+        None => fallback(&pair.a, &pair.b),
+    }
 }

@@ -95,6 +95,16 @@ pub fn verdict(a: &ShapeRef<'_>, b: &ShapeRef<'_>, measure: bool) -> Verdict {
     }
 }
 
+/// Whether two parts of up to four vertices penetrate, if that is sure.
+pub fn parts_overlap(a: Convex<'_>, b: Convex<'_>) -> Option<bool> {
+    (a.vertices.len().max(b.vertices.len()) <= 4 && a.radius.min(b.radius) >= 0.0).then_some(())?;
+    let (own, other) = (Boundary::of_slice(a.vertices), Boundary::of_slice(b.vertices));
+    match a.radius + b.radius {
+        0.0 => test_few(&own, &other).0,
+        radius_sum => measure_few(&own, &other, radius_sum).0,
+    }
+}
+
 #[inline(never)]
 fn test_few(a: &Boundary<1>, b: &Boundary<1>) -> Verdict {
     survey(*a, *b, 0.0, false)

@@ -64,6 +64,12 @@ pub trait Core: Copy {
 
     /// With x and y in every lane.
     fn for_each_vertex(self, each: impl FnMut(Vec4, Vec4));
+
+    /// Runs `work` in line for a few edges. For more it is a loop, compiled once for both shapes.
+    #[inline(always)]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
 }
 
 impl Core for Boundary<1> {
@@ -97,6 +103,10 @@ impl Core for &[Point] {
         self[0]
     }
 
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        crate::exact::out_of_line(work)
+    }
+
     /// The last four may overlap the four before.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_quad(self, mut each: impl FnMut(usize, Edges)) {
@@ -107,7 +117,7 @@ impl Core for &[Point] {
                 (_, &[.., a, b, c, d]) => {
                     (self.len() - 4, Edges::new([a, b, c, d], [b, c, d, self[0]]))
                 }
-                _ => (0, Boundary::of_slice(self).edges(0)),
+                _ => (0, under_four(self)),
             };
             each(number, edges);
             first += 4;
@@ -123,4 +133,9 @@ impl Core for &[Point] {
             each(Vec4::splat(vertex.x), Vec4::splat(vertex.y));
         }
     }
+}
+
+#[inline(never)]
+fn under_four(vertices: &[Point]) -> Edges {
+    Boundary::of_slice(vertices).edges(0)
 }

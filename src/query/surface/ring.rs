@@ -6,6 +6,7 @@ use crate::float::{lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
 use crate::query::convex::{NOISE, Pair, clip, from_segment};
 use crate::shape::{Convex, Part, PartId, Point, Run};
 use crate::tree::Rect;
+use core::hint::select_unpredictable;
 use glam::DVec2;
 
 /// Newton's method at worst halves the way to a tangent, and starts 2^22 times too far.
@@ -221,12 +222,12 @@ impl Ring<'_> {
     /// The greatest gap of a flat face, and which face.
     #[inline]
     pub fn face_of(&self, at: DVec2) -> (Gap, usize) {
-        let mut best = (Gap { normal: DVec2::Y, length: f64::NEG_INFINITY }, 0);
+        let (mut length, mut best) = (f64::NEG_INFINITY, 0);
         for (index, face) in self.faces().iter().enumerate() {
-            let gap = self.face_gap(face, at);
-            best = if gap.length > best.0.length { (gap, index) } else { best };
+            let gap = self.face_gap(face, at).length;
+            (length, best) = (max(gap, length), select_unpredictable(gap > length, index, best));
         }
-        best
+        (Gap { normal: self.faces().get(best).map_or(DVec2::Y, |face| face.normal), length }, best)
     }
 
     /// The greatest gap of all, which is the signed distance. It belongs to a flat face or to the nearest corner.
@@ -234,15 +235,17 @@ impl Ring<'_> {
     pub fn nearest(&self, at: DVec2) -> Gap {
         let (face, index) = self.face_of(at);
         let along = |corner: &Corner| face.normal.perp_dot(at - corner.at);
-        let is_over_face = along(&self.corners[index]) >= 0.0 && along(self.after(index)) <= 0.0;
-        if self.corners.len() > 1 && (is_over_face || face.length + self.radius < -self.noise) {
+        let is_over_face = (along(&self.corners[index]) >= 0.0) & (along(self.after(index)) <= 0.0);
+        if self.corners.len() > 1 && is_over_face | (face.length + self.radius < -self.noise) {
             return face;
         }
-        let shorter = |a: DVec2, b: DVec2| if b.dot(b) < a.dot(a) { b } else { a };
-        let away = self
-            .corners
-            .iter()
-            .fold(DVec2::INFINITY, |least, corner| shorter(least, at - corner.at));
+        let (mut least, mut best) = (f64::INFINITY, 0);
+        for (index, corner) in self.corners.iter().enumerate() {
+            let squared = at.distance_squared(corner.at);
+            (least, best) =
+                (min(squared, least), select_unpredictable(squared < least, index, best));
+        }
+        let away = at - self.corners[best].at;
         let corner = self.gap(at, if away == DVec2::ZERO { face.normal } else { unit(away) });
         if corner.length > face.length { corner } else { face }
     }

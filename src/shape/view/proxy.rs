@@ -85,10 +85,11 @@ impl<'a> Proxy<'a> {
         });
     }
 
-    /// The ends of the core, if that is a segment.
+    /// The ends of the core, if that is a segment so slanted that its box holds far more than it meets.
     #[inline]
-    pub fn ends(self) -> Option<[Point; 2]> {
-        self.small()?.vertices.try_into().ok()
+    pub fn slanted_ends(self) -> Option<[Point; 2]> {
+        let (ends @ [from, to], radius) = (self.small()?.vertices.try_into().ok()?, self.radius());
+        (f64::from((to - from).abs().min_element()) > 2.0 * radius).then_some(ends)
     }
 
     /// The boxes of the parts, to start another source's search from.
