@@ -210,3 +210,9 @@ fn no_shape_or_speed_makes_it_panic_or_leave_the_numbers() {
         }
     }
 }
+
+/// Rounding lifted it out of a wedge of 3° by more than a slop, so it sank and rose for ever.
+#[test]
+fn it_does_not_rock_in_a_narrow_wedge() {
+    player::walls(12_378_812);
+}

@@ -39,7 +39,7 @@ fn no_mover_or_probe_feels_a_seam() {
     // parallel to the floor; a corner that is grazed after another.
     let rare = [
         968, 2854, 4073, 4729, 4816, 5718, 2882, 5957, 16483, 18805, 8284, 9318, 11853, 19757,
-        493_183, 562_772,
+        493_183, 562_772, 11_552_481,
     ];
     let moves = (0..400).chain(rare).map(|seed| surface::seamless(seed, 12));
     assert!(moves.sum::<usize>() > 15_000);
@@ -209,4 +209,15 @@ fn a_shape_of_a_few_float_steps_is_not_pushed_far_down_a_wedge() {
 fn parts_that_are_far_smaller_than_the_rounding_do_not_use_up_the_search() {
     let case = crate::common::unions::case(4_218_523);
     surface::way_out(&case.a, &case.b);
+}
+
+/// Rounding needs more room beside a far larger shape, and its far side was then taken.
+#[test]
+fn a_speck_leaves_a_vast_capsule_by_its_near_side() {
+    let line = Capsule::new(
+        [2_558_525_400.0, 24_561_844_000.0],
+        [-10_485_760.0, -100_663_300.0],
+        19.317_577,
+    );
+    surface::way_out(&Circle::new([-75.0, -720.0], 0.003_850_4).into(), &line.into());
 }

@@ -300,3 +300,10 @@ fn an_exact_fit_is_a_way_out_for_a_shape_of_many_parts() {
         assert_eq!(push_out(&block, &shaft, 99.0), Some(point([-12.0, 0.0])));
     }
 }
+
+#[test]
+fn a_grid_that_is_further_away_than_f32_can_say_has_a_closest_point() {
+    let grid = TileGrid::from_fn([3e38, 0.0], [1e37, 1e37], 2, 2, |_, _| true).unwrap();
+    let far = point([-3e38, 0.0]);
+    assert_eq!(closest_points(&far, &grid), Some((far, point([3e38, 0.0]))));
+}

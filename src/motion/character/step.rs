@@ -14,7 +14,7 @@ use super::surface::{Platform, Surface};
 use super::walk::{Bumps, Walk};
 use crate::both::Both;
 use crate::broad::{Handle, Scene};
-use crate::float::{max, min, narrow, offset, unit};
+use crate::float::{max, min, narrow, offset, taxicab, unit};
 use crate::query::Hit;
 use crate::query::surface::{Gathered, Wall};
 use crate::shape::{AsShape, Point};
@@ -222,11 +222,12 @@ impl Stepper<'_, '_> {
             let walk =
                 Walk::take(body, gait, velocity, dt, stood.map(|ground| ground.normal.as_dvec2()));
             // Settling by less than rounding is no move, or it would creep down a slope.
-            let is_still = walk.ground.is_some()
-                && !walk.has_run
-                && (body.at - before).abs().element_sum() <= body.slop();
-            if body.at != before && !is_still {
-                position = body.rounded().unwrap_or(position);
+            let is_settling = walk.ground.is_some() && !walk.has_run;
+            if taxicab(body.at - before) > if is_settling { body.slop() } else { 0.0 } {
+                // Nor is settling upwards, as rounding may in a wedge, or it would rock there.
+                let is_a_move =
+                    |&to: &Point| !is_settling || offset(position, to).dot(gait.up) < 0.0;
+                position = body.rounded().filter(is_a_move).unwrap_or(position);
             }
             walk
         })?;

@@ -253,10 +253,11 @@ impl Touch<'_> {
     /// A cone with those of all the rings that join it. `None` if that leaves no direction open. With it comes the
     /// one cone that is most in the way.
     pub fn with_neighbours(self, cone: &Cone) -> (Option<Cone>, Cone) {
-        // A ring that is wholly behind a face adds nothing to it. That is so of its own, and of the next tile's.
-        let Wall { normal, height, .. } = cone.0[0].wall;
+        // A ring that is wholly behind a flat face adds nothing to it. That is so of its own, and of the next tile's.
+        let End { wall: Wall { normal, height, .. }, spread, .. } = cone.0[0];
+        let is_flat = cone.is_face() && spread == 0.0;
         let matters = |ring: &Ring<'_>| {
-            !cone.is_face() || -ring.gap(DVec2::ZERO, normal).length > height + ring.noise
+            !is_flat || -ring.gap(DVec2::ZERO, normal).length > height + ring.noise
         };
         // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
         let is_reached = |ring: &Ring<'_>| {

@@ -32,11 +32,15 @@ pub fn push_out(
                 && source.if_translated(offset, &mut |moved| !penetrates(moved))
         });
         // In a wedge the nearest room for rounding may be so far out that another exit is nearer.
-        let most = exit.length() + MAX_NUDGE * ulp(a.bounds().extent(exit.offset).max_element());
-        let is_better =
-            |&new: &Point| length(new) <= most || push.is_none_or(|old| length(new) < length(old));
+        let nudge = MAX_NUDGE * ulp(a.bounds().extent(exit.offset).max_element());
+        let is_close = |push: Point| length(push) <= exit.length() + nudge;
+        let is_better = |&new: &Point| {
+            push.is_none_or(|old| {
+                length(new) < length(old) + if is_close(new) { nudge } else { 0.0 }
+            })
+        };
         push = rounded.filter(is_better).or(push);
-        rounded.is_some() && push.is_some_and(|push| length(push) <= most)
+        rounded.is_some() && push.is_some_and(is_close)
     };
     // Large convex shapes have a quicker way than edge by edge.
     if let (Proxy::Convex(own), Some(other)) = (a, only)

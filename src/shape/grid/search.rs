@@ -143,11 +143,11 @@ impl Search<'_> {
         }
     }
 
-    /// The distance to a box.
+    /// The distance to a box. It saturates, since the greatest limit stands for any.
     fn gap(&self, low: Point, high: Point) -> f64 {
         let gap =
             (low.as_dvec2() - self.from.max).max(self.from.min - high.as_dvec2()).max(DVec2::ZERO);
-        sqrt(gap.dot(gap))
+        min(sqrt(gap.dot(gap)), f32::MAX.into())
     }
 
     fn distance(&self, [columns, rows]: &[Range<u32>; 2]) -> f64 {
@@ -235,8 +235,10 @@ impl Children for Grid {
         let mut search = Search { grid: self, view, from, limit, visit };
         match from.velocity {
             Some(velocity) => search.along(velocity),
-            None => search
-                .around(self.overlapping(from.min - f64::from(limit), from.max + f64::from(limit))),
+            None => {
+                let reach = if limit < f32::MAX { limit.into() } else { f64::INFINITY };
+                search.around(self.overlapping(from.min - reach, from.max + reach))
+            }
         }
         search.limit
     }
