@@ -12,9 +12,9 @@ use glam::DVec2;
 /// The most bodies that one run pushes.
 const MAX_PUSHED: usize = 8;
 
-/// The most pushes that one body takes in a call, which keeps the work in a jam in step with its size. With fewer, the
+/// The most pushes that one body takes in a call, which keeps the work in a jam in step with its size. With one, the
 /// pressure of a crowd does not add up, and round bodies arch across a door.
-const MAX_PUSHES: u8 = 3;
+const MAX_PUSHES: u8 = 2;
 
 /// A member's own motion, or a push.
 #[derive(Clone, Copy)]
