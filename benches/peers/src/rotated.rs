@@ -47,20 +47,8 @@ pub fn run(_: &mut Table) {
     ];
     heading("Against a rotated box, half hits", &columns);
     let gap = |b: &Cuboid, at: Vector| b.distance_to_local_point(at, true);
-    compare::<Point, _>(
-        "intersects",
-        |a, b| intersects(a, b),
-        |b, at, _| b.contains_local_point(at),
-    );
-    compare::<Circle, _>(
-        "intersects",
-        |a, b| intersects(a, b),
-        |b, at, radius| gap(b, at) <= radius,
-    );
-    compare::<Point, _>("distance", |a, b| distance(a, b), |b, at, _| gap(b, at));
-    compare::<Circle, _>(
-        "distance",
-        |a, b| distance(a, b),
-        |b, at, radius| (gap(b, at) - radius).max(0.0),
-    );
+    compare::<Point, _>("intersects", intersects, |b, at, _| b.contains_local_point(at));
+    compare::<Circle, _>("intersects", intersects, |b, at, radius| gap(b, at) <= radius);
+    compare::<Point, _>("distance", distance, |b, at, _| gap(b, at));
+    compare::<Circle, _>("distance", distance, |b, at, radius| (gap(b, at) - radius).max(0.0));
 }
