@@ -81,3 +81,19 @@ fn a_buried_start_visits_a_few_thousand_things_at_most() {
         assert!(visits.iter().all(|&count| count < 3000), "{visits:?}");
     }
 }
+
+/// No way out is near, so the contact takes the deepest of many edges that the ball overlaps.
+#[test]
+fn a_contact_among_ten_times_the_spikes_takes_about_ten_times_as_much() {
+    let [few, many] = [2000, 20_000].map(|count| {
+        let vertex = |index: usize| {
+            let (sin, cos) = libm::sincosf(index as f32 / count as f32 * core::f32::consts::TAU);
+            point([sin, -cos]) * [100.0, 10.0][index % 2]
+        };
+        let star = Polygon::new((0..count).map(vertex)).unwrap();
+        VISITED.set(0);
+        assert!(contact(&Circle::new([20.0, 20.0], 3.0), &star).is_some());
+        VISITED.get()
+    });
+    assert!(many <= 12 * few, "it visits {few}, and then {many}");
+}

@@ -157,17 +157,31 @@ fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Opt
 fn nearest_face(rings: &Rings<'_>, at_least: f64) -> Push {
     let origin = DVec2::ZERO;
     let (mut best, mut noise) = (Gap { normal: DVec2::Y, length: 0.0 }, 0.0);
-    // The deeper wins, and then one that is open, and then whatever is the same in any order.
-    let (mut deepest, mut best_key) = (f64::NEG_INFINITY, [f64::NEG_INFINITY; 4]);
-    rings.near(origin, f64::INFINITY, &mut |ring| {
-        let nearest = ring.nearest(origin);
-        let depth = Some(-nearest.length).filter(|&depth| depth >= deepest - ring.noise)?;
+    // Gives the least gap. It meets the same rings each time, though a grid's edges depend on the reach.
+    let search = |visit: &mut dyn FnMut(&Ring<'_>, Gap)| {
+        let mut least = f64::INFINITY;
+        rings.near(origin, least, &mut |ring| {
+            let nearest = ring.nearest(origin);
+            visit(ring, nearest);
+            (nearest.length < least).then(|| {
+                least = nearest.length;
+                max(least, 0.0) + ring.noise
+            })
+        });
+        least
+    };
+    // The depth comes first, as asking whether a face is open may read a whole outline.
+    let (least, mut best_key) = (search(&mut |_, _| {}), [f64::NEG_INFINITY; 4]);
+    // Of the deepest, one that is open wins, and then whatever is the same in any order.
+    search(&mut |ring, nearest| {
+        if nearest.length > least + ring.noise {
+            return;
+        }
         let mut offer = |normal: DVec2| {
             let is_open = rings.is_open(ring, origin, normal, ring.point(origin, nearest.normal));
             let key = [f64::from(u8::from(is_open)), normal.y.abs(), normal.y, normal.x];
-            if depth > deepest + ring.noise || is_greater(key, best_key, SAME_ANGLE) {
-                (best, deepest, best_key, noise) =
-                    (ring.gap(origin, normal), depth, key, ring.noise);
+            if is_greater(key, best_key, SAME_ANGLE) {
+                (best, best_key, noise) = (ring.gap(origin, normal), key, ring.noise);
             }
         };
         if at_least > 0.0 {
@@ -176,13 +190,13 @@ fn nearest_face(rings: &Rings<'_>, at_least: f64) -> Push {
             let normal = edge.map_or(nearest.normal, |edge| unit(outward(edge.ends)));
             [normal, -normal].into_iter().for_each(offer);
         } else {
-            let touches = |face: &&_| ring.face_gap(face, origin).length >= -depth - ring.noise;
+            let touches =
+                |face: &&_| ring.face_gap(face, origin).length >= nearest.length - ring.noise;
             match ring.faces().iter().any(|face| touches(&face)) {
                 true => ring.faces().iter().filter(touches).for_each(|face| offer(face.normal)),
                 false => offer(nearest.normal),
             }
         }
-        Some(max(-depth, 0.0) + ring.noise)
     });
     if at_least > 0.0 {
         return Push {

@@ -132,7 +132,10 @@ impl<'a> Proxy<'a> {
             return union.any(rect, &mut |_, child| child.any_edge(rect, test));
         }
         match self.index() {
-            Some(outline) => outline.edges_near(rect).any(|edge| test(outline.edge(edge))),
+            Some(outline) => outline.edges_near(rect).any(|edge| {
+                crate::work::count(1);
+                test(outline.edge(edge))
+            }),
             None => edges(self.vertices()).any(test),
         }
     }
