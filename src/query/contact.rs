@@ -41,7 +41,7 @@ fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     | (Aabb, Aabb)
     | (Segment, Segment) = (a.kind, b.kind)
     {
-        let closed = match (fast::overlap(a, b), a.kind, b.kind) {
+        let closed = match (fast::closed_overlap(a, b), a.kind, b.kind) {
             (Some(false), ..) => return None,
             (None, ..) => None,
             (_, Aabb, _) => return Some(fast::box_contact([p, a_max], [r, b_max])),

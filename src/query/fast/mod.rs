@@ -41,7 +41,7 @@ pub use contact_boxes::{box_contact, disc_box_contact};
 pub use contact_closed::{disc_line_contact, discs_contact, segments_contact};
 pub use lanes::parts_overlap;
 pub use layout::Layout;
-pub use overlap::{distance, intersects, overlap};
+pub use overlap::{closed_overlap, distance, intersects, overlap};
 pub use walk::walk;
 
 #[cfg(test)]

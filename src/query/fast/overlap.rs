@@ -41,6 +41,18 @@ pub fn overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     }
 }
 
+/// As [`overlap`], for only a disc with a disc, a segment, a capsule or a box, two boxes, or two segments. A caller that
+/// inlines this spares its users' builds the other tests.
+#[inline(always)]
+pub fn closed_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    match (a.kind, b.kind) {
+        (_, Kind::Point | Kind::Circle) => closed::discs_overlap(a, b),
+        (_, Kind::Aabb) => closed::boxes(a, b).0,
+        (Kind::Segment, _) => closed::segments(a, b).0,
+        _ => closed::disc_segment(a, b).0,
+    }
+}
+
 /// `Some(0.0)` means that the shapes penetrate.
 #[inline(always)]
 pub fn distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
