@@ -60,7 +60,9 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
 
     let mut corners: Vec<Point> = Vec::new();
     walls.for_each_corner(&mut |corner| {
-        let corner = narrow(origin + corner).max(window.min).min(window.max);
+        // On a wall that is seen edge-on, a corner may be too far. It comes back along its own line of sight.
+        let past = (corner / (high + room)).max(corner / (low - room)).max_element();
+        let corner = narrow(origin + corner / max(past, 1.0)).max(window.min).min(window.max);
         corners.extend((corners.last() != Some(&corner)).then_some(corner));
     });
     if corners.len() > 1 && corners.first() == corners.last() {
