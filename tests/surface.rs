@@ -221,3 +221,16 @@ fn a_speck_leaves_a_vast_capsule_by_its_near_side() {
     );
     surface::way_out(&Circle::new([-75.0, -720.0], 0.003_850_4).into(), &line.into());
 }
+
+/// Three edges lie against the polygon, and the noise in a zero was enough to sink one.
+#[test]
+fn an_exact_fit_along_an_axis_is_a_way_out() {
+    let line = Polyline::new([[0.0, 3.0], [-2.0, 1.0], [0.0, -3.0], [2.0, 1.0]]).unwrap();
+    let solid = ConvexPolygon::hull([[-2.0, 2.0], [1.0, 0.0], [1.0, 2.0], [-1.0, 3.0]]).unwrap();
+    assert_eq!(push_out(&line, &solid, 9.0), Some(point([0.0, 1.0])));
+}
+
+#[test]
+fn a_ray_that_grazes_the_floor_into_a_corner_ends_clear_of_the_floor() {
+    surface::ricochets(6_996_479, 30);
+}

@@ -11,9 +11,10 @@ use crate::broad::{Handle, Scene};
 use crate::exact::Path;
 use crate::float::{max, min, narrow, pow2, unit};
 use crate::query::Hit;
-use crate::query::composite::penetrates_union;
+use crate::query::composite::{penetrates_union, proxies_intersect};
 use crate::query::surface::{Block, Cast, Gathered, Limits, MAX_PAIRS, Slop, WayOut};
 use crate::shape::{AsShape, Parts, Point, Proxy, Shape, ShapeRef};
+use crate::tree::Rect;
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -102,13 +103,19 @@ fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<
 fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles<'_>) -> Point {
     let start = origin.vertices()[0];
     let mover = &Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
+    let touches = |point: Point| {
+        obstacles.any_shape(Rect::around(&[point]), &mut |shape| {
+            proxies_intersect(Proxy::sharp(&[point]), shape)
+        })
+    };
+    // Only a ray that starts on a surface may end on one.
+    let is_clear =
+        |point: Point| !touches(point) || touches(start) && mover.is_free(point, obstacles);
     let (mut back, length) = (0.0, shift.length());
     while back < length {
         let at = shift - unit(path.direction()) * back;
         let step = mover.slop_at(at).ulps().max_element();
-        let is_sound = |point: Point| {
-            mover.is_free(point, obstacles) && mover.keeps_its_side(at, point, obstacles)
-        };
+        let is_sound = |point: Point| is_clear(point) && mover.keeps_its_side(at, point, obstacles);
         let nearest = Some(narrow(mover.base + at)).filter(|&point| is_sound(point));
         let gathered = &mut Gathered::default();
         if let Some(point) =

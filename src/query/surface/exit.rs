@@ -51,6 +51,9 @@ impl Exit {
         is_free: &mut dyn FnMut(Point) -> bool,
     ) -> Option<Point> {
         let (target, [first, second]) = (origin + self.offset, self.normals);
+        // Rounding to `f32` takes the noise off any number but zero, and an exact fit has no room for it.
+        let target =
+            DVec2::select(target.abs().cmple(DVec2::splat(self.noise)), DVec2::ZERO, target);
         let ulps = bounds
             .extent(target)
             .max(target.abs())
