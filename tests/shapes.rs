@@ -100,6 +100,25 @@ fn a_pose_rounds_each_vertex_once() {
 }
 
 #[test]
+fn whole_quarter_turns_are_exact_and_no_other_angle_is_changed() {
+    let corner = point([16.0, 3.0e6]);
+    for turns in (-17..=17_i32).filter(|&turns| turns != 0) {
+        let exact = (0..turns.rem_euclid(4)).fold(corner, |turned, _| turned.perp());
+        let nearest = (f64::from(turns) * std::f64::consts::FRAC_PI_2) as f32;
+        for steps in -2..=2 {
+            let angle = f32::from_bits(nearest.to_bits().wrapping_add_signed(steps));
+            let (sin, cos) = f64::from(angle).sin_cos();
+            let unsnapped = glam::DVec2::new(cos, sin).rotate(corner.as_dvec2()).as_vec2();
+            let is_snapped = turns.abs() <= 16 && steps.abs() <= 1;
+            let pose = Pose::new(Point::ZERO, angle);
+            assert_ne!(exact, unsnapped);
+            assert_eq!(pose.transform_point(corner), if is_snapped { exact } else { unsnapped });
+            assert_eq!(pose.angle(), angle);
+        }
+    }
+}
+
+#[test]
 fn posing_in_place_equals_posing_anew() {
     let ring = || (0..40).map(|i| Point::from_angle(i as f32 * PI / 20.0) * 9.0);
     let (hull, outline, line) = (

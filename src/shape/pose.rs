@@ -1,6 +1,10 @@
 use super::{Point, point};
 use crate::float::offset;
+use core::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 use glam::DVec2;
+
+/// The most quarter turns that are recognised. At four whole turns, a float step of the angle is already 2e-6 radians.
+const MAX_QUARTER_TURNS: u32 = 16;
 
 /// A rigid motion: a turn about the origin, then a move.
 ///
@@ -25,10 +29,12 @@ impl Pose {
     pub const IDENTITY: Self = Self { translation: Point::ZERO, angle: 0.0, x_axis: DVec2::X };
 
     /// A turn by `angle` radians from +x towards +y, then a move by `translation`.
+    ///
+    /// No `f32` is exactly a right angle. So an angle within one float step of 1 to 16 quarter turns, either way,
+    /// turns by exactly that, and a turned tile stays flush with its neighbours.
     #[inline]
     pub fn new(translation: impl Into<[f32; 2]>, angle: f32) -> Self {
-        let (sin, cos) = libm::sincos(angle.into());
-        Self { translation: point(translation), angle, x_axis: DVec2::new(cos, sin) }
+        Self { translation: point(translation), angle, x_axis: x_axis(angle) }
     }
 
     /// Where the origin goes.
@@ -82,6 +88,12 @@ impl Pose {
         Self::new(self.inverse_transform_point(Point::ZERO), -self.angle)
     }
 
+    /// The angle by which it really turns, which for whole quarter turns is not quite an `f32`.
+    #[inline]
+    pub(crate) fn true_angle(&self) -> f64 {
+        quarter_turns(self.angle).map_or(self.angle.into(), |turns| f64::from(turns) * FRAC_PI_2)
+    }
+
     /// A vector, turned and not rounded.
     #[inline]
     pub(crate) fn turn(&self, vector: DVec2) -> DVec2 {
@@ -94,6 +106,24 @@ impl Pose {
         (self.x_axis * vertex.x + self.x_axis.perp() * vertex.y + self.translation.as_dvec2())
             .as_vec2()
     }
+}
+
+/// The direction that a turn gives to the x axis.
+fn x_axis(angle: f32) -> DVec2 {
+    if let Some(turns) = quarter_turns(angle) {
+        return [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][turns.rem_euclid(4) as usize];
+    }
+    let (sin, cos) = libm::sincos(angle.into());
+    DVec2::new(cos, sin)
+}
+
+/// How many quarter turns an angle stands for, if it is the nearest `f32` to a whole number of them or next to that.
+#[inline]
+fn quarter_turns(angle: f32) -> Option<i32> {
+    let turns = (f64::from(angle) * FRAC_2_PI + 0.5_f64.copysign(angle.into())) as i32;
+    let nearest = (f64::from(turns) * FRAC_PI_2) as f32;
+    let is_within_a_step = nearest.to_bits().abs_diff(angle.to_bits()) <= 1;
+    (is_within_a_step && (1..=MAX_QUARTER_TURNS).contains(&turns.unsigned_abs())).then_some(turns)
 }
 
 /// The pose that applies the right one first, and then the left. The angles add up, and are not wrapped.
