@@ -18,6 +18,27 @@ fn the_lit_region_is_what_a_line_of_sight_reaches() {
 }
 
 #[test]
+fn a_window_that_is_huge_on_some_sides_lights_what_a_line_of_sight_reaches() {
+    let mut space = Space::new();
+    let pillars = [[25.0, 0.0], [-20.0, 9.0], [3.0, 30.0], [-7.0, -24.0]];
+    space.insert_all(pillars.map(|at| (Aabb::from_center_half_size(at, [5.0, 5.0]), 1, ())));
+    space.insert(Segment::new([40.0, 20.0], [90.0, 70.0]), 1, ());
+    // Each bit of `sides` makes one side huge. The second eye is on the window's rim unless that side is.
+    for (sides, huge) in (1..16).flat_map(|sides| [1e9, 1e20, f32::MAX].map(|huge| (sides, huge))) {
+        let reach = |side: u8| if sides >> side & 1 == 1 { huge } else { 50.0 };
+        let window = rect(-reach(0), -reach(1), reach(2), reach(3));
+        for eye in [point([0.0, 0.0]), point([-50.0, 1.0])] {
+            let lit = Polygon::new(space.visibility(eye, window, 1)).unwrap();
+            for at in (0..400).map(|step| Point::from_angle(step as f32) * (step as f32 + 0.5)) {
+                let is_blocked = space.raycast(&Ray::between(eye, at), 1).next().is_some();
+                let is_seen = intersects(&at, &window) && !is_blocked;
+                assert_eq!(intersects(&at, &lit), is_seen, "{at} from {eye} in {window:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_disc_casts_the_shadow_of_its_tangents() {
     let mut space = Space::new();
     space.insert(Circle::new([5.0, 0.0], 3.0), 1, ());

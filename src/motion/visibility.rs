@@ -47,8 +47,8 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
     let level = Obstacles::new(scene, mask, &AllBut(None));
     let (origin, mut walls) = (off_the_wall(eye, window, level)?, Walls::default());
 
-    // The window's own walls must keep clear of the eye.
-    let room = pow2(-30) * f64::from(window.extent().max_element()) + pow2(-149);
+    // The window's own walls must keep clear of the eye, by far less than a float step there.
+    let room = pow2(-30) * origin.abs().max_element() + pow2(-149);
     let low = (window.min.as_dvec2() - origin).min(DVec2::splat(-room));
     let high = (window.max.as_dvec2() - origin).max(DVec2::splat(room));
     let frame = [low, low.with_x(high.x), high, low.with_y(high.y)];
