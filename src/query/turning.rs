@@ -1,7 +1,7 @@
-use super::Hit;
 use super::cast::at_start;
 use super::composite::{first_near, turning_hit};
 use super::convex::{Approach, Turn};
+use super::{Hit, distance};
 use crate::exact::Path;
 use crate::float::unit;
 use crate::shape::{
@@ -13,7 +13,7 @@ use crate::shape::{
 ///
 /// The translation and the angle change evenly, by several turns if the angles say so. It never misses: the hit is
 /// never later than the first touch. There the gap is at most 512 × `f32::EPSILON` × (largest coordinate + radius),
-/// so a pass that near may count. Shapes that start touching hit at `t == 0`, as in [`sweep`](super::sweep). It
+/// so a pass that near may count. A shape that has stopped there can move away again. Shapes that start touching hit at `t == 0`, as in [`sweep`](super::sweep). It
 /// allocates only for a `local` of many parts.
 ///
 /// ```
@@ -42,7 +42,7 @@ fn plain_hit(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Opti
     let mut corners = Default::default();
     let (own, other) =
         small_pair(local, b, &mut corners).filter(|(a, b)| a.is_valid() && b.is_valid())?;
-    let Some(Approach { t, gap, from }) = turn.first_near(own, other, 1.0) else {
+    let Some(Approach { t, gap, from }) = turn.first_near(own, other, 1.0, None) else {
         return Some(None);
     };
     let is_in_range = |vertex: &Point| turn.from.transform_point(*vertex).is_finite();
@@ -86,7 +86,10 @@ impl Swing {
             Start::Small(hull) => hull.view(local.radius),
             Start::Other(shape) => shape.as_shape(),
         };
-        at_start(&start, &Path::by(Point::ZERO), b)
-            .or_else(|| with_proxies(local, b, |local, b| first_near(local, &self.turn, b))?)
+        let clearance = distance(&start, b);
+        if clearance == 0.0 {
+            return at_start(&start, &Path::by(Point::ZERO), b);
+        }
+        with_proxies(local, b, |local, b| first_near(local, &self.turn, b, clearance.into()))?
     }
 }

@@ -33,14 +33,14 @@ pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
     (rect, Metric::cast(turn.velocity, reach).shifted(start.as_dvec2()))
 }
 
-/// For shapes that start apart.
-pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
+/// The first hit of a turning shape on `b`. They must not touch at the start, when the gap between them is `clearance`.
+pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -> Option<Hit> {
     let mut first: Option<(f64, (SmallHull, f32))> = None;
     let mut try_part = |own: Part<'_>| {
         let latest = |first: &Option<(f64, _)>| first.as_ref().map_or(1.0, |first| first.0);
         let limit = round_up(latest(&first));
         let mut try_pair = |other: Convex<'_>| {
-            let t = turn.first_near(own.convex, other, latest(&first))?.t;
+            let t = turn.first_near(own.convex, other, latest(&first), Some(clearance))?.t;
             first =
                 Some((t, (SmallHull::of(own.convex.vertices.iter().copied()), own.convex.radius)));
             Some(round_up(t))

@@ -2,6 +2,9 @@
 //!
 //! Each step takes the axis that parts the two, and goes as far as some bound shows that a gap stays open.
 //! The bounds are of second order, so a graze takes few steps, or hold for any angle, so many turns do too.
+//!
+//! A shape that comes within [`NEAR`] has hit, and a game leaves it there. It must be able to drive away again, so
+//! coming near is a hit only if the shape then gets nearer than it was at the start of the sweep.
 
 use super::gjk::Simplex;
 use super::pair::{NOISE, Pair};
@@ -15,6 +18,12 @@ const TOLERANCE: f64 = 8.0 * f32::EPSILON as f64;
 
 /// A gap of this many e is a hit. Steps aim at half of it, which no rounding of a posed shape can close.
 pub const NEAR: f64 = 16.0 * TOLERANCE;
+
+/// A gap of half an e is a hit however near the shapes began. Half of it is still more than posing a shape rounds.
+const NEAREST: f64 = TOLERANCE / 2.0;
+
+/// A shape is closing in once its gap is down to this share of what it was at the start.
+const CLOSING: f64 = 0.75;
 
 /// Of each unit that a coordinate grows by on a step, this much is kept open as well.
 const GROWTH: f64 = TOLERANCE;
@@ -76,10 +85,8 @@ fn lasts(gap: f64, rate: f64) -> f64 {
 impl Turn {
     /// `None` unless both poses are finite.
     pub fn between(from: Pose, to: Pose) -> Option<Self> {
-        let (velocity, spin) = (
-            offset(from.translation(), to.translation()),
-            f64::from(to.angle()) - f64::from(from.angle()),
-        );
+        let velocity = offset(from.translation(), to.translation());
+        let spin = to.true_angle() - from.true_angle();
         (velocity.is_finite() && spin.is_finite()).then_some(Self { from, velocity, spin })
     }
 
@@ -99,8 +106,16 @@ impl Turn {
         (self.from.translation().as_dvec2() + self.velocity * t, self.from.turn(self.rotation(t)))
     }
 
-    /// When `local` comes near `b`, if that is by `latest`.
-    pub fn first_near(&self, local: Convex<'_>, b: Convex<'_>, latest: f64) -> Option<Approach> {
+    /// When `local` comes near `b` and goes on closing in, if that is by `latest`.
+    ///
+    /// If the two are parts of larger shapes, `clearance` is the gap between those at the start.
+    pub fn first_near(
+        &self,
+        local: Convex<'_>,
+        b: Convex<'_>,
+        latest: f64,
+        mut clearance: Option<f64>,
+    ) -> Option<Approach> {
         let squared = |vertex: &Point| vertex.as_dvec2().length_squared();
         let longest = sqrt(local.vertices.iter().map(squared).fold(0.0, max));
         let (start, Rect { min: low, max: high }) =
@@ -129,6 +144,8 @@ impl Turn {
         );
         lengths.iter_mut().zip(local.vertices).for_each(|(length, at)| *length = sqrt(squared(at)));
         let (mut t, mut simplex) = (0.0, Simplex::default());
+        // Where it came near, for as long as it stays so.
+        let mut came_near = None;
         for step in 1.. {
             let ((pivot, x_axis), mut extent) = (self.frame(t), DVec2::ZERO);
             for (arm, vertex) in arms.iter_mut().zip(local.vertices) {
@@ -141,12 +158,20 @@ impl Turn {
                 .for_each(|(other, at)| *other = at.as_dvec2() - pivot);
             let extent =
                 max(extent.max_element() + f64::from(local.radius), f32::MIN_POSITIVE.into());
-            let (near, (gap, from)) = (NEAR * extent + NOISE * size, simplex.settle(arms, others));
-            let moment = Moment { arms, lengths, longest, others, keep: radii + near / 2.0 };
+            let (gap, from) = simplex.settle(arms, others);
+            let distance = sqrt(gap.dot(gap)) - radii;
+            let clearance = *clearance.get_or_insert(distance);
+            let near = NEAR * extent + NOISE * size;
+            let closed_in = min(max(CLOSING * clearance, NEAREST * extent + NOISE * size), near);
+            let here = Approach { t, gap, from: pivot + from };
+            came_near = (distance <= near).then(|| came_near.unwrap_or(here));
+
+            let hit_gap = if came_near.is_some() { closed_in } else { near };
+            let moment = Moment { arms, lengths, longest, others, keep: radii + hit_gap / 2.0 };
             // Twice what is left, so that a step which meets nothing is plainly the last.
-            let ahead = self.along(&moment, unit(gap), near, 2.0 * (latest - t) + NOISE);
+            let ahead = self.along(&moment, unit(gap), hit_gap, 2.0 * (latest - t) + NOISE);
             let Some(ahead) = ahead.filter(|_| step < MAX_STEPS) else {
-                return Some(Approach { t, gap, from: pivot + from });
+                return came_near.or(Some(here));
             };
             // The other bound matters only once the steps have proved short.
             t += if step > 8 {
