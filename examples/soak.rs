@@ -73,8 +73,9 @@ fn check_surfaces(seed: u64, case: &Case) {
     if seed.is_multiple_of(211) {
         let case = unions::case(seed);
         unions::as_its_leaves(&case);
+        unions::containment(&unions::heap(seed));
         surface::way_out(&case.a, &case.b);
-        count(11, 1);
+        count(11, 2);
     }
     if seed.is_multiple_of(1013) {
         unions::as_its_polygon(seed, 10);

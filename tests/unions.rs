@@ -24,6 +24,22 @@ fn a_union_answers_as_its_leaves_do_together() {
 }
 
 #[test]
+fn a_heap_of_shapes_contains_what_their_union_does() {
+    let across_children = (0..3000).map(unions::heap).filter(unions::containment).count();
+    assert!(across_children > 100, "only {across_children} lay across children");
+}
+
+#[test]
+fn a_compound_does_not_contain_the_hole_between_its_children() {
+    // Three planks that cross each other leave a triangle open about the origin, with no vertex of theirs on it.
+    let plank = |turn: f32| rect(-20.0, 1.0, 20.0, 9.0).transformed(Pose::new([0.0, 0.0], turn));
+    let planks = Compound::new([0.0, 2.1, 4.2].map(plank)).unwrap();
+    let (lid, ball) = (rect(-3.0, -3.0, 3.0, 3.0), Circle::new([0.0, 0.0], 3.0));
+    assert!(contains(&planks, &Polyline::closed(lid.vertices()).unwrap()));
+    assert!(!contains(&planks, &lid) && !contains(&planks, &ball));
+}
+
+#[test]
 fn a_union_is_pushed_out_the_shortest_way() {
     let cases = (0..1200).map(unions::case);
     assert!(cases.filter(|case| surface::way_out(&case.a, &case.b)).count() > 10);
@@ -78,12 +94,12 @@ fn a_ray_does_not_slip_between_cells_that_meet_at_a_corner() {
 }
 
 #[test]
-fn a_seam_is_inside_and_a_compound_contains_child_by_child() {
+fn a_seam_is_inside_and_what_lies_across_it_is_contained() {
     let (map, seam) = (grid(&["##"]), Segment::new([16.0, 4.0], [16.0, 9.0]));
     let halves = Compound::new([rect(0.0, 0.0, 16.0, 16.0), rect(16.0, 0.0, 32.0, 16.0)]).unwrap();
     assert!(penetrates(&seam, &map) && penetrates(&seam.a, &halves));
     let ball = Circle::new([16.0, 8.0], 8.0);
-    assert!(contains(&map, &ball) && !contains(&halves, &ball) && contains(&map, &halves));
+    assert!(contains(&map, &ball) && contains(&halves, &ball) && contains(&map, &halves));
     let found = contact(&point([16.0, 13.0]), &halves).unwrap();
     assert_eq!((found.normal, found.depth), (Point::Y, 3.0));
 }

@@ -3,7 +3,7 @@
 use super::number::Number;
 use super::predicates::turn;
 use crate::both::Both;
-use crate::float::compare;
+use crate::float::{compare, ordered, unordered};
 use core::cmp::Ordering;
 use glam::Vec2;
 
@@ -34,6 +34,27 @@ impl ImplicitPoint {
                 self.orientation_from([Vec2::ZERO, [Vec2::NEG_Y, Vec2::X][axis]], point)
             }
         }
+    }
+
+    /// The corners of the least `f32` box that holds this point. A crossing must lie between the ends of its first line.
+    pub fn least_box(self) -> [Vec2; 2] {
+        let [from, to] = match self {
+            Self::At(at) => return [at; 2],
+            Self::Crossing(first, _) => first,
+        };
+        let [x, y] = [0, 1].both(|axis| {
+            let (mut low, mut high) = (ordered(from.min(to)[axis]), ordered(from.max(to)[axis]));
+            while high - low > 1 {
+                let middle = low.midpoint(high);
+                match self.compare(axis, Vec2::splat(unordered(middle))) {
+                    Ordering::Less => high = middle,
+                    Ordering::Equal => (low, high) = (middle, middle),
+                    Ordering::Greater => low = middle,
+                }
+            }
+            [low, high].both(unordered)
+        });
+        [Vec2::new(x[0], y[0]), Vec2::new(x[1], y[1])]
     }
 
     /// `Greater` when this point is left of the directed line.

@@ -7,10 +7,10 @@ use super::response::Response;
 use super::surroundings::Surroundings;
 use crate::float::{heap_sort, max, positive, ulp};
 use crate::query::Hit;
-use crate::query::composite::{is_in_seam, proxies_intersect, proxies_penetrate};
+use crate::query::composite::{is_enclosed, is_in_seam, proxies_intersect, proxies_penetrate};
 use crate::query::convex::Pair;
 use crate::query::surface::{
-    Exit, Gathered, Ring, Wall, is_covered, is_enclosed, proxy_contact, shallow_way_out,
+    Exit, Gathered, Ring, Wall, is_covered, proxy_contact, shallow_way_out,
 };
 use crate::shape::{AsShape, PartId, Parts, Point, Proxy};
 use crate::short_list::ShortList;

@@ -131,7 +131,7 @@ impl Aabb {
     }
 
     #[inline(always)]
-    pub(super) fn from_rect(rect: Rect) -> Self {
+    pub(crate) fn from_rect(rect: Rect) -> Self {
         Self { min: rect.min, max: rect.max }
     }
 }

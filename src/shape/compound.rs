@@ -12,9 +12,8 @@ use core::fmt;
 
 /// Shapes of any kinds as one: a boss, a ship or a chunk of a level.
 ///
-/// It is the union of its children, so no query feels the seams between them. Only
-/// [`contains`](crate::contains) asks each child alone. [`Hit::part`](crate::Hit::part) says which child was
-/// hit. The children are indexed, so a query by a small shape takes about log n.
+/// It is the union of its children, so no query feels the seams between them.
+/// [`Hit::part`](crate::Hit::part) says which child was hit. The children are indexed, so a query by a small shape takes about log n.
 ///
 /// ```
 /// use graze2d::{Aabb, Circle, Compound, Ray, Shape, raycast};

@@ -61,7 +61,8 @@ pub fn penetration(case: &Case) {
 
 pub fn containment(case: &Case) {
     if case.has_union() {
-        return unions::containment(case);
+        unions::containment(case);
+        return;
     }
     for (a, b) in [(&case.a, &case.b), (&case.b, &case.a)] {
         assert_eq!(contains(a, b), case.is_valid() && oracle::contains(a, b), "contains");

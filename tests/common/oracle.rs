@@ -12,18 +12,23 @@ pub fn whole<const N: usize>(
     b: &Shape,
     vectors: [Point; N],
 ) -> (Model<Int>, Model<Int>, [P<Int>; N]) {
-    let numbers = [a, b]
-        .map(parts)
+    let unit = unit_of([a, b], &vectors);
+    let number = |value: f32| Int::of(value, unit);
+    (Model::of(a, number), Model::of(b, number), vectors.map(|v| v.to_array().map(number)))
+}
+
+/// The greatest power of two of which every number in some shapes and vectors is a multiple.
+fn unit_of<'a>(shapes: impl IntoIterator<Item = &'a Shape>, vectors: &[Point]) -> i32 {
+    let numbers = shapes
         .into_iter()
+        .map(parts)
         .flat_map(|(rings, radius, _)| rings.concat().into_iter().chain([Point::splat(radius)]));
-    let unit = numbers
-        .chain(vectors)
+    numbers
+        .chain(vectors.iter().copied())
         .flat_map(|p| p.to_array())
         .map(|value| decompose(value).1)
         .min()
-        .unwrap();
-    let number = |value: f32| Int::of(value, unit);
-    (Model::of(a, number), Model::of(b, number), vectors.map(|v| v.to_array().map(number)))
+        .unwrap()
 }
 
 pub fn intersects(a: &Shape, b: &Shape) -> bool {
@@ -167,10 +172,47 @@ pub fn contains(a: &Shape, b: &Shape) -> bool {
             }
         });
     }
-    if !b.vertices().all(|p| a.holds(p)) {
+    holds_all(&a, &Model::fills, &b)
+}
+
+/// Whether the cores of some shapes, taken together, hold all of `b`.
+pub fn cores_contain(shapes: &[&Shape], b: &Shape) -> bool {
+    let unit = unit_of(shapes.iter().copied().chain([b]), &[]);
+    let b = Model::of(b, |value| Int::of(value, unit));
+    let mut outlines = Model { rings: Vec::new(), radius: Scalar::from(0), style: Style::Closed };
+    // Which of those rings make up each shape that has a fill.
+    let mut fills = Vec::new();
+    for model in shapes.iter().map(|shape| Model::of(shape, |value| Int::of(value, unit))) {
+        let first = outlines.rings.len();
+        let lines = model.edges().map(|edge| edge.map(Clone::clone).to_vec());
+        match model.style {
+            Style::Open | Style::Closed => outlines.rings.extend(lines),
+            _ => {
+                outlines.rings.extend(model.rings.clone());
+                fills.push(first..outlines.rings.len());
+            }
+        }
+    }
+    let any_fills = |outlines: &Model<Int>, p: &P<Int>| {
+        fills.iter().any(|rings| {
+            let rings = outlines.rings[rings.clone()].to_vec();
+            Model { rings, radius: Scalar::from(0), style: Style::Filled }.fills(p)
+        })
+    };
+    holds_all(&outlines, &any_fills, &b)
+}
+
+/// Says whether a point is in the fill of some edges, which may have been scaled.
+type Fill<'a> = &'a dyn Fn(&Model<Int>, &P<Int>) -> bool;
+
+/// Whether some edges with no radius, and their fill, hold all of `b`.
+fn holds_all(a: &Model<Int>, fills: Fill<'_>, b: &Model<Int>) -> bool {
+    let holds = |a: &Model<Int>, p: &P<Int>| a.holds(p) || fills(a, p);
+    if !b.vertices().all(|p| holds(a, p)) {
         return false;
     }
-    let pieces = pieces(&a, &b);
+    let pieces = pieces(a, b);
+    let in_a = |piece: &Piece| piece.beside.each_ref().map(|p| fills(&piece.shapes[0], p));
     if b.radius.sign() > 0 {
         let near = |piece: &&Piece| {
             let segment = Model::convex(piece.ends.to_vec(), Scalar::from(0));
@@ -179,14 +221,14 @@ pub fn contains(a: &Shape, b: &Shape) -> bool {
         let mut near = pieces.iter().filter(near).peekable();
         let start = b.vertices().next().unwrap();
         return if near.peek().is_none() {
-            a.fills(start)
+            fills(a, start)
         } else {
-            near.all(|piece| piece.filled(0) == [true; 2])
+            near.all(|piece| in_a(piece) == [true; 2])
         };
     }
     pieces.iter().all(|piece| {
-        let (in_a, in_b) = (piece.filled(0), piece.filled(1));
-        (piece.owner == 0 || piece.shapes[0].holds(&piece.middle))
+        let (in_a, in_b) = (in_a(piece), piece.filled(1));
+        (piece.owner == 0 || holds(&piece.shapes[0], &piece.middle))
             && (0..2).all(|side| in_a[side] || !in_b[side])
     })
 }

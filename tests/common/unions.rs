@@ -72,14 +72,34 @@ pub fn overlap(case: &Case) -> bool {
     touch
 }
 
-/// It is enough that one leaf holds each of the other's, and with only one leaf that is also needed.
-pub fn containment(case: &Case) {
+/// Each leaf of the inner shape must be in one leaf of the outer, or in their cores together. Returns whether `a`
+/// contains `b` in a way that no one leaf shows.
+pub fn containment(case: &Case) -> bool {
     let [own, other] = leaves_of(case);
-    for (a, b, own, other) in [(&case.a, &case.b, &own, &other), (&case.b, &case.a, &other, &own)] {
-        let is_held = |b: &Shape| own.iter().any(|a| oracle::contains(&a.1, b));
-        let by_leaves = !other.is_empty() && other.iter().all(|b| is_held(&b.1));
-        assert!(contains(a, b) == by_leaves || own.len() > 1 && !by_leaves, "contains");
-    }
+    let check = |a: &Shape, b: &Shape, outer: &Leaves, inner: &Leaves| {
+        let outer: Vec<_> = outer.iter().map(|leaf| &leaf.1).collect();
+        let is_in_one = |b: &Shape| outer.iter().any(|a| oracle::contains(a, b));
+        let is_held = |b: &Shape| is_in_one(b) || oracle::cores_contain(&outer, b);
+        let expected = !inner.is_empty() && inner.iter().all(|leaf| is_held(&leaf.1));
+        assert_eq!(contains(a, b), expected, "contains, for {a:?} and {b:?}");
+        expected && !inner.iter().all(|leaf| is_in_one(&leaf.1))
+    };
+    check(&case.b, &case.a, &other, &own);
+    check(&case.a, &case.b, &own, &other)
+}
+
+/// A heap of shapes on a tiny grid, which share edges, cross and leave holes in every way, and a shape among them.
+pub fn heap(seed: u64) -> Case {
+    let rng = &mut Rng::with_seed(seed);
+    let source = |size: f32| Source { regime: Regime::Grid, center: Point::ZERO, size };
+    let child = |rng: &mut Rng| {
+        let kind = [3, 3, 4, 4, 4, 7, 8, rng.usize(..KINDS)][rng.usize(..8)];
+        source(2.0).shape(rng, kind)
+    };
+    let children: Vec<_> = (0..rng.usize(3..9)).map(|_| child(rng)).collect();
+    let (kind, size) = (rng.usize(1..KINDS), [0.25, 0.5, 1.0][rng.usize(..3)]);
+    let b = source(size).shape(rng, kind);
+    Case { a: Compound::new(children).unwrap().into(), b, motion: Point::ZERO, max_t: 0.0 }
 }
 
 pub fn separation(case: &Case, touch: bool) {
@@ -184,7 +204,7 @@ pub fn as_its_polygon(seed: u64, shapes: usize) {
                 (intersects(&a, &region), penetrates(&a, &region)),
                 "{case}"
             );
-            assert!(!is_grid || contains(b, &a) == contains(&region, &a), "contains {case}");
+            assert_eq!(contains(b, &a), contains(&region, &a), "contains {case}");
             assert!(
                 distance(&a, b) == distance(&a, &region)
                     || (distance(&a, b) - distance(&a, &region)).abs() <= e,

@@ -2,20 +2,20 @@
 
 use super::fill;
 use super::overlap::{enters, proxies_intersect, proxies_penetrate};
+use super::union_boundary::any_boundary_piece;
 use crate::exact::{RadiusSum, segment_distance};
 use crate::shape::{Convex, Parts, Point, Proxy};
 use crate::tree::Rect;
 
-/// `b` is no union, and `a` is one only if its children do not overlap, so that their edges have an even-odd fill.
+/// Whether `a` holds all of `b`, which must not be a union. If `a` is one, its children count without their radii.
 pub fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+    debug_assert!(!matches!(b, Proxy::Union(_)));
+    let radius = b.bounds().radius;
     match a {
-        Proxy::Convex(a) => {
-            b.vertices().iter().all(|&center| contains_disc(a, center, b.bounds().radius))
-        }
-        Proxy::Outline(_) | Proxy::Union(_) if b.bounds().radius > 0.0 => contains_rounded(a, b),
-        Proxy::Outline(_) | Proxy::Union(_) => {
-            contains_edges(a, b) && !(b.is_filled() && any_boundary_in(a, b, enters))
-        }
+        Proxy::Convex(a) => b.vertices().iter().all(|&center| contains_disc(a, center, radius)),
+        // With no boundary inside it, a rounded shape is all filled or all not.
+        _ if radius > 0.0 => a.fills(b.vertices()[0]) && !has_boundary_in_rounded(a, b),
+        _ => contains_edges(a, b) && !(b.is_filled() && has_boundary_in_sharp(a, b)),
     }
 }
 
@@ -32,15 +32,13 @@ fn contains_disc(a: Convex<'_>, center: Point, radius: f32) -> bool {
         && !Proxy::Convex(a).any_edge(Rect::around(&[center]).inflated(radius), too_near)
 }
 
-/// With no boundary inside it, a rounded shape is all filled or all not.
-fn contains_rounded(a: Proxy<'_>, b: Proxy<'_>) -> bool {
-    a.fills(b.vertices()[0]) && !any_boundary_in(a, b, proxies_penetrate)
-}
-
 /// Whether `b`'s edges lie in `a`, and so does its fill right beside them. An edge can only leave
 /// `a` where it touches an edge of `a`.
 fn contains_edges(a: Proxy<'_>, b: Proxy<'_>) -> bool {
-    !b.any_ring_start(Rect::EVERYTHING, &mut |start| !proxies_intersect(a, Proxy::sharp(&[start])))
+    let holds = |point: Point| {
+        a.fills(point) || a.any_edge(Rect::around(&[point]), &mut |edge| fill::is_on(point, edge))
+    };
+    !b.any_ring_start(Rect::EVERYTHING, &mut |start| !holds(start))
         && !fill::any_stretch(b, a, &mut |stretch| match stretch.filled_sides(a) {
             [true, true] => false,
             [false, false] if stretch.edges_along(a) == 0 => true,
@@ -51,9 +49,35 @@ fn contains_edges(a: Proxy<'_>, b: Proxy<'_>) -> bool {
         })
 }
 
-/// Whether a part of the boundary of `a`'s fill, such as a hole's, is `inside` of `b`.
-fn any_boundary_in(a: Proxy<'_>, b: Proxy<'_>, inside: fn(Proxy<'_>, Proxy<'_>) -> bool) -> bool {
-    let is_inside = |ends: [Point; 2]| inside(Proxy::sharp(&ends), b);
-    let rect = b.bounds().rect();
-    a.any_edge(rect, &mut |edge| is_inside(edge) && fill::any_boundary(a, edge, &is_inside))
+/// Whether some of the boundary of `a`'s fill, such as a hole's, is inside a rounded shape.
+fn has_boundary_in_rounded(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+    let is_inside = |vertices: &[Point]| proxies_penetrate(Proxy::sharp(vertices), b);
+    let (region, edge_is_inside) = (b.bounds().rect(), &|edge: [Point; 2]| is_inside(&edge));
+    match a {
+        Proxy::Union(_) => any_boundary_piece(a, region, edge_is_inside, &|piece| {
+            is_inside(piece.cover().vertices())
+        }),
+        _ => any_outline_boundary(a, region, edge_is_inside),
+    }
+}
+
+/// Whether `a` has a hole in the fill of a sharp shape, all of whose edges it holds.
+fn has_boundary_in_sharp(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+    let region = b.bounds().rect();
+    match a {
+        Proxy::Union(_) => any_boundary_piece(a, region, &|_| true, &|piece| {
+            let in_b = piece.first.filled_sides(b);
+            (0..2).any(|side| in_b[side] && !piece.filled_sides[side])
+        }),
+        _ => any_outline_boundary(a, region, &|edge| enters(Proxy::sharp(&edge), b)),
+    }
+}
+
+/// Whether `test` holds for a length of an outline's boundary near a box. If it does, it must for the whole edge too.
+fn any_outline_boundary(
+    outline: Proxy<'_>,
+    region: Rect,
+    test: &dyn Fn([Point; 2]) -> bool,
+) -> bool {
+    outline.any_edge(region, &mut |edge| test(edge) && fill::any_boundary(outline, edge, test))
 }

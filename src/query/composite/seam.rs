@@ -5,7 +5,7 @@ use super::fill::is_on;
 use super::traverse::{any_parts_of, search_parts};
 use crate::exact::orientation;
 use crate::float::{lexical, sorted, widened};
-use crate::shape::{Part, Parts, Placed, Point, Proxy, Stretch, Union};
+use crate::shape::{Convex, Part, Parts, Placed, Point, Proxy, Stretch, Union};
 use crate::tree::{Metric, Rect, STOP};
 use core::cmp::Ordering;
 
@@ -97,4 +97,40 @@ fn touch(segment: [Point; 2], part: Part<'_>, side: Ordering) -> Option<[Point; 
         && lexical(segment[0], high).is_lt()
         && (is_beside || low != high && part.outline.is_some_and(is_filled)))
     .then_some([from, to])
+}
+
+/// Whether a sharp convex part is a cell of a mesh that closes all round it, as a buried tile is. It is, if each edge of
+/// the level that ends in its box has a twin that runs the other way.
+pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
+    let corners = part.vertices;
+    if corners.len() < 3 || part.radius > 0.0 {
+        return false;
+    }
+    let key =
+        |at: &Point| u64::from((at.x + 0.0).to_bits()) << 32 | u64::from((at.y + 0.0).to_bits());
+    let (rect, mut single, mut len, mut has_twins) =
+        (Rect::around(corners), [(0, 0); 24], 0, false);
+    let is_full = level.any_shape(rect, &mut |shape| {
+        let Some(ring @ [_, _, .., last]) = shape.small().map(|other| other.vertices) else {
+            return false;
+        };
+        let with_verdict =
+            |vertex: &Point| (key(vertex), rect.contains(Rect { min: *vertex, max: *vertex }));
+        let mut end = with_verdict(last);
+        for next in ring.iter().map(with_verdict) {
+            let ((from, starts_here), (to, ends_here)) = (core::mem::replace(&mut end, next), next);
+            if !(starts_here || ends_here) || from == to {
+                continue;
+            } else if let Some(twin) = single[..len].iter().position(|&edge| edge == (to, from)) {
+                (len, has_twins) = (len - 1, true);
+                single[twin] = single[len];
+            } else if len == single.len() {
+                return true;
+            } else {
+                (single[len], len) = ((from, to), len + 1);
+            }
+        }
+        false
+    });
+    !is_full && has_twins && len == 0 && part.has_area()
 }

@@ -8,7 +8,7 @@ use crate::both::Both;
 use crate::float::{narrow, offset, pow2, taxicab, unit};
 use crate::query::composite::{proxies_intersect, search_near};
 use crate::query::convex::NOISE;
-use crate::shape::{Convex, Part, Parts, Point, Proxy, Stretch};
+use crate::shape::{Part, Parts, Point, Proxy, Stretch};
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -136,40 +136,4 @@ pub fn is_seam(ring: &Ring<'_>, next: &Ring<'_>, normal: DVec2) -> bool {
     spans.is_some_and(|([low, high], [its_high, its_low])| {
         high.min(its_high) - low.max(its_low) > ring.noise
     })
-}
-
-/// Whether a sharp convex part is a cell of a mesh that closes all round it, as a buried tile is. It is, if each edge of
-/// the level that ends in its box has a twin that runs the other way.
-pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
-    let corners = part.vertices;
-    if corners.len() < 3 || part.radius > 0.0 {
-        return false;
-    }
-    let key =
-        |at: &Point| u64::from((at.x + 0.0).to_bits()) << 32 | u64::from((at.y + 0.0).to_bits());
-    let (rect, mut single, mut len, mut has_twins) =
-        (Rect::around(corners), [(0, 0); 24], 0, false);
-    let is_full = level.any_shape(rect, &mut |shape| {
-        let Some(ring @ [_, _, .., last]) = shape.small().map(|other| other.vertices) else {
-            return false;
-        };
-        let with_verdict =
-            |vertex: &Point| (key(vertex), rect.contains(Rect { min: *vertex, max: *vertex }));
-        let mut end = with_verdict(last);
-        for next in ring.iter().map(with_verdict) {
-            let ((from, starts_here), (to, ends_here)) = (core::mem::replace(&mut end, next), next);
-            if !(starts_here || ends_here) || from == to {
-                continue;
-            } else if let Some(twin) = single[..len].iter().position(|&edge| edge == (to, from)) {
-                (len, has_twins) = (len - 1, true);
-                single[twin] = single[len];
-            } else if len == single.len() {
-                return true;
-            } else {
-                (single[len], len) = ((from, to), len + 1);
-            }
-        }
-        false
-    });
-    !is_full && has_twins && len == 0 && part.has_area()
 }

@@ -30,7 +30,7 @@ pub use cast::{Block, Cast, LEAST_STEP};
 pub use cone::Wall;
 pub use contact::{proxy_contact, shallow_way_out};
 pub use exit::{Exit, NARROWEST_WEDGE};
-pub use hidden::{is_covered, is_enclosed, is_open_towards};
+pub use hidden::{is_covered, is_open_towards};
 pub use manifold::for_each_manifold;
 pub use near::{Gathered, Rings, Scratch};
 pub use push_out::push_out;

@@ -7,11 +7,12 @@
 use super::ahead::Ahead;
 use super::exit::Exit;
 use super::face::Curve;
-use super::hidden::{exposed, is_enclosed, is_seam, may_be_exposed};
+use super::hidden::{exposed, is_seam, may_be_exposed};
 use super::near::{Gathered, Recent, Rings};
 use super::ring::Ring;
 use crate::both::Both;
 use crate::float::{max, min, narrow, offset, pow2, sqrt, taxicab, ulp, unit};
+use crate::query::composite::is_enclosed;
 use crate::query::convex::outward;
 use crate::shape::{Bounds, Convex, Parts, Point, Proxy};
 use crate::tree::Rect;
