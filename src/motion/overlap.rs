@@ -9,9 +9,7 @@ use crate::float::{heap_sort, max, positive, ulp};
 use crate::query::Hit;
 use crate::query::composite::{is_enclosed, is_in_seam, proxies_intersect, proxies_penetrate};
 use crate::query::convex::Pair;
-use crate::query::surface::{
-    Exit, Gathered, Ring, Wall, is_covered, proxy_contact, shallow_way_out,
-};
+use crate::query::surface::{Exit, Ring, Wall, is_covered, proxy_contact, way_out_of};
 use crate::shape::{AsShape, PartId, Parts, Point, Proxy};
 use crate::short_list::ShortList;
 
@@ -103,11 +101,12 @@ fn through_open_face(
             if !exit.is_flat && flat.length >= -rounding { flat.normal } else { exit.normals[0] };
         let wall = Wall::of(ring, exit.offset, normal);
         let slop = 2.0 * max(rounding, ulp(wall.point.abs().max_element()));
-        let is_open = !is_covered(&obstacles, wall.point, normal, slop);
+        let is_open =
+            !is_covered(&obstacles, wall.point, normal, slop, &crate::work::Budget::default());
         open = if is_open { Some(wall) } else { open };
         is_open
     };
-    let exit = shallow_way_out(shape, other, &mut Gathered::default(), is_open).ok()?;
+    let exit = way_out_of(shape, other, &crate::work::Budget::default(), is_open)?;
     let wall = open?;
     Some((
         wall.part.edge_number(),

@@ -12,9 +12,10 @@ use crate::exact::Path;
 use crate::float::{max, min, narrow, pow2, unit};
 use crate::query::Hit;
 use crate::query::composite::{penetrates_union, proxies_intersect};
-use crate::query::surface::{Block, Cast, Gathered, Limits, MAX_PAIRS, Slop, WayOut};
+use crate::query::surface::{Block, Cast, Gathered, Slop, WayOut};
 use crate::shape::{AsShape, Parts, Point, Proxy, Shape, ShapeRef};
 use crate::tree::Rect;
+use crate::work::Budget;
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -84,10 +85,9 @@ pub fn run(
 
 /// The way out of overlaps of up to `depth`, or zero if there is none.
 fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<'_>) -> DVec2 {
-    let limits = Limits { distance: 4.0 * depth, pairs: MAX_PAIRS };
-    let exit = WayOut::new(shape, DVec2::ZERO, &obstacles.surface()).find(
+    let exit = WayOut::new(shape, DVec2::ZERO, &obstacles.surface(), &Budget::default()).find(
         &mut Gathered::default(),
-        limits,
+        4.0 * depth,
         &mut |exit, _| {
             let is_free = &mut |offset| {
                 source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))

@@ -6,8 +6,9 @@ use super::obstacles::{Filter, Obstacles};
 use super::overlap::ask_at;
 use super::surroundings::Surroundings;
 use crate::float::narrow;
-use crate::query::surface::{Gathered, Limits, MAX_PAIRS, Shadow, WayOut};
+use crate::query::surface::{Exit, Gathered, Ring, Shadow, WayOut};
 use crate::shape::{Parts, Point};
+use crate::work::Budget;
 use glam::DVec2;
 
 /// Rounds a move that overlaps blockers by a slop at most.
@@ -57,18 +58,15 @@ pub fn way_out(
     is_sound: &dyn Fn(Point) -> bool,
     shadow: Option<Shadow<'_>>,
 ) -> Option<Point> {
-    let (limits, mut found) = (Limits { distance: limit, pairs: MAX_PAIRS }, None);
-    WayOut::new(mover.proxy(), shift, &obstacles.surface()).with_shadow(shadow).find(
-        gathered,
-        limits,
-        &mut |exit, _| {
-            let position =
-                exit.rounded(mover.source.bounds(), mover.base + shift, &mut |position| {
-                    is_sound(position)
-                });
-            found = position.or(found);
-            position.is_some()
-        },
-    );
+    let (surface, budget, mut found) = (obstacles.surface(), Budget::default(), None);
+    let accept = &mut |exit: &Exit, _: &Ring<'_>| {
+        let is_sound = &mut |position| is_sound(position);
+        let position = exit.rounded(mover.source.bounds(), mover.base + shift, is_sound);
+        found = position.or(found);
+        position.is_some()
+    };
+    let mut search =
+        WayOut::new(mover.proxy().surface(), shift, &surface, &budget).with_shadow(shadow);
+    search.find_or_settle(gathered, limit, accept);
     found
 }

@@ -216,6 +216,10 @@ impl Children for Family {
         self.rect.unwrap_or_default()
     }
 
+    fn len(&self) -> usize {
+        self.children.len()
+    }
+
     fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
         self.tree
             .overlapping(rect, 1)

@@ -13,6 +13,7 @@ use crate::query::Hit;
 use crate::query::surface::{Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, is_open_towards};
 use crate::shape::{Part, PartId, Parts, Placed, Proxy, Run, Union};
 use crate::tree::{Branch, Metric, Rect, STOP};
+use crate::work::Budget;
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -251,6 +252,7 @@ impl Surfaces<'_> {
                 up,
                 part.bounds().core.center().as_dvec2(),
                 &Proxy::Outline(outline),
+                &Budget::default(),
             )
         };
         self.refused != Some(id) && is_held && outline.is_none_or(faces_up)

@@ -15,5 +15,5 @@ pub use containment::proxy_contains;
 pub use distance::{proxy_closest_points, proxy_distance};
 pub use overlap::{penetrates_union, proxies_intersect, proxies_penetrate};
 pub use seam::{is_enclosed, is_in_seam};
-pub use traverse::{either_union, off_edge, padded_radius, search_near, search_parts};
+pub use traverse::{off_edge, padded_radius, search_near, search_parts};
 pub use turning::{first_near, swept, turning_hit};

@@ -36,6 +36,10 @@ fn within(a: Proxy<'_>, b: Proxy<'_>, near: fn(Ordering) -> bool) -> bool {
 
 /// Whether a shape penetrates the union of many.
 pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
+    if let Proxy::Union(union) = a {
+        return union.any_merged(b.bounds().rect(), &mut |child| penetrates_union(child, b))
+            || b.any_shape(union.rect(), &mut |shape| is_in_region(shape, union));
+    }
     b.any_shape(entered_rect(a), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
 }
 

@@ -23,6 +23,12 @@ pub fn is_in_region(a: Proxy<'_>, b: Union<'_>) -> bool {
 
 #[inline(never)]
 fn lies_between(a: Proxy<'_>, b: &dyn Parts, closes_pinches: bool) -> bool {
+    if let Proxy::Union(union) = a {
+        return union.any_merged(b.bounds().rect(), &mut |child| {
+            !matches!(child, Proxy::Convex(convex) if convex.has_area())
+                && lies_between(child, b, closes_pinches)
+        });
+    }
     let mut tested = None;
     let test = &mut |own: Part<'_>, _: Part<'_>| {
         let vertices = own.convex.vertices;

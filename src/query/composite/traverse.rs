@@ -16,17 +16,36 @@ pub fn search_parts(
     visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
 ) -> f32 {
     let Proxy::Union(union) = a else { return search_from(a.branch(), a, b, metric, limit, visit) };
-    union.search_children(
-        b.bounds().rect().for_index(),
-        metric.reversed(),
-        limit,
-        &mut |number, child, run, limit| {
-            let metric = metric.widened(child.radius());
-            search_parts(child, b, metric, limit, &mut |own, other| {
-                visit(own.in_child(number, run), other)
-            })
-        },
-    )
+    if union.children.len() > FEW_CHILDREN {
+        return search_union_from_parts(union, b, metric, limit, visit);
+    }
+    let from = b.bounds().rect().for_index();
+    union.search_children(from, metric.reversed(), limit, &mut |number, child, run, limit| {
+        let metric = metric.widened(child.radius());
+        search_parts(child, b, metric, limit, &mut |own, other| {
+            visit(own.in_child(number, run), other)
+        })
+    })
+}
+
+/// Up to this many children of a union each search the other source for themselves.
+const FEW_CHILDREN: usize = 8;
+
+/// As [`search_parts`], for a union of many children, such as a sprite's mask. Most of those are near nothing, so `b`
+/// is searched once for the whole union, and each part that it gives then searches the union.
+fn search_union_from_parts(
+    union: Union<'_>,
+    b: &dyn Parts,
+    metric: Metric,
+    mut limit: f32,
+    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
+) -> f32 {
+    b.search(Branch::item(union.rect().for_index()), metric, limit, &mut |_, other| {
+        let from = Branch::item(Rect::around(other.convex.vertices));
+        let metric = metric.reversed().widened(other.convex.radius.into());
+        limit = union.search(from, metric, limit, &mut |_, own| visit(own, other));
+        Some(limit)
+    })
 }
 
 fn search_from(
@@ -97,14 +116,17 @@ pub fn any_parts_of(
     limit == STOP
 }
 
-/// Whether `test` holds for some child of a union, among those that may touch `other`.
+/// Whether `test` holds for some child of a union, among those that may touch `other`. Neighbours may come as one.
 #[inline(never)]
 pub fn any_child(
     union: Union<'_>,
     other: Proxy<'_>,
     test: &mut dyn FnMut(Proxy<'_>) -> bool,
 ) -> bool {
-    union.any_near(other.bounds(), other.slanted_ends(), &mut |_, child| child.if_proxy(test))
+    match other.slanted_ends() {
+        None => union.any_merged(other.bounds().rect(), test),
+        ends => union.any_near(other.bounds(), ends, &mut |_, child| child.if_proxy(test)),
+    }
 }
 
 /// Either shape that is a union, `b` first, with the other.

@@ -2,6 +2,7 @@
 
 use super::face::{Curve, Face};
 use super::ring::Ring;
+use crate::both::Both;
 use crate::float::{max, min, pow2, sqrt, unit};
 use crate::shape::Convex;
 use glam::DVec2;
@@ -28,6 +29,23 @@ impl Ahead<'_> {
         ring.for_each_face(origin, f64::INFINITY, &mut |other| {
             face.crossings(other, slack, &mut |place, normal| self.offer(place, normal))
         });
+    }
+
+    /// Offers the places where the face crosses the sides of a box.
+    pub fn add_box(&mut self, [low, high]: [DVec2; 2]) {
+        let corners = [low, low.with_x(high.x), high, low.with_y(high.y)];
+        for (side, normal) in
+            [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X].into_iter().enumerate()
+        {
+            let ends = [corners[side], corners[(side + 1) % 4]];
+            let side = Face {
+                curve: Curve::Line { normal, distance: normal.dot(ends[0]) },
+                range: ends.both(|end| normal.perp_dot(end)),
+                vertices: [None; 2],
+            };
+            let face = self.face;
+            face.crossings(&side, self.noise, &mut |place, normal| self.offer(place, normal));
+        }
     }
 
     /// Offers the places just to each side of the rays that graze a part's corners.

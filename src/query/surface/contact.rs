@@ -5,22 +5,22 @@ use super::exit::Exit;
 use super::near::{Gathered, Rings};
 use super::ring::{Gap, Ring};
 use super::slop::Slop;
-use super::way_out::{Accept, Limits, MAX_PAIRS, WayOut};
+use super::way_out::{Accept, WayOut};
 use crate::both::Both;
 use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
-use crate::query::composite::{either_union, large, proxies_intersect, proxies_penetrate};
+use crate::query::composite::{large, proxies_intersect, proxies_penetrate};
 use crate::query::convex::{Pair, from_segment, outward};
 use crate::query::results::Contact;
 use crate::shape::{PartId, Parts, Proxy};
+use crate::work::Budget;
 use glam::DVec2;
 
-/// A way out is shallow up to this share of the smaller shape's diagonal.
-const SHALLOW: f64 = 0.25;
-
-/// The most nearby parts of each shape among which a contact finds the way out.
-const MAX_PARTS: usize = 512;
-
 pub fn proxy_contact(a: Proxy<'_>, b: Proxy<'_>) -> Option<Contact> {
+    contact_within(a, b, &Budget::default())
+}
+
+/// The contact of two shapes, as one of many that share a budget.
+pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
     let penetrating = proxies_penetrate(a, b);
     if !penetrating && !proxies_intersect(a, b) {
         return None;
@@ -30,7 +30,7 @@ pub fn proxy_contact(a: Proxy<'_>, b: Proxy<'_>) -> Option<Contact> {
             large::contact(Pair::new(a, b), large::axis(Pair::new(a, b)))
         }
         (Proxy::Outline(_) | Proxy::Union(_), _) | (_, Proxy::Outline(_) | Proxy::Union(_)) => {
-            with_parts(a, b, penetrating)
+            with_parts(a, b, penetrating, budget)
         }
     };
     Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
@@ -44,7 +44,7 @@ struct Push {
     offset: DVec2,
 }
 
-fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
+fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, budget: &Budget) -> Contact {
     // The same shape moves in either order of the arguments, so both give one answer. A large convex shape
     // never does, as that would allocate.
     let rank = |shape: Proxy<'_>| {
@@ -62,9 +62,9 @@ fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
     };
     let (is_swapped, gathered) = (compare(rank(a), rank(b)).is_gt(), &mut Gathered::default());
     let mut push = if is_swapped {
-        push(b, a, penetrating, gathered)
+        push(b, a, penetrating, gathered, budget)
     } else {
-        push(a, b, penetrating, gathered)
+        push(a, b, penetrating, gathered, budget)
     };
     if is_swapped {
         push = Push { normal: -push.normal, depth: push.depth, offset: -push.offset };
@@ -73,47 +73,56 @@ fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool) -> Contact {
     along(&Rings { shape: a.surface(), level: &b.surface(), gathered: Some(gathered) }, push)
 }
 
-/// The way out of one shape, as far as a contact looks for it, or else how short it cannot be. `is_open`
-/// may rule faces out.
-pub fn shallow_way_out(
+/// Whether a shape is free of another at an exit, once that is rounded. It is taken to be if both are small and convex.
+fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit) -> bool {
+    let is_free =
+        &mut |offset| a.if_translated_unindexed(offset, &mut |moved| !proxies_penetrate(moved, b));
+    // Most exits are plainly free a little further out, which is quicker to test than a touch.
+    let further = || {
+        let step = ulp(a.bounds().extent(exit.offset).max_element());
+        (exit.offset + (exit.normals[0] + exit.normals[1]) * step).as_vec2()
+    };
+    let are_convex = a.small().is_some() && b.small().is_some();
+    are_convex
+        || exit.is_clear
+        || is_free(further())
+        || exit.rounded(a.bounds(), DVec2::ZERO, is_free).is_some()
+}
+
+/// The way out of one shape that ends on a face which `is_open`. It is the shortest, unless the budget is spent first.
+pub fn way_out_of(
+    a: Proxy<'_>,
+    b: Proxy<'_>,
+    budget: &Budget,
+    is_open: Accept<'_>,
+) -> Option<Exit> {
+    let accept = &mut |exit: &Exit, ring: &Ring<'_>| is_free_at(a, b, exit) && is_open(exit, ring);
+    let surface = b.surface();
+    let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface, budget);
+    search.find_or_settle(&mut Gathered::default(), f64::INFINITY, accept)
+}
+
+/// The shortest way out of one shape or, if that takes too long to find, how short it cannot be.
+fn shortest_way(
     a: Proxy<'_>,
     b: Proxy<'_>,
     gathered: &mut Gathered,
-    is_open: Accept<'_>,
+    budget: &Budget,
 ) -> Result<Exit, f64> {
-    let are_convex = a.small().is_some() && b.small().is_some();
-    let accept = &mut |exit: &Exit, ring: &Ring<'_>| {
-        let is_free = &mut |offset| {
-            a.if_translated_unindexed(offset, &mut |moved| !proxies_penetrate(moved, b))
-        };
-        // Most exits are plainly free a little further out, which is quicker to test than a touch.
-        let further = || {
-            let step = ulp(a.bounds().extent(exit.offset).max_element());
-            (exit.offset + (exit.normals[0] + exit.normals[1]) * step).as_vec2()
-        };
-        is_open(exit, ring)
-            && (are_convex
-                || exit.is_clear
-                || is_free(further())
-                || exit.rounded(a.bounds(), DVec2::ZERO, is_free).is_some())
-    };
-    // Among solid parts, only the whole search can tell a real face from a hidden one.
-    let most = if either_union(a, b).is_some() { MAX_PAIRS } else { MAX_PARTS };
-    let pairs =
-        if a.index().is_some() && b.index().is_some() { MAX_PARTS * MAX_PARTS / 4 } else { most };
-    let shallow =
-        Limits { distance: SHALLOW * min(a.bounds().diagonal(), b.bounds().diagonal()), pairs };
     let surface = b.surface();
-    let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface);
-    let found = search.find(gathered, shallow, accept);
-    found
-        .or_else(|| search.find(gathered, Limits { distance: f64::INFINITY, pairs: most }, accept))
-        .ok_or(search.at_least)
+    let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface, budget);
+    let found = search.find(gathered, f64::INFINITY, &mut |exit, _| is_free_at(a, b, exit));
+    found.ok_or(search.at_least)
 }
 
-fn push(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, gathered: &mut Gathered) -> Push {
-    let way =
-        if penetrating { shallow_way_out(a, b, gathered, &mut |_, _| true) } else { Err(0.0) };
+fn push(
+    a: Proxy<'_>,
+    b: Proxy<'_>,
+    penetrating: bool,
+    gathered: &mut Gathered,
+    budget: &Budget,
+) -> Push {
+    let way = if penetrating { shortest_way(a, b, gathered, budget) } else { Err(0.0) };
     let rings = &Rings { shape: a.surface(), level: &b.surface(), gathered: Some(gathered) };
     let exit = match way {
         Ok(exit) if exit.length() > exit.noise => exit,

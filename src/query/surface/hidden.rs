@@ -1,5 +1,6 @@
 //! Which faces are not on the surface, because a fill or a neighbour covers them.
 
+use super::chords::is_filled;
 use super::face::{Curve, Face};
 use super::near::Rings;
 use super::ring::{Edge, Ring};
@@ -10,6 +11,7 @@ use crate::query::composite::{proxies_intersect, search_near};
 use crate::query::convex::NOISE;
 use crate::shape::{Part, Parts, Point, Proxy, Stretch};
 use crate::tree::Rect;
+use crate::work::Budget;
 use glam::DVec2;
 
 /// Whether a step in a direction, from the place on an edge that is level with `near`, enters no fill. It is exact.
@@ -19,11 +21,12 @@ pub fn is_open_towards(
     direction: DVec2,
     near: DVec2,
     fills: &dyn Parts,
+    budget: &Budget,
 ) -> bool {
     let filled_sides = |stretch: Stretch| {
         let mut sides = [false; 2];
         fills.any_shape(stretch.rect, &mut |shape| {
-            let [left, right] = stretch.filled_sides(shape);
+            let [left, right] = stretch.filled_sides_within(shape, budget);
             sides = [sides[0] || left, sides[1] || right];
             sides == [true; 2]
         });
@@ -45,7 +48,8 @@ impl Rings<'_> {
     pub fn is_open(&self, ring: &Ring<'_>, at: DVec2, normal: DVec2, point: DVec2) -> bool {
         let is_open = |edge: Option<&Edge>, direction: DVec2, near: DVec2, fills: &dyn Parts| {
             edge.is_none_or(|edge| {
-                !edge.is_filled || is_open_towards(edge.ends, direction, near, fills)
+                !edge.is_filled
+                    || is_open_towards(edge.ends, direction, near, fills, &Budget::default())
             })
         };
         is_open(ring.edge.as_ref(), normal, point, self.level)
@@ -55,9 +59,16 @@ impl Rings<'_> {
 
 /// Whether a part adjoins a place and rises above it along a normal, or a fill lies over it. Parts that are
 /// `slop` apart still adjoin.
-pub fn is_covered(around: &dyn Parts, place: DVec2, normal: DVec2, slop: f64) -> bool {
+pub fn is_covered(
+    around: &dyn Parts,
+    place: DVec2,
+    normal: DVec2,
+    slop: f64,
+    budget: &Budget,
+) -> bool {
     let (origin, mut rises) = ([Point::ZERO], false);
     search_near(Proxy::sharp(&origin), place, around, slop, &mut |pair, part| {
+        budget.spend(2);
         let height = -pair.gap(pair.along(normal));
         rises = height > 2.0 * slop && !is_level(part, normal) && pair.gap(pair.axis()) <= slop;
         rises.then_some(-1.0)
@@ -65,7 +76,11 @@ pub fn is_covered(around: &dyn Parts, place: DVec2, normal: DVec2, slop: f64) ->
     let above = [narrow(place + normal * (2.0 * slop))];
     rises
         || around.any_shape(Rect::around(&above), &mut |shape| {
-            shape.is_filled() && proxies_intersect(Proxy::sharp(&above), shape)
+            budget.spend(1);
+            match shape.small() {
+                Some(_) => shape.is_filled() && proxies_intersect(Proxy::sharp(&above), shape),
+                None => is_filled(&shape, above[0], budget),
+            }
         })
 }
 

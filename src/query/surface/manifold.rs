@@ -1,5 +1,6 @@
 //! A manifold for each pair of parts, less those whose normals other parts hide.
 
+use super::contact::contact_within;
 use super::features::{Piece, for_each_piece, mix};
 use super::hidden::{is_covered, is_open_towards};
 use crate::both::Both;
@@ -9,6 +10,7 @@ use crate::query::convex::clip::{Facing, Feature};
 use crate::query::convex::{Axis, Pair};
 use crate::query::{Manifold, ManifoldPoint, contact};
 use crate::shape::{Convex, Parts, Proxy, ShapeRef, with_proxies};
+use crate::work::Budget;
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -18,6 +20,12 @@ const FLUSH_ULPS: f64 = 4.0;
 /// Two vertices meet if they are within this share of the shorter edge, so that the ids in a stack of equal
 /// boxes do not flicker between one's corner and the other's.
 const ALIGNED: f64 = pow2(-7);
+
+/// The budget for the tests of what is hidden: so many steps, and so many more for each pair of parts. It is spent only
+/// where each part has a hundred neighbours, as in a heap of shapes at one place. So the time follows the pairs, and not
+/// their square.
+const STEPS: i32 = 12_000;
+const STEPS_FOR_A_PAIR: i32 = 256;
 
 /// Calls its argument with each shape that may be near, and its number.
 pub type Shapes<'a> = &'a dyn Fn(&mut dyn FnMut(u32, &ShapeRef<'_>));
@@ -36,6 +44,7 @@ pub fn for_each_manifold(
         is_held.set(is_held.get() || manifold.points().iter().any(|point| point.separation <= 0.0));
         visit(number, manifold);
     };
+    let budget = &Budget::of(STEPS);
     let is_convex = |shape: Proxy<'_>| matches!(shape, Proxy::Convex(_));
     for wanted in [Standing::Sure, Standing::Reserve] {
         if wanted == Standing::Reserve && (is_held.get() || !has_reserves.get()) {
@@ -52,8 +61,13 @@ pub fn for_each_manifold(
                     for_each_piece(
                         b,
                         Proxy::Convex(own.part.convex).bounds().rect().inflated(reach),
-                        &mut |other| match (Meeting { pieces: [own, other], around, margin })
-                            .manifold()
+                        &mut |other| match (Meeting {
+                            pieces: [own, other],
+                            around,
+                            margin,
+                            budget,
+                        })
+                        .manifold()
                         {
                             Some((manifold, standing)) if standing == wanted => {
                                 visit(number, &manifold)
@@ -67,16 +81,18 @@ pub fn for_each_manifold(
         });
     }
     // Deep in a fill there is no part near, or only hidden ones, and a solver still needs a way out.
+    let budget = &Budget::default();
     shapes(&mut |number, b| {
         let found = (!is_held.get())
-            .then(|| contact(a, b))
+            .then(|| with_proxies(a, b, |a, b| contact_within(a, b, budget))?)
             .flatten()
             .filter(|found| found.depth > 0.0 && -found.depth <= margin);
         let Some(found) = found else { return };
         let (on_b, normal, separation) = (found.points()[0], found.normal.as_dvec2(), -found.depth);
-        if !level
-            .zip(with_proxies(a, b, slop))
-            .is_some_and(|(level, slop)| is_covered(level, on_b.as_dvec2(), normal, slop))
+        if budget.is_spent()
+            || !level.zip(with_proxies(a, b, slop)).is_some_and(|(level, slop)| {
+                is_covered(level, on_b.as_dvec2(), normal, slop, budget)
+            })
         {
             let point = ManifoldPoint {
                 on_a: narrow(on_b.as_dvec2() + normal * f64::from(separation)),
@@ -115,6 +131,8 @@ struct Meeting<'a> {
     /// The parts that may hide each piece's faces.
     around: [Option<&'a dyn Parts>; 2],
     margin: f32,
+    /// For the tests of what is hidden. Once it is spent, every face counts as open.
+    budget: &'a Budget,
 }
 
 impl Meeting<'_> {
@@ -134,7 +152,8 @@ impl Meeting<'_> {
         }
         let slop = slop(Proxy::Convex(pair.a), Proxy::Convex(pair.b));
         let facing = Facing::of(pair, axis.normal);
-        if self.is_open(pair, &facing, axis.normal, slop) {
+        self.budget.grant(STEPS_FOR_A_PAIR);
+        if self.budget.is_spent() || self.is_open(pair, &facing, axis.normal, slop) {
             return Some((self.clipped(pair, &facing, axis.normal, gap, slop), Standing::Sure));
         }
 
@@ -179,6 +198,7 @@ impl Meeting<'_> {
         for (convex, around) in [(pair.b, self.around[0]), (pair.a, self.around[1])] {
             let Some(around) = around else { continue };
             search_near(Proxy::Convex(convex), DVec2::ZERO, around, 0.0, &mut |pair, _| {
+                self.budget.spend(4);
                 deepest = max(deepest, -pair.gap(pair.axis()));
                 None
             });
@@ -193,12 +213,13 @@ impl Meeting<'_> {
                     places(&facing.edges[side], facing, outwards, slop).any(|place| {
                         let outline = self.pieces[side].part.outline.map(Proxy::Outline);
                         outline.is_none_or(|outline| {
-                            is_open_towards(convex.edge(0), outwards, place, &outline)
+                            is_open_towards(convex.edge(0), outwards, place, &outline, self.budget)
                         }) && !is_covered(
                             around,
                             place + outwards * f64::from(convex.radius),
                             outwards,
                             slop,
+                            self.budget,
                         )
                     })
                 })

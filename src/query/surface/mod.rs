@@ -12,23 +12,26 @@
 
 mod ahead;
 mod cast;
+mod chords;
 mod cone;
 mod contact;
 mod exit;
 mod face;
 mod features;
 mod hidden;
+mod inner_disc;
 mod manifold;
 mod near;
 mod push_out;
 mod ring;
 mod slop;
+mod straight_out;
 mod sweep;
 mod way_out;
 
 pub use cast::{Block, Cast, LEAST_STEP};
 pub use cone::Wall;
-pub use contact::{proxy_contact, shallow_way_out};
+pub use contact::{proxy_contact, way_out_of};
 pub use exit::{Exit, NARROWEST_WEDGE};
 pub use hidden::{is_covered, is_open_towards};
 pub use manifold::for_each_manifold;
@@ -37,4 +40,4 @@ pub use push_out::push_out;
 pub use ring::{Gap, Ring};
 pub use slop::{SLOP_ULPS, Slop};
 pub use sweep::first_impact;
-pub use way_out::{Limits, MAX_PAIRS, Shadow, WayOut};
+pub use way_out::{Shadow, WayOut};

@@ -2,11 +2,13 @@
 
 use super::exit::Exit;
 use super::near::Gathered;
-use super::way_out::{Limits, MAX_PAIRS, WayOut};
+use super::ring::Ring;
+use super::way_out::WayOut;
 use crate::float::ulp;
 use crate::query::composite::large;
 use crate::query::convex::Pair;
 use crate::shape::{Convex, Parts, Point, Proxy, ShapeRef};
+use crate::work::Budget;
 use glam::DVec2;
 
 /// A push that is within this many float steps of its exit ends the search. Law 7 allows eight.
@@ -59,12 +61,9 @@ pub fn push_out(
         // Rounding can free a shape a little short of the surface.
         let distance = f64::from(max)
             + 2.0 * ulp(a.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
-        let limits = Limits { distance, pairs: MAX_PAIRS };
-        WayOut::new(a.surface(), DVec2::ZERO, b).find(
-            &mut Gathered::default(),
-            limits,
-            &mut |exit, _| frees(exit),
-        );
+        let (budget, accept) = (&Budget::default(), &mut |exit: &Exit, _: &Ring<'_>| frees(exit));
+        let mut search = WayOut::new(a.surface(), DVec2::ZERO, b, budget);
+        search.find_or_settle(&mut Gathered::default(), distance, accept);
     }
     push
 }

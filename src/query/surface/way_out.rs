@@ -3,29 +3,47 @@
 //! That point is on a face of one ring: at the origin's foot, or where the face comes out of another ring. So the
 //! search walks each face outwards from its foot, jumping over whatever covers it, and offers the first uncovered place
 //! to the caller, who tests what rings cannot show. Faces are taken within a radius that grows.
+//!
+//! A search that proves hard also learns boxes that are surely blocked (`chords`), and skips all that lies in them.
+//! One that has spent its [`Budget`] gives up, and the caller may then settle for a `straight_out` way.
 
 use super::ahead::Ahead;
+use super::chords::{BlockedBoxes, Overlap};
 use super::exit::Exit;
 use super::face::Curve;
 use super::hidden::{exposed, is_seam, may_be_exposed};
+use super::inner_disc::{InnerDisc, is_deep_in_fill, is_thick};
 use super::near::{Gathered, Recent, Rings};
 use super::ring::Ring;
+use super::straight_out::straight_out;
 use crate::both::Both;
-use crate::float::{max, min, narrow, offset, pow2, sqrt, taxicab, ulp, unit};
+use crate::float::{max, min, narrow, offset, pow2, sqrt, taxicab, ulp};
 use crate::query::composite::is_enclosed;
-use crate::query::convex::outward;
-use crate::shape::{Bounds, Convex, Parts, Point, Proxy};
+use crate::shape::{Bounds, Convex, Part, Parts, Proxy};
 use crate::tree::Rect;
+use crate::work::Budget;
+use core::cell::{Cell, RefCell};
 use glam::DVec2;
-
-/// The most rings whose faces are walked in one round.
-pub const MAX_PAIRS: usize = 1 << 16;
 
 /// Each round looks this many times as far as the last.
 const GROWTH: f64 = 3.0;
 
-/// Bounds the time where a few parts cross each other again and again.
-const MAX_LOOKS: usize = 1 << 19;
+/// The steps that it takes to make a ring and ask about it, besides the one for finding its parts.
+const RING_STEPS: i32 = 3;
+
+/// About the steps of the two dozen exact tests that it takes to refuse an exit.
+const REFUSAL_STEPS: i32 = 200;
+
+/// Among this many pairs of parts or fewer, a search may overrun its budget by [`OVERDRAFT`] steps. Only freakish shapes
+/// take that long with so few, such as a tangle with parts a million times smaller than the rest.
+const FEW_PAIRS: u32 = 256;
+const OVERDRAFT: i32 = 2_000_000;
+
+/// A search that has taken this many steps is hard, and starts to learn blocked boxes. Each takes about 100.
+const HARD: i32 = 400;
+
+/// After this many, it also repays finding a straight way first.
+const VERY_HARD: i32 = 1500;
 
 /// Says whether an exit will do. It also gets the ring whose face that is.
 pub type Accept<'a> = &'a mut dyn FnMut(&Exit, &Ring<'_>) -> bool;
@@ -36,22 +54,16 @@ pub type Shadow<'a> = &'a dyn Fn(DVec2, &mut dyn FnMut(Convex<'_>, DVec2));
 
 type AddShadow = fn(&mut Ahead<'_>, Convex<'_>, DVec2);
 
-/// How far to look, and at how much.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    pub distance: f64,
-    /// The most rings whose faces are walked in one round.
-    pub pairs: usize,
-}
-
-/// One search, which can be taken up again with other limits.
+/// One search for a way out.
 pub struct WayOut<'a> {
     shape: Proxy<'a>,
     bounds: Bounds,
     origin: DVec2,
     level: &'a dyn Parts,
-    /// The mean of a small convex shape's vertices, and its thickness.
-    middle: Option<(DVec2, f64)>,
+    /// At most the least width of a small convex shape. Zero for any other.
+    thickness: f64,
+    /// For a shape of many parts, this is found only once the way out of the deepest ring has failed.
+    inner_disc: Option<InnerDisc>,
     /// With the code that uses it, which only its users then link.
     shadow: Option<(Shadow<'a>, AddShadow)>,
     /// No way is shorter than this.
@@ -59,34 +71,38 @@ pub struct WayOut<'a> {
     /// How far the next round looks.
     radius: f64,
     best: Option<Exit>,
+    has_gone_straight: bool,
+    has_many_pairs: Cell<bool>,
     /// Rings that have covered a face.
     covers: Recent,
-    walked: usize,
-    /// How many rings have been looked at for the places that were refused.
-    looks: usize,
+    /// As offsets from the origin.
+    blocked: BlockedBoxes,
+    budget: &'a Budget,
+    /// What was left of that before this search.
+    left_before: i32,
 }
 
 impl<'a> WayOut<'a> {
     /// For a shape that is shifted by `origin` without rounding.
-    pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts) -> Self {
+    pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts, budget: &'a Budget) -> Self {
         let bounds = shape.bounds();
-        let middle = shape.small().map(|convex @ Convex { vertices, .. }| {
-            let sum = vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
-            (sum / vertices.len() as f64, convex.thickness())
-        });
         Self {
             shape,
             bounds,
             origin,
             level,
-            middle,
+            thickness: shape.small().map_or(0.0, Convex::thickness),
+            inner_disc: shape.small().map(InnerDisc::of_convex),
             shadow: None,
             at_least: 0.0,
             radius: 0.0,
             best: None,
+            has_gone_straight: false,
+            has_many_pairs: Cell::new(false),
             covers: Recent::default(),
-            walked: 0,
-            looks: 0,
+            blocked: BlockedBoxes::default(),
+            budget,
+            left_before: budget.left(),
         }
     }
 
@@ -95,40 +111,97 @@ impl<'a> WayOut<'a> {
         Self { shadow: shadow.map(|shadow| (shadow, add)), ..self }
     }
 
-    /// The nearest exit that is accepted, unless a limit comes first. `gathered` is left with the rings of the last round.
+    /// The nearest exit within `limit` that is accepted. `None` if there is none, or the budget is spent first.
+    /// `gathered` is left with the rings of the last round.
     pub fn find(
         &mut self,
         gathered: &mut Gathered,
-        limits: Limits,
+        limit: f64,
         accept: Accept<'_>,
     ) -> Option<Exit> {
-        // By then the shape has left the level's box.
-        let farthest = |search: &Self| {
-            let (own, other) = (search.bounds, search.level.bounds());
-            let between = offset(other.core.center(), own.core.center()) + search.origin;
-            min(limits.distance, 2.0 * (own.diagonal() + other.diagonal() + taxicab(between)))
-        };
-        if self.radius == 0.0 {
-            let mut reach = min(self.bounds.diagonal() / 8.0, limits.distance);
-            self.rings(gathered, reach);
-            // In a fill, no ring may be near.
-            while !self.leave_deepest_ring(gathered, reach, limits.distance, accept)? {
-                let farthest = Some(farthest(self)).filter(|&farthest| reach < farthest)?;
-                reach = min(max(reach * GROWTH, farthest * pow2(-12)), farthest);
-            }
+        let mut reach = min(self.bounds.diagonal() / 8.0, limit);
+        self.rings(gathered, reach);
+        // In a fill, no ring may be near.
+        while !self.leave_deepest_ring(gathered, reach, limit, accept)? {
+            let farthest = Some(self.farthest(limit)).filter(|&farthest| reach < farthest)?;
+            reach = min(max(reach * GROWTH, farthest * pow2(-12)), farthest);
         }
-        while self.best.is_none() {
-            let farthest = Some(farthest(self)).filter(|&farthest| self.at_least <= farthest)?;
-            let radius = min(self.radius, farthest);
-            if !self.round(gathered, radius, limits.pairs, accept) {
-                self.best = None;
-                return None;
-            } else if self.best.is_none() {
-                self.at_least = radius;
-                self.radius = (radius < farthest).then_some(radius * GROWTH)?;
+        if self.best.is_some() {
+            return self.best;
+        }
+        let farthest = self.farthest(limit);
+        while self.at_least <= farthest {
+            // A way that is known keeps the last round from looking much too far.
+            if self.steps_taken() > VERY_HARD {
+                self.go_straight(limit, accept);
             }
+            let bound = self.best.map_or(farthest, |best| best.length() + 2.0 * best.noise);
+            let radius = min(self.radius, bound);
+            self.round(gathered, radius, accept);
+            if self.is_spent() {
+                return None;
+            } else if self.best.is_some_and(|best| best.length() <= radius + best.noise) {
+                return self.best;
+            }
+            self.at_least = radius;
+            self.radius = (radius < bound).then_some(radius * GROWTH)?;
+        }
+        None
+    }
+
+    /// As [`Self::find`], but if the budget is spent it settles for the best way so far, or for a straight one.
+    pub fn find_or_settle(
+        &mut self,
+        gathered: &mut Gathered,
+        limit: f64,
+        accept: Accept<'_>,
+    ) -> Option<Exit> {
+        let shortest = self.find(gathered, limit, accept);
+        if shortest.is_none() && self.is_spent() && self.at_least <= limit {
+            self.go_straight(limit, accept);
         }
         self.best
+    }
+
+    /// Takes the shortest straight way for the best so far, if it is better. It tries only once.
+    fn go_straight(&mut self, limit: f64, accept: Accept<'_>) {
+        if !core::mem::replace(&mut self.has_gone_straight, true) {
+            let longest = self.best.map_or(self.farthest(limit), |best| best.length());
+            let rings = Rings::new(self.shape, self.level);
+            let straight = straight_out(&rings, self.origin, [self.at_least, longest], accept);
+            self.best = straight.or(self.best);
+        }
+    }
+
+    /// About the steps that a search of the rings near a place takes, besides those for the rings that it finds.
+    fn search_steps(&self) -> i32 {
+        match self.shape {
+            Proxy::Union(_) => 64,
+            _ if self.shape.small().is_some() => 8,
+            _ => 24,
+        }
+    }
+
+    /// Counts a pair of parts. `pairs` is the count for the search of the rings that found it.
+    fn look_at_pair(&self, pairs: &Cell<u32>) {
+        self.budget.spend(1);
+        pairs.set(pairs.get() + 1);
+        self.has_many_pairs.set(self.has_many_pairs.get() || pairs.get() > FEW_PAIRS);
+    }
+
+    fn is_spent(&self) -> bool {
+        self.budget.left() < if self.has_many_pairs.get() { 0 } else { -OVERDRAFT }
+    }
+
+    fn steps_taken(&self) -> i32 {
+        self.left_before.saturating_sub(self.budget.left())
+    }
+
+    /// The longest way that is worth trying. By then the shape has left the level's box.
+    fn farthest(&self, limit: f64) -> f64 {
+        let (own, other) = (self.bounds, self.level.bounds());
+        let between = offset(other.core.center(), own.core.center()) + self.origin;
+        min(limit, 2.0 * (own.diagonal() + other.diagonal() + taxicab(between)))
     }
 
     /// Overlaps of less than this may be gone once a move is rounded, so they are left to the caller.
@@ -158,7 +231,13 @@ impl<'a> WayOut<'a> {
         let (origin, slack) = (self.origin, self.slack(DVec2::ZERO));
         let (mut least, mut noise, mut size) = (f64::INFINITY, 0.0, 0.0);
         let rings = Rings { shape: self.shape, level: self.level, gathered: Some(gathered) };
+        let pairs = Cell::new(0);
         rings.near(origin, reach, &mut |ring| {
+            self.look_at_pair(&pairs);
+            self.budget.spend(RING_STEPS);
+            if self.is_spent() && least < f64::INFINITY {
+                return Some(-1.0);
+            }
             let gap = ring.nearest(origin).length;
             (gap < least).then(|| {
                 (least, noise, size) = (gap, ring.noise, ring.own_width(DVec2::ONE.normalize()));
@@ -171,7 +250,7 @@ impl<'a> WayOut<'a> {
         self.at_least = max(-least, 0.0);
         if -least > limit + slack {
             return None;
-        } else if least <= slack {
+        } else if least <= slack && !self.is_spent() {
             let (rings, depth) =
                 (&self.rings(gathered, least.abs()), core::mem::take(&mut self.at_least));
             rings.near(origin, max(least, 0.0), &mut |ring| {
@@ -182,11 +261,17 @@ impl<'a> WayOut<'a> {
             });
             self.at_least = depth;
         }
-        // From inside a fill, all of the shape has to pass the nearest edge.
-        let is_buried = self.best.is_none() && self.is_buried(DVec2::ZERO, slack);
-        if is_buried {
-            self.at_least = max(self.inner_radius() - 4.0 * slack, self.at_least);
+        if self.best.is_some() {
+            return Some(true);
         }
+        self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(self.shape, self.budget));
+        // From inside a fill, all of the shape has to pass the nearest edge.
+        let is_buried = self.is_buried(DVec2::ZERO, slack);
+        if let Some(disc) = self.inner_disc.filter(|_| is_buried) {
+            let to_the_edge = min(max(least, 0.0), reach);
+            self.at_least = max(to_the_edge + disc.radius - 4.0 * slack, self.at_least);
+        }
+        let size = if self.shape.small().is_some() { size } else { self.bounds.diagonal() };
         let passing = match least > slack {
             true => least + size,
             false if is_buried => 1.25 * (least + size),
@@ -196,49 +281,53 @@ impl<'a> WayOut<'a> {
         Some(true)
     }
 
-    /// Looks within `radius`. False if that is more than `most` rings.
-    fn round(
-        &mut self,
-        gathered: &mut Gathered,
-        radius: f64,
-        most: usize,
-        accept: Accept<'_>,
-    ) -> bool {
+    /// Walks the faces that are within `radius`, until the budget is spent.
+    fn round(&mut self, gathered: &mut Gathered, radius: f64, accept: Accept<'_>) {
         let (rings, slack) = (&self.rings(gathered, radius), self.slack(DVec2::ZERO));
-        // Nothing is free nearer than the last round looked.
-        let (origin, known) = (self.origin, self.at_least - 2.0 * slack);
-        let reaches_further = |own: Convex<'_>, other: Convex<'_>| {
-            let [a, b] = [own, other].both(|convex| Rect::around(convex.vertices));
-            let far = (offset(a.min, b.max) - origin).max(origin - offset(a.max, b.min));
-            far.length() + f64::from(own.radius) + f64::from(other.radius) >= known
-        };
         // The near side of a round ring is no way out, and the rest of it is at least a tangent's length away.
         let round = self.shape.radius();
         let reach = |way: f64| min(sqrt(way * way + round * round) - round + 2.0 * slack, way);
-        self.walked = 0;
-        rings.near_where(
-            self.origin,
-            reach(radius),
-            &|own, other| {
-                reaches_further(own.convex, other.convex)
-                    && may_be_exposed(own, other, slack)
-                    && !is_enclosed(other.convex, rings.level)
-            },
-            &mut |ring| {
-                self.walk_faces(rings, ring, radius, accept);
-                if self.walked > most || self.looks > MAX_LOOKS {
-                    Some(-1.0)
-                } else {
-                    self.best.map(|best| reach(best.length()) + best.noise)
-                }
-            },
-        );
-        self.walked <= most && self.looks <= MAX_LOOKS
+        let (origin, pairs) = (self.origin, Cell::new(0));
+        let search = RefCell::new(self);
+        let may_matter = &|own: &Part<'_>, other: &Part<'_>| {
+            let search = &*search.borrow();
+            search.look_at_pair(&pairs);
+            // A ring is also how the visit comes to end the search.
+            search.is_spent() || search.may_have_an_exit(own, other, radius, slack)
+        };
+        rings.near_where(origin, reach(radius), may_matter, &mut |ring| {
+            let search = &mut *search.borrow_mut();
+            search.budget.spend(RING_STEPS);
+            if search.is_spent() {
+                return Some(-1.0);
+            }
+            search.walk_faces(rings, ring, radius, accept);
+            search.best.map(|best| reach(min(best.length(), radius)) + best.noise)
+        });
+    }
+
+    /// Whether the ring of two parts is worth making, in a round that looks within `radius`.
+    fn may_have_an_exit(&self, own: &Part<'_>, other: &Part<'_>, radius: f64, slack: f64) -> bool {
+        let [a, b] = [own, other].both(|part| Rect::around(part.convex.vertices));
+        let radius_sum = f64::from(own.convex.radius) + f64::from(other.convex.radius);
+        let [low, high] = [offset(a.max, b.min) - self.origin, offset(a.min, b.max) - self.origin];
+        // Nothing is free nearer than the last round looked.
+        let reaches_further = high.max(-low).length() + radius_sum >= self.at_least - 2.0 * slack;
+        let reach = DVec2::splat(radius + slack);
+        let in_reach = [(low - radius_sum).max(-reach), (high + radius_sum).min(reach)];
+        let is_buried = |part: &Part<'_>, around: &dyn Parts| {
+            self.budget.spend(if part.convex.vertices.len() > 2 { 8 } else { 0 });
+            is_enclosed(part.convex, around)
+        };
+        reaches_further
+            && self.blocked.holding(in_reach, 2.0 * slack).is_none()
+            && may_be_exposed(own, other, slack)
+            && !is_buried(other, self.level)
     }
 
     fn walk_faces(&mut self, rings: &Rings<'_>, ring: &Ring<'_>, radius: f64, accept: Accept<'_>) {
-        let (noise, slack, mut took_steps) = (ring.noise, self.slack(DVec2::ZERO), false);
-        let reach = self.best.map_or(radius, |best| best.length()) + 2.0 * noise;
+        let (noise, slack) = (ring.noise, self.slack(DVec2::ZERO));
+        let reach = self.best.map_or(radius, |best| min(best.length(), radius)) + 2.0 * noise;
         ring.for_each_face(self.origin, max(reach, slack + noise), &mut |face| {
             // The way out ends on at least one face that the origin is behind.
             let is_behind =
@@ -252,7 +341,7 @@ impl<'a> WayOut<'a> {
                 let exit = Exit { offset, normals: [normal; 2], is_flat, noise, is_clear: false };
                 for &sign in signs {
                     let ahead = Ahead { face, place, sign, slack, noise, next: None };
-                    took_steps |= self.walk(rings, ring, ahead, exit, radius + noise, accept);
+                    self.walk(rings, ring, ahead, exit, radius + noise, accept);
                 }
             };
             let [low, high] = face.range;
@@ -268,10 +357,9 @@ impl<'a> WayOut<'a> {
                 }
             }
         });
-        self.walked += usize::from(took_steps);
     }
 
-    /// Goes along a face from an exit to the first free one. Returns whether it had to go on from the start.
+    /// Goes along a face from an exit to the first free one.
     fn walk(
         &mut self,
         rings: &Rings<'_>,
@@ -280,7 +368,7 @@ impl<'a> WayOut<'a> {
         mut exit: Exit,
         radius: f64,
         accept: Accept<'_>,
-    ) -> bool {
+    ) {
         let Ahead { face, sign, noise, slack, .. } = ahead;
         // Nothing is free nearer than the last round looked.
         let known = self.at_least - slack - 2.0 * noise;
@@ -289,70 +377,110 @@ impl<'a> WayOut<'a> {
         {
             ahead.place = sign * sqrt(known * known - distance * distance);
             if !(face.range[0]..=face.range[1]).contains(&ahead.place) {
-                return false;
+                return;
             }
             exit.offset = face.at(ahead.place).0;
         }
         let (core, origin) = (Bounds { radius: 0.0, ..self.bounds }, self.origin);
-        let (mut stride, mut took_steps) = (2.0 * slack, false);
+        let mut stride = 2.0 * slack;
         while exit.length() <= radius
             && self.best.is_none_or(|best| exit.beats(&best))
             && core.extent(origin + exit.offset).max_element() <= f64::from(f32::MAX)
+            && !self.is_spent()
         {
+            self.budget.spend(5);
             (ahead.slack, ahead.noise) = (self.slack(exit.offset), noise);
             if exit.offset.dot(exit.normals[0]) < -ahead.slack - noise {
                 // The near side of an arc faces the origin.
                 face.horizons(&mut |place| ahead.offer(place, face.at(place).1));
+            } else if let Some(blocked) =
+                self.blocked.holding([exit.offset; 2], ahead.slack + noise)
+            {
+                ahead.add_box(blocked);
             } else if self.at_least > 0.0 && self.is_buried_ahead(&exit, &ahead, radius) {
-                return true;
+                return;
             } else if !self.skip_cover(rings, ring, &mut exit, &mut ahead) {
                 // Nearer exits were offered in an earlier round.
-                if exit.length() > known + noise
-                    && !self.is_buried(exit.offset, ahead.slack)
-                    && accept(&exit, ring)
-                {
+                let may_be_free = exit.length() > known + noise
+                    && !self.is_overlapped(rings, ring, &exit, ahead.slack)
+                    && !self.is_buried(exit.offset, ahead.slack);
+                if may_be_free && accept(&exit, ring) {
                     self.best = Some(exit);
-                    break;
+                    return;
+                } else if may_be_free {
+                    self.budget.spend(REFUSAL_STEPS);
+                    stride *= 16.0;
                 }
-                stride *= 4.0;
-                self.skip_refused(rings, &exit, &mut ahead, radius, stride);
+                self.skip_refused(rings, &exit, &mut ahead, radius, may_be_free.then_some(stride));
             }
-            took_steps = true;
-            let Some((next, crossing)) = ahead.next.take() else { break };
+            let Some((next, crossing)) = ahead.next.take() else { return };
             let (offset, normal) = face.at(next);
             (ahead.place, exit) = (next, Exit { offset, normals: [normal, crossing], ..exit });
         }
-        took_steps
     }
 
-    /// A point that stays well inside the shape when that is rounded by `slack`, if it has one.
-    fn middle(&self, slack: f64) -> Option<DVec2> {
-        self.middle.filter(|&(_, thickness)| thickness > 32.0 * slack).map(|(middle, _)| middle)
+    /// Whether the search has taken long enough that blocked boxes repay finding them. A round core has no chords.
+    fn is_hard(&self) -> bool {
+        self.steps_taken() > HARD
+            && self.shape.is_filled()
+            && self.shape.small().is_none_or(Convex::has_solid_core)
     }
 
-    /// Whether the shape's middle is in a fill.
-    #[inline(never)]
+    /// Learns the boxes that are blocked by an overlap at a ring, and returns whether one of them holds the exit.
+    fn learn(&mut self, ring: &Ring<'_>, exit: &Exit, slack: f64) -> bool {
+        let overlap = Overlap {
+            mover: &self.shape,
+            obstacle: self.level,
+            at: self.origin + exit.offset,
+            reach: 2.0 * self.radius,
+            budget: self.budget,
+        };
+        // The mover's side of a point is found in its own frame, which rounds too.
+        let step = 16.0 * (slack + ulp(self.bounds.extent(DVec2::ZERO).max_element()) + ring.noise);
+        let Some(boxes) = overlap.blocked_boxes(ring, step) else { return false };
+        boxes
+            .into_iter()
+            .for_each(|blocked| self.blocked.add(blocked.both(|corner| corner - self.origin)));
+        self.blocked.holding([exit.offset; 2], slack + ring.noise).is_some()
+    }
+
+    /// Whether a hard search can show that the shapes overlap at an exit which no ring covers, as where edges line up.
+    fn is_overlapped(
+        &mut self,
+        rings: &Rings<'_>,
+        own: &Ring<'_>,
+        exit: &Exit,
+        slack: f64,
+    ) -> bool {
+        let (at, mut is_overlapped) = (self.origin + exit.offset, false);
+        if exit.is_clear || self.steps_taken() <= HARD {
+            return false;
+        } else if !self.is_hard() {
+            // A line has no chords, but an end of it may be buried.
+            let ends = [0, own.corners.len() / 2].both(|index| own.corners[index].own.as_dvec2());
+            let is_buried = |end| is_deep_in_fill(narrow(end + at), slack, self.level, self.budget);
+            return ends.into_iter().any(is_buried);
+        }
+        self.budget.spend(self.search_steps());
+        rings.near(at, 0.0, &mut |ring| {
+            self.budget.spend(1 + RING_STEPS);
+            is_overlapped = ring.nearest(at).length <= slack && self.learn(ring, exit, slack);
+            (is_overlapped || self.is_spent()).then_some(-1.0)
+        });
+        is_overlapped
+    }
+
+    /// Whether the shape's middle is in a fill, so far that no rounding by `slack` frees it.
     fn is_buried(&self, offset: DVec2, slack: f64) -> bool {
-        self.middle(slack).map(|middle| narrow(middle + self.origin + offset)).is_some_and(
-            |middle| {
-                self.level.any_shape(Rect::around(&[middle]), &mut |shape| shape.fills(middle))
-            },
-        )
+        let at = self.origin + offset;
+        self.inner_disc.is_some_and(|disc| disc.is_buried(at, slack, self.level, self.budget))
     }
 
     /// Whether the shape has some of a fill in it all along the rest of a face.
     fn is_buried_ahead(&self, exit: &Exit, ahead: &Ahead<'_>, radius: f64) -> bool {
         let (middle, reach) = ahead.face.around(exit.offset, ahead.sign, radius);
-        reach + 4.0 * ahead.slack < self.inner_radius() && self.is_buried(middle, ahead.slack)
-    }
-
-    /// The radius of a disc about the middle that is in the shape. A buried shape must move that far to be free.
-    fn inner_radius(&self) -> f64 {
-        let (Some(convex), Some((middle, _))) = (self.shape.small(), self.middle) else {
-            return 0.0;
-        };
-        let depth = |face: [Point; 2]| (face[0].as_dvec2() - middle).dot(unit(outward(face)));
-        convex.faces().map(depth).reduce(min).unwrap_or(0.0) + f64::from(convex.radius)
+        self.inner_disc.is_some_and(|disc| reach + 4.0 * ahead.slack < disc.radius)
+            && self.is_buried(middle, ahead.slack)
     }
 
     /// Whether some ring covers an exit. If so, `ahead` learns where the face comes out of it.
@@ -370,12 +498,14 @@ impl<'a> WayOut<'a> {
             ahead.add(&ring, self.origin);
             return true;
         }
-        exit.is_clear = self.middle(ahead.slack).is_some();
+        exit.is_clear = is_thick(self.thickness, ahead.slack);
+        self.budget.spend(self.search_steps());
         // A shape with no width may not lie in a seam, so the ring on the far side of one covers the way along it.
         let is_thin =
             !exit.is_clear && own.own_edge.is_none() && own.own_width(normal) <= own.noise;
         let beside = (normal + normal.perp() * (ahead.sign * pow2(10))) * 8.0;
         rings.near(at, 0.0, &mut |ring| {
+            self.budget.spend(1 + RING_STEPS);
             let (gap, noise) = (ring.nearest(at).length, max(ring.noise, own.noise));
             exit.is_clear &= gap >= -noise;
             is_covered = gap < -ahead.slack - noise
@@ -386,6 +516,9 @@ impl<'a> WayOut<'a> {
             is_covered.then(|| {
                 ahead.add(ring, self.origin);
                 self.covers.keep(ring);
+                if self.is_hard() {
+                    self.learn(ring, exit, ahead.slack);
+                }
                 -1.0
             })
         });
@@ -393,13 +526,14 @@ impl<'a> WayOut<'a> {
     }
 
     /// Tells `ahead` where the verdict on an exit can change: where another face, or the edge of a shadow, crosses this one.
+    /// If mere rounding may have refused it, `stride` is how far on to try again in a narrow wedge.
     fn skip_refused(
         &mut self,
         rings: &Rings<'_>,
         exit: &Exit,
         ahead: &mut Ahead<'_>,
         radius: f64,
-        stride: f64,
+        stride: Option<f64>,
     ) {
         let (face, mut is_squeezed) = (ahead.face, exit.normals[0].dot(exit.normals[1]) < -0.99);
         let (middle, reach) = face.around(exit.offset, ahead.sign, radius);
@@ -408,20 +542,33 @@ impl<'a> WayOut<'a> {
         if reach <= ahead.noise {
             return;
         }
-        rings.near(self.origin + middle, reach + ahead.slack, &mut |ring| {
-            is_squeezed |= ring.gap(self.origin + exit.offset, -exit.normals[0]).length.abs()
-                <= 2.0 * ahead.slack;
+        let slack = ahead.slack;
+        self.budget.spend(self.search_steps());
+        let pairs = Cell::new(0);
+        let may_matter = &|own: &Part<'_>, other: &Part<'_>| {
+            self.look_at_pair(&pairs);
+            self.is_spent() || may_be_exposed(own, other, slack)
+        };
+        rings.near_where(self.origin + middle, reach + slack, may_matter, &mut |ring| {
+            // A ring with no width is exactly parallel to whatever lies along it, and so makes no wedge.
+            let (at, has_width) =
+                (self.origin + exit.offset, ring.corners.len() > 2 || ring.radius > 0.0);
+            is_squeezed |= has_width
+                && ring.gap(at, -exit.normals[0]).length.abs() <= 2.0 * slack
+                && ring.nearest(at).length <= 2.0 * slack;
             ahead.add(ring, self.origin);
-            self.looks += 1;
-            None
+            self.budget.spend(2 * RING_STEPS);
+            self.is_spent().then_some(-1.0)
         });
         if let Some((shadow, add)) = self.shadow {
             shadow(exit.offset, &mut |part, from| add(ahead, part, from));
         }
         // In a wedge that is all but a shaft, room for the rounding opens only further on.
-        let further = ahead.place + ahead.sign * face.places(stride);
-        if is_squeezed && (face.range[0]..=face.range[1]).contains(&further) {
-            ahead.offer(further, exit.normals[1]);
+        if let Some(stride) = stride.filter(|_| is_squeezed) {
+            let further = ahead.place + ahead.sign * face.places(stride);
+            if (face.range[0]..=face.range[1]).contains(&further) {
+                ahead.offer(further, exit.normals[1]);
+            }
         }
     }
 }

@@ -203,6 +203,10 @@ impl Children for Grid {
         self.around()
     }
 
+    fn len(&self) -> usize {
+        self.solid
+    }
+
     fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
         let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
         rows.any(|row| {
@@ -211,6 +215,30 @@ impl Children for Grid {
             cells.any(|(column, &low)| {
                 (low != 0 || !self.high.is_empty()) && self.any_in([column, row], offset, test)
             })
+        })
+    }
+
+    fn any_merged(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+        let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
+        rows.any(|row| {
+            let is_full = |&column: &u32| self.tile(self.number([column, row])) == Tile::FULL;
+            let mut column = columns.start;
+            while column < columns.end {
+                let end = column + (column..columns.end).take_while(is_full).count() as u32;
+                let is_found = if end > column {
+                    crate::work::count(1);
+                    let [min, max] =
+                        [[column, row], [end, row + 1]].both(|at| self.corner(at) + offset);
+                    test(self.number([column, row]), &Aabb { min, max }.into())
+                } else {
+                    self.any_in([column, row], offset, test)
+                };
+                if is_found {
+                    return true;
+                }
+                column = end.max(column + 1);
+            }
+            false
         })
     }
 

@@ -77,10 +77,11 @@ impl<'a> Proxy<'a> {
         }
     }
 
-    /// Calls `each` with the shape or, for a union, with every shape in it that is none.
+    /// Calls `each` with the shape or, for a union, with shapes that are no unions and together make it up.
     pub fn for_each_shape(self, each: &mut dyn FnMut(Proxy<'_>)) {
-        self.any_shape(Rect::EVERYTHING, &mut |shape| {
-            each(shape);
+        let Self::Union(union) = self else { return each(self) };
+        union.any_merged(Rect::EVERYTHING, &mut |child| {
+            child.for_each_shape(each);
             false
         });
     }
@@ -169,7 +170,7 @@ impl<'a> Proxy<'a> {
     }
 
     /// The same without a new tree for a large convex shape, so that a caller which has none does not link
-    /// the code that builds one.
+    /// the code that builds one. A shape of many parts that was moved already is moved by the sum of the two offsets.
     #[inline(never)]
     pub fn if_translated_unindexed(
         self,
@@ -182,14 +183,14 @@ impl<'a> Proxy<'a> {
                     test(Proxy::Convex(Convex::new(hull, radius)))
                 }) == Some(true)
             }
-            Self::Outline(Placed { outline, .. }) => {
-                let placed = Placed { outline, offset };
+            Self::Outline(placed) => {
+                let placed = Placed { offset: placed.offset + offset, ..placed };
                 placed.rect().min.is_finite()
                     && placed.rect().max.is_finite()
                     && test(Proxy::Outline(placed))
             }
             Self::Union(union) => {
-                let Rect { min, max } = union.children.rect();
+                let (Rect { min, max }, offset) = (union.children.rect(), union.offset + offset);
                 (min + offset).is_finite()
                     && (max + offset).is_finite()
                     && test(Proxy::Union(Union { offset, ..union }))

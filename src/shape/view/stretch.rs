@@ -8,6 +8,7 @@ use crate::exact::{ImplicitPoint, alignment, orientation, turn};
 use crate::float::{compare, lexical, offset};
 use crate::shape::{Parts, Point, Proxy};
 use crate::tree::Rect;
+use crate::work::Budget;
 use core::cmp::Ordering;
 
 /// An infinitesimal length of line that leaves from a point.
@@ -27,13 +28,18 @@ impl Stretch {
 
     /// Whether `proxy` is filled just left of the stretch, and just right.
     pub fn filled_sides(self, proxy: Proxy<'_>) -> [bool; 2] {
+        self.filled_sides_within(proxy, &Budget::default())
+    }
+
+    /// The same, with the edges that it reads counted against a budget.
+    pub fn filled_sides_within(self, proxy: Proxy<'_>, budget: &Budget) -> [bool; 2] {
         let (mut sides, bounds) = ([false; 2], proxy.bounds().core);
         if !(proxy.is_filled() && bounds.overlaps(self.rect)) {
             return sides;
         }
         if let Proxy::Union(union) = proxy {
             union.any(self.rect, &mut |_, child| {
-                let [left, right] = self.filled_sides(child);
+                let [left, right] = self.filled_sides_within(child, budget);
                 sides = [sides[0] || left, sides[1] || right];
                 sides == [true; 2]
             });
@@ -56,6 +62,7 @@ impl Stretch {
             (compare(heading[1].y, heading[0].y), compare(heading[1].x, heading[0].x));
 
         proxy.any_edge(strip, &mut |edge| {
+            budget.spend(1);
             let edge = edge.both(turned);
             // The test point is start + ε·heading ± ε²·(heading turned left).
             let heights = edge.both(|end| start.compare(1, end).then(rise));

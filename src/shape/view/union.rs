@@ -22,8 +22,16 @@ pub trait Children {
     /// The box around them all, before any move.
     fn rect(&self) -> Rect;
 
+    /// How many there are.
+    fn len(&self) -> usize;
+
     /// Whether `test` holds for one of those whose boxes overlap `rect`, which is given before the move.
     fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool;
+
+    /// The same where only their union matters. Neighbours may come as one shape, under the number of the first.
+    fn any_merged(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+        self.any(offset, rect, test)
+    }
 
     /// Whether `test` holds for one of those with this number.
     fn any_numbered(&self, number: u32, test: Test<'_>) -> bool;
@@ -79,16 +87,35 @@ impl<'a> Union<'a> {
 
     /// Whether `test` holds for some child, among all whose boxes overlap `rect` and maybe more.
     #[inline(never)]
-    pub fn any_view(self, mut rect: Rect, test: Test<'_>) -> bool {
-        if self.offset != Point::ZERO {
-            rect = rect.moved_outwards(-self.offset, self.rounding());
-        }
+    pub fn any_view(self, rect: Rect, test: Test<'_>) -> bool {
+        let rect = self.unmoved(rect);
         let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
         let test = &mut |number, child: &ShapeRef<'_>| keep(number, child) && test(number, child);
         self.children.any(self.offset, rect, test)
     }
 
-    /// The same, for the general algorithms.
+    /// Whether `test` holds for one of some shapes that together are the union, within `rect` and maybe beyond. A row
+    /// of full cells comes as one box, which spares a pixel mask a test for each pixel.
+    #[inline(never)]
+    pub fn any_merged(self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        let test = &mut |_, child: &ShapeRef<'_>| child.if_proxy(test);
+        match self.keep {
+            Some(_) => self.any_view(rect, test),
+            None => self.children.any_merged(self.offset, self.unmoved(rect), test),
+        }
+    }
+
+    /// A box that holds, before the move, whatever is moved into `rect`.
+    #[inline]
+    fn unmoved(self, rect: Rect) -> Rect {
+        if self.offset == Point::ZERO {
+            rect
+        } else {
+            rect.moved_outwards(-self.offset, self.rounding())
+        }
+    }
+
+    /// As [`Self::any_view`], for the general algorithms.
     #[inline(never)]
     pub fn any(self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
         self.any_view(rect, &mut |number, child| child.if_proxy(&mut |child| test(number, child)))

@@ -1,0 +1,50 @@
+//! A limit on the work of one query, for those whose exact answer could take seconds.
+
+use core::cell::Cell;
+
+/// The steps that a query may take, unless it says otherwise. At about 45 ns for each, that is under 3 ms.
+const STEPS: i32 = 70_000;
+
+/// Counts work in *steps*. A step is a look at the boxes of one pair of parts, and all else is counted in those.
+///
+/// It counts work and not time, so that a query gives the same answer on every machine.
+pub struct Budget {
+    left: Cell<i32>,
+}
+
+impl Default for Budget {
+    #[inline]
+    fn default() -> Self {
+        Self::of(STEPS)
+    }
+}
+
+impl Budget {
+    #[inline]
+    pub fn of(steps: i32) -> Self {
+        Self { left: Cell::new(steps) }
+    }
+
+    #[inline]
+    pub fn spend(&self, steps: i32) {
+        self.left.set(self.left.get().saturating_sub(steps));
+    }
+
+    /// Allows more steps, for a query whose answer has grown. A budget that is spent stays so.
+    #[inline]
+    pub fn grant(&self, steps: i32) {
+        if !self.is_spent() {
+            self.left.set(self.left.get().saturating_add(steps));
+        }
+    }
+
+    #[inline]
+    pub fn left(&self) -> i32 {
+        self.left.get()
+    }
+
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.left.get() < 0
+    }
+}
