@@ -370,3 +370,43 @@ fn a_mover_of_many_vertices_that_is_shut_in_hears_of_its_overlap() {
     );
     assert_eq!(depths, [1.0, 100.0]);
 }
+
+/// A parabola with a vertex at each pixel.
+fn valley() -> Space<()> {
+    let mut space = Space::new();
+    space.insert(
+        Polyline::new((-50..900).map(|x| [x as f32, (x * x) as f32 / 20_000.0])).unwrap(),
+        1,
+        (),
+    );
+    space
+}
+
+#[test]
+fn a_long_slide_through_a_smooth_valley_keeps_its_distance() {
+    let ball = Circle::new([0.0, 6.0], 6.0);
+    // The valley turns by 0.06 in 600 even bends, which together take 3e-6 of the speed.
+    let moved = valley().move_shape(&ball, [0.0, 0.001], [600.0, 0.0], 1.0, 1, |_, _| Slide);
+    assert!((moved.position.length() - 600.0).abs() < 0.5, "{moved:?}");
+
+    for up in [Point::Y, Point::ZERO] {
+        let mut hero = Character::new(ball, [0.0, 0.001]);
+        (hero.up, hero.velocity) = (up, point([6000.0, -1.0]));
+        hero.step(&valley(), 0.1, 1, &[], |_, _| Surface::Solid);
+        assert!((hero.position.length() - 600.0).abs() < 0.5, "{hero:?}");
+    }
+}
+
+#[test]
+fn a_paddle_adds_its_velocity_once_to_a_ball_that_it_pinches() {
+    let paddle = Response::BounceOff { share: 1.0, velocity: point([-300.0, 0.0]) };
+    let mut space = Space::new();
+    space.insert(rect(-20.0, -50.0, 0.0, 50.0), 1, Bounce(1.0));
+    space.insert(rect(12.5, -50.0, 99.0, 50.0), 1, paddle);
+    // They close at 600, so the ball leaves at 900. The second start is inside the paddle.
+    for x in [6.0, 6.75] {
+        let ball = Circle::new(Point::ZERO, 6.0);
+        let moved = space.move_shape(&ball, [x, 0.0], [300.0, 0.0], DT, 1, |wall, _| space[wall]);
+        assert_eq!(moved.velocity.abs(), point([900.0, 0.0]));
+    }
+}

@@ -12,12 +12,14 @@
 //! rings are gathered once in the `surroundings`. A `character` puts the same steps together in another way.
 
 mod answers;
+mod bounce;
 mod character;
 mod envelope;
 mod mover;
 mod obstacles;
 mod overlap;
 mod probe;
+mod progress;
 mod response;
 mod rounding;
 mod start;
@@ -49,7 +51,7 @@ impl<T> Space<T> {
     /// overlap, it is [`stuck`](Moved::stuck).
     ///
     /// In a [`Hit`], `t` is the share of `dt` gone by, and `depth` is above 0 only for an overlap at
-    /// the start. After 256 hits the rest of `dt` is dropped. A concave `local` moves as its convex
+    /// the start. After 256 bounces the rest of `dt` is dropped. A concave `local` moves as its convex
     /// hull, and so does each child of a compound. With an invalid shape, a number that is not finite or a negative `dt`, the position
     /// and velocity come back unchanged.
     ///

@@ -20,7 +20,8 @@ pub enum Response {
     /// this move. A polygon's other edges still block, as lines. For any other shape it is `Pass`.
     PassPart,
     /// Bounce off a surface that moves, such as a paddle. It also applies to an overlap at the start,
-    /// which is what a paddle that has moved into the ball leaves.
+    /// which is what a paddle that has moved into the ball leaves. A shape adds its velocity once in a move, and later
+    /// bounces off it are plain ones.
     BounceOff {
         /// The share of the speed towards each other with which they part. Less than 0, or NaN, is 0.
         share: f32,

@@ -3,7 +3,7 @@
 use super::answers::{Known, ObstacleSet, Rules};
 use super::mover::Mover;
 use super::obstacles::{Filter, Obstacles};
-use super::overlap::{CROWD, ask_about_overlaps, ask_at};
+use super::overlap::{CROWD, Overlap, ask_about_overlaps, ask_at};
 use super::response::Response;
 use super::rounding::way_out;
 use super::surroundings::Surroundings;
@@ -34,7 +34,7 @@ pub fn start(
     position: Point,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
-    overlapped: &mut dyn FnMut(&Hit, Response),
+    overlapped: &mut dyn FnMut(&Overlap, Response),
 ) -> Start {
     debug_assert!(mover.base == DVec2::ZERO);
     if mover.is_free(position, around.obstacles(rules)) {
@@ -51,7 +51,7 @@ pub fn start(
                     let is_cell = scene.slot(part.shape).shape.as_shape().has_cells();
                     entered.insert(if is_cell { PartId::of(part.shape) } else { part });
                 }
-                overlapped(&hit, response);
+                overlapped(&(part, hit), response);
             });
         true
     });

@@ -1,23 +1,25 @@
 //! Follows a move from hit to hit, and lands it on an `f32` position.
 
 use super::answers::{Answers, ObstacleSet, Rules};
+use super::bounce::Paddles;
 use super::mover::Mover;
 use super::obstacles::Obstacles;
-use super::overlap::{Entered, measure};
+use super::overlap::{Entered, Overlap, measure};
+use super::progress::Progress;
 use super::response::{Moved, Response};
 use super::rounding::round_position;
 use super::start::{Start, start};
 use super::surroundings::{Surroundings, sliding_region};
 use crate::broad::{Handle, Scene};
-use crate::float::{max, min, narrow, offset, pow2, taxicab, unit};
+use crate::float::{min, narrow, offset, pow2, taxicab, unit};
 use crate::query::Hit;
 use crate::query::surface::{Block, Cast, Gathered, LEAST_STEP};
 use crate::shape::{Parts, Point, ShapeRef};
 use crate::tree::Rect;
 use glam::DVec2;
 
-/// The most slides and bounces in one move.
-const MAX_HITS: usize = 256;
+/// The most bounces in one move. A ball between two walls can make any number, each with progress.
+const MAX_BOUNCES: usize = 256;
 
 /// A slide that keeps less than this share of the speed keeps only the rounding of the velocity.
 const HEAD_ON: f64 = pow2(-23);
@@ -69,11 +71,12 @@ pub fn run(
         {
             return Some(Moved { position: narrow(to), ..given });
         }
-        let mut sticks = false;
-        let overlapped = &mut |hit: &Hit, response| {
+        let (mut sticks, paddles) = (false, &mut Paddles::default());
+        let overlapped = &mut |&(part, hit): &Overlap, response| {
             sticks |= response == Response::Stick;
             if let Response::BounceOff { .. } = response {
-                wanted = bounce(wanted, hit.normal.as_dvec2(), response).unwrap_or(wanted);
+                wanted =
+                    paddles.bounce(wanted, hit.normal.as_dvec2(), part, response).unwrap_or(wanted);
             }
         };
         let position = match start(mover, given.position, around, rules, overlapped) {
@@ -83,7 +86,7 @@ pub fn run(
         };
         let wanted = if sticks { DVec2::ZERO } else { wanted };
         mover.setting_out(position, taxicab(wanted) * dt, &mut |mover, at| {
-            travel(mover, at, wanted, dt, around, rules)
+            travel(mover, at, wanted, dt, around, rules, paddles)
         })
     })
 }
@@ -95,11 +98,12 @@ fn travel(
     dt: f64,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
+    paddles: &mut Paddles,
 ) -> Moved {
     let region = sliding_region(start, wanted * dt, 16.0 * mover.slop_at(start).most);
     around.gather(mover, region, rules);
     let (from, course) =
-        (narrow(mover.base + start), follow(mover, start, wanted, dt, around, rules));
+        (narrow(mover.base + start), follow(mover, start, wanted, dt, around, rules, paddles));
     let (mut position, mut velocity) = (from, course.velocity);
     if course.end != start {
         position = round_position(mover, course.end, around, rules).unwrap_or_else(|| {
@@ -117,20 +121,6 @@ fn travel(
     Moved { position, velocity: narrow(velocity), stuck: false }
 }
 
-/// The velocity after a bounce off a wall, or `None` if the response is none.
-fn bounce(velocity: DVec2, normal: DVec2, response: Response) -> Option<DVec2> {
-    let (share, wall) = match response {
-        Response::Bounce(share) if share > 0.0 => (share, DVec2::ZERO),
-        Response::BounceOff { share, velocity } => {
-            (max(share, 0.0), if velocity.is_finite() { velocity.as_dvec2() } else { DVec2::ZERO })
-        }
-        _ => return None,
-    };
-    let closing = max(normal.dot(wall - velocity), 0.0);
-    let bounced = velocity + normal * (closing * (1.0 + f64::from(min(share, f32::MAX))));
-    Some(bounced.map(|part| min(max(part, f32::MIN.into()), f32::MAX.into())))
-}
-
 fn follow(
     mover: &Mover<'_>,
     from: DVec2,
@@ -138,13 +128,15 @@ fn follow(
     dt: f64,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
+    paddles: &mut Paddles,
 ) -> Course {
     let mut course = Course { end: from, velocity: wanted, last_turn: from, bounced: false };
     // The velocity of the motion. It is less than the mover's behind a wall that is itself moving away.
     let (mut travelling, mut time_left) = (wanted, 1.0);
     // The wall that the mover is sliding on, and where it met it.
     let mut wall: Option<(DVec2, DVec2)> = None;
-    for _ in 0..MAX_HITS {
+    let (mut progress, mut bounces) = (Progress::from(from), 0);
+    while bounces < MAX_BOUNCES {
         let (start, step) = (course.end, travelling * (dt * time_left));
         if taxicab(step) < LEAST_STEP {
             break;
@@ -163,7 +155,8 @@ fn follow(
         let normal = block.wall.normal;
         time_left *= 1.0 - block.t;
 
-        if let Some(bounced) = bounce(course.velocity, normal, response) {
+        if let Some(bounced) = paddles.bounce(course.velocity, normal, block.wall.part, response) {
+            bounces += 1;
             travelling = bounced - normal * min(normal.dot(bounced), 0.0);
             (course.velocity, course.bounced, wanted, wall) = (bounced, true, bounced, None);
             continue;
@@ -179,6 +172,9 @@ fn follow(
         let stops = response == Response::Stick || wedged || head_on || slid.dot(wanted) <= 0.0;
         travelling = if stops { DVec2::ZERO } else { slid };
         (course.velocity, wall) = (travelling, Some((normal, course.end)));
+        if !progress.goes_on(course.end, block.wall.part, rounding) {
+            break;
+        }
     }
     course
 }

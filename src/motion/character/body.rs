@@ -1,6 +1,7 @@
 //! The character's shape during one step: where it is, unrounded, and the straight moves that it can make.
 
 use super::super::mover::Mover;
+use super::super::progress::Progress;
 use super::super::rounding::round_position;
 use super::super::surroundings::Surroundings;
 use super::filter::{Classifier, Scope, Surfaces, Wanted};
@@ -15,14 +16,9 @@ use crate::query::surface::{
     Cast, Gap, LEAST_STEP, Ring, Rings, SLOP_ULPS, Slop, Wall, first_impact,
 };
 use crate::shape::{PartId, Parts, Point, Proxy};
+use crate::short_list::ShortList;
 use crate::tree::Rect;
 use glam::DVec2;
-
-/// The most one-way parts that one move passes from the wrong side.
-const MAX_REFUSALS: usize = 256;
-
-/// The most slides in one move.
-pub const MAX_SLIDES: usize = 64;
 
 pub type Listen<'a> = &'a mut dyn FnMut(Handle, &Hit);
 
@@ -80,7 +76,7 @@ impl<'a, 'b> Body<'a, 'b> {
             at: self.at,
             allowance: self.allowance,
             is_passing: false,
-            refused: None,
+            refused: &[],
         };
         if has_one_way {
             let one_way = Surfaces { wanted: Wanted::OneWay, ..surfaces };
@@ -113,14 +109,15 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Goes straight, as far as it can.
     pub fn go(&mut self, by: DVec2) -> Option<Stop> {
-        let (mut left, mut refused) = (1.0, None);
-        for _ in 0..MAX_REFUSALS {
+        // Each round but the last passes one more one-way part from the wrong side.
+        let (mut left, mut refused) = (1.0, ShortList::<PartId>::default());
+        loop {
             if taxicab(by * left) < LEAST_STEP {
                 return None;
             }
             let had_one_way = self.context.classifier.has_one_way.get();
             let (surfaces, mut cast) = (
-                Surfaces { refused, ..self.surfaces() },
+                Surfaces { refused: refused.as_slice(), ..self.surfaces() },
                 Cast::new(self.mover.slop, self.at, by * left, 1.0),
             );
             let block = self
@@ -140,9 +137,8 @@ impl<'a, 'b> Body<'a, 'b> {
             if self.context.gait.is_ground(block.wall.normal) || !self.is_one_way(block.wall) {
                 return Some(Stop { wall: block.wall, left });
             }
-            refused = Some(block.wall.part.as_answered());
+            refused.push(block.wall.part.as_answered());
         }
-        None
     }
 
     pub fn is_one_way(&self, wall: Wall) -> bool {
@@ -162,7 +158,8 @@ impl<'a, 'b> Body<'a, 'b> {
     /// Goes on along whatever it meets, and tells `met` of each wall and of the move that is lost to it.
     pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, Wall, DVec2)) {
         let (mut by, mut last) = (wanted, None::<(DVec2, DVec2)>);
-        for _ in 0..MAX_SLIDES {
+        let mut progress = Progress::from(self.at);
+        loop {
             let Some(Stop { wall, left }) = self.go(by) else { return };
             let into = wall.normal * wall.normal.dot(by);
             met(self, wall, into * left);
@@ -170,11 +167,17 @@ impl<'a, 'b> Body<'a, 'b> {
             let is_wedged = last.is_some_and(|(normal, at)| {
                 normal.dot(by) < 0.0 && taxicab(self.at - at) <= self.slop()
             });
-            if is_wedged || by.dot(wanted) <= pow2(-40) * wanted.dot(wanted) {
+            let is_spent = by.dot(wanted) <= pow2(-40) * wanted.dot(wanted);
+            if is_wedged || is_spent || !self.gets_on(&mut progress, wall) {
                 return;
             }
             last = Some((wall.normal, self.at));
         }
+    }
+
+    /// Notes that it has come to a wall, and returns whether its slide may go on.
+    pub fn gets_on(&self, progress: &mut Progress, wall: Wall) -> bool {
+        progress.goes_on(self.at, wall.part, self.slop())
     }
 
     /// What a point meets on a short way.

@@ -83,8 +83,8 @@ pub struct Surfaces<'a> {
     pub allowance: f64,
     /// Whether the character is part way through a one-way part.
     pub is_passing: bool,
-    /// A one-way part that was just met from the wrong side.
-    pub refused: Option<PartId>,
+    /// The one-way parts that the present straight move has met from the wrong side.
+    pub refused: &'a [PartId],
 }
 
 impl Surfaces<'_> {
@@ -255,7 +255,7 @@ impl Surfaces<'_> {
                 &Budget::default(),
             )
         };
-        self.refused != Some(id) && is_held && outline.is_none_or(faces_up)
+        !self.refused.contains(&id) && is_held && outline.is_none_or(faces_up)
     }
 }
 

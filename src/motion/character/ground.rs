@@ -1,14 +1,12 @@
 //! What holds a character up: ground, the edge or the leaning face of a step, and a wedge.
 
+use super::super::progress::Progress;
 use super::body::{Body, Stop};
 use super::gait::Gait;
 use crate::float::{is_greater, offset, taxicab};
 use crate::query::convex::from_segment;
 use crate::query::surface::Wall;
 use glam::DVec2;
-
-/// The most facets that a descent slides down.
-const MAX_FACETS: usize = 16;
 
 /// At how many places the top of a step is looked for, where another face rises close behind it.
 const TREAD_SAMPLES: u8 = 8;
@@ -112,15 +110,16 @@ pub fn drop_to(body: &mut Body<'_, '_>, depth: f64) -> Option<Wall> {
 fn descend_by(body: &mut Body<'_, '_>, mut depth: f64, holds: Holds) -> Option<Wall> {
     let (gait, mut last) = (body.context.gait, None);
     let mut by = gait.up * -depth;
-    for _ in 0..MAX_FACETS {
+    let mut progress = Progress::from(body.at);
+    loop {
         let Stop { wall, left } = body.go(by)?;
         if let Some(ground) = support_by(body, wall, last, holds) {
             return Some(ground);
         }
+        body.gets_on(&mut progress, wall).then_some(())?;
         depth *= left;
         (by, last) = (gait.along_wall(wall.normal, -depth), Some((wall, body.at)));
     }
-    None
 }
 
 /// How good a claim some ground has to carry the character: the nearest to the middle of the foot, and then the larger.

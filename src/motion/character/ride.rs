@@ -4,8 +4,9 @@
 //! moved with that platform. The ghost slides back to the character, and if the platform stops it short, the character
 //! must come to the ghost. The platforms take turns, and each is solid to the pushes of those after it.
 
+use super::super::progress::Progress;
 use super::super::rounding::way_out;
-use super::body::{Body, MAX_SLIDES, Stop};
+use super::body::{Body, Stop};
 use super::filter::Scope;
 use super::ground;
 use super::platforms::{LEAST_ESCAPE, Moving};
@@ -150,14 +151,15 @@ fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
     let (length, start) = (push.length(), body.at);
     let (away, mut by) = (push / length, push);
     body.focus([-push.abs(), push.abs()], length / LEAST_ESCAPE);
-    for _ in 0..MAX_SLIDES {
+    let mut progress = Progress::from(start);
+    loop {
         let Some(Stop { wall, .. }) = body.go(by) else { return true };
         body.report(Some(wall));
         let (left, along) = (length - (body.at - start).dot(away), wall.normal.perp());
-        if left <= body.slop() || along.dot(away).abs() < LEAST_ESCAPE {
+        let can_escape = along.dot(away).abs() >= LEAST_ESCAPE && body.gets_on(&mut progress, wall);
+        if left <= body.slop() || !can_escape {
             return left <= body.slop();
         }
         by = along * (left / along.dot(away));
     }
-    false
 }

@@ -1,6 +1,7 @@
 //! The character's own motion: along the ground, up steps, and through the air.
 
-use super::body::{Body, MAX_SLIDES, Stop};
+use super::super::progress::Progress;
+use super::body::{Body, Stop};
 use super::gait::Gait;
 use super::ground;
 use crate::float::{max, min, sqrt, taxicab};
@@ -134,8 +135,12 @@ impl Walk {
         let (mut left, mut is_stopped) = (core::mem::take(&mut self.run).abs(), false);
         // Where it last touched the ground, and how far it has been asked to go from there.
         let (mut from, mut asked) = (body.at, left);
-        for _ in 0..MAX_SLIDES {
+        let mut progress = Progress::from(from);
+        loop {
             if let Some(Stop { wall, left: share }) = body.go(self.along(normal, sign) * left) {
+                if !body.gets_on(&mut progress, wall) {
+                    return self.settle(body, from);
+                }
                 left *= share;
                 if ground::holds_up(body, wall) && wall.normal != normal {
                     body.report(Some(wall));
@@ -183,7 +188,6 @@ impl Walk {
             }
             (normal, left, crests) = (ground.normal, max(more, -asked / 2.0), crests + 1);
         }
-        self.settle(body, from)
     }
 
     /// Goes down to the ground, as far as that can have fallen away since the body was on it at `from`.
@@ -239,8 +243,10 @@ impl Walk {
         let (up, side, mut last) = (self.gait.up, self.gait.side(), None);
         let (mut by, mut can_nudge) = (side * self.run + up * self.rise, self.gait.nudge > 0.0);
         let is_rising = self.rise > 0.0;
-        for _ in 0..MAX_SLIDES {
+        let mut progress = Progress::from(body.at);
+        loop {
             let Stop { wall, left } = body.go(by)?;
+            body.gets_on(&mut progress, wall).then_some(())?;
             (self.run, self.rise) = (self.run * left, self.rise * left);
             let is_ceiling = self.gait.is_ground(-wall.normal);
             if !is_rising && let Some(ground) = ground::support(body, wall, last) {
@@ -270,7 +276,6 @@ impl Walk {
             }
             last = Some((wall, body.at));
         }
-        None
     }
 
     /// Moves sideways by the least that lets it rise past a ceiling, and not against its run.
