@@ -235,3 +235,79 @@ fn a_floor_or_a_wall_without_end_is_as_any_other() {
         }
     }
 }
+
+#[test]
+fn what_a_platform_takes_it_through_is_reported_at_any_speed() {
+    let (deck, plough) = (rect(-40.0, -4.0, 40.0, 0.0), rect(-9.0, 0.0, -6.0, 30.0));
+    let coin = Circle::new([70.0, 12.0], 2.0);
+    // It is carried through the coin, it is pushed through it, and the coin flies through it.
+    let movers = [Shape::from(deck), plough.into(), coin.translated([-140.0, 0.0]).into()];
+    for (kind, speed) in (0..3).flat_map(|kind| [1.0, 10.0, 50.0, 200.0].map(|speed| (kind, speed)))
+    {
+        for is_in_a_crowd in [false, true] {
+            let mut level = level([floor().translated([0.0, if kind == 0 { -9.0 } else { 0.0 }])]);
+            let platform = level.insert(movers[kind].clone(), 1, ());
+            let coin = if kind == 2 { platform } else { level.insert(coin, 1, ()) };
+            let surface = |other| if other == coin { Surface::Pass } else { Surface::Solid };
+            let mut hero = Character::new(bodies()[0].clone(), [0.0, 0.0]);
+            let (own, mut is_taken) = (level.insert(Point::ZERO, 2, ()), false);
+            for frame in 1..=(100.0 / speed) as u8 + 1 {
+                let moved =
+                    moving(&mut level, platform, &movers[kind], steady([speed, 0.0], frame));
+                hero.velocity = point([0.0, -15.0]);
+                let mut meet = |other| is_taken |= other == coin;
+                if is_in_a_crowd {
+                    let surface = |_: &_, _, other, _: &_| surface(other);
+                    level.step_all_with(
+                        [(own, &mut hero)],
+                        DT,
+                        1,
+                        &moved,
+                        surface,
+                        |_, _, other, _| meet(other),
+                    );
+                } else {
+                    hero.step_with(
+                        &level,
+                        DT,
+                        1,
+                        &moved,
+                        |other, _| surface(other),
+                        |other, _| meet(other),
+                    );
+                }
+            }
+            assert!(is_taken, "kind {kind} at {speed}: {hero:?}");
+        }
+    }
+}
+
+#[test]
+fn a_body_that_the_game_turns_with_its_planet_keeps_its_spot() {
+    let planets: [Shape; 2] =
+        [Circle::new(Point::ZERO, 100.0).into(), rect(-100.0, -100.0, 100.0, 100.0).into()];
+    let [block, capsule] = bodies();
+    let parts =
+        Compound::new([capsule.clone(), rect(0.0, 12.0, 14.0, 14.0).into()]).unwrap().into();
+    // The body's origin is at its feet, or at its middle.
+    for (body, height) in
+        [block, capsule, parts].iter().flat_map(|body| [(body, 0.0), (body, 12.0)])
+    {
+        for planet in &planets {
+            let (body, spot) = (body.translated([0.0, -height]), point([0.0, 100.0 + height]));
+            let mut level = Space::new();
+            let handle = level.insert(planet.clone(), 1, ());
+            let mut hero = Character::new(body.clone(), spot);
+            let pose = |frame: i16| Pose::new(Point::ZERO, f32::from(frame.max(0)) * 0.01);
+            for frame in 0..=628 {
+                let moved = moving(&mut level, handle, planet, [pose(frame - 1), pose(frame)]);
+                hero.shape = body.transformed(pose(frame));
+                hero.up = pose(frame).transform_point(Point::Y);
+                hero.velocity = hero.up * -15.0;
+                hero.step(&level, DT, 1, &moved, |_, _| Surface::Solid);
+            }
+            let on_planet = pose(628).inverse_transform_point(hero.position);
+            assert!(on_planet.distance(spot) < 0.1, "{body:?} is at {on_planet} on {planet:?}");
+        }
+    }
+}

@@ -150,7 +150,7 @@ fn each_cell_is_answered_for_by_itself() {
 }
 
 #[test]
-fn a_compound_moves_as_the_hulls_of_its_children() {
+fn a_concave_mover_moves_as_its_own_shape() {
     let mut space = Space::new();
     space.insert(rect(-1.0, -9.0, 1.0, 0.0), 1, ());
     let notched = polygon(&[-5.0, 0.0, 0.0, 2.0, 5.0, 0.0, 0.0, 4.0]);
@@ -159,11 +159,29 @@ fn a_compound_moves_as_the_hulls_of_its_children() {
         rect(3.0, 0.0, 5.0, 6.0),
         rect(-5.0, 6.0, 5.0, 7.0),
     ]);
-    for (body, y) in [(arch, -6.0), (Compound::new([notched]), 0.0)] {
-        let moved = space
-            .move_shape(&body.unwrap(), [0.0, 5.0], [0.0, -20.0], 1.0, 1, |_, _| Response::Slide);
-        assert_eq!(moved.position, point([0.0, y]));
+    // The notch is 1.6 deep at the sides of the post.
+    let bodies = [
+        Shape::from(arch.unwrap()),
+        Compound::new([notched.clone()]).unwrap().into(),
+        notched.into(),
+    ];
+    for (body, y) in bodies.iter().zip([-6.0, -1.6, -1.6]) {
+        let moved =
+            space.move_shape(body, [0.0, 5.0], [0.0, -20.0], 1.0, 1, |_, _| Response::Slide);
+        assert!(moved.position.distance(point([0.0, y])) < 1e-6, "{body:?}: {moved:?}");
     }
+}
+
+#[test]
+fn an_arch_is_pushed_down_over_a_crate_that_only_its_centre_would_enter() {
+    // The centre is at a height of 4.1, in the hollow, and the ceiling is 1 too low.
+    let arch = polygon(&[-5., 0., -3., 0., -3., 6., 3., 6., 3., 0., 5., 0., 5., 7., -5., 7.]);
+    let mut space = Space::new();
+    space.insert_all(
+        [rect(-99.0, 6.0, 99.0, 99.0), rect(-2.0, -9.0, 2.0, 3.5)].map(|wall| (wall, 1, ())),
+    );
+    let moved = space.move_shape(&arch, [0.0, 0.0], [0.0, 0.0], 1.0, 1, |_, _| Response::Slide);
+    assert_eq!((moved.position, moved.stuck), (point([0.0, -1.0]), false));
 }
 
 #[test]

@@ -13,6 +13,9 @@ pub trait Rules: Filter {
     /// What to do about an obstacle, unless that is to pass it.
     fn ask(&mut self, part: PartId, hit: &Hit) -> Option<Response>;
 
+    /// Asks about a cell that the filter has so far taken to be solid, and returns whether it is not.
+    fn opens(&mut self, cell: PartId, hit: &Hit) -> bool;
+
     /// Those that are known to block. `None` if all that the filter keeps are.
     fn blockers(&self) -> Option<&ObstacleSet>;
 }
@@ -70,20 +73,35 @@ impl<'a> Answers<'a> {
     }
 }
 
-impl Rules for Answers<'_> {
-    fn ask(&mut self, part: PartId, hit: &Hit) -> Option<Response> {
+impl Answers<'_> {
+    /// The user's response to an obstacle, unless that is to pass it, which is then remembered.
+    fn unless_passed(&mut self, part: PartId, hit: &Hit) -> Option<Response> {
         let passed = match (self.respond)(self.scene.handle(part.shape), hit) {
             Response::Pass => WHOLE,
             Response::PassPart => {
                 part.child.unwrap_or(if part.is_numbered { part.edge } else { WHOLE })
             }
-            response => {
-                self.blockers.insert(part);
-                return Some(response);
-            }
+            response => return Some(response),
         };
         self.passed.insert((part.shape, passed));
         None
+    }
+
+    fn is_passed(&self, cell: PartId) -> bool {
+        let is_listed = |child| self.passed.contains(&(cell.shape, child));
+        !self.passed.is_empty() && (is_listed(WHOLE) || cell.child.is_some_and(is_listed))
+    }
+}
+
+impl Rules for Answers<'_> {
+    fn ask(&mut self, part: PartId, hit: &Hit) -> Option<Response> {
+        self.unless_passed(part, hit).inspect(|_| self.blockers.insert(part))
+    }
+
+    fn opens(&mut self, cell: PartId, hit: &Hit) -> bool {
+        // Only a cell with a depth can have been reported as an overlap, and none may be so twice.
+        let is_known = self.is_passed(cell) || hit.depth > 0.0 && self.blockers.contains(cell);
+        !is_known && self.unless_passed(cell, &Hit { depth: 0.0, ..*hit }).is_none()
     }
 
     fn blockers(&self) -> Option<&ObstacleSet> {

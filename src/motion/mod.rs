@@ -13,6 +13,7 @@
 
 mod answers;
 mod bounce;
+mod buried_cells;
 mod character;
 mod envelope;
 mod mover;
@@ -51,9 +52,8 @@ impl<T> Space<T> {
     /// overlap, it is [`stuck`](Moved::stuck).
     ///
     /// In a [`Hit`], `t` is the share of `dt` gone by, and `depth` is above 0 only for an overlap at
-    /// the start. After 256 bounces the rest of `dt` is dropped. A concave `local` moves as its convex
-    /// hull, and so does each child of a compound. With an invalid shape, a number that is not finite or a negative `dt`, the position
-    /// and velocity come back unchanged.
+    /// the start. After 256 bounces the rest of `dt` is dropped. With an invalid shape, a number that is not
+    /// finite or a negative `dt`, the position and velocity come back unchanged.
     ///
     /// ```
     /// use graze2d::{Aabb, Response, Space, point};

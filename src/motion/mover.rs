@@ -1,17 +1,18 @@
 //! The moving shape, and the tests of a position for it.
 
 use super::obstacles::Obstacles;
+use crate::both::Both;
 use crate::float::{min, narrow, sqrt, taxicab};
 use crate::query::composite::penetrates_union;
 use crate::query::surface::{NARROWEST_WEDGE, Ring, Rings, Slop, Wall};
-use crate::shape::{AsShape, Bounds, Convex, Kind, Parts, Point, Proxy, ShapeRef};
+use crate::shape::{Bounds, Convex, Point, Proxy, ShapeRef, hull};
 use crate::tree::Rect;
 use glam::DVec2;
 
-/// A convex shape, or a union of them, that is at `base + shift` when its vertices are moved by `shift`,
-/// without rounding.
+/// A shape that is at `base + shift` when its vertices are moved by `shift`, without rounding.
 pub struct Mover<'a> {
-    hull: Proxy<'a>,
+    /// A convex shape is one part, however many vertices it has. A grid is its boundary edges.
+    shape: Proxy<'a>,
     pub base: DVec2,
     /// What `translated` would round, about the origin.
     pub source: Proxy<'a>,
@@ -19,29 +20,23 @@ pub struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(hull: Proxy<'a>, base: DVec2, source: Proxy<'a>) -> Self {
-        Self { hull, base, source, slop: Slop::new(hull, DVec2::ZERO) }
+    pub fn new(shape: Proxy<'a>, base: DVec2, source: Proxy<'a>) -> Self {
+        Self { shape: shape.surface(), base, source, slop: Slop::new(shape, DVec2::ZERO) }
     }
 
-    /// Runs `work` on the mover for a valid shape, in which whatever is concave is its hull.
+    /// Runs `work` on the mover for a shape. `None` if that is invalid.
     pub fn with<T>(
         shape: &ShapeRef<'_>,
         work: &mut dyn FnMut(&Mover<'_>) -> Option<T>,
     ) -> Option<T> {
-        if let Kind::Compound(compound) = shape.kind
-            && let Some(hulls) = shape.union().and_then(|_| compound.with_convex_children())
-        {
-            return Mover::with(&hulls.as_shape(), work);
-        }
-        let (mut corners, mut result) = Default::default();
+        let mut corners = Default::default();
         let proxy = shape.valid_proxy(&mut corners)?;
-        let source = match shape.before_translation(proxy) {
-            union @ Proxy::Union(_) => union,
-            one => Proxy::Convex(Convex::new(one.vertices(), shape.radius)),
-        };
-        if proxy.small().is_some_and(Convex::has_area) {
+        let source = shape.before_translation(proxy);
+        if proxy.small().is_some_and(Convex::has_area) || !is_convex(proxy) {
             return work(&Mover::new(proxy, DVec2::ZERO, source));
         }
+        let source = Proxy::Convex(Convex::new(source.vertices(), shape.radius));
+        let mut result = None;
         source.if_translated_unindexed(Point::ZERO, &mut |hull| {
             result = work(&Mover::new(hull, DVec2::ZERO, source));
             true
@@ -83,12 +78,18 @@ impl<'a> Mover<'a> {
     }
 
     pub fn proxy(&self) -> Proxy<'a> {
-        self.hull
+        self.shape
     }
 
     /// Whether the shape, as `translated(position)` would round it, is valid and passes `test`.
     pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         self.source.if_translated_unindexed(position, test)
+    }
+
+    /// The box around the mover at a shift, to the nearest `f32`.
+    pub fn rect_at(&self, shift: DVec2) -> Rect {
+        let Rect { min, max } = self.bounds().rect();
+        Rect { min: narrow(min.as_dvec2() + shift), max: narrow(max.as_dvec2() + shift) }
     }
 
     /// Whether the mover is free at a position, exactly.
@@ -116,7 +117,7 @@ impl<'a> Mover<'a> {
         }
         let mut wall = None;
         self.if_placed(position, &mut |placed| {
-            Rings::new(self.hull, &obstacles.surface()).near(shift, reach, &mut |ring| {
+            Rings::new(self.shape, &obstacles.surface()).near(shift, reach, &mut |ring| {
                 let before = ring.nearest(shift);
                 let after = (before.length <= reach)
                     .then(|| gap_after(placed, ring, shift + by, before.normal))?;
@@ -133,16 +134,29 @@ impl<'a> Mover<'a> {
     }
 }
 
+/// Whether a shape is convex, as many a polygon is. It then moves much more quickly as one part.
+fn is_convex(shape: Proxy<'_>) -> bool {
+    match shape {
+        Proxy::Convex(_) => true,
+        Proxy::Outline(placed) => {
+            placed.is_filled()
+                && placed.outline.rings().len() == 1
+                && hull::is_convex(shape.vertices())
+        }
+        Proxy::Union(_) => false,
+    }
+}
+
 /// A ring's gap along a normal once the mover is `placed`, which is its `shift` with each vertex rounded.
 fn gap_after(placed: Proxy<'_>, ring: &Ring<'_>, shift: DVec2, normal: DVec2) -> f64 {
     let mut least = f64::INFINITY;
     for corner in ring.corners {
-        // A union cannot find a vertex by its number, so it is the one that is nearest to where it would be.
+        // A shape of many parts cannot find a vertex by its number, so it is the one that is nearest to where it would be.
         let (unrounded, mut nearest) =
             (corner.own.as_dvec2() + shift, (f64::INFINITY, DVec2::ZERO));
         let near = Rect::around(&[narrow(unrounded)]);
-        placed.any_shape(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |child| {
-            for vertex in child.vertices().iter().map(|vertex| vertex.as_dvec2()) {
+        placed.any_edge(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |edge| {
+            for vertex in edge.both(|vertex| vertex.as_dvec2()) {
                 let off = taxicab(vertex - unrounded);
                 nearest = if off < nearest.0 { (off, vertex) } else { nearest };
             }

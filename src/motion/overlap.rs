@@ -1,6 +1,7 @@
 //! What a shape is inside of, and how deep, measured through a face that is open.
 
 use super::answers::{ObstacleSet, Rules};
+use super::buried_cells::hit_between_boxes;
 use super::mover::Mover;
 use super::obstacles::Obstacles;
 use super::response::Response;
@@ -9,9 +10,10 @@ use crate::float::{heap_sort, max, positive, ulp};
 use crate::query::Hit;
 use crate::query::composite::{is_enclosed, is_in_seam, proxies_intersect, proxies_penetrate};
 use crate::query::convex::Pair;
-use crate::query::surface::{Exit, Ring, Wall, is_covered, proxy_contact, way_out_of};
-use crate::shape::{AsShape, PartId, Parts, Point, Proxy};
+use crate::query::surface::{Exit, Ring, Wall, contact_within, is_covered, way_out_of};
+use crate::shape::{Aabb, PartId, Parts, Point, Proxy};
 use crate::short_list::ShortList;
+use crate::work::Budget;
 
 /// Among more overlaps than this, as in a heap of coins, no more time goes on what their neighbours hide.
 pub const CROWD: usize = 64;
@@ -22,23 +24,27 @@ pub const CROWD: usize = 64;
 pub struct Entered(ShortList<(f32, PartId)>);
 
 impl Entered {
-    /// Those that are `known` to block are left out. With no such list, all block, and a grid is listed as one.
+    /// Those that are `known` to block are left out. With no such list, all block, and a grid none of whose cells is
+    /// passed is listed as one.
     pub fn of(shape: Proxy<'_>, obstacles: Obstacles<'_>, known: Option<&ObstacleSet>) -> Self {
-        let mut overlaps = Self::default();
+        let (mut overlaps, rect) = (Self::default(), shape.bounds().rect());
         let add_where = |overlaps: &mut Self, meets: fn(Proxy<'_>, Proxy<'_>) -> bool| {
-            let rect = shape.bounds().rect();
             let mut add = |id: PartId, other: Proxy<'_>, is_cell: bool| {
                 if !known.is_some_and(|known| known.contains(id)) && meets(shape, other) {
-                    let pair = shape.small().zip(other.small()).filter(|_| !is_cell);
-                    let pair = pair.map(|(own, other)| Pair::new(own, other));
-                    overlaps
-                        .0
-                        .push((pair.map_or(f32::MAX, |pair| -pair.gap(pair.axis()) as f32), id));
+                    let depth = match (shape.small().filter(|_| !is_cell), other.small()) {
+                        (_, None) => f32::MAX,
+                        (Some(own), Some(other)) => {
+                            let pair = Pair::new(own, other);
+                            -pair.gap(pair.axis()) as f32
+                        }
+                        (None, _) => hit_between_boxes(rect, other.bounds().rect()).depth,
+                    };
+                    overlaps.0.push((depth, id));
                 }
                 false
             };
             obstacles.any_whole(rect, &mut |id, other| match other {
-                Proxy::Union(union) if known.is_some() || !union.children.are_cells() => {
+                Proxy::Union(union) if known.is_some() || !is_one_grid(other) => {
                     let are_cells = union.children.are_cells();
                     union.any(rect, &mut |number, child| add(id.child(number), child, are_cells))
                 }
@@ -62,22 +68,37 @@ impl Entered {
     }
 }
 
+/// Whether a shape is a grid that counts as one obstacle. With some of its cells passed, each of the rest counts alone.
+fn is_one_grid(shape: Proxy<'_>) -> bool {
+    matches!(shape, Proxy::Union(union) if union.children.are_cells() && union.keep.is_none())
+}
+
 /// An obstacle, with any edge of it that is met, and the hit on it.
 pub type Overlap = (PartId, Hit);
 
 /// Measures an obstacle against what is still in the way. `None` if it has been passed since it was listed.
+///
+/// In a crowd of overlaps, or once the budget is spent, a convex obstacle is measured alone, and a shape of many parts
+/// stands for its box.
 pub fn measure(
     shape: Proxy<'_>,
     id: PartId,
     obstacles: Obstacles<'_>,
+    budget: &Budget,
     is_crowded: bool,
 ) -> Option<Overlap> {
-    obstacles.with_obstacle(id, shape.bounds().rect(), |other| {
+    let rect = shape.bounds().rect();
+    obstacles.with_obstacle(id, rect, |other| {
+        let is_hurried = is_crowded || budget.is_spent() && other.small().is_some();
         let is_hidden =
-            is_crowded || other.small().is_some_and(|other| is_enclosed(other, &obstacles));
-        let open = (!is_hidden).then(|| through_open_face(shape, other, obstacles)).flatten();
+            is_hurried || other.small().is_some_and(|other| is_enclosed(other, &obstacles));
+        let open =
+            (!is_hidden).then(|| through_open_face(shape, other, obstacles, budget)).flatten();
         let (edge, hit) = open.or_else(|| {
-            let contact = proxy_contact(shape, other)?;
+            let corners = Aabb::from_rect(rect).vertices();
+            let is_boxed = is_hurried && shape.small().is_none() && other.small().is_some();
+            let shape = if is_boxed { Proxy::sharp(&corners) } else { shape };
+            let contact = contact_within(shape, other, budget)?;
             let hit = Hit::new(0.0, contact.points()[0], contact.normal);
             Some((contact.edge, Hit { depth: positive(contact.depth.into()), ..hit }))
         })?;
@@ -91,6 +112,7 @@ fn through_open_face(
     shape: Proxy<'_>,
     other: Proxy<'_>,
     obstacles: Obstacles<'_>,
+    budget: &Budget,
 ) -> Option<(Option<usize>, Hit)> {
     let mut open = None;
     let is_open = &mut |exit: &Exit, ring: &Ring<'_>| {
@@ -101,12 +123,11 @@ fn through_open_face(
             if !exit.is_flat && flat.length >= -rounding { flat.normal } else { exit.normals[0] };
         let wall = Wall::of(ring, exit.offset, normal);
         let slop = 2.0 * max(rounding, ulp(wall.point.abs().max_element()));
-        let is_open =
-            !is_covered(&obstacles, wall.point, normal, slop, &crate::work::Budget::default());
+        let is_open = !is_covered(&obstacles, wall.point, normal, slop, budget);
         open = if is_open { Some(wall) } else { open };
         is_open
     };
-    let exit = way_out_of(shape, other, &crate::work::Budget::default(), is_open)?;
+    let exit = way_out_of(shape, other, budget, is_open)?;
     let wall = open?;
     Some((
         wall.part.edge_number(),
@@ -115,47 +136,67 @@ fn through_open_face(
 }
 
 /// Asks about every obstacle that a shape is in and that is not known to block, and reports those that block. `describe` makes
-/// the user's hit from the overlap's. Returns how many there were.
+/// the user's hit from the overlap's. Returns whether any was passed.
 pub fn ask_about_overlaps(
     shape: Proxy<'_>,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
     describe: &dyn Fn(Hit) -> Hit,
     report: &mut dyn FnMut(&Overlap, Response),
-) -> usize {
-    let (rect, mut count) = (shape.bounds().rect(), 0);
+) -> bool {
+    let (rect, budget, mut has_passed) = (shape.bounds().rect(), around.budget, false);
     loop {
         let overlaps = Entered::of(shape, around.obstacles(rules), rules.blockers());
-        // A grid is one shape, so its cells share the hit on that.
-        let (mut on_grid, mut has_passed, mut has_passed_an_edge) = (None::<Overlap>, false, false);
-        for (left, id) in (1..=overlaps.iter().len()).rev().zip(overlaps.iter()) {
-            let (obstacles, whole) = (around.obstacles(rules), PartId::of(id.shape));
-            let overlap = if obstacles.scene.slot(id.shape).shape.as_shape().has_cells() {
-                on_grid = on_grid
-                    .filter(|grid| grid.0.shape == id.shape)
-                    .or_else(|| measure(shape, whole, obstacles, false));
-                let counts =
-                    !has_passed || obstacles.with_obstacle(id, rect, |_| Some(())).is_some();
-                on_grid.filter(|_| counts).map(|(_, hit)| (id, hit.on(id)))
-            } else {
-                measure(shape, id, obstacles, left > CROWD)
+        let count = overlaps.iter().len();
+        let (mut on_grid, mut has_passed_an_edge) = (None::<Overlap>, false);
+        for (index, id) in overlaps.iter().enumerate() {
+            let obstacles = around.obstacles(rules);
+            let is_in_one_grid =
+                || obstacles.with_shape(id.shape, rect, |grid, _| is_one_grid(grid));
+            on_grid = on_grid.filter(|grid| grid.0.shape == id.shape);
+            if on_grid.is_none() && id.child.is_some() && is_in_one_grid() == Some(true) {
+                on_grid = measure(shape, PartId::of(id.shape), obstacles, budget, false);
+            }
+            let overlap = match on_grid {
+                // The cells of one grid share the hit on that.
+                Some((_, hit)) => Some((id, hit.on(id))),
+                None => measure(shape, id, obstacles, budget, is_crowded(shape, index, count)),
             };
             let Some(overlap @ (part, hit)) = overlap else { continue };
-            count += 1;
             match around.ask(rules, part, &describe(hit)) {
                 Some(response) => report(&overlap, response),
                 None => {
                     has_passed = true;
                     has_passed_an_edge |= part.is_numbered && part.child.is_none();
-                    on_grid = on_grid.filter(|_| left > CROWD);
+                    on_grid = None;
                 }
             }
         }
         // The other edges of that shape are now obstacles of their own.
         if !has_passed_an_edge {
-            return count;
+            return has_passed;
         }
     }
+}
+
+/// Measures every obstacle that a shape is in. All of them must be known to block.
+pub fn for_each_overlap(
+    shape: Proxy<'_>,
+    obstacles: Obstacles<'_>,
+    budget: &Budget,
+    each: &mut dyn FnMut(&Overlap),
+) {
+    let overlaps = Entered::of(shape, obstacles, None);
+    for (index, id) in overlaps.iter().enumerate() {
+        let is_crowded = is_crowded(shape, index, overlaps.iter().len());
+        measure(shape, id, obstacles, budget, is_crowded).inspect(|overlap| each(overlap));
+    }
+}
+
+/// Whether one of `count` overlaps is measured in a hurry. A convex shape can afford care for the shallowest few, among
+/// which is the floor under a heap of coins.
+fn is_crowded(shape: Proxy<'_>, index: usize, count: usize) -> bool {
+    count - if shape.small().is_some() { index } else { 0 } > CROWD
 }
 
 /// Asks about what the mover would be in at a position. Returns whether any of that blocks.
@@ -168,13 +209,8 @@ pub fn ask_at(
 ) -> bool {
     let mut blocks = false;
     mover.if_placed(position, &mut |placed| {
-        ask_about_overlaps(
-            placed,
-            around,
-            rules,
-            &|hit| Hit { t, depth: 0.0, ..hit },
-            &mut |_, _| blocks = true,
-        ) > 0
+        let describe = &|hit| Hit { t, depth: 0.0, ..hit };
+        ask_about_overlaps(placed, around, rules, describe, &mut |_, _| blocks = true)
     });
     blocks
 }

@@ -5,7 +5,7 @@ use super::mover::Mover;
 use super::obstacles::Obstacles;
 use super::overlap::ask_about_overlaps;
 use super::response::Response;
-use super::rounding::way_out;
+use super::rounding::nudge;
 use super::surroundings::Surroundings;
 use crate::broad::{Handle, Scene};
 use crate::exact::Path;
@@ -56,9 +56,9 @@ pub fn run(
             Response::PassPart
         }
     };
-    let gathered = &mut Gathered::default();
+    let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
     let (around, rules) =
-        (&mut Surroundings::new(scene, mask, gathered), &mut Answers::new(scene, respond));
+        (&mut Surroundings::new(scene, mask, gathered, budget), &mut Answers::new(scene, respond));
     ask_about_overlaps(proxy, around, rules, &|hit| hit, &mut |_, _| {});
     if found.get().is_some() || path.direction() == DVec2::ZERO || path.max_t == 0.0 {
         return found.get();
@@ -79,22 +79,19 @@ pub fn run(
         }
     };
     let cast = &mut Cast::new(Slop::new(proxy, from), from, path.direction(), path.max_t.into());
-    around.follow(proxy, cast, rules, &describe);
+    around.follow(proxy.surface(), cast, rules, &describe);
     found.get()
 }
 
 /// The way out of overlaps of up to `depth`, or zero if there is none.
 fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<'_>) -> DVec2 {
-    let exit = WayOut::new(shape, DVec2::ZERO, &obstacles.surface(), &Budget::default()).find(
-        &mut Gathered::default(),
-        4.0 * depth,
-        &mut |exit, _| {
+    let exit = WayOut::new(shape.surface(), DVec2::ZERO, &obstacles.surface(), &Budget::default())
+        .find(&mut Gathered::default(), 4.0 * depth, &mut |exit, _| {
             let is_free = &mut |offset| {
                 source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
             };
             exit.rounded(shape.bounds(), DVec2::ZERO, is_free).is_some()
-        },
-    );
+        });
     exit.map_or(DVec2::ZERO, |exit| exit.offset)
 }
 
@@ -119,7 +116,7 @@ fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles
         let nearest = Some(narrow(mover.base + at)).filter(|&point| is_sound(point));
         let gathered = &mut Gathered::default();
         if let Some(point) =
-            nearest.or_else(|| way_out(mover, at, 4.0 * step, obstacles, gathered, &is_sound, None))
+            nearest.or_else(|| nudge(mover, at, 4.0 * step, obstacles, gathered, &is_sound))
         {
             return point;
         }

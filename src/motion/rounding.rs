@@ -6,7 +6,7 @@ use super::obstacles::{Filter, Obstacles};
 use super::overlap::ask_at;
 use super::surroundings::Surroundings;
 use crate::float::narrow;
-use crate::query::surface::{Exit, Gathered, Ring, Shadow, WayOut};
+use crate::query::surface::{Gathered, WayOut};
 use crate::shape::{Parts, Point};
 use crate::work::Budget;
 use glam::DVec2;
@@ -37,36 +37,37 @@ pub fn round_position(
     }
     let limit = mover.rounding_way(shift) + mover.slop_at(shift).most;
     let (obstacles, gathered) = around.split(rules as &dyn Filter);
-    way_out(
-        mover,
-        shift,
-        limit,
-        obstacles,
-        gathered,
-        &|position| position != nearest && is_sound(position, obstacles),
-        None,
-    )
+    let is_better = &|position| position != nearest && is_sound(position, obstacles);
+    nudge(mover, shift, limit, obstacles, gathered, is_better)
 }
 
 /// The nearest position on the surface, within `limit` of a shift, that `is_sound`.
-pub fn way_out(
+pub fn nudge(
     mover: &Mover<'_>,
     shift: DVec2,
     limit: f64,
     obstacles: Obstacles<'_>,
     gathered: &mut Gathered,
     is_sound: &dyn Fn(Point) -> bool,
-    shadow: Option<Shadow<'_>>,
 ) -> Option<Point> {
-    let (surface, budget, mut found) = (obstacles.surface(), Budget::default(), None);
-    let accept = &mut |exit: &Exit, _: &Ring<'_>| {
-        let is_sound = &mut |position| is_sound(position);
-        let position = exit.rounded(mover.source.bounds(), mover.base + shift, is_sound);
+    let (surface, budget) = (obstacles.surface(), Budget::default());
+    let mut search = WayOut::new(mover.proxy(), shift, &surface, &budget);
+    position_found_by(&mut search, mover, limit, gathered, is_sound)
+}
+
+/// The position that `is_sound` at the exit which a search for the mover's way out finds within `limit`.
+pub fn position_found_by(
+    search: &mut WayOut<'_>,
+    mover: &Mover<'_>,
+    limit: f64,
+    gathered: &mut Gathered,
+    is_sound: &dyn Fn(Point) -> bool,
+) -> Option<Point> {
+    let (start, mut found) = (mover.base + search.origin(), None);
+    search.find_or_settle(gathered, limit, &mut |exit, _| {
+        let position = exit.rounded(mover.source.bounds(), start, &mut |at| is_sound(at));
         found = position.or(found);
         position.is_some()
-    };
-    let mut search =
-        WayOut::new(mover.proxy().surface(), shift, &surface, &budget).with_shadow(shadow);
-    search.find_or_settle(gathered, limit, accept);
+    });
     found
 }

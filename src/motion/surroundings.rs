@@ -11,6 +11,7 @@ use crate::query::Hit;
 use crate::query::surface::{Block, Cast, Gathered, Rings};
 use crate::shape::{Bounds, PartId, Proxy};
 use crate::tree::Rect;
+use crate::work::Budget;
 use glam::DVec2;
 
 /// After this many passes on one cast, the rest of a heap is sorted once and not searched for each.
@@ -31,12 +32,19 @@ pub struct Surroundings<'a> {
     nearby: Nearby,
     /// For the mover and the filter of the last [`gather`](Self::gather).
     pub gathered: &'a mut Gathered,
+    /// For measuring the overlaps at the start, and getting out of them.
+    pub budget: &'a Budget,
 }
 
 impl<'a> Surroundings<'a> {
     #[inline]
-    pub fn new(scene: &'a Scene, mask: u64, gathered: &'a mut Gathered) -> Self {
-        Self { scene, mask, nearby: Nearby::NONE, gathered }
+    pub fn new(
+        scene: &'a Scene,
+        mask: u64,
+        gathered: &'a mut Gathered,
+        budget: &'a Budget,
+    ) -> Self {
+        Self { scene, mask, nearby: Nearby::NONE, gathered, budget }
     }
 
     /// Says that the next queries will keep within `reach` of a shape that is shifted to a place. This only

@@ -16,6 +16,7 @@ use crate::query::Hit;
 use crate::query::surface::{Block, Cast, Gathered, LEAST_STEP};
 use crate::shape::{Parts, Point, ShapeRef};
 use crate::tree::Rect;
+use crate::work::Budget;
 use glam::DVec2;
 
 /// The most bounces in one move. A ball between two walls can make any number, each with progress.
@@ -56,9 +57,9 @@ pub fn run(
     if shape.is_empty() && shape.is_valid() {
         return Some(Moved { position: narrow(to), ..given });
     }
-    let gathered = &mut Gathered::default();
+    let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
     let (around, rules) =
-        (&mut Surroundings::new(scene, mask, gathered), &mut Answers::new(scene, respond));
+        (&mut Surroundings::new(scene, mask, gathered, budget), &mut Answers::new(scene, respond));
     Mover::with(shape, &mut |mover| {
         let (bounds, way) = (mover.bounds(), Rect::around(&[narrow(from), narrow(to)]));
         around.focus(bounds, from, wanted.length() * dt);
@@ -212,7 +213,7 @@ fn back_off(
     mover.if_placed(narrow(mover.base + jams), &mut |placed| {
         let obstacles = around.obstacles(rules);
         let deepest = Entered::of(placed, obstacles, Some(&ObstacleSet::default())).iter().next();
-        let overlap = deepest.and_then(|id| measure(placed, id, obstacles, false));
+        let overlap = deepest.and_then(|id| measure(placed, id, obstacles, around.budget, false));
         if let Some((part, hit)) = overlap.filter(|_| course.end != course.last_turn) {
             let normal = unit(course.last_turn - course.end).as_vec2();
             around.ask(rules, part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });

@@ -2,8 +2,7 @@ use super::error;
 use super::remap::Remap;
 use super::view::{Children, Test, Union, Visit};
 use super::{
-    AsShape, ConvexPolygon, Geometry, Kind, Point, Pose, Proxy, Shape, ShapeError, ShapeRef,
-    SmallHull,
+    AsShape, ConvexPolygon, Geometry, Point, Pose, Proxy, Shape, ShapeError, ShapeRef, SmallHull,
 };
 use crate::tree::{Branch, Entry, Metric, Rect, Tree, search};
 use alloc::boxed::Box;
@@ -113,24 +112,6 @@ impl Compound {
     pub(super) fn edit(&mut self, edit: impl FnOnce(&mut [Shape])) {
         edit(&mut self.0.children);
         self.0.refit();
-    }
-
-    /// The same with every concave child replaced by its hull, or `None` if there is none.
-    pub(crate) fn with_convex_children(&self) -> Option<Self> {
-        fn is_concave(shape: &Shape) -> bool {
-            matches!(shape, Shape::Polygon(_) | Shape::Polyline(_))
-                || matches!(shape, Shape::Compound(inner) if inner.children().iter().any(is_concave))
-        }
-        let hull = |child: &Shape| match child.as_shape().kind {
-            Kind::Outline(outline) => {
-                ConvexPolygon::hull(outline.vertices().iter().copied()).ok().map(Shape::from)
-            }
-            Kind::Compound(inner) => inner.with_convex_children().map(Shape::from),
-            _ => None,
-        };
-        let hulls =
-            self.children().iter().map(|child| hull(child).unwrap_or_else(|| child.clone()));
-        self.children().iter().any(is_concave).then(|| Self::of(hulls.collect()))
     }
 
     /// `None` if it is invalid.

@@ -113,6 +113,10 @@ pub fn area(shape: ShapeRef<'_>) -> f32 {
     measure(shape, |mass| mass.area)
 }
 
+pub fn area_of(shape: Proxy<'_>) -> f64 {
+    Mass::of(Some(shape), shape.bounds().core.center()).area
+}
+
 pub fn inertia(shape: ShapeRef<'_>) -> f32 {
     measure(shape, |mass| if mass.area > 0.0 { mass.inertia() } else { 0.0 })
 }

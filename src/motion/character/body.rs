@@ -80,11 +80,7 @@ impl<'a, 'b> Body<'a, 'b> {
         };
         if has_one_way {
             let one_way = Surfaces { wanted: Wanted::OneWay, ..surfaces };
-            Rings::new(self.mover.proxy(), &self.context.around.obstacles(&one_way).surface())
-                .near(self.at, 0.0, &mut |ring| {
-                    surfaces.is_passing = ring.nearest(self.at).length < -one_way.allowance(ring);
-                    surfaces.is_passing.then_some(-1.0)
-                });
+            surfaces.is_passing = one_way.is_inside_any(self.context.around.obstacles(&one_way));
         }
         surfaces
     }
@@ -137,6 +133,7 @@ impl<'a, 'b> Body<'a, 'b> {
             if self.context.gait.is_ground(block.wall.normal) || !self.is_one_way(block.wall) {
                 return Some(Stop { wall: block.wall, left });
             }
+            debug_assert!(!refused.as_slice().contains(&block.wall.part.as_answered()));
             refused.push(block.wall.part.as_answered());
         }
     }
@@ -192,10 +189,11 @@ impl<'a, 'b> Body<'a, 'b> {
     pub fn feet(&self) -> f64 {
         let (up, mut lowest) = (self.context.gait.up, f64::INFINITY);
         self.mover.proxy().for_each_shape(&mut |shape| {
-            if let Proxy::Convex(convex) = shape {
-                let vertex = convex.vertices[convex.support(-up)].as_dvec2();
-                lowest = min(lowest, (vertex + self.at).dot(up) - f64::from(convex.radius));
-            }
+            shape.any_edge(Rect::EVERYTHING, &mut |ends| {
+                let [from, to] = ends.both(|end| (end.as_dvec2() + self.at).dot(up));
+                lowest = min(lowest, min(from, to) - shape.radius());
+                false
+            });
         });
         lowest
     }
@@ -215,6 +213,15 @@ impl<'a, 'b> Body<'a, 'b> {
     pub fn rounded(&mut self) -> Option<Point> {
         let mut surfaces = self.surfaces();
         round_position(self.mover, self.at, &mut self.context.around, &mut surfaces)
+    }
+
+    /// Tells the user of what it is in at a shift, and of what it goes through on the straight way from there to here.
+    /// For a platform, that way is the character's as the platform sees it.
+    pub fn report_from(&mut self, from: DVec2) {
+        let has_begun = core::mem::replace(&mut self.context.has_begun, false);
+        self.heard_to = from;
+        self.report(None);
+        (self.heard_to, self.context.has_begun) = (self.at, has_begun);
     }
 
     /// Tells the user of what it has gone through on the straight way here, and then of a wall.

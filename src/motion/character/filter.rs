@@ -1,8 +1,9 @@
 //! Which obstacles count for a character: the solid ones, and the one-way ones that it is above.
 
 use super::super::answers::{ObstacleSet, Rules};
+use super::super::buried_cells::Cells;
 use super::super::mover::Mover;
-use super::super::obstacles::{Filter, Remains};
+use super::super::obstacles::{Filter, Obstacles, Remains};
 use super::super::response::Response;
 use super::gait::Gait;
 use super::platforms::Moving;
@@ -10,8 +11,9 @@ use super::surface::Surface;
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow};
 use crate::query::Hit;
+use crate::query::composite::{penetrates_union, proxies_penetrate};
 use crate::query::surface::{Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, is_open_towards};
-use crate::shape::{Part, PartId, Parts, Placed, Proxy, Run, Union};
+use crate::shape::{Part, PartId, Parts, Placed, Proxy, Run, Shape, Union};
 use crate::tree::{Branch, Metric, Rect, STOP};
 use crate::work::Budget;
 use core::cell::Cell;
@@ -30,9 +32,11 @@ pub struct Classifier<'a> {
     parts: [Cell<Option<(PartId, Surface)>>; 16],
     /// By slot.
     shapes: [Cell<Option<Uniform>>; 4],
-    /// A box in which every open edge is solid.
+    /// A box in which every open edge is solid, as is every cell that the character is in.
     pub solid: Cell<Option<Rect>>,
     pub has_one_way: Cell<bool>,
+    /// A bit for each grid, by its slot, that has shown a cell which is not solid. Every cell of those is asked about.
+    mixed_grids: Cell<u64>,
 }
 
 impl<'a> Classifier<'a> {
@@ -49,7 +53,16 @@ impl<'a> Classifier<'a> {
             shapes: Default::default(),
             solid: Cell::new(None),
             has_one_way: Cell::new(false),
+            mixed_grids: Cell::new(0),
         }
+    }
+
+    fn is_mixed(&self, slot: u32) -> bool {
+        self.mixed_grids.get() >> (slot % 64) & 1 == 1
+    }
+
+    fn set_mixed(&self, slot: u32) {
+        self.mixed_grids.set(self.mixed_grids.get() | 1 << (slot % 64));
     }
 }
 
@@ -95,26 +108,31 @@ impl Surfaces<'_> {
             + 2.0 * (SLOP_ULPS * slop.ulps().max_element() + slop.along(ring, DVec2::ONE).0)
     }
 
-    /// Calls `each` with ever nearer rings of the character and an obstacle, and the gap to each.
-    fn nearer(&self, part: Proxy<'_>, each: &mut dyn FnMut(&Ring<'_>, Gap)) {
+    /// Calls `each` with the rings of the character and an obstacle that are about as near as any before, the gap to
+    /// each, and whether that is plainly less than those before.
+    fn nearest_rings(&self, part: Proxy<'_>, each: &mut dyn FnMut(&Ring<'_>, Gap, bool)) {
         if let Some((own, other)) = self.mover.proxy().small().zip(part.small()) {
             let mut scratch = Scratch::default();
             let ring = scratch.ring(&Part::whole(own), &Part::whole(other));
-            return each(&ring, ring.nearest(self.at));
+            return each(&ring, ring.nearest(self.at), true);
         }
-        let mut least = f64::INFINITY;
+        let (mut least, tie) = (f64::INFINITY, self.mover.slop_at(self.at).ulps().max_element());
         Rings::new(self.mover.proxy(), &part.surface()).near(self.at, f64::INFINITY, &mut |ring| {
-            let gap = Some(ring.nearest(self.at)).filter(|gap| gap.length < least)?;
-            each(ring, gap);
-            least = gap.length;
-            Some(max(least, 0.0))
+            let gap = Some(ring.nearest(self.at)).filter(|gap| gap.length <= least + tie)?;
+            each(ring, gap, gap.length < least - tie);
+            least = min(gap.length, least);
+            Some(max(least + tie, 0.0))
         });
     }
 
     /// What the user is told about an obstacle.
     pub fn hit(&self, part: Proxy<'_>) -> Hit {
         let mut hit = Hit::new(0.0, [0.0; 2], [0.0, 1.0]);
-        self.nearer(part, &mut |ring, gap| hit = self.hit_on(ring, gap));
+        self.nearest_rings(part, &mut |ring, gap, is_nearer| {
+            if is_nearer {
+                hit = self.hit_on(ring, gap);
+            }
+        });
         hit
     }
 
@@ -125,9 +143,9 @@ impl Surfaces<'_> {
 
     /// Classifies the parts that were gathered for a box of shifts, so that no later search there has to.
     pub fn are_solid(&self, gathered: &Gathered, [low, high]: [DVec2; 2]) -> bool {
-        let (Classifier { solid, shapes, .. }, mut are_solid) = (self.classifier, true);
-        let Rect { min, max } = self.mover.bounds().rect();
-        let near = Rect { min: narrow(min.as_dvec2() + low), max: narrow(max.as_dvec2() + high) };
+        let Classifier { solid, shapes, mixed_grids, .. } = self.classifier;
+        let mut are_solid = mixed_grids.get() == 0;
+        let near = self.mover.rect_at(low).union(self.mover.rect_at(high));
         for ring in gathered.rings() {
             let (id, hit) = (ring.id.as_answered(), self.hit_on(&ring, ring.nearest(self.at)));
             let is_solid = match ring.edge.and_then(|edge| edge.run) {
@@ -152,13 +170,13 @@ impl Surfaces<'_> {
         (0..run.cells).all(|cell| self.classify(run.cell(first, cell), hit) == Surface::Solid)
     }
 
-    /// A grid's buried cells are taken to be solid, unless the character's middle is in one that is not.
-    fn of_buried(&self, slot: u32, grid: Union<'_>) -> Option<Surface> {
-        let middle = narrow(self.mover.bounds().core.center().as_dvec2() + self.at);
-        let is_open = grid.any(Rect::around(&[middle]), &mut |number, cell| {
-            self.surface(PartId::of(slot).child(number), cell) != Surface::Solid
-        });
-        (!is_open).then_some(Surface::Solid)
+    /// Whether all the cells of a grid that the character's box is in are solid, as they are if there are none.
+    fn is_only_in_solid_cells(&self, slot: u32) -> bool {
+        let Shape::TileGrid(grid) = &self.classifier.scene.slot(slot).shape else { return true };
+        let mover = self.mover.rect_at(self.at);
+        !Cells { grid, mover, stride: 1 }.any(mover, None, &mut |number, hit| {
+            self.classify(PartId::of(slot).child(number), hit) != Surface::Solid
+        })
     }
 
     fn classify(&self, id: PartId, hit: Hit) -> Surface {
@@ -213,9 +231,27 @@ impl Surfaces<'_> {
         near.all(|surface| surface == first).then_some(first)
     }
 
-    /// A buried cell can be reached only through one that has an open edge, or from inside. If all those are solid,
-    /// the rest need not be asked about.
+    /// `Solid` if no cell of a grid near a box needs asking about.
+    ///
+    /// A buried cell can be reached only through one that has an open edge, or from one that the character starts in.
+    /// If all those are solid, the rest may be taken to be.
     fn of_grid(&self, slot: u32, grid: Union<'_>, near: Rect) -> Option<Surface> {
+        if self.classifier.is_mixed(slot) {
+            return None;
+        }
+        let known = self.classifier.solid.get().filter(|solid| solid.contains(near));
+        self.uniform(slot, known.unwrap_or(near), || {
+            let is_solid = known.is_some()
+                || self.is_only_in_solid_cells(slot) && self.has_solid_edges(slot, grid, near);
+            if !is_solid {
+                self.classifier.set_mixed(slot);
+            }
+            is_solid.then_some(Surface::Solid)
+        })
+    }
+
+    /// Whether every cell of a grid that has an open edge near a box is solid.
+    fn has_solid_edges(&self, slot: u32, grid: Union<'_>, near: Rect) -> bool {
         let edges = Proxy::Union(grid).surface();
         let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
             let (first, hit) =
@@ -226,13 +262,35 @@ impl Surfaces<'_> {
             };
             (!is_solid).then_some(STOP)
         });
-        self.of_buried(slot, grid).filter(|_| limit != STOP)
+        limit != STOP
+    }
+
+    /// Whether the character is part way through some of the one-way obstacles that are given.
+    pub fn is_inside_any(&self, obstacles: Obstacles<'_>) -> bool {
+        if self.mover.proxy().small().is_none() {
+            return self.is_sunk(&|lifted| penetrates_union(lifted, &obstacles));
+        }
+        let mut is_inside = false;
+        Rings::new(self.mover.proxy(), &obstacles.surface()).near(self.at, 0.0, &mut |ring| {
+            is_inside = ring.nearest(self.at).length < -self.allowance(ring);
+            is_inside.then_some(-1.0)
+        });
+        is_inside
+    }
+
+    /// Whether a character of many parts `penetrates` something even when it is lifted out of any overlap that is
+    /// allowed. Its rings cannot tell, since its edges need not cross those of what is inside it.
+    fn is_sunk(&self, penetrates: &dyn Fn(Proxy<'_>) -> bool) -> bool {
+        let allowed = self.allowance + 2.0 * self.mover.slop_at(self.at).most;
+        let lifted =
+            self.mover.base + self.at + self.gait.up * (allowed * (1.0 + self.gait.gradient));
+        self.mover.if_placed(narrow(lifted), &mut |placed| penetrates(placed))
     }
 
     /// One that it is part way through does not hold it, and then nor do the corners of the next in the row.
     fn holds(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
         let (up, mut is_held) = (self.gait.up, false);
-        self.nearer(part, &mut |ring, nearest| {
+        self.nearest_rings(part, &mut |ring, nearest, is_nearer| {
             let allowance = self.allowance(ring);
             let is_beyond = |gap: Gap| self.gait.is_ground(gap.normal) && gap.length >= -allowance;
             let mut faces = ring
@@ -244,8 +302,13 @@ impl Surfaces<'_> {
                 nearest.length > allowance || is_beyond(nearest) || faces.clone().next().is_some();
             let is_above = is_beyond(ring.gap(self.at, up))
                 || faces.any(|(index, face)| face.other != ring.after(index).other);
-            is_held = is_above || !self.is_passing && may_land;
+            // Of rings that are as near as each other, any one may hold it.
+            is_held = is_held && !is_nearer || is_above || !self.is_passing && may_land;
         });
+        let is_swallowed = || {
+            self.mover.proxy().small().is_none()
+                && self.is_sunk(&|lifted| proxies_penetrate(lifted, part))
+        };
         let faces_up = |outline: Placed<'_>| {
             is_open_towards(
                 outline.edge(id.edge),
@@ -255,7 +318,7 @@ impl Surfaces<'_> {
                 &Budget::default(),
             )
         };
-        !self.refused.contains(&id) && is_held && outline.is_none_or(faces_up)
+        !self.refused.contains(&id) && is_held && !is_swallowed() && outline.is_none_or(faces_up)
     }
 }
 
@@ -270,18 +333,19 @@ impl Filter for Surfaces<'_> {
         };
         let uniform = match shape {
             _ if !is_in_scope || self.classifier.own == Some(slot) => return Remains::Nothing,
-            _ if self.wanted == Wanted::Any => return Remains::All,
+            _ if self.wanted == Wanted::Any => {
+                // No edge may be near to show that it is under water.
+                if !self.is_only_in_solid_cells(slot) {
+                    self.classifier.set_mixed(slot);
+                }
+                return Remains::All;
+            }
             Proxy::Convex(_) if self.keeps(PartId::of(slot), shape, None) => return Remains::All,
             Proxy::Convex(_) => return Remains::Nothing,
             Proxy::Outline(outline) => {
                 self.uniform(slot, near, || self.of_outline(slot, outline, near))
             }
-            Proxy::Union(grid) if grid.children.are_cells() => {
-                match self.classifier.solid.get().filter(|solid| solid.contains(near)) {
-                    Some(solid) => self.uniform(slot, solid, || self.of_buried(slot, grid)),
-                    None => self.uniform(slot, near, || self.of_grid(slot, grid, near)),
-                }
-            }
+            Proxy::Union(grid) if grid.children.are_cells() => self.of_grid(slot, grid, near),
             Proxy::Union(_) => None,
         };
         match (uniform, self.wanted) {
@@ -304,10 +368,19 @@ impl Filter for Surfaces<'_> {
     }
 }
 
-/// All that is kept blocks, so there is nothing to learn.
+/// All that is kept blocks, so there is nothing to learn but that a grid is not all solid.
 impl Rules for Surfaces<'_> {
     fn ask(&mut self, _: PartId, _: &Hit) -> Option<Response> {
         Some(Response::Slide)
+    }
+
+    fn opens(&mut self, cell: PartId, hit: &Hit) -> bool {
+        let opens =
+            !self.classifier.is_mixed(cell.shape) && self.classify(cell, *hit) != Surface::Solid;
+        if opens {
+            self.classifier.set_mixed(cell.shape);
+        }
+        opens
     }
 
     fn blockers(&self) -> Option<&ObstacleSet> {

@@ -4,6 +4,7 @@
 mod body;
 mod crowd;
 mod filter;
+mod foothold;
 mod gait;
 mod ground;
 mod met;
@@ -51,7 +52,7 @@ pub use surface::{Platform, Surface};
 #[non_exhaustive]
 #[doc(alias = "CharacterBody2D", alias = "KinematicCharacterController", alias = "player")]
 pub struct Character {
-    /// About its own origin. It does not turn, and a concave one acts as its hull.
+    /// About its own origin. It may be of any kind, and a step does not turn it.
     pub shape: Shape,
     /// Where that origin is.
     pub position: Point,

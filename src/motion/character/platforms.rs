@@ -52,6 +52,11 @@ impl Moving {
         -displacement(self.to, self.from, point.as_dvec2())
     }
 
+    /// Its turn, as a unit complex number.
+    pub fn rotation(&self) -> DVec2 {
+        self.to.turn(self.from.turn(DVec2::X) * DVec2::new(1.0, -1.0))
+    }
+
     pub fn turn(&self) -> f64 {
         (f64::from(self.to.angle()) - f64::from(self.from.angle())).abs()
     }

@@ -5,9 +5,10 @@
 //! must come to the ghost. The platforms take turns, and each is solid to the pushes of those after it.
 
 use super::super::progress::Progress;
-use super::super::rounding::way_out;
+use super::super::rounding::nudge;
 use super::body::{Body, Stop};
 use super::filter::Scope;
+use super::foothold::Foothold;
 use super::ground;
 use super::platforms::{LEAST_ESCAPE, Moving};
 use crate::float::{min, narrow, taxicab};
@@ -21,8 +22,8 @@ const MAX_PUSHES: usize = 8;
 /// What may carry a character.
 #[derive(Clone, Copy)]
 pub enum Footing {
-    /// The shape in a slot, and the point of the character, from its position, that keeps its place on that.
-    On(u32, DVec2),
+    /// The shape in a slot.
+    On(u32, Foothold),
     /// Whatever is under it.
     Unknown,
     Nothing,
@@ -52,6 +53,7 @@ impl<'a> Ride<'a> {
         body.scope = Scope::Without(self.platforms);
         body.focus([-step.abs(), step.abs()], step.length());
         body.slide(step, &mut |body, stop, _| body.report(Some(stop)));
+        body.report(None);
     }
 
     /// The platform that is nearest to the middle of the foot, unless still ground is.
@@ -72,7 +74,11 @@ impl<'a> Ride<'a> {
 
     fn step_of(&self, body: &Body<'_, '_>, platform: &Moving) -> DVec2 {
         let anchor = match self.footing {
-            Footing::On(slot, anchor) if slot == platform.slot => anchor,
+            // All points of one that does not turn go the same way.
+            _ if platform.turn() == 0.0 => DVec2::ZERO,
+            Footing::On(slot, foothold) if slot == platform.slot => {
+                foothold.anchor(body.mover.source, platform.rotation())
+            }
             _ => body.mover.source.bounds().core.center().as_dvec2(),
         };
         platform.carries(body.mover.base + self.start + anchor)
@@ -92,7 +98,7 @@ impl<'a> Ride<'a> {
         let is_free = |position| mover.is_free(position, obstacles);
         body.allowance = 0.0;
         if !is_free(narrow(mover.base + body.at)) {
-            let free = way_out(mover, body.at, limit, obstacles, gathered, &is_free, None)?;
+            let free = nudge(mover, body.at, limit, obstacles, gathered, &is_free)?;
             body.at = free.as_dvec2() - mover.base;
         }
         Some(dip)
@@ -101,6 +107,10 @@ impl<'a> Ride<'a> {
     /// Lets each platform push. False if the character is crushed.
     pub fn push(&self, body: &mut Body<'a, '_>) -> bool {
         let is_whole = (0..self.platforms.len()).all(|turn| self.push_by(body, turn));
+        for platform in self.platforms {
+            body.scope = Scope::Only(platform.slot);
+            body.report_from(self.start + self.step_of(body, platform));
+        }
         body.scope = Scope::All;
         body.context.around.gathered.clear();
         is_whole

@@ -6,6 +6,7 @@ use super::super::surroundings::Surroundings;
 use super::Character;
 use super::body::{Body, Context, Listen};
 use super::filter::{Classifier, Scope};
+use super::foothold::Foothold;
 use super::gait::Gait;
 use super::met::{Met, Touch};
 use super::platforms::{self, Moving};
@@ -20,6 +21,7 @@ use crate::query::surface::{Gathered, Wall};
 use crate::shape::{AsShape, Point};
 use crate::short_list::ShortList;
 use crate::tree::Rect;
+use crate::work::Budget;
 use core::cell::RefCell;
 use glam::{DVec2, Vec2};
 
@@ -118,10 +120,9 @@ impl Character {
     pub(super) fn footing(&self, scene: &Scene) -> Footing {
         let ground = self.met.ground_at(self.position);
         match ground.and_then(|ground| Some((scene.find(ground.handle)?, ground))) {
-            // A round foot turns about its centre, so that it does not roll.
             Some((slot, ground)) => {
-                let radius = f64::from(self.shape.as_shape().radius);
-                Footing::On(slot, self.met.foot.as_dvec2() + ground.normal.as_dvec2() * radius)
+                let (foot, normal) = (self.met.foot.as_dvec2(), ground.normal.as_dvec2());
+                Footing::On(slot, Foothold { foot, normal })
             }
             None if self.up == Vec2::ZERO || self.is_rising() => Footing::Nothing,
             None => Footing::Unknown,
@@ -157,9 +158,9 @@ impl Character {
             step_height: max(self.step_height, 0.0).into(),
             nudge: max(self.corner_nudge, 0.0).into(),
         };
-        let gathered = &mut Gathered::default();
+        let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
         let context = &mut Context {
-            around: Surroundings::new(scene, mask, gathered),
+            around: Surroundings::new(scene, mask, gathered, budget),
             classifier: &Classifier::new(scene, own, classify),
             gait,
             listen: listen.map(|listen| listen as Listen<'_>),

@@ -40,4 +40,4 @@ pub use push_out::push_out;
 pub use ring::{Gap, Ring};
 pub use slop::{SLOP_ULPS, Slop};
 pub use sweep::first_impact;
-pub use way_out::{Shadow, WayOut};
+pub use way_out::WayOut;

@@ -2,7 +2,7 @@
 
 use super::ring::Ring;
 use crate::float::{max, min, ulp};
-use crate::shape::{Bounds, Parts, Proxy};
+use crate::shape::{Bounds, Parts, Proxy, mass};
 use glam::DVec2;
 
 /// No slop is more than this many noises of `f64`, unless it is within [`Slop::most`].
@@ -32,8 +32,6 @@ pub struct Slop {
     pub bounds: Bounds,
     /// At most the shape's least width.
     thickness: f64,
-    /// Whether its parts are the edges of a fill, which have no width themselves.
-    is_filled_outline: bool,
     /// The shape's largest coordinates here.
     here: DVec2,
     /// The same where the cast ends. The rounding of a velocity adds up to theirs.
@@ -52,18 +50,9 @@ impl Slop {
 
     /// For the shape when it is moved by `shift`, on a cast that ends there.
     pub fn new(shape: Proxy<'_>, shift: DVec2) -> Self {
-        let (bounds, is_filled_outline) =
-            (shape.bounds(), shape.index().is_some() && shape.is_filled());
         let mut thickness = f64::INFINITY;
-        shape.for_each_shape(&mut |shape| {
-            let own = match shape {
-                Proxy::Convex(convex) => convex.thickness(),
-                _ if shape.is_filled() => shape.bounds().diagonal() / 2.0,
-                _ => 0.0,
-            };
-            thickness = min(thickness, own);
-        });
-        Self { bounds, thickness, is_filled_outline, ..Self::default() }.towards(shift).at(shift)
+        shape.for_each_shape(&mut |shape| thickness = min(thickness, thickness_of(shape)));
+        Self { bounds: shape.bounds(), thickness, ..Self::default() }.towards(shift).at(shift)
     }
 
     /// The same for a cast that ends at `shift`. [`Self::at`] must follow.
@@ -113,8 +102,13 @@ impl Slop {
         (if is_thin || self.may_be_thin(0.0) { THIN_SLOP * ring.noise } else { slop }, is_thin)
     }
 
+    /// The width of the shape where it meets a ring. An edge of a fill has none itself, and stands for that fill.
     pub fn width(&self, ring: &Ring<'_>, normal: DVec2) -> f64 {
-        if self.is_filled_outline { self.thickness } else { ring.own_width(normal) }
+        if ring.own_edge.is_some_and(|edge| edge.is_filled) {
+            self.thickness
+        } else {
+            ring.own_width(normal)
+        }
     }
 
     /// Whether the shape, less `margin` on each side, may be thin along some direction on the cast.
@@ -133,5 +127,15 @@ impl Slop {
     #[inline(never)]
     pub fn closes_cracks(&self, ring: &Ring<'_>, normal: DVec2) -> bool {
         self.is_fixed || self.may_be_thin(0.0) && self.along(ring, normal).1
+    }
+}
+
+/// About the least width of a shape that is no union. For an outline that is its area over its diagonal, as it is for a
+/// convex shape.
+fn thickness_of(shape: Proxy<'_>) -> f64 {
+    match shape {
+        Proxy::Convex(convex) => convex.thickness(),
+        _ if shape.is_filled() => max(mass::area_of(shape) / shape.bounds().diagonal(), 0.0),
+        _ => 0.0,
     }
 }

@@ -106,9 +106,13 @@ impl<'a> WayOut<'a> {
         }
     }
 
-    pub fn with_shadow(self, shadow: Option<Shadow<'a>>) -> Self {
+    pub fn with_shadow(self, shadow: Shadow<'a>) -> Self {
         let add: AddShadow = |ahead, part, from| ahead.add_shadow(part, from);
-        Self { shadow: shadow.map(|shadow| (shadow, add)), ..self }
+        Self { shadow: Some((shadow, add)), ..self }
+    }
+
+    pub fn origin(&self) -> DVec2 {
+        self.origin
     }
 
     /// The nearest exit within `limit` that is accepted. `None` if there is none, or the budget is spent first.

@@ -4,6 +4,7 @@ use crate::exact::{clear_winding, orientation};
 use crate::float::{heap_sort, lexical, saturate};
 use crate::shape::{Capsule, Circle, Convex, Kind, Point, ShapeRef, Triangle, edges};
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 /// Moves the hull of some finite points, at least one, to the front and returns its length. It
 /// runs counter-clockwise from the lexically least point, and has no repeated or collinear ones.
@@ -146,9 +147,19 @@ fn is_plainly_hull(ring: &[Point]) -> bool {
 
 /// True for most posed hulls: every corner turns left, and the ring goes round only once.
 fn is_hull(ring: &[Point]) -> bool {
+    goes_round_once(ring, Ordering::Greater)
+}
+
+/// Whether a ring of either winding is its own hull, with no repeated or collinear vertex.
+pub fn is_convex(ring: &[Point]) -> bool {
+    goes_round_once(ring, Ordering::Greater) || goes_round_once(ring, Ordering::Less)
+}
+
+/// Whether every corner of a ring turns one way, and all of them add up to one turn.
+fn goes_round_once(ring: &[Point], way: Ordering) -> bool {
     let corners = || edges(ring).zip(ring.iter().cycle().skip(2));
     let is_peak =
         |&([a, b], &c): &([Point; 2], &Point)| lexical(a, b).is_lt() && lexical(b, c).is_gt();
-    corners().all(|(edge, &next)| orientation(edge, next).is_gt())
+    corners().all(|(edge, &next)| orientation(edge, next) == way)
         && corners().filter(is_peak).count() == 1
 }

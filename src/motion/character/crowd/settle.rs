@@ -56,7 +56,11 @@ impl Crowd<'_, '_> {
         let ripple =
             &mut Ripple { queue: [walker].into(), shifted: [walker].into(), walker: Some(walker) };
         self.members[walker].shift = Some(Shift { start, is_carried: true, ..Shift::default() });
+        let heard = self.mark();
         let is_whole = self.settle(ripple);
+        if !is_whole {
+            self.forget(heard..self.mark());
+        }
         for &index in &ripple.shifted {
             if let Some(shift) =
                 self.members[index].shift.take().filter(|_| !is_whole && index != walker)
@@ -141,9 +145,12 @@ impl Crowd<'_, '_> {
         let [first, second] = if is_b_first { [b, a] } else { [a, b] };
         let is_walker = ripple.walker == Some(second);
         let holder = self.shift_of(first).holder.filter(|_| !is_walker);
+        let heard = self.mark();
         let (position, has_room) = self.giving_way(first, second, holder, Surface::OneWay);
         if has_room {
             self.give_way(ripple, first, second, position);
+        } else {
+            self.forget(heard..self.mark());
         }
         if is_walker {
             return has_room;
