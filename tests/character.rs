@@ -216,3 +216,43 @@ fn no_shape_or_speed_makes_it_panic_or_leave_the_numbers() {
 fn it_does_not_rock_in_a_narrow_wedge() {
     player::walls(12_378_812);
 }
+
+/// The bottom row is solid, and every other cell that is there can be passed.
+#[test]
+fn cells_that_are_passed_hide_nothing_and_hold_nothing() {
+    let ladder = |column, row| row == 0 || column == 2;
+    let play = |is_there: &dyn Fn(u32, u32) -> bool, shelf: usize, start: [f32; 2], run: f32| {
+        let mut level = Space::new();
+        level.insert(TileGrid::from_fn([0.0, 0.0], [16.0, 16.0], 5, 6, is_there).unwrap(), 1, ());
+        let mut hero = hero(start, [0.0, 0.0]);
+        for _ in 0..90 {
+            hero.velocity = point([run, hero.velocity.y - 900.0 * DT]);
+            hero.step(&level, DT, 1, &[], |_, hit| match hit.part.unwrap() / 5 {
+                0 => Surface::Solid,
+                row if row == shelf => Surface::OneWay,
+                _ => Surface::Pass,
+            });
+        }
+        assert!(hero.ground().is_some(), "{hero:?}");
+        hero.position
+    };
+    assert_eq!(
+        play(&ladder, 9, [10.0, 16.0], 30.0),
+        point([55.0, 16.0]),
+        "past the foot of a ladder"
+    );
+    assert_eq!(
+        play(&|_, _| true, 9, [40.0, 60.0], 0.0),
+        point([40.0, 16.0]),
+        "to the bed of a pool"
+    );
+    assert_eq!(play(&|_, _| true, 2, [40.0, 60.0], 0.0), point([40.0, 48.0]), "onto a shelf in it");
+}
+
+#[test]
+fn a_push_out_of_a_wall_goes_into_the_side_of_a_one_way_ledge() {
+    let level = level(&[rect(-99.0, -99.0, 0.0, 99.0), rect(11.5, 8.0, 99.0, 12.0)]);
+    let mut hero = hero([5.0, 0.0], [0.0, 0.0]);
+    hero.step(&level, DT, 1, &[], |other, _| [Surface::Solid, Surface::OneWay][level[other]]);
+    assert_eq!((hero.position, hero.is_crushed()), (point([6.0, 0.0]), false));
+}

@@ -410,3 +410,47 @@ fn a_paddle_adds_its_velocity_once_to_a_ball_that_it_pinches() {
         assert_eq!(moved.velocity.abs(), point([900.0, 0.0]));
     }
 }
+
+#[test]
+fn a_mover_of_many_parts_hears_its_true_depth_and_is_pushed_out() {
+    let mut space = Space::new();
+    space.insert(rect(-999.0, -999.0, 999.0, 100.0), 1, ());
+    let mask = TileGrid::from_fn([-6.0, 0.0], [6.0, 8.0], 2, 3, |x, y| x == 0 || y == 2).unwrap();
+    let balls = Compound::new([6.0, 18.0].map(|y| Circle::new([0.0, y], 6.0))).unwrap();
+    for body in [Shape::from(balls), mask.outlines().remove(0).into(), mask.into()] {
+        let mut depths = Vec::new();
+        let moved = space.move_shape(&body, [500.0, 99.0], [0.0, 0.0], DT, 1, |_, hit| {
+            depths.push(hit.depth);
+            Slide
+        });
+        assert_eq!(
+            (moved.position, moved.stuck, depths),
+            (point([500.0, 100.0]), false, vec![1.0])
+        );
+    }
+}
+
+/// The water seemed to hide the top of the tile, so its depth was taken to be that through a seam.
+#[test]
+fn a_speck_in_a_tile_under_water_is_pushed_up_into_that() {
+    let mut space = Space::new();
+    space.insert_all([-16.0, 0.0, 16.0].map(|x| (rect(x, -16.0, x + 16.0, 0.0), 1, Slide)));
+    space.insert(rect(-99.0, -99.0, 99.0, -16.0), 1, Slide);
+    space.insert(rect(-99.0, 0.0, 99.0, 99.0), 1, Pass);
+    let speck = Circle::new(Point::ZERO, 0.25);
+    let moved = space.move_shape(&speck, [0.5, -5.0], [0.0, 0.0], DT, 1, |other, _| space[other]);
+    assert_eq!((moved.position, moved.stuck), (point([0.5, 0.25]), false));
+}
+
+#[test]
+fn the_end_of_a_line_does_not_slip_into_a_seam_of_the_mover() {
+    let mut space = Space::new();
+    space.insert(Segment::new([20.0, 10.0], [99.0, 10.0]), 1, ());
+    let body = Compound::new([rect(-6.0, 0.0, 6.0, 10.0), rect(-6.0, 10.0, 6.0, 24.0)]).unwrap();
+    let found = space.probe(&body, [28.0, 0.0], 1, |_, _| true).map(|(_, hit)| (hit.t, hit.normal));
+    assert_eq!(found, Some((0.5, Point::NEG_X)));
+    let mut hero = Character::new(body, [0.0, 0.0]);
+    (hero.up, hero.velocity) = (Point::ZERO, point([200.0, 0.0]));
+    hero.step(&space, 1.0, 1, &[], |_, _| Surface::Solid);
+    assert_eq!((hero.position, hero.velocity), (point([14.0, 0.0]), Point::ZERO));
+}

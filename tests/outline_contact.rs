@@ -226,3 +226,34 @@ fn a_shallow_contact_with_a_convex_outline_is_the_shortest_way_out() {
         );
     }
 }
+
+/// Their edges line up at every way out that is tried, and the search used to give up and say 21.6.
+#[test]
+fn two_traced_sprites_that_are_half_sunk_part_by_the_shortest_way() {
+    let is_solid = |x, y| (point([x as f32, y as f32]) - 15.5).length() < 16.0;
+    let mask = TileGrid::from_fn([-16.0; 2], [1.0; 2], 32, 32, is_solid).unwrap();
+    let at = point([16.0, 3.25]);
+    // Pixels come free only at whole offsets, along one axis or both.
+    let offsets = || (-40..=40_i8).map(f32::from);
+    let whole = offsets().flat_map(|x| offsets().map(move |y| point([x, y])));
+    let places = whole.chain(offsets().flat_map(|to| [at.with_x(to), at.with_y(to)]));
+    let free = places.filter(|&place| !penetrates(&mask.translated(place), &mask));
+    let shortest = free.map(|place| place.distance(at)).fold(f32::MAX, f32::min);
+    let sprites = [Shape::from(mask.outlines().remove(0)), mask.into()];
+    for (a, b) in [(0, 0), (1, 1), (0, 1), (1, 0)].map(|(a, b)| (&sprites[a], &sprites[b])) {
+        let push = push_out(&a.translated(at), b, 99.0).unwrap();
+        assert!((push.length() - shortest).abs() < 1e-4, "{push}, not {shortest} long");
+    }
+}
+
+/// The shortest way is hundreds of pixels long, and would take seconds to prove.
+#[test]
+fn a_search_that_runs_out_of_work_still_frees_by_a_straight_way() {
+    let rng = &mut fastrand::Rng::with_seed(3);
+    let noise = TileGrid::from_fn([-200.0, -300.0], [1.0; 2], 600, 600, |_, _| rng.bool()).unwrap();
+    let grenade = Circle::new([0.25, 0.25], 6.0);
+    let push = push_out(&grenade, &noise, f32::INFINITY).unwrap();
+    assert!(!penetrates(&grenade.translated(push), &noise) && push.length() <= 206.25, "{push}");
+    assert!(push_out(&grenade, &noise, 150.0).is_none());
+    assert!(contact(&grenade, &noise).unwrap().depth <= push.length());
+}

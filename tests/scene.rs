@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 0x0d74_3758_dcec_e02d;
+pub const PINNED: u64 = 0x82af_6691_09ef_d0fc;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 

@@ -86,6 +86,19 @@ impl<'a> Mover<'a> {
         self.source.if_translated_unindexed(position, test)
     }
 
+    /// The height of the mover's lowest point along a unit vector, before any shift.
+    pub fn lowest_along(&self, up: DVec2) -> f64 {
+        let mut lowest = f64::INFINITY;
+        self.shape.for_each_shape(&mut |shape| {
+            shape.any_edge(Rect::EVERYTHING, &mut |ends| {
+                let [from, to] = ends.both(|end| end.as_dvec2().dot(up));
+                lowest = min(lowest, min(from, to) - shape.radius());
+                false
+            });
+        });
+        lowest
+    }
+
     /// The box around the mover at a shift, to the nearest `f32`.
     pub fn rect_at(&self, shift: DVec2) -> Rect {
         let Rect { min, max } = self.bounds().rect();

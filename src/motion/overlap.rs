@@ -10,10 +10,14 @@ use crate::float::{heap_sort, max, positive, ulp};
 use crate::query::Hit;
 use crate::query::composite::{is_enclosed, is_in_seam, proxies_intersect, proxies_penetrate};
 use crate::query::convex::Pair;
-use crate::query::surface::{Exit, Ring, Wall, contact_within, is_covered, way_out_of};
+use crate::query::surface::{
+    Exit, Gathered, Ring, Wall, WayOut, contact_within, is_covered, is_free_at,
+};
 use crate::shape::{Aabb, PartId, Parts, Point, Proxy};
 use crate::short_list::ShortList;
 use crate::work::Budget;
+use core::ops::ControlFlow;
+use glam::DVec2;
 
 /// Among more overlaps than this, as in a heap of coins, no more time goes on what their neighbours hide.
 pub const CROWD: usize = 64;
@@ -73,12 +77,19 @@ fn is_one_grid(shape: Proxy<'_>) -> bool {
     matches!(shape, Proxy::Union(union) if union.children.are_cells() && union.keep.is_none())
 }
 
-/// An obstacle, with any edge of it that is met, and the hit on it.
-pub type Overlap = (PartId, Hit);
+/// An obstacle that a shape is in.
+#[derive(Clone, Copy)]
+pub struct Overlap {
+    /// With any edge of it that is met.
+    pub part: PartId,
+    pub hit: Hit,
+    /// The way out of it, if it has many parts. No way out of everything is shorter.
+    pub exit: Option<Exit>,
+}
 
 /// Measures an obstacle against what is still in the way. `None` if it has been passed since it was listed.
 ///
-/// In a crowd of overlaps, or once the budget is spent, a convex obstacle is measured alone, and a shape of many parts
+/// In a crowd of overlaps, or once half the budget is spent, a convex obstacle is measured alone, and a shape of many parts
 /// stands for its box.
 pub fn measure(
     shape: Proxy<'_>,
@@ -89,12 +100,13 @@ pub fn measure(
 ) -> Option<Overlap> {
     let rect = shape.bounds().rect();
     obstacles.with_obstacle(id, rect, |other| {
-        let is_hurried = is_crowded || budget.is_spent() && other.small().is_some();
+        let is_hurried = is_crowded || budget.is_half_spent() && other.small().is_some();
         let is_hidden =
             is_hurried || other.small().is_some_and(|other| is_enclosed(other, &obstacles));
         let open =
             (!is_hidden).then(|| through_open_face(shape, other, obstacles, budget)).flatten();
-        let (edge, hit) = open.or_else(|| {
+        let exit = open.and_then(|open| open.2).filter(|_| other.small().is_none());
+        let (edge, hit) = open.map(|(edge, hit, _)| (edge, hit)).or_else(|| {
             let corners = Aabb::from_rect(rect).vertices();
             let is_boxed = is_hurried && shape.small().is_none() && other.small().is_some();
             let shape = if is_boxed { Proxy::sharp(&corners) } else { shape };
@@ -103,18 +115,19 @@ pub fn measure(
             Some((contact.edge, Hit { depth: positive(contact.depth.into()), ..hit }))
         })?;
         let part = if id.is_numbered { id } else { id.with_edge(edge) };
-        Some((part, hit.on(part)))
+        Some(Overlap { part, hit: hit.on(part), exit })
     })
 }
 
-/// The edge of the nearest face of `other` that no obstacle covers, and the hit on it.
+/// The edge of the nearest face of `other` that no obstacle covers, the hit on it, and the way out if that is the shortest
+/// out of `other` alone.
 fn through_open_face(
     shape: Proxy<'_>,
     other: Proxy<'_>,
     obstacles: Obstacles<'_>,
     budget: &Budget,
-) -> Option<(Option<usize>, Hit)> {
-    let mut open = None;
+) -> Option<(Option<usize>, Hit, Option<Exit>)> {
+    let (mut open, mut has_skipped_one) = (None, false);
     let is_open = &mut |exit: &Exit, ring: &Ring<'_>| {
         let rounding = ulp(shape.bounds().extent(exit.offset).max_element());
         // A round corner that is within rounding of a flat face counts as that.
@@ -123,15 +136,24 @@ fn through_open_face(
             if !exit.is_flat && flat.length >= -rounding { flat.normal } else { exit.normals[0] };
         let wall = Wall::of(ring, exit.offset, normal);
         let slop = 2.0 * max(rounding, ulp(wall.point.abs().max_element()));
-        let is_open = !is_covered(&obstacles, wall.point, normal, slop, budget);
+        // A shape of many parts can slip off the corner of a tile with any normal, which says nothing of its depth.
+        let can_slip = shape.small().is_none() && other.small().is_some();
+        let is_straight = !can_slip || normal.perp_dot(exit.offset).abs() <= slop;
+        let is_hidden = !is_straight || is_covered(&obstacles, wall.point, normal, slop, budget);
+        let is_free = || is_free_at(shape, other, exit, budget);
+        has_skipped_one = has_skipped_one || is_hidden && other.small().is_none() && is_free();
+        let is_open = !is_hidden && is_free();
         open = if is_open { Some(wall) } else { open };
         is_open
     };
-    let exit = way_out_of(shape, other, budget, is_open)?;
+    let surface = other.surface();
+    let mut search = WayOut::new(shape.surface(), DVec2::ZERO, &surface, budget);
+    let exit = search.find_or_settle(&mut Gathered::default(), f64::INFINITY, is_open)?;
     let wall = open?;
     Some((
         wall.part.edge_number(),
         Hit { depth: positive(wall.normal.dot(exit.offset)), ..wall.hit(0.0) },
+        (!has_skipped_one).then_some(exit),
     ))
 }
 
@@ -142,38 +164,42 @@ pub fn ask_about_overlaps(
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
     describe: &dyn Fn(Hit) -> Hit,
-    report: &mut dyn FnMut(&Overlap, Response),
+    report: &mut dyn FnMut(&Overlap, Response) -> ControlFlow<()>,
 ) -> bool {
     let (rect, budget, mut has_passed) = (shape.bounds().rect(), around.budget, false);
+    let mut has_thin_parts = false;
+    shape.for_each_shape(&mut |part| has_thin_parts |= !part.is_solid());
     loop {
         let overlaps = Entered::of(shape, around.obstacles(rules), rules.blockers());
         let count = overlaps.iter().len();
-        let (mut on_grid, mut has_passed_an_edge) = (None::<Overlap>, false);
+        let (mut on_grid, mut may_be_more) = (None::<Overlap>, false);
         for (index, id) in overlaps.iter().enumerate() {
             let obstacles = around.obstacles(rules);
             let is_in_one_grid =
                 || obstacles.with_shape(id.shape, rect, |grid, _| is_one_grid(grid));
-            on_grid = on_grid.filter(|grid| grid.0.shape == id.shape);
+            on_grid = on_grid.filter(|grid| grid.part.shape == id.shape);
             if on_grid.is_none() && id.child.is_some() && is_in_one_grid() == Some(true) {
                 on_grid = measure(shape, PartId::of(id.shape), obstacles, budget, false);
             }
             let overlap = match on_grid {
                 // The cells of one grid share the hit on that.
-                Some((_, hit)) => Some((id, hit.on(id))),
+                Some(grid) => Some(Overlap { part: id, hit: grid.hit.on(id), ..grid }),
                 None => measure(shape, id, obstacles, budget, is_crowded(shape, index, count)),
             };
-            let Some(overlap @ (part, hit)) = overlap else { continue };
+            let Some(overlap @ Overlap { part, hit, .. }) = overlap else { continue };
             match around.ask(rules, part, &describe(hit)) {
-                Some(response) => report(&overlap, response),
+                Some(response) if report(&overlap, response).is_break() => return has_passed,
+                Some(_) => {}
                 None => {
                     has_passed = true;
-                    has_passed_an_edge |= part.is_numbered && part.child.is_none();
+                    // The other edges of an outline are now obstacles of their own. And a shape with no width may lie
+                    // in a seam, which is looked for only when it penetrates nothing.
+                    may_be_more |= part.is_numbered && part.child.is_none() || has_thin_parts;
                     on_grid = None;
                 }
             }
         }
-        // The other edges of that shape are now obstacles of their own.
-        if !has_passed_an_edge {
+        if !may_be_more {
             return has_passed;
         }
     }
@@ -210,7 +236,10 @@ pub fn ask_at(
     let mut blocks = false;
     mover.if_placed(position, &mut |placed| {
         let describe = &|hit| Hit { t, depth: 0.0, ..hit };
-        ask_about_overlaps(placed, around, rules, describe, &mut |_, _| blocks = true)
+        ask_about_overlaps(placed, around, rules, describe, &mut |_, _| {
+            blocks = true;
+            ControlFlow::Continue(())
+        })
     });
     blocks
 }

@@ -3,7 +3,7 @@
 use super::answers::{Answers, Known};
 use super::mover::Mover;
 use super::obstacles::Obstacles;
-use super::overlap::ask_about_overlaps;
+use super::overlap::{Overlap, ask_about_overlaps};
 use super::response::Response;
 use super::rounding::nudge;
 use super::surroundings::Surroundings;
@@ -14,9 +14,11 @@ use crate::query::Hit;
 use crate::query::composite::{penetrates_union, proxies_intersect};
 use crate::query::surface::{Block, Cast, Gathered, Slop, WayOut};
 use crate::shape::{AsShape, Parts, Point, Proxy, Shape, ShapeRef};
+use crate::short_list::ShortList;
 use crate::tree::Rect;
 use crate::work::Budget;
 use core::cell::Cell;
+use core::ops::ControlFlow;
 use glam::DVec2;
 
 /// Law 7's e, as a share of the largest coordinate.
@@ -39,17 +41,17 @@ pub fn run(
         TOLERANCE * max(max(extent(*shape), extent(other.as_shape())), pow2(-126))
     };
     let (found, lift) = (Cell::new(None), Cell::new(0.0));
+    let is_squeezed = Cell::new(false);
     let respond = &mut |handle: Handle, hit: &Hit| {
         let e = scene.find(handle).map_or(0.0, |slot| tolerance(&scene.slot(slot).shape));
         if hit.depth > 0.0 && f64::from(hit.depth) <= e {
             lift.set(max(lift.get(), e));
-            return Response::Stick;
+            let counts = !is_squeezed.get() || filter(handle, hit);
+            return if counts { Response::Stick } else { Response::PassPart };
         }
         let hit =
             if is_ray && hit.depth > 0.0 { Hit { point: shape.points[0], ..*hit } } else { *hit };
-        if found.get().is_some() {
-            Response::Pass
-        } else if filter(handle, &hit) {
+        if filter(handle, &hit) {
             found.set(Some((handle, hit)));
             Response::Stick
         } else {
@@ -57,19 +59,33 @@ pub fn run(
         }
     };
     let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
-    let (around, rules) =
-        (&mut Surroundings::new(scene, mask, gathered, budget), &mut Answers::new(scene, respond));
-    ask_about_overlaps(proxy, around, rules, &|hit| hit, &mut |_, _| {});
+    let around = &mut Surroundings::new(scene, mask, gathered, budget);
+    let (rules, mut shallow) = (&mut Answers::new(scene, respond), ShortList::<_>::default());
+    let report = &mut |overlap: &Overlap, _| {
+        shallow.push(Some((overlap.part, overlap.hit)));
+        if found.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    ask_about_overlaps(proxy, around, rules, &|hit| hit, report);
     if found.get().is_some() || path.direction() == DVec2::ZERO || path.max_t == 0.0 {
         return found.get();
     }
 
-    // An overlap within e is rounding, so the probe sets out from the surface.
-    let from = if lift.get() > 0.0 {
-        lifted(shape.before_translation(proxy), proxy, lift.get(), around.obstacles(&Known(rules)))
-    } else {
-        DVec2::ZERO
+    // An overlap within e is rounding, and no hit, so the probe sets out from the surface.
+    let lift_among = |obstacles: Obstacles<'_>| match lift.get() {
+        0.0 => Some(DVec2::ZERO),
+        depth => lifted(shape.before_translation(proxy), proxy, depth, obstacles),
     };
+    let from = lift_among(around.obstacles(rules)).or_else(|| {
+        // That would push it into something else, so now it matters which of the two count.
+        is_squeezed.set(true);
+        shallow
+            .as_slice()
+            .iter()
+            .flatten()
+            .for_each(|(part, hit)| _ = around.ask(rules, *part, hit));
+        lift_among(around.obstacles(&Known(rules)))
+    });
+    let from = from.unwrap_or(DVec2::ZERO);
     let describe = |block: &Block, obstacles: Obstacles<'_>| {
         let hit = block.wall.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
         if is_ray {
@@ -83,16 +99,25 @@ pub fn run(
     found.get()
 }
 
-/// The way out of overlaps of up to `depth`, or zero if there is none.
-fn lifted(source: Proxy<'_>, shape: Proxy<'_>, depth: f64, obstacles: Obstacles<'_>) -> DVec2 {
-    let exit = WayOut::new(shape.surface(), DVec2::ZERO, &obstacles.surface(), &Budget::default())
-        .find(&mut Gathered::default(), 4.0 * depth, &mut |exit, _| {
+/// The way out of overlaps of up to `depth`.
+fn lifted(
+    source: Proxy<'_>,
+    shape: Proxy<'_>,
+    depth: f64,
+    obstacles: Obstacles<'_>,
+) -> Option<DVec2> {
+    let budget = &Budget::default();
+    let exit = WayOut::new(shape.surface(), DVec2::ZERO, &obstacles.surface(), budget).find(
+        &mut Gathered::default(),
+        4.0 * depth,
+        &mut |exit, _| {
             let is_free = &mut |offset| {
                 source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
             };
-            exit.rounded(shape.bounds(), DVec2::ZERO, is_free).is_some()
-        });
-    exit.map_or(DVec2::ZERO, |exit| exit.offset)
+            exit.rounded(shape.bounds(), DVec2::ZERO, budget, is_free).is_some()
+        },
+    );
+    exit.map(|exit| exit.offset)
 }
 
 /// The nearest `f32` point to where a ray stopped that is clear of everything, on the ray's side. In a

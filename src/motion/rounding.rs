@@ -6,7 +6,7 @@ use super::obstacles::{Filter, Obstacles};
 use super::overlap::ask_at;
 use super::surroundings::Surroundings;
 use crate::float::narrow;
-use crate::query::surface::{Gathered, WayOut};
+use crate::query::surface::{Exit, Gathered, WayOut};
 use crate::shape::{Parts, Point};
 use crate::work::Budget;
 use glam::DVec2;
@@ -52,20 +52,21 @@ pub fn nudge(
 ) -> Option<Point> {
     let (surface, budget) = (obstacles.surface(), Budget::default());
     let mut search = WayOut::new(mover.proxy(), shift, &surface, &budget);
-    position_found_by(&mut search, mover, limit, gathered, is_sound)
+    position_found_by(&mut search, limit, gathered, &|exit| {
+        exit.rounded(mover.source.bounds(), mover.base + shift, &budget, &mut |at| is_sound(at))
+    })
 }
 
-/// The position that `is_sound` at the exit which a search for the mover's way out finds within `limit`.
+/// Runs a search for a way out, which accepts an exit if `position_at` gives a position for it. Returns that position.
 pub fn position_found_by(
     search: &mut WayOut<'_>,
-    mover: &Mover<'_>,
     limit: f64,
     gathered: &mut Gathered,
-    is_sound: &dyn Fn(Point) -> bool,
+    position_at: &dyn Fn(&Exit) -> Option<Point>,
 ) -> Option<Point> {
-    let (start, mut found) = (mover.base + search.origin(), None);
+    let mut found = None;
     search.find_or_settle(gathered, limit, &mut |exit, _| {
-        let position = exit.rounded(mover.source.bounds(), start, &mut |at| is_sound(at));
+        let position = position_at(exit);
         found = position.or(found);
         position.is_some()
     });

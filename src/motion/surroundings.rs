@@ -9,7 +9,7 @@ use crate::broad::Scene;
 use crate::float::{narrow, pow2};
 use crate::query::Hit;
 use crate::query::surface::{Block, Cast, Gathered, Rings};
-use crate::shape::{Bounds, PartId, Proxy};
+use crate::shape::{Bounds, PartId, Parts, Proxy};
 use crate::tree::Rect;
 use crate::work::Budget;
 use glam::DVec2;
@@ -122,8 +122,10 @@ impl<'a> Surroundings<'a> {
             if let Some(response) = known.or_else(|| self.ask(rules, part, &hit)) {
                 return Some((block, response));
             } else if passes % HEAP == 0 {
-                said = self
-                    .with_rings(shape, rules, |rings| cast.plain_blocks(rings))
+                // Whole cells and not edges, so that the water behind the surface is listed too.
+                let size = shape.bounds().diagonal();
+                said = cast
+                    .plain_blocks(&Rings::new(shape, &self.obstacles(rules)), size)
                     .iter()
                     .find_map(|block| {
                         let (part, obstacles) = (block.wall.part, self.obstacles(rules));

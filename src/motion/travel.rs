@@ -73,7 +73,7 @@ pub fn run(
             return Some(Moved { position: narrow(to), ..given });
         }
         let (mut sticks, paddles) = (false, &mut Paddles::default());
-        let overlapped = &mut |&(part, hit): &Overlap, response| {
+        let overlapped = &mut |&Overlap { part, hit, .. }: &Overlap, response| {
             sticks |= response == Response::Stick;
             if let Response::BounceOff { .. } = response {
                 wanted =
@@ -214,7 +214,8 @@ fn back_off(
         let obstacles = around.obstacles(rules);
         let deepest = Entered::of(placed, obstacles, Some(&ObstacleSet::default())).iter().next();
         let overlap = deepest.and_then(|id| measure(placed, id, obstacles, around.budget, false));
-        if let Some((part, hit)) = overlap.filter(|_| course.end != course.last_turn) {
+        if let Some(Overlap { part, hit, .. }) = overlap.filter(|_| course.end != course.last_turn)
+        {
             let normal = unit(course.last_turn - course.end).as_vec2();
             around.ask(rules, part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });
         }

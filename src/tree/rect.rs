@@ -1,6 +1,6 @@
 //! The finite box that the tree stores.
 
-use crate::float::{add_up, max, min, pow2, saturate, ulp};
+use crate::float::{add_up, max, min, offset, pow2, saturate, ulp};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,6 +78,17 @@ impl Rect {
     #[inline(always)]
     pub fn overlaps(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// Whether the box is plainly all to one side of the line through two points. False if anything is not finite.
+    #[inline]
+    pub fn is_beside(self, [from, to]: [Vec2; 2]) -> bool {
+        let (along, low, high) = (offset(from, to), offset(from, self.min), offset(from, self.max));
+        // Each is twice the true figure, times the length of the line.
+        let to_the_middle = along.perp_dot(low + high).abs();
+        let half_width = along.perp().abs().dot(high - low);
+        let error = along.perp().abs().dot(low.abs() + high.abs()) * pow2(-40);
+        to_the_middle > half_width + error
     }
 
     #[inline(always)]

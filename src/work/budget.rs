@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 /// The steps that a query may take, unless it says otherwise. At about 45 ns for each, that is under 3 ms.
-const STEPS: i32 = 70_000;
+const STEPS: i32 = 60_000;
 
 /// Counts work in *steps*. A step is a look at the boxes of one pair of parts, and all else is counted in those.
 ///
@@ -38,9 +38,20 @@ impl Budget {
         }
     }
 
+    /// Starts afresh, for the next stage of a query. A budget that is spent stays so, since that stage would spend it too.
+    pub fn renew(&self) {
+        self.grant(STEPS.saturating_sub(self.left()));
+    }
+
     #[inline]
     pub fn left(&self) -> i32 {
         self.left.get()
+    }
+
+    /// Whether half of the usual steps are gone.
+    #[inline]
+    pub fn is_half_spent(&self) -> bool {
+        self.left.get() < STEPS / 2
     }
 
     #[inline]

@@ -2,6 +2,15 @@
 
 use super::VISITED;
 use crate::*;
+use std::{vec, vec::Vec};
+
+/// The games are written for any user of the crate. Only here can their work be counted.
+#[path = "../../tests/alike/mod.rs"]
+mod alike;
+
+mod graze2d {
+    pub use crate::*;
+}
 
 type Query = fn(&Shape, Point, &Shape, &Space<()>);
 
@@ -82,18 +91,118 @@ fn a_buried_start_visits_a_few_thousand_things_at_most() {
     }
 }
 
+/// Long thin spikes all round the origin.
+fn star(vertices: usize) -> Polygon {
+    let vertex = |index: usize| {
+        let (sin, cos) = libm::sincosf(index as f32 / vertices as f32 * core::f32::consts::TAU);
+        point([sin, -cos]) * [100.0, 10.0][index % 2]
+    };
+    Polygon::new((0..vertices).map(vertex)).unwrap()
+}
+
 /// No way out is near, so the contact takes the deepest of many edges that the ball overlaps.
 #[test]
 fn a_contact_among_ten_times_the_spikes_takes_about_ten_times_as_much() {
     let [few, many] = [2000, 20_000].map(|count| {
-        let vertex = |index: usize| {
-            let (sin, cos) = libm::sincosf(index as f32 / count as f32 * core::f32::consts::TAU);
-            point([sin, -cos]) * [100.0, 10.0][index % 2]
-        };
-        let star = Polygon::new((0..count).map(vertex)).unwrap();
+        let star = star(count);
         VISITED.set(0);
         assert!(contact(&Circle::new([20.0, 20.0], 3.0), &star).is_some());
         VISITED.get()
     });
     assert!(many <= 12 * few, "it visits {few}, and then {many}");
+}
+
+#[test]
+fn one_game_has_one_outcome_however_it_is_built() {
+    let seeds = 0..600;
+    let kinds: std::collections::BTreeSet<_> = seeds.clone().map(alike::kind_of).collect();
+    assert_eq!(kinds.len(), 4 * 5 * 2, "each start and each call, with and without a platform");
+
+    let tally = seeds
+        .map(|seed| alike::play(seed, &|| VISITED.get()))
+        .fold(Default::default(), alike::Tally::with);
+    assert!(tally.frames > 50_000 && tally.excused * 1000 < tally.frames, "{tally:?}");
+    let [free, sunk] = tally.most_work;
+    assert!(free <= MOST_WORK / 5 && sunk <= MOST_WORK / 3, "{tally:?}");
+}
+
+/// A mover measures its overlaps and then searches for a way out, each within a budget of 60,000 steps. This allows half
+/// as much again for what it then asks, and for the straight way that it may settle for.
+const MOST_WORK: usize = 150_000;
+
+/// A round pixel mask about its centre.
+fn sprite(side: u32) -> TileGrid {
+    let half = side as f32 / 2.0;
+    let is_solid = |x, y| (point([x as f32, y as f32]) + 0.5 - half).length() < half;
+    TileGrid::from_fn([-half; 2], [1.0; 2], side, side, is_solid).unwrap()
+}
+
+#[test]
+fn no_query_stalls_on_sprites_noise_spikes_or_a_heap() {
+    let rng = &mut fastrand::Rng::with_seed(27);
+    let traced = Shape::from(sprite(32).outlines().remove(0));
+    let slope = TileGrid::from_fn([-200.0; 2], [1.0; 2], 400, 400, |x, y| 2 * y < x + 200).unwrap();
+    let noise = TileGrid::from_fn([-300.0; 2], [1.0; 2], 600, 600, |_, _| rng.bool()).unwrap();
+    let ellipse = ConvexPolygon::ellipse(Point::ZERO, [40.0, 40.0], 17).unwrap();
+    let (grenade, block) =
+        (Circle::new(Point::ZERO, 4.0), Aabb::from_corners([-6.0, 0.0], [6.0, 24.0]));
+    let cases: [(&str, Shape, [f32; 2], Vec<Shape>); 8] = [
+        ("traced sprites", traced.clone(), [28.0, 3.25], vec![traced.clone()]),
+        ("sprites at one place", traced.clone(), [1.0, 3.25], vec![traced]),
+        ("a mask in a slope", sprite(16).into(), [0.25, 6.75], vec![slope.clone().into()]),
+        ("an ellipse in a slope", ellipse.into(), [0.0, 35.0], vec![slope.into()]),
+        ("a grenade in noise", grenade.into(), [0.3, 0.2], vec![noise.clone().into()]),
+        ("a mask in noise", sprite(16).into(), [0.3, 0.2], vec![noise.into()]),
+        ("a box across spikes", block.into(), [40.0, 30.0], vec![star(2000).into()]),
+        ("a heap of boxes", block.into(), [0.0, 23.5], vec![block.into(); 1000]),
+    ];
+    for (case, body, at, shapes) in cases {
+        let mut level = Space::new();
+        level.insert_all(shapes.iter().map(|shape| (shape.clone(), 1, ())));
+        for (query, ask) in QUERIES {
+            VISITED.set(0);
+            ask(&body, at.into(), &shapes[0], &level);
+            assert!(VISITED.get() <= MOST_WORK, "{query} visits {} for {case}", VISITED.get());
+        }
+    }
+}
+
+/// The closure has to hear of each cell of water, but of no more than that.
+#[test]
+fn a_swim_through_a_lake_of_pixels_takes_as_the_cells_that_are_entered_do() {
+    let visits =
+        |size: u32, height: f32| {
+            let mut level = Space::new();
+            level.insert(
+                TileGrid::from_fn([0.0; 2], [1.0; 2], size, size, |_, _| true).unwrap(),
+                1,
+                (),
+            );
+            let is_bed = |hit: &Hit| hit.part < Some(100 * size as usize);
+            let mut hero =
+                Character::new(Aabb::from_corners([-6.0, 0.0], [6.0, 24.0]), [100.3, height]);
+            hero.velocity = point([120.0, -120.0]);
+            VISITED.set(0);
+            let respond =
+                |_, hit: &Hit| if is_bed(hit) { Response::Slide } else { Response::PassPart };
+            let moved =
+                level.move_shape(&hero.shape, hero.position, hero.velocity, 0.02, 1, respond);
+            hero.step(&level, 0.02, 1, &[], |_, hit| {
+                if is_bed(hit) { Surface::Solid } else { Surface::Pass }
+            });
+            let end = point([102.7, (height - 2.4).max(100.0)]);
+            assert!(
+                moved.position.distance(end) < 1e-4 && hero.position.distance(end) < 1e-4,
+                "{moved:?}, {hero:?}"
+            );
+            VISITED.get()
+        };
+    // In open water, on the bed, sunk in that, and buried under it.
+    for height in [150.0, 100.0, 99.0, 60.0] {
+        let [small, large] = [300, 3000].map(|size| visits(size, height));
+        assert!(
+            large <= MOST_WORK / 5 && large <= 4 * small,
+            "at {height}: {small}, and then {large}"
+        );
+    }
 }

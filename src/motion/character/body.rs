@@ -3,13 +3,14 @@
 use super::super::mover::Mover;
 use super::super::progress::Progress;
 use super::super::rounding::round_position;
+use super::super::start::{Start, start};
 use super::super::surroundings::Surroundings;
 use super::filter::{Classifier, Scope, Surfaces, Wanted};
 use super::gait::Gait;
 use crate::both::Both;
 use crate::broad::Handle;
 use crate::exact::Path;
-use crate::float::{min, narrow, pow2, taxicab};
+use crate::float::{narrow, pow2, taxicab};
 use crate::query::Hit;
 use crate::query::composite::proxies_intersect;
 use crate::query::surface::{
@@ -75,6 +76,7 @@ impl<'a, 'b> Body<'a, 'b> {
             wanted: Wanted::Blocking,
             at: self.at,
             allowance: self.allowance,
+            is_starting: false,
             is_passing: false,
             refused: &[],
         };
@@ -187,15 +189,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// The height of its lowest point.
     pub fn feet(&self) -> f64 {
-        let (up, mut lowest) = (self.context.gait.up, f64::INFINITY);
-        self.mover.proxy().for_each_shape(&mut |shape| {
-            shape.any_edge(Rect::EVERYTHING, &mut |ends| {
-                let [from, to] = ends.both(|end| (end.as_dvec2() + self.at).dot(up));
-                lowest = min(lowest, min(from, to) - shape.radius());
-                false
-            });
-        });
-        lowest
+        let up = self.context.gait.up;
+        self.mover.lowest_along(up) + self.at.dot(up)
     }
 
     /// Calls `each` with the rings that it touches.
@@ -211,8 +206,36 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// The nearest `f32` position at which it is in nothing that blocks.
     pub fn rounded(&mut self) -> Option<Point> {
-        let mut surfaces = self.surfaces();
-        round_position(self.mover, self.at, &mut self.context.around, &mut surfaces)
+        let (mover, at) = (self.mover, self.at);
+        self.unless_squeezed(self.surfaces(), &mut |around, surfaces| {
+            round_position(mover, at, around, surfaces)
+        })
+    }
+
+    /// Where its own motion starts from a position, once it is out of any overlap.
+    pub fn start(&mut self, position: Point) -> Start {
+        let (mover, mut outcome) = (self.mover, Start::Stuck);
+        // It may be pushed into a one-way part from any side but above, as if it were passing through already.
+        let surfaces = Surfaces { is_starting: true, is_passing: true, ..self.surfaces() };
+        self.unless_squeezed(surfaces, &mut |around, surfaces| {
+            outcome = start(mover, position, around, surfaces, &mut |_, _| {});
+            (!matches!(outcome, Start::Stuck)).then_some(position)
+        });
+        outcome
+    }
+
+    /// The position that `find` gives. A one-way part never crushes, so one that leaves no room gives way.
+    fn unless_squeezed(
+        &mut self,
+        mut surfaces: Surfaces<'_>,
+        find: &mut dyn FnMut(&mut Surroundings<'_>, &mut Surfaces<'_>) -> Option<Point>,
+    ) -> Option<Point> {
+        let around = &mut self.context.around;
+        find(around, &mut surfaces).or_else(|| {
+            surfaces.classifier.has_one_way.get().then_some(())?;
+            around.gathered.clear();
+            find(around, &mut Surfaces { wanted: Wanted::Solid, ..surfaces })
+        })
     }
 
     /// Tells the user of what it is in at a shift, and of what it goes through on the straight way from there to here.

@@ -1,7 +1,7 @@
 //! Which obstacles count for a character: the solid ones, and the one-way ones that it is above.
 
 use super::super::answers::{ObstacleSet, Rules};
-use super::super::buried_cells::Cells;
+use super::super::buried_cells::{Cells, hit_between_boxes};
 use super::super::mover::Mover;
 use super::super::obstacles::{Filter, Obstacles, Remains};
 use super::super::response::Response;
@@ -11,7 +11,7 @@ use super::surface::Surface;
 use crate::broad::{Handle, Scene};
 use crate::float::{max, min, narrow};
 use crate::query::Hit;
-use crate::query::composite::{penetrates_union, proxies_penetrate};
+use crate::query::composite::proxies_penetrate;
 use crate::query::surface::{Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, is_open_towards};
 use crate::shape::{Part, PartId, Parts, Placed, Proxy, Run, Shape, Union};
 use crate::tree::{Branch, Metric, Rect, STOP};
@@ -21,6 +21,10 @@ use glam::DVec2;
 
 /// A slot, a box, and what all of that large shape is in the box, if its parts there agree.
 type Uniform = (u32, Rect, Option<Surface>);
+
+/// A step that has asked this many times is in a thicket, and from then on makes its hits from boxes. One among tiles
+/// asks a few dozen times.
+const MANY_ASKS: usize = 2048;
 
 /// The user's closure, with its latest answers.
 pub struct Classifier<'a> {
@@ -37,6 +41,8 @@ pub struct Classifier<'a> {
     pub has_one_way: Cell<bool>,
     /// A bit for each grid, by its slot, that has shown a cell which is not solid. Every cell of those is asked about.
     mixed_grids: Cell<u64>,
+    /// How many times the closure has been called.
+    asks: Cell<usize>,
 }
 
 impl<'a> Classifier<'a> {
@@ -54,7 +60,12 @@ impl<'a> Classifier<'a> {
             solid: Cell::new(None),
             has_one_way: Cell::new(false),
             mixed_grids: Cell::new(0),
+            asks: Cell::new(0),
         }
+    }
+
+    fn is_grid(&self, slot: u32) -> bool {
+        matches!(self.scene.slot(slot).shape, Shape::TileGrid(_))
     }
 
     fn is_mixed(&self, slot: u32) -> bool {
@@ -80,6 +91,7 @@ pub enum Scope<'a> {
 pub enum Wanted {
     Any,
     Blocking,
+    Solid,
     OneWay,
     Passed,
 }
@@ -94,6 +106,9 @@ pub struct Surfaces<'a> {
     /// The shift from which one-way parts are seen, and how deep in one still counts as on it, besides rounding.
     pub at: DVec2,
     pub allowance: f64,
+    /// Whether the search is for a way out of an overlap. That may range over a whole grid, and asks for itself about the
+    /// cells that turn out to matter.
+    pub is_starting: bool,
     /// Whether the character is part way through a one-way part.
     pub is_passing: bool,
     /// The one-way parts that the present straight move has met from the wrong side.
@@ -123,6 +138,14 @@ impl Surfaces<'_> {
             least = min(gap.length, least);
             Some(max(least + tie, 0.0))
         });
+    }
+
+    /// What the user is told about some cells of a grid. A sprite among pixels cannot afford a search for each.
+    fn hit_on_cells(&self, cells: Proxy<'_>) -> Hit {
+        match self.mover.proxy().small() {
+            Some(_) => self.hit(cells),
+            None => hit_between_boxes(self.mover.rect_at(self.at), cells.bounds().core),
+        }
     }
 
     /// What the user is told about an obstacle.
@@ -158,7 +181,8 @@ impl Surfaces<'_> {
                 shapes[id.shape as usize % 4].set(Some((id.shape, near, Some(Surface::Solid))));
             }
         }
-        solid.set(are_solid.then_some(near));
+        // What is out of scope has not been looked at.
+        solid.set((are_solid && matches!(self.scope, Scope::All)).then_some(near));
         if !are_solid {
             shapes.iter().for_each(|place| place.set(None));
         }
@@ -180,7 +204,8 @@ impl Surfaces<'_> {
     }
 
     fn classify(&self, id: PartId, hit: Hit) -> Surface {
-        let Classifier { scene, classify, has_one_way, .. } = self.classifier;
+        let Classifier { scene, classify, has_one_way, asks, .. } = self.classifier;
+        asks.set(asks.get() + 1);
         match classify(scene.handle(id.shape), &hit.on(id)) {
             Surface::OneWay if self.gait.up == DVec2::ZERO => Surface::Solid,
             Surface::Push => Surface::Solid,
@@ -192,7 +217,17 @@ impl Surfaces<'_> {
     }
 
     fn surface(&self, id: PartId, part: Proxy<'_>) -> Surface {
-        self.remembered(id, || self.hit(part))
+        self.remembered(id, || {
+            let is_cell = id.child.is_some() && self.classifier.is_grid(id.shape);
+            let is_hurried = self.classifier.asks.get() > MANY_ASKS;
+            if is_hurried {
+                hit_between_boxes(self.mover.rect_at(self.at), part.bounds().rect())
+            } else if is_cell {
+                self.hit_on_cells(part)
+            } else {
+                self.hit(part)
+            }
+        })
     }
 
     fn remembered(&self, id: PartId, hit: impl FnOnce() -> Hit) -> Surface {
@@ -239,6 +274,7 @@ impl Surfaces<'_> {
         if self.classifier.is_mixed(slot) {
             return None;
         }
+        let near = if self.is_starting { self.mover.rect_at(self.at) } else { near };
         let known = self.classifier.solid.get().filter(|solid| solid.contains(near));
         self.uniform(slot, known.unwrap_or(near), || {
             let is_solid = known.is_some()
@@ -254,8 +290,8 @@ impl Surfaces<'_> {
     fn has_solid_edges(&self, slot: u32, grid: Union<'_>, near: Rect) -> bool {
         let edges = Proxy::Union(grid).surface();
         let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
-            let (first, hit) =
-                (PartId { shape: slot, ..part.id }, self.hit(Proxy::Convex(part.convex)));
+            let first = PartId { shape: slot, ..part.id };
+            let hit = self.hit_on_cells(Proxy::Convex(part.convex));
             let is_solid = match part.run {
                 Some(run) => self.is_solid(first, run, hit),
                 None => self.classify(first, hit) == Surface::Solid,
@@ -268,7 +304,8 @@ impl Surfaces<'_> {
     /// Whether the character is part way through some of the one-way obstacles that are given.
     pub fn is_inside_any(&self, obstacles: Obstacles<'_>) -> bool {
         if self.mover.proxy().small().is_none() {
-            return self.is_sunk(&|lifted| penetrates_union(lifted, &obstacles));
+            let rect = self.mover.rect_at(self.at);
+            return obstacles.any_obstacle(rect, &mut |_, part| self.is_sunk_in(part));
         }
         let mut is_inside = false;
         Rings::new(self.mover.proxy(), &obstacles.surface()).near(self.at, 0.0, &mut |ring| {
@@ -278,13 +315,25 @@ impl Surfaces<'_> {
         is_inside
     }
 
-    /// Whether a character of many parts `penetrates` something even when it is lifted out of any overlap that is
-    /// allowed. Its rings cannot tell, since its edges need not cross those of what is inside it.
-    fn is_sunk(&self, penetrates: &dyn Fn(Proxy<'_>) -> bool) -> bool {
-        let allowed = self.allowance + 2.0 * self.mover.slop_at(self.at).most;
-        let lifted =
-            self.mover.base + self.at + self.gait.up * (allowed * (1.0 + self.gait.gradient));
-        self.mover.if_placed(narrow(lifted), &mut |placed| penetrates(placed))
+    /// Whether a character of many parts penetrates an obstacle even when it is lifted out of any overlap that is allowed.
+    /// Its rings cannot tell, since its edges need not cross those of what is inside it.
+    fn is_sunk_in(&self, part: Proxy<'_>) -> bool {
+        let slop = self.mover.slop_at(self.at);
+        let steps =
+            slop.ulps().max_element() + slop.ulps_with(part.bounds().core.extent()).element_sum();
+        let lift = (self.allowance + 2.0 * SLOP_ULPS * steps) * (1.0 + self.gait.gradient);
+        let lifted = narrow(self.mover.base + self.at + self.gait.up * lift);
+        self.mover.if_placed(lifted, &mut |placed| proxies_penetrate(placed, part))
+    }
+
+    /// The gap between the whole character and the obstacle in a ring, along the normal of a gap to that ring.
+    fn gap_of_whole(&self, ring: &Ring<'_>, gap @ Gap { normal, .. }: Gap) -> Gap {
+        if self.mover.proxy().small().is_some() {
+            return gap;
+        }
+        let heights = ring.corners.iter().map(|corner| corner.other.as_dvec2().dot(normal));
+        let top = heights.fold(f64::NEG_INFINITY, max) + f64::from(ring.other_radius);
+        Gap { normal, length: self.mover.lowest_along(normal) + self.at.dot(normal) - top }
     }
 
     /// One that it is part way through does not hold it, and then nor do the corners of the next in the row.
@@ -293,22 +342,21 @@ impl Surfaces<'_> {
         self.nearest_rings(part, &mut |ring, nearest, is_nearer| {
             let allowance = self.allowance(ring);
             let is_beyond = |gap: Gap| self.gait.is_ground(gap.normal) && gap.length >= -allowance;
-            let mut faces = ring
-                .faces()
-                .iter()
-                .enumerate()
-                .filter(|(_, face)| is_beyond(ring.face_gap(face, self.at)));
+            let faces = ring.faces().iter().map(|face| ring.face_gap(face, self.at));
             let may_land =
-                nearest.length > allowance || is_beyond(nearest) || faces.clone().next().is_some();
-            let is_above = is_beyond(ring.gap(self.at, up))
-                || faces.any(|(index, face)| face.other != ring.after(index).other);
+                nearest.length > allowance || is_beyond(nearest) || faces.clone().any(is_beyond);
+            // The faces of the ring that are the obstacle's own.
+            let is_its_face = |index: usize| ring.corners[index].other != ring.after(index).other;
+            let its_faces = faces.enumerate().filter(|face| is_its_face(face.0)).map(|face| face.1);
+            let mut planes = its_faces.chain([ring.gap(self.at, up)]);
+            let holds = match self.is_passing {
+                true => planes.any(|gap| is_beyond(gap) && is_beyond(self.gap_of_whole(ring, gap))),
+                false => may_land || planes.any(is_beyond),
+            };
             // Of rings that are as near as each other, any one may hold it.
-            is_held = is_held && !is_nearer || is_above || !self.is_passing && may_land;
+            is_held = is_held && !is_nearer || holds;
         });
-        let is_swallowed = || {
-            self.mover.proxy().small().is_none()
-                && self.is_sunk(&|lifted| proxies_penetrate(lifted, part))
-        };
+        let is_swallowed = || self.mover.proxy().small().is_none() && self.is_sunk_in(part);
         let faces_up = |outline: Placed<'_>| {
             is_open_towards(
                 outline.edge(id.edge),
@@ -343,16 +391,20 @@ impl Filter for Surfaces<'_> {
             Proxy::Convex(_) if self.keeps(PartId::of(slot), shape, None) => return Remains::All,
             Proxy::Convex(_) => return Remains::Nothing,
             Proxy::Outline(outline) => {
-                self.uniform(slot, near, || self.of_outline(slot, outline, near))
+                let within =
+                    |rect: Rect| self.uniform(slot, rect, || self.of_outline(slot, outline, rect));
+                // In a thicket it is quicker to ask about all of the edges once than about most of them at each place.
+                let has_asked_as_much =
+                    self.classifier.asks.get() > MANY_ASKS.max(outline.outline.edge_count());
+                within(if has_asked_as_much { Rect::EVERYTHING } else { near })
             }
             Proxy::Union(grid) if grid.children.are_cells() => self.of_grid(slot, grid, near),
             Proxy::Union(_) => None,
         };
         match (uniform, self.wanted) {
             (None | Some(Surface::OneWay), _) => Remains::Some,
-            (Some(Surface::Solid), Wanted::Blocking) | (Some(Surface::Pass), Wanted::Passed) => {
-                Remains::All
-            }
+            (Some(Surface::Solid), Wanted::Blocking | Wanted::Solid)
+            | (Some(Surface::Pass), Wanted::Passed) => Remains::All,
             _ => Remains::Nothing,
         }
     }
@@ -360,7 +412,7 @@ impl Filter for Surfaces<'_> {
     fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
         match (self.surface(id, part), self.wanted) {
             (Surface::OneWay, Wanted::Blocking) => self.holds(id, part, outline),
-            (Surface::Solid, Wanted::Blocking)
+            (Surface::Solid, Wanted::Blocking | Wanted::Solid)
             | (Surface::OneWay, Wanted::OneWay)
             | (Surface::Pass, Wanted::Passed) => true,
             _ => false,
@@ -375,8 +427,9 @@ impl Rules for Surfaces<'_> {
     }
 
     fn opens(&mut self, cell: PartId, hit: &Hit) -> bool {
-        let opens =
-            !self.classifier.is_mixed(cell.shape) && self.classify(cell, *hit) != Surface::Solid;
+        let opens = self.classifier.is_grid(cell.shape)
+            && !self.classifier.is_mixed(cell.shape)
+            && self.classify(cell, *hit) != Surface::Solid;
         if opens {
             self.classifier.set_mixed(cell.shape);
         }

@@ -122,10 +122,11 @@ fn descend_by(body: &mut Body<'_, '_>, mut depth: f64, holds: Holds) -> Option<W
     }
 }
 
-/// How good a claim some ground has to carry the character: the nearest to the middle of the foot, and then the larger.
+/// How good a claim some ground has to carry the character: the nearest to the middle of the foot, then the one that
+/// has carried it so far, and then the larger.
 #[derive(Clone, Copy)]
 pub struct Rank {
-    key: [f64; 2],
+    key: [f64; 3],
     slop: f64,
 }
 
@@ -136,11 +137,12 @@ impl Rank {
 }
 
 /// Of the shapes that the body stands on, the one that carries it, and its rank. `ground` is one of them.
-pub fn under_middle(body: &Body<'_, '_>, ground: Wall) -> (Wall, Rank) {
+/// `last` is the slot of the one that carried it in the last step.
+pub fn under_middle(body: &Body<'_, '_>, ground: Wall, last: Option<u32>) -> (Wall, Rank) {
     let (gait, slop) = (body.context.gait, body.slop());
     let center = body.mover.bounds().core.center().as_dvec2() + body.at;
     let middle = center + gait.up * (body.feet() - center.dot(gait.up));
-    let mut best = (ground, Rank { key: [f64::NEG_INFINITY; 2], slop });
+    let mut best = (ground, Rank { key: [f64::NEG_INFINITY; 3], slop });
     body.for_each_touched(&mut |ring, gap| {
         let is_known = ring.id.shape == ground.part.shape;
         if is_known || gait.is_ground(gap.normal) {
@@ -149,7 +151,8 @@ pub fn under_middle(body: &Body<'_, '_>, ground: Wall) -> (Wall, Rank) {
                 from_segment(offset(from, to), middle - from.as_dvec2()).length()
             });
             let off = off.fold(f64::INFINITY, f64::min) - f64::from(ring.other_radius);
-            let rank = Rank { key: [-off, taxicab(ring.max - ring.min)], slop };
+            let loyalty = if last == Some(ring.id.shape) { f64::MAX } else { 0.0 };
+            let rank = Rank { key: [-off, loyalty, taxicab(ring.max - ring.min)], slop };
             if rank.beats(best.1) {
                 best = (if is_known { ground } else { Wall::of(ring, body.at, gap.normal) }, rank);
             }
@@ -161,7 +164,7 @@ pub fn under_middle(body: &Body<'_, '_>, ground: Wall) -> (Wall, Rank) {
 /// The rank of the ground that is within `depth` below the body, which stays where it is.
 pub fn rank_below(body: &mut Body<'_, '_>, depth: f64) -> Option<Rank> {
     let at = body.at;
-    let rank = drop_to(body, depth).map(|ground| under_middle(body, ground).1);
+    let rank = drop_to(body, depth).map(|ground| under_middle(body, ground, None).1);
     body.at = at;
     rank
 }

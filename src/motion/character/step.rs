@@ -1,7 +1,7 @@
 //! The two halves of a step, which a crowd also takes one at a time. Neither changes the character.
 
 use super::super::mover::Mover;
-use super::super::start::{Start, start};
+use super::super::start::Start;
 use super::super::surroundings::Surroundings;
 use super::Character;
 use super::body::{Body, Context, Listen};
@@ -202,26 +202,26 @@ impl Stepper<'_, '_> {
     pub fn walk(&mut self, position: Point, velocity: DVec2, dt: f64) -> Option<Outcome> {
         let Self { character, mover, context } = self;
         let (scene, gait) = (context.around.scene, *context.gait);
-        let stood = character.met.ground.filter(|ground| scene.find(ground.handle).is_some());
+        let stood = character
+            .met
+            .ground
+            .and_then(|ground| Some((scene.find(ground.handle)?, ground.normal.as_dvec2())));
         let reach =
             velocity.length() * dt * (1.0 + gait.gradient) + 2.0 * gait.step_height + gait.nudge;
         let body = &mut Body::new(mover, position.as_dvec2(), context);
         body.focus(gait.likely_region(velocity * dt, stood.is_some()), reach);
-        let mut surfaces = body.surfaces();
-        let mut position =
-            match start(mover, position, &mut body.context.around, &mut surfaces, &mut |_, _| {}) {
-                Start::Free(position) => position,
-                Start::Stuck => return Some(Outcome::crushed(position)),
-                Start::Invalid => return None,
-            };
+        let mut position = match body.start(position) {
+            Start::Free(position) => position,
+            Start::Stuck => return Some(Outcome::crushed(position)),
+            Start::Invalid => return None,
+        };
 
         let walk = mover.setting_out(position, 0.0, &mut |mover, before| {
             if mover.base != DVec2::ZERO {
                 context.around.gathered.clear();
             }
             let body = &mut Body::new(mover, before, context);
-            let walk =
-                Walk::take(body, gait, velocity, dt, stood.map(|ground| ground.normal.as_dvec2()));
+            let walk = Walk::take(body, gait, velocity, dt, stood);
             // Settling by less than rounding is no move, or it would creep down a slope.
             let is_settling = walk.ground.is_some() && !walk.has_run;
             if taxicab(body.at - before) > if is_settling { body.slop() } else { 0.0 } {

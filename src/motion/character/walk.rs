@@ -32,14 +32,15 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// `ground` is the normal of what it stood on after its last step.
+    /// `stood` is the slot and the normal of what it stood on after its last step.
     pub fn take(
         body: &mut Body<'_, '_>,
         gait: Gait,
         velocity: DVec2,
         dt: f64,
-        ground: Option<DVec2>,
+        stood: Option<(u32, DVec2)>,
     ) -> Self {
+        let (last_ground, ground) = stood.unzip();
         // A part that is only the rounding of the other is none, or a run on a planet would be a jump.
         let part = |axis: DVec2| {
             Some(velocity.dot(axis))
@@ -74,7 +75,7 @@ impl Walk {
             );
         }
         if body.context.around.has_several(body.context.classifier.own) {
-            walk.ground = walk.ground.map(|wall| ground::under_middle(body, wall).0);
+            walk.ground = walk.ground.map(|wall| ground::under_middle(body, wall, last_ground).0);
         }
         body.report(walk.ground);
         walk

@@ -62,8 +62,6 @@ struct Meeting {
     allowed: f64,
     /// The length of a sidestep, if this ring alone leaves one open.
     sidestep: Option<f64>,
-    /// Whether the ring is a grid's edge, which changes when a cell is passed.
-    is_run: bool,
 }
 
 impl Cast {
@@ -124,17 +122,17 @@ impl Cast {
     }
 
     /// The blocks from here on, the soonest first, for as long as each is a smooth face of a whole part. Such a face
-    /// is on the surface whatever is beside it, so passing one changes none of the others.
-    pub fn plain_blocks(&self, rings: &Rings<'_>) -> Vec<Block> {
-        let (mut blocks, mut latest) = (Vec::new(), self.max_t);
-        rings.along(self.at(self.t), self.direction, self.max_t - self.t, &mut |ring| {
+    /// is on the surface whatever is beside it, so passing one changes none of the others. A grid must give cells.
+    ///
+    /// It looks as far ahead as it has come, and the mover's `size` more, so the work follows what is really passed.
+    pub fn plain_blocks(&self, rings: &Rings<'_>, size: f64) -> Vec<Block> {
+        let (mut blocks, mut latest) =
+            (Vec::new(), min(2.0 * self.t + size / self.speed, self.max_t));
+        rings.along(self.at(self.t), self.direction, latest - self.t, &mut |ring| {
             let (t, normal) =
                 self.entry(ring, latest).filter(|&(t, _)| self.blocks(rings, ring, t))?;
             let meeting = self.meeting(rings, ring, t, normal);
-            if meeting.sidestep.is_none()
-                && !meeting.is_run
-                && meeting.cone.is_some_and(|cone| cone.is_face())
-            {
+            if meeting.sidestep.is_none() && meeting.cone.is_some_and(|cone| cone.is_face()) {
                 blocks.push(self.block(&meeting, None));
                 return None;
             }
@@ -176,7 +174,6 @@ impl Cast {
             noise: ring.noise,
             allowed: slop.allowed(ring, normal).0,
             sidestep: sidestep.filter(|&length| opens(length) || opens(-length)),
-            is_run: ring.edge.is_some_and(|edge| edge.run.is_some()),
         }
     }
 
@@ -220,6 +217,7 @@ impl Cast {
                 least_gap >= -slop
                     && (!is_closing || slides || least_gap > noise / 2.0)
                     && (ring.own_edge.is_none() || opposite_gap() < -slop || is_open())
+                    && !rings.is_at_own_seam(ring, at, axis.normal, slop)
             }
         };
         let keeps_apart = |axis: Gap| {

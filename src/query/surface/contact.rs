@@ -5,7 +5,7 @@ use super::exit::Exit;
 use super::near::{Gathered, Rings};
 use super::ring::{Gap, Ring};
 use super::slop::Slop;
-use super::way_out::{Accept, WayOut};
+use super::way_out::WayOut;
 use crate::both::Both;
 use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
 use crate::query::composite::{large, proxies_intersect, proxies_penetrate};
@@ -74,7 +74,7 @@ fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, budget: &Budget) ->
 }
 
 /// Whether a shape is free of another at an exit, once that is rounded. It is taken to be if both are small and convex.
-fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit) -> bool {
+pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit, budget: &Budget) -> bool {
     let is_free =
         &mut |offset| a.if_translated_unindexed(offset, &mut |moved| !proxies_penetrate(moved, b));
     // Most exits are plainly free a little further out, which is quicker to test than a touch.
@@ -86,20 +86,7 @@ fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit) -> bool {
     are_convex
         || exit.is_clear
         || is_free(further())
-        || exit.rounded(a.bounds(), DVec2::ZERO, is_free).is_some()
-}
-
-/// The way out of one shape that ends on a face which `is_open`. It is the shortest, unless the budget is spent first.
-pub fn way_out_of(
-    a: Proxy<'_>,
-    b: Proxy<'_>,
-    budget: &Budget,
-    is_open: Accept<'_>,
-) -> Option<Exit> {
-    let accept = &mut |exit: &Exit, ring: &Ring<'_>| is_free_at(a, b, exit) && is_open(exit, ring);
-    let surface = b.surface();
-    let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface, budget);
-    search.find_or_settle(&mut Gathered::default(), f64::INFINITY, accept)
+        || exit.rounded(a.bounds(), DVec2::ZERO, budget, is_free).is_some()
 }
 
 /// The shortest way out of one shape or, if that takes too long to find, how short it cannot be.
@@ -111,7 +98,7 @@ fn shortest_way(
 ) -> Result<Exit, f64> {
     let surface = b.surface();
     let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface, budget);
-    let found = search.find(gathered, f64::INFINITY, &mut |exit, _| is_free_at(a, b, exit));
+    let found = search.find(gathered, f64::INFINITY, &mut |exit, _| is_free_at(a, b, exit, budget));
     found.ok_or(search.at_least)
 }
 

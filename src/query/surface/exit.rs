@@ -3,10 +3,14 @@
 use crate::both::Both;
 use crate::float::{is_greater, max, sqrt, ulp, unit};
 use crate::shape::{Bounds, Point};
+use crate::work::Budget;
 use glam::DVec2;
 
 /// In a narrow wedge a shape must back out much further than it is sunk. This is how many times, at most.
 pub const NARROWEST_WEDGE: f64 = 128.0;
+
+/// About the steps of a budget that one exact test takes.
+const TEST_STEPS: i32 = 10;
 
 /// A place on the surface.
 #[derive(Clone, Copy)]
@@ -48,6 +52,7 @@ impl Exit {
         &self,
         bounds: Bounds,
         origin: DVec2,
+        budget: &Budget,
         is_free: &mut dyn FnMut(Point) -> bool,
     ) -> Option<Point> {
         let (target, [first, second]) = (origin + self.offset, self.normals);
@@ -84,8 +89,11 @@ impl Exit {
                 _ => DVec2::from(AROUND[step % 8].both(f64::from)) * ulps * (1 + step / 8) as f64,
             };
             let offset = (target + nudge).as_vec2();
-            if offset != last && is_free(offset) {
-                return Some(offset);
+            if offset != last {
+                budget.spend(TEST_STEPS);
+                if is_free(offset) {
+                    return Some(offset);
+                }
             }
             last = offset;
         }

@@ -55,6 +55,21 @@ impl Rings<'_> {
         is_open(ring.edge.as_ref(), normal, point, self.level)
             && is_open(ring.own_edge, -normal, point - at, &self.shape)
     }
+
+    /// Whether an obstacle with no width along a normal is level with a seam between two children of the mover. Each
+    /// child alone would let it slide by.
+    #[inline]
+    pub fn is_at_own_seam(&self, ring: &Ring<'_>, at: DVec2, normal: DVec2, slop: f64) -> bool {
+        let is_child = matches!(self.shape, Proxy::Union(_)) && ring.own_edge.is_none();
+        if !is_child || ring.edge.is_some_and(|edge| edge.is_filled) {
+            return false;
+        }
+        let both_widths = -ring.gap(at, normal).length - ring.gap(at, -normal).length;
+        let nearest = ring.nearest(at);
+        let on_child = ring.point(at, nearest.normal) + nearest.normal * nearest.length - at;
+        both_widths - ring.own_width(normal) <= 2.0 * slop
+            && is_covered(&self.shape, on_child, -normal, slop, &Budget::default())
+    }
 }
 
 /// Whether a part adjoins a place and rises above it along a normal, or a fill lies over it. Parts that are
@@ -68,7 +83,7 @@ pub fn is_covered(
 ) -> bool {
     let (origin, mut rises) = ([Point::ZERO], false);
     search_near(Proxy::sharp(&origin), place, around, slop, &mut |pair, part| {
-        budget.spend(2);
+        budget.spend(3);
         let height = -pair.gap(pair.along(normal));
         rises = height > 2.0 * slop && !is_level(part, normal) && pair.gap(pair.axis()) <= slop;
         rises.then_some(-1.0)

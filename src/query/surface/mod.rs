@@ -31,7 +31,7 @@ mod way_out;
 
 pub use cast::{Block, Cast, LEAST_STEP};
 pub use cone::Wall;
-pub use contact::{contact_within, proxy_contact, way_out_of};
+pub use contact::{contact_within, is_free_at, proxy_contact};
 pub use exit::{Exit, NARROWEST_WEDGE};
 pub use hidden::{is_covered, is_open_towards};
 pub use manifold::for_each_manifold;

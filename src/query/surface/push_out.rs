@@ -28,8 +28,9 @@ pub fn push_out(
     };
     let (source, mut push) = (shape.before_translation(a), None);
     let length = |push: Point| push.as_dvec2().length();
+    let budget = &Budget::default();
     let mut frees = |exit: &Exit| {
-        let rounded = exit.rounded(a.bounds(), DVec2::ZERO, &mut |offset| {
+        let rounded = exit.rounded(a.bounds(), DVec2::ZERO, budget, &mut |offset| {
             length(offset) as f32 <= max
                 && source.if_translated(offset, &mut |moved| !penetrates(moved))
         });
@@ -61,7 +62,7 @@ pub fn push_out(
         // Rounding can free a shape a little short of the surface.
         let distance = f64::from(max)
             + 2.0 * ulp(a.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
-        let (budget, accept) = (&Budget::default(), &mut |exit: &Exit, _: &Ring<'_>| frees(exit));
+        let accept = &mut |exit: &Exit, _: &Ring<'_>| frees(exit);
         let mut search = WayOut::new(a.surface(), DVec2::ZERO, b, budget);
         search.find_or_settle(&mut Gathered::default(), distance, accept);
     }

@@ -2,7 +2,7 @@
 
 use super::ring::Ring;
 use crate::float::{max, min, ulp};
-use crate::shape::{Bounds, Parts, Proxy, mass};
+use crate::shape::{Bounds, Parts, Point, Proxy, mass};
 use glam::DVec2;
 
 /// No slop is more than this many noises of `f64`, unless it is within [`Slop::most`].
@@ -73,18 +73,25 @@ impl Slop {
         self.here.map(ulp)
     }
 
+    /// The same where it meets an obstacle with these largest coordinates, whose rounding counts too.
+    #[inline]
+    pub fn ulps_with(&self, extent: Point) -> DVec2 {
+        let coarsest = (self.here * MAX_COARSER).max(self.at_end);
+        self.here.max(extent.as_dvec2().min(coarsest)).map(ulp)
+    }
+
     /// The slop with a ring along a unit vector, and whether the shape is thin that way.
     #[inline(never)]
     pub fn along(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
         // Next to the origin, `f32` is finer than the noise of `f64`.
-        let (other, least) = (ring.extent.as_dvec2(), MOST_NOISES * ring.noise);
-        let slop = |extent: DVec2| max(normal.abs().dot(extent.map(ulp)) * SLOP_ULPS, least);
-        let coarse = slop(self.here.max(other.min((self.here * MAX_COARSER).max(self.at_end))));
+        let least = MOST_NOISES * ring.noise;
+        let slop = |ulps: DVec2| max(normal.abs().dot(ulps) * SLOP_ULPS, least);
+        let coarse = slop(self.ulps_with(ring.extent));
         if self.thickness > LEAST_WIDTH * coarse {
             return (coarse, false);
         }
         let width = self.width(ring, normal);
-        if width > LEAST_WIDTH * slop(self.here) {
+        if width > LEAST_WIDTH * slop(self.ulps()) {
             (min(coarse, width / LEAST_WIDTH), false)
         } else {
             (coarse, true)

@@ -31,9 +31,6 @@ const GROWTH: f64 = 3.0;
 /// The steps that it takes to make a ring and ask about it, besides the one for finding its parts.
 const RING_STEPS: i32 = 3;
 
-/// About the steps of the two dozen exact tests that it takes to refuse an exit.
-const REFUSAL_STEPS: i32 = 200;
-
 /// Among this many pairs of parts or fewer, a search may overrun its budget by [`OVERDRAFT`] steps. Only freakish shapes
 /// take that long with so few, such as a tangle with parts a million times smaller than the rest.
 const FEW_PAIRS: u32 = 256;
@@ -73,6 +70,8 @@ pub struct WayOut<'a> {
     best: Option<Exit>,
     has_gone_straight: bool,
     has_many_pairs: Cell<bool>,
+    /// See [`Self::estimate_search_steps`]. Zero until the way out of the deepest ring has failed.
+    search_steps: i32,
     /// Rings that have covered a face.
     covers: Recent,
     /// As offsets from the origin.
@@ -99,6 +98,7 @@ impl<'a> WayOut<'a> {
             best: None,
             has_gone_straight: false,
             has_many_pairs: Cell::new(false),
+            search_steps: 0,
             covers: Recent::default(),
             blocked: BlockedBoxes::default(),
             budget,
@@ -109,10 +109,6 @@ impl<'a> WayOut<'a> {
     pub fn with_shadow(self, shadow: Shadow<'a>) -> Self {
         let add: AddShadow = |ahead, part, from| ahead.add_shadow(part, from);
         Self { shadow: Some((shadow, add)), ..self }
-    }
-
-    pub fn origin(&self) -> DVec2 {
-        self.origin
     }
 
     /// The nearest exit within `limit` that is accepted. `None` if there is none, or the budget is spent first.
@@ -136,7 +132,7 @@ impl<'a> WayOut<'a> {
         let farthest = self.farthest(limit);
         while self.at_least <= farthest {
             // A way that is known keeps the last round from looking much too far.
-            if self.steps_taken() > VERY_HARD {
+            if self.is_harder_than(VERY_HARD) {
                 self.go_straight(limit, accept);
             }
             let bound = self.best.map_or(farthest, |best| best.length() + 2.0 * best.noise);
@@ -177,13 +173,22 @@ impl<'a> WayOut<'a> {
         }
     }
 
-    /// About the steps that a search of the rings near a place takes, besides those for the rings that it finds.
-    fn search_steps(&self) -> i32 {
-        match self.shape {
+    /// About the steps that a search of the rings near a place takes, besides those for the rings that it finds. Most go
+    /// on edges whose boxes are near though they are not, and there may be thousands of those.
+    fn estimate_search_steps(&self) -> i32 {
+        let rect = self.bounds.rect().moved_outwards(narrow(self.origin), 0.0);
+        let (mut shapes, mut edges) = (0, 0);
+        self.level.any_shape(rect, &mut |shape| {
+            edges += shape.index().map_or(0, |outline| outline.edges_near(rect).count());
+            shapes += 1;
+            shapes > 16
+        });
+        let own = match self.shape {
             Proxy::Union(_) => 64,
             _ if self.shape.small().is_some() => 8,
             _ => 24,
-        }
+        };
+        own + (edges / 4) as i32
     }
 
     /// Counts a pair of parts. `pairs` is the count for the search of the rings that found it.
@@ -195,6 +200,12 @@ impl<'a> WayOut<'a> {
 
     fn is_spent(&self) -> bool {
         self.budget.left() < if self.has_many_pairs.get() { 0 } else { -OVERDRAFT }
+    }
+
+    /// Whether the search has taken more than some steps. The rings of a solid convex shape cover much by themselves, so
+    /// it is given ten times as many.
+    fn is_harder_than(&self, steps: i32) -> bool {
+        self.steps_taken() > if self.thickness > 0.0 { 10 * steps } else { steps }
     }
 
     fn steps_taken(&self) -> i32 {
@@ -268,6 +279,7 @@ impl<'a> WayOut<'a> {
         if self.best.is_some() {
             return Some(true);
         }
+        self.search_steps = self.estimate_search_steps();
         self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(self.shape, self.budget));
         // From inside a fill, all of the shape has to pass the nearest edge.
         let is_buried = self.is_buried(DVec2::ZERO, slack);
@@ -412,7 +424,6 @@ impl<'a> WayOut<'a> {
                     self.best = Some(exit);
                     return;
                 } else if may_be_free {
-                    self.budget.spend(REFUSAL_STEPS);
                     stride *= 16.0;
                 }
                 self.skip_refused(rings, &exit, &mut ahead, radius, may_be_free.then_some(stride));
@@ -425,7 +436,7 @@ impl<'a> WayOut<'a> {
 
     /// Whether the search has taken long enough that blocked boxes repay finding them. A round core has no chords.
     fn is_hard(&self) -> bool {
-        self.steps_taken() > HARD
+        self.is_harder_than(HARD)
             && self.shape.is_filled()
             && self.shape.small().is_none_or(Convex::has_solid_core)
     }
@@ -465,7 +476,7 @@ impl<'a> WayOut<'a> {
             let is_buried = |end| is_deep_in_fill(narrow(end + at), slack, self.level, self.budget);
             return ends.into_iter().any(is_buried);
         }
-        self.budget.spend(self.search_steps());
+        self.budget.spend(self.search_steps);
         rings.near(at, 0.0, &mut |ring| {
             self.budget.spend(1 + RING_STEPS);
             is_overlapped = ring.nearest(at).length <= slack && self.learn(ring, exit, slack);
@@ -503,7 +514,7 @@ impl<'a> WayOut<'a> {
             return true;
         }
         exit.is_clear = is_thick(self.thickness, ahead.slack);
-        self.budget.spend(self.search_steps());
+        self.budget.spend(self.search_steps);
         // A shape with no width may not lie in a seam, so the ring on the far side of one covers the way along it.
         let is_thin =
             !exit.is_clear && own.own_edge.is_none() && own.own_width(normal) <= own.noise;
@@ -547,7 +558,7 @@ impl<'a> WayOut<'a> {
             return;
         }
         let slack = ahead.slack;
-        self.budget.spend(self.search_steps());
+        self.budget.spend(self.search_steps);
         let pairs = Cell::new(0);
         let may_matter = &|own: &Part<'_>, other: &Part<'_>| {
             self.look_at_pair(&pairs);

@@ -242,7 +242,13 @@ impl Parts for Proxy<'_> {
             Self::Outline(placed) => placed.correct(metric, -1.0),
             Self::Union(union) => return union.search(from, metric, limit, visit),
         };
+        let outline = self.index().map(|placed| placed.outline);
+        let near = metric.swept(from.rect(), limit).inflated(self.branch().rect().noise());
         search(from, self.branch(), &metric, limit, &mut |item, edge| {
+            // The box of a long slanted edge holds far more than the edge comes near.
+            if outline.is_some_and(|outline| near.is_beside(outline.edge(edge))) {
+                return limit;
+            }
             let mut ends = Default::default();
             limit = self.part(edge, &mut ends).and_then(|part| visit(item, part)).unwrap_or(limit);
             limit
