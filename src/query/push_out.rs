@@ -9,8 +9,8 @@ use glam::Vec2;
 /// It is zero if `a` is free already or a shape is invalid, and `None` if no way is within `max`, which
 /// may be infinite. Unlike [`contact`](super::contact), one call is enough in a corner too.
 ///
-/// Where the faces of more than 65,536 pairs of edges are nearer than the way out, it gives a longer way
-/// or `None`. It allocates only for a [`ConvexPolygon`](crate::ConvexPolygon) `a` of over 16 vertices.
+/// Where the shortest way would take more than a few milliseconds to find, as deep in a mask of noise, it gives a
+/// straight one that may be longer. It allocates only for a [`ConvexPolygon`](crate::ConvexPolygon) `a` of over 16 vertices.
 ///
 /// ```
 /// use graze2d::{Aabb, Polygon, point, push_out};
