@@ -58,8 +58,6 @@ struct Meeting {
     /// The ring's own, for a cone that is too small to tell.
     wall: Wall,
     noise: f64,
-    /// The slop along the normal of that wall.
-    allowed: f64,
     /// The length of a sidestep, if this ring alone leaves one open.
     sidestep: Option<f64>,
 }
@@ -172,7 +170,6 @@ impl Cast {
             cone: Touch { rings, at, heading, slop }.cone(ring),
             wall: Wall::of(ring, at, normal),
             noise: ring.noise,
-            allowed: slop.allowed(ring, normal).0,
             sidestep: sidestep.filter(|&length| opens(length) || opens(-length)),
         }
     }
@@ -330,13 +327,15 @@ impl Cast {
         slop: &Slop,
         Wall { normal, height, .. }: Wall,
     ) -> DVec2 {
-        let &Meeting { t, noise, allowed, .. } = meeting;
+        let &Meeting { t, noise, .. } = meeting;
         if slop.may_be_thin(0.0) {
             let back =
                 CLEARANCE * noise / (max(-normal.dot(self.heading), SHALLOWEST) * self.speed);
             return self.at(max(t - back, min(self.stepped_at, t)));
         }
         let at = self.at(t);
+        // Every part of the wall allows this much overlap, whichever of them the slide meets next.
+        let allowed = normal.abs().dot(slop.ulps()) * SLOP_ULPS;
         match normal.dot(at) - height {
             // On the face itself. Against a level or upright one this is exact.
             gap if gap.abs() <= 4.0 * noise => at - normal * gap,
