@@ -10,6 +10,7 @@ use crate::both::Both;
 use crate::float::{is_greater, max, min, narrow, pow2, sqrt};
 use crate::query::Hit;
 use crate::shape::PartId;
+use core::cell::Cell;
 use glam::DVec2;
 
 /// Angles that differ by less than this are the same.
@@ -21,6 +22,11 @@ const BEHIND: f64 = 2.0;
 /// A part is touched from up to this many slops away. It is more than [`BEHIND`], so that where one
 /// part's cone ends at a seam, the next part is there to go on with it.
 const APART: f64 = 3.0;
+
+/// A part is also touched from this many noises away. One is reached from [`MOST_NOISES`], and then the others at its
+/// corner must be touched, though each measures to its own faces and with its own noise. The factor is empirical, and
+/// must stay well under [`CLEARANCE`](super::slop::CLEARANCE).
+const NEIGHBOUR_NOISES: f64 = 4.0 * MOST_NOISES;
 
 /// A corner can be this many times as far away as a face that leads to it at a shallow angle.
 const SHALLOW: f64 = 16.0;
@@ -203,7 +209,7 @@ impl Touch<'_> {
 
     /// The normals of the flat faces that are touched and their count or, with none, that of a round corner.
     fn normals(self, ring: &Ring<'_>) -> Option<([DVec2; 4], usize, Option<DVec2>)> {
-        let (at, radius, margin) = (self.at, ring.radius, MOST_NOISES * ring.noise);
+        let (at, radius, margin) = (self.at, ring.radius, NEIGHBOUR_NOISES * ring.noise);
         let (most, outside) = (max(self.slop.most, margin), max(ring.face_of(at).0.length, 0.0));
         if outside > APART * most + margin {
             return None;
@@ -260,12 +266,22 @@ impl Touch<'_> {
             !is_flat || -ring.gap(DVec2::ZERO, normal).length > height + ring.noise
         };
         // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
+        let has_left_out = Cell::new(false);
         let is_reached = |ring: &Ring<'_>| {
-            matters(ring)
-                && (ring.radius > 0.0 || ring.face_of(self.at).0.length <= MOST_NOISES * ring.noise)
+            if !matters(ring) {
+                return false;
+            }
+            let is_reached =
+                ring.radius > 0.0 || ring.face_of(self.at).0.length <= MOST_NOISES * ring.noise;
+            has_left_out.set(has_left_out.get() || !is_reached);
+            is_reached
         };
+        // The parts that share a corner are not all reached at once, and the faces between them are hidden only if
+        // all of them count. That is as true of a concave corner as of a convex one.
         match cone.with_those(self, &is_reached) {
-            (Some(whole), _) if whole.span() < 2.0 - SAME_ANGLE => cone.with_those(self, &matters),
+            (Some(whole), _) if has_left_out.get() && !whole.is_face() => {
+                cone.with_those(self, &matters)
+            }
             whole => whole,
         }
     }
