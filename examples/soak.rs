@@ -7,9 +7,10 @@
 mod common;
 
 use common::cases::{Case, KINDS};
-use common::{crowds, dynamics, laws, player, rooms, sight, surface, unions};
+use common::{crowds, dynamics, excuses, laws, player, rooms, seams, sight, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -61,7 +62,7 @@ fn check_surfaces(seed: u64, case: &Case) {
         count(7, 16);
     }
     if seed.is_multiple_of(101) {
-        count(8, surface::seamless(seed, 12));
+        count(8, seams::seamless(seed, 12));
     }
     if seed.is_multiple_of(499) {
         surface::ricochets(seed, 30);
@@ -173,6 +174,7 @@ fn main() -> ExitCode {
         failed.load(Relaxed) < MAX_FAILURES
             && seconds.is_none_or(|limit| started.elapsed().as_secs() < limit)
     };
+    let excused = Mutex::new(excuses::Tally::default());
     std::thread::scope(|scope| {
         for _ in 0..threads {
             scope.spawn(|| {
@@ -189,6 +191,7 @@ fn main() -> ExitCode {
                     }
                     done.fetch_add(1, Relaxed);
                 }
+                excused.lock().unwrap().collect();
             });
         }
     });
@@ -196,6 +199,8 @@ fn main() -> ExitCode {
     ROWS.iter()
         .zip(&COUNTS)
         .for_each(|(row, count)| println!("{:>12}  {row}", count.load(Relaxed)));
+    let excused = excused.into_inner().unwrap();
+    print!("{excused}");
     println!("{done} cases from seed {first} in {:.0?}: {failed} failed", started.elapsed());
-    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if failed == 0 && excused.is_acceptable() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

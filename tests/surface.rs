@@ -1,6 +1,6 @@
 //! Laws 11 to 14: a level of many parts is one surface.
 
-use crate::common::surface;
+use crate::common::{excuses, seams, surface};
 use crate::{for_all_pairs, polygon, polyline, rect};
 use approx::assert_abs_diff_eq;
 use graze2d::*;
@@ -41,8 +41,8 @@ fn no_mover_or_probe_feels_a_seam() {
         968, 2854, 4073, 4729, 4816, 5718, 2882, 5957, 16483, 18805, 8284, 9318, 11853, 19757,
         493_183, 562_772, 11_552_481,
     ];
-    let moves = (0..400).chain(rare).map(|seed| surface::seamless(seed, 12));
-    assert!(moves.sum::<usize>() > 15_000);
+    let moves = (0..400).chain(rare).map(|seed| seams::seamless(seed, 12));
+    assert!(excuses::assert_rare(|| moves.sum::<usize>()) > 15_000);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Laws 10 to 14, by brute force with `penetrates`, which the other laws check against big integers.
 
 use super::cases::{Case, KINDS, Regime, Source, signed, tolerance, vector};
-use super::levels::{Build, CELLS, Level, space_of};
+use super::levels::{Build, Level, space_of};
 use super::model::{Model, Style, leaves, parts};
 use fastrand::Rng;
 use graze2d::*;
@@ -151,10 +151,6 @@ pub fn shallow_pair(seed: u64) -> Case {
     Case { a: a.translated(-away * t), b, motion: Point::ZERO, max_t: 1.0 }
 }
 
-fn has_width(shape: &Shape) -> bool {
-    !matches!(shape, Shape::Point(_) | Shape::Segment(_))
-}
-
 /// Whether a shape is as wide as a cell whose size `f32` does not hold. Rounding then decides which gaps it
 /// fits, and how far.
 pub fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
@@ -196,183 +192,11 @@ pub fn level_push_out(seed: u64) {
     }
 }
 
-/// A move, and the normal of each hit.
-fn walk(
-    space: &Space<()>,
-    local: &Shape,
-    from: Point,
-    by: Point,
-    response: Response,
-) -> (Moved, Vec<Hit>) {
-    let mut hits = Vec::new();
-    let moved = space.move_shape(local, from, by, 1.0, 1, |_, hit| {
-        hits.push(*hit);
-        response
-    });
-    (moved, hits)
-}
-
 /// Whether the straight way between two places keeps the centre out of the region.
-fn stays_outside(region: &Shape, from: Point, to: Point, e: f32) -> bool {
+pub fn stays_outside(region: &Shape, from: Point, to: Point, e: f32) -> bool {
     (0..=16)
         .map(|step| from.lerp(to, step as f32 / 16.0))
         .all(|at| !contains(region, &Circle::new(at, 4.0 * e)))
-}
-
-/// Laws 10 and 13: a mover and a probe find the same in every build of a level, and in its mirror.
-/// Returns how many moves were made.
-pub fn seamless(seed: u64, moves: usize) -> usize {
-    let mut made = 0;
-    let rng = &mut Rng::with_seed(seed);
-    let level = Level::new(rng);
-    let (region, e, local) = (Shape::from(level.polygon()), level.tolerance(), level.mover(rng));
-    let builds = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments];
-    let spaces = builds.map(|build| space_of(&level.shapes(build, rng)));
-    let whole = [Build::Grid, Build::Compound][(seed % 2) as usize];
-    let whole = (space_of(&level.shapes(whole, &mut Rng::with_seed(seed))), whole);
-    let mirror = space_of(
-        &level.shapes(Build::Tiles, rng).iter().map(Geometry::mirrored_x).collect::<Vec<_>>(),
-    );
-    // A line gives no side to what starts on it, as `f64` sees it, with no width.
-    let is_free = |at: &Point| match has_width(&local) {
-        true => !penetrates(&local.translated(*at), &region),
-        false => distance(&local.translated(*at), &region) > e * f32::EPSILON,
-    };
-    let Some(mut at) = (0..20).map(|_| level.place(rng)).find(is_free) else { return 0 };
-    let room = Aabb::from_corners(level.at(Point::ONE), level.at(Point::splat(CELLS as f32 - 1.0)))
-        .inflated(e);
-
-    for _ in 0..moves {
-        let placed = local.translated(at);
-        let by = level.motion(rng, &placed);
-        let response = [Response::Slide, Response::Slide, Response::Bounce(1.0), Response::Stick]
-            [rng.usize(..4)];
-        let case = format!("{local:?} at {at} by {by}, {response:?}");
-        let (first, first_hits) = walk(&spaces[0], &local, at, by, response);
-        let first_probe = spaces[0].probe(&placed, by, 1, |_, _| true).map(|found| found.1);
-        // Many hits on round corners are chaos.
-        if first_hits.len() > 6 {
-            assert!(
-                !first.stuck && !penetrates(&local.translated(first.position), &region),
-                "{case}: {first:?}"
-            );
-            continue;
-        }
-        // A glancing hit turns a float step across into many along, and each bounce adds to that.
-        let close = 64.0 * e * (1 + first_hits.len()) as f32;
-        // Off the grid, a way that passes within rounding of a corner may take either face of it. The
-        // polygon shows that, by giving another answer when the way is moved by as much.
-        let is_up_to_rounding = || {
-            let is_exact = [at, by].iter().all(|part| (*part * 64.0).fract() == Point::ZERO)
-                && level.cell.fract() == 0.0
-                // A shape with no width passes a corner a float step aside, and is off the grid from then on.
-                && (has_width(&local) || first_hits.len() < 2);
-            let nudges = [Point::X, Point::Y, Point::NEG_X, Point::NEG_Y].map(|way| way * e);
-            let ways =
-                nudges.into_iter().flat_map(|nudge| [(at + nudge, by), (at, by + 4.0 * nudge)]);
-            fits_by_rounding(&level, &local)
-                || !is_exact
-                    && ways.filter(|way| !penetrates(&local.translated(way.0), &region)).any(
-                        |(at, by)| {
-                            let (moved, hits) = walk(&spaces[0], &local, at, by, response);
-                            hits.len() != first_hits.len()
-                                || moved.position.distance(first.position) > close
-                                || hits
-                                    .iter()
-                                    .zip(&first_hits)
-                                    .any(|(a, b)| a.normal.distance(b.normal) > 0.01)
-                        },
-                    )
-        };
-
-        // A round shape within e of a face's end may get that face's normal, and a bounce doubles the turn.
-        let turn = |hits: &[Hit]| -> f32 {
-            let (radius, turns) = (
-                parts(&local).1,
-                hits.iter().zip(&first_hits).map(|(a, b)| a.normal.distance(b.normal)),
-            );
-            turns.filter(|&turn| radius > 0.0 && turn * turn * radius <= 2.0 * e).sum()
-        };
-
-        for (space, build) in spaces.iter().zip(builds).chain([(&whole.0, whole.1)]) {
-            if build == Build::Segments && !is_free(&at) {
-                continue;
-            }
-            let (moved, hits) = walk(space, &local, at, by, response);
-            made += 1;
-            assert!(
-                !moved.stuck && hits.iter().all(|hit| hit.depth == 0.0),
-                "{case} in {build:?}: {moved:?} after {hits:?}"
-            );
-            let end = local.translated(moved.position);
-            assert!(
-                !penetrates(&end, &region) && contains(&room, &end),
-                "{case} in {build:?} sank at {moved:?} after {hits:?}"
-            );
-            // Rounding decides whether a touch at the very end is a hit.
-            let ends_at_a_hit =
-                hits.iter().chain(&first_hits).any(|hit| (1.0 - hit.t) * by.length() <= close);
-            if response == Response::Stick {
-                assert!(
-                    stays_outside(&region, at, moved.position, e),
-                    "{case} in {build:?} went through to {moved:?}"
-                );
-            }
-            let turn = turn(&hits);
-            assert!(
-                moved.position.distance(first.position) <= close + 2.0 * turn * by.length()
-                    && (ends_at_a_hit
-                        || moved.velocity.distance(first.velocity)
-                            <= by.length() * (0.01 + 2.0 * turn))
-                    || is_up_to_rounding(),
-                "{case} in {build:?}: {moved:?} after {hits:?}, not {first:?} after {first_hits:?}"
-            );
-
-            let probe = space.probe(&placed, by, 1, |_, _| true).map(|found| found.1);
-            let agree = |(a, b): (Hit, Hit)| {
-                a.normal.distance(b.normal) < 0.01
-                    && ((a.t - b.t) * by.dot(a.normal)).abs() <= close
-            };
-            assert!(
-                probe.zip(first_probe).map_or(
-                    probe.or(first_probe).is_none_or(|hit| (1.0 - hit.t) * by.length() <= close),
-                    agree
-                ) || is_up_to_rounding(),
-                "{case} in {build:?}: probe {probe:?}, not {first_probe:?}"
-            );
-            // What a probe passes does not block, and what it hits does.
-            let free_share = probe.map_or(1.0, |hit| hit.t);
-            for share in [0.3, 0.7, 1.0] {
-                let on_the_way = local.scaled(0.9).translated(at + by * (free_share * share));
-                assert!(
-                    !has_width(&local) || !penetrates(&on_the_way, &region),
-                    "{case} in {build:?}: {probe:?} is late"
-                );
-            }
-            let touches = |hit: Hit| {
-                distance(&placed.translated(by * hit.t), &region) <= 2.0 * e
-                    && hit.normal.dot(by) < 0.0
-            };
-            assert!(probe.is_none_or(touches), "{case} in {build:?}: {probe:?} is early");
-        }
-
-        let (mirrored, hits) =
-            walk(&mirror, &local.mirrored_x(), at.mirrored_x(), by.mirrored_x(), response);
-        let mut unmirrored = hits.clone();
-        unmirrored.iter_mut().for_each(|hit| hit.normal.x *= -1.0);
-        // Straight onto a tip, left and right are a true tie.
-        let is_tie =
-            |(a, b): (&Hit, &Hit)| a.normal.x.abs() > 0.01 && a.normal.distance(b.normal) < 0.01;
-        assert!(
-            mirrored.position.mirrored_x().distance(first.position)
-                <= close + 2.0 * turn(&unmirrored) * by.length()
-                || hits.iter().zip(&first_hits).any(is_tie)
-                || is_up_to_rounding(),
-            "{case} in the mirror: {mirrored:?} after {hits:?}, not {first:?} after {first_hits:?}"
-        );
-        at = first.position;
-    }
-    made
 }
 
 /// Law 13: a ray that goes on from each hit stays in its room.
@@ -430,11 +254,12 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
     };
     for _ in 0..starts {
         let (local, at) = (level.mover(rng), level.place(rng));
-        let (placed, center, (moved, hits)) = (
-            local.translated(at),
-            local.center(),
-            walk(&space, &local, at, Point::ZERO, Response::Slide),
-        );
+        let (placed, center) = (local.translated(at), local.center());
+        let mut hits = Vec::new();
+        let moved = space.move_shape(&local, at, Point::ZERO, 1.0, 1, |_, hit| {
+            hits.push(*hit);
+            Response::Slide
+        });
         let case = format!("{local:?} at {at} in {build:?}: {moved:?} after {hits:?}");
         let shortest = space.push_out(&placed, f32::INFINITY, 1).unwrap();
         if shortest == Point::ZERO {
