@@ -19,18 +19,19 @@ fn floor() -> impl Iterator<Item = Aabb> {
 
 #[test]
 fn every_pair_is_pushed_out_the_shortest_way() {
-    for_all_pairs(12, |case, _| _ = surface::way_out(&case.a, &case.b));
+    excuses::assert_rare(|| for_all_pairs(12, |case, _| _ = surface::way_out(&case.a, &case.b)));
 }
 
 #[test]
 fn a_shallow_contact_with_an_outline_is_where_the_way_out_ends() {
     let cases = (0..400).map(surface::shallow_pair);
-    assert!(cases.filter(|case| surface::way_out(&case.a, &case.b)).count() > 150);
+    let shallow = cases.filter(|case| surface::way_out(&case.a, &case.b));
+    assert!(excuses::assert_rare(|| shallow.count()) > 150);
 }
 
 #[test]
 fn tiles_push_out_as_their_polygon_does() {
-    (0..150).for_each(surface::level_push_out);
+    excuses::assert_rare(|| (0..150).for_each(surface::level_push_out));
 }
 
 #[test]
@@ -65,7 +66,8 @@ fn a_mover_that_starts_inside_takes_the_shortest_true_way_or_is_stuck() {
     // The shortest way of the last four grazes a corner or a line with the mover's centre.
     let counts =
         (0..250).chain([1408, 3873, 4478, 636_086]).map(|seed| surface::starts_inside(seed, 6));
-    let [freed, stuck] = counts.fold([0; 2], |sum, count| [sum[0] + count[0], sum[1] + count[1]]);
+    let add = |sum: [usize; 2], count: [usize; 2]| [sum[0] + count[0], sum[1] + count[1]];
+    let [freed, stuck] = excuses::assert_rare(|| counts.fold([0; 2], add));
     assert!(freed > 200 && stuck > 0, "{freed} freed, {stuck} stuck");
 }
 

@@ -1,6 +1,7 @@
 //! Compounds and tile grids.
 
-use crate::common::{surface, unions};
+use crate::common::cases::Case;
+use crate::common::{excuses, surface, unions};
 use crate::{polygon, polyline, rect};
 use allocation_counter::measure;
 use graze2d::*;
@@ -41,10 +42,12 @@ fn a_compound_does_not_contain_the_hole_between_its_children() {
 
 #[test]
 fn a_union_is_pushed_out_the_shortest_way() {
-    let cases = (0..1200).map(unions::case);
-    assert!(cases.filter(|case| surface::way_out(&case.a, &case.b)).count() > 10);
-    let cases = (0..500).map(unions::shallow_pair);
-    let shallow = cases.filter(|case| surface::way_out(&case.a, &case.b)).count();
+    let count_shallow = |seeds: u64, case: fn(u64) -> Case| {
+        let shallow = (0..seeds).map(case).filter(|case| surface::way_out(&case.a, &case.b));
+        excuses::assert_rare(|| shallow.count())
+    };
+    assert!(count_shallow(1200, unions::case) > 10);
+    let shallow = count_shallow(500, unions::shallow_pair);
     assert!(shallow > 200, "only {shallow} were shallow");
 }
 

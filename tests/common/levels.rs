@@ -100,6 +100,12 @@ impl Level {
         grid.scaled(self.cell)
     }
 
+    /// The solid part of each cell.
+    pub fn tiles(&self) -> Vec<Shape> {
+        let hull = |tile: &Vec<_>| ConvexPolygon::hull(tile.iter().map(|&cell| self.corner(cell)));
+        self.tiles.iter().map(|tile| hull(tile).unwrap().into()).collect()
+    }
+
     pub fn compound(&self, rng: &mut Rng) -> Compound {
         Compound::new(self.shapes(Build::Triangles, rng)).unwrap()
     }

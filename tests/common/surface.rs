@@ -1,19 +1,26 @@
 //! Laws 10 to 14, by brute force with `penetrates`, which the other laws check against big integers.
 
 use super::cases::{Case, KINDS, Regime, Source, signed, tolerance, vector};
+use super::configuration::ConfigurationSpace;
+use super::excuses;
 use super::levels::{Build, Level, space_of};
 use super::model::{Model, Style, leaves, parts};
 use fastrand::Rng;
+use glam::DVec2;
 use graze2d::*;
+use std::cell::Cell;
 use std::f32::consts::TAU;
+
+const AT_A_PINCH: &str = "a shorter way out would leave a line through a pinch";
+const BY_ROUNDING: &str = "a shorter way out is missed at a gap that fits only by rounding";
 
 /// A move that is shorter than `length` and that `frees`, if trying many finds one: rings of directions,
 /// and the moves that put two vertices level or together, where exact fits are.
-fn shorter_way(a: &Shape, b: &Shape, length: f32, frees: &dyn Fn(Point) -> bool) -> Option<Point> {
-    let rings = [1.0, 0.97, 0.8, 0.55, 0.3].into_iter();
-    let around = rings.flat_map(|share| {
+fn shorter_way(a: &Shape, b: &Shape, length: f64, frees: &dyn Fn(Point) -> bool) -> Option<Point> {
+    let around = [1.0, 0.97, 0.8, 0.55, 0.3].into_iter().flat_map(|share| {
         (0..48).map(move |turn| {
-            Point::from_angle(turn as f32 * TAU / 48.0 + 1.0 - share) * (length * share)
+            let direction = Point::from_angle(turn as f32 * TAU / 48.0 + 1.0 - share);
+            (direction.as_dvec2() * (length * f64::from(share))).as_vec2()
         })
     });
     let [own, other] = [a, b].map(|shape| parts(shape).0.concat());
@@ -21,43 +28,95 @@ fn shorter_way(a: &Shape, b: &Shape, length: f32, frees: &dyn Fn(Point) -> bool)
         own.iter().take(12).flat_map(|&from| other.iter().take(80).map(move |&to| to - from));
     let aligned = aligned
         .flat_map(|by| [by, by.with_x(0.0), by.with_y(0.0)])
-        .filter(|by| by.length() < length);
-    around.chain(aligned).filter(|_| length > 0.0).find(|&by| frees(by))
+        .filter(|&by| length_of(by) < length);
+    around.chain(aligned).filter(|by| length > 0.0 && by.is_finite()).find(|&by| frees(by))
 }
 
-/// Whether a polygon has a spike of no width. That blocks a line, though `penetrates` does not say so.
-fn has_doubled_edge(shape: &Shape) -> bool {
-    if parts(shape).2 == Style::Union {
-        // So do the lines among a union's children, and the points where they meet.
-        return leaves(shape).iter().any(|leaf| leaf.1.area() == 0.0 || has_doubled_edge(&leaf.1));
-    }
-    let model = Model::float(shape);
-    let edges: Vec<_> = model.edges().filter(|edge| edge[0] != edge[1]).collect();
-    let is_along = |a: [&[f64; 2]; 2], b: [&[f64; 2]; 2]| {
-        b.iter().all(|end| super::model::orientation(a[0], a[1], end) == 0)
+/// In `f64`, where the square neither overflows nor underflows.
+fn length_of(vector: Point) -> f64 {
+    vector.as_dvec2().length()
+}
+
+/// The edges of a shape that has no children. A lone vertex is an edge of no length.
+fn edges(leaf: &Shape) -> Vec<Segment> {
+    let model = Model::float(leaf);
+    let ends = model.edges().map(|edge| edge.map(|end| Point::from(end.map(|at| at as f32))));
+    ends.map(|[a, b]| Segment { a, b }).collect()
+}
+
+/// The parts of a shape that may have no width: the edges of each leaf with no area, and those of a polygon
+/// that run along another of its edges, as the two sides of a spike do.
+fn bare_lines(shape: &Shape) -> Vec<Segment> {
+    let of_leaf = |leaf: &Shape| {
+        let (model, edges) = (Model::float(leaf), edges(leaf));
+        let is_doubled = |&(index, edge): &(usize, &Segment)| {
+            let mut others = edges.iter().enumerate().filter(|other| other.0 != index);
+            edge.a == edge.b || others.any(|(_, other)| runs_along(edge, other))
+        };
+        match model.style {
+            Style::Convex if model.radius > 0.0 || model.vertices().count() > 2 => Vec::new(),
+            Style::Filled => {
+                edges.iter().enumerate().filter(is_doubled).map(|one| *one.1).collect()
+            }
+            _ => edges,
+        }
     };
-    model.style == Style::Filled
-        && (0..edges.len()).any(|i| (0..i).any(|j| is_along(edges[i], edges[j])))
+    leaves(shape).iter().flat_map(|leaf| of_leaf(&leaf.1)).collect()
 }
 
-/// Whether a shape with no area lies through a point where a polygon crosses or touches itself, or where two
-/// leaves of a union meet. No way out ends so, though `penetrates` allows it.
-fn is_line_at_a_pinch(line: &Shape, other: &Shape) -> bool {
-    if !leaves(line).iter().any(|leaf| leaf.1.area() == 0.0) {
-        return false;
-    }
-    let mut edges = Vec::new();
-    for leaf in leaves(other).iter().filter(|leaf| intersects(line, &leaf.1)) {
-        let model = Model::float(&leaf.1);
-        let ends = model.edges().map(|edge| edge.map(|end| Point::from(end.map(|at| at as f32))));
-        edges.extend(ends.map(|[a, b]| Segment { a, b }).filter(|edge| edge.a != edge.b));
-    }
-    // A seam's two sides cancel, and each edge that is left has one neighbour at each end.
-    let is_seam = |edge: &Segment| edges.contains(&Segment { a: edge.b, b: edge.a });
-    let open: Vec<_> =
-        edges.iter().filter(|edge| !is_seam(edge) && intersects(line, *edge)).collect();
-    let meet = |a: &Segment, b: &Segment| a.a != b.b && a.b != b.a && intersects(a, b);
-    (0..open.len()).any(|i| (0..i).any(|j| meet(open[i], open[j])))
+/// Whether two edges have more than a point in common.
+fn runs_along(a: &Segment, b: &Segment) -> bool {
+    let shared_ends =
+        [a.a, a.b, b.a, b.b].map(|end| (intersects(&end, a) && intersects(&end, b)).then_some(end));
+    let mut shared_ends = shared_ends.into_iter().flatten();
+    shared_ends.next().is_some_and(|first| shared_ends.any(|end| end != first))
+}
+
+/// Whether a part of `shape` that has no width lies through a pinch of `other`: a point where a polygon
+/// crosses or touches itself, where a spike leaves one, or where two leaves of a union meet. No way out ends
+/// so, though `penetrates` allows it.
+fn is_line_at_a_pinch(shape: &Shape, other: &Shape) -> bool {
+    bare_lines(shape).iter().any(|line| {
+        let leaves = leaves(other).into_iter().map(|leaf| leaf.1);
+        let touched: Vec<_> = leaves.filter(|leaf| intersects(line, leaf)).collect();
+        let polygons = touched.iter().filter(|leaf| matches!(leaf, Shape::Polygon(_)));
+        if polygons.flat_map(bare_lines).any(|spike| spike.a != spike.b && intersects(line, &spike))
+        {
+            return true;
+        }
+        let edges: Vec<_> =
+            touched.iter().flat_map(edges).filter(|edge| edge.a != edge.b).collect();
+        // A seam's two sides cancel, and each edge that is left has one neighbour at each end.
+        let is_seam = |edge: &Segment| edges.contains(&Segment { a: edge.b, b: edge.a });
+        let open: Vec<_> =
+            edges.iter().filter(|edge| !is_seam(edge) && intersects(line, *edge)).collect();
+        let meet = |a: &Segment, b: &Segment| a.a != b.b && a.b != b.a && intersects(a, b);
+        (0..open.len()).any(|i| (0..i).any(|j| meet(open[i], open[j])))
+    })
+}
+
+/// Whether a part of each shape that has no width crosses one of the other's. A spike blocks a line so, as
+/// the manual says, though `penetrates` does not.
+fn lines_cross(a: &Shape, b: &Shape) -> bool {
+    let others = bare_lines(b);
+    bare_lines(a).iter().any(|own| others.iter().any(|other| penetrates(own, other)))
+}
+
+/// Law 11: a move that is shorter than `length` and frees `a` from `b`, if one is found.
+fn shorter_way_out(a: &Shape, b: &Shape, length: f64) -> Option<Point> {
+    let is_excused = Cell::new(false);
+    let is_free = |by: Point| {
+        let moved = &a.translated(by);
+        if penetrates(moved, b) || !moved.is_valid() || lines_cross(moved, b) {
+            return false;
+        }
+        let is_at_a_pinch = is_line_at_a_pinch(moved, b) || is_line_at_a_pinch(b, moved);
+        is_excused.set(is_excused.get() || is_at_a_pinch);
+        !is_at_a_pinch
+    };
+    let shorter = shorter_way(a, b, length, &is_free);
+    excuses::record(AT_A_PINCH, is_excused.get());
+    shorter
 }
 
 /// Laws 11 and 12 for one pair. Returns whether the contact was shallow.
@@ -67,54 +126,68 @@ pub fn way_out(a: &Shape, b: &Shape) -> bool {
         assert_eq!(push, Some(Point::ZERO), "free already");
         return false;
     }
-    let e = tolerance([a, b]);
-    // Near the ends of the range, the way out may not be a number, and lengths here lose their digits.
-    if !(1e-20..1e10).contains(&e) {
-        assert!(
-            push.is_none_or(|push| !penetrates(&a.translated(push), b)),
-            "{push:?} does not free"
-        );
-        return false;
-    }
-    let (push, e) = (push.expect("there is always a way"), e as f32);
-    assert!(!penetrates(&a.translated(push), b), "{push} does not free");
-    let (length, [there, back]) =
-        (push.length(), [contact(a, b), contact(b, a)].map(Option::unwrap));
-    // Rounding a moved shape can open a slit that it does not have. Then moving the other does not free.
-    let is_by_rounding = || penetrates(a, &b.translated(-push));
-    assert!(there.depth <= length + e || is_by_rounding(), "{there:?} asks for more than {push}");
-    assert!((there.depth - back.depth).abs() <= e, "{there:?}, but {back:?} the other way round");
-    assert!(push_out(a, b, length + e).is_some(), "{push} is within the limit");
-    assert!(length <= 2.0 * e || push_out(a, b, length / 2.0).is_none(), "past the limit");
-    if has_doubled_edge(a) || has_doubled_edge(b) {
-        return false;
-    }
-    let is_free = |by: Point| {
-        let moved = &a.translated(by);
-        !penetrates(moved, b)
-            && moved.is_valid()
-            && !is_line_at_a_pinch(moved, b)
-            && !is_line_at_a_pinch(b, moved)
+    assert!(push.is_none_or(|push| !penetrates(&a.translated(push), b)), "{push:?} does not free");
+    let verdict = match push {
+        Some(push) => check_way_out(a, b, push),
+        None => Err("there is no way out".into()),
     };
-    let shorter = shorter_way(a, b, length - e, &is_free);
-    assert_eq!(shorter, None, "is shorter than {push}");
+    // The search gives up on a face where following it would take a shape past `f32::MAX`.
+    let size = [a, b].map(|shape| shape.aabb().min.abs().max(shape.aabb().max.abs()).max_element());
+    let [own, other] = size.map(f64::from);
+    let may_overflow = own.max(other) + push.map_or(own + other, length_of) >= f32::MAX.into();
+    excuses::record("a way out is not the shortest, at the end of the range", verdict.is_err());
+    verdict.unwrap_or_else(|fault| {
+        assert!(may_overflow, "{fault}, for {a:?} in {b:?}");
+        false
+    })
+}
 
-    let diagonal = a.aabb().size().length().min(b.aabb().size().length());
-    let is_shallow = length < diagonal / 4.0 && length > 16.0 * e;
-    if is_shallow {
-        // The face passes through the end of a shortest way. That is this one unless there is a tie.
-        let is_on_face = (push.dot(there.normal) - there.depth).abs() <= 2.0 * e;
-        let aside =
-            there.normal.perp() * (length * length - there.depth * there.depth).max(0.0).sqrt();
-        let is_way =
-            |by: Point| push_out(&a.translated(by), b, 64.0 * e + length / 100.0).is_some();
-        let foot = there.normal * there.depth;
-        assert!(
-            is_on_face || is_way(foot + aside) || is_way(foot - aside),
-            "{there:?} is not where {push} ends"
-        );
+/// Checks the length of a push that frees `a`, and the contact that goes with it. Returns whether that is
+/// shallow.
+fn check_way_out(a: &Shape, b: &Shape, push: Point) -> Result<bool, String> {
+    let (e, length) = (tolerance([a, b]), length_of(push));
+    if push_out(a, b, (length + e) as f32).is_none() {
+        return Err(format!("{push} is not found under a limit that it meets"));
     }
-    is_shallow
+    if length > 2.0 * e && push_out(a, b, (length / 2.0) as f32).is_some() {
+        return Err(format!("a limit of half of {push} finds a way"));
+    }
+    if let Some(shorter) = shorter_way_out(a, b, length - e) {
+        return Err(format!("{shorter} is shorter than {push}"));
+    }
+
+    let [there, back] = [contact(a, b), contact(b, a)].map(Option::unwrap);
+    let depth = f64::from(there.depth);
+    if (depth - f64::from(back.depth)).abs() > e {
+        return Err(format!("{there:?}, but {back:?} the other way round"));
+    }
+    // Rounding a moved shape can open a slit that it does not have. Then moving the other does not free.
+    let is_too_deep = depth > length + e;
+    if is_too_deep && !penetrates(a, &b.translated(-push)) {
+        return Err(format!("{there:?} asks for more than {push}"));
+    }
+    excuses::record("a way out is through a slit that rounding opens", is_too_deep);
+
+    let diagonal =
+        |shape: &Shape| shape.aabb().min.as_dvec2().distance(shape.aabb().max.as_dvec2());
+    let is_shallow = length < diagonal(a).min(diagonal(b)) / 4.0 && length > 16.0 * e;
+    if is_shallow && !ends_a_shortest_way(a, b, &there, push) {
+        return Err(format!("{there:?} is not where {push} ends"));
+    }
+    Ok(is_shallow)
+}
+
+/// Whether a contact's face passes through the end of `push`, or of another way out that ties with it.
+fn ends_a_shortest_way(a: &Shape, b: &Shape, contact: &Contact, push: Point) -> bool {
+    let (e, length) = (tolerance([a, b]), length_of(push));
+    let (normal, depth) = (contact.normal.as_dvec2(), f64::from(contact.depth));
+    let aside = normal.perp() * (length * length - depth * depth).max(0.0).sqrt();
+    let is_way = |by: DVec2| {
+        push_out(&a.translated(by.as_vec2()), b, (64.0 * e + length / 100.0) as f32).is_some()
+    };
+    (push.as_dvec2().dot(normal) - depth).abs() <= 2.0 * e
+        || is_way(normal * depth + aside)
+        || is_way(normal * depth - aside)
 }
 
 /// Two shapes of any kinds, one an outline, that overlap by a little.
@@ -158,6 +231,23 @@ pub fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
         && (shape.aabb().size() - level.cell).abs().min_element() <= level.tolerance()
 }
 
+/// Whether a search may miss a way out because of a gap that the shape fits only to within rounding. The
+/// manual allows that for a way into the gap. A round shape can also miss ways that end outside the gap's mouth,
+/// which is a known fault.
+fn may_be_missed(level: &Level, placed: &Shape, by: Point) -> bool {
+    let (vertices, radius, _) = parts(placed);
+    if radius > 0.0 && fits_by_rounding(level, placed) {
+        return true;
+    }
+    // Placing a shape rounds its vertices, so it can be a float step off even a whole cell's size.
+    let first = vertices[0][0].as_dvec2();
+    let is_on_grid = |vertex: &Point| ((vertex.as_dvec2() - first) * 64.0).fract() == DVec2::ZERO;
+    let is_exact = level.cell.fract() == 0.0 && vertices[0].iter().all(is_on_grid);
+    !is_exact
+        && !ConfigurationSpace::new(placed, &level.tiles(), level.tolerance())
+            .has_room(by.as_dvec2())
+}
+
 /// Laws 11 and 13: a space of tiles pushes out as far as the one polygon does, and no further than need be.
 pub fn level_push_out(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
@@ -174,21 +264,30 @@ pub fn level_push_out(seed: u64) {
                 !penetrates(&placed.translated(push), &region),
                 "{push} does not free {placed:?}"
             );
-            assert!(
-                (push.length() - pushes[0].length()).abs() <= e
-                    || fits_by_rounding(&level, &placed),
-                "{pushes:?} differ for {placed:?}"
-            );
         }
-        // A segment may not lie through a point where two tiles meet, which `penetrates` allows.
-        if !matches!(placed, Shape::Segment(_)) && !fits_by_rounding(&level, &placed) {
-            let is_free = |by: Point| !penetrates(&placed.translated(by), &region);
-            assert_eq!(
-                shorter_way(&placed, &region, pushes[0].length() - e, &is_free),
-                None,
-                "{placed:?} by {pushes:?}"
-            );
+        let longest = pushes.iter().map(|push| push.length()).fold(0.0, f32::max);
+        let (is_at_a_pinch, is_by_rounding) = (Cell::new(false), Cell::new(false));
+        let is_free = |by: Point| {
+            let moved = placed.translated(by);
+            if penetrates(&moved, &region) {
+                return false;
+            } else if is_line_at_a_pinch(&moved, &region) {
+                is_at_a_pinch.set(true);
+                return false;
+            } else if may_be_missed(&level, &placed, by) {
+                is_by_rounding.set(true);
+                return false;
+            }
+            true
+        };
+        for push in pushes.into_iter().filter(|push| push.length() < longest - e) {
+            assert!(may_be_missed(&level, &placed, push), "{pushes:?} differ for {placed:?}");
+            is_by_rounding.set(true);
         }
+        let shorter = shorter_way(&placed, &region, (longest - e).into(), &is_free);
+        assert_eq!(shorter, None, "{placed:?} by {pushes:?}");
+        excuses::record(AT_A_PINCH, is_at_a_pinch.get());
+        excuses::record(BY_ROUNDING, is_by_rounding.get());
     }
 }
 
@@ -277,12 +376,17 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
         };
         let is_free = |by: Point| space.push_out(&local.translated(at + by), 0.0, 1).is_some();
         let length = if moved.stuck { 3.0 * deepest } else { moved.position.distance(at) };
-        let shorter =
-            shorter_way(&placed, &region, length - 4.0 * e, &|by| is_free(by) && is_a_way(by));
-        assert!(
-            shorter.is_none() || fits_by_rounding(&level, &local),
-            "{shorter:?} is a shorter way for {case}"
-        );
+        let is_by_rounding = Cell::new(false);
+        let shorter = shorter_way(&placed, &region, (length - 4.0 * e).into(), &|by| {
+            if !(is_free(by) && is_a_way(by)) {
+                return false;
+            }
+            let is_doubtful = may_be_missed(&level, &placed, by);
+            is_by_rounding.set(is_by_rounding.get() || is_doubtful);
+            !is_doubtful
+        });
+        assert_eq!(shorter, None, "is a shorter way for {case}");
+        excuses::record(BY_ROUNDING, is_by_rounding.get());
         counts[usize::from(moved.stuck)] += 1;
         if moved.stuck {
             assert_eq!((moved.position, moved.velocity), (at, Point::ZERO), "{case}");
