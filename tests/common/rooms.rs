@@ -1,6 +1,7 @@
 //! Laws 16 and 19 in random rooms, with platforms of every kind that move and turn, and characters of every build.
 
 use super::cases::{ALL_KINDS, Source, signed, vector};
+use super::excuses;
 use fastrand::Rng;
 use graze2d::*;
 
@@ -10,6 +11,9 @@ const FRAMES: usize = 50;
 /// The walls are mere lines, and a line down the middle parts the room in two.
 const HALF_WIDTH: f32 = 90.0;
 const HEIGHT: f32 = 120.0;
+
+/// Two plays have parted once a character is this many pixels from its place in the other.
+const VISIBLE: f32 = 0.01;
 
 /// A room as it is written: in pixels, with y up.
 #[derive(Clone, Debug)]
@@ -176,6 +180,32 @@ impl Room {
         }
         paths
     }
+
+    /// Plays it in other units. A negative factor mirrors it.
+    fn play_scaled(&self, factors: Point) -> Paths {
+        Self { scale: self.scale * factors, ..self.clone() }.play(None, false)
+    }
+
+    /// Whether the laws let a play and its mirror visibly part in a frame. Nearly all are the same number for
+    /// number, so the excuse has to be found in the frame where the two first differ at all.
+    fn may_part_in_a_mirror(&self, paths: &Paths, mirrored: &Paths, frame: usize) -> bool {
+        let first = first_difference(paths, mirrored, 0.0).unwrap_or(frame);
+        // A body with no width that is square on to a corner, or between two others, has to pick a side.
+        let is_tie = paths.get(first).zip(mirrored.get(first)).is_some_and(|(own, other)| {
+            self.cast.iter().zip(own.iter().zip(other)).any(|((body, ..), (own, other))| {
+                let is_aside = own.x != other.x && (own.y - other.y).abs() <= VISIBLE;
+                matches!(body, Shape::Segment(_)) && is_aside
+            })
+        });
+        // Where a float step decides between two outcomes, a slightly different unit shows it. It must do so in
+        // the same frame, unless the mirror was already a float step off.
+        let is_sensitive = |steps: u8| {
+            let rescaled = self.play_scaled(Point::splat(1.0 + f32::EPSILON * f32::from(steps)));
+            first_difference(paths, &rescaled, VISIBLE)
+                .is_some_and(|own| own == frame || first < frame)
+        };
+        is_tie || (1..9).any(is_sensitive)
+    }
 }
 
 /// With its feet at its position.
@@ -199,19 +229,22 @@ pub fn play(seed: u64) -> usize {
     let room = Room::new(rng, platforms, characters);
     let paths = room.play(None, false);
     assert_eq!(paths, room.play(Some(rng), characters == 1), "in another order: {room:?}");
-    let is_same_at = |factors: Point| {
-        let other = Room { scale: room.scale * factors, ..room.clone() }.play(None, false);
-        let mut places = paths.iter().flatten().zip(other.iter().flatten());
-        paths.len() == other.len() && places.all(|(a, b)| a.distance(*b) < 0.01)
-    };
-    // A body with no width that falls straight past a corner has to pick a side.
-    let has_tie = room.cast.iter().any(|one| matches!(one.0, Shape::Segment(_)));
-    // Where a float step decides between two outcomes, a slightly different unit shows it.
-    let is_up_to_rounding =
-        || (1..9_u8).any(|steps| !is_same_at(Point::splat(1.0 + f32::EPSILON * f32::from(steps))));
+    let mirrored = room.play_scaled(point([-1.0, 1.0]));
+    let parting = first_difference(&paths, &mirrored, VISIBLE);
     assert!(
-        is_same_at(point([-1.0, 1.0])) || has_tie || is_up_to_rounding(),
-        "in a mirror: {room:?}"
+        parting.is_none_or(|frame| room.may_part_in_a_mirror(&paths, &mirrored, frame)),
+        "in a mirror, from frame {parting:?}: {room:?}"
     );
+    excuses::record("a room differs in a mirror, after a tie or by rounding", parting.is_some());
     paths.len()
+}
+
+/// The first frame in which a character is further than `tolerance` from its place in another play, or in
+/// which only one of the two has ended.
+fn first_difference(a: &Paths, b: &Paths, tolerance: f32) -> Option<usize> {
+    let differs = |(a, b): (&Vec<Point>, &Vec<Point>)| {
+        a.iter().zip(b).any(|(a, b)| a.distance(*b) > tolerance)
+    };
+    let shorter = (a.len() != b.len()).then_some(a.len().min(b.len()));
+    a.iter().zip(b).position(differs).or(shorter)
 }
