@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// The highest rate that passes. It is empirical: the soak prints the rates, which are well below.
+/// The highest rate that passes. It is empirical: the soak prints the rates, which are 2% at most.
 const MAX_RATE: f64 = 0.03;
 
 /// A few uses say nothing about a rate, as in a soak of one seed.
@@ -37,7 +37,8 @@ pub fn record(excuse: &'static str, is_used: bool) {
 pub fn assert_rare<T>(checks: impl FnOnce() -> T) -> T {
     TALLY.take();
     let result = checks();
-    let tally = TALLY.take();
+    let mut tally = Tally::default();
+    tally.collect();
     print!("{tally}");
     assert!(tally.is_acceptable(), "an excuse is used too often");
     result

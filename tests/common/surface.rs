@@ -1,4 +1,5 @@
-//! Laws 10 to 14, by brute force with `penetrates`, which the other laws check against big integers.
+//! Laws 11 to 14, by brute force with `penetrates`, which the other laws check against big integers. The moves
+//! and probes of laws 10 and 13 are in `seams`.
 
 use super::cases::{Case, KINDS, Regime, Source, signed, tolerance, vector};
 use super::configuration::ConfigurationSpace;
@@ -103,7 +104,7 @@ fn lines_cross(a: &Shape, b: &Shape) -> bool {
 }
 
 /// Law 11: a move that is shorter than `length` and frees `a` from `b`, if one is found.
-fn shorter_way_out(a: &Shape, b: &Shape, length: f64) -> Option<Point> {
+pub fn shorter_way_out(a: &Shape, b: &Shape, length: f64) -> Option<Point> {
     let is_excused = Cell::new(false);
     let is_free = |by: Point| {
         let moved = &a.translated(by);
@@ -131,7 +132,8 @@ pub fn way_out(a: &Shape, b: &Shape) -> bool {
         Some(push) => check_way_out(a, b, push),
         None => Err("there is no way out".into()),
     };
-    // The search gives up on a face where following it would take a shape past `f32::MAX`.
+    // The search gives up on a face where following it would take a shape past `f32::MAX`. It may then miss
+    // a shorter way that stays in range, which is a known fault.
     let size = [a, b].map(|shape| shape.aabb().min.abs().max(shape.aabb().max.abs()).max_element());
     let [own, other] = size.map(f64::from);
     let may_overflow = own.max(other) + push.map_or(own + other, length_of) >= f32::MAX.into();
