@@ -22,6 +22,7 @@ mod outline_contact;
 mod outlines;
 mod pair_finder;
 mod platforms;
+mod regressions;
 mod scene;
 mod shapes;
 mod sight;

@@ -214,9 +214,3 @@ fn a_snapshot_into_an_old_one_allocates_nothing() {
     assert_eq!(serde_json::to_string(&snapshot).unwrap(), serde_json::to_string(&space).unwrap());
     assert!(snapshot.pairs(1, 1).eq(space.pairs(1, 1)));
 }
-
-/// Moving the corner back along one axis took it past its neighbour.
-#[test]
-fn a_wall_that_leaves_the_window_edge_on_keeps_the_fan_in_order() {
-    sight::light(6_771_608);
-}

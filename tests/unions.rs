@@ -61,7 +61,7 @@ fn a_speck_in_a_huge_cell_is_not_sent_through_a_seam() {
 
 #[test]
 fn a_grid_and_a_compound_answer_as_their_polygon_does() {
-    (0..60).chain([200]).for_each(|seed| unions::as_its_polygon(seed, 10));
+    (0..60).for_each(|seed| unions::as_its_polygon(seed, 10));
 }
 
 #[test]

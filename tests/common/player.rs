@@ -36,6 +36,11 @@ impl Rig {
             [1.0, 0.01, 0.0625][rng.usize(..3)],
             [0.0, 0.0, std::f32::consts::PI, signed(rng) * 3.0][rng.usize(..4)],
         );
+        Self::with(&body, unit, angle, rng.u8(30..=240), start)
+    }
+
+    /// A body in a level that is scaled by `unit` and turned by `angle`, at `rate` frames a second.
+    pub fn with(body: &Shape, unit: f32, angle: f32, rate: u8, start: [f32; 2]) -> Self {
         let frame = Pose::new(Point::ZERO, angle);
         let mut hero = Character::new(
             body.scaled(unit).transformed(frame),
@@ -45,7 +50,7 @@ impl Rig {
         Self {
             hero,
             level: Space::new(),
-            dt: 1.0 / rng.u8(30..=240) as f32,
+            dt: 1.0 / f32::from(rate),
             drops: false,
             moved: Vec::new(),
             unit,

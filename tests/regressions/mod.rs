@@ -1,0 +1,9 @@
+//! Rare cases that the soak found, written out. None depends on a generator's random stream.
+
+mod characters;
+mod crowds;
+mod maps;
+mod rays;
+mod seams;
+mod unions;
+mod ways_out;
