@@ -1,6 +1,7 @@
 //! Rare cases that the soak found, written out. None depends on a generator's random stream.
 
 mod characters;
+mod corners;
 mod crowds;
 mod maps;
 mod rays;
