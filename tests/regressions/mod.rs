@@ -4,6 +4,7 @@ mod characters;
 mod corners;
 mod crowds;
 mod maps;
+mod open_faults;
 mod rays;
 mod seams;
 mod unions;
