@@ -127,6 +127,8 @@ struct Path<'a> {
     last_hit: Option<(DVec2, DVec2)>,
     /// Whether the last hit was in a corner that ends a slide.
     may_stop: bool,
+    /// The normals of the last two hits, if those were in one place and face each other.
+    wedge: Option<[DVec2; 2]>,
 }
 
 impl<'a> Path<'a> {
@@ -143,6 +145,7 @@ impl<'a> Path<'a> {
             legs: Vec::new(),
             last_hit: None,
             may_stop: false,
+            wedge: None,
         }
     }
 
@@ -185,16 +188,25 @@ impl<'a> Path<'a> {
             _ => self.velocity.reflect(normal),
         };
         // An acute corner turns a slide into the face that it came along, and an obtuse one turns it back.
-        let is_wedged = self.last_hit.is_some_and(|(at, before)| {
-            before.dot(normal) < SPEED_ERROR && at.distance(self.at) <= self.reach()
+        self.wedge = self.last_hit.and_then(|(at, before)| {
+            let is_acute = before.dot(normal) < SPEED_ERROR;
+            (is_acute && at.distance(self.at) <= self.reach()).then_some([before, normal])
         });
+        let is_wedged = self.wedge.is_some();
         let is_turned_back = slid.dot(self.given.by.as_dvec2().normalize()) <= self.speed_error;
         self.may_stop = self.given.response == Response::Slide && (is_wedged || is_turned_back);
         self.last_hit = Some((self.at, normal));
     }
 
+    /// Whether the final position is this one, rounded. In a narrow wedge that can be much further back, as
+    /// long as it is still flush with both faces.
     fn ends_here(&self) -> bool {
-        self.at.distance(self.outcome.position.as_dvec2()) <= self.reach()
+        let off = self.outcome.position.as_dvec2() - self.at;
+        let is_flush = |normals: [DVec2; 2]| {
+            normals.iter().all(|normal| normal.dot(off).abs() <= self.space.e())
+        };
+        off.length() <= self.reach()
+            || off.length() <= WEDGE_REACH * self.space.e() && self.wedge.is_some_and(is_flush)
     }
 
     /// Whether the mover stayed at its start, because a slide that is all but head-on kept next to none of
