@@ -191,9 +191,10 @@ impl Room {
     fn may_part_in_a_mirror(&self, paths: &Paths, mirrored: &Paths, frame: usize) -> bool {
         let first = first_difference(paths, mirrored, 0.0).unwrap_or(frame);
         // A body with no width that is square on to a corner, or between two others, has to pick a side.
+        // It is then elsewhere at the same height, or a float step aside and on the other side of a corner.
         let is_tie = paths.get(first).zip(mirrored.get(first)).is_some_and(|(own, other)| {
             self.cast.iter().zip(own.iter().zip(other)).any(|((body, ..), (own, other))| {
-                let is_aside = own.x != other.x && (own.y - other.y).abs() <= VISIBLE;
+                let is_aside = own.x != other.x && (*own - *other).abs().min_element() <= VISIBLE;
                 matches!(body, Shape::Segment(_)) && is_aside
             })
         });
