@@ -157,13 +157,16 @@ fn through_open_face(
     ))
 }
 
-/// Asks about every obstacle that a shape is in and that is not known to block, and reports those that block. `describe` makes
-/// the user's hit from the overlap's. Returns whether any was passed.
+/// Makes the user's hit from that of an overlap with a part.
+pub type Describe<'a> = &'a dyn Fn(PartId, Hit, Obstacles<'_>) -> Hit;
+
+/// Asks about every obstacle that a shape is in and that is not known to block, and reports those that block.
+/// Returns whether any was passed.
 pub fn ask_about_overlaps(
     shape: Proxy<'_>,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
-    describe: &dyn Fn(Hit) -> Hit,
+    describe: Describe<'_>,
     report: &mut dyn FnMut(&Overlap, Response) -> ControlFlow<()>,
 ) -> bool {
     let (rect, budget, mut has_passed) = (shape.bounds().rect(), around.budget, false);
@@ -187,7 +190,8 @@ pub fn ask_about_overlaps(
                 None => measure(shape, id, obstacles, budget, is_crowded(shape, index, count)),
             };
             let Some(overlap @ Overlap { part, hit, .. }) = overlap else { continue };
-            match around.ask(rules, part, &describe(hit)) {
+            let hit = describe(part, hit, obstacles);
+            match around.ask(rules, part, &hit) {
                 Some(response) if report(&overlap, response).is_break() => return has_passed,
                 Some(_) => {}
                 None => {
@@ -229,13 +233,12 @@ fn is_crowded(shape: Proxy<'_>, index: usize, count: usize) -> bool {
 pub fn ask_at(
     mover: &Mover<'_>,
     position: Point,
-    t: f32,
+    describe: Describe<'_>,
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
 ) -> bool {
     let mut blocks = false;
     mover.if_placed(position, &mut |placed| {
-        let describe = &|hit| Hit { t, depth: 0.0, ..hit };
         ask_about_overlaps(placed, around, rules, describe, &mut |_, _| {
             blocks = true;
             ControlFlow::Continue(())

@@ -65,7 +65,7 @@ pub fn run(
         shallow.push(Some((overlap.part, overlap.hit)));
         if found.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    ask_about_overlaps(proxy, around, rules, &|hit| hit, report);
+    ask_about_overlaps(proxy, around, rules, &|_, hit, _| hit, report);
     if found.get().is_some() || path.direction() == DVec2::ZERO || path.max_t == 0.0 {
         return found.get();
     }

@@ -5,9 +5,11 @@ use super::mover::Mover;
 use super::obstacles::{Filter, Obstacles};
 use super::overlap::ask_at;
 use super::surroundings::Surroundings;
+use crate::both::Both;
 use crate::float::narrow;
-use crate::query::surface::{Exit, Gathered, WayOut};
-use crate::shape::{Parts, Point};
+use crate::query::Hit;
+use crate::query::surface::{Exit, Gathered, Rings, Touch, Wall, WayOut, facing};
+use crate::shape::{PartId, Parts, Point};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -27,10 +29,18 @@ pub fn round_position(
     }
     // A step that small can go round anything, so only what it is in at the end needs asking about.
     if rules.blockers().is_some() {
-        ask_at(mover, nearest, 1.0, around, rules);
-        while let Some(wall) = mover.wall_crossed(shift, nearest, around.obstacles(rules))
-            && around.ask(rules, wall.part, &wall.hit(1.0)).is_none()
-        {}
+        let describe = &|part: PartId, hit: Hit, obstacles: Obstacles<'_>| {
+            let wall = touched_wall(mover, shift, part, obstacles);
+            let on_surface = wall.map_or(hit, |wall| wall.hit(1.0).on(part));
+            Hit { t: 1.0, depth: 0.0, ..on_surface }
+        };
+        ask_at(mover, nearest, describe, around, rules);
+        while let Some(wall) = mover.wall_crossed(shift, nearest, around.obstacles(rules)) {
+            let hit = describe(wall.part, wall.hit(1.0), around.obstacles(rules));
+            if around.ask(rules, wall.part, &hit).is_some() {
+                break;
+            }
+        }
         if is_sound(nearest, around.obstacles(rules)) {
             return Some(nearest);
         }
@@ -39,6 +49,31 @@ pub fn round_position(
     let (obstacles, gathered) = around.split(rules as &dyn Filter);
     let is_better = &|position| position != nearest && is_sound(position, obstacles);
     nudge(mover, shift, limit, obstacles, gathered, is_better)
+}
+
+/// The wall of the level's surface where a mover is within rounding of a part. The part alone may offer only a corner or a
+/// face that its neighbours hide.
+fn touched_wall(
+    mover: &Mover<'_>,
+    shift: DVec2,
+    part: PartId,
+    obstacles: Obstacles<'_>,
+) -> Option<Wall> {
+    let (surface, slop) = (obstacles.surface(), mover.slop_at(shift));
+    let (rings, mut wall) = (Rings::new(mover.proxy(), &surface), None);
+    rings.near(shift, slop.most, &mut |ring| {
+        let gap = ring.nearest(shift);
+        (ring.id == part && gap.length <= slop.most).then(|| {
+            // The mover is brought onto the part, since a thin one touches only what it is exactly at.
+            let at = shift - gap.normal * gap.length;
+            let touch = Touch { rings: &rings, at, heading: -gap.normal, slop: &slop };
+            let whole = touch.cone(ring).and_then(|cone| touch.with_neighbours(&cone).0);
+            let normal = whole.map(|cone| facing(cone.walls().both(|end| end.normal), gap.normal));
+            wall = normal.map(|normal| Wall::of(ring, at, normal));
+            -1.0
+        })
+    });
+    wall
 }
 
 /// The nearest position on the surface, within `limit` of a shift, that `is_sound`.
@@ -53,7 +88,8 @@ pub fn nudge(
     let (surface, budget) = (obstacles.surface(), Budget::default());
     let mut search = WayOut::new(mover.proxy(), shift, &surface, &budget);
     position_found_by(&mut search, limit, gathered, &|exit| {
-        exit.rounded(mover.source.bounds(), mover.base + shift, &budget, &mut |at| is_sound(at))
+        let (bounds, origin) = (mover.source.bounds(), mover.base + shift);
+        exit.rounded_from(mover.base, bounds, origin, &budget, &mut |at| is_sound(at))
     })
 }
 

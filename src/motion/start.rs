@@ -4,7 +4,9 @@ use super::answers::{Known, ObstacleSet, Rules};
 use super::buried_cells::{Cells, hit_between_boxes, stride_for};
 use super::mover::Mover;
 use super::obstacles::{Filter, Obstacles};
-use super::overlap::{CROWD, Entered, Overlap, ask_about_overlaps, ask_at, for_each_overlap};
+use super::overlap::{
+    CROWD, Describe, Entered, Overlap, ask_about_overlaps, ask_at, for_each_overlap,
+};
 use super::response::Response;
 use super::rounding::position_found_by;
 use super::surroundings::Surroundings;
@@ -57,7 +59,7 @@ pub fn start(
             overlapped(overlap, response);
             ControlFlow::Continue(())
         };
-        has_passed = ask_about_overlaps(placed, around, rules, &|hit| hit, report);
+        has_passed = ask_about_overlaps(placed, around, rules, &|_, hit, _| hit, report);
         true
     });
     if !is_valid {
@@ -196,7 +198,8 @@ impl<'a> Search<'a> {
                 self.limit,
                 guess.filter(|_| !self.overlaps.has_cells),
             )?;
-            if !(ask_at(self.mover, found, 0.0, around, rules)
+            let describe: Describe<'_> = &|_, hit, _| Hit { depth: 0.0, ..hit };
+            if !(ask_at(self.mover, found, describe, around, rules)
                 || self.ask_on_the_way(found, around, rules))
             {
                 return Some(found);

@@ -55,6 +55,19 @@ impl Exit {
         budget: &Budget,
         is_free: &mut dyn FnMut(Point) -> bool,
     ) -> Option<Point> {
+        self.rounded_from(DVec2::ZERO, bounds, origin, budget, is_free)
+    }
+
+    /// The same, where the exit was found with the shape as it was rounded at `base`. The exit may then be off by a float
+    /// step of that place, which can be far more than one here.
+    pub fn rounded_from(
+        &self,
+        base: DVec2,
+        bounds: Bounds,
+        origin: DVec2,
+        budget: &Budget,
+        is_free: &mut dyn FnMut(Point) -> bool,
+    ) -> Option<Point> {
         let (target, [first, second]) = (origin + self.offset, self.normals);
         // Rounding to `f32` takes the noise off any number but zero, and an exact fit has no room for it.
         let target =
@@ -62,6 +75,7 @@ impl Exit {
         let ulps = bounds
             .extent(target)
             .max(target.abs())
+            .max(base.abs())
             .map(|extent| max(ulp(extent), 8.0 * self.noise));
         // The move that clears both faces by one float step. Rounding the offset and then each vertex takes
         // at most that much away.

@@ -42,6 +42,9 @@ const HARD: i32 = 400;
 /// After this many, it also repays finding a straight way first.
 const VERY_HARD: i32 = 1500;
 
+/// Two faces make a narrow wedge if the dot product of their normals is below this.
+const OPPOSITE: f64 = -0.99;
+
 /// Says whether an exit will do. It also gets the ring whose face that is.
 pub type Accept<'a> = &'a mut dyn FnMut(&Exit, &Ring<'_>) -> bool;
 
@@ -401,7 +404,7 @@ impl<'a> WayOut<'a> {
         let mut stride = 2.0 * slack;
         while exit.length() <= radius
             && self.best.is_none_or(|best| exit.beats(&best))
-            && core.extent(origin + exit.offset).max_element() <= f64::from(f32::MAX)
+            && core.extent(origin + exit.offset).as_vec2().is_finite()
             && !self.is_spent()
         {
             self.budget.spend(5);
@@ -550,7 +553,7 @@ impl<'a> WayOut<'a> {
         radius: f64,
         stride: Option<f64>,
     ) {
-        let (face, mut is_squeezed) = (ahead.face, exit.normals[0].dot(exit.normals[1]) < -0.99);
+        let (face, mut is_squeezed) = (ahead.face, exit.normals[0].dot(exit.normals[1]) < OPPOSITE);
         let (middle, reach) = face.around(exit.offset, ahead.sign, radius);
         // Places that are this close round alike, however small the parts are that cross there.
         ahead.noise = max(ahead.noise, ahead.slack * pow2(-20));
@@ -568,9 +571,10 @@ impl<'a> WayOut<'a> {
             // A ring with no width is exactly parallel to whatever lies along it, and so makes no wedge.
             let (at, has_width) =
                 (self.origin + exit.offset, ring.corners.len() > 2 || ring.radius > 0.0);
-            is_squeezed |= has_width
-                && ring.gap(at, -exit.normals[0]).length.abs() <= 2.0 * slack
-                && ring.nearest(at).length <= 2.0 * slack;
+            let (nearest, normal) = (ring.nearest(at), exit.normals[0]);
+            let is_opposite = nearest.normal.dot(normal) < OPPOSITE
+                || ring.gap(at, -normal).length.abs() <= 2.0 * slack;
+            is_squeezed |= has_width && is_opposite && nearest.length <= 2.0 * slack;
             ahead.add(ring, self.origin);
             self.budget.spend(2 * RING_STEPS);
             self.is_spent().then_some(-1.0)
