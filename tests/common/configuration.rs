@@ -58,6 +58,11 @@ impl ConfigurationSpace {
         self.actual.radius > 0.0
     }
 
+    /// For how long a round corner stays within e of the face that leads to it.
+    pub fn overhang(&self) -> f64 {
+        self.actual.overhang()
+    }
+
     /// How deep the mover sinks into any one tile on a straight path. It is zero on a free one.
     pub fn depth_along(&self, from: DVec2, to: DVec2) -> f64 {
         self.actual.depth_along(from, to)
@@ -69,6 +74,23 @@ impl ConfigurationSpace {
         self.actual.has_normal(at, normal, reach)
             || self.actual.touched(at, reach).count() > 1
                 && self.smaller.has_normal(at, normal, 2.0 * reach)
+            || self.ends_a_shaft(at, normal)
+    }
+
+    /// Whether a face with this normal is at the closed end of a shaft of the mover's own width. The surface
+    /// is a single point there, so any face that reaches it is part of it.
+    fn ends_a_shaft(&self, at: DVec2, normal: DVec2) -> bool {
+        let (obstacles, reach) = (&self.actual, REACH * self.e());
+        let is_closed = self.shaft_at(at).is_some_and(|shaft| {
+            let ahead = at - shaft * shaft.dot(normal).signum() * (4.0 * reach);
+            obstacles.depth_along(ahead, ahead) > self.e()
+        });
+        let mut faces = obstacles.touched(at, reach).flat_map(|one| &one.faces);
+        is_closed
+            && faces.any(|face| {
+                face.normal().distance(normal) <= obstacles.normal_error
+                    && face.distance(at - normal * obstacles.radius) <= reach
+            })
     }
 
     /// Whether a position is beside open space, and not in a gap that leaves no more room than rounding or
@@ -84,6 +106,11 @@ impl ConfigurationSpace {
 
     /// Whether the mover is between two tiles that are as far apart as it is wide, to within rounding.
     pub fn is_squeezed(&self, at: DVec2) -> bool {
+        self.shaft_at(at).is_some()
+    }
+
+    /// The direction of the shaft in which the mover is squeezed, if it is.
+    fn shaft_at(&self, at: DVec2) -> Option<DVec2> {
         let (obstacles, reach) = (&self.actual, REACH * self.e());
         let touched: Vec<_> = obstacles.touched(at, reach).collect();
         let is_against = |normal: DVec2| {
@@ -91,9 +118,10 @@ impl ConfigurationSpace {
             touched.iter().any(|one| gap(one).abs() <= reach)
         };
         let mut normals = touched.iter().flat_map(|one| one.faces.iter().map(Face::normal));
-        normals.any(|normal| {
+        let across = normals.find(|&normal| {
             obstacles.width(normal) > self.e() && is_against(normal) && is_against(-normal)
-        })
+        });
+        across.map(DVec2::perp)
     }
 }
 
@@ -137,6 +165,10 @@ impl Obstacles {
         depths.fold(0.0, f64::max)
     }
 
+    fn overhang(&self) -> f64 {
+        (2.0 * self.e * self.radius).sqrt()
+    }
+
     /// The mover's width along a unit vector.
     fn width(&self, direction: DVec2) -> f64 {
         let extent = |sign: f64| {
@@ -160,8 +192,7 @@ impl Obstacles {
         let start = face.start + face.normal() * self.radius;
         let foot = face.along.dot(at - start);
         let nearest = foot.clamp(0.0, face.length);
-        // A round corner stays within e of the face that leads to it for this long.
-        let overhang = (2.0 * self.e * self.radius).sqrt();
+        let overhang = self.overhang();
         if face.normal().dot(at - start).abs() > reach || (foot - nearest).abs() > reach + overhang
         {
             return false;

@@ -181,6 +181,8 @@ impl<'a> Path<'a> {
     /// Changes the velocity as the response to a hit does.
     fn respond(&mut self, hit: &Hit) {
         let normal = hit.normal.as_dvec2().normalize();
+        // An `f32` time can be late, and over hundreds of bounces that would add up.
+        self.at += normal * self.space.depth_along(self.at, self.at);
         let slid = self.velocity.reject_from_normalized(normal);
         self.velocity = match self.given.response {
             Response::Stick => DVec2::ZERO,
@@ -256,13 +258,14 @@ impl<'a> Path<'a> {
     /// at rest on the way there, or just outside the gap's mouth.
     fn is_jammed(&self) -> bool {
         let position = self.outcome.position.as_dvec2();
-        let is_on_leg = |&[from, to]: &[DVec2; 2]| {
+        // The mouth of the gap is a wedge, and rounding may push the mover out of that.
+        let reach = WEDGE_REACH * self.space.e() + self.space.overhang();
+        let is_near_leg = |&[from, to]: &[DVec2; 2]| {
             let share = (position - from).dot(to - from) / from.distance_squared(to).max(1e-300);
-            position.distance(from.lerp(to, share.clamp(0.0, 1.0))) <= self.reach()
+            position.distance(from.lerp(to, share.clamp(0.0, 1.0))) <= reach
         };
         let has_backed_off =
-            self.outcome.velocity == Point::ZERO && self.legs.iter().any(is_on_leg);
-        let is_wedged_out = position.distance(self.at) <= WEDGE_REACH * self.space.e();
-        self.space.is_squeezed(self.at) && (has_backed_off || is_wedged_out)
+            self.outcome.velocity == Point::ZERO && self.legs.iter().any(is_near_leg);
+        self.space.is_squeezed(self.at) && (has_backed_off || position.distance(self.at) <= reach)
     }
 }
