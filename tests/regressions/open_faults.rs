@@ -102,3 +102,13 @@ fn a_segment_with_no_room_to_step_aside_is_stopped_by_the_floor() {
         Response::Slide
     });
 }
+
+/// The box fits exactly between the two lines.
+#[test]
+#[ignore = "an open fault"]
+fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
+    let lines = [Segment::new([-3.0, 3.0], [3.0, 3.0]), Segment::new([-7.0, -3.0], [3.0, -3.0])];
+    let (lines, block) = (Compound::new(lines).unwrap(), rect(-4.0, -5.0, 2.0, 1.0));
+    assert!(!penetrates(&lines.translated([0.0, -2.0]), &block));
+    assert_eq!(push_out(&lines, &block, 9.0), Some(point([0.0, -2.0])));
+}
