@@ -6,6 +6,11 @@
 #[allow(dead_code, reason = "the tests use the rest")]
 mod common;
 
+#[path = "../tests/alike/mod.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod alike;
+
+use ::graze2d;
 use common::cases::{Case, KINDS};
 use common::{crowds, dynamics, excuses, laws, player, rooms, seams, sight, surface, unions};
 use graze2d::{PairFinder, Space};
@@ -18,7 +23,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// What is counted. Each has its laws in front.
-const ROWS: [&str; 18] = [
+const ROWS: [&str; 19] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -37,6 +42,7 @@ const ROWS: [&str; 18] = [
     "10, 16: a character's situations",
     "16, 19: frames in rooms with platforms and several characters",
     "20: points in or out of the light",
+    "10, 13 to 16: frames of one game in every build",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -103,6 +109,13 @@ fn check_surfaces(seed: u64, case: &Case) {
     }
     if seed.is_multiple_of(1031) {
         count(17, sight::light(seed).iter().sum());
+    }
+    if seed.is_multiple_of(1033) {
+        let tally = alike::play(seed, &|| 0);
+        count(18, tally.frames);
+        for frame in 0..tally.frames {
+            excuses::record("a frame differs between builds, by rounding", frame < tally.excused);
+        }
     }
     if seed.is_multiple_of(59) {
         let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));

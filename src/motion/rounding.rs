@@ -5,10 +5,9 @@ use super::mover::Mover;
 use super::obstacles::{Filter, Obstacles};
 use super::overlap::ask_at;
 use super::surroundings::Surroundings;
-use crate::both::Both;
 use crate::float::narrow;
 use crate::query::Hit;
-use crate::query::surface::{Exit, Gathered, Rings, Touch, Wall, WayOut, facing};
+use crate::query::surface::{Cast, Exit, Gathered, Rings, Wall, WayOut};
 use crate::shape::{PartId, Parts, Point};
 use crate::work::Budget;
 use glam::DVec2;
@@ -51,29 +50,22 @@ pub fn round_position(
     nudge(mover, shift, limit, obstacles, gathered, is_better)
 }
 
-/// The wall of the level's surface where a mover is within rounding of a part. The part alone may offer only a corner or a
-/// face that its neighbours hide.
+/// The wall of the level's surface where a mover is within rounding of a part. The part alone may offer only a corner,
+/// or a face that its neighbours hide, so this casts the mover at it.
 fn touched_wall(
     mover: &Mover<'_>,
     shift: DVec2,
     part: PartId,
     obstacles: Obstacles<'_>,
 ) -> Option<Wall> {
-    let (surface, slop) = (obstacles.surface(), mover.slop_at(shift));
-    let (rings, mut wall) = (Rings::new(mover.proxy(), &surface), None);
-    rings.near(shift, slop.most, &mut |ring| {
-        let gap = ring.nearest(shift);
-        (ring.id == part && gap.length <= slop.most).then(|| {
-            // The mover is brought onto the part, since a thin one touches only what it is exactly at.
-            let at = shift - gap.normal * gap.length;
-            let touch = Touch { rings: &rings, at, heading: -gap.normal, slop: &slop };
-            let whole = touch.cone(ring).and_then(|cone| touch.with_neighbours(&cone).0);
-            let normal = whole.map(|cone| facing(cone.walls().both(|end| end.normal), gap.normal));
-            wall = normal.map(|normal| Wall::of(ring, at, normal));
-            -1.0
-        })
+    let slop = mover.slop_at(shift);
+    let mut towards = None;
+    Rings::new(mover.proxy(), &obstacles).near(shift, slop.most, &mut |ring| {
+        towards = (ring.id == part).then(|| -ring.nearest(shift).normal);
+        towards.map(|_| -1.0)
     });
-    wall
+    let mut cast = Cast::new(slop, shift, towards? * (4.0 * slop.most), 1.0).without_sidesteps();
+    cast.first_block(&Rings::new(mover.proxy(), &obstacles.surface())).map(|block| block.wall)
 }
 
 /// The nearest position on the surface, within `limit` of a shift, that `is_sound`.

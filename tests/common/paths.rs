@@ -49,9 +49,6 @@ pub struct Outcome {
 pub struct Exceptions {
     /// The mover stopped at the mouth of a gap that is as wide as it only to within rounding.
     pub is_jammed: bool,
-    /// Rounding the final position reported a hit whose normal is not the surface's. It changed neither
-    /// the position nor the velocity. Law 13 does not allow this: it is a known fault.
-    pub has_false_last_normal: bool,
 }
 
 impl Move {
@@ -236,22 +233,16 @@ impl<'a> Path<'a> {
         if !self.ends_here() && !self.is_too_slow_to_leave() {
             return Err(format!("its hits lead to {}", self.at));
         }
-        let mut exceptions = Exceptions::default();
         let mut is_velocity_right = self.has_final_velocity();
         for hit in hits {
-            if let Err(fault) = self.check_normal(hit) {
-                if !is_velocity_right {
-                    return Err(fault);
-                }
-                exceptions.has_false_last_normal = true;
-            }
+            self.check_normal(hit)?;
             self.respond(hit);
             is_velocity_right |= self.has_final_velocity();
         }
         if !is_velocity_right {
             return Err(format!("its hits lead to a velocity of {}", self.velocity));
         }
-        Ok(exceptions)
+        Ok(Exceptions::default())
     }
 
     /// Whether the path led into a gap of the mover's own width, and the mover was left where it fits:

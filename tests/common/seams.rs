@@ -124,10 +124,6 @@ impl Builds {
         excuses::record("a move is a true tie in a mirror", is_tie);
         excuses::record("a move differs between builds, by rounding", verdict.differs);
         excuses::record("a move jams in a gap of its own width", verdict.exceptions.is_jammed);
-        excuses::record(
-            "rounding a move's end reports a normal that is not the surface's",
-            verdict.exceptions.has_false_last_normal,
-        );
         expected.position
     }
 
@@ -179,7 +175,6 @@ impl Builds {
         }
         verdict.differs |= differs;
         verdict.exceptions.is_jammed |= exceptions.is_jammed;
-        verdict.exceptions.has_false_last_normal |= exceptions.has_false_last_normal;
     }
 
     /// Whether two outcomes of a move end alike.

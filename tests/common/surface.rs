@@ -132,8 +132,7 @@ pub fn way_out(a: &Shape, b: &Shape) -> bool {
         Some(push) => check_way_out(a, b, push),
         None => Err("there is no way out".into()),
     };
-    // The search gives up on a face where following it would take a shape past `f32::MAX`. It may then miss
-    // a shorter way that stays in range, which is a known fault.
+    // No way is offered that would take a shape past `f32::MAX`, and the search does not follow that limit as it does a face.
     let size = [a, b].map(|shape| shape.aabb().min.abs().max(shape.aabb().max.abs()).max_element());
     let [own, other] = size.map(f64::from);
     let may_overflow = own.max(other) + push.map_or(own + other, length_of) >= f32::MAX.into();
@@ -233,14 +232,10 @@ pub fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
         && (shape.aabb().size() - level.cell).abs().min_element() <= level.tolerance()
 }
 
-/// Whether a search may miss a way out because of a gap that the shape fits only to within rounding. The
-/// manual allows that for a way into the gap. A round shape can also miss ways that end outside the gap's mouth,
-/// which is a known fault.
+/// Whether a search may miss a way out because of a gap that the shape fits only to within rounding, as the
+/// manual allows.
 fn may_be_missed(level: &Level, placed: &Shape, by: Point) -> bool {
-    let (vertices, radius, _) = parts(placed);
-    if radius > 0.0 && fits_by_rounding(level, placed) {
-        return true;
-    }
+    let (vertices, ..) = parts(placed);
     // Placing a shape rounds its vertices, so it can be a float step off even a whole cell's size.
     let first = vertices[0][0].as_dvec2();
     let is_on_grid = |vertex: &Point| ((vertex.as_dvec2() - first) * 64.0).fract() == DVec2::ZERO;

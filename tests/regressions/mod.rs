@@ -6,6 +6,7 @@ mod crowds;
 mod maps;
 mod open_faults;
 mod rays;
+mod rounding;
 mod seams;
 mod unions;
 mod ways_out;

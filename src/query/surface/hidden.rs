@@ -152,18 +152,20 @@ pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
 
 /// Whether the side of one ring's other part that has a normal is level, for some length, with a side of the next that faces it.
 pub fn is_seam(ring: &Ring<'_>, next: &Ring<'_>, normal: DVec2) -> bool {
-    let span = |ring: &Ring<'_>, facing: DVec2| {
+    let side = |ring: &Ring<'_>, facing: DVec2| {
         let index = ring
             .faces()
             .iter()
             .position(|face| face.normal.distance_squared(facing) < pow2(-80))?;
-        Some(
-            [&ring.corners[index], ring.after(index)]
-                .both(|end| normal.perp_dot(end.other.as_dvec2())),
-        )
+        let rim = facing * f64::from(ring.other_radius);
+        Some([&ring.corners[index], ring.after(index)].both(|end| end.other.as_dvec2() + rim))
     };
-    let spans = span(ring, normal).zip(span(next, -normal));
-    spans.is_some_and(|([low, high], [its_high, its_low])| {
-        high.min(its_high) - low.max(its_low) > ring.noise
+    side(ring, normal).zip(side(next, -normal)).is_some_and(|(first, second)| {
+        let along = |end: DVec2| normal.perp_dot(end);
+        let ([low, high], [its_high, its_low]) = (first.both(along), second.both(along));
+        // Two lines of one mover may lie on sides that are far apart.
+        let is_level =
+            normal.dot(first[0] - second[0]).abs() <= MOST_NOISES * (ring.noise + next.noise);
+        is_level && high.min(its_high) - low.max(its_low) > ring.noise
     })
 }

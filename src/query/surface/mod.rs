@@ -30,7 +30,7 @@ mod sweep;
 mod way_out;
 
 pub use cast::{Block, Cast, LEAST_STEP};
-pub use cone::{Touch, Wall, facing};
+pub use cone::Wall;
 pub use contact::{contact_within, is_free_at, proxy_contact};
 pub use exit::{Exit, NARROWEST_WEDGE};
 pub use hidden::{is_covered, is_open_towards};
