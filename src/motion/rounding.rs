@@ -34,12 +34,11 @@ pub fn round_position(
             Hit { t: 1.0, depth: 0.0, ..on_surface }
         };
         ask_at(mover, nearest, describe, around, rules);
-        while let Some(wall) = mover.wall_crossed(shift, nearest, around.obstacles(rules)) {
-            let hit = describe(wall.part, wall.hit(1.0), around.obstacles(rules));
-            if around.ask(rules, wall.part, &hit).is_some() {
-                break;
-            }
-        }
+        // A corner that a thin mover only brushes is no hit.
+        while let Some(crossed) = mover.wall_crossed(shift, nearest, around.obstacles(rules))
+            && let Some(wall) = touched_wall(mover, shift, crossed.part, around.obstacles(rules))
+            && around.ask(rules, crossed.part, &wall.hit(1.0).on(crossed.part)).is_none()
+        {}
         if is_sound(nearest, around.obstacles(rules)) {
             return Some(nearest);
         }
@@ -64,7 +63,7 @@ fn touched_wall(
         towards = (ring.id == part).then(|| -ring.nearest(shift).normal);
         towards.map(|_| -1.0)
     });
-    let mut cast = Cast::new(slop, shift, towards? * (4.0 * slop.most), 1.0).without_sidesteps();
+    let mut cast = Cast::new(slop, shift, towards? * (4.0 * slop.most), 1.0);
     cast.first_block(&Rings::new(mover.proxy(), &obstacles.surface())).map(|block| block.wall)
 }
 
