@@ -1,6 +1,6 @@
 //! Faults that are not mended yet. `cargo test -- --ignored open_faults` shows them.
 
-use super::maps::{Map, space_of};
+use super::maps::space_of;
 use crate::rect;
 use graze2d::*;
 
@@ -24,19 +24,4 @@ fn a_stick_between_two_walkers_is_not_thrown_aside() {
         let stick = cast[2].1.position;
         assert!((stick.x - 46.831_66).abs() < 0.01, "at {stick} in frame {frame}");
     }
-}
-
-/// The segment starts with its side exactly on the slope's tip, and two float steps above the floor. That leaves no
-/// room for a sidestep, so the tip stops the slide, with the reverse of the motion as its normal.
-#[test]
-#[ignore = "an open fault"]
-fn a_segment_with_no_room_to_step_aside_is_stopped_by_the_floor() {
-    let map = Map::new(0.16, [-2, -1], &["◤.", "##"]);
-    let stick = Segment::new([-0.04, 0.08], [0.04, -0.08]);
-    let (from, by) = ([-0.120_000_01, 0.080_000_03], [-0.08, -0.16]);
-    space_of([map.polygon()]).move_shape(&stick, from, by, 1.0, 1, |_, hit| {
-        let faces = [point([2.0, 1.0]).normalize(), Point::Y];
-        assert!(faces.iter().any(|face| face.distance(hit.normal) < 1e-5), "{hit:?}");
-        Response::Slide
-    });
 }

@@ -68,3 +68,17 @@ fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
     assert!(!penetrates(&lines.translated([0.0, -2.0]), &block));
     assert_eq!(push_out(&lines, &block, 9.0), Some(point([0.0, -2.0])));
 }
+
+/// The segment starts with its side exactly on the slope's tip, and two float steps above the floor. That leaves no
+/// room for a sidestep.
+#[test]
+fn a_segment_with_no_room_to_step_aside_is_stopped_by_the_floor() {
+    let map = Map::new(0.16, [-2, -1], &["◤.", "##"]);
+    let stick = Segment::new([-0.04, 0.08], [0.04, -0.08]);
+    let (from, by) = ([-0.120_000_01, 0.080_000_03], [-0.08, -0.16]);
+    space_of([map.polygon()]).move_shape(&stick, from, by, 1.0, 1, |_, hit| {
+        let faces = [point([2.0, 1.0]).normalize(), Point::Y];
+        assert!(faces.iter().any(|face| face.distance(hit.normal) < 1e-5), "{hit:?}");
+        Response::Slide
+    });
+}

@@ -316,8 +316,26 @@ impl Cast {
                     .or_else(|| gentlest(squarest))
             })
         });
-        let wall = on_surface.or_else(|| gentlest(meeting.cone?)).unwrap_or(meeting.wall);
+        let wall = on_surface
+            .or_else(|| gentlest(meeting.cone?))
+            .or_else(|| self.wall_within(meeting.sidestep?, at, neighbours?))
+            .unwrap_or(meeting.wall);
         Block { t: meeting.t, at: self.resting_place(meeting, slop, wall), wall }
+    }
+
+    /// A wall that opposes the cast from within a sidestep of a place. Where a thin mover only brushes a part and cannot
+    /// step round it, this is what leaves it no room.
+    fn wall_within(&self, sidestep: f64, at: DVec2, rings: &Rings<'_>) -> Option<Wall> {
+        let mut wall = None;
+        rings.near(at, 2.0 * sidestep, &mut |ring| {
+            let (face, _) = ring.face_of(at);
+            let is_near = face.length > ring.noise && ring.nearest(at).length <= 2.0 * sidestep;
+            (is_near && face.normal.dot(self.heading) < -SAME_ANGLE).then(|| {
+                wall = Some(Wall::of(ring, at, face.normal));
+                -1.0
+            })
+        });
+        wall
     }
 
     /// Where to leave the mover at a meeting, so that it can slide along the wall.
