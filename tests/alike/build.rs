@@ -130,9 +130,16 @@ impl<'a> Played<'a> {
     }
 
     /// Takes on the velocities and places of another build, so that rounding does not add up over the frames.
+    /// A stack keeps its own places, since a character that the game moves forgets whom it stood on.
     pub fn follow(&mut self, leader: &Self) {
+        let is_member = |handle: Handle| self.cast.iter().any(|member| member.0 == handle);
+        let mut grounds = self.cast.iter().filter_map(|(_, one)| one.ground());
+        let is_stack = grounds.any(|(handle, _)| is_member(handle));
         for ((_, one), (_, other)) in self.cast.iter_mut().zip(&leader.cast) {
-            (one.position, one.velocity) = (other.position, other.velocity);
+            one.velocity = other.velocity;
+            if !is_stack {
+                one.position = other.position;
+            }
         }
     }
 

@@ -100,3 +100,18 @@ fn a_grid_and_a_compound_push_out_through_the_surface_and_not_a_seam() {
         }
     }
 }
+
+/// With too little budget for the way out, the depth depends on which of the two is moved, and their boxes cannot decide.
+#[test]
+fn two_masks_with_one_box_have_one_contact_in_either_order() {
+    let noise = |seed: u64| {
+        let rng = std::cell::RefCell::new(fastrand::Rng::with_seed(seed));
+        let is_solid = |column, row| column == row || rng.borrow_mut().bool();
+        TileGrid::from_fn([0.0, 0.0], [1.0, 1.0], 24, 24, is_solid).unwrap()
+    };
+    for seed in 0..8 {
+        let (a, b) = (noise(seed), noise(seed + 8));
+        let [there, back] = [contact(&a, &b), contact(&b, &a)].map(Option::unwrap);
+        assert_eq!((there.depth, there.normal), (back.depth, -back.normal));
+    }
+}

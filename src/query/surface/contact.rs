@@ -11,7 +11,7 @@ use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp,
 use crate::query::composite::{large, proxies_intersect, proxies_penetrate};
 use crate::query::convex::{Pair, from_segment, outward};
 use crate::query::results::Contact;
-use crate::shape::{PartId, Parts, Proxy};
+use crate::shape::{PartId, Parts, Proxy, mass};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -60,7 +60,10 @@ fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, budget: &Budget) ->
         );
         (kind, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
     };
-    let (is_swapped, gathered) = (compare(rank(a), rank(b)).is_gt(), &mut Gathered::default());
+    // Two sprites of one size at one place have the same box.
+    let center = |shape: Proxy<'_>| mass::center_of(shape).to_array();
+    let is_swapped = compare(rank(a), rank(b)).then_with(|| compare(center(a), center(b))).is_gt();
+    let gathered = &mut Gathered::default();
     let mut push = if is_swapped {
         push(b, a, penetrating, gathered, budget)
     } else {
