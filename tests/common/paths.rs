@@ -102,7 +102,7 @@ impl Move {
         }
         match path.finish(at_the_end) {
             Err(_) if path.is_jammed() => {
-                Ok(Exceptions { is_jammed: true, ..Exceptions::default() })
+                Ok(Exceptions { is_jammed: true })
             }
             verdict => verdict,
         }
