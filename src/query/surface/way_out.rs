@@ -287,7 +287,7 @@ impl<'a> WayOut<'a> {
         // From inside a fill, all of the shape has to pass the nearest edge.
         let is_buried = self.is_buried(DVec2::ZERO, slack);
         if let Some(disc) = self.inner_disc.filter(|_| is_buried) {
-            let to_the_edge = min(max(least, 0.0), reach);
+            let to_the_edge = if least > 0.0 { min(least, reach) + disc.radius } else { 0.0 };
             self.at_least = max(to_the_edge + disc.radius - 4.0 * slack, self.at_least);
         }
         let size = if self.shape.small().is_some() { size } else { self.bounds.diagonal() };
@@ -296,7 +296,9 @@ impl<'a> WayOut<'a> {
             false if is_buried => 1.25 * (least + size),
             false => size / 16.0,
         };
-        self.radius = max(1.5 * self.at_least, passing) + slack + noise;
+        // The lower bound of a buried shape is close to its way out, and that of a sunk one seldom is.
+        let margin = if is_buried { 1.01 } else { 1.5 };
+        self.radius = max(margin * self.at_least, passing) + slack + noise;
         Some(true)
     }
 
