@@ -101,9 +101,7 @@ impl Move {
             path.advance(1.0)?;
         }
         match path.finish(at_the_end) {
-            Err(_) if path.is_jammed() => {
-                Ok(Exceptions { is_jammed: true })
-            }
+            Err(_) if path.is_jammed() => Ok(Exceptions { is_jammed: true }),
             verdict => verdict,
         }
     }
