@@ -13,8 +13,8 @@
 //! ```
 
 use super::model::{Model, hull};
-use glam::DVec2;
 use graze2d::Shape;
+use graze2d::glam::DVec2;
 
 /// How far from the surface a hit may be, in units of law 7's e. One is for the library, and one
 /// for rebuilding the place from an `f32` time and normal.

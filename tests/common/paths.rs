@@ -10,7 +10,7 @@
 //! - the final position and velocity follow from the hits.
 
 use super::configuration::{ConfigurationSpace, REACH};
-use glam::DVec2;
+use graze2d::glam::DVec2;
 use graze2d::*;
 
 /// After this many slides and bounces, the manual says that the rest of a move is dropped.

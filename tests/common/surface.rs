@@ -7,7 +7,7 @@ use super::excuses;
 use super::levels::{Build, Level, space_of};
 use super::model::{Model, Style, leaves, parts};
 use fastrand::Rng;
-use glam::DVec2;
+use graze2d::glam::DVec2;
 use graze2d::*;
 use std::cell::Cell;
 use std::f32::consts::TAU;
