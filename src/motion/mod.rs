@@ -200,7 +200,13 @@ impl<T> Space<T> {
 
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
     let level = Obstacles::new(scene, mask, &AllBut(None));
-    surface::push_out(shape, &level.surface(), &|shape| penetrates_union(shape, &level), None, max)
+    surface::push_out_of_level(
+        shape,
+        &level.surface(),
+        &|shape| penetrates_union(shape, &level),
+        None,
+        max,
+    )
 }
 
 fn manifolds(

@@ -114,7 +114,10 @@ fn lifted(
             let is_free = &mut |offset| {
                 source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
             };
-            exit.rounded(shape.bounds(), DVec2::ZERO, budget, is_free).is_some()
+            exit.snapped(DVec2::ZERO, shape.bounds(), DVec2::ZERO, &mut |by| {
+                budget.tested(is_free(by))
+            })
+            .is_some()
         },
     );
     exit.map(|exit| exit.offset)

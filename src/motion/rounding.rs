@@ -80,7 +80,7 @@ pub fn nudge(
     let mut search = WayOut::new(mover.proxy(), shift, &surface, &budget);
     position_found_by(&mut search, limit, gathered, &|exit| {
         let (bounds, origin) = (mover.source.bounds(), mover.base + shift);
-        exit.rounded_from(mover.base, bounds, origin, &budget, &mut |at| is_sound(at))
+        exit.snapped(mover.base, bounds, origin, &mut |at| budget.tested(is_sound(at)))
     })
 }
 

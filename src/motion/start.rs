@@ -283,8 +283,8 @@ impl<'a> Search<'a> {
         let position_at = |exit: &Exit| {
             // What the centre plainly goes through is in the way to every position near the exit.
             let mut is_barred = false;
-            exit.rounded(self.mover.source.bounds(), origin, budget, &mut |position| {
-                !is_barred
+            exit.snapped(DVec2::ZERO, self.mover.source.bounds(), origin, &mut |position| {
+                budget.tested(!is_barred)
                     && self.mover.is_free(position, obstacles)
                     && !self.any_in_the_way(position, obstacles, &mut |_, hit, shape| {
                         is_barred = self.plainly_crosses(position, &hit, shape);

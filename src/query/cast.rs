@@ -1,8 +1,6 @@
-use super::fast::{self, FastCast};
-use super::surface::first_impact;
-use super::{Hit, Ray, contact};
+use super::{Hit, Ray, convex, fast, surface};
 use crate::exact::{Path, out_of_line};
-use crate::shape::{AsShape, Kind, ShapeRef, point, with_proxies};
+use crate::shape::{AsShape, ShapeRef, are_small_convex, point};
 
 /// Where a ray first touches a shape. Whether it does is exact, so no ray leaks between two edges.
 ///
@@ -53,69 +51,28 @@ pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) ->
 
 #[inline]
 pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
-    // As `through_door`, sharing the compiled copy with the children of a union.
     if cfg!(debug_assertions) {
-        return shared(&a.as_shape(), &b.as_shape(), path);
+        any_pair_cast(&a.as_shape(), path, &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return out_of_line(move || shared(&a.as_shape(), &b.as_shape(), path));
-    }
-    let (a, b) = (&a.as_shape(), &b.as_shape());
-    use Kind::{Aabb, Capsule, Circle, Compound, Point, Segment, TileGrid};
-    match (a.kind, b.kind) {
-        (_, Compound(_) | TileGrid(_)) => of_children(&a.spilled(), path, &b.spilled()),
-        // These have closed forms, which are hardly longer than a call.
-        (Point, _) | (Circle, Point | Circle | Segment | Capsule) | (Aabb, Aabb) => {
-            finish(fast::cast(a, path, b), a, b, path)
-        }
-        _ => shared(&a.spilled(), &b.spilled(), path),
+        out_of_line(move || any_pair_cast(&a.as_shape(), path, &b.as_shape()))
+    } else {
+        decide::<true>(&a.as_shape(), path, &b.as_shape())
     }
 }
 
 #[inline(never)]
-fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_>, path: &Path) -> Option<Hit> {
-    if b.has_children() {
-        of_children(a, path, b)
-    } else {
-        finish(fast::any_cast(a, path, b), a, b, path)
-    }
+fn any_pair_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    decide::<false>(a, path, b)
 }
 
 #[inline(always)]
-fn finish(fast: FastCast, a: &ShapeRef<'_>, b: &ShapeRef<'_>, path: &Path) -> Option<Hit> {
-    match fast {
-        FastCast::Never => None,
-        FastCast::At(impact) => Some(Hit::after_start(impact, *path)),
-        FastCast::BeforeStart => at_start(&a.spilled(), path, &b.spilled()),
-        FastCast::Unclear => general(&a.spilled(), path, &b.spilled()),
+fn decide<const KINDS_ARE_KNOWN: bool>(
+    a: &ShapeRef<'_>,
+    path: &Path,
+    b: &ShapeRef<'_>,
+) -> Option<Hit> {
+    if !are_small_convex(a, b) {
+        return surface::cast(&a.spilled(), path, &b.spilled());
     }
-}
-
-#[inline]
-fn of_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
-    if let (Kind::Point, Kind::TileGrid(grid)) = (a.kind, b.kind)
-        && let Some(hit) = fast::walk(a.points[0], path, grid)
-    {
-        return hit;
-    }
-    fast::cast_children(a, path, b).unwrap_or_else(|| general(a, path, b))
-}
-
-#[cold]
-#[inline(never)]
-fn general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
-    at_start(a, path, b).or_else(|| with_proxies(a, b, |a, b| first_impact(a, *path, b))?)
-}
-
-#[inline(never)]
-pub(super) fn at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
-    let contact = contact(a, b).filter(|_| path.is_valid())?;
-    let point = if let Kind::Point = a.kind { a.points[0] } else { contact.points[0] };
-    Some(Hit {
-        t: 0.0,
-        point,
-        normal: contact.normal,
-        depth: contact.depth,
-        edge: contact.edge,
-        part: contact.part,
-    })
+    if KINDS_ARE_KNOWN { convex::cast_in_line(a, path, b) } else { convex::cast(a, path, b) }
 }

@@ -1,9 +1,6 @@
-use super::composite::large;
-use super::convex::Pair;
-use super::fast::{Layout, MAX_EDGES};
-use super::surface::proxy_contact;
-use super::{Contact, fast};
-use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_proxies};
+use super::{Contact, convex, fast, surface};
+use crate::exact::out_of_line;
+use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
 /// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
 ///
@@ -25,65 +22,27 @@ use crate::shape::{AsShape, Convex, Kind, Proxy, ShapeRef, small_pair, with_prox
 #[must_use]
 #[doc(alias = "mtv", alias = "penetration")]
 pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
-    through_door!(door(a, b) -> Option<Contact>)
+    if cfg!(debug_assertions) {
+        any_pair_contact(&a.as_shape(), &b.as_shape())
+    } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        out_of_line(move || any_pair_contact(&a.as_shape(), &b.as_shape()))
+    } else {
+        decide::<true>(&a.as_shape(), &b.as_shape())
+    }
+}
+
+#[inline(never)]
+fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    decide::<false>(a, b)
 }
 
 #[inline(always)]
-fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    use Kind::{Aabb, Capsule, Circle, Point, Segment};
-    let ([p, q, a_max, _], [r, s, b_max, _]) = (a.points, b.points);
-    let radii = [a.radius, b.radius];
+fn decide<const KINDS_ARE_KNOWN: bool>(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     if fast::are_apart(a, b) {
         return None;
     }
-    // These pairs have a test for overlap that is quicker than a call.
-    if let (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
-    | (Aabb, Aabb)
-    | (Segment, Segment) = (a.kind, b.kind)
-    {
-        let closed = match (fast::closed_overlap(a, b), a.kind, b.kind) {
-            (Some(false), ..) => return None,
-            (None, ..) => None,
-            (_, Aabb, _) => return Some(fast::box_contact([p, a_max], [r, b_max])),
-            (_, _, Aabb) => return Some(fast::disc_box_contact(p, a.radius, [r, b_max])),
-            (_, _, Point | Circle) => fast::discs_contact([p, r], radii),
-            (_, Segment, _) => fast::segments_contact([p, q], [r, s]),
-            _ => fast::disc_line_contact(p, [r, s], radii),
-        };
-        if let Some(contact) = closed {
-            return Some(contact);
-        }
-    } else if let (Some(a), Some(b)) = (Layout::of(a, MAX_EDGES), Layout::of(b, MAX_EDGES)) {
-        return fast::contact(a, b, radii, in_doubt);
+    if !are_small_convex(a, b) {
+        return surface::contact(&a.spilled(), &b.spilled());
     }
-    general(&a.spilled(), &b.spilled())
-}
-
-#[cold]
-#[inline(never)]
-fn in_doubt(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
-    if !(a.is_valid() && b.is_valid()) {
-        return None;
-    }
-    // Parallel faces tie, which is common, and no reason for the exact test.
-    let pair = Pair::new(*a, *b);
-    let (axis, margin) = (pair.axis(), pair.size() * fast::AXIS_MARGIN);
-    match pair.gap(axis) {
-        gap if gap > margin => None,
-        gap if gap < -margin => Some(large::contact(pair, axis)),
-        _ => proxy_contact(Proxy::Convex(*a), Proxy::Convex(*b)),
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    if let Some((own, other)) = small_pair(a, b, &mut Default::default()) {
-        match fast::any_overlap(a, b) {
-            Some(true) => return in_doubt(&own, &other),
-            Some(false) => return None,
-            None => {}
-        }
-    }
-    with_proxies(a, b, proxy_contact)?
+    if KINDS_ARE_KNOWN { convex::contact_in_line(a, b) } else { convex::contact(a, b) }
 }

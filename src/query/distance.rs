@@ -1,8 +1,6 @@
-use super::composite::{proxy_closest_points, proxy_distance};
-use super::convex::Pair;
-use super::fast;
-use crate::float::narrow;
-use crate::shape::{AsShape, Point, ShapeRef, small_pair, with_proxies};
+use super::convex::{closest_points_exactly, distance_exactly};
+use super::{composite, fast};
+use crate::shape::{AsShape, Point, ShapeRef, are_small_convex};
 
 /// The gap between two shapes: exactly 0 when they [`intersects`](super::intersects), and above 0
 /// otherwise, however near they are.
@@ -23,16 +21,13 @@ pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
 
 #[inline(always)]
 fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    if !are_small_convex(a, b) {
+        return composite::distance(&a.spilled(), &b.spilled());
+    }
     match fast::distance(a, b) {
         Some(distance) => distance,
-        None => general(&a.spilled(), &b.spilled()),
+        None => distance_exactly(&a.spilled(), &b.spilled()),
     }
-}
-
-#[cold]
-#[inline(never)]
-fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
-    with_proxies(a, b, proxy_distance).unwrap_or(f32::INFINITY)
 }
 
 /// A point of `a` and a point of `b` that are as near as any. For shapes that intersect, it is one
@@ -56,21 +51,11 @@ pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Poin
 
 #[inline(always)]
 fn points_door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    if !are_small_convex(a, b) {
+        return composite::closest_points(&a.spilled(), &b.spilled());
+    }
     match fast::closest_points(a, b) {
         Some(points) => Some(points),
-        None => general_points(&a.spilled(), &b.spilled()),
+        None => closest_points_exactly(&a.spilled(), &b.spilled()),
     }
-}
-
-#[cold]
-#[inline(never)]
-fn general_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
-    let mut corners = Default::default();
-    let small = small_pair(a, b, &mut corners).filter(|(a, b)| a.is_valid() && b.is_valid());
-    let (on_a, on_b) = match (small.map(|(a, b)| Pair::new(a, b)), fast::any_overlap(a, b)) {
-        (Some(pair), Some(true)) => [pair.common_point(); 2].into(),
-        (Some(pair), Some(false)) => pair.closest_points(),
-        _ => with_proxies(a, b, proxy_closest_points)?,
-    };
-    Some((narrow(on_a), narrow(on_b)))
 }

@@ -52,12 +52,12 @@ mod turning;
 
 pub use cast::{cast, raycast, sweep};
 pub use contact::contact;
-pub use contains::contains;
+pub use contains::{contains, decide as any_pair_contains};
 pub use distance::{closest_points, distance};
-pub use intersects::{intersects, near_pair_intersects};
+pub use intersects::{any_pair_intersects, intersects, near_pair_intersects};
 pub use manifold::{Manifold, ManifoldPoint, manifolds};
 pub use penetrates::penetrates;
 pub use push_out::push_out;
 pub use ray::Ray;
 pub use results::{Contact, Hit};
-pub use turning::{Swing, sweep_turning};
+pub use turning::sweep_turning;

@@ -1,6 +1,6 @@
-use super::composite::proxies_penetrate;
-use super::fast;
-use crate::shape::{AsShape, ShapeRef, with_proxies};
+use super::convex::overlap::penetrates_exactly;
+use super::{composite, fast};
+use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
 /// Whether two shapes do more than touch: a point of one is strictly inside the other or, when
 /// neither has an area, one passes through the other, be it at a vertex.
@@ -25,14 +25,11 @@ fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     if fast::are_apart(a, b) {
         return false;
     }
+    if !are_small_convex(a, b) {
+        return composite::penetrates(&a.spilled(), &b.spilled());
+    }
     match fast::overlap(a, b) {
         Some(answer) => answer,
-        None => general(&a.spilled(), &b.spilled()),
+        None => penetrates_exactly(&a.spilled(), &b.spilled()),
     }
-}
-
-#[cold]
-#[inline(never)]
-fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    with_proxies(a, b, proxies_penetrate).unwrap_or(false)
 }

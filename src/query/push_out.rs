@@ -1,6 +1,5 @@
-use super::composite::proxies_penetrate;
-use super::surface;
-use crate::shape::{AsShape, Proxy, ShapeRef};
+use super::{convex, surface};
+use crate::shape::{AsShape, are_small_convex};
 use glam::Vec2;
 
 /// The shortest move that frees `a` from `b`: for `a.translated(push)` and `b`,
@@ -25,16 +24,9 @@ use glam::Vec2;
 #[must_use]
 #[doc(alias = "depenetrate", alias = "resolve", alias = "unstick")]
 pub fn push_out(a: &impl AsShape, b: &impl AsShape, max: f32) -> Option<Vec2> {
-    general(&a.as_shape(), &b.as_shape(), max)
-}
-
-#[inline(never)]
-fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Vec2> {
-    match b.valid_proxy(&mut Default::default()) {
-        Some(b) => {
-            let convex = if let Proxy::Convex(convex) = b { Some(convex) } else { None };
-            surface::push_out(a, &b.surface(), &|a| proxies_penetrate(a, b), convex, max)
-        }
-        None => Some(Vec2::ZERO),
+    let (a, b) = (&a.as_shape(), &b.as_shape());
+    if !are_small_convex(a, b) {
+        return surface::push_out(a, b, max);
     }
+    convex::push_out(a, b, max)
 }

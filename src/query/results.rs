@@ -3,7 +3,7 @@
 use super::convex::{Axis, Impact};
 use crate::exact::Path;
 use crate::float::{min, narrow, positive};
-use crate::shape::{PartId, Point};
+use crate::shape::{Kind, PartId, Point, ShapeRef};
 use glam::Vec2;
 
 /// How two shapes overlap, from [`contact`](crate::contact).
@@ -88,6 +88,13 @@ impl Hit {
             edge: None,
             part: None,
         }
+    }
+
+    /// The hit of a mover that starts in a contact. That of a ray is at its origin.
+    pub(super) fn at_start(mover: &ShapeRef<'_>, contact: Contact) -> Self {
+        let Contact { normal, depth, edge, part, points } = contact;
+        let point = if let Kind::Point = mover.kind { mover.points[0] } else { points[0] };
+        Self { t: 0.0, point, normal, depth, edge, part }
     }
 
     #[inline(always)]

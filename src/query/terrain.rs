@@ -1,6 +1,6 @@
 //! A grid as terrain that breaks.
 
-use super::intersects;
+use super::{any_pair_intersects, intersects};
 use crate::both::Both;
 use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit};
 use crate::shape::grid::{cells, halves};
@@ -103,5 +103,33 @@ impl TileGrid {
             },
         );
         (taxicab(sum) > total * pow2(-20)).then(|| unit(sum).as_vec2())
+    }
+}
+
+impl TileGrid {
+    /// The column, row and tile of every cell whose tile [`intersects`] a shape, row by row.
+    ///
+    /// ```
+    /// use graze2d::{Circle, Tile, TileGrid};
+    ///
+    /// let mut rock = TileGrid::from_fn([0.0, 0.0], [1.0, 1.0], 50, 50, |_, _| true)?;
+    /// let blasted: Vec<_> = rock.intersecting(&Circle::new([20.0, 20.0], 0.9)).collect();
+    /// assert_eq!(blasted.len(), 4);
+    /// for (column, row, _) in blasted {
+    ///     rock.set(column, row, Tile::EMPTY);
+    /// }
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    #[doc(alias = "cells_touching")]
+    pub fn intersecting(&self, shape: &impl AsShape) -> impl Iterator<Item = (u32, u32, Tile)> {
+        let (grid, rect) = (self.grid(), self.rect().and(shape.as_shape().outer_rect()));
+        let ranges = rect.map(|rect| grid.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2()));
+        cells(ranges.unwrap_or_default())
+            .filter(move |&cell| {
+                grid.any_in(cell, Vec2::ZERO, &mut |_, tile| {
+                    any_pair_intersects(&shape.as_shape(), tile)
+                })
+            })
+            .map(|[column, row]| (column, row, grid.tile(grid.number([column, row]))))
     }
 }

@@ -47,5 +47,5 @@ pub use segment::Segment;
 pub use triangle::Triangle;
 pub use view::{
     AsShape, Bounds, Convex, Corners, Kind, Part, PartId, Parts, Placed, Proxy, Run, ShapeRef,
-    Stretch, Union, edges, small_pair, with_proxies,
+    Stretch, Union, are_small_convex, edges, small_pair, valid_pair, with_proxies,
 };

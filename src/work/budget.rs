@@ -5,6 +5,9 @@ use core::cell::Cell;
 /// The steps that a query may take, unless it says otherwise. At about 45 ns for each, that is under 3 ms.
 const STEPS: i32 = 60_000;
 
+/// About the steps that one exact test of a position takes.
+const TEST_STEPS: i32 = 10;
+
 /// Counts work in *steps*. A step is a look at the boxes of one pair of parts, and all else is counted in those.
 ///
 /// It counts work and not time, so that a query gives the same answer on every machine.
@@ -28,6 +31,13 @@ impl Budget {
     #[inline]
     pub fn spend(&self, steps: i32) {
         self.left.set(self.left.get().saturating_sub(steps));
+    }
+
+    /// Counts one exact test of a position, and passes its result on.
+    #[inline]
+    pub fn tested(&self, is_free: bool) -> bool {
+        self.spend(TEST_STEPS);
+        is_free
     }
 
     /// Allows more steps, for a query whose answer has grown. A budget that is spent stays so.

@@ -2,8 +2,9 @@
 
 use super::{Handle, Scene, Space};
 use crate::exact::Path;
-use crate::query::composite::swept;
-use crate::query::{Hit, Ray, Swing, cast, distance, near_pair_intersects as intersects};
+use crate::query::composite::{Swing, swept};
+use crate::query::convex::Turn;
+use crate::query::{Hit, Ray, cast, distance, near_pair_intersects as intersects};
 use crate::shape::{Aabb, AsShape, Kind, Pose, Shape, ShapeRef, point};
 use crate::short_list::ShortList;
 use crate::tree::{Entry, Metric, NearestFirst, Next, Rect};
@@ -109,7 +110,8 @@ impl<T> Space<T> {
         to: Pose,
         mask: u64,
     ) -> impl Iterator<Item = (Handle, Hit)> {
-        let swing = Swing::new(&local.as_shape(), from, to).zip(local.as_shape().bounds());
+        let swing = Turn::between(from, to).and_then(|turn| Swing::new(&local.as_shape(), turn));
+        let swing = swing.zip(local.as_shape().bounds());
         swing.into_iter().flat_map(move |(swing, bounds)| {
             let (rect, metric) = swept(&swing.turn, bounds);
             let search = self.scene.nearest_first(rect, metric, 1.0, mask);

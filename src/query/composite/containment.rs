@@ -2,32 +2,72 @@
 
 use super::fill;
 use super::overlap::{enters, proxies_intersect, proxies_penetrate};
+use super::traverse::any_child_view;
 use super::union_boundary::any_boundary_piece;
-use crate::exact::{RadiusSum, segment_distance};
-use crate::shape::{Convex, Parts, Point, Proxy};
+use crate::query::convex::{contains_by_boxes, contains_disc, cuts_disc};
+use crate::query::{any_pair_contains, intersects};
+use crate::shape::{Convex, Kind, Parts, Point, Proxy, ShapeRef, with_proxies};
 use crate::tree::Rect;
 
+/// Whether `a` holds all of `b`, where one of them is not small and convex.
+#[inline(never)]
+pub fn contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    if let Some(answer) = by_box_of_inner(a, b) {
+        return answer;
+    }
+    if !intersects(a, b) {
+        return false;
+    }
+    if let Some(inner) = b.union() {
+        let sticks_out =
+            &mut |_, child: &ShapeRef<'_>| !child.is_empty() && !any_pair_contains(a, child);
+        return !inner.any_view(Rect::EVERYTHING, sticks_out);
+    }
+    let is_in_one_child = matches!(a.kind, Kind::Compound(_))
+        && any_child_view(a, b, &mut |_, child| any_pair_contains(child, b));
+    is_in_one_child || with_proxies(a, b, proxy_contains).unwrap_or(false)
+}
+
+/// The answer, if the box around `b` settles it without a look at its vertices.
+fn by_box_of_inner(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    if b.is_empty() {
+        return Some(false);
+    }
+    if let Some(answer) = contains_by_boxes(a, b) {
+        // A grid's box holds its empty cells too.
+        return (answer || !b.has_children()).then_some(answer);
+    }
+    let is_saturated = b.outer_rect()?.extent().max_element() == f32::MAX;
+    let is_convex = !matches!(a.kind, Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_));
+    let has_many_vertices = !b.is_small_convex();
+    (is_convex && has_many_vertices && !is_saturated && any_pair_contains(a, &b.aabb().into()))
+        .then_some(true)
+}
+
 /// Whether `a` holds all of `b`, which must not be a union. If `a` is one, its children count without their radii.
-pub fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     debug_assert!(!matches!(b, Proxy::Union(_)));
     let radius = b.bounds().radius;
     match a {
-        Proxy::Convex(a) => b.vertices().iter().all(|&center| contains_disc(a, center, radius)),
+        Proxy::Convex(convex) => b.vertices().iter().all(|&center| match a.small() {
+            Some(_) => contains_disc(convex, center, radius),
+            None => large_hull_contains_disc(convex, center, radius),
+        }),
         // With no boundary inside it, a rounded shape is all filled or all not.
         _ if radius > 0.0 => a.fills(b.vertices()[0]) && !has_boundary_in_rounded(a, b),
         _ => contains_edges(a, b) && !(b.is_filled() && has_boundary_in_sharp(a, b)),
     }
 }
 
-/// Takes the disc's radius off both: what is left is a point in a thinner or an eroded shape.
-fn contains_disc(a: Convex<'_>, center: Point, radius: f32) -> bool {
+/// As [`contains_disc`], with the hull's tree of edges.
+fn large_hull_contains_disc(a: Convex<'_>, center: Point, radius: f32) -> bool {
     let is_near = |core: Convex<'_>, margin: f32| {
         proxies_intersect(Proxy::Convex(core), Proxy::Convex(Convex::new(&[center], margin)))
     };
     if a.radius >= radius {
         return is_near(a, -radius);
     }
-    let too_near = &mut |edge| segment_distance(edge, center, RadiusSum(radius, -a.radius)).is_lt();
+    let too_near = &mut |edge| cuts_disc(edge, a.radius, center, radius);
     is_near(a.core(), 0.0)
         && !Proxy::Convex(a).any_edge(Rect::around(&[center]).inflated(radius), too_near)
 }

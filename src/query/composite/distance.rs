@@ -3,17 +3,30 @@
 use super::fill;
 use super::overlap::proxies_intersect;
 use super::traverse::{any_child, any_parts, either_union, off_edge, padded_radius, search_parts};
-use crate::float::{max, positive, sqrt};
+use crate::float::{max, narrow, positive, sqrt};
 use crate::query::convex::Pair;
-use crate::shape::Proxy;
+use crate::shape::{Point, Proxy, ShapeRef, with_proxies};
 use crate::tree::Metric;
 use glam::DVec2;
+
+/// The distance between two shapes, of which one is not small and convex.
+#[inline(never)]
+pub fn distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    with_proxies(a, b, proxy_distance).unwrap_or(f32::INFINITY)
+}
+
+/// The closest points of two shapes, of which one is not small and convex.
+#[inline(never)]
+pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    let (on_a, on_b) = with_proxies(a, b, proxy_closest_points)?;
+    Some((narrow(on_a), narrow(on_b)))
+}
 
 pub fn proxy_distance(a: Proxy<'_>, b: Proxy<'_>) -> f32 {
     if proxies_intersect(a, b) { 0.0 } else { positive(nearest_parts(a, b).gap) }
 }
 
-pub fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
+fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
     common_point(a, b).map_or_else(|| nearest_parts(a, b).points, |point| (point, point))
 }
 

@@ -17,7 +17,7 @@ pub fn contact(pair: Pair<'_>, axis: Axis) -> Contact {
         None => clip::is_within(convex, point, slack),
     };
     let shared = || common_point(Proxy::Convex(pair.a), Proxy::Convex(pair.b)).unwrap_or_default();
-    let points = clip::points(pair, axis.normal, is_within);
+    let points = clip::points(pair, axis.normal, &is_within);
     Contact::along(pair.radius_sum(), axis, points.unwrap_or_else(|| [narrow(shared()); 2]))
 }
 

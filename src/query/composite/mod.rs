@@ -11,9 +11,9 @@ mod traverse;
 mod turning;
 mod union_boundary;
 
-pub use containment::proxy_contains;
-pub use distance::{proxy_closest_points, proxy_distance};
-pub use overlap::{penetrates_union, proxies_intersect, proxies_penetrate};
+pub use containment::contains;
+pub use distance::{closest_points, distance};
+pub use overlap::{intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate};
 pub use seam::{is_enclosed, is_in_seam};
 pub use traverse::{off_edge, padded_radius, search_near, search_parts};
-pub use turning::{first_near, swept, turning_hit};
+pub use turning::{Swing, sweep_turning, swept};

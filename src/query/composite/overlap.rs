@@ -1,21 +1,29 @@
 //! Whether any two shapes meet, or do more than that, exactly.
 
 use super::seam::{is_in_region, is_in_seam};
-use super::traverse::{any_child, any_parts, either_union};
+use super::traverse::{any_child, any_child_view, any_parts, either_union};
 use super::{crossing, fill};
 use crate::exact::ImplicitPoint;
-use crate::query::convex::overlap;
-use crate::query::fast::parts_overlap;
-use crate::shape::{Convex, Parts, Proxy, Stretch};
+use crate::query::any_pair_intersects;
+use crate::query::convex::overlap::{parts_penetrate, parts_within};
+use crate::shape::{Parts, Proxy, ShapeRef, Stretch, with_proxies};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 
-fn parts_within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
-    parts_overlap(a, b).unwrap_or_else(|| overlap::within(a, b, near))
+/// Whether two shapes intersect, of which one is not small and convex.
+#[inline(never)]
+pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    if !(a.has_children() || b.has_children()) {
+        return with_proxies(a, b, proxies_intersect).unwrap_or(false);
+    }
+    let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
+    any_child_view(union, other, &mut |_, child| any_pair_intersects(other, child))
 }
 
-fn parts_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
-    overlap::may_penetrate(a, b) && parts_overlap(a, b).unwrap_or_else(|| overlap::penetrate(a, b))
+/// Whether two shapes penetrate, of which one is not small and convex.
+#[inline(never)]
+pub fn penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    with_proxies(a, b, proxies_penetrate).unwrap_or(false)
 }
 
 pub fn proxies_intersect(a: Proxy<'_>, b: Proxy<'_>) -> bool {

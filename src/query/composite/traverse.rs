@@ -2,7 +2,7 @@
 
 use crate::float::{offset, round_up, taxicab};
 use crate::query::convex::{NOISE, Pair, from_segment};
-use crate::shape::{Part, Parts, Proxy, Union};
+use crate::shape::{Kind, Part, Parts, Point, Proxy, ShapeRef, Union};
 use crate::tree::{Branch, Metric, Rect, STOP};
 use glam::DVec2;
 
@@ -127,6 +127,20 @@ pub fn any_child(
         None => union.any_merged(other.bounds().rect(), test),
         ends => union.any_near(other.bounds(), ends, &mut |_, child| child.if_proxy(test)),
     }
+}
+
+/// Whether `test` holds for some child of `union` that may touch `other`. It gets each child's number and view.
+#[inline(never)]
+pub fn any_child_view(
+    union: &ShapeRef<'_>,
+    other: &ShapeRef<'_>,
+    test: &mut dyn FnMut(u32, &ShapeRef<'_>) -> bool,
+) -> bool {
+    let ends = matches!(other.kind, Kind::Segment).then(|| [other.points[0], other.points[1]]);
+    union.union().zip(other.bounds()).is_some_and(|(union, bounds)| match ends {
+        None => union.children.any(Point::ZERO, bounds.rect(), test),
+        Some(_) => union.any_near(bounds, ends, test),
+    })
 }
 
 /// Either shape that is a union, `b` first, with the other.

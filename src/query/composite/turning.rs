@@ -1,12 +1,59 @@
 //! The first touch of any two shapes, one of which moves and turns.
 
 use super::traverse::{search_near, search_parts};
-use crate::float::{max, min, narrow, positive, round_up, sqrt};
-use crate::query::Hit;
-use crate::query::convex::{NEAR, Turn};
-use crate::shape::{Bounds, Convex, Part, Parts, Point, Proxy, SmallHull};
+use crate::float::{max, narrow, round_up, sqrt};
+use crate::query::convex::{self, NEAR, Turn, turning_hit};
+use crate::query::{Hit, contact, distance};
+use crate::shape::{
+    AsShape, Bounds, Convex, Geometry, Part, Parts, Point, Proxy, Shape, ShapeRef, SmallHull,
+    are_small_convex, with_proxies,
+};
 use crate::tree::{Branch, Metric, Rect};
-use glam::DVec2;
+
+/// The first hit of a shape that moves and turns on another, where one of them is not small and convex.
+#[inline(never)]
+pub fn sweep_turning(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
+    Swing::new(local, *turn)?.hit(local, b)
+}
+
+/// A turning sweep, with the shape where it starts.
+pub struct Swing {
+    pub turn: Turn,
+    start: Start,
+}
+
+enum Start {
+    Small(SmallHull),
+    Other(Shape),
+}
+
+impl Swing {
+    /// `None` if the shape is invalid, there or at the start.
+    pub fn new(local: &ShapeRef<'_>, turn: Turn) -> Option<Self> {
+        let start = match local.valid_proxy(&mut Default::default())?.small() {
+            Some(convex) => Start::Small(turn.hull_at_start(local.given_vertices(convex))?),
+            None => {
+                Start::Other(Some(local.to_shape().transformed(turn.from)).filter(Shape::is_valid)?)
+            }
+        };
+        Some(Self { turn, start })
+    }
+
+    pub fn hit(&self, local: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Hit> {
+        if are_small_convex(local, b) {
+            return convex::sweep_turning(local, &self.turn, b);
+        }
+        let start = match &self.start {
+            Start::Small(hull) => hull.view(local.radius),
+            Start::Other(shape) => shape.as_shape(),
+        };
+        let clearance = distance(&start, b);
+        if clearance == 0.0 {
+            return Some(Hit::at_start(&start, contact(&start, b)?));
+        }
+        with_proxies(local, b, |local, b| first_near(local, &self.turn, b, clearance.into()))?
+    }
+}
 
 /// A box and a metric that bound the time at which something within `bounds` comes near another box.
 pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
@@ -34,7 +81,7 @@ pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
 }
 
 /// The first hit of a turning shape on `b`. They must not touch at the start, when the gap between them is `clearance`.
-pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -> Option<Hit> {
+fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -> Option<Hit> {
     let mut first: Option<(f64, (SmallHull, f32))> = None;
     let mut try_part = |own: Part<'_>| {
         let latest = |first: &Option<(f64, _)>| first.as_ref().map_or(1.0, |first| first.0);
@@ -64,13 +111,8 @@ pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -
     );
 
     let (t, (own, radius)) = first?;
-    // From the first vertex, where `f32` holds the others well.
-    let ((pivot, x_axis), vertices) = (turn.frame(t), own.vertices());
-    let arm = |vertex: Point| x_axis.rotate(vertex.as_dvec2());
-    let posed =
-        SmallHull::of(vertices.iter().map(|&vertex| narrow(arm(vertex) - arm(vertices[0]))));
-    let (posed, shift) =
-        (Proxy::Convex(Convex::new(posed.vertices(), radius)), pivot + arm(vertices[0]));
+    let (posed, shift) = turn.hull_at(t, own.vertices());
+    let posed = Proxy::Convex(Convex::new(posed.vertices(), radius));
     // The part that came near first may be a corner beside a seam. The nearest of all is on the surface.
     let (mut least, mut hit) = (f64::INFINITY, None);
     search_near(posed, shift, &b, f64::INFINITY, &mut |pair, other| {
@@ -82,12 +124,4 @@ pub fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -
         })
     });
     hit
-}
-
-/// The hit on a core with a radius, at a time that is rounded down.
-#[inline]
-pub fn turning_hit(t: f64, on_core: DVec2, normal: DVec2, radius: f32) -> Hit {
-    let rounded = if f64::from(t as f32) > t { (t as f32).next_down() } else { t as f32 };
-    let point = narrow(on_core + normal * f64::from(radius));
-    Hit::new(min(positive(rounded.into()), 1.0), point, normal.as_vec2())
 }

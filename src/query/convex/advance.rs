@@ -1,9 +1,12 @@
 //! When a small convex shape that moves in a straight line first meets another.
 
+use super::contact::contact;
 use super::pair::{Axis, NOISE, Pair};
 use crate::exact::{Path, RadiusSum};
 use crate::float::{max, taxicab, unit};
-use crate::shape::{Convex, edges};
+use crate::query::fast::{self, FastCast};
+use crate::query::results::Hit;
+use crate::shape::{Convex, Kind, ShapeRef, edges, valid_pair};
 use glam::DVec2;
 
 /// Newton's method at worst halves the way to a tangent, and starts 2^22 times too far.
@@ -17,10 +20,65 @@ pub struct Impact {
     pub point: DVec2,
 }
 
+/// The first hit of a small convex shape that moves along a path on another, compiled once for all kinds.
+#[inline(never)]
+pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    finish(fast::any_cast(a, path, b), a, path, b)
+}
+
+/// As [`cast`], for a caller that knows the kinds. The closed forms are hardly longer than a call, and go in line.
+#[inline(always)]
+pub fn cast_in_line(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    match (a.kind, b.kind) {
+        (Point, _) | (Circle, Point | Circle | Segment | Capsule) | (Aabb, Aabb) => {
+            finish(fast::cast(a, path, b), a, path, b)
+        }
+        _ => cast(&a.spilled(), path, &b.spilled()),
+    }
+}
+
+#[inline(always)]
+fn finish(fast: FastCast, a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    match fast {
+        FastCast::Never => None,
+        FastCast::At(impact) => Some(Hit::after_start(impact, *path)),
+        FastCast::BeforeStart => hit_at_start(&a.spilled(), path, &b.spilled()),
+        FastCast::Unclear => cast_exactly(&a.spilled(), path, &b.spilled()),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn cast_exactly(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    hit_at_start(a, path, b).or_else(|| {
+        let mut corners = Default::default();
+        let (a, b) = valid_pair(a, b, &mut corners).filter(|_| path.is_valid())?;
+        Some(Hit::after_start(Pair::new(a, b).impact(*path)?, *path))
+    })
+}
+
+/// The hit at `t = 0`, if two small convex shapes intersect there and the path is valid.
+#[inline(never)]
+pub fn hit_at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    if fast::are_apart(a, b) || !path.is_valid() {
+        return None;
+    }
+    Some(Hit::at_start(a, contact(a, b)?))
+}
+
 impl Pair<'_> {
     /// The impact of two valid shapes that start apart and are not shifted. Whether there is one is
     /// exact.
     pub fn impact(self, path: Path) -> Option<Impact> {
+        match fast::cast_pair(&self.a, &path, &self.b) {
+            FastCast::At(impact) => Some(impact),
+            FastCast::Never | FastCast::BeforeStart => None,
+            FastCast::Unclear => self.impact_exactly(path),
+        }
+    }
+
+    fn impact_exactly(self, path: Path) -> Option<Impact> {
         // A first touch is always between a vertex and an edge.
         let radius_sum = RadiusSum(self.a.radius, self.b.radius);
         let lands = |a: Convex<'_>, b: Convex<'_>, path: Path| {

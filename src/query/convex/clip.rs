@@ -19,7 +19,7 @@ pub const SLACK: f64 = pow2(-23);
 pub fn points(
     pair: Pair<'_>,
     normal: DVec2,
-    is_within: fn(Convex<'_>, DVec2, f64) -> bool,
+    is_within: &dyn Fn(Convex<'_>, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
     let facing = Facing::of(pair, normal);
     let Facing { edges: [ref a_face, ref b_face], low, high } = facing;

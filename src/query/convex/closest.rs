@@ -1,11 +1,41 @@
 //! The nearest points of two convex shapes, or a point that they share.
 
+use super::overlap::parts_intersect;
 use super::pair::Pair;
 use crate::exact::orientation;
-use crate::float::{max, min, offset, pow2, sqrt, taxicab, unit_clamp};
-use crate::shape::{Convex, Point};
+use crate::float::{max, min, narrow, offset, positive, pow2, sqrt, taxicab, unit_clamp};
+use crate::query::fast::any_overlap;
+use crate::shape::{Convex, Point, ShapeRef, valid_pair};
 use core::hint::select_unpredictable;
 use glam::DVec2;
+
+/// The distance between two small convex shapes, for when the filter is unsure. Infinite if either is invalid.
+#[cold]
+#[inline(never)]
+pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    let mut corners = Default::default();
+    let Some((a, b)) = valid_pair(a, b, &mut corners) else { return f32::INFINITY };
+    if parts_intersect(a, b) {
+        return 0.0;
+    }
+    let pair = Pair::new(a, b);
+    positive(sqrt(pair.nearest().2) - pair.radius_sum())
+}
+
+/// The closest points of two small convex shapes, for when the filter is unsure. `None` if either is invalid.
+#[cold]
+#[inline(never)]
+pub fn closest_points_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    let mut corners = Default::default();
+    let (own, other) = valid_pair(a, b, &mut corners)?;
+    let pair = Pair::new(own, other);
+    if any_overlap(a, b).unwrap_or_else(|| parts_intersect(own, other)) {
+        let point = narrow(pair.common_point());
+        return Some((point, point));
+    }
+    let (on_a, on_b) = pair.closest_points();
+    Some((narrow(on_a), narrow(on_b)))
+}
 
 impl Pair<'_> {
     /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.

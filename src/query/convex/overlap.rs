@@ -2,19 +2,50 @@
 
 use crate::both::Both;
 use crate::exact::{RadiusSum, orientation, point_distance, segment_distance};
-use crate::shape::{Convex, edges};
+use crate::query::fast::parts_overlap;
+use crate::shape::{Convex, ShapeRef, edges, valid_pair};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 
+/// Whether two small convex shapes intersect, for when the filter is unsure. False if either is invalid.
+#[cold]
+#[inline(never)]
+pub fn intersects_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    valid_pair(a, b, &mut Default::default()).is_some_and(|(a, b)| within(a, b, Ordering::is_le))
+}
+
+/// Whether two small convex shapes penetrate, for when the filter is unsure. False if either is invalid.
+#[cold]
+#[inline(never)]
+pub fn penetrates_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    valid_pair(a, b, &mut Default::default())
+        .is_some_and(|(a, b)| may_penetrate(a, b) && penetrate(a, b))
+}
+
+/// As [`within`], with the filter first.
+pub fn parts_within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
+    parts_overlap(a, b).unwrap_or_else(|| within(a, b, near))
+}
+
+/// Whether two valid convex forms intersect.
+pub fn parts_intersect(a: Convex<'_>, b: Convex<'_>) -> bool {
+    parts_within(a, b, Ordering::is_le)
+}
+
+/// Whether two valid convex forms penetrate.
+pub fn parts_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+    may_penetrate(a, b) && parts_overlap(a, b).unwrap_or_else(|| penetrate(a, b))
+}
+
 /// False if their boxes show that they at most touch, as on a floor.
-pub fn may_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+fn may_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
     let [own, other] = [a, b].both(|convex| Rect::around(convex.vertices).inflated(convex.radius));
     let is_saturated = own.extent().max(other.extent()).max_element() == f32::MAX;
     (own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() || is_saturated
 }
 
 /// For shapes that [`may_penetrate`].
-pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
+fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
     if a.radius + b.radius > 0.0 {
         return within(a, b, Ordering::is_lt);
     }
@@ -24,7 +55,7 @@ pub fn penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
 
 /// Whether the cores meet, or `near` accepts how their distance compares with the two radii.
 #[inline(never)]
-pub fn within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
+fn within(a: Convex<'_>, b: Convex<'_>, near: fn(Ordering) -> bool) -> bool {
     let radius_sum = RadiusSum(a.radius, b.radius);
     let reaches = |from: Convex<'_>, to: Convex<'_>| {
         let distinct_edges =

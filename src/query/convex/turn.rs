@@ -6,10 +6,15 @@
 //! A shape that comes within [`NEAR`] has hit, and a game leaves it there. It must be able to drive away again, so
 //! coming near is a hit only if the shape then gets nearer than it was at the start of the sweep.
 
+use super::advance::hit_at_start;
+use super::closest::distance_exactly;
 use super::gjk::Simplex;
 use super::pair::{NOISE, Pair};
-use crate::float::{max, min, offset, sqrt, taxicab, unit};
-use crate::shape::{Convex, Point, Pose};
+use crate::exact::Path;
+use crate::float::{max, min, narrow, offset, positive, sqrt, taxicab, unit};
+use crate::query::fast;
+use crate::query::results::Hit;
+use crate::shape::{Convex, Point, Pose, ShapeRef, SmallHull, small_pair, valid_pair};
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -60,6 +65,48 @@ struct Moment<'a> {
     keep: f64,
 }
 
+/// The first hit of a small convex shape that moves and turns on another. `None` too if either is invalid.
+#[inline(never)]
+pub fn sweep_turning(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
+    // Shapes that are not even near at the start need no exact test there.
+    if let Some((own, other)) = small_pair(local, b, &mut Default::default())
+        && own.is_valid()
+        && other.is_valid()
+    {
+        let Approach { t, gap, from } = turn.first_near(own, other, 1.0, None)?;
+        let is_in_range = |vertex: &Point| turn.from.transform_point(*vertex).is_finite();
+        if t > 0.0 && own.vertices.iter().all(is_in_range) {
+            return Some(turning_hit(t, from, unit(gap), other.radius));
+        }
+    }
+    sweep_turning_from_near(local, turn, b)
+}
+
+#[cold]
+#[inline(never)]
+fn sweep_turning_from_near(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
+    let mut corners = Default::default();
+    let (own, other) = valid_pair(local, b, &mut corners)?;
+    let start = turn.hull_at_start(local.given_vertices(own))?;
+    let start = start.view(local.radius);
+    let clearance = fast::any_distance(&start, b).unwrap_or_else(|| distance_exactly(&start, b));
+    if clearance == 0.0 {
+        return hit_at_start(&start, &Path::by(Point::ZERO), b);
+    }
+    let t = turn.first_near(own, other, 1.0, Some(clearance.into()))?.t;
+    let (posed, shift) = turn.hull_at(t, SmallHull::of(own.vertices.iter().copied()).vertices());
+    let pair = Pair::new(Convex::new(posed.vertices(), own.radius), other).shifted(shift);
+    Some(turning_hit(t, pair.nearest().1, pair.axis().normal, other.radius))
+}
+
+/// The hit on a core with a radius, at a time that is rounded down.
+#[inline]
+pub fn turning_hit(t: f64, on_core: DVec2, normal: DVec2, radius: f32) -> Hit {
+    let rounded = if f64::from(t as f32) > t { (t as f32).next_down() } else { t as f32 };
+    let point = narrow(on_core + normal * f64::from(radius));
+    Hit::new(min(positive(rounded.into()), 1.0), point, normal.as_vec2())
+}
+
 /// The first time after 0 at which `gap + rate * s - bend * s² / 2` is 0, for a positive gap, or `latest` if that is sooner.
 #[inline(always)]
 fn first_root(gap: f64, rate: f64, bend: f64, latest: f64) -> f64 {
@@ -104,6 +151,23 @@ impl Turn {
     #[inline]
     pub fn frame(&self, t: f64) -> (DVec2, DVec2) {
         (self.from.translation().as_dvec2() + self.velocity * t, self.from.turn(self.rotation(t)))
+    }
+
+    /// The hull of some vertices at the first pose, as `transformed` would round them. `None` if one is not finite there.
+    pub fn hull_at_start(&self, vertices: &[Point]) -> Option<SmallHull> {
+        let mut is_finite = true;
+        let posed = vertices.iter().map(|&vertex| self.from.transform_point(vertex));
+        let hull = SmallHull::of(posed.inspect(|vertex| is_finite &= vertex.is_finite()));
+        is_finite.then_some(hull)
+    }
+
+    /// The hull of some vertices at a time, and its shift. It is measured from the first vertex, where `f32` holds the
+    /// others well.
+    pub fn hull_at(&self, t: f64, vertices: &[Point]) -> (SmallHull, DVec2) {
+        let (pivot, x_axis) = self.frame(t);
+        let arm = |vertex: Point| x_axis.rotate(vertex.as_dvec2());
+        let first = arm(vertices[0]);
+        (SmallHull::of(vertices.iter().map(|&vertex| narrow(arm(vertex) - first))), pivot + first)
     }
 
     /// When `local` comes near `b` and goes on closing in, if that is by `latest`.

@@ -1,6 +1,6 @@
 //! A small convex shape against a union, where it is plain that one child alone decides.
 
-use super::{FastCast, cast, overlap};
+use super::{FastCast, cast, distance, overlap};
 use crate::exact::Path;
 use crate::float::pow2;
 use crate::query::convex::Impact;
@@ -16,6 +16,12 @@ const TIE: f64 = pow2(-20);
 #[inline(never)]
 pub fn any_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     overlap(a, b)
+}
+
+/// As [`distance`], compiled once.
+#[inline(never)]
+pub fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    distance(a, b)
 }
 
 /// As [`cast`], compiled once.

@@ -33,7 +33,7 @@ pub use boundary::MAX_EDGES;
 pub use bounds::AXIS_MARGIN;
 pub use cast::{FastCast, cast_pair};
 pub use cast_closed::cast;
-pub use children::{any_cast, any_overlap, cast_children};
+pub use children::{any_cast, any_distance, any_overlap, cast_children};
 pub use closed::are_valid_boxes;
 pub use closest::closest_points;
 pub use contact::contact;

@@ -1,7 +1,6 @@
 //! The contact of any two shapes. With many parts it is a face of the surface, found by the way out.
 
 use super::cone::{Cone, SAME_ANGLE, Touch, facing};
-use super::exit::Exit;
 use super::near::{Gathered, Rings};
 use super::ring::{Gap, Ring};
 use super::slop::Slop;
@@ -9,18 +8,24 @@ use super::way_out::WayOut;
 use crate::both::Both;
 use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
 use crate::query::composite::{large, proxies_intersect, proxies_penetrate};
-use crate::query::convex::{Pair, from_segment, outward};
+use crate::query::convex::Exit;
+use crate::query::convex::{Pair, from_segment, outward, parts_contact};
 use crate::query::results::Contact;
-use crate::shape::{PartId, Parts, Proxy, mass};
+use crate::shape::{PartId, Parts, Proxy, ShapeRef, mass, with_proxies};
 use crate::work::Budget;
 use glam::DVec2;
 
-pub fn proxy_contact(a: Proxy<'_>, b: Proxy<'_>) -> Option<Contact> {
-    contact_within(a, b, &Budget::default())
+/// The contact of two shapes, of which one is not small and convex.
+#[inline(never)]
+pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    with_proxies(a, b, |a, b| contact_within(a, b, &Budget::default()))?
 }
 
 /// The contact of two shapes, as one of many that share a budget.
 pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
+    if let (Some(a), Some(b)) = (a.small(), b.small()) {
+        return parts_contact(a, b);
+    }
     let penetrating = proxies_penetrate(a, b);
     if !penetrating && !proxies_intersect(a, b) {
         return None;
@@ -89,7 +94,9 @@ pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit, budget: &Budget) -> b
     are_convex
         || exit.is_clear
         || is_free(further())
-        || exit.rounded(a.bounds(), DVec2::ZERO, budget, is_free).is_some()
+        || exit
+            .snapped(DVec2::ZERO, a.bounds(), DVec2::ZERO, &mut |by| budget.tested(is_free(by)))
+            .is_some()
 }
 
 /// The shortest way out of one shape or, if that takes too long to find, how short it cannot be.

@@ -3,11 +3,11 @@
 //! It tries the shape at growing distances in each direction. From the first place that is free, a cast goes back
 //! towards the start, so that the shape ends flush. That may skip a pocket on the way, and so be longer than need be.
 
-use super::exit::Exit;
 use super::near::Rings;
 use super::way_out::Accept;
 use crate::float::{max, min, narrow, pow2, unit};
 use crate::query::composite::penetrates_union;
+use crate::query::convex::Exit;
 use crate::shape::Parts;
 use glam::DVec2;
 

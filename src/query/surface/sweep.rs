@@ -8,22 +8,37 @@ use crate::exact::Path;
 use crate::float::{min, pow2, taxicab, unit};
 use crate::query::composite::{off_edge, padded_radius, search_parts};
 use crate::query::convex::{Impact, Pair};
-use crate::query::fast::{self, FastCast};
+use crate::query::fast;
 use crate::query::results::Hit;
-use crate::shape::{Part, PartId, Proxy};
+use crate::shape::{Kind, Part, PartId, Proxy, ShapeRef, with_proxies};
 use crate::tree::Metric;
 use glam::DVec2;
 
 /// At the time of an impact, a pair is within this share of its size of touching.
 const TIMING: f64 = pow2(-36);
 
-/// For two parts that start apart.
-fn impact(pair: Pair<'_>, path: Path) -> Option<Impact> {
-    match fast::cast_pair(&pair.a, &path, &pair.b) {
-        FastCast::At(impact) => Some(impact),
-        FastCast::Never | FastCast::BeforeStart => None,
-        FastCast::Unclear => pair.impact(path),
+/// The first hit of a shape that moves along a path on another, where one of them is not small and convex.
+#[inline]
+pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    if let (Kind::Point, Kind::TileGrid(grid)) = (a.kind, b.kind)
+        && let Some(hit) = fast::walk(a.points[0], path, grid)
+    {
+        return hit;
     }
+    if b.has_children()
+        && let Some(hit) = fast::cast_children(a, path, b)
+    {
+        return hit;
+    }
+    cast_in_general(a, path, b)
+}
+
+#[inline(never)]
+fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+    if let Some(contact) = crate::query::contact(a, b) {
+        return path.is_valid().then(|| Hit::at_start(a, contact));
+    }
+    with_proxies(a, b, |a, b| first_impact(a, *path, b))?
 }
 
 /// Edges that share a corner are hit at once, and the least of these wins: the more head-on, then
@@ -54,7 +69,7 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     let rings = &Rings::new(a, &b);
     search_parts(a, &b, metric, path.max_t, &mut |own, other| {
         let pair = Pair::new(own.convex, other.convex);
-        let impact = impact(pair, path)?;
+        let impact = pair.impact(path)?;
         let hit = Hit::after_start(impact, path);
         let rank = Rank {
             time: impact.t,

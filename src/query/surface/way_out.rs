@@ -9,7 +9,6 @@
 
 use super::ahead::Ahead;
 use super::chords::{BlockedBoxes, Overlap};
-use super::exit::Exit;
 use super::face::Curve;
 use super::hidden::{exposed, is_seam, may_be_exposed};
 use super::inner_disc::{InnerDisc, is_deep_in_fill, is_thick};
@@ -19,6 +18,7 @@ use super::straight_out::straight_out;
 use crate::both::Both;
 use crate::float::{max, min, narrow, offset, pow2, sqrt, taxicab, ulp};
 use crate::query::composite::is_enclosed;
+use crate::query::convex::Exit;
 use crate::shape::{Bounds, Convex, Part, Parts, Proxy};
 use crate::tree::Rect;
 use crate::work::Budget;

@@ -2,7 +2,7 @@
 
 use crate::exact::{clear_winding, orientation};
 use crate::float::{compare, max, offset};
-use crate::shape::{Outline, Point};
+use crate::shape::{Bounds, Outline, Point};
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -35,6 +35,11 @@ impl<'a> Convex<'a> {
     #[inline(always)]
     pub fn core(self) -> Self {
         Self { radius: 0.0, ..self }
+    }
+
+    #[inline]
+    pub fn bounds(self) -> Bounds {
+        Bounds { core: Rect::around(self.vertices), radius: self.radius }
     }
 
     /// The edges that have a length, so both directions of a segment and nothing for a point.

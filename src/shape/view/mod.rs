@@ -12,6 +12,6 @@ pub use convex::{Convex, edges};
 pub use parts::{Bounds, Part, PartId, Parts, Run};
 pub use placed::Placed;
 pub use proxy::{Proxy, with_proxies};
-pub use shape_ref::{AsShape, Corners, Kind, ShapeRef, small_pair};
+pub use shape_ref::{AsShape, Corners, Kind, ShapeRef, are_small_convex, small_pair, valid_pair};
 pub use stretch::Stretch;
 pub use union::{Children, Test, Union, Visit};

@@ -161,17 +161,24 @@ impl<'a> ShapeRef<'a> {
         Some(Convex::new(&corners[..len], self.radius))
     }
 
-    /// `None` for an empty shape and for some invalid ones; the others have a proxy that is not finite.
-    pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
+    /// Whether it is one of the seven plain shapes, or a convex polygon of at most [`Convex::SMALL`] vertices.
+    #[inline(always)]
+    pub(crate) fn is_small_convex(&self) -> bool {
         match self.kind {
-            Kind::ConvexPolygon(polygon) => Some(Proxy::Convex(polygon.convex())),
-            Kind::Outline(outline) => {
-                outline.rect().map(|_| Proxy::Outline(Placed { outline, offset: self.points[0] }))
-            }
-            Kind::Compound(_) | Kind::TileGrid(_) => self.union().map(Proxy::Union),
+            Kind::ConvexPolygon(polygon) => polygon.vertices().len() <= Convex::SMALL,
+            Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => false,
+            _ => true,
+        }
+    }
+
+    /// The convex form of a small convex shape, even if it is flat or collapsed. `None` for any other shape, and for some
+    /// invalid ones; the others have a form that is not finite.
+    #[inline(never)]
+    pub(crate) fn convex(self, corners: &'a mut Corners) -> Option<Convex<'a>> {
+        match self.kind {
             Kind::Obb { regular: false } => {
                 *corners = hull::of_four(self.points);
-                Some(Proxy::Convex(Convex::new(corners, 0.0)))
+                Some(Convex::new(corners, 0.0))
             }
             Kind::Triangle => {
                 let [a, b, c, _] = self.points;
@@ -185,15 +192,36 @@ impl<'a> ShapeRef<'a> {
                         [low, high, high, high]
                     }
                 };
-                Some(Proxy::sharp(&corners[..3]))
+                Some(Convex::new(&corners[..3], 0.0))
             }
-            Kind::Point
-            | Kind::Circle
-            | Kind::Segment
-            | Kind::Capsule
-            | Kind::Aabb
-            | Kind::Hull(_)
-            | Kind::Obb { regular: true } => self.small(corners).map(Proxy::Convex),
+            _ => self.small(corners),
+        }
+    }
+
+    /// The convex form of a small convex shape. `None` if the shape is invalid.
+    pub(crate) fn valid_convex(self, corners: &'a mut Corners) -> Option<Convex<'a>> {
+        self.convex(corners).filter(Convex::is_valid)
+    }
+
+    /// The vertices to translate or pose in place of those of its convex form. The hull of a flat shape leaves vertices
+    /// out, which rounding may put on it again.
+    pub(crate) fn given_vertices<'b>(&'b self, convex: Convex<'b>) -> &'b [Point] {
+        if let Kind::Triangle | Kind::Obb { .. } = self.kind {
+            &self.points
+        } else {
+            convex.vertices
+        }
+    }
+
+    /// `None` for an empty shape and for some invalid ones; the others have a proxy that is not finite.
+    pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
+        match self.kind {
+            Kind::ConvexPolygon(polygon) => Some(Proxy::Convex(polygon.convex())),
+            Kind::Outline(outline) => {
+                outline.rect().map(|_| Proxy::Outline(Placed { outline, offset: self.points[0] }))
+            }
+            Kind::Compound(_) | Kind::TileGrid(_) => self.union().map(Proxy::Union),
+            _ => self.convex(corners).map(Proxy::Convex),
         }
     }
 
@@ -298,6 +326,24 @@ impl<'a> ShapeRef<'a> {
     pub(crate) fn outer_rect(self) -> Option<Rect> {
         self.bounds().map(Bounds::rect)
     }
+}
+
+/// Whether both shapes are small and convex. This is the one decision that each query makes. On concrete types it is known
+/// at compile time, so a game that uses only the plain shapes links no code for the others.
+#[inline(always)]
+pub fn are_small_convex(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    a.is_small_convex() && b.is_small_convex()
+}
+
+/// The convex forms of two small convex shapes. `None` if either is invalid.
+pub fn valid_pair<'a>(
+    a: &ShapeRef<'a>,
+    b: &ShapeRef<'a>,
+    corners: &'a mut [Corners; 2],
+) -> Option<(Convex<'a>, Convex<'a>)> {
+    debug_assert!(are_small_convex(a, b));
+    let [a_corners, b_corners] = corners;
+    Some((a.valid_convex(a_corners)?, b.valid_convex(b_corners)?))
 }
 
 /// Two small convex shapes, which may not be finite, for a fast path.

@@ -1,16 +1,13 @@
 //! A place on the surface, and the way from it to an `f32` offset that is free when tested exactly.
 
+use super::pair::{Axis, Pair};
 use crate::both::Both;
 use crate::float::{is_greater, max, sqrt, ulp, unit};
 use crate::shape::{Bounds, Point};
-use crate::work::Budget;
 use glam::DVec2;
 
 /// In a narrow wedge a shape must back out much further than it is sunk. This is how many times, at most.
 pub const NARROWEST_WEDGE: f64 = 128.0;
-
-/// About the steps of a budget that one exact test takes.
-const TEST_STEPS: i32 = 10;
 
 /// A place on the surface.
 #[derive(Clone, Copy)]
@@ -28,6 +25,12 @@ pub struct Exit {
 }
 
 impl Exit {
+    /// The move along an axis that leaves a pair just touching.
+    pub fn along(pair: Pair<'_>, axis: Axis) -> Self {
+        let offset = axis.normal * -pair.gap(axis);
+        Self { offset, normals: [axis.normal; 2], is_flat: false, noise: 0.0, is_clear: false }
+    }
+
     pub fn length(&self) -> f64 {
         sqrt(self.offset.dot(self.offset))
     }
@@ -35,7 +38,7 @@ impl Exit {
     /// Equally short ways are told apart without favouring left or right, nor up or down, until nothing
     /// else is left. So a mirrored level gives a mirrored way.
     #[inline(never)]
-    pub(super) fn beats(&self, other: &Self) -> bool {
+    pub fn beats(&self, other: &Self) -> bool {
         let key = |exit: &Self| {
             // Where an arc ends on a flat face, that has the truer normal.
             let flatness = if exit.is_flat { f64::MAX } else { 0.0 };
@@ -48,24 +51,14 @@ impl Exit {
 
     /// The first offset that `is_free` accepts, among the nearest to `origin + self.offset` and some more that
     /// are a little further out. `bounds` are those of the shape that it will move.
-    pub fn rounded(
-        &self,
-        bounds: Bounds,
-        origin: DVec2,
-        budget: &Budget,
-        is_free: &mut dyn FnMut(Point) -> bool,
-    ) -> Option<Point> {
-        self.rounded_from(DVec2::ZERO, bounds, origin, budget, is_free)
-    }
-
-    /// The same, where the exit was found with the shape as it was rounded at `base`. The exit may then be off by a float
-    /// step of that place, which can be far more than one here.
-    pub fn rounded_from(
+    ///
+    /// If the exit was found with the shape as it was rounded at some `base`, it may be off by a float step of that place,
+    /// which can be far more than one here. Otherwise `base` is zero.
+    pub fn snapped(
         &self,
         base: DVec2,
         bounds: Bounds,
         origin: DVec2,
-        budget: &Budget,
         is_free: &mut dyn FnMut(Point) -> bool,
     ) -> Option<Point> {
         let (target, [first, second]) = (origin + self.offset, self.normals);
@@ -103,11 +96,8 @@ impl Exit {
                 _ => DVec2::from(AROUND[step % 8].both(f64::from)) * ulps * (1 + step / 8) as f64,
             };
             let offset = (target + nudge).as_vec2();
-            if offset != last {
-                budget.spend(TEST_STEPS);
-                if is_free(offset) {
-                    return Some(offset);
-                }
+            if offset != last && is_free(offset) {
+                return Some(offset);
             }
             last = offset;
         }
