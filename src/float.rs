@@ -132,17 +132,6 @@ pub fn greatest_lane(lanes: Vec4) -> f32 {
     halves.max(halves.yxwz()).x
 }
 
-/// For a short list. Each use of the standard sort compiles to about 10 KB.
-#[inline]
-pub fn insertion_sort<T>(list: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
-    for mut at in 1..list.len() {
-        while at > 0 && is_less(&list[at], &list[at - 1]) {
-            list.swap(at, at - 1);
-            at -= 1;
-        }
-    }
-}
-
 /// The gap between neighbouring `f32`s at a magnitude: a unit in the last place.
 #[inline]
 pub fn ulp(magnitude: f64) -> f64 {
@@ -163,27 +152,6 @@ pub fn is_greater<const N: usize>(a: [f64; N], b: [f64; N], noise: f64) -> bool 
     (0..N).find(|&at| (a[at] - b[at]).abs() > noise).is_some_and(|at| a[at] > b[at])
 }
 
-/// For a list that is rarely long, where the standard sort would not repay its code.
-pub fn heap_sort<T>(list: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
-    let sift_down = |heap: &mut [T], mut parent: usize| {
-        while 2 * parent + 1 < heap.len() {
-            let left = 2 * parent + 1;
-            let child =
-                left + usize::from(left + 1 < heap.len() && is_less(&heap[left], &heap[left + 1]));
-            if !is_less(&heap[parent], &heap[child]) {
-                break;
-            }
-            heap.swap(parent, child);
-            parent = child;
-        }
-    };
-    (0..list.len() / 2).rev().for_each(|parent| sift_down(list, parent));
-    for end in (1..list.len()).rev() {
-        list.swap(0, end);
-        sift_down(&mut list[..end], 0);
-    }
-}
-
 /// The bits of a float, changed so that they sort as the float does. Both zeros give the same.
 #[inline(always)]
 pub fn ordered(value: f32) -> u32 {
@@ -196,3 +164,5 @@ pub fn ordered(value: f32) -> u32 {
 pub fn unordered(bits: u32) -> f32 {
     f32::from_bits(bits ^ ((!bits as i32 >> 31) as u32 | 1 << 31))
 }
+
+pub use crate::both::{heap_sort, insertion_sort};

@@ -35,7 +35,7 @@ impl<'a> Mover<'a> {
         if proxy.small().is_some_and(Convex::has_area) || !is_convex(proxy) {
             return work(&Mover::new(proxy, DVec2::ZERO, source));
         }
-        let source = Proxy::Convex(Convex::new(source.vertices(), shape.radius));
+        let source = Proxy::from(Convex::new(source.vertices(), shape.radius));
         let mut result = None;
         source.if_translated_unindexed(Point::ZERO, &mut |hull| {
             result = work(&Mover::new(hull, DVec2::ZERO, source));
@@ -150,7 +150,7 @@ impl<'a> Mover<'a> {
 /// Whether a shape is convex, as many a polygon is. It then moves much more quickly as one part.
 fn is_convex(shape: Proxy<'_>) -> bool {
     match shape {
-        Proxy::Convex(_) => true,
+        Proxy::Convex(..) => true,
         Proxy::Outline(placed) => {
             placed.is_filled()
                 && placed.outline.rings().len() == 1

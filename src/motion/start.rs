@@ -17,7 +17,7 @@ use crate::float::{max, min, narrow, offset, round_up, unit};
 use crate::query::Hit;
 use crate::query::composite::proxies_intersect;
 use crate::query::surface::{Exit, Rings, SLOP_ULPS, Wall, WayOut, first_impact};
-use crate::shape::{AsShape, Convex, PartId, Parts, Point, Proxy, Shape, mass};
+use crate::shape::{AsShape, Convex, PartId, Parts, Point, Proxy, Shape};
 use crate::short_list::ShortList;
 use crate::tree::Rect;
 use crate::work::Budget;
@@ -172,7 +172,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(mover: &'a Mover<'a>, position: Point, overlaps: &'a Overlaps) -> Self {
-        let center = mass::center_of(mover.proxy());
+        let center = mover.proxy().center();
         Self {
             mover,
             position,

@@ -3,7 +3,7 @@
 use super::convex::{Axis, Impact};
 use crate::exact::Path;
 use crate::float::{min, narrow, positive};
-use crate::shape::{Kind, PartId, Point, ShapeRef};
+use crate::shape::{Kind, Point, ShapeRef};
 use glam::Vec2;
 
 /// How two shapes overlap, from [`contact`](crate::contact).
@@ -108,10 +108,5 @@ impl Hit {
             edge: None,
             part: None,
         }
-    }
-
-    /// The same hit, naming a part.
-    pub(crate) fn on(self, part: PartId) -> Self {
-        Self { edge: part.edge_number(), part: part.child_number(), ..self }
     }
 }

@@ -1,6 +1,6 @@
 use super::convex::{self, Turn};
 use super::{Hit, composite};
-use crate::shape::{AsShape, Pose, are_small_convex};
+use crate::shape::{AsShape, Pose};
 
 /// When `local`, moving and turning from the pose `from` at `t = 0` to `to` at `t = 1`, first touches `b`:
 /// a sword, a flipper or a door.
@@ -23,7 +23,7 @@ use crate::shape::{AsShape, Pose, are_small_convex};
 pub fn sweep_turning(local: &impl AsShape, from: Pose, to: Pose, b: &impl AsShape) -> Option<Hit> {
     let (local, b) = (&local.as_shape(), &b.as_shape());
     let turn = &Turn::between(from, to)?;
-    if !are_small_convex(local, b) {
+    if !(local.is_plain() && b.is_plain()) {
         return composite::sweep_turning(local, turn, b);
     }
     convex::sweep_turning(local, turn, b)

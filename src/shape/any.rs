@@ -4,10 +4,11 @@ use super::{
     TileGrid, Triangle,
 };
 use super::{AsShape, Geometry, Pose, ShapeRef};
+use alloc::boxed::Box;
 
 /// Defines [`Shape`] and all that goes variant by variant.
 macro_rules! shape_enum {
-    ($($name:ident),*) => {
+    ($($(#[$gate:meta])? $name:ident),*) => {
         /// Any one shape, for lists that mix them.
         ///
         /// ```
@@ -21,30 +22,45 @@ macro_rules! shape_enum {
         #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
         #[non_exhaustive]
         pub enum Shape {
-            $(#[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
+            $($(#[$gate])? #[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
         }
 
-        #[cfg(feature = "serde")]
-        super::serde::nested::load_by_variant!($($name),*);
-
-        $(impl From<$name> for Shape {
+        $($(#[$gate])? impl From<$name> for Shape {
             #[inline]
             fn from(shape: $name) -> Self {
                 Self::$name(shape)
             }
         })*
 
+        // Only for this crate's shapes, since a user may have written it for a box of their own.
+        $($(#[$gate])? impl AsShape for Box<$name> {
+            #[inline(always)]
+            fn as_shape(&self) -> ShapeRef<'_> {
+                (**self).as_shape()
+            }
+        })*
+
+        #[cfg(feature = "approx")]
+        impl super::approx::Numbers for Shape {
+            fn all_close(&self, other: &Self, close: super::approx::Close<'_>) -> bool {
+                match (self, other) {
+                    $($(#[$gate])? (Self::$name(a), Self::$name(b)) => a.all_close(b, close),)*
+                    _ => false,
+                }
+            }
+        }
+
         impl Clone for Shape {
             #[inline]
             fn clone(&self) -> Self {
                 match self {
-                    $(Self::$name(shape) => Self::$name(shape.clone()),)*
+                    $($(#[$gate])? Self::$name(shape) => Self::$name(shape.clone()),)*
                 }
             }
 
             fn clone_from(&mut self, source: &Self) {
                 match (self, source) {
-                    $((Self::$name(own), Self::$name(source)) => own.clone_from(source),)*
+                    $($(#[$gate])? (Self::$name(own), Self::$name(source)) => own.clone_from(source),)*
                     (own, _) => *own = source.clone(),
                 }
             }
@@ -54,7 +70,7 @@ macro_rules! shape_enum {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn as_shape(&self) -> ShapeRef<'_> {
                 let view = match self {
-                    $(Self::$name(shape) => shape.as_shape(),)*
+                    $($(#[$gate])? Self::$name(shape) => shape.as_shape(),)*
                 };
                 ShapeRef { is_dynamic: true, ..view }
             }
@@ -64,7 +80,7 @@ macro_rules! shape_enum {
             #[inline]
             fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
                 match self {
-                    $(Self::$name(shape) => shape.remapped(map, radius_factor).into(),)*
+                    $($(#[$gate])? Self::$name(shape) => shape.remapped(map, radius_factor).into(),)*
                 }
             }
         }
@@ -75,11 +91,18 @@ macro_rules! shape_enum {
             #[inline]
             fn transformed(&self, pose: Pose) -> Self {
                 match self {
-                    $(Self::$name(shape) => shape.transformed(pose).into(),)*
+                    $($(#[$gate])? Self::$name(shape) => shape.transformed(pose).into(),)*
                 }
             }
         }
     };
+}
+
+impl AsShape for Box<Shape> {
+    #[inline(always)]
+    fn as_shape(&self) -> ShapeRef<'_> {
+        (**self).as_shape()
+    }
 }
 
 // Binary formats store a variant's position, so new shapes go at the end.
@@ -101,15 +124,9 @@ shape_enum!(
 impl Shape {
     /// Becomes `source.transformed(pose)`, without allocating if it has been so before.
     pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
-        match (self, source) {
-            (Self::ConvexPolygon(own), Self::ConvexPolygon(source)) => {
-                own.set_transformed(source, pose)
-            }
-            (Self::Polygon(own), Self::Polygon(source)) => own.set_transformed(source, pose),
-            (Self::Polyline(own), Self::Polyline(source)) => own.set_transformed(source, pose),
-            (Self::Compound(own), Self::Compound(source)) => own.set_transformed(source, pose),
-            (Self::Compound(own), Self::TileGrid(source)) => source.transform_into(own, pose),
-            (own, _) => *own = source.transformed(pose),
+        if self.set_transformed_in_place(source, pose) {
+            return;
         }
+        *self = source.transformed(pose);
     }
 }

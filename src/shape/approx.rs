@@ -1,22 +1,26 @@
 //! approx's comparisons: two shapes are close when they have the same structure and each pair of
 //! their numbers is close.
 
-use super::{
-    Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Pose, Segment,
-    Shape, TileGrid, Triangle,
-};
+use super::{Aabb, Capsule, Circle, Obb, Point, Pose, Segment, Shape, Triangle};
 use approx::{AbsDiffEq, RelativeEq, UlpsEq};
 
-type Close<'a> = &'a dyn Fn(f32, f32) -> bool;
+pub type Close<'a> = &'a dyn Fn(f32, f32) -> bool;
 
-trait Numbers {
+pub trait Numbers {
     fn all_close(&self, other: &Self, close: Close<'_>) -> bool;
 }
 
-fn points(a: &[Point], b: &[Point], close: Close<'_>) -> bool {
+pub fn points(a: &[Point], b: &[Point], close: Close<'_>) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| close(a.x, b.x) && close(a.y, b.y))
 }
 
+impl Numbers for Point {
+    fn all_close(&self, other: &Self, close: Close<'_>) -> bool {
+        points(&[*self], &[*other], close)
+    }
+}
+
+/// Implements [`Numbers`] for some shapes, and approx's traits through that.
 macro_rules! compare_by {
     ($($shape:ty: |$a:ident, $b:ident, $close:ident| $test:expr;)*) => {$(
         impl Numbers for $shape {
@@ -26,6 +30,13 @@ macro_rules! compare_by {
             }
         }
 
+        compare!($shape);
+    )*};
+}
+
+/// Implements approx's traits for a shape that has [`Numbers`].
+macro_rules! compare {
+    ($shape:ty) => {
         impl AbsDiffEq for $shape {
             type Epsilon = f32;
 
@@ -57,8 +68,10 @@ macro_rules! compare_by {
                 self.all_close(other, &|a, b| a.ulps_eq(&b, epsilon, max_ulps))
             }
         }
-    )*};
+    };
 }
+
+pub(crate) use {compare, compare_by};
 
 compare_by! {
     Pose: |a, b, close| points(&[a.translation()], &[b.translation()], close) && close(a.angle(), b.angle());
@@ -68,30 +81,6 @@ compare_by! {
     Aabb: |a, b, close| points(&[a.min, a.max], &[b.min, b.max], close);
     Obb: |a, b, close| points(&a.vertices(), &b.vertices(), close);
     Capsule: |a, b, close| points(&[a.a, a.b], &[b.a, b.b], close) && close(a.radius, b.radius);
-    // The least nudge can change which vertex a hull starts at.
-    ConvexPolygon: |a, b, close| close(a.radius(), b.radius()) && a.vertices().len() == b.vertices().len()
-        && (0..a.vertices().len()).any(|start| {
-            let (a_head, a_tail) = a.vertices().split_at(start);
-            let (b_head, b_tail) = b.vertices().split_at(a_tail.len());
-            points(a_tail, b_head, close) && points(a_head, b_tail, close)
-        });
-    Polygon: |a, b, close| a.rings().len() == b.rings().len() && a.rings().zip(b.rings()).all(|(a, b)| points(a, b, close));
-    Polyline: |a, b, close| a.is_closed() == b.is_closed() && points(a.vertices(), b.vertices(), close);
-    Compound: |a, b, close| a.children().len() == b.children().len() && a.children().iter().zip(b.children()).all(|(a, b)| a.all_close(b, close));
-    TileGrid: |a, b, close| a.has_cells_of(b) && a.numbers().zip(b.numbers()).all(|(a, b)| close(a, b));
-    Shape: |a, b, close| match (a, b) {
-        (Shape::Point(a), Shape::Point(b)) => points(&[*a], &[*b], close),
-        (Shape::Circle(a), Shape::Circle(b)) => a.all_close(b, close),
-        (Shape::Segment(a), Shape::Segment(b)) => a.all_close(b, close),
-        (Shape::Triangle(a), Shape::Triangle(b)) => a.all_close(b, close),
-        (Shape::Aabb(a), Shape::Aabb(b)) => a.all_close(b, close),
-        (Shape::Obb(a), Shape::Obb(b)) => a.all_close(b, close),
-        (Shape::Capsule(a), Shape::Capsule(b)) => a.all_close(b, close),
-        (Shape::ConvexPolygon(a), Shape::ConvexPolygon(b)) => a.all_close(b, close),
-        (Shape::Polygon(a), Shape::Polygon(b)) => a.all_close(b, close),
-        (Shape::Polyline(a), Shape::Polyline(b)) => a.all_close(b, close),
-        (Shape::Compound(a), Shape::Compound(b)) => a.all_close(b, close),
-        (Shape::TileGrid(a), Shape::TileGrid(b)) => a.all_close(b, close),
-        _ => false,
-    };
 }
+
+compare!(Shape);

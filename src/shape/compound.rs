@@ -179,13 +179,13 @@ fn translated<'a>(
     small: &'a mut Option<SmallHull>,
     large: &'a mut Option<ConvexPolygon>,
 ) -> ShapeRef<'a> {
-    let Some(Proxy::Convex(convex)) =
+    let Some(Proxy::Convex(convex, index)) =
         child.proxy(corners).map(|proxy| child.before_translation(proxy))
     else {
         return ShapeRef { points: [offset; 4], ..*child };
     };
     let vertices = convex.vertices.iter().map(|&vertex| vertex + offset);
-    if convex.index.is_none() {
+    if index.is_none() {
         return small.insert(SmallHull::of(vertices)).view(child.radius);
     }
     *large = ConvexPolygon::hull(vertices).ok().map(|hull| hull.rounded(convex.radius));

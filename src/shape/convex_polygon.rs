@@ -1,9 +1,13 @@
 use super::Style;
+use super::curves::direction;
+use super::geometry::{Geometry, turns_into_itself};
+use super::point;
 use super::remap::{Remap, scale_radius};
-use super::{Convex, Outline, Point, Pose, Segment, ShapeError, edges, hull};
+use super::{Convex, Outline, Point, Pose, Proxy, Segment, ShapeError, edges, hull};
 use crate::tree::Rect;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::f64::consts::TAU;
 use core::fmt;
 
 /// A solid convex polygon with any number of vertices, and optionally rounded.
@@ -128,11 +132,13 @@ impl ConvexPolygon {
     }
 
     #[inline(always)]
-    pub(super) fn convex(&self) -> Convex<'_> {
+    pub(super) fn proxy(&self) -> Proxy<'_> {
         let index = self.index.as_deref().filter(|_| self.vertices().len() > Convex::SMALL);
-        Convex { vertices: self.vertices(), radius: self.radius, index }
+        Proxy::Convex(Convex::new(self.vertices(), self.radius), index)
     }
 }
+
+turns_into_itself!(ConvexPolygon);
 
 impl Remap for ConvexPolygon {
     fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
@@ -153,5 +159,32 @@ impl fmt::Debug for ConvexPolygon {
             .field("vertices", &self.vertices())
             .field("radius", &self.radius)
             .finish()
+    }
+}
+
+impl ConvexPolygon {
+    /// An ellipse along the axes, as the hull of `vertices` points on it, and at least three. It lies inside
+    /// the true one, by at most `r * (1 - cos(π / vertices))` for the longer half-axis `r`: 0.5% with 32.
+    ///
+    /// ```
+    /// use graze2d::{ConvexPolygon, intersects, point};
+    ///
+    /// let pond = ConvexPolygon::ellipse([0.0, 0.0], [40.0, 10.0], 32)?;
+    /// assert!(intersects(&pond, &point([39.0, 0.0])) && !intersects(&pond, &point([30.0, 8.0])));
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are too many vertices, or one is not finite.
+    pub fn ellipse(
+        center: impl Into<[f32; 2]>,
+        half_size: impl Into<[f32; 2]>,
+        vertices: u32,
+    ) -> Result<Self, ShapeError> {
+        let (center, half_size, vertices) =
+            (point(center).as_dvec2(), point(half_size).as_dvec2(), vertices.max(3));
+        Self::hull((0..vertices).map(|step| {
+            (center + direction(TAU * f64::from(step) / f64::from(vertices)) * half_size).as_vec2()
+        }))
     }
 }

@@ -139,8 +139,9 @@ macro_rules! turns_into_itself {
     )*};
 }
 
+pub(crate) use turns_into_itself;
+
 turns_into_itself!(Point, Circle, Segment, super::Triangle, Obb, super::Capsule);
-turns_into_itself!(super::ConvexPolygon, super::Polygon, super::Polyline);
 
 impl Geometry for Aabb {
     type Transformed = Obb;

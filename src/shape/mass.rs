@@ -1,14 +1,14 @@
 //! Area, centre, inertia and bounding circle, for every shape at once.
 
-use super::{Aabb, Circle, Corners, Parts, Point, Proxy, ShapeRef, edges};
+use super::{Aabb, Circle, Convex, Corners, Point, ShapeRef, edges};
 use crate::float::{max, min, narrow, offset, sqrt, unit};
 use core::f64::consts::PI;
 use glam::DVec2;
 
 /// An area, and its first and second moments about some origin.
 #[derive(Default)]
-struct Mass {
-    area: f64,
+pub struct Mass {
+    pub area: f64,
     moment: DVec2,
     second: f64,
 }
@@ -26,7 +26,7 @@ impl Mass {
     }
 
     /// Adds a ring of either winding, or with `sign` -1 takes it away.
-    fn add_ring(&mut self, origin: Point, ring: &[Point], sign: f64) {
+    pub fn add_ring(&mut self, origin: Point, ring: &[Point], sign: f64) {
         let mut fan = Self::default();
         for [a, b] in edges(ring) {
             let (a, b) = (offset(ring[0], a), offset(ring[0], b));
@@ -77,35 +77,29 @@ impl Mass {
         }
     }
 
-    fn of(shape: Option<Proxy<'_>>, origin: Point) -> Self {
+    pub fn add_convex(&mut self, origin: Point, convex: Convex<'_>) {
+        self.add_ring(origin, convex.vertices, 1.0);
+        self.add_rounding(origin, convex.vertices, convex.radius.into());
+    }
+
+    /// The mass of a valid shape.
+    fn of(shape: ShapeRef<'_>, origin: Point) -> Self {
+        if !shape.is_plain() {
+            return crate::shape::measures::mass(shape, origin);
+        }
         let mut mass = Self::default();
-        shape.inspect(|&shape| mass.add_shape(origin, shape));
+        shape.convex(&mut Corners::default()).inspect(|&convex| mass.add_convex(origin, convex));
         mass
     }
 
-    fn add_shape(&mut self, origin: Point, shape: Proxy<'_>) {
-        match shape {
-            Proxy::Convex(convex) => {
-                self.add_ring(origin, convex.vertices, 1.0);
-                self.add_rounding(origin, convex.vertices, convex.radius.into());
-            }
-            Proxy::Outline(placed) => {
-                for (index, ring) in
-                    placed.outline.rings().enumerate().filter(|_| placed.is_filled())
-                {
-                    self.add_ring(origin, ring, if index == 0 { 1.0 } else { -1.0 });
-                }
-            }
-            Proxy::Union(_) => shape.for_each_shape(&mut |child| self.add_shape(origin, child)),
-        }
+    /// The centre, for a mass about `origin`. With no area it is that origin.
+    pub fn center(&self, origin: Point) -> Point {
+        if self.area > 0.0 { narrow(origin.as_dvec2() + self.moment / self.area) } else { origin }
     }
 }
 
 fn measure(shape: ShapeRef<'_>, measure: fn(Mass) -> f64) -> f32 {
-    let mut corners = Corners::default();
-    let value = shape
-        .outer_rect()
-        .map_or(0.0, |rect| measure(Mass::of(shape.proxy(&mut corners), rect.center())));
+    let value = shape.outer_rect().map_or(0.0, |rect| measure(Mass::of(shape, rect.center())));
     min(max(value as f32, 0.0), f32::MAX)
 }
 
@@ -113,35 +107,34 @@ pub fn area(shape: ShapeRef<'_>) -> f32 {
     measure(shape, |mass| mass.area)
 }
 
-pub fn area_of(shape: Proxy<'_>) -> f64 {
-    Mass::of(Some(shape), shape.bounds().core.center()).area
-}
-
 pub fn inertia(shape: ShapeRef<'_>) -> f32 {
     measure(shape, |mass| if mass.area > 0.0 { mass.inertia() } else { 0.0 })
 }
 
 pub fn center(shape: ShapeRef<'_>) -> Point {
-    let middle = || shape.outer_rect().map_or(Point::NAN, |rect| Aabb::from_rect(rect).middle());
-    shape.valid_proxy(&mut Corners::default()).map_or_else(middle, center_of)
-}
-
-pub fn center_of(shape: Proxy<'_>) -> Point {
-    let middle = Aabb::from_rect(shape.bounds().rect()).middle();
-    let mass = Mass::of(Some(shape), middle);
-    if mass.area > 0.0 { narrow(middle.as_dvec2() + mass.moment / mass.area) } else { middle }
+    let Some(rect) = shape.outer_rect() else { return Point::NAN };
+    let middle = Aabb::from_rect(rect).middle();
+    Mass::of(shape, middle).center(middle)
 }
 
 pub fn bounding_circle(shape: ShapeRef<'_>) -> Circle {
     let Some(bounds) = shape.bounds() else { return Circle::new(Point::NAN, f32::NAN) };
-    let (center, mut radius) = (Aabb::from_rect(bounds.core).middle(), 0.0);
-    let add = &mut |part: Proxy<'_>| {
-        let squared = part.vertices().iter().map(|&vertex| offset(center, vertex).length_squared());
-        let (reach, rounding) = (squared.fold(0.0, max), part.bounds().radius);
-        // One step up covers the roundings in between.
-        let far = ((sqrt(reach) + f64::from(rounding)) as f32).next_up();
-        radius = max(radius, if reach == 0.0 { rounding } else { min(far, f32::MAX) });
-    };
-    shape.proxy(&mut Corners::default()).inspect(|proxy| proxy.for_each_shape(add));
-    Circle::new(center, radius)
+    let center = Aabb::from_rect(bounds.core).middle();
+    if !shape.is_plain() {
+        return Circle::new(center, crate::shape::measures::reach(shape, center));
+    }
+    let mut corners = Corners::default();
+    let convex = shape.convex(&mut corners);
+    Circle::new(center, convex.map_or(0.0, |convex| reach(convex.vertices, convex.radius, center)))
+}
+
+/// At least the greatest distance from `center` to some vertices with a rounding.
+pub fn reach(vertices: &[Point], rounding: f32, center: Point) -> f32 {
+    let squared =
+        vertices.iter().map(|&vertex| offset(center, vertex).length_squared()).fold(0.0, max);
+    if squared == 0.0 {
+        return rounding;
+    }
+    // One step up covers the roundings in between.
+    min(((sqrt(squared) + f64::from(rounding)) as f32).next_up(), f32::MAX)
 }

@@ -5,6 +5,8 @@ mod aabb;
 mod any;
 #[cfg(feature = "approx")]
 mod approx;
+#[cfg(feature = "approx")]
+mod approx_composite;
 mod build;
 mod capsule;
 mod circle;
@@ -14,6 +16,7 @@ mod error;
 mod geometry;
 pub mod grid;
 pub mod mass;
+pub mod measures;
 mod obb;
 mod owned;
 mod point;
@@ -30,7 +33,7 @@ mod view;
 pub use aabb::Aabb;
 pub use any::Shape;
 pub use build::{Outline, SmallHull, hull};
-use build::{Style, curves};
+pub use build::{Style, curves};
 pub use capsule::Capsule;
 pub use circle::Circle;
 pub use compound::Compound;
@@ -46,6 +49,6 @@ pub use pose::Pose;
 pub use segment::Segment;
 pub use triangle::Triangle;
 pub use view::{
-    AsShape, Bounds, Convex, Corners, Kind, Part, PartId, Parts, Placed, Proxy, Run, ShapeRef,
-    Stretch, Union, are_small_convex, edges, small_pair, valid_pair, with_proxies,
+    AsShape, Bounds, CompositeRef, Convex, Corners, Kind, Part, PartId, Parts, Placed, Proxy, Run,
+    ShapeRef, Stretch, Union, are_small_convex, edges, small_pair, valid_pair, with_proxies,
 };

@@ -1,11 +1,6 @@
 //! From a view back to a shape, and shapes behind pointers.
 
-use super::Style;
-use super::{
-    Aabb, AsShape, Capsule, Circle, ConvexPolygon, Kind, Obb, Polygon, Polyline, Segment, Shape,
-    ShapeRef, Triangle,
-};
-use alloc::boxed::Box;
+use super::{Aabb, AsShape, Capsule, Circle, Kind, Obb, Segment, Shape, ShapeRef, Triangle};
 use alloc::rc::Rc;
 
 impl ShapeRef<'_> {
@@ -45,16 +40,7 @@ impl ShapeRef<'_> {
             Kind::Triangle => Triangle { a, b, c }.into(),
             Kind::Aabb => Aabb { min: a, max: c }.into(),
             Kind::Obb { .. } => Obb::from_vertices(self.points).into(),
-            Kind::ConvexPolygon(polygon) => polygon.clone().into(),
-            Kind::Hull(hull) => {
-                ConvexPolygon::from_vertices(hull.vertices().to_vec(), radius).into()
-            }
-            Kind::Outline(outline) if outline.style() == Style::Filled => {
-                Polygon(Box::new(outline.clone())).into()
-            }
-            Kind::Outline(outline) => Polyline(Box::new(outline.clone())).into(),
-            Kind::Compound(compound) => compound.clone().into(),
-            Kind::TileGrid(grid) => grid.clone().into(),
+            Kind::Composite(shape) => shape.to_shape(radius),
         }
     }
 }
@@ -79,29 +65,3 @@ impl<T: AsShape + ?Sized> AsShape for alloc::sync::Arc<T> {
         (**self).as_shape()
     }
 }
-
-/// Only for this crate's shapes, since a user may have written it for a box of their own.
-macro_rules! boxed {
-    ($($shape:ty),*) => {$(
-        impl AsShape for Box<$shape> {
-            #[inline(always)]
-            fn as_shape(&self) -> ShapeRef<'_> {
-                (**self).as_shape()
-            }
-        }
-    )*};
-}
-
-boxed!(
-    super::Point,
-    Circle,
-    Segment,
-    Triangle,
-    Aabb,
-    Obb,
-    Capsule,
-    ConvexPolygon,
-    Polygon,
-    Polyline
-);
-boxed!(super::Compound, super::TileGrid, Shape);

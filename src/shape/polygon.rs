@@ -1,7 +1,11 @@
 use super::Style;
+use super::curves::direction;
+use super::geometry::{Geometry, turns_into_itself};
+use super::point;
 use super::remap::Remap;
 use super::{Outline, Point, Pose, Segment, ShapeError};
 use alloc::boxed::Box;
+use core::f64::consts::{PI, TAU};
 
 /// A solid polygon that may be concave and have holes: its edges, and their even-odd fill.
 ///
@@ -119,8 +123,47 @@ impl Polygon {
     }
 }
 
+turns_into_itself!(Polygon);
+
 impl Remap for Polygon {
     fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
         Self(self.0.mapped(map))
+    }
+}
+
+impl Polygon {
+    /// A slice of a disc, such as a cone of vision, from the angle `start` through a `sweep` of up to a full
+    /// turn either way. Its arc is cut into `segments` chords, and at least one for each quarter turn. It lies
+    /// inside the true one, by at most `radius * (1 - cos(sweep / (2 * segments)))`.
+    ///
+    /// ```
+    /// use graze2d::{Polygon, intersects, point};
+    ///
+    /// let sight = Polygon::sector([0.0, 0.0], 100.0, -0.5, 1.0, 8)?;
+    /// assert!(intersects(&sight, &point([80.0, 20.0])) && !intersects(&sight, &point([20.0, 80.0])));
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are too many vertices, or one is not finite.
+    #[doc(alias = "pie", alias = "cone", alias = "wedge")]
+    pub fn sector(
+        center: impl Into<[f32; 2]>,
+        radius: f32,
+        start: f32,
+        sweep: f32,
+        segments: u32,
+    ) -> Result<Self, ShapeError> {
+        let (center, sweep) = (point(center), f64::from(sweep).clamp(-TAU, TAU));
+        let segments = segments.max(libm::ceil(sweep.abs() / (PI / 2.0)) as u32).max(1);
+        let at = |step: u32| {
+            let angle = f64::from(start) + sweep * f64::from(step) / f64::from(segments);
+            (center.as_dvec2() + direction(angle) * f64::from(radius)).as_vec2()
+        };
+        if sweep.abs() == TAU {
+            Self::new((0..segments).map(at))
+        } else {
+            Self::new([center].into_iter().chain((0..=segments).map(at)))
+        }
     }
 }

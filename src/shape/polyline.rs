@@ -1,4 +1,5 @@
 use super::Style;
+use super::geometry::{Geometry, turns_into_itself};
 use super::remap::Remap;
 use super::{Outline, Point, Pose, Segment, ShapeError};
 use alloc::boxed::Box;
@@ -92,6 +93,8 @@ impl Polyline {
         self.0.set_mapped(&source.0, |vertex| pose.apply(vertex));
     }
 }
+
+turns_into_itself!(Polyline);
 
 impl Remap for Polyline {
     fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {

@@ -15,10 +15,11 @@ mod rect;
 mod repack;
 mod search;
 
+pub use crate::both::ones;
 use crate::chunks::Chunks;
 pub use metric::{Metric, Region};
 pub use nearest::{NearestFirst, Next};
-pub use node::{Entry, ones};
+pub use node::Entry;
 use node::{Node, Place};
 pub use rect::Rect;
 pub use search::{Branch, STOP, search};

@@ -184,16 +184,6 @@ impl Node {
     }
 }
 
-/// The numbers of the bits that are set.
-#[inline(always)]
-pub fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
-    core::iter::from_fn(move || {
-        let lowest = core::num::NonZeroU64::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(lowest)
-    })
-}
-
 /// A set of lanes, which iterates from the lowest.
 #[derive(Clone, Copy)]
 pub struct Lanes(pub u8);

@@ -291,7 +291,7 @@ impl Surfaces<'_> {
         let edges = Proxy::Union(grid).surface();
         let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
             let first = PartId { shape: slot, ..part.id };
-            let hit = self.hit_on_cells(Proxy::Convex(part.convex));
+            let hit = self.hit_on_cells(part.convex.into());
             let is_solid = match part.run {
                 Some(run) => self.is_solid(first, run, hit),
                 None => self.classify(first, hit) == Surface::Solid,
@@ -388,8 +388,8 @@ impl Filter for Surfaces<'_> {
                 }
                 return Remains::All;
             }
-            Proxy::Convex(_) if self.keeps(PartId::of(slot), shape, None) => return Remains::All,
-            Proxy::Convex(_) => return Remains::Nothing,
+            Proxy::Convex(..) if self.keeps(PartId::of(slot), shape, None) => return Remains::All,
+            Proxy::Convex(..) => return Remains::Nothing,
             Proxy::Outline(outline) => {
                 let within =
                     |rect: Rect| self.uniform(slot, rect, || self.of_outline(slot, outline, rect));

@@ -6,7 +6,7 @@ use super::traverse::any_child_view;
 use super::union_boundary::any_boundary_piece;
 use crate::query::convex::{contains_by_boxes, contains_disc, cuts_disc};
 use crate::query::{any_pair_contains, intersects};
-use crate::shape::{Convex, Kind, Parts, Point, Proxy, ShapeRef, with_proxies};
+use crate::shape::{CompositeRef, Convex, Parts, Point, Proxy, ShapeRef, with_proxies};
 use crate::tree::Rect;
 
 /// Whether `a` holds all of `b`, where one of them is not small and convex.
@@ -23,7 +23,7 @@ pub fn contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
             &mut |_, child: &ShapeRef<'_>| !child.is_empty() && !any_pair_contains(a, child);
         return !inner.any_view(Rect::EVERYTHING, sticks_out);
     }
-    let is_in_one_child = matches!(a.kind, Kind::Compound(_))
+    let is_in_one_child = matches!(a.composite(), Some(CompositeRef::Compound(_)))
         && any_child_view(a, b, &mut |_, child| any_pair_contains(child, b));
     is_in_one_child || with_proxies(a, b, proxy_contains).unwrap_or(false)
 }
@@ -38,7 +38,7 @@ fn by_box_of_inner(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
         return (answer || !b.has_children()).then_some(answer);
     }
     let is_saturated = b.outer_rect()?.extent().max_element() == f32::MAX;
-    let is_convex = !matches!(a.kind, Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_));
+    let is_convex = a.composite().is_none_or(|shape| shape.convex_vertices().is_some());
     let has_many_vertices = !b.is_small_convex();
     (is_convex && has_many_vertices && !is_saturated && any_pair_contains(a, &b.aabb().into()))
         .then_some(true)
@@ -49,10 +49,12 @@ fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     debug_assert!(!matches!(b, Proxy::Union(_)));
     let radius = b.bounds().radius;
     match a {
-        Proxy::Convex(convex) => b.vertices().iter().all(|&center| match a.small() {
-            Some(_) => contains_disc(convex, center, radius),
-            None => large_hull_contains_disc(convex, center, radius),
-        }),
+        Proxy::Convex(convex, None) => {
+            b.vertices().iter().all(|&center| contains_disc(convex, center, radius))
+        }
+        Proxy::Convex(..) => {
+            b.vertices().iter().all(|&center| large_hull_contains_disc(a, center, radius))
+        }
         // With no boundary inside it, a rounded shape is all filled or all not.
         _ if radius > 0.0 => a.fills(b.vertices()[0]) && !has_boundary_in_rounded(a, b),
         _ => contains_edges(a, b) && !(b.is_filled() && has_boundary_in_sharp(a, b)),
@@ -60,16 +62,14 @@ fn proxy_contains(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 }
 
 /// As [`contains_disc`], with the hull's tree of edges.
-fn large_hull_contains_disc(a: Convex<'_>, center: Point, radius: f32) -> bool {
-    let is_near = |core: Convex<'_>, margin: f32| {
-        proxies_intersect(Proxy::Convex(core), Proxy::Convex(Convex::new(&[center], margin)))
-    };
-    if a.radius >= radius {
-        return is_near(a, -radius);
+fn large_hull_contains_disc(hull: Proxy<'_>, center: Point, radius: f32) -> bool {
+    let rounding = hull.bounds().radius;
+    if rounding >= radius {
+        return proxies_intersect(hull, Convex::new(&[center], -radius).into());
     }
-    let too_near = &mut |edge| cuts_disc(edge, a.radius, center, radius);
-    is_near(a.core(), 0.0)
-        && !Proxy::Convex(a).any_edge(Rect::around(&[center]).inflated(radius), too_near)
+    let near = Rect::around(&[center]).inflated(radius);
+    proxies_intersect(hull.core(), Proxy::sharp(&[center]))
+        && !hull.any_edge(near, &mut |edge| cuts_disc(edge, rounding, center, radius))
 }
 
 /// Whether `b`'s edges lie in `a`, and so does its fill right beside them. An edge can only leave

@@ -41,7 +41,7 @@ pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
         return found;
     }
     any_parts(a, b, &mut |a, b| {
-        let touch = proxies_intersect(Proxy::Convex(a.convex), Proxy::Convex(b.convex));
+        let touch = proxies_intersect(a.convex.into(), b.convex.into());
         found = touch.then(|| Pair::new(a.convex, b.convex).common_point());
         touch
     });

@@ -116,7 +116,7 @@ pub fn any_boundary(shape: Proxy<'_>, edge: [Point; 2], test: &dyn Fn([Point; 2]
 
 pub fn has_area(proxy: Proxy<'_>) -> bool {
     match proxy {
-        Proxy::Convex(convex) => convex.has_solid_core(),
+        Proxy::Convex(convex, _) => convex.has_solid_core(),
         Proxy::Outline(_) | Proxy::Union(_) => {
             proxy.is_filled()
                 && proxy

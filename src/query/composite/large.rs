@@ -1,32 +1,45 @@
 //! The contact of two convex shapes when one may have too many faces to try them all.
 
 use super::distance::{common_point, nearest_parts, proxy_distance};
+use crate::both::Both;
 use crate::float::{narrow, taxicab, unit};
 use crate::query::convex::{Axis, NOISE, Pair, clip, outward};
 use crate::query::results::Contact;
-use crate::shape::{Convex, Proxy};
+use crate::shape::Proxy;
 use glam::DVec2;
 
-/// The contact along an axis, of two shapes that intersect.
-pub fn contact(pair: Pair<'_>, axis: Axis) -> Contact {
-    let is_within = |convex: Convex<'_>, point: DVec2, slack: f64| match convex.index {
-        Some(_) => {
-            f64::from(proxy_distance(Proxy::Convex(convex), Proxy::sharp(&[narrow(point)])))
-                <= slack
-        }
-        None => clip::is_within(convex, point, slack),
+/// Two convex shapes, each of which may have a tree of its edges.
+#[derive(Clone, Copy)]
+pub struct Hulls<'a> {
+    pub pair: Pair<'a>,
+    pub proxies: [Proxy<'a>; 2],
+}
+
+impl<'a> Hulls<'a> {
+    /// `None` unless both shapes are convex.
+    pub fn of(a: Proxy<'a>, b: Proxy<'a>) -> Option<Self> {
+        Some(Self { pair: Pair::new(a.convex()?, b.convex()?), proxies: [a, b] })
+    }
+}
+
+/// The contact of two convex shapes that intersect.
+pub fn contact(hulls @ Hulls { pair, proxies }: Hulls<'_>) -> Contact {
+    let is_within = |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
+        Some(convex) => clip::is_within(convex, point, slack),
+        None => f64::from(proxy_distance(proxies[side], Proxy::sharp(&[narrow(point)]))) <= slack,
     };
-    let shared = || common_point(Proxy::Convex(pair.a), Proxy::Convex(pair.b)).unwrap_or_default();
-    let points = clip::points(pair, axis.normal, &is_within);
+    let shared = || common_point(proxies[0], proxies[1]).unwrap_or_default();
+    let axis = axis(hulls);
+    let points = clip::points_within(pair, axis.normal, &is_within);
     Contact::along(pair.radius_sum(), axis, points.unwrap_or_else(|| [narrow(shared()); 2]))
 }
 
-/// As [`Pair::axis`], for shapes of any size that are not shifted.
-pub fn axis(pair: Pair<'_>) -> Axis {
-    if pair.a.index.is_none() && pair.b.index.is_none() {
+/// As [`Pair::axis`], for shapes of any size.
+pub fn axis(Hulls { pair, proxies }: Hulls<'_>) -> Axis {
+    let [a, b] = proxies.both(Proxy::core);
+    if a.small().is_some() && b.small().is_some() {
         return pair.axis();
     }
-    let (a, b) = (Proxy::Convex(pair.a.core()), Proxy::Convex(pair.b.core()));
     let mut best = Axis::NONE;
     if !super::overlap::proxies_intersect(a, b) {
         let nearest = nearest_parts(a, b);

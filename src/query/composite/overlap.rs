@@ -54,7 +54,7 @@ pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
 /// A box that all which penetrates a shape overlaps. For a solid one that leaves out the floor that it stands on.
 fn entered_rect(shape: Proxy<'_>) -> Rect {
     let rect @ Rect { min, max } = shape.bounds().rect();
-    let is_solid = matches!(shape, Proxy::Convex(convex) if convex.has_area());
+    let is_solid = matches!(shape, Proxy::Convex(convex, _) if convex.has_area());
     let inner = Rect { min: min.map(f32::next_up), max: max.map(f32::next_down) };
     if is_solid && inner.min.cmple(inner.max).all() && rect.extent().max_element() < f32::MAX {
         inner

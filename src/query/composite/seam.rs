@@ -17,7 +17,7 @@ pub fn is_in_seam(a: Proxy<'_>, b: &dyn Parts) -> bool {
 /// The same for one union, which is asked as a polygon of its region would be. Two solid children that meet
 /// in a mere point then leave that point outside.
 pub fn is_in_region(a: Proxy<'_>, b: Union<'_>) -> bool {
-    !matches!(a, Proxy::Convex(convex) if convex.has_area())
+    !matches!(a, Proxy::Convex(convex, _) if convex.has_area())
         && lies_between(a, &Proxy::Union(b), false)
 }
 
@@ -25,7 +25,7 @@ pub fn is_in_region(a: Proxy<'_>, b: Union<'_>) -> bool {
 fn lies_between(a: Proxy<'_>, b: &dyn Parts, closes_pinches: bool) -> bool {
     if let Proxy::Union(union) = a {
         return union.any_merged(b.bounds().rect(), &mut |child| {
-            !matches!(child, Proxy::Convex(convex) if convex.has_area())
+            !matches!(child, Proxy::Convex(convex, _) if convex.has_area())
                 && lies_between(child, b, closes_pinches)
         });
     }

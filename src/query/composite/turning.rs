@@ -2,18 +2,19 @@
 
 use super::traverse::{search_near, search_parts};
 use crate::float::{max, narrow, round_up, sqrt};
-use crate::query::convex::{self, NEAR, Turn, turning_hit};
+use crate::query::convex::{NEAR, Turn, sweep_turning_from_afar, turning_hit};
 use crate::query::{Hit, contact, distance};
 use crate::shape::{
     AsShape, Bounds, Convex, Geometry, Part, Parts, Point, Proxy, Shape, ShapeRef, SmallHull,
-    are_small_convex, with_proxies,
+    with_proxies,
 };
 use crate::tree::{Branch, Metric, Rect};
 
-/// The first hit of a shape that moves and turns on another, where one of them is not small and convex.
+/// The first hit of a shape that moves and turns on another, where one of them is not plain.
 #[inline(never)]
 pub fn sweep_turning(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
-    Swing::new(local, *turn)?.hit(local, b)
+    sweep_turning_from_afar(local, turn, b)
+        .unwrap_or_else(|| Swing::new(local, *turn)?.hit_from_near(local, b))
 }
 
 /// A turning sweep, with the shape where it starts.
@@ -40,9 +41,11 @@ impl Swing {
     }
 
     pub fn hit(&self, local: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Hit> {
-        if are_small_convex(local, b) {
-            return convex::sweep_turning(local, &self.turn, b);
-        }
+        sweep_turning_from_afar(local, &self.turn, b)
+            .unwrap_or_else(|| self.hit_from_near(local, b))
+    }
+
+    fn hit_from_near(&self, local: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Hit> {
         let start = match &self.start {
             Start::Small(hull) => hull.view(local.radius),
             Start::Other(shape) => shape.as_shape(),
@@ -95,7 +98,7 @@ fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -> Op
         if let Some(other) = b.small() {
             try_pair(other);
         } else {
-            let (rect, metric) = swept(turn, Proxy::Convex(own.convex).bounds());
+            let (rect, metric) = swept(turn, own.convex.bounds());
             b.search(Branch::item(rect), metric, limit, &mut |_, other| try_pair(other.convex));
         }
     };
@@ -112,7 +115,7 @@ fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -> Op
 
     let (t, (own, radius)) = first?;
     let (posed, shift) = turn.hull_at(t, own.vertices());
-    let posed = Proxy::Convex(Convex::new(posed.vertices(), radius));
+    let posed = Proxy::from(Convex::new(posed.vertices(), radius));
     // The part that came near first may be a corner beside a seam. The nearest of all is on the surface.
     let (mut least, mut hit) = (f64::INFINITY, None);
     search_near(posed, shift, &b, f64::INFINITY, &mut |pair, other| {

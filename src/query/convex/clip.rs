@@ -15,11 +15,18 @@ pub const SLACK: f64 = pow2(-23);
 ///
 /// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
 /// span are candidates, first on `b`'s surface and failing that on `a`'s.
+pub fn points(pair: Pair<'_>, normal: DVec2) -> Option<[Point; 2]> {
+    points_within(pair, normal, &|side, point, slack| {
+        is_within([pair.a, pair.b][side], point, slack)
+    })
+}
+
+/// As [`points`], for shapes that may be large. `is_within` gets 0 for `a` and 1 for `b`, and answers as [`is_within`] does.
 #[inline(never)]
-pub fn points(
+pub fn points_within(
     pair: Pair<'_>,
     normal: DVec2,
-    is_within: &dyn Fn(Convex<'_>, DVec2, f64) -> bool,
+    is_within: &dyn Fn(usize, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
     let facing = Facing::of(pair, normal);
     let Facing { edges: [ref a_face, ref b_face], low, high } = facing;
@@ -30,10 +37,10 @@ pub fn points(
         let [on_a, on_b] = facing.at(pair, normal, across);
         if (on_a - on_b).dot(normal) > slack {
             None
-        } else if is_within(pair.a, on_b, slack) {
+        } else if is_within(0, on_b, slack) {
             Some(on_b)
         } else {
-            is_within(pair.b, on_a, slack).then_some(on_a)
+            is_within(1, on_a, slack).then_some(on_a)
         }
     };
     let first = meet_at(low);

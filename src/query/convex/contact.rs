@@ -85,7 +85,7 @@ pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
 
 /// The contact along an axis, of two shapes that intersect.
 fn contact_along(pair: Pair<'_>, axis: Axis) -> Contact {
-    let points = clip::points(pair, axis.normal, &clip::is_within);
+    let points = clip::points(pair, axis.normal);
     let points = points.unwrap_or_else(|| [narrow(pair.common_point()); 2]);
     Contact::along(pair.radius_sum(), axis, points)
 }

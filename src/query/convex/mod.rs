@@ -19,4 +19,4 @@ pub use contains::{contains, contains_by_boxes, contains_disc, cuts_disc};
 pub use exit::{Exit, NARROWEST_WEDGE};
 pub use pair::{Axis, NOISE, Pair, outward};
 pub use push_out::{ShortestPush, push_out};
-pub use turn::{NEAR, Turn, sweep_turning, turning_hit};
+pub use turn::{NEAR, Turn, sweep_turning, sweep_turning_from_afar, turning_hit};

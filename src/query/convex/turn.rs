@@ -65,21 +65,29 @@ struct Moment<'a> {
     keep: f64,
 }
 
-/// The first hit of a small convex shape that moves and turns on another. `None` too if either is invalid.
+/// The first hit of a plain shape that moves and turns on another. `None` too if either is invalid.
 #[inline(never)]
 pub fn sweep_turning(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
-    // Shapes that are not even near at the start need no exact test there.
-    if let Some((own, other)) = small_pair(local, b, &mut Default::default())
-        && own.is_valid()
-        && other.is_valid()
-    {
-        let Approach { t, gap, from } = turn.first_near(own, other, 1.0, None)?;
-        let is_in_range = |vertex: &Point| turn.from.transform_point(*vertex).is_finite();
-        if t > 0.0 && own.vertices.iter().all(is_in_range) {
-            return Some(turning_hit(t, from, unit(gap), other.radius));
-        }
-    }
-    sweep_turning_from_near(local, turn, b)
+    sweep_turning_from_afar(local, turn, b)
+        .unwrap_or_else(|| sweep_turning_from_near(local, turn, b))
+}
+
+/// The answer for two small convex shapes that are not even near at the start, and so need no exact test there.
+#[inline(never)]
+pub fn sweep_turning_from_afar(
+    local: &ShapeRef<'_>,
+    turn: &Turn,
+    b: &ShapeRef<'_>,
+) -> Option<Option<Hit>> {
+    let mut corners = Default::default();
+    let (own, other) =
+        small_pair(local, b, &mut corners).filter(|(a, b)| a.is_valid() && b.is_valid())?;
+    let Some(Approach { t, gap, from }) = turn.first_near(own, other, 1.0, None) else {
+        return Some(None);
+    };
+    let is_in_range = |vertex: &Point| turn.from.transform_point(*vertex).is_finite();
+    (t > 0.0 && own.vertices.iter().all(is_in_range))
+        .then(|| Some(turning_hit(t, from, unit(gap), other.radius)))
 }
 
 #[cold]
@@ -88,7 +96,7 @@ fn sweep_turning_from_near(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) 
     let mut corners = Default::default();
     let (own, other) = valid_pair(local, b, &mut corners)?;
     let start = turn.hull_at_start(local.given_vertices(own))?;
-    let start = start.view(local.radius);
+    let start = start.plain_view(local.radius)?;
     let clearance = fast::any_distance(&start, b).unwrap_or_else(|| distance_exactly(&start, b));
     if clearance == 0.0 {
         return hit_at_start(&start, &Path::by(Point::ZERO), b);

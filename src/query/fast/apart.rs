@@ -38,7 +38,7 @@ fn is_beyond(own: Option<Vec4>, b: &ShapeRef<'_>) -> bool {
 #[inline(always)]
 pub fn radius(shape: &ShapeRef<'_>) -> f32 {
     match shape.kind {
-        Kind::Circle | Kind::Capsule | Kind::ConvexPolygon(_) | Kind::Hull(_) => shape.radius,
+        Kind::Circle | Kind::Capsule | Kind::Composite(_) => shape.radius,
         _ => -0.0,
     }
 }
@@ -58,8 +58,6 @@ fn extents(shape: &ShapeRef<'_>) -> Option<Vec4> {
         Kind::Triangle => Some(of(a).max(of(b)).max(of(c))),
         Kind::Aabb => Some(signed(a, c)),
         Kind::Obb { .. } => Some(of(a).max(of(b)).max(of(c).max(of(d)))),
-        Kind::ConvexPolygon(polygon) => Some(signed(polygon.core().min, polygon.core().max)),
-        Kind::Outline(outline) => outline.rect().map(|Rect { min, max }| signed(min + a, max + a)),
-        Kind::Hull(_) | Kind::Compound(_) | Kind::TileGrid(_) => None,
+        Kind::Composite(shape) => shape.rect_at_hand(a).map(|Rect { min, max }| signed(min, max)),
     }
 }

@@ -141,3 +141,9 @@ fn capsule_entry(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -
 fn edge_on(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FastCast {
     cast_pair(&Convex::new(&[center], radii[0]), &path, &Convex::new(&ends, radii[1]))
 }
+
+/// As [`cast`], compiled once.
+#[inline(never)]
+pub fn any_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast {
+    cast(a, path, b)
+}

@@ -1,6 +1,6 @@
 //! A small convex shape against a union, where it is plain that one child alone decides.
 
-use super::{FastCast, cast, distance, overlap};
+use super::{FastCast, any_cast, any_overlap};
 use crate::exact::Path;
 use crate::float::pow2;
 use crate::query::convex::Impact;
@@ -11,24 +11,6 @@ use glam::DVec2;
 
 /// Impacts within this share of each other in time may be at once.
 const TIE: f64 = pow2(-20);
-
-/// As [`overlap`], compiled once.
-#[inline(never)]
-pub fn any_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    overlap(a, b)
-}
-
-/// As [`distance`], compiled once.
-#[inline(never)]
-pub fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
-    distance(a, b)
-}
-
-/// As [`cast`], compiled once.
-#[inline(never)]
-pub fn any_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast {
-    cast(a, path, b)
-}
 
 #[inline]
 fn is_at_corner(shape: &ShapeRef<'_>, point: DVec2) -> bool {

@@ -147,7 +147,7 @@ pub fn disc_second(
     let turned = disc_first(center, a, [radii[1], radii[0]], fallback)?;
     let (centers, mut room, normal) = ([center], Default::default(), -turned.normal);
     let pair = Pair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
-    match clip::points(pair, normal.as_dvec2(), &clip::is_within) {
+    match clip::points(pair, normal.as_dvec2()) {
         Some(points) => Some(Contact { normal, points, ..turned }),
         None => fallback(&pair.a, &pair.b),
     }

@@ -32,8 +32,8 @@ pub use apart::{are_apart, stay_apart};
 pub use boundary::MAX_EDGES;
 pub use bounds::AXIS_MARGIN;
 pub use cast::{FastCast, cast_pair};
-pub use cast_closed::cast;
-pub use children::{any_cast, any_distance, any_overlap, cast_children};
+pub use cast_closed::{any_cast, cast};
+pub use children::cast_children;
 pub use closed::are_valid_boxes;
 pub use closest::closest_points;
 pub use contact::contact;
@@ -41,7 +41,7 @@ pub use contact_boxes::{box_contact, disc_box_contact};
 pub use contact_closed::{disc_line_contact, discs_contact, segments_contact};
 pub use lanes::parts_overlap;
 pub use layout::Layout;
-pub use overlap::{closed_overlap, distance, intersects, overlap};
+pub use overlap::{any_distance, any_overlap, closed_overlap, distance, intersects, overlap};
 pub use walk::walk;
 
 #[cfg(test)]

@@ -59,3 +59,15 @@ pub fn distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
     let (penetrating, squared) = verdict::<true>(a, b);
     penetrating.and(Some(max(sqrt_f32(squared) - (a.radius + b.radius), 0.0)))
 }
+
+/// As [`overlap`], compiled once.
+#[inline(never)]
+pub fn any_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    overlap(a, b)
+}
+
+/// As [`distance`], compiled once.
+#[inline(never)]
+pub fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    distance(a, b)
+}

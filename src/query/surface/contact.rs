@@ -7,11 +7,11 @@ use super::slop::Slop;
 use super::way_out::WayOut;
 use crate::both::Both;
 use crate::float::{compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
-use crate::query::composite::{large, proxies_intersect, proxies_penetrate};
+use crate::query::composite::{Hulls, large, proxies_intersect, proxies_penetrate};
 use crate::query::convex::Exit;
-use crate::query::convex::{Pair, from_segment, outward, parts_contact};
+use crate::query::convex::{from_segment, outward, parts_contact};
 use crate::query::results::Contact;
-use crate::shape::{PartId, Parts, Proxy, ShapeRef, mass, with_proxies};
+use crate::shape::{PartId, Parts, Proxy, ShapeRef, with_proxies};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -30,13 +30,9 @@ pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Con
     if !penetrating && !proxies_intersect(a, b) {
         return None;
     }
-    let contact = match (a, b) {
-        (Proxy::Convex(a), Proxy::Convex(b)) => {
-            large::contact(Pair::new(a, b), large::axis(Pair::new(a, b)))
-        }
-        (Proxy::Outline(_) | Proxy::Union(_), _) | (_, Proxy::Outline(_) | Proxy::Union(_)) => {
-            with_parts(a, b, penetrating, budget)
-        }
+    let contact = match Hulls::of(a, b) {
+        Some(hulls) => large::contact(hulls),
+        None => with_parts(a, b, penetrating, budget),
     };
     Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
 }
@@ -66,7 +62,7 @@ fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, budget: &Budget) ->
         (kind, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
     };
     // Two sprites of one size at one place have the same box.
-    let center = |shape: Proxy<'_>| mass::center_of(shape).to_array();
+    let center = |shape: Proxy<'_>| shape.center().to_array();
     let is_swapped = compare(rank(a), rank(b)).then_with(|| compare(center(a), center(b))).is_gt();
     let gathered = &mut Gathered::default();
     let mut push = if is_swapped {

@@ -1,12 +1,14 @@
 //! The convex pieces of a shape, with names for their vertices and edges that no pose changes.
 
 use crate::query::convex::clip::Feature;
-use crate::shape::{Convex, Kind, Part, PartId, Proxy, Segment, ShapeRef};
+use crate::shape::{CompositeRef, Convex, Kind, Part, PartId, Proxy, Segment, ShapeRef};
 use crate::tree::Rect;
 
 /// A whole convex shape, however large, or one edge of an outline. Unlike a run, an edge is the same in any pose.
 pub struct Piece<'a> {
     pub part: Part<'a>,
+    /// The part, with its tree of edges if it has one.
+    pub proxy: Proxy<'a>,
     pub view: ShapeRef<'a>,
     /// Stands for the children and the edge that lead to it.
     path: u64,
@@ -30,8 +32,8 @@ impl Piece<'_> {
         let number = match self.view.kind {
             // A segment's two sides are one edge.
             _ if !is_vertex && vertices.len() == 2 => 0,
-            Kind::ConvexPolygon(polygon) => polygon.vertex_number(index),
-            Kind::Hull(_) => index,
+            Kind::Composite(CompositeRef::ConvexPolygon(polygon)) => polygon.vertex_number(index),
+            Kind::Composite(_) => index,
             // The queries put these counter-clockwise, so the number is that of the vertex as it was given.
             _ => self.view.points.iter().position(|&given| given == vertices[index]).unwrap_or(0),
         };
@@ -54,8 +56,8 @@ fn descend(
 ) {
     match shape.proxy(&mut Default::default()) {
         None => {}
-        Some(Proxy::Convex(convex)) => {
-            each(&Piece { part: Part { id, ..Part::whole(convex) }, view: *shape, path })
+        Some(proxy @ Proxy::Convex(convex, _)) => {
+            each(&Piece { part: Part { id, ..Part::whole(convex) }, proxy, view: *shape, path })
         }
         Some(Proxy::Outline(outline)) => outline.edges_near(rect).for_each(|edge| {
             let ends @ [a, b] = outline.edge(edge);
@@ -65,13 +67,18 @@ fn descend(
                 outline: Some(outline),
                 run: None,
             };
-            each(&Piece { part, view: Segment { a, b }.into(), path: mix(path, edge.into()) });
+            each(&Piece {
+                part,
+                proxy: part.convex.into(),
+                view: Segment { a, b }.into(),
+                path: mix(path, edge.into()),
+            });
         }),
         Some(Proxy::Union(union)) => {
             // The pieces of one tile come in a row, under one number.
             let (mut last, mut repeats) = (None, 0);
             union.any_view(rect, &mut |number, child| {
-                if matches!(shape.kind, Kind::TileGrid(grid) if grid.grid().is_buried(number)) {
+                if matches!(shape.composite(), Some(CompositeRef::TileGrid(grid)) if grid.grid().is_buried(number)) {
                     return false;
                 }
                 repeats = if last.replace(number) == Some(number) { repeats + 1 } else { 0 };

@@ -5,7 +5,7 @@ use super::features::{Piece, for_each_piece, mix};
 use super::hidden::{is_covered, is_open_towards};
 use crate::both::Both;
 use crate::float::{max, min, narrow, positive, pow2, ulp, unit};
-use crate::query::composite::{large, search_near};
+use crate::query::composite::{Hulls, large, search_near};
 use crate::query::convex::clip::{Facing, Feature};
 use crate::query::convex::{Axis, Pair};
 use crate::query::{Manifold, ManifoldPoint, contact};
@@ -45,7 +45,7 @@ pub fn for_each_manifold(
         visit(number, manifold);
     };
     let budget = &Budget::of(STEPS);
-    let is_convex = |shape: Proxy<'_>| matches!(shape, Proxy::Convex(_));
+    let is_convex = |shape: Proxy<'_>| matches!(shape, Proxy::Convex(..));
     for wanted in [Standing::Sure, Standing::Reserve] {
         if wanted == Standing::Reserve && (is_held.get() || !has_reserves.get()) {
             break;
@@ -58,24 +58,16 @@ pub fn for_each_manifold(
                     level.or((!is_convex(other_shape)).then_some(&other_shape)),
                 ];
                 for_each_piece(a, other_shape.bounds().rect().inflated(reach), &mut |own| {
-                    for_each_piece(
-                        b,
-                        Proxy::Convex(own.part.convex).bounds().rect().inflated(reach),
-                        &mut |other| match (Meeting {
-                            pieces: [own, other],
-                            around,
-                            margin,
-                            budget,
-                        })
-                        .manifold()
+                    for_each_piece(b, own.proxy.bounds().rect().inflated(reach), &mut |other| {
+                        match (Meeting { pieces: [own, other], around, margin, budget }).manifold()
                         {
                             Some((manifold, standing)) if standing == wanted => {
                                 visit(number, &manifold)
                             }
                             Some(_) => has_reserves.set(true),
                             None => {}
-                        },
-                    );
+                        }
+                    });
                 });
             });
         });
@@ -142,7 +134,7 @@ impl Meeting<'_> {
         let (axis, gap) = match contact(&own.view, &other.view) {
             Some(found) => (pair.along(unit(found.normal.as_dvec2())), -found.depth),
             None if self.margin > 0.0 => {
-                let axis = large::axis(pair);
+                let axis = large::axis(Hulls { pair, proxies: [own.proxy, other.proxy] });
                 (axis, positive(pair.gap(axis)))
             }
             None => return None,
@@ -150,7 +142,7 @@ impl Meeting<'_> {
         if gap.partial_cmp(&self.margin)?.is_gt() {
             return None;
         }
-        let slop = slop(Proxy::Convex(pair.a), Proxy::Convex(pair.b));
+        let slop = slop(own.proxy, other.proxy);
         let facing = Facing::of(pair, axis.normal);
         self.budget.grant(STEPS_FOR_A_PAIR);
         if self.budget.is_spent() || self.is_open(pair, &facing, axis.normal, slop) {
@@ -183,7 +175,7 @@ impl Meeting<'_> {
             .both(|across| separation(facing.at(pair, face.normal, across), face.normal));
         let least = min(separations[0], separations[1]) as f32;
         (least <= self.margin && least.is_finite()).then(|| {
-            let standing = if -f64::from(least) <= self.deepest_overlap(pair) + slop {
+            let standing = if -f64::from(least) <= self.deepest_overlap() + slop {
                 Standing::Sure
             } else {
                 Standing::Reserve
@@ -193,11 +185,12 @@ impl Meeting<'_> {
     }
 
     /// Of either piece with any one part of the other's shape.
-    fn deepest_overlap(&self, pair: Pair<'_>) -> f64 {
+    fn deepest_overlap(&self) -> f64 {
         let mut deepest = 0.0;
-        for (convex, around) in [(pair.b, self.around[0]), (pair.a, self.around[1])] {
+        for (piece, around) in [(self.pieces[1], self.around[0]), (self.pieces[0], self.around[1])]
+        {
             let Some(around) = around else { continue };
-            search_near(Proxy::Convex(convex), DVec2::ZERO, around, 0.0, &mut |pair, _| {
+            search_near(piece.proxy, DVec2::ZERO, around, 0.0, &mut |pair, _| {
                 self.budget.spend(4);
                 deepest = max(deepest, -pair.gap(pair.axis()));
                 None

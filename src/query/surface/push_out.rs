@@ -4,9 +4,9 @@ use super::near::Gathered;
 use super::ring::Ring;
 use super::way_out::WayOut;
 use crate::float::ulp;
-use crate::query::composite::{large, proxies_penetrate};
-use crate::query::convex::{Exit, Pair, ShortestPush};
-use crate::shape::{Convex, Parts, Point, Proxy, ShapeRef};
+use crate::query::composite::{Hulls, large, proxies_penetrate};
+use crate::query::convex::{Exit, ShortestPush};
+use crate::shape::{Parts, Point, Proxy, ShapeRef};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -15,16 +15,15 @@ use glam::DVec2;
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
     let Some(b) = b.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
-    let convex = if let Proxy::Convex(convex) = b { Some(convex) } else { None };
-    push_out_of_level(a, &b.surface(), &|a| proxies_penetrate(a, b), convex, max)
+    push_out_of_level(a, &b.surface(), &|a| proxies_penetrate(a, b), Some(b), max)
 }
 
-/// `b` gives its parts as a surface. `only` is `b` itself, if that is convex.
+/// `b` gives its parts as a surface. `only` is `b` itself, if that is one shape.
 pub fn push_out_of_level(
     shape: &ShapeRef<'_>,
     b: &dyn Parts,
     penetrates: &dyn Fn(Proxy<'_>) -> bool,
-    only: Option<Convex<'_>>,
+    only: Option<Proxy<'_>>,
     max: f32,
 ) -> Option<Point> {
     let mut corners = Default::default();
@@ -36,9 +35,8 @@ pub fn push_out_of_level(
         &mut |push| budget.tested(source.if_translated(push, &mut |moved| !penetrates(moved)));
     let mut shortest = ShortestPush::new(a.bounds(), max);
     // Large convex shapes have a quicker way than edge by edge.
-    if let (Proxy::Convex(own), Some(other)) = (a, only) {
-        let pair = Pair::new(own, other);
-        shortest.offer(&Exit::along(pair, large::axis(pair)), is_free);
+    if let Some(hulls) = only.and_then(|other| Hulls::of(a, other)) {
+        shortest.offer(&Exit::along(hulls.pair, large::axis(hulls)), is_free);
     } else if max >= 0.0 {
         // Rounding can free a shape a little short of the surface.
         let distance = f64::from(max)

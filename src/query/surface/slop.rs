@@ -2,7 +2,7 @@
 
 use super::ring::Ring;
 use crate::float::{max, min, ulp};
-use crate::shape::{Bounds, Parts, Point, Proxy, mass};
+use crate::shape::{Bounds, Parts, Point, Proxy};
 use glam::DVec2;
 
 /// No slop is more than this many noises of `f64`, unless it is within [`Slop::most`].
@@ -141,8 +141,8 @@ impl Slop {
 /// convex shape.
 fn thickness_of(shape: Proxy<'_>) -> f64 {
     match shape {
-        Proxy::Convex(convex) => convex.thickness(),
-        _ if shape.is_filled() => max(mass::area_of(shape) / shape.bounds().diagonal(), 0.0),
+        Proxy::Convex(convex, _) => convex.thickness(),
+        _ if shape.is_filled() => max(shape.area() / shape.bounds().diagonal(), 0.0),
         _ => 0.0,
     }
 }

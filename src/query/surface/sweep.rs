@@ -10,7 +10,7 @@ use crate::query::composite::{off_edge, padded_radius, search_parts};
 use crate::query::convex::{Impact, Pair};
 use crate::query::fast;
 use crate::query::results::Hit;
-use crate::shape::{Kind, Part, PartId, Proxy, ShapeRef, with_proxies};
+use crate::shape::{CompositeRef, Kind, Part, PartId, Proxy, ShapeRef, with_proxies};
 use crate::tree::Metric;
 use glam::DVec2;
 
@@ -20,7 +20,7 @@ const TIMING: f64 = pow2(-36);
 /// The first hit of a shape that moves along a path on another, where one of them is not small and convex.
 #[inline]
 pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
-    if let (Kind::Point, Kind::TileGrid(grid)) = (a.kind, b.kind)
+    if let (Kind::Point, Some(CompositeRef::TileGrid(grid))) = (a.kind, b.composite())
         && let Some(hit) = fast::walk(a.points[0], path, grid)
     {
         return hit;

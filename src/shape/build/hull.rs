@@ -120,15 +120,17 @@ impl SmallHull {
         &self.points[..self.len.min(Convex::SMALL)]
     }
 
-    pub fn view(&self, radius: f32) -> ShapeRef<'_> {
+    /// The hull with a radius as a plain shape, if one of those can hold it.
+    #[inline]
+    pub fn plain_view(&self, radius: f32) -> Option<ShapeRef<'static>> {
         match *self.vertices() {
-            [center] => Circle { center, radius }.into(),
-            [a, b] => Capsule { a, b, radius }.into(),
-            [a, b, c] if radius == 0.0 => Triangle { a, b, c }.into(),
+            [center] => Some(Circle { center, radius }.into()),
+            [a, b] => Some(Capsule { a, b, radius }.into()),
+            [a, b, c] if radius == 0.0 => Some(Triangle { a, b, c }.into()),
             [a, b, c, d] if radius == 0.0 => {
-                ShapeRef::new(Kind::Obb { regular: true }, [a, b, c, d], 0.0)
+                Some(ShapeRef::new(Kind::Obb { regular: true }, [a, b, c, d], 0.0))
             }
-            _ => ShapeRef::new(Kind::Hull(self), Default::default(), radius),
+            _ => None,
         }
     }
 }

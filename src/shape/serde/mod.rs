@@ -1,4 +1,5 @@
 //! The stored forms that a derive cannot give.
 
-pub mod nested;
+mod nested;
+mod plain;
 mod shapes;

@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Loads a shape that is inside this many compounds.
 #[derive(Clone, Copy)]
-pub struct Child(pub usize);
+struct Child(pub usize);
 
 /// Loads a compound that is inside this many others.
-pub struct Children(pub usize);
+struct Children(pub usize);
 
 /// Does what deriving `Deserialize` for [`Shape`] would, and hands the depth on to a compound.
 macro_rules! load_by_variant {
@@ -21,7 +21,7 @@ macro_rules! load_by_variant {
         #[serde(variant_identifier, rename_all = "snake_case")]
         enum Variant { $($name),* }
 
-        impl<'de> serde::de::Visitor<'de> for $crate::shape::serde::nested::Child {
+        impl<'de> serde::de::Visitor<'de> for Child {
             type Value = Shape;
 
             fn expecting(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
@@ -32,7 +32,7 @@ macro_rules! load_by_variant {
                 use serde::de::VariantAccess;
                 let (variant, value) = data.variant()?;
                 if let Variant::Compound = variant {
-                    return value.newtype_variant_seed($crate::shape::serde::nested::Children(self.0)).map(Shape::Compound);
+                    return value.newtype_variant_seed(Children(self.0)).map(Shape::Compound);
                 }
                 match variant {
                     $(Variant::$name => value.newtype_variant().map(Shape::$name),)*
@@ -42,7 +42,21 @@ macro_rules! load_by_variant {
     };
 }
 
-pub(in crate::shape) use load_by_variant;
+// In the order of `Shape`'s variants.
+load_by_variant!(
+    Point,
+    Circle,
+    Segment,
+    Triangle,
+    Aabb,
+    Obb,
+    Capsule,
+    ConvexPolygon,
+    Polygon,
+    Polyline,
+    Compound,
+    TileGrid
+);
 
 const VARIANTS: &[&str] = &[
     "point",

@@ -1,7 +1,7 @@
 //! Format 1 of the shapes that are more than their public fields. Only what the user gave is
 //! stored, and loading goes through the constructors.
 
-use crate::shape::{ConvexPolygon, MAX_VERTICES, Obb, Point, Polygon, Polyline, Pose, ShapeError};
+use crate::shape::{ConvexPolygon, MAX_VERTICES, Point, Polygon, Polyline, ShapeError};
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;
@@ -66,19 +66,6 @@ impl<'de, T: Weighed + Deserialize<'de>> Deserialize<'de> for Limited<'_, T> {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Pose", deny_unknown_fields)]
-struct PoseForm {
-    translation: Point,
-    angle: f32,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Obb", deny_unknown_fields)]
-struct ObbForm {
-    vertices: [Point; 4],
-}
-
-#[derive(Serialize, Deserialize)]
 #[serde(rename = "ConvexPolygon", deny_unknown_fields)]
 struct ConvexPolygonForm<'a> {
     vertices: Ring<'a>,
@@ -122,12 +109,6 @@ macro_rules! stored_as {
 }
 
 stored_as! {
-    Pose: PoseForm,
-        |pose| PoseForm { translation: pose.translation(), angle: pose.angle() },
-        |form| Ok(Pose::new(form.translation, form.angle));
-    Obb: ObbForm,
-        |obb| ObbForm { vertices: obb.vertices() },
-        |form| Ok(Obb::from_vertices(form.vertices));
     ConvexPolygon: ConvexPolygonForm<'_>,
         |polygon| ConvexPolygonForm { vertices: Limited(polygon.numbered_vertices().collect()), radius: polygon.radius() },
         |form| {

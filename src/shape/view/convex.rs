@@ -1,8 +1,9 @@
 //! The one form of every convex shape: a few vertices and a radius.
 
+use crate::both::Both;
 use crate::exact::{clear_winding, orientation};
-use crate::float::{compare, max, offset};
-use crate::shape::{Bounds, Outline, Point};
+use crate::float::{compare, max, offset, sqrt};
+use crate::shape::Point;
 use crate::tree::Rect;
 use glam::DVec2;
 
@@ -12,8 +13,6 @@ pub struct Convex<'a> {
     /// At least one, counter-clockwise. They may repeat, and may all lie on a line.
     pub vertices: &'a [Point],
     pub radius: f32,
-    /// The edges in a tree, when there are more than [`Self::SMALL`].
-    pub index: Option<&'a Outline>,
 }
 
 impl<'a> Convex<'a> {
@@ -22,7 +21,7 @@ impl<'a> Convex<'a> {
 
     #[inline(always)]
     pub fn new(vertices: &'a [Point], radius: f32) -> Self {
-        Self { vertices, radius, index: None }
+        Self { vertices, radius }
     }
 
     #[inline(always)]
@@ -94,7 +93,7 @@ impl<'a> Convex<'a> {
     /// The index of a vertex that is farthest along `direction`.
     #[inline(always)]
     pub fn support(self, direction: DVec2) -> usize {
-        if self.index.is_some() {
+        if self.vertices.len() > Self::SMALL {
             return self.support_by_bisection(direction);
         }
         let mut best = (0, 0.0);
@@ -126,4 +125,35 @@ impl<'a> Convex<'a> {
 #[inline(always)]
 pub fn edges(ring: &[Point]) -> impl ExactSizeIterator<Item = [Point; 2]> + Clone + '_ {
     (0..ring.len()).map(|index| Convex::new(ring, 0.0).edge(index))
+}
+
+/// Where a shape, or some parts, are.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    /// The box around their cores, which are the parts without their radii.
+    pub core: Rect,
+    /// The greatest of their radii.
+    pub radius: f32,
+}
+
+impl Bounds {
+    /// The box around the parts, rounded outwards and saturated.
+    #[inline(always)]
+    pub fn rect(self) -> Rect {
+        self.core.inflated(self.radius)
+    }
+
+    /// The largest coordinate on each axis, without its sign, after a move.
+    #[inline]
+    pub fn extent(self, shift: DVec2) -> DVec2 {
+        let [min, max] =
+            [self.core.min, self.core.max].both(|corner| (corner.as_dvec2() + shift).abs());
+        min.max(max) + f64::from(self.radius)
+    }
+
+    #[inline]
+    pub fn diagonal(self) -> f64 {
+        let size = offset(self.core.min, self.core.max) + 2.0 * f64::from(self.radius);
+        sqrt(size.dot(size))
+    }
 }

@@ -1,41 +1,10 @@
 //! The one interface through which the general algorithms read anything that is made of parts.
 
-use crate::both::Both;
-use crate::float::{offset, sqrt};
-use crate::shape::{Convex, Placed, Point, Proxy};
+use crate::float::offset;
+use crate::query::Hit;
+use crate::shape::{Bounds, Convex, Placed, Point, Proxy};
 use crate::tree::{Branch, Metric, Rect};
 use glam::DVec2;
-
-/// Where some parts are.
-#[derive(Clone, Copy, Default)]
-pub struct Bounds {
-    /// The box around their cores, which are the parts without their radii.
-    pub core: Rect,
-    /// The greatest of their radii.
-    pub radius: f32,
-}
-
-impl Bounds {
-    /// The box around the parts, rounded outwards and saturated.
-    #[inline(always)]
-    pub fn rect(self) -> Rect {
-        self.core.inflated(self.radius)
-    }
-
-    /// The largest coordinate on each axis, without its sign, after a move.
-    #[inline]
-    pub fn extent(self, shift: DVec2) -> DVec2 {
-        let [min, max] =
-            [self.core.min, self.core.max].both(|corner| (corner.as_dvec2() + shift).abs());
-        min.max(max) + f64::from(self.radius)
-    }
-
-    #[inline]
-    pub fn diagonal(self) -> f64 {
-        let size = offset(self.core.min, self.core.max) + 2.0 * f64::from(self.radius);
-        sqrt(size.dot(size))
-    }
-}
 
 /// A small convex shape with a radius of its own: a whole shape, or one straight run of edges.
 #[derive(Clone, Copy)]
@@ -128,6 +97,13 @@ impl PartId {
 
     pub fn edge_number(self) -> Option<usize> {
         self.is_numbered.then_some(self.edge as usize)
+    }
+}
+
+impl Hit {
+    /// The same hit, naming a part.
+    pub(crate) fn on(self, part: PartId) -> Self {
+        Self { edge: part.edge_number(), part: part.child_number(), ..self }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::float::sorted;
 use crate::shape::{
-    Bounds, Convex, ConvexPolygon, Part, PartId, Parts, Placed, Point, ShapeRef, Stretch, Union,
-    edges, hull,
+    Bounds, Convex, ConvexPolygon, Outline, Part, PartId, Parts, Placed, Point, ShapeRef, Stretch,
+    Union, edges, hull,
 };
 use crate::tree::{Branch, Metric, Rect, search};
 
@@ -11,23 +11,31 @@ use crate::tree::{Branch, Metric, Rect, search};
 /// of any other shape are its edges.
 #[derive(Clone, Copy)]
 pub enum Proxy<'a> {
-    Convex(Convex<'a>),
+    /// With its edges in a tree, if it has more than [`Convex::SMALL`] vertices and is not to be one part.
+    Convex(Convex<'a>, Option<&'a Outline>),
     Outline(Placed<'a>),
     Union(Union<'a>),
+}
+
+impl<'a> From<Convex<'a>> for Proxy<'a> {
+    #[inline]
+    fn from(convex: Convex<'a>) -> Self {
+        Self::Convex(convex, None)
+    }
 }
 
 impl<'a> Proxy<'a> {
     /// A point, a segment or another small shape with no radius.
     #[inline]
     pub fn sharp(vertices: &'a [Point]) -> Self {
-        Self::Convex(Convex::new(vertices, 0.0))
+        Convex::new(vertices, 0.0).into()
     }
 
     /// The vertices of the core, ring after ring, and before any move of an outline. A union has none of its own.
     #[inline]
     pub fn vertices(self) -> &'a [Point] {
         match self {
-            Self::Convex(convex) => convex.vertices,
+            Self::Convex(convex, _) => convex.vertices,
             Self::Outline(placed) => placed.outline.vertices(),
             Self::Union(_) => &[],
         }
@@ -36,14 +44,14 @@ impl<'a> Proxy<'a> {
     /// That of its [`Bounds`].
     #[inline]
     pub fn radius(self) -> f64 {
-        if let Self::Convex(convex) = self { convex.radius.into() } else { 0.0 }
+        if let Self::Convex(convex, _) = self { convex.radius.into() } else { 0.0 }
     }
 
     /// The indexed edges, which an outline and a large convex shape have.
     #[inline]
     pub fn index(self) -> Option<Placed<'a>> {
         match self {
-            Self::Convex(convex) => convex.index.map(Placed::from),
+            Self::Convex(_, index) => index.map(Placed::from),
             Self::Outline(outline) => Some(outline),
             Self::Union(_) => None,
         }
@@ -53,8 +61,24 @@ impl<'a> Proxy<'a> {
     #[inline]
     pub fn small(self) -> Option<Convex<'a>> {
         match self {
-            Self::Convex(convex) => convex.index.is_none().then_some(convex),
+            Self::Convex(convex, index) => index.is_none().then_some(convex),
             Self::Outline(_) | Self::Union(_) => None,
+        }
+    }
+
+    /// The shape, if it is convex, however many vertices it has.
+    #[inline]
+    pub fn convex(self) -> Option<Convex<'a>> {
+        if let Self::Convex(convex, _) = self { Some(convex) } else { None }
+    }
+
+    /// The shape without its radius.
+    #[inline]
+    pub fn core(self) -> Self {
+        if let Self::Convex(convex, index) = self {
+            Self::Convex(convex.core(), index)
+        } else {
+            self
         }
     }
 
@@ -62,7 +86,7 @@ impl<'a> Proxy<'a> {
     #[inline]
     pub fn is_filled(self) -> bool {
         match self {
-            Self::Convex(convex) => convex.vertices.len() > 2,
+            Self::Convex(convex, _) => convex.vertices.len() > 2,
             Self::Outline(outline) => outline.is_filled(),
             Self::Union(_) => true,
         }
@@ -106,10 +130,10 @@ impl<'a> Proxy<'a> {
         'a: 'b,
     {
         let (outline, radius) = match self {
-            Self::Convex(convex @ Convex { index: None, .. }) => {
+            Self::Convex(convex, None) => {
                 return Some(Part::whole(convex));
             }
-            Self::Convex(Convex { index: Some(outline), radius, .. }) => (outline.into(), radius),
+            Self::Convex(convex, Some(outline)) => (outline.into(), convex.radius),
             Self::Outline(outline) => (outline, 0.0),
             Self::Union(_) => return None,
         };
@@ -144,7 +168,7 @@ impl<'a> Proxy<'a> {
     /// Whether `test` holds for a vertex of some ring, among all that lie within `rect` and maybe more.
     pub fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
         match self {
-            Self::Convex(convex) => test(convex.vertices[0]),
+            Self::Convex(convex, _) => test(convex.vertices[0]),
             Self::Union(union) => union.any(rect, &mut |_, child| child.any_ring_start(rect, test)),
             Self::Outline(placed) => {
                 for start in placed.ring_starts(rect) {
@@ -161,9 +185,9 @@ impl<'a> Proxy<'a> {
     /// convex one may be in any order. Only a large convex shape allocates.
     pub fn if_translated(self, offset: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         match self {
-            Self::Convex(Convex { vertices, radius, .. }) if vertices.len() > Convex::SMALL => {
+            Self::Convex(Convex { vertices, radius }, _) if vertices.len() > Convex::SMALL => {
                 let hull = ConvexPolygon::hull(vertices.iter().map(|&vertex| vertex + offset));
-                hull.is_ok_and(|hull| test(Proxy::Convex(hull.rounded(radius).convex())))
+                hull.is_ok_and(|hull| test(hull.rounded(radius).proxy()))
             }
             _ => self.if_translated_unindexed(offset, test),
         }
@@ -178,10 +202,9 @@ impl<'a> Proxy<'a> {
         test: &mut dyn FnMut(Proxy<'_>) -> bool,
     ) -> bool {
         match self {
-            Self::Convex(Convex { vertices, radius, .. }) => {
-                hull::translated(vertices, offset, |hull| {
-                    test(Proxy::Convex(Convex::new(hull, radius)))
-                }) == Some(true)
+            Self::Convex(Convex { vertices, radius }, _) => {
+                hull::translated(vertices, offset, |hull| test(Convex::new(hull, radius).into()))
+                    == Some(true)
             }
             Self::Outline(placed) => {
                 let placed = Placed { offset: placed.offset + offset, ..placed };
@@ -201,7 +224,7 @@ impl<'a> Proxy<'a> {
     /// Whether it has an inside, as a point or a line has not. A union may have such children.
     pub fn is_solid(self) -> bool {
         match self {
-            Self::Convex(convex) => convex.has_area(),
+            Self::Convex(convex, _) => convex.has_area(),
             Self::Outline(outline) => outline.is_filled(),
             Self::Union(_) => false,
         }
@@ -218,7 +241,7 @@ impl Parts for Proxy<'_> {
     #[inline(never)]
     fn bounds(&self) -> Bounds {
         match self {
-            Self::Convex(convex) => {
+            Self::Convex(convex, _) => {
                 let core = self.index().map_or_else(|| Rect::around(convex.vertices), Placed::rect);
                 Bounds { core, radius: convex.radius }
             }
@@ -238,7 +261,7 @@ impl Parts for Proxy<'_> {
             return visit(item, Part::whole(convex)).unwrap_or(limit);
         }
         let metric = match self {
-            Self::Convex(convex) => metric.widened(convex.radius.into()),
+            Self::Convex(convex, _) => metric.widened(convex.radius.into()),
             Self::Outline(placed) => placed.correct(metric, -1.0),
             Self::Union(union) => return union.search(from, metric, limit, visit),
         };
@@ -258,7 +281,7 @@ impl Parts for Proxy<'_> {
     fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         match self {
             Self::Union(union) => union.any(rect, &mut |_, child| child.any_shape(rect, test)),
-            Self::Convex(_) | Self::Outline(_) => test(*self),
+            Self::Convex(..) | Self::Outline(_) => test(*self),
         }
     }
 }

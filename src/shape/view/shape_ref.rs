@@ -2,9 +2,9 @@
 
 use crate::exact::{clear_winding, orientation};
 use crate::float::{sorted, widened};
-use crate::shape::{Aabb, Capsule, Circle, Convex, ConvexPolygon, Obb, Outline, Point};
-use crate::shape::{Bounds, Polygon, Polyline, Proxy, Segment, Triangle, hull};
-use crate::shape::{Compound, Placed, SmallHull, TileGrid, Union};
+use crate::shape::{
+    Aabb, Bounds, Capsule, Circle, CompositeRef, Convex, Obb, Point, Segment, Triangle, hull,
+};
 use crate::tree::Rect;
 use core::cmp::Ordering;
 use glam::{Vec4, Vec4Swizzles};
@@ -54,12 +54,7 @@ pub enum Kind<'a> {
     Triangle,
     Aabb,
     Obb { regular: bool },
-    ConvexPolygon(&'a ConvexPolygon),
-    Hull(&'a SmallHull),
-    // The view's first point is how far these three are moved, which only a compound's child can be.
-    Outline(&'a Outline),
-    Compound(&'a Compound),
-    TileGrid(&'a TileGrid),
+    Composite(CompositeRef<'a>),
 }
 
 impl Kind<'_> {
@@ -79,25 +74,12 @@ impl Kind<'_> {
             Self::Triangle => 3,
             Self::Aabb => 4,
             Self::Obb { .. } => 5,
-            Self::ConvexPolygon(_) | Self::Hull(_) => 6,
-            Self::Outline(_) | Self::Compound(_) | Self::TileGrid(_) => 7,
-        }
-    }
-
-    /// The box around the core of a borrowed shape that is not a [`ConvexPolygon`], if it is valid.
-    #[inline(never)]
-    fn known_rect(self) -> Option<Rect> {
-        match self {
-            Self::Hull(hull) => Some(Rect::around(hull.vertices())),
-            Self::Outline(outline) => outline.rect(),
-            Self::Compound(compound) => compound.rect(),
-            Self::TileGrid(grid) => grid.rect(),
-            _ => None,
+            Self::Composite(shape) => 7 - u8::from(shape.convex_vertices().is_some()),
         }
     }
 }
 
-/// Room for the vertices of a small shape, for a [`Proxy`] to borrow.
+/// Room for the vertices of a small shape, for a [`Convex`] to borrow.
 pub type Corners = [Point; 4];
 
 impl<'a> ShapeRef<'a> {
@@ -131,8 +113,7 @@ impl<'a> ShapeRef<'a> {
             Kind::Aabb if a.x <= c.x && a.y <= c.y => Some(([a, b, c, d], 4)),
             Kind::Obb { regular: true } => Some(([a, b, c, d], 4)),
             Kind::Point | Kind::Circle | Kind::Segment | Kind::Capsule | Kind::Aabb => None,
-            Kind::Obb { regular: false } | Kind::ConvexPolygon(_) | Kind::Hull(_) => None,
-            Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => None,
+            Kind::Obb { regular: false } | Kind::Composite(_) => None,
         }
     }
 
@@ -140,9 +121,9 @@ impl<'a> ShapeRef<'a> {
     #[inline(always)]
     pub(crate) fn borrowed(&self) -> Option<&'a [Point]> {
         match self.kind {
-            Kind::ConvexPolygon(polygon) => Some(polygon.vertices())
+            Kind::Composite(shape) => shape
+                .convex_vertices()
                 .filter(|vertices| vertices.len() <= Convex::SMALL && self.radius >= 0.0),
-            Kind::Hull(hull) => Some(hull.vertices()),
             _ => None,
         }
     }
@@ -161,12 +142,19 @@ impl<'a> ShapeRef<'a> {
         Some(Convex::new(&corners[..len], self.radius))
     }
 
+    /// Whether it is one of the seven shapes that a view holds by value.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        !matches!(self.kind, Kind::Composite(_))
+    }
+
     /// Whether it is one of the seven plain shapes, or a convex polygon of at most [`Convex::SMALL`] vertices.
     #[inline(always)]
     pub(crate) fn is_small_convex(&self) -> bool {
         match self.kind {
-            Kind::ConvexPolygon(polygon) => polygon.vertices().len() <= Convex::SMALL,
-            Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => false,
+            Kind::Composite(shape) => {
+                shape.convex_vertices().is_some_and(|vertices| vertices.len() <= Convex::SMALL)
+            }
             _ => true,
         }
     }
@@ -213,67 +201,6 @@ impl<'a> ShapeRef<'a> {
         }
     }
 
-    /// `None` for an empty shape and for some invalid ones; the others have a proxy that is not finite.
-    pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
-        match self.kind {
-            Kind::ConvexPolygon(polygon) => Some(Proxy::Convex(polygon.convex())),
-            Kind::Outline(outline) => {
-                outline.rect().map(|_| Proxy::Outline(Placed { outline, offset: self.points[0] }))
-            }
-            Kind::Compound(_) | Kind::TileGrid(_) => self.union().map(Proxy::Union),
-            _ => self.convex(corners).map(Proxy::Convex),
-        }
-    }
-
-    /// Whether the shape has a proxy, and that passes `test`.
-    #[inline(never)]
-    pub(crate) fn if_proxy(&self, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        self.proxy(&mut Default::default()).is_some_and(test)
-    }
-
-    #[inline(always)]
-    pub(crate) fn has_children(&self) -> bool {
-        matches!(self.kind, Kind::Compound(_) | Kind::TileGrid(_))
-    }
-
-    #[inline(always)]
-    pub(crate) fn has_cells(&self) -> bool {
-        matches!(self.kind, Kind::TileGrid(_))
-    }
-
-    /// The children of a shape that has some, unless it is invalid or none of them is solid.
-    #[inline(never)]
-    pub(crate) fn union(&self) -> Option<Union<'a>> {
-        let children = match self.kind {
-            Kind::Compound(compound) => compound.source(),
-            Kind::TileGrid(grid) => grid.source(),
-            _ => None,
-        };
-        Some(Union::new(children?, self.points[0]))
-    }
-
-    /// Whether it is a union of nothing solid.
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.has_children() && self.union().is_none()
-    }
-
-    /// The shape as the general algorithms take it. `None` if it is invalid or empty.
-    pub(crate) fn valid_proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
-        self.proxy(corners)
-            .filter(|proxy| !matches!(proxy, Proxy::Convex(convex) if !convex.is_valid()))
-    }
-
-    /// What to give [`Proxy::if_translated`] in place of this shape's `proxy`. The hull of a flat shape
-    /// leaves vertices out, which rounding may put on it again.
-    pub(crate) fn before_translation<'b>(&'b self, proxy: Proxy<'b>) -> Proxy<'b> {
-        if let Kind::Triangle | Kind::Obb { .. } = self.kind {
-            Proxy::sharp(&self.points)
-        } else {
-            proxy
-        }
-    }
-
     #[inline]
     pub(crate) fn is_valid(self) -> bool {
         self.bounds().is_some()
@@ -298,11 +225,10 @@ impl<'a> ShapeRef<'a> {
             Kind::Triangle | Kind::Obb { .. } => {
                 ((a * 0.0 * b) * (c * 0.0 * d), Rect::around(&[a, b, c, d]))
             }
-            Kind::ConvexPolygon(polygon) => (polygon.core().min * 0.0, polygon.core()),
-            Kind::Hull(_) | Kind::Outline(_) | Kind::Compound(_) | Kind::TileGrid(_) => self
-                .kind
-                .known_rect()
-                .map_or((Point::NAN, Rect::default()), |rect| (Point::ZERO, rect)),
+            Kind::Composite(shape) => {
+                let rect = shape.core_rect();
+                (rect.min * 0.0, rect)
+            }
             Kind::Aabb => (Point::NAN, Rect::default()),
         };
         (rect, zero.x * zero.y * self.radius <= self.radius)
@@ -393,26 +319,6 @@ viewed_by_value! {
     Triangle: |Triangle { a, b, c }| Kind::Triangle, [a, b, c, c], 0.0;
     Aabb: |aabb| Kind::Aabb, box_corners(aabb), 0.0;
     Obb: |obb| Kind::Obb { regular: obb.regular }, obb.vertices(), 0.0;
-}
-
-macro_rules! viewed_by_reference {
-    ($($name:ident: |$shape:ident| $kind:expr, $radius:expr;)*) => {$(
-        impl AsShape for $name {
-            #[inline(always)]
-            fn as_shape(&self) -> ShapeRef<'_> {
-                let $shape = self;
-                ShapeRef::new($kind, Corners::default(), $radius)
-            }
-        }
-    )*};
-}
-
-viewed_by_reference! {
-    ConvexPolygon: |polygon| Kind::ConvexPolygon(polygon), polygon.radius();
-    Polygon: |polygon| Kind::Outline(&polygon.0), 0.0;
-    Polyline: |line| Kind::Outline(&line.0), 0.0;
-    Compound: |compound| Kind::Compound(compound), 0.0;
-    TileGrid: |grid| Kind::TileGrid(grid), 0.0;
 }
 
 impl AsShape for ShapeRef<'_> {
