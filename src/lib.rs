@@ -72,45 +72,81 @@
 
 #![no_std]
 #![warn(missing_docs)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+// Each layer has helpers that only a later one calls, and docs that link to it. The full build lints them all.
+#![cfg_attr(
+    not(feature = "space"),
+    allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)
+)]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg(feature = "composite")]
 #[macro_use]
 mod clone;
 
-mod both;
-mod broad;
-mod chunks;
-mod exact;
-mod float;
-#[cfg(all(doc, not(doctest)))]
-pub mod manual;
-mod motion;
+// The convex core.
+mod convex;
+mod math;
 mod query;
 mod shape;
-mod short_list;
-mod tree;
+
+#[cfg(feature = "composite")]
+mod bvh;
+#[cfg(feature = "composite")]
+mod composite;
+#[cfg(feature = "composite")]
+mod cspace;
+#[cfg(feature = "composite")]
 mod work;
 
-pub use broad::{
-    CapacityError, Handle, InsertError, Overlaps, PairFinder, Space, pairs_between, pairs_within,
-};
+#[cfg(feature = "pairs")]
+mod pairs;
+
+#[cfg(feature = "space")]
+mod character;
+#[cfg(feature = "space")]
+mod mover;
+#[cfg(feature = "space")]
+mod space;
+
+#[cfg(all(doc, not(doctest), feature = "full"))]
+pub mod manual;
+
+pub use convex::{Contact, Hit};
 pub use glam;
-pub use motion::{Character, Moved, Platform, Response, Surface};
 pub use query::{
-    Contact, Hit, Manifold, ManifoldPoint, Ray, closest_points, contact, contains, distance,
-    intersects, manifolds, penetrates, push_out, raycast, sweep, sweep_turning,
+    Ray, closest_points, contact, contains, distance, intersects, penetrates, push_out, raycast,
+    sweep, sweep_turning,
 };
 pub use shape::{
-    Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment, Tile,
-    TileGrid, Triangle,
+    Aabb, AsShape, Capsule, Circle, Geometry, Obb, Point, Pose, Segment, Shape, ShapeRef, Triangle,
+    point,
 };
-pub use shape::{AsShape, Geometry, MAX_VERTICES, Pose, Shape, ShapeError, ShapeRef, point};
+
+#[cfg(feature = "composite")]
+pub use {
+    composite::{
+        Compound, ConvexPolygon, MAX_VERTICES, Polygon, Polyline, ShapeError, Tile, TileGrid,
+    },
+    cspace::{Manifold, ManifoldPoint},
+    query::manifolds,
+};
+
+#[cfg(feature = "pairs")]
+pub use pairs::{CapacityError, PairFinder, pairs_between, pairs_within};
+
+#[cfg(feature = "space")]
+pub use {
+    character::{Character, Platform, Surface},
+    mover::{Moved, Response},
+    space::{Handle, InsertError, Overlaps, Space},
+};
 
 /// Runs the examples in the manual as doctests.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "full"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/movement.md")]

@@ -1,5 +1,6 @@
-use super::{Contact, convex, fast, surface};
-use crate::exact::out_of_line;
+use crate::convex;
+use crate::convex::Contact;
+use crate::math::exact::out_of_line;
 use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
 /// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
@@ -38,11 +39,12 @@ fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 
 #[inline(always)]
 fn decide<const KINDS_ARE_KNOWN: bool>(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    if fast::are_apart(a, b) {
+    if convex::are_apart(a, b) {
         return None;
     }
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return surface::contact(&a.spilled(), &b.spilled());
+        return crate::cspace::contact(&a.spilled(), &b.spilled());
     }
     if KINDS_ARE_KNOWN { convex::contact_in_line(a, b) } else { convex::contact(a, b) }
 }

@@ -1,5 +1,5 @@
 use super::intersects::intersects;
-use super::{composite, convex};
+use crate::convex;
 use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 
 /// Whether every point of `b` is a point of `a`. Their boundaries may touch.
@@ -21,15 +21,16 @@ pub fn contains(a: &impl AsShape, b: &impl AsShape) -> bool {
     let inner = b.as_shape();
     match inner.kind {
         Kind::Point => intersects(a, &inner.points[0]),
-        _ => decide(&a.as_shape(), &inner),
+        _ => any_pair_contains(&a.as_shape(), &inner),
     }
 }
 
 /// [`contains`] for views of any kind.
 #[inline(always)]
-pub fn decide(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+pub fn any_pair_contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return composite::contains(a, b);
+        return crate::composite::contains(a, b);
     }
     convex::contains(a, b)
 }

@@ -1,5 +1,5 @@
-use super::convex::{closest_points_exactly, distance_exactly};
-use super::{composite, fast};
+use crate::convex;
+use crate::convex::{closest_points_exactly, distance_exactly};
 use crate::shape::{AsShape, Point, ShapeRef, are_small_convex};
 
 /// The gap between two shapes: exactly 0 when they [`intersects`](super::intersects), and above 0
@@ -21,10 +21,11 @@ pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
 
 #[inline(always)]
 fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return composite::distance(&a.spilled(), &b.spilled());
+        return crate::composite::distance(&a.spilled(), &b.spilled());
     }
-    match fast::distance(a, b) {
+    match convex::filter_distance(a, b) {
         Some(distance) => distance,
         None => distance_exactly(&a.spilled(), &b.spilled()),
     }
@@ -51,10 +52,11 @@ pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Poin
 
 #[inline(always)]
 fn points_door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return composite::closest_points(&a.spilled(), &b.spilled());
+        return crate::composite::closest_points(&a.spilled(), &b.spilled());
     }
-    match fast::closest_points(a, b) {
+    match convex::filter_closest_points(a, b) {
         Some(points) => Some(points),
         None => closest_points_exactly(&a.spilled(), &b.spilled()),
     }

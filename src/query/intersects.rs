@@ -1,7 +1,7 @@
-use super::composite;
-use super::convex::overlap::intersects_exactly;
-use super::fast::{any_overlap, are_apart, are_valid_boxes, intersects as door};
-use crate::exact::{out_of_line, rarely};
+use crate::convex::{
+    any_overlap, are_apart, are_valid_boxes, filter_intersects as door, intersects_exactly,
+};
+use crate::math::exact::{out_of_line, rarely};
 use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 
 /// Whether two shapes share a point. Touching counts, and so does one lying inside the other.
@@ -80,8 +80,9 @@ fn decide(
     filter: impl FnOnce(&ShapeRef<'_>, &ShapeRef<'_>) -> Option<bool>,
     exactly: impl FnOnce() -> bool,
 ) -> bool {
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return composite::intersects(&a.spilled(), &b.spilled());
+        return crate::composite::intersects(&a.spilled(), &b.spilled());
     }
     filter(a, b).unwrap_or_else(exactly)
 }

@@ -26,7 +26,7 @@ macro_rules! through_door {
             shared(&$a.as_shape(), &$b.as_shape())
         } else if $a.as_shape().is_dynamic || $b.as_shape().is_dynamic {
             // The view of a `Shape` takes a branch for each kind, too much to repeat at every call.
-            $crate::exact::out_of_line(move || shared(&$a.as_shape(), &$b.as_shape()))
+            crate::math::exact::out_of_line(move || shared(&$a.as_shape(), &$b.as_shape()))
         } else {
             $door(&$a.as_shape(), &$b.as_shape())
         }
@@ -34,30 +34,23 @@ macro_rules! through_door {
 }
 
 mod cast;
-pub mod composite;
 mod contact;
 mod contains;
-pub mod convex;
 mod distance;
-mod fast;
 mod intersects;
-mod manifold;
+#[cfg(feature = "composite")]
+mod manifolds;
 mod penetrates;
 mod push_out;
-mod ray;
-mod results;
-pub mod surface;
-mod terrain;
 mod turning;
 
-pub use cast::{cast, raycast, sweep};
+pub use cast::{Ray, cast, raycast, sweep};
 pub use contact::contact;
-pub use contains::{contains, decide as any_pair_contains};
+pub use contains::{any_pair_contains, contains};
 pub use distance::{closest_points, distance};
 pub use intersects::{any_pair_intersects, intersects, near_pair_intersects};
-pub use manifold::{Manifold, ManifoldPoint, manifolds};
+#[cfg(feature = "composite")]
+pub use manifolds::manifolds;
 pub use penetrates::penetrates;
 pub use push_out::push_out;
-pub use ray::Ray;
-pub use results::{Contact, Hit};
 pub use turning::sweep_turning;

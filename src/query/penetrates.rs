@@ -1,5 +1,5 @@
-use super::convex::overlap::penetrates_exactly;
-use super::{composite, fast};
+use crate::convex;
+use crate::convex::penetrates_exactly;
 use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
 /// Whether two shapes do more than touch: a point of one is strictly inside the other or, when
@@ -22,13 +22,14 @@ pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
 
 #[inline(always)]
 fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    if fast::are_apart(a, b) {
+    if convex::are_apart(a, b) {
         return false;
     }
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return composite::penetrates(&a.spilled(), &b.spilled());
+        return crate::composite::penetrates(&a.spilled(), &b.spilled());
     }
-    match fast::overlap(a, b) {
+    match convex::filter_overlap(a, b) {
         Some(answer) => answer,
         None => penetrates_exactly(&a.spilled(), &b.spilled()),
     }

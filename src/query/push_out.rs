@@ -1,4 +1,4 @@
-use super::{convex, surface};
+use crate::convex;
 use crate::shape::{AsShape, are_small_convex};
 use glam::Vec2;
 
@@ -25,8 +25,9 @@ use glam::Vec2;
 #[doc(alias = "depenetrate", alias = "resolve", alias = "unstick")]
 pub fn push_out(a: &impl AsShape, b: &impl AsShape, max: f32) -> Option<Vec2> {
     let (a, b) = (&a.as_shape(), &b.as_shape());
+    #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
-        return surface::push_out(a, b, max);
+        return crate::cspace::push_out(a, b, max);
     }
     convex::push_out(a, b, max)
 }

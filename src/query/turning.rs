@@ -1,5 +1,5 @@
-use super::convex::{self, Turn};
-use super::{Hit, composite};
+use crate::convex;
+use crate::convex::{Hit, Turn};
 use crate::shape::{AsShape, Pose};
 
 /// When `local`, moving and turning from the pose `from` at `t = 0` to `to` at `t = 1`, first touches `b`:
@@ -23,8 +23,9 @@ use crate::shape::{AsShape, Pose};
 pub fn sweep_turning(local: &impl AsShape, from: Pose, to: Pose, b: &impl AsShape) -> Option<Hit> {
     let (local, b) = (&local.as_shape(), &b.as_shape());
     let turn = &Turn::between(from, to)?;
+    #[cfg(feature = "composite")]
     if !(local.is_plain() && b.is_plain()) {
-        return composite::sweep_turning(local, turn, b);
+        return crate::composite::sweep_turning(local, turn, b);
     }
     convex::sweep_turning(local, turn, b)
 }

@@ -1,7 +1,8 @@
-use super::remap::Remap;
-use super::{AsShape, Point, Segment, point};
-use crate::float::{max, min, saturate};
-use crate::tree::Rect;
+use super::geometry::Remap;
+use super::point::{Point, point};
+use super::segment::Segment;
+use super::view::AsShape;
+use crate::math::{Rect, max, min, saturate};
 
 /// A solid box with sides along the axes. It may be flat.
 ///
@@ -30,7 +31,7 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    pub(super) const INVALID: Self = Self { min: Point::NAN, max: Point::NAN };
+    pub(crate) const INVALID: Self = Self { min: Point::NAN, max: Point::NAN };
 
     /// The box with two opposite corners, in any order.
     #[inline]
@@ -116,17 +117,17 @@ impl Aabb {
     }
 
     #[inline(always)]
-    pub(super) fn is_ordered(&self) -> bool {
+    pub(crate) fn is_ordered(&self) -> bool {
         self.min.cmple(self.max).all()
     }
 
     #[inline]
-    pub(super) fn middle(&self) -> Point {
+    pub(crate) fn middle(&self) -> Point {
         ((self.min.as_dvec2() + self.max.as_dvec2()) / 2.0).as_vec2()
     }
 
     #[inline(always)]
-    pub(super) fn rect(&self) -> Rect {
+    pub(crate) fn rect(&self) -> Rect {
         Rect { min: self.min, max: self.max }
     }
 

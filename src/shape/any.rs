@@ -1,9 +1,15 @@
-use super::remap::Remap;
-use super::{
-    Aabb, Capsule, Circle, Compound, ConvexPolygon, Obb, Point, Polygon, Polyline, Segment,
-    TileGrid, Triangle,
-};
-use super::{AsShape, Geometry, Pose, ShapeRef};
+use super::aabb::Aabb;
+use super::capsule::Capsule;
+use super::circle::Circle;
+use super::geometry::{Geometry, Remap};
+use super::obb::Obb;
+use super::point::Point;
+use super::pose::Pose;
+use super::segment::Segment;
+use super::triangle::Triangle;
+use super::view::{AsShape, ShapeRef};
+#[cfg(feature = "composite")]
+use crate::composite::{Compound, ConvexPolygon, Polygon, Polyline, TileGrid};
 use alloc::boxed::Box;
 
 /// Defines [`Shape`] and all that goes variant by variant.
@@ -20,6 +26,8 @@ macro_rules! shape_enum {
         /// ```
         #[derive(Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+        // With composites, loading must count how deep they are nested, which a derive cannot.
+        #[cfg_attr(all(feature = "serde", not(feature = "composite")), derive(serde::Deserialize))]
         #[non_exhaustive]
         pub enum Shape {
             $($(#[$gate])? #[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
@@ -114,16 +122,22 @@ shape_enum!(
     Aabb,
     Obb,
     Capsule,
+    #[cfg(feature = "composite")]
     ConvexPolygon,
+    #[cfg(feature = "composite")]
     Polygon,
+    #[cfg(feature = "composite")]
     Polyline,
+    #[cfg(feature = "composite")]
     Compound,
+    #[cfg(feature = "composite")]
     TileGrid
 );
 
 impl Shape {
     /// Becomes `source.transformed(pose)`, without allocating if it has been so before.
     pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
+        #[cfg(feature = "composite")]
         if self.set_transformed_in_place(source, pose) {
             return;
         }

@@ -1,7 +1,15 @@
 //! approx's comparisons: two shapes are close when they have the same structure and each pair of
 //! their numbers is close.
 
-use super::{Aabb, Capsule, Circle, Obb, Point, Pose, Segment, Shape, Triangle};
+use super::aabb::Aabb;
+use super::any::Shape;
+use super::capsule::Capsule;
+use super::circle::Circle;
+use super::obb::Obb;
+use super::point::Point;
+use super::pose::Pose;
+use super::segment::Segment;
+use super::triangle::Triangle;
 use approx::{AbsDiffEq, RelativeEq, UlpsEq};
 
 pub type Close<'a> = &'a dyn Fn(f32, f32) -> bool;
@@ -18,20 +26,6 @@ impl Numbers for Point {
     fn all_close(&self, other: &Self, close: Close<'_>) -> bool {
         points(&[*self], &[*other], close)
     }
-}
-
-/// Implements [`Numbers`] for some shapes, and approx's traits through that.
-macro_rules! compare_by {
-    ($($shape:ty: |$a:ident, $b:ident, $close:ident| $test:expr;)*) => {$(
-        impl Numbers for $shape {
-            fn all_close(&self, $b: &Self, $close: Close<'_>) -> bool {
-                let $a = self;
-                $test
-            }
-        }
-
-        compare!($shape);
-    )*};
 }
 
 /// Implements approx's traits for a shape that has [`Numbers`].
@@ -69,6 +63,20 @@ macro_rules! compare {
             }
         }
     };
+}
+
+/// Implements [`Numbers`] for some shapes, and approx's traits through that.
+macro_rules! compare_by {
+    ($($shape:ty: |$a:ident, $b:ident, $close:ident| $test:expr;)*) => {$(
+        impl Numbers for $shape {
+            fn all_close(&self, $b: &Self, $close: Close<'_>) -> bool {
+                let $a = self;
+                $test
+            }
+        }
+
+        compare!($shape);
+    )*};
 }
 
 pub(crate) use {compare, compare_by};

@@ -1,5 +1,5 @@
-use super::remap::{Remap, scale_radius};
-use super::{Point, point};
+use super::geometry::{Remap, scale_radius};
+use super::point::{Point, point};
 
 /// A segment with a radius: the usual body of a character, or a thick beam.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

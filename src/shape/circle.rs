@@ -1,5 +1,5 @@
-use super::remap::{Remap, scale_radius};
-use super::{Point, point};
+use super::geometry::{Remap, scale_radius};
+use super::point::{Point, point};
 
 /// A solid disc. With radius 0 it is a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

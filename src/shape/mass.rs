@@ -1,7 +1,11 @@
 //! Area, centre, inertia and bounding circle, for every shape at once.
 
-use super::{Aabb, Circle, Convex, Corners, Point, ShapeRef, edges};
-use crate::float::{max, min, narrow, offset, sqrt, unit};
+use super::aabb::Aabb;
+use super::circle::Circle;
+use super::convex::{Convex, edges};
+use super::point::Point;
+use super::view::{Corners, ShapeRef};
+use crate::math::{max, min, narrow, offset, sqrt, unit};
 use core::f64::consts::PI;
 use glam::DVec2;
 
@@ -84,8 +88,9 @@ impl Mass {
 
     /// The mass of a valid shape.
     fn of(shape: ShapeRef<'_>, origin: Point) -> Self {
+        #[cfg(feature = "composite")]
         if !shape.is_plain() {
-            return crate::shape::measures::mass(shape, origin);
+            return crate::composite::composite_mass(shape, origin);
         }
         let mut mass = Self::default();
         shape.convex(&mut Corners::default()).inspect(|&convex| mass.add_convex(origin, convex));
@@ -120,8 +125,9 @@ pub fn center(shape: ShapeRef<'_>) -> Point {
 pub fn bounding_circle(shape: ShapeRef<'_>) -> Circle {
     let Some(bounds) = shape.bounds() else { return Circle::new(Point::NAN, f32::NAN) };
     let center = Aabb::from_rect(bounds.core).middle();
+    #[cfg(feature = "composite")]
     if !shape.is_plain() {
-        return Circle::new(center, crate::shape::measures::reach(shape, center));
+        return Circle::new(center, crate::composite::composite_reach(shape, center));
     }
     let mut corners = Corners::default();
     let convex = shape.convex(&mut corners);

@@ -4,26 +4,18 @@
 mod aabb;
 mod any;
 #[cfg(feature = "approx")]
-mod approx;
-#[cfg(feature = "approx")]
-mod approx_composite;
-mod build;
+pub mod approx;
 mod capsule;
 mod circle;
-mod compound;
-mod convex_polygon;
-mod error;
+mod convex;
 mod geometry;
-pub mod grid;
-pub mod mass;
-pub mod measures;
+mod hull;
+mod mass;
+#[cfg(not(feature = "composite"))]
+mod no_composite;
 mod obb;
-mod owned;
 mod point;
-mod polygon;
-mod polyline;
 mod pose;
-mod remap;
 mod segment;
 #[cfg(feature = "serde")]
 mod serde;
@@ -32,23 +24,16 @@ mod view;
 
 pub use aabb::Aabb;
 pub use any::Shape;
-pub use build::{Outline, SmallHull, hull};
-pub use build::{Style, curves};
 pub use capsule::Capsule;
 pub use circle::Circle;
-pub use compound::Compound;
-pub use convex_polygon::ConvexPolygon;
-pub use error::{MAX_VERTICES, ShapeError};
-pub use geometry::Geometry;
-pub use grid::{Tile, TileGrid};
+pub use convex::{Bounds, Convex, edges};
+pub(crate) use geometry::turns_into_itself;
+pub use geometry::{Geometry, Remap, add_convex_lines, add_lines, direction, scale_radius};
+pub use hull::{SmallHull, hull_in_place, is_convex_ring, with_translated_hull};
+pub use mass::{Mass, reach};
 pub use obb::Obb;
 pub use point::{Point, point};
-pub use polygon::Polygon;
-pub use polyline::Polyline;
 pub use pose::Pose;
 pub use segment::Segment;
 pub use triangle::Triangle;
-pub use view::{
-    AsShape, Bounds, CompositeRef, Convex, Corners, Kind, Part, PartId, Parts, Placed, Proxy, Run,
-    ShapeRef, Stretch, Union, are_small_convex, edges, small_pair, valid_pair, with_proxies,
-};
+pub use view::{AsShape, Corners, Kind, ShapeRef, are_small_convex, small_pair, valid_pair};

@@ -1,7 +1,10 @@
-use super::remap::Remap;
-use super::{Aabb, Point, Pose, Segment};
-use crate::exact::orientation;
-use crate::float::offset;
+use super::aabb::Aabb;
+use super::geometry::Remap;
+use super::point::Point;
+use super::pose::Pose;
+use super::segment::Segment;
+use crate::math::exact::orientation;
+use crate::math::offset;
 
 /// A solid box at any angle: what a sprite's box becomes when the sprite turns.
 ///
@@ -19,7 +22,7 @@ use crate::float::offset;
 pub struct Obb {
     corners: [Point; 4],
     /// Whether every corner turns left, so that the corners are their own hull.
-    pub(super) regular: bool,
+    pub(crate) regular: bool,
 }
 
 impl Obb {
@@ -30,7 +33,7 @@ impl Obb {
     }
 
     #[inline]
-    pub(super) fn turned(aabb: &Aabb, pose: Pose) -> Self {
+    pub(crate) fn turned(aabb: &Aabb, pose: Pose) -> Self {
         let valid = if aabb.is_ordered() { aabb } else { &Aabb::INVALID };
         Self::from_vertices(valid.vertices().map(|corner| pose.apply(corner)))
     }
@@ -65,7 +68,7 @@ impl Obb {
     }
 
     #[inline]
-    pub(super) fn from_vertices(corners: [Point; 4]) -> Self {
+    pub(crate) fn from_vertices(corners: [Point; 4]) -> Self {
         let turns_left = |at: usize| {
             orientation([corners[at], corners[(at + 1) % 4]], corners[(at + 2) % 4]).is_gt()
         };

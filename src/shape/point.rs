@@ -1,4 +1,4 @@
-use super::remap::Remap;
+use super::geometry::Remap;
 
 /// A position, and the smallest shape. It is glam's `Vec2`, so it is also a vector.
 pub type Point = glam::Vec2;

@@ -1,5 +1,5 @@
-use super::{Point, point};
-use crate::float::offset;
+use super::point::{Point, point};
+use crate::math::offset;
 use core::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 use glam::DVec2;
 
@@ -101,7 +101,7 @@ impl Pose {
     }
 
     #[inline]
-    pub(super) fn apply(&self, vertex: Point) -> Point {
+    pub(crate) fn apply(&self, vertex: Point) -> Point {
         let vertex = vertex.as_dvec2();
         (self.x_axis * vertex.x + self.x_axis.perp() * vertex.y + self.translation.as_dvec2())
             .as_vec2()

@@ -1,5 +1,5 @@
-use super::remap::Remap;
-use super::{Point, point};
+use super::geometry::Remap;
+use super::point::{Point, point};
 
 /// A straight line between two points, which belong to it and may be the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,13 +30,13 @@ impl Segment {
     }
 
     #[inline]
-    pub(super) fn from_ends([a, b]: [Point; 2]) -> Self {
+    pub(crate) fn from_ends([a, b]: [Point; 2]) -> Self {
         Self { a, b }
     }
 
     /// The sides of the ring through `corners`.
     #[inline]
-    pub(super) fn ring<const N: usize>(corners: [Point; N]) -> [Self; N] {
+    pub(crate) fn ring<const N: usize>(corners: [Point; N]) -> [Self; N] {
         core::array::from_fn(|index| Self { a: corners[index], b: corners[(index + 1) % N] })
     }
 }

@@ -1,5 +1,6 @@
-use super::remap::Remap;
-use super::{Point, Segment, point};
+use super::geometry::Remap;
+use super::point::{Point, point};
+use super::segment::Segment;
 
 /// A solid triangle of either winding. A flat one is the segment or point that it covers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,7 +2,8 @@
 
 use super::VISITED;
 use crate::*;
-use std::{vec, vec::Vec};
+use std::vec;
+use std::vec::Vec;
 
 /// The games are written for any user of the crate. Only here can their work be counted.
 #[path = "../../tests/alike/mod.rs"]

@@ -1,0 +1,12 @@
+pub mod exact;
+mod float;
+mod list;
+mod rect;
+
+pub use float::{
+    compare, greatest_lane, is_greater, lane_sum, lexical, max, min, narrow, offset, ordered,
+    positive, pow2, round_up, saturate, sorted, sqrt, sqrt_f32, taxicab, ulp, unit, unit_clamp,
+    unordered, widened,
+};
+pub use list::{Both, heap_sort, insertion_sort, ones};
+pub use rect::Rect;
