@@ -79,16 +79,16 @@ impl Metric {
         Self { reach: self.reach + (more * f64::from(SHRINK * (1.0 + PAD))) as f32, ..self }
     }
 
-    /// For a first box that is moved by `shift`.
+    /// For a first box that is moved by `translation`.
     #[inline]
-    pub fn shifted(self, shift: DVec2) -> Self {
-        self.spread([shift; 2])
+    pub fn translated_by(self, translation: DVec2) -> Self {
+        self.spread([translation; 2])
     }
 
     /// For a first box that is moved by anything from `low` to `high`.
     #[inline]
     pub fn spread(self, [low, high]: [DVec2; 2]) -> Self {
-        let scaled = |shift: DVec2| (shift * f64::from(SHRINK)).as_vec2();
+        let scaled = |translation: DVec2| (translation * f64::from(SHRINK)).as_vec2();
         let shifts =
             Rect { min: self.shifts.min + scaled(low), max: self.shifts.max + scaled(high) };
         Self { shifts, ..self.widened(taxicab(low.abs().max(high.abs())) * f64::from(PAD)) }
@@ -227,7 +227,9 @@ pub fn search(
         return descend(a, b, metric, limit, visit);
     };
     // With no room there is no order to keep.
-    for entry in tree.overlapping(metric.swept(a.rect, limit).inflated(b.rect.noise()), u64::MAX) {
+    for entry in
+        tree.overlapping(metric.swept(a.rect, limit).inflated(b.rect.error_bound()), u64::MAX)
+    {
         limit = visit(a.id, entry.id);
         if limit < 0.0 {
             break;

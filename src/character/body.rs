@@ -4,9 +4,11 @@ use super::filter::{Classifier, Scope, Surfaces, Wanted};
 use super::ground::Gait;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
 use crate::convex::Hit;
-use crate::cspace::{Cast, Gap, LEAST_STEP, Ring, Rings, SLOP_ULPS, Slop, Wall, first_impact};
+use crate::cspace::{
+    CObstacle, CSpace, Cast, ContactPlane, LEAST_STEP, SLOP_ULPS, Separation, Slop, time_of_impact,
+};
 use crate::math::exact::Path;
-use crate::math::{Both, Rect, narrow, pow2, taxicab};
+use crate::math::{Both, Rect, pow2, taxicab, to_f32};
 use crate::mover::{Mover, Progress, Start, Surroundings, round_position, start};
 use crate::shape::Point;
 use crate::space::{Handle, ShortList};
@@ -41,7 +43,7 @@ pub struct Body<'a, 'b> {
 /// Where a straight move stopped.
 #[derive(Clone, Copy)]
 pub struct Stop {
-    pub wall: Wall,
+    pub wall: ContactPlane,
     /// The share of the move that is left.
     pub left: f64,
 }
@@ -73,7 +75,7 @@ impl<'a, 'b> Body<'a, 'b> {
         };
         if has_one_way {
             let one_way = Surfaces { wanted: Wanted::OneWay, ..surfaces };
-            surfaces.is_passing = one_way.is_inside_any(self.context.around.obstacles(&one_way));
+            surfaces.is_passing = one_way.is_inside_any(self.context.around.colliders(&one_way));
         }
         surfaces
     }
@@ -86,13 +88,13 @@ impl<'a, 'b> Body<'a, 'b> {
         let (surfaces, around) = (self.surfaces(), &mut self.context.around);
         surfaces.classifier.solid.set(None);
         if !(around.gather(self.mover, region, &Surfaces { wanted: Wanted::Any, ..surfaces })
-            && surfaces.are_solid(around.gathered, region))
+            && surfaces.are_solid(around.cache, region))
         {
             around.gather(self.mover, region, &surfaces);
         }
         // Whether a one-way part holds changes with each move.
         if surfaces.classifier.has_one_way.get() {
-            around.gathered.clear();
+            around.cache.clear();
         }
     }
 
@@ -112,10 +114,10 @@ impl<'a, 'b> Body<'a, 'b> {
             let block = self
                 .context
                 .around
-                .with_rings(self.mover.proxy(), &surfaces, |rings| cast.first_block(rings));
+                .with_cspace(self.mover.proxy(), &surfaces, |cspace| cast.first_hit(cspace));
             // Only now is it known that something near is one-way, which it may be part way through.
             if surfaces.classifier.has_one_way.get() != had_one_way {
-                self.context.around.gathered.clear();
+                self.context.around.cache.clear();
                 continue;
             }
             let Some(block) = block else {
@@ -123,30 +125,30 @@ impl<'a, 'b> Body<'a, 'b> {
                 return None;
             };
             (self.at, left) = (block.at, left * (1.0 - block.t));
-            if self.context.gait.is_ground(block.wall.normal) || !self.is_one_way(block.wall) {
-                return Some(Stop { wall: block.wall, left });
+            if self.context.gait.is_ground(block.plane.normal) || !self.is_one_way(block.plane) {
+                return Some(Stop { wall: block.plane, left });
             }
-            debug_assert!(!refused.as_slice().contains(&block.wall.part.as_answered()));
-            refused.push(block.wall.part.as_answered());
+            debug_assert!(!refused.as_slice().contains(&block.plane.part.as_answered()));
+            refused.push(block.plane.part.as_answered());
         }
     }
 
-    pub fn is_one_way(&self, wall: Wall) -> bool {
+    pub fn is_one_way(&self, wall: ContactPlane) -> bool {
         self.context.classifier.has_one_way.get() && {
             let (one_way, near) = (
                 Surfaces { wanted: Wanted::OneWay, ..self.surfaces() },
-                Rect::around(&[narrow(wall.point)]),
+                Rect::around(&[to_f32(wall.point)]),
             );
             self.context
                 .around
-                .obstacles(&one_way)
-                .with_obstacle(wall.part.as_answered(), near, |_| Some(()))
+                .colliders(&one_way)
+                .with_collider(wall.part.as_answered(), near, |_| Some(()))
                 .is_some()
         }
     }
 
     /// Goes on along whatever it meets, and tells `met` of each wall and of the move that is lost to it.
-    pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, Wall, DVec2)) {
+    pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, ContactPlane, DVec2)) {
         let (mut by, mut last) = (wanted, None::<(DVec2, DVec2)>);
         let mut progress = Progress::from(self.at);
         loop {
@@ -166,16 +168,16 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     /// Notes that it has come to a wall, and returns whether its slide may go on.
-    pub fn gets_on(&self, progress: &mut Progress, wall: Wall) -> bool {
+    pub fn gets_on(&self, progress: &mut Progress, wall: ContactPlane) -> bool {
         progress.goes_on(self.at, wall.part, self.slop())
     }
 
     /// What a point meets on a short way.
-    pub fn feel(&self, from: DVec2, by: DVec2) -> Option<Wall> {
+    pub fn feel(&self, from: DVec2, by: DVec2) -> Option<ContactPlane> {
         let (dot, surfaces) = (Proxy::sharp(&[Point::ZERO]), self.surfaces());
-        let level = self.context.around.obstacles(&surfaces).surface();
+        let level = self.context.around.colliders(&surfaces).as_boundary();
         let mut cast = Cast::new(Slop::new(dot, from), from, by, 1.0).without_sidesteps();
-        Some(cast.first_block(&Rings::new(dot, &level))?.wall)
+        Some(cast.first_hit(&CSpace::new(dot, &level))?.plane)
     }
 
     /// The height of its lowest point.
@@ -185,11 +187,11 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     /// Calls `each` with the rings that it touches.
-    pub fn for_each_touched(&self, each: &mut dyn FnMut(&Ring<'_>, Gap)) {
+    pub fn for_each_touched(&self, each: &mut dyn FnMut(&CObstacle<'_>, Separation)) {
         let (surfaces, reach) = (self.surfaces(), 2.0 * self.slop());
-        self.context.around.with_rings(self.mover.proxy(), &surfaces, |rings| {
-            rings.near(self.at, reach, &mut |ring| {
-                each(ring, Some(ring.nearest(self.at)).filter(|gap| gap.length <= reach)?);
+        self.context.around.with_cspace(self.mover.proxy(), &surfaces, |cspace| {
+            cspace.near(self.at, reach, &mut |obstacle| {
+                each(obstacle, Some(obstacle.nearest(self.at)).filter(|gap| gap.length <= reach)?);
                 None
             })
         });
@@ -224,7 +226,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let around = &mut self.context.around;
         find(around, &mut surfaces).or_else(|| {
             surfaces.classifier.has_one_way.get().then_some(())?;
-            around.gathered.clear();
+            around.cache.clear();
             find(around, &mut Surfaces { wanted: Wanted::Solid, ..surfaces })
         })
     }
@@ -239,7 +241,7 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     /// Tells the user of what it has gone through on the straight way here, and then of a wall.
-    pub fn report(&mut self, wall: Option<Wall>) {
+    pub fn report(&mut self, wall: Option<ContactPlane>) {
         if self.context.listen.is_none() {
             return;
         }
@@ -254,14 +256,14 @@ impl<'a, 'b> Body<'a, 'b> {
                 listen(around.scene.handle(id.shape), &hit);
             }
         };
-        let heading = [self.heard_to, self.at].both(|at| narrow(self.mover.base + at));
+        let heading = [self.heard_to, self.at].both(|at| to_f32(self.mover.base + at));
         self.mover.if_placed(heading[0], &mut |placed| {
             let (start, by) = (placed.bounds().rect(), heading[1] - heading[0]);
-            around.obstacles(&passed).any_obstacle(
+            around.colliders(&passed).any_collider(
                 start.union(start.moved_outwards(by, start.rounding(by))),
                 &mut |id, part| {
                     if !proxies_intersect(placed, part) {
-                        let hit = first_impact(placed, Path { heading, max_t: 1.0 }, part);
+                        let hit = time_of_impact(placed, Path { heading, max_t: 1.0 }, part);
                         hit.inspect(|hit| {
                             tell(id, Hit { t: 0.0, ..*hit }.on(id.with_edge(hit.edge)))
                         });

@@ -4,12 +4,16 @@ use super::Surface;
 use super::ground::Gait;
 use super::ride::Moving;
 use crate::bvh::{Branch, Metric, STOP};
-use crate::composite::{Part, PartId, Parts, Placed, Proxy, Run, Union, proxies_penetrate};
+use crate::composite::{
+    CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union, proxies_penetrate,
+};
 use crate::convex::Hit;
-use crate::cspace::{Gap, Gathered, Ring, Rings, SLOP_ULPS, Scratch, is_open_towards};
-use crate::math::{Rect, max, min, narrow};
+use crate::cspace::{
+    CObstacle, CSpace, ObstacleBuffer, ObstacleCache, SLOP_ULPS, Separation, is_outside_towards,
+};
+use crate::math::{Rect, max, min, to_f32};
 use crate::mover::{
-    Cells, Filter, Mover, ObstacleSet, Obstacles, Remains, Response, Rules, hit_between_boxes,
+    Cells, ColliderSet, Colliders, Filter, Mover, Remains, Response, Rules, hit_between_boxes,
 };
 use crate::shape::Shape;
 use crate::space::{Handle, Scene};
@@ -115,27 +119,36 @@ pub struct Surfaces<'a> {
 
 impl Surfaces<'_> {
     /// A cast may sink into a long part by more than the character's own rounding.
-    pub fn allowance(&self, ring: &Ring<'_>) -> f64 {
+    pub fn allowance(&self, obstacle: &CObstacle<'_>) -> f64 {
         let slop = self.mover.slop_at(self.at);
         self.allowance
-            + 2.0 * (SLOP_ULPS * slop.ulps().max_element() + slop.along(ring, DVec2::ONE).0)
+            + 2.0 * (SLOP_ULPS * slop.ulps().max_element() + slop.along(obstacle, DVec2::ONE).0)
     }
 
     /// Calls `each` with the rings of the character and an obstacle that are about as near as any before, the gap to
     /// each, and whether that is plainly less than those before.
-    fn nearest_rings(&self, part: Proxy<'_>, each: &mut dyn FnMut(&Ring<'_>, Gap, bool)) {
+    fn nearest_obstacles(
+        &self,
+        part: Proxy<'_>,
+        each: &mut dyn FnMut(&CObstacle<'_>, Separation, bool),
+    ) {
         if let Some((own, other)) = self.mover.proxy().small().zip(part.small()) {
-            let mut scratch = Scratch::default();
-            let ring = scratch.ring(&Part::whole(own), &Part::whole(other));
-            return each(&ring, ring.nearest(self.at), true);
+            let mut scratch = ObstacleBuffer::default();
+            let obstacle = scratch.obstacle(&Part::whole(own), &Part::whole(other));
+            return each(&obstacle, obstacle.nearest(self.at), true);
         }
         let (mut least, tie) = (f64::INFINITY, self.mover.slop_at(self.at).ulps().max_element());
-        Rings::new(self.mover.proxy(), &part.surface()).near(self.at, f64::INFINITY, &mut |ring| {
-            let gap = Some(ring.nearest(self.at)).filter(|gap| gap.length <= least + tie)?;
-            each(ring, gap, gap.length < least - tie);
-            least = min(gap.length, least);
-            Some(max(least + tie, 0.0))
-        });
+        CSpace::new(self.mover.proxy(), &part.as_boundary()).near(
+            self.at,
+            f64::INFINITY,
+            &mut |obstacle| {
+                let gap =
+                    Some(obstacle.nearest(self.at)).filter(|gap| gap.length <= least + tie)?;
+                each(obstacle, gap, gap.length < least - tie);
+                least = min(gap.length, least);
+                Some(max(least + tie, 0.0))
+            },
+        );
     }
 
     /// What the user is told about some cells of a grid. A sprite among pixels cannot afford a search for each.
@@ -149,27 +162,28 @@ impl Surfaces<'_> {
     /// What the user is told about an obstacle.
     pub fn hit(&self, part: Proxy<'_>) -> Hit {
         let mut hit = Hit::new(0.0, [0.0; 2], [0.0, 1.0]);
-        self.nearest_rings(part, &mut |ring, gap, is_nearer| {
+        self.nearest_obstacles(part, &mut |obstacle, gap, is_nearer| {
             if is_nearer {
-                hit = self.hit_on(ring, gap);
+                hit = self.hit_on(obstacle, gap);
             }
         });
         hit
     }
 
-    fn hit_on(&self, ring: &Ring<'_>, Gap { normal, length }: Gap) -> Hit {
-        let hit = Hit::new(0.0, narrow(ring.point(self.at, normal)), normal.as_vec2());
+    fn hit_on(&self, obstacle: &CObstacle<'_>, Separation { normal, length }: Separation) -> Hit {
+        let hit = Hit::new(0.0, to_f32(obstacle.point(self.at, normal)), normal.as_vec2());
         Hit { depth: min(max(-length, 0.0) as f32, f32::MAX), ..hit }
     }
 
     /// Classifies the parts that were gathered for a box of shifts, so that no later search there has to.
-    pub fn are_solid(&self, gathered: &Gathered, [low, high]: [DVec2; 2]) -> bool {
+    pub fn are_solid(&self, cache: &ObstacleCache, [low, high]: [DVec2; 2]) -> bool {
         let Classifier { solid, shapes, mixed_grids, .. } = self.classifier;
         let mut are_solid = mixed_grids.get() == 0;
         let near = self.mover.rect_at(low).union(self.mover.rect_at(high));
-        for ring in gathered.rings() {
-            let (id, hit) = (ring.id.as_answered(), self.hit_on(&ring, ring.nearest(self.at)));
-            let is_solid = match ring.edge.and_then(|edge| edge.run) {
+        for obstacle in cache.obstacles() {
+            let (id, hit) =
+                (obstacle.id.as_answered(), self.hit_on(&obstacle, obstacle.nearest(self.at)));
+            let is_solid = match obstacle.edge.and_then(|edge| edge.run) {
                 Some(run) => self.is_solid(id, run, hit),
                 None => self.remembered(id, || hit) == Surface::Solid,
             };
@@ -188,7 +202,7 @@ impl Surfaces<'_> {
     }
 
     /// Whether all the cells of a run are.
-    fn is_solid(&self, first: PartId, run: Run, hit: Hit) -> bool {
+    fn is_solid(&self, first: PartId, run: CellRun, hit: Hit) -> bool {
         (0..run.cells).all(|cell| self.classify(run.cell(first, cell), hit) == Surface::Solid)
     }
 
@@ -252,7 +266,7 @@ impl Surfaces<'_> {
     }
 
     /// The fill counts if the edges that are near agree. With none near, the first speaks for it.
-    fn of_outline(&self, slot: u32, outline: Placed<'_>, near: Rect) -> Option<Surface> {
+    fn of_outline(&self, slot: u32, outline: PlacedOutline<'_>, near: Rect) -> Option<Surface> {
         let surface = |edge: u32| {
             self.surface(
                 PartId::of(slot).with_edge(Some(edge as usize)),
@@ -286,7 +300,7 @@ impl Surfaces<'_> {
 
     /// Whether every cell of a grid that has an open edge near a box is solid.
     fn has_solid_edges(&self, slot: u32, grid: Union<'_>, near: Rect) -> bool {
-        let edges = Proxy::Union(grid).surface();
+        let edges = Proxy::Union(grid).as_boundary();
         let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
             let first = PartId { shape: slot, ..part.id };
             let hit = self.hit_on_cells(part.convex.into());
@@ -300,16 +314,20 @@ impl Surfaces<'_> {
     }
 
     /// Whether the character is part way through some of the one-way obstacles that are given.
-    pub fn is_inside_any(&self, obstacles: Obstacles<'_>) -> bool {
+    pub fn is_inside_any(&self, colliders: Colliders<'_>) -> bool {
         if self.mover.proxy().small().is_none() {
             let rect = self.mover.rect_at(self.at);
-            return obstacles.any_obstacle(rect, &mut |_, part| self.is_sunk_in(part));
+            return colliders.any_collider(rect, &mut |_, part| self.is_sunk_in(part));
         }
         let mut is_inside = false;
-        Rings::new(self.mover.proxy(), &obstacles.surface()).near(self.at, 0.0, &mut |ring| {
-            is_inside = ring.nearest(self.at).length < -self.allowance(ring);
-            is_inside.then_some(-1.0)
-        });
+        CSpace::new(self.mover.proxy(), &colliders.as_boundary()).near(
+            self.at,
+            0.0,
+            &mut |obstacle| {
+                is_inside = obstacle.nearest(self.at).length < -self.allowance(obstacle);
+                is_inside.then_some(-1.0)
+            },
+        );
         is_inside
     }
 
@@ -320,43 +338,51 @@ impl Surfaces<'_> {
         let steps =
             slop.ulps().max_element() + slop.ulps_with(part.bounds().core.extent()).element_sum();
         let lift = (self.allowance + 2.0 * SLOP_ULPS * steps) * (1.0 + self.gait.gradient);
-        let lifted = narrow(self.mover.base + self.at + self.gait.up * lift);
+        let lifted = to_f32(self.mover.base + self.at + self.gait.up * lift);
         self.mover.if_placed(lifted, &mut |placed| proxies_penetrate(placed, part))
     }
 
     /// The gap between the whole character and the obstacle in a ring, along the normal of a gap to that ring.
-    fn gap_of_whole(&self, ring: &Ring<'_>, gap @ Gap { normal, .. }: Gap) -> Gap {
+    fn gap_of_whole(
+        &self,
+        obstacle: &CObstacle<'_>,
+        gap @ Separation { normal, .. }: Separation,
+    ) -> Separation {
         if self.mover.proxy().small().is_some() {
             return gap;
         }
-        let heights = ring.corners.iter().map(|corner| corner.other.as_dvec2().dot(normal));
-        let top = heights.fold(f64::NEG_INFINITY, max) + f64::from(ring.other_radius);
-        Gap { normal, length: self.mover.lowest_along(normal) + self.at.dot(normal) - top }
+        let heights = obstacle.corners.iter().map(|corner| corner.other.as_dvec2().dot(normal));
+        let top = heights.fold(f64::NEG_INFINITY, max) + f64::from(obstacle.other_radius);
+        Separation { normal, length: self.mover.lowest_along(normal) + self.at.dot(normal) - top }
     }
 
     /// One that it is part way through does not hold it, and then nor do the corners of the next in the row.
-    fn holds(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+    fn holds(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
         let (up, mut is_held) = (self.gait.up, false);
-        self.nearest_rings(part, &mut |ring, nearest, is_nearer| {
-            let allowance = self.allowance(ring);
-            let is_beyond = |gap: Gap| self.gait.is_ground(gap.normal) && gap.length >= -allowance;
-            let faces = ring.faces().iter().map(|face| ring.face_gap(face, self.at));
+        self.nearest_obstacles(part, &mut |obstacle, nearest, is_nearer| {
+            let allowance = self.allowance(obstacle);
+            let is_beyond =
+                |gap: Separation| self.gait.is_ground(gap.normal) && gap.length >= -allowance;
+            let faces = obstacle.faces().iter().map(|face| obstacle.face_gap(face, self.at));
             let may_land =
                 nearest.length > allowance || is_beyond(nearest) || faces.clone().any(is_beyond);
             // The faces of the ring that are the obstacle's own.
-            let is_its_face = |index: usize| ring.corners[index].other != ring.after(index).other;
+            let is_its_face =
+                |index: usize| obstacle.corners[index].other != obstacle.after(index).other;
             let its_faces = faces.enumerate().filter(|face| is_its_face(face.0)).map(|face| face.1);
-            let mut planes = its_faces.chain([ring.gap(self.at, up)]);
+            let mut planes = its_faces.chain([obstacle.gap(self.at, up)]);
             let holds = match self.is_passing {
-                true => planes.any(|gap| is_beyond(gap) && is_beyond(self.gap_of_whole(ring, gap))),
+                true => {
+                    planes.any(|gap| is_beyond(gap) && is_beyond(self.gap_of_whole(obstacle, gap)))
+                }
                 false => may_land || planes.any(is_beyond),
             };
             // Of rings that are as near as each other, any one may hold it.
             is_held = is_held && !is_nearer || holds;
         });
         let is_swallowed = || self.mover.proxy().small().is_none() && self.is_sunk_in(part);
-        let faces_up = |outline: Placed<'_>| {
-            is_open_towards(
+        let faces_up = |outline: PlacedOutline<'_>| {
+            is_outside_towards(
                 outline.edge(id.edge),
                 up,
                 part.bounds().core.center().as_dvec2(),
@@ -407,7 +433,7 @@ impl Filter for Surfaces<'_> {
         }
     }
 
-    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
         match (self.surface(id, part), self.wanted) {
             (Surface::OneWay, Wanted::Blocking) => self.holds(id, part, outline),
             (Surface::Solid, Wanted::Blocking | Wanted::Solid)
@@ -434,7 +460,7 @@ impl Rules for Surfaces<'_> {
         opens
     }
 
-    fn blockers(&self) -> Option<&ObstacleSet> {
+    fn blockers(&self) -> Option<&ColliderSet> {
         None
     }
 }

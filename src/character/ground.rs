@@ -4,7 +4,7 @@
 
 use super::body::{Body, Stop};
 use crate::convex::from_segment;
-use crate::cspace::Wall;
+use crate::cspace::ContactPlane;
 use crate::math::{is_greater, offset, pow2, taxicab};
 use crate::mover::{Progress, sliding_region};
 use glam::DVec2;
@@ -13,14 +13,14 @@ use glam::DVec2;
 const TREAD_SAMPLES: u8 = 8;
 
 /// Says whether a wall holds the body up.
-type Holds = fn(&mut Body<'_, '_>, Wall) -> bool;
+type Holds = fn(&mut Body<'_, '_>, ContactPlane) -> bool;
 
-pub fn holds_up(body: &mut Body<'_, '_>, wall: Wall) -> bool {
+pub fn holds_up(body: &mut Body<'_, '_>, wall: ContactPlane) -> bool {
     is_ground_or_its_edge(body, wall) || is_face_of_step(body, wall)
 }
 
 /// Whether a wall is ground, or the edge of ground that is within a step of the feet.
-fn is_ground_or_its_edge(body: &mut Body<'_, '_>, wall: Wall) -> bool {
+fn is_ground_or_its_edge(body: &mut Body<'_, '_>, wall: ContactPlane) -> bool {
     let gait @ Gait { up, .. } = body.context.gait;
     let is_edge = || {
         let (inwards, near) = (inwards(gait, wall), 8.0 * body.slop());
@@ -38,7 +38,7 @@ fn is_ground_or_its_edge(body: &mut Body<'_, '_>, wall: Wall) -> bool {
 }
 
 /// Whether a steep face, with all its facets, rises by no more than a step from the ground at its foot.
-fn is_face_of_step(body: &mut Body<'_, '_>, wall: Wall) -> bool {
+fn is_face_of_step(body: &mut Body<'_, '_>, wall: ContactPlane) -> bool {
     let (gait @ &Gait { up, step_height, gradient, .. }, at, slop) =
         (body.context.gait, body.at, body.slop());
     if step_height == 0.0 || wall.normal.dot(up) <= Gait::LEAST_EDGE_RISE {
@@ -67,12 +67,16 @@ fn is_face_of_step(body: &mut Body<'_, '_>, wall: Wall) -> bool {
 }
 
 /// The way across `up` that leads into a wall.
-fn inwards(gait: &Gait, wall: Wall) -> DVec2 {
+fn inwards(gait: &Gait, wall: ContactPlane) -> DVec2 {
     gait.side() * -1_f64.copysign(wall.normal.dot(gait.side()))
 }
 
 /// Whether a wall faces the `last` across `up`, and the body touches both. That comes with where it was met.
-pub fn is_wedge(body: &Body<'_, '_>, wall: Wall, last: Option<(Wall, DVec2)>) -> bool {
+pub fn is_wedge(
+    body: &Body<'_, '_>,
+    wall: ContactPlane,
+    last: Option<(ContactPlane, DVec2)>,
+) -> bool {
     let side = body.context.gait.side();
     last.is_some_and(|(other, at)| {
         other.normal.dot(side) * wall.normal.dot(side) < 0.0
@@ -81,24 +85,28 @@ pub fn is_wedge(body: &Body<'_, '_>, wall: Wall, last: Option<(Wall, DVec2)>) ->
 }
 
 /// The ground, if a wall is that or makes a wedge with the `last`.
-pub fn support(body: &mut Body<'_, '_>, wall: Wall, last: Option<(Wall, DVec2)>) -> Option<Wall> {
+pub fn support(
+    body: &mut Body<'_, '_>,
+    wall: ContactPlane,
+    last: Option<(ContactPlane, DVec2)>,
+) -> Option<ContactPlane> {
     support_by(body, wall, last, holds_up)
 }
 
 fn support_by(
     body: &mut Body<'_, '_>,
-    wall: Wall,
-    last: Option<(Wall, DVec2)>,
+    wall: ContactPlane,
+    last: Option<(ContactPlane, DVec2)>,
     holds: Holds,
-) -> Option<Wall> {
+) -> Option<ContactPlane> {
     if holds(body, wall) {
         return Some(wall);
     }
-    is_wedge(body, wall, last).then_some(Wall { normal: body.context.gait.up, ..wall })
+    is_wedge(body, wall, last).then_some(ContactPlane { normal: body.context.gait.up, ..wall })
 }
 
 /// Goes down to the ground if that is within `depth`, and otherwise stays.
-pub fn drop_to(body: &mut Body<'_, '_>, depth: f64) -> Option<Wall> {
+pub fn drop_to(body: &mut Body<'_, '_>, depth: f64) -> Option<ContactPlane> {
     let start = body.at;
     let ground = descend_by(body, depth + 8.0 * body.slop(), holds_up);
     if ground.is_none() {
@@ -108,7 +116,7 @@ pub fn drop_to(body: &mut Body<'_, '_>, depth: f64) -> Option<Wall> {
 }
 
 /// Goes straight down, or down a wall, until something holds it up.
-fn descend_by(body: &mut Body<'_, '_>, mut depth: f64, holds: Holds) -> Option<Wall> {
+fn descend_by(body: &mut Body<'_, '_>, mut depth: f64, holds: Holds) -> Option<ContactPlane> {
     let (gait, mut last) = (body.context.gait, None);
     let mut by = gait.up * -depth;
     let mut progress = Progress::from(body.at);
@@ -139,23 +147,30 @@ impl Rank {
 
 /// Of the shapes that the body stands on, the one that carries it, and its rank. `ground` is one of them.
 /// `last` is the slot of the one that carried it in the last step.
-pub fn under_middle(body: &Body<'_, '_>, ground: Wall, last: Option<u32>) -> (Wall, Rank) {
+pub fn under_middle(
+    body: &Body<'_, '_>,
+    ground: ContactPlane,
+    last: Option<u32>,
+) -> (ContactPlane, Rank) {
     let (gait, slop) = (body.context.gait, body.slop());
     let center = body.mover.bounds().core.center().as_dvec2() + body.at;
     let middle = center + gait.up * (body.feet() - center.dot(gait.up));
     let mut best = (ground, Rank { key: [f64::NEG_INFINITY; 3], slop });
-    body.for_each_touched(&mut |ring, gap| {
-        let is_known = ring.id.shape == ground.part.shape;
+    body.for_each_touched(&mut |obstacle, gap| {
+        let is_known = obstacle.id.shape == ground.part.shape;
         if is_known || gait.is_ground(gap.normal) {
-            let off = (0..ring.corners.len()).map(|index| {
-                let [from, to] = [ring.corners[index].other, ring.after(index).other];
+            let off = (0..obstacle.corners.len()).map(|index| {
+                let [from, to] = [obstacle.corners[index].other, obstacle.after(index).other];
                 from_segment(offset(from, to), middle - from.as_dvec2()).length()
             });
-            let off = off.fold(f64::INFINITY, f64::min) - f64::from(ring.other_radius);
-            let loyalty = if last == Some(ring.id.shape) { f64::MAX } else { 0.0 };
-            let rank = Rank { key: [-off, loyalty, taxicab(ring.max - ring.min)], slop };
+            let off = off.fold(f64::INFINITY, f64::min) - f64::from(obstacle.other_radius);
+            let loyalty = if last == Some(obstacle.id.shape) { f64::MAX } else { 0.0 };
+            let rank = Rank { key: [-off, loyalty, taxicab(obstacle.max - obstacle.min)], slop };
             if rank.beats(best.1) {
-                best = (if is_known { ground } else { Wall::of(ring, body.at, gap.normal) }, rank);
+                best = (
+                    if is_known { ground } else { ContactPlane::of(obstacle, body.at, gap.normal) },
+                    rank,
+                );
             }
         }
     });

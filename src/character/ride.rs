@@ -19,8 +19,8 @@ use super::body::{Body, Stop};
 use super::filter::Scope;
 use super::{Platform, ground};
 use crate::composite::{Parts, Proxy, search_near};
-use crate::cspace::Wall;
-use crate::math::{Rect, heap_sort, max, min, narrow, round_up, taxicab};
+use crate::cspace::ContactPlane;
+use crate::math::{Rect, heap_sort, max, min, round_up, taxicab, to_f32};
 use crate::mover::{Progress, nudge};
 use crate::shape::{AsShape, Point, Pose};
 use crate::space::{Scene, ShortList};
@@ -104,11 +104,11 @@ impl<'a> Ride<'a> {
         let reach = step.abs() + dip;
         body.focus([-reach, reach], reach.length());
         let (surfaces, limit) = (body.surfaces(), size + mover.rounding_way(body.at));
-        let (obstacles, gathered) = body.context.around.split(&surfaces);
-        let is_free = |position| mover.is_free(position, obstacles);
+        let (colliders, cache) = body.context.around.split(&surfaces);
+        let is_free = |position| mover.is_free(position, colliders);
         body.allowance = 0.0;
-        if !is_free(narrow(mover.base + body.at)) {
-            let free = nudge(mover, body.at, limit, obstacles, gathered, &is_free)?;
+        if !is_free(to_f32(mover.base + body.at)) {
+            let free = nudge(mover, body.at, limit, colliders, cache, &is_free)?;
             body.at = free.as_dvec2() - mover.base;
         }
         Some(dip)
@@ -122,7 +122,7 @@ impl<'a> Ride<'a> {
             body.report_from(self.start + self.step_of(body, platform));
         }
         body.scope = Scope::All;
-        body.context.around.gathered.clear();
+        body.context.around.cache.clear();
         is_whole
     }
 
@@ -157,7 +157,7 @@ impl<'a> Ride<'a> {
 }
 
 /// Slides a ghost towards the body. If that falls short, returns the first wall in the way, and whether it is solid.
-fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<(Wall, bool)> {
+fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<(ContactPlane, bool)> {
     let (at, mut first) = (core::mem::replace(&mut body.at, *ghost), None);
     let by = at - *ghost;
     body.focus([-by.abs(), by.abs()], by.length());
@@ -212,7 +212,7 @@ impl Moving {
         let corners = [min, high, min.with_x(high.x), min.with_y(high.y)];
         for corner in &corners[..if from.angle() == to.angle() { 2 } else { 4 }] {
             let back = displacement(to, from, corner.as_dvec2());
-            swept = swept.union(Rect::around(&[narrow(corner.as_dvec2() + back)]));
+            swept = swept.union(Rect::around(&[to_f32(corner.as_dvec2() + back)]));
             reach = max(taxicab(back), reach);
         }
         Some(Self { slot, from, to, swept, reach })
@@ -301,11 +301,11 @@ impl Foothold {
 
     fn fit(self, shape: Proxy<'_>) -> Fit {
         let mut best = Fit { error: f64::INFINITY, radius: 0.0 };
-        let foot = [narrow(self.foot)];
+        let foot = [to_f32(self.foot)];
         search_near(Proxy::sharp(&foot), DVec2::ZERO, &shape, f64::INFINITY, &mut |pair, _| {
             let radius = pair.radius_sum();
             // Moved in by the radius, the foot should be on the part's core, and as low as any of that.
-            let core = pair.shifted(self.normal * radius);
+            let core = pair.translated_by(self.normal * radius);
             let error = core.axis().separation.abs() + core.along(-self.normal).separation.abs();
             (error < best.error).then(|| {
                 best = Fit { error, radius };

@@ -9,8 +9,8 @@ use super::ride::{Foothold, Footing, Moving, Ride};
 use super::walk::{Bumps, Walk};
 use super::{Character, Platform, Surface, ride};
 use crate::convex::Hit;
-use crate::cspace::{Gathered, Wall};
-use crate::math::{Both, Rect, max, min, narrow, offset, taxicab, unit};
+use crate::cspace::{ContactPlane, ObstacleCache};
+use crate::math::{Both, Rect, max, min, offset, taxicab, to_f32, unit};
 use crate::mover::{Mover, Start, Surroundings};
 use crate::shape::{AsShape, Point};
 use crate::space::{Handle, Scene, ShortList};
@@ -107,7 +107,7 @@ impl Character {
     /// About its box at a position. `None` for an invalid shape.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
         let Rect { min, max } = self.shape.as_shape().outer_rect()?;
-        Some(Rect::around(&[min, max].both(|corner| narrow(offset(-position, corner)))))
+        Some(Rect::around(&[min, max].both(|corner| to_f32(offset(-position, corner)))))
     }
 
     pub(super) fn footing(&self, scene: &Scene) -> Footing {
@@ -132,7 +132,7 @@ impl Character {
             && let Some(platform) =
                 platforms.iter().find(|one| scene.handle(one.slot) == ground.handle)
         {
-            self.met.ground_velocity = narrow(platform.brought(ground.point) / f64::from(dt));
+            self.met.ground_velocity = to_f32(platform.brought(ground.point) / f64::from(dt));
         }
     }
 
@@ -151,9 +151,9 @@ impl Character {
             step_height: max(self.step_height, 0.0).into(),
             nudge: max(self.corner_nudge, 0.0).into(),
         };
-        let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
+        let (cache, budget) = (&mut ObstacleCache::default(), &Budget::default());
         let context = &mut Context {
-            around: Surroundings::new(scene, mask, gathered, budget),
+            around: Surroundings::new(scene, mask, cache, budget),
             classifier: &Classifier::new(scene, own, classify),
             gait,
             listen: listen.map(|listen| listen as Listen<'_>),
@@ -184,7 +184,7 @@ impl Stepper<'_, '_> {
             // With no room between a platform and a wall, it must still keep to its side of the wall.
             let rounded = body.rounded().or_else(|| {
                 body.scope = Scope::Without(platforms);
-                body.context.around.gathered.clear();
+                body.context.around.cache.clear();
                 body.rounded()
             });
             (rounded.unwrap_or(position), verdict)
@@ -211,7 +211,7 @@ impl Stepper<'_, '_> {
 
         let walk = mover.setting_out(position, 0.0, &mut |mover, before| {
             if mover.base != DVec2::ZERO {
-                context.around.gathered.clear();
+                context.around.cache.clear();
             }
             let body = &mut Body::new(mover, before, context);
             let walk = Walk::take(body, gait, velocity, dt, stood);
@@ -225,7 +225,7 @@ impl Stepper<'_, '_> {
             }
             walk
         })?;
-        let touch = |wall: Option<Wall>| wall.map(|wall| Touch::of(scene, wall));
+        let touch = |wall: Option<ContactPlane>| wall.map(|wall| Touch::of(scene, wall));
         let ground = touch(walk.ground);
         let foot = ground.map_or(Vec2::ZERO, |ground| ground.seen_from(position));
         let met = Met {
@@ -235,7 +235,7 @@ impl Stepper<'_, '_> {
             foot,
             ..Met::default()
         };
-        Some(Outcome { position, velocity: narrow(walk.velocity), met, bumps: walk.bumps })
+        Some(Outcome { position, velocity: to_f32(walk.velocity), met, bumps: walk.bumps })
     }
 }
 
@@ -278,10 +278,10 @@ impl Met {
 }
 
 impl Touch {
-    pub fn of(scene: &Scene, wall: Wall) -> Self {
+    pub fn of(scene: &Scene, wall: ContactPlane) -> Self {
         Self {
             handle: scene.handle(wall.part.shape),
-            point: narrow(wall.point),
+            point: to_f32(wall.point),
             normal: wall.normal.as_vec2(),
             edge: wall.part.edge_number(),
             part: wall.part.child_number(),
@@ -289,7 +289,7 @@ impl Touch {
     }
 
     pub fn seen_from(self, position: Point) -> Vec2 {
-        narrow(offset(position, self.point))
+        to_f32(offset(position, self.point))
     }
 
     pub fn hit(self) -> (Handle, Hit) {

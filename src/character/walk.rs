@@ -3,7 +3,7 @@
 use super::body::{Body, Stop};
 use super::ground;
 use super::ground::Gait;
-use crate::cspace::Wall;
+use crate::cspace::ContactPlane;
 use crate::math::{max, min, sqrt, taxicab};
 use crate::mover::Progress;
 use glam::DVec2;
@@ -19,9 +19,9 @@ const MAX_CORNERS: usize = 8;
 
 pub struct Walk {
     pub velocity: DVec2,
-    pub ground: Option<Wall>,
-    pub wall: Option<Wall>,
-    pub ceiling: Option<Wall>,
+    pub ground: Option<ContactPlane>,
+    pub wall: Option<ContactPlane>,
+    pub ceiling: Option<ContactPlane>,
     /// Whether it was asked to move across `up`.
     pub has_run: bool,
     pub bumps: Bumps,
@@ -104,14 +104,14 @@ impl Walk {
         }
     }
 
-    fn bump(&mut self, wall: Wall, lost: DVec2) {
+    fn bump(&mut self, wall: ContactPlane, lost: DVec2) {
         if let Some(free) = self.bumps.iter_mut().find(|bump| bump.is_none()) {
             *free = Some((wall.part.shape, lost));
         }
     }
 
     /// Ends the run, of which some is `left`, if it is into a wall.
-    fn stop_at(&mut self, body: &mut Body<'_, '_>, wall: Wall, left: f64) {
+    fn stop_at(&mut self, body: &mut Body<'_, '_>, wall: ContactPlane, left: f64) {
         let side = self.gait.side();
         if wall.normal.dot(side) * self.velocity.dot(side) < 0.0 {
             self.bump(wall, side * left);
@@ -131,7 +131,7 @@ impl Walk {
     }
 
     /// Runs along the ground, and returns that if it is still on it.
-    fn on_ground(&mut self, body: &mut Body<'_, '_>, mut normal: DVec2) -> Option<Wall> {
+    fn on_ground(&mut self, body: &mut Body<'_, '_>, mut normal: DVec2) -> Option<ContactPlane> {
         let (sign, mut crests) = (self.run, 0);
         let (mut left, mut is_stopped) = (core::mem::take(&mut self.run).abs(), false);
         // Where it last touched the ground, and how far it has been asked to go from there.
@@ -192,7 +192,7 @@ impl Walk {
     }
 
     /// Goes down to the ground, as far as that can have fallen away since the body was on it at `from`.
-    fn settle(&self, body: &mut Body<'_, '_>, from: DVec2) -> Option<Wall> {
+    fn settle(&self, body: &mut Body<'_, '_>, from: DVec2) -> Option<ContactPlane> {
         let (Gait { up, gradient, step_height, .. }, side, start) =
             (self.gait, self.gait.side(), body.at);
         let gone = start - from;
@@ -215,7 +215,7 @@ impl Walk {
     }
 
     /// Climbs the step in front, if there is one. Returns its top, and how much of the run that took.
-    fn step_up(&self, body: &mut Body<'_, '_>, run: f64) -> Option<(Wall, f64)> {
+    fn step_up(&self, body: &mut Body<'_, '_>, run: f64) -> Option<(ContactPlane, f64)> {
         let (Gait { up, step_height, .. }, slop) = (self.gait, body.slop());
         if step_height == 0.0 {
             return None;
@@ -240,7 +240,7 @@ impl Walk {
     }
 
     /// Flies until the motion is spent, or until it lands on the ground that it returns.
-    fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<Wall> {
+    fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<ContactPlane> {
         let (up, side, mut last) = (self.gait.up, self.gait.side(), None);
         let (mut by, mut can_nudge) = (side * self.run + up * self.rise, self.gait.nudge > 0.0);
         let is_rising = self.rise > 0.0;
@@ -270,7 +270,7 @@ impl Walk {
                 if ground::is_wedge(body, wall, last) {
                     // Two walls that close in above are a ceiling.
                     self.velocity -= up * max(self.velocity.dot(up), 0.0);
-                    self.ceiling = Some(Wall { normal: -up, ..wall });
+                    self.ceiling = Some(ContactPlane { normal: -up, ..wall });
                     return None;
                 }
                 (self.run, by) = (0.0, self.gait.along_wall(wall.normal, self.rise));
@@ -292,8 +292,8 @@ impl Walk {
                 }
                 // On to the end of all that it has met.
                 let mut more = 0.0;
-                body.for_each_touched(&mut |ring, _| {
-                    more = max(-ring.gap(body.at, side * sign).length, more)
+                body.for_each_touched(&mut |obstacle, _| {
+                    more = max(-obstacle.gap(body.at, side * sign).length, more)
                 });
                 out += more;
             }

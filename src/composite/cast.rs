@@ -7,10 +7,11 @@ use super::proxy::{Proxy, with_proxies};
 use super::traverse::{search_near, search_parts};
 use crate::bvh::{Branch, Metric, STOP};
 use crate::convex::{
-    FastCast, Hit, Impact, NEAR, Turn, any_cast, any_overlap, sweep_turning_from_afar, turning_hit,
+    FilteredCast, Hit, Impact, NEAR, Turn, any_cast, any_overlap, sweep_turning_from_afar,
+    turning_hit,
 };
 use crate::math::exact::Path;
-use crate::math::{Rect, max, narrow, pow2, round_up, sqrt};
+use crate::math::{Rect, max, pow2, round_up, sqrt, to_f32};
 use crate::query::{contact, distance};
 use crate::shape::{AsShape, Bounds, Convex, Geometry, Point, Shape, ShapeRef, SmallHull};
 use glam::DVec2;
@@ -37,17 +38,17 @@ pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<
     let metric = Metric::cast(path.direction(), bounds.radius.into());
     let end = union.search_views(bounds.core, metric, limit, &mut |number, child, _| {
         match any_cast(a, path, child) {
-            FastCast::Never => {}
-            FastCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
-            FastCast::BeforeStart | FastCast::Unclear => limit = STOP,
+            FilteredCast::Never => {}
+            FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
+            FilteredCast::BeforeStart | FilteredCast::Unclear => limit = STOP,
             // Where two corners meet, the neighbours have a say in the normal.
-            FastCast::At(impact)
+            FilteredCast::At(impact)
                 if is_at_corner(child, impact.point)
                     && is_at_corner(a, impact.point - path.direction() * impact.t) =>
             {
                 limit = STOP
             }
-            FastCast::At(impact) => {
+            FilteredCast::At(impact) => {
                 let (best, its_number) =
                     first.unwrap_or((Impact { t: f64::INFINITY, ..impact }, 0));
                 if (impact.t - best.t).abs() <= TIE * impact.t {
@@ -129,8 +130,8 @@ pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
     let (bulge, mut rect) = (arm * turn.spin * turn.spin / 8.0, Rect::default());
     let reach = if bulge < arm / 2.0 && arm < f32::MAX.into() {
         let rotation = turn.rotation(1.0);
-        rect = Rect::around(&corners.map(narrow))
-            .union(Rect::around(&corners.map(|corner| narrow(rotation.rotate(corner)))));
+        rect = Rect::around(&corners.map(to_f32))
+            .union(Rect::around(&corners.map(|corner| to_f32(rotation.rotate(corner)))));
         bulge
     } else {
         arm
@@ -140,7 +141,7 @@ pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
         + f64::from(bounds.radius);
     let reach =
         reach + f64::from(bounds.radius) + 2.0 * NEAR * max(extent, f32::MIN_POSITIVE.into());
-    (rect, Metric::cast(turn.velocity, reach).shifted(start.as_dvec2()))
+    (rect, Metric::cast(turn.velocity, reach).translated_by(start.as_dvec2()))
 }
 
 /// The first hit of a turning shape on `b`. They must not touch at the start, when the gap between them is `clearance`.
@@ -174,11 +175,11 @@ fn first_near(local: Proxy<'_>, turn: &Turn, b: Proxy<'_>, clearance: f64) -> Op
     );
 
     let (t, (own, radius)) = first?;
-    let (posed, shift) = turn.hull_at(t, own.vertices());
+    let (posed, translation) = turn.hull_at(t, own.vertices());
     let posed = Proxy::from(Convex::new(posed.vertices(), radius));
     // The part that came near first may be a corner beside a seam. The nearest of all is on the surface.
     let (mut least, mut hit) = (f64::INFINITY, None);
-    search_near(posed, shift, &b, f64::INFINITY, &mut |pair, other| {
+    search_near(posed, translation, &b, f64::INFINITY, &mut |pair, other| {
         let axis = pair.axis();
         (pair.gap(axis) < least).then(|| {
             let found = turning_hit(t, pair.nearest().1, axis.normal, pair.b.radius);

@@ -187,7 +187,7 @@ pub fn any_boundary_piece(
         });
         is_found.then_some(STOP)
     };
-    union.surface().search(Branch::item(region), Metric::distance(0.0), 0.0, visit) == STOP
+    union.as_boundary().search(Branch::item(region), Metric::distance(0.0), 0.0, visit) == STOP
 }
 
 /// Whether `test` holds for a piece of one edge that is on the boundary and in a box.

@@ -8,8 +8,8 @@ use super::traverse::{any_child, any_parts, either_union, off_edge, padded_radiu
 use super::{fill, overlap};
 use crate::bvh::Metric;
 use crate::convex;
-use crate::convex::{Axis, Contact, NOISE, Pair, outward};
-use crate::math::{Both, max, narrow, positive, sqrt, taxicab, unit};
+use crate::convex::{Axis, Contact, ConvexPair, RELATIVE_ERROR, outward};
+use crate::math::{Both, max, sqrt, taxicab, to_f32, to_positive_f32, unit};
 use crate::shape::{Point, ShapeRef};
 use glam::DVec2;
 
@@ -23,11 +23,11 @@ pub fn distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 #[inline(never)]
 pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
     let (on_a, on_b) = with_proxies(a, b, proxy_closest_points)?;
-    Some((narrow(on_a), narrow(on_b)))
+    Some((to_f32(on_a), to_f32(on_b)))
 }
 
 pub fn proxy_distance(a: Proxy<'_>, b: Proxy<'_>) -> f32 {
-    if proxies_intersect(a, b) { 0.0 } else { positive(nearest_parts(a, b).gap) }
+    if proxies_intersect(a, b) { 0.0 } else { to_positive_f32(nearest_parts(a, b).gap) }
 }
 
 fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
@@ -46,7 +46,7 @@ pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
     }
     any_parts(a, b, &mut |a, b| {
         let touch = proxies_intersect(a.convex.into(), b.convex.into());
-        found = touch.then(|| Pair::new(a.convex, b.convex).common_point());
+        found = touch.then(|| ConvexPair::new(a.convex, b.convex).common_point());
         touch
     });
     found.or_else(|| fill::either_inside(a, b).map(|point| point.as_dvec2()))
@@ -67,7 +67,7 @@ pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>) -> Nearest {
     // Equally near parts are told apart by their points, so the order of the edges does not matter.
     let mut best_key = [f64::INFINITY; 7];
     search_parts(a, &b, Metric::distance(padded_radius(a, b)), f32::MAX, &mut |a_part, b_part| {
-        let pair = Pair::new(a_part.convex, b_part.convex);
+        let pair = ConvexPair::new(a_part.convex, b_part.convex);
         let nearest @ (on_a, on_b, squared) = pair.nearest();
         let gap = sqrt(squared) - pair.radius_sum();
         let key = [gap, squared, on_b.x, on_b.y, on_a.x, on_a.y, off_edge(b_part, on_b)];
@@ -84,14 +84,14 @@ pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>) -> Nearest {
 /// Two convex shapes, each of which may have a tree of its edges.
 #[derive(Clone, Copy)]
 pub struct Hulls<'a> {
-    pub pair: Pair<'a>,
+    pub pair: ConvexPair<'a>,
     pub proxies: [Proxy<'a>; 2],
 }
 
 impl<'a> Hulls<'a> {
     /// `None` unless both shapes are convex.
     pub fn of(a: Proxy<'a>, b: Proxy<'a>) -> Option<Self> {
-        Some(Self { pair: Pair::new(a.convex()?, b.convex()?), proxies: [a, b] })
+        Some(Self { pair: ConvexPair::new(a.convex()?, b.convex()?), proxies: [a, b] })
     }
 }
 
@@ -99,15 +99,15 @@ impl<'a> Hulls<'a> {
 pub fn hulls_contact(hulls @ Hulls { pair, proxies }: Hulls<'_>) -> Contact {
     let is_within = |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
         Some(convex) => convex::is_within(convex, point, slack),
-        None => f64::from(proxy_distance(proxies[side], Proxy::sharp(&[narrow(point)]))) <= slack,
+        None => f64::from(proxy_distance(proxies[side], Proxy::sharp(&[to_f32(point)]))) <= slack,
     };
     let shared = || common_point(proxies[0], proxies[1]).unwrap_or_default();
     let hulls_axis = hulls_axis(hulls);
     let points = convex::clip_points_within(pair, hulls_axis.normal, &is_within);
-    Contact::along(pair.radius_sum(), hulls_axis, points.unwrap_or_else(|| [narrow(shared()); 2]))
+    Contact::along(pair.radius_sum(), hulls_axis, points.unwrap_or_else(|| [to_f32(shared()); 2]))
 }
 
-/// As [`Pair::axis`], for shapes of any size.
+/// As [`ConvexPair::axis`], for shapes of any size.
 pub fn hulls_axis(Hulls { pair, proxies }: Hulls<'_>) -> Axis {
     let [a, b] = proxies.both(Proxy::core);
     if a.small().is_some() && b.small().is_some() {
@@ -118,8 +118,9 @@ pub fn hulls_axis(Hulls { pair, proxies }: Hulls<'_>) -> Axis {
         let nearest = nearest_parts(a, b);
         best = best.or_more_separated(pair.along(nearest.normal));
         // So near a touch, the nearest edge may have given the normal of its inner side.
-        let noise = NOISE * taxicab(pair.between(pair.b.vertices[0], pair.a.vertices[0]));
-        if best.separation >= nearest.gap - noise {
+        let error_bound =
+            RELATIVE_ERROR * taxicab(pair.between(pair.b.vertices[0], pair.a.vertices[0]));
+        if best.separation >= nearest.gap - error_bound {
             return best;
         }
     }
@@ -136,7 +137,7 @@ struct Sample {
 }
 
 /// Improves `best` with the faces of `b`, by branch and bound over ranges of them.
-fn max_separation_edge(pair: Pair<'_>, best: Axis) -> Axis {
+fn max_separation_edge(pair: ConvexPair<'_>, best: Axis) -> Axis {
     let first = face(pair, 0);
     search(
         pair,
@@ -146,7 +147,7 @@ fn max_separation_edge(pair: Pair<'_>, best: Axis) -> Axis {
     )
 }
 
-fn face(pair: Pair<'_>, index: usize) -> Sample {
+fn face(pair: ConvexPair<'_>, index: usize) -> Sample {
     let edge = pair.b.edge(index);
     let normal = unit(outward(edge));
     let start = -pair.between(edge[0], pair.a.vertices[pair.a.support(-normal)]);
@@ -161,7 +162,7 @@ fn chord_separation(from: Sample, to: Sample) -> f64 {
     if usable { unit(to.start - from.start).perp().dot(from.start) } else { f64::NAN }
 }
 
-fn search(pair: Pair<'_>, from: Sample, to: Sample, best: Axis) -> Axis {
+fn search(pair: ConvexPair<'_>, from: Sample, to: Sample, best: Axis) -> Axis {
     let bound = chord_separation(from, to);
     if to.index - from.index < 2 || bound < 0.0 && bound < best.separation {
         return best;

@@ -28,12 +28,12 @@ pub use distance::{Hulls, closest_points, distance, hulls_axis, hulls_contact};
 pub use error::{MAX_VERTICES, ShapeError};
 pub use fill::Stretch;
 pub use grid::{Tile, TileGrid, raycast_grid};
-pub use outline::Placed;
+pub use outline::PlacedOutline;
 pub use overlap::{
-    intersects, is_enclosed, is_in_seam, penetrates, penetrates_union, proxies_intersect,
+    intersects, is_enclosed, is_on_internal_edge, penetrates, penetrates_union, proxies_intersect,
     proxies_penetrate,
 };
-pub use parts::{Part, PartId, Parts, Run, Union};
+pub use parts::{CellRun, Part, PartId, Parts, Union};
 pub use polygon::{Polygon, Polyline};
 pub use proxy::{Proxy, with_proxies};
 pub use traverse::{off_edge, padded_radius, search_near, search_parts};

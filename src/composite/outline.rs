@@ -284,19 +284,19 @@ impl fmt::Debug for Outline {
 
 /// Each vertex is moved by `offset` and rounded when it is read. The tree stays where it was.
 #[derive(Clone, Copy)]
-pub struct Placed<'a> {
+pub struct PlacedOutline<'a> {
     pub outline: &'a Outline,
     pub offset: Point,
 }
 
-impl<'a> From<&'a Outline> for Placed<'a> {
+impl<'a> From<&'a Outline> for PlacedOutline<'a> {
     #[inline]
     fn from(outline: &'a Outline) -> Self {
         Self { outline, offset: -Point::ZERO }
     }
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PlacedOutline<'a> {
     #[inline]
     fn is_moved(self) -> bool {
         self.offset != Point::ZERO
@@ -380,7 +380,7 @@ impl<'a> Placed<'a> {
     #[inline]
     pub fn correct(self, metric: Metric, sign: f64) -> Metric {
         if self.is_moved() {
-            metric.shifted(self.offset.as_dvec2() * sign).widened(self.rounding())
+            metric.translated_by(self.offset.as_dvec2() * sign).widened(self.rounding())
         } else {
             metric
         }

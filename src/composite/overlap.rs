@@ -8,7 +8,7 @@
 
 use super::fill;
 use super::fill::{Stretch, ends_that_touch, is_on};
-use super::outline::Placed;
+use super::outline::PlacedOutline;
 use super::parts::{Part, Parts, Union};
 use super::proxy::{Proxy, with_proxies};
 use super::traverse::{
@@ -60,7 +60,8 @@ pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
         return union.any_merged(b.bounds().rect(), &mut |child| penetrates_union(child, b))
             || b.any_shape(union.rect(), &mut |shape| is_in_region(shape, union));
     }
-    b.any_shape(entered_rect(a), &mut |shape| proxies_penetrate(a, shape)) || is_in_seam(a, b)
+    b.any_shape(entered_rect(a), &mut |shape| proxies_penetrate(a, shape))
+        || is_on_internal_edge(a, b)
 }
 
 /// A box that all which penetrates a shape overlaps. For a solid one that leaves out the floor that it stands on.
@@ -163,7 +164,7 @@ const ON: usize = 1;
 #[derive(Clone, Copy)]
 struct Run<'a> {
     ends: [Point; 2],
-    place: Option<(Placed<'a>, u32)>,
+    place: Option<(PlacedOutline<'a>, u32)>,
 }
 
 enum Course<'a> {
@@ -180,7 +181,7 @@ impl<'a> Run<'a> {
         Self { ends: vertices.iter().copied().fold([vertices[0]; 2], widened), place: None }
     }
 
-    fn in_outline(outline: Placed<'a>, edge: u32) -> Self {
+    fn in_outline(outline: PlacedOutline<'a>, edge: u32) -> Self {
         Self { ends: outline.run(edge), place: Some((outline, edge)) }
     }
 
@@ -219,7 +220,7 @@ impl<'a> Run<'a> {
 }
 
 /// For a shape that penetrates none of `b`'s: whether a part of it with no width lies where they meet.
-pub fn is_in_seam(a: Proxy<'_>, b: &dyn Parts) -> bool {
+pub fn is_on_internal_edge(a: Proxy<'_>, b: &dyn Parts) -> bool {
     !a.is_solid() && lies_between(a, b, true)
 }
 
@@ -279,8 +280,9 @@ fn is_surrounded(point: Point, b: &dyn Parts) -> bool {
 
 /// Whether two parts meet on a segment, between its ends, one from each side.
 fn is_pinched(segment: [Point; 2], b: &dyn Parts, closes_pinches: bool) -> bool {
-    let is_line =
-        |part: Part<'_>| !part.convex.has_area() && !part.outline.is_some_and(Placed::is_filled);
+    let is_line = |part: Part<'_>| {
+        !part.convex.has_area() && !part.outline.is_some_and(PlacedOutline::is_filled)
+    };
     any_parts_of(Proxy::sharp(&segment), b, &mut |_, left| {
         let Some([from, to]) = touch(segment, left, Ordering::Greater) else { return false };
         any_parts_of(Proxy::sharp(&[from, to]), b, &mut |_, right| {

@@ -2,7 +2,7 @@
 //!
 //! A shape that is the union of others, as the general algorithms see a compound and a tile grid.
 
-use super::outline::Placed;
+use super::outline::PlacedOutline;
 use super::proxy::Proxy;
 use crate::bvh::{Branch, Metric, STOP};
 use crate::convex::Hit;
@@ -16,8 +16,8 @@ pub struct Part<'a> {
     pub convex: Convex<'a>,
     pub id: PartId,
     /// The indexed edges that it is one of.
-    pub outline: Option<Placed<'a>>,
-    pub run: Option<Run>,
+    pub outline: Option<PlacedOutline<'a>>,
+    pub run: Option<CellRun>,
 }
 
 impl<'a> Part<'a> {
@@ -27,16 +27,16 @@ impl<'a> Part<'a> {
     }
 
     /// The same part, as the union that holds its shape knows it. `run` is that shape's.
-    pub fn in_child(self, number: u32, run: Option<Run>) -> Self {
+    pub fn in_child(self, number: u32, run: Option<CellRun>) -> Self {
         // All the cells of a grid that is itself a child go by the child's number.
-        let run = run.or(self.run.map(|run| Run { cells: 1, ..run }));
+        let run = run.or(self.run.map(|run| CellRun { cells: 1, ..run }));
         Self { id: self.id.child(number), run, ..self }
     }
 }
 
 /// The open sides of some full cells in a row or a column of a grid, as one edge. It goes from the cell that names it.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct CellRun {
     /// From the edge to the far side of its cells.
     pub inward: Point,
     pub cells: u32,
@@ -44,7 +44,7 @@ pub struct Run {
     pub stride: u32,
 }
 
-impl Run {
+impl CellRun {
     /// The name of one of its cells, counted from the `first`.
     pub fn cell(self, first: PartId, index: u32) -> PartId {
         PartId { child: first.child.map(|number| number + index * self.stride), ..first }
@@ -135,10 +135,10 @@ pub trait Parts {
 pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
 
 /// Gets the same, or an open edge of a grid with its cells, and returns the limit of a search from then on.
-pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<Run>) -> f32;
+pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> f32;
 
 /// The same for the general algorithms, which also get the limit so far.
-type VisitChild<'a> = dyn FnMut(u32, Proxy<'_>, Option<Run>, f32) -> f32 + 'a;
+type VisitChild<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> f32 + 'a;
 
 /// Gets a child's number and its shape, and says whether it counts.
 pub type Keep<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
@@ -263,7 +263,7 @@ impl<'a> Union<'a> {
     #[inline(never)]
     pub fn search_views(self, from: Rect, mut metric: Metric, limit: f32, visit: Visit<'_>) -> f32 {
         if self.offset != Point::ZERO {
-            metric = metric.shifted(-self.offset.as_dvec2()).widened(self.rounding());
+            metric = metric.translated_by(-self.offset.as_dvec2()).widened(self.rounding());
         }
         self.children.search(self, from, &metric, limit, visit)
     }
@@ -279,8 +279,12 @@ impl<'a> Union<'a> {
     ) -> f32 {
         self.search_views(from, metric, limit, &mut |number, child, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
-                limit =
-                    visit(number, if self.as_edges { child.surface() } else { child }, run, limit);
+                limit = visit(
+                    number,
+                    if self.as_edges { child.as_boundary() } else { child },
+                    run,
+                    limit,
+                );
             }
             limit
         })

@@ -2,7 +2,7 @@
 
 use super::convex_polygon::ConvexPolygon;
 use super::fill::Stretch;
-use super::outline::{Outline, Placed};
+use super::outline::{Outline, PlacedOutline};
 use super::parts::{Part, PartId, Parts, Union};
 use crate::bvh::{Branch, Metric, search};
 use crate::math::{Rect, sorted};
@@ -15,7 +15,7 @@ use crate::shape::{Bounds, Convex, Point, ShapeRef, edges};
 pub enum Proxy<'a> {
     /// With its edges in a tree, if it has more than [`Convex::SMALL`] vertices and is not to be one part.
     Convex(Convex<'a>, Option<&'a Outline>),
-    Outline(Placed<'a>),
+    Outline(PlacedOutline<'a>),
     Union(Union<'a>),
 }
 
@@ -51,9 +51,9 @@ impl<'a> Proxy<'a> {
 
     /// The indexed edges, which an outline and a large convex shape have.
     #[inline]
-    pub fn index(self) -> Option<Placed<'a>> {
+    pub fn index(self) -> Option<PlacedOutline<'a>> {
         match self {
-            Self::Convex(_, index) => index.map(Placed::from),
+            Self::Convex(_, index) => index.map(PlacedOutline::from),
             Self::Outline(outline) => Some(outline),
             Self::Union(_) => None,
         }
@@ -95,7 +95,7 @@ impl<'a> Proxy<'a> {
     }
 
     /// The same shape, in whose searches a grid gives its open edges in place of its full cells.
-    pub fn surface(self) -> Self {
+    pub fn as_boundary(self) -> Self {
         if let Self::Union(union) = self {
             Self::Union(Union { as_edges: true, ..union })
         } else {
@@ -210,7 +210,7 @@ impl<'a> Proxy<'a> {
                 }) == Some(true)
             }
             Self::Outline(placed) => {
-                let placed = Placed { offset: placed.offset + offset, ..placed };
+                let placed = PlacedOutline { offset: placed.offset + offset, ..placed };
                 placed.rect().min.is_finite()
                     && placed.rect().max.is_finite()
                     && test(Proxy::Outline(placed))
@@ -245,7 +245,8 @@ impl Parts for Proxy<'_> {
     fn bounds(&self) -> Bounds {
         match self {
             Self::Convex(convex, _) => {
-                let core = self.index().map_or_else(|| Rect::around(convex.vertices), Placed::rect);
+                let core =
+                    self.index().map_or_else(|| Rect::around(convex.vertices), PlacedOutline::rect);
                 Bounds { core, radius: convex.radius }
             }
             Self::Outline(placed) => Bounds { core: placed.rect(), radius: 0.0 },
@@ -269,7 +270,7 @@ impl Parts for Proxy<'_> {
             Self::Union(union) => return union.search(from, metric, limit, visit),
         };
         let outline = self.index().map(|placed| placed.outline);
-        let near = metric.swept(from.rect(), limit).inflated(self.branch().rect().noise());
+        let near = metric.swept(from.rect(), limit).inflated(self.branch().rect().error_bound());
         search(from, self.branch(), &metric, limit, &mut |item, edge| {
             // The box of a long slanted edge holds far more than the edge comes near.
             if outline.is_some_and(|outline| near.is_beside(outline.edge(edge))) {

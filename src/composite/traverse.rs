@@ -3,7 +3,7 @@
 use super::parts::{Part, Parts, Union};
 use super::proxy::Proxy;
 use crate::bvh::{Branch, Metric, STOP};
-use crate::convex::{NOISE, Pair, from_segment};
+use crate::convex::{ConvexPair, RELATIVE_ERROR, from_segment};
 use crate::math::{Rect, offset, round_up, taxicab};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::DVec2;
@@ -64,18 +64,18 @@ fn search_from(
     })
 }
 
-/// Visits the pairs of parts that may be within `reach` of each other once `a` is moved by `shift`, the
+/// Visits the pairs of parts that may be within `reach` of each other once `a` is moved by `translation`, the
 /// nearest boxes first. A visit also gets the part of `b`, and returns a new reach, or `None` to keep it. A negative one ends the search.
 pub fn search_near(
     a: Proxy<'_>,
-    shift: DVec2,
+    translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    visit: &mut dyn FnMut(Pair<'_>, Part<'_>) -> Option<f64>,
+    visit: &mut dyn FnMut(ConvexPair<'_>, Part<'_>) -> Option<f64>,
 ) {
-    let metric = Metric::distance(a.radius()).shifted(shift);
+    let metric = Metric::distance(a.radius()).translated_by(translation);
     search_parts(a, b, metric, round_up(reach), &mut |own, other| {
-        visit(Pair::new(own.convex, other.convex).shifted(shift), other)
+        visit(ConvexPair::new(own.convex, other.convex).translated_by(translation), other)
             .map(|reach| if reach < 0.0 { STOP } else { round_up(reach) })
     });
 }
@@ -86,7 +86,9 @@ pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
     let (a, b) = (a.bounds(), b.bounds());
     let Rect { min, max } = a.core.union(b.core);
     f64::from(a.radius)
-        + 64.0 * NOISE * (taxicab(offset(min, max)) + f64::from(a.radius) + f64::from(b.radius))
+        + 64.0
+            * RELATIVE_ERROR
+            * (taxicab(offset(min, max)) + f64::from(a.radius) + f64::from(b.radius))
 }
 
 /// Whether `test` holds for some pair of parts among those that may touch.

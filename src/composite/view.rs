@@ -5,7 +5,7 @@
 use super::compound::Compound;
 use super::convex_polygon::ConvexPolygon;
 use super::grid::TileGrid;
-use super::outline::{Outline, Placed, Style};
+use super::outline::{Outline, PlacedOutline, Style};
 use super::parts::{Parts, Union};
 use super::polygon::{Polygon, Polyline};
 use super::proxy::Proxy;
@@ -99,9 +99,9 @@ impl<'a> ShapeRef<'a> {
     pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         match self.composite() {
             Some(CompositeRef::ConvexPolygon(polygon)) => Some(polygon.proxy()),
-            Some(CompositeRef::Outline(outline)) => {
-                outline.rect().map(|_| Proxy::Outline(Placed { outline, offset: self.points[0] }))
-            }
+            Some(CompositeRef::Outline(outline)) => outline
+                .rect()
+                .map(|_| Proxy::Outline(PlacedOutline { outline, offset: self.points[0] })),
             Some(CompositeRef::Compound(_) | CompositeRef::TileGrid(_)) => {
                 self.union().map(Proxy::Union)
             }

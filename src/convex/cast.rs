@@ -10,7 +10,7 @@ use super::error_bounds::{
     SIZES,
 };
 use super::lanes::{Boundary, Core, Edges};
-use super::minkowski::{Axis, NOISE, Pair, outward};
+use super::minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
 use super::overlap;
 use super::results::Hit;
 use crate::math::exact::{CROSS_ERROR, Path, RadiusSum, clear_winding};
@@ -49,12 +49,12 @@ pub fn cast_in_line(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<H
 }
 
 #[inline(always)]
-fn finish(fast: FastCast, a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+fn finish(fast: FilteredCast, a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     match fast {
-        FastCast::Never => None,
-        FastCast::At(impact) => Some(Hit::after_start(impact, *path)),
-        FastCast::BeforeStart => hit_at_start(&a.spilled(), path, &b.spilled()),
-        FastCast::Unclear => cast_exactly(&a.spilled(), path, &b.spilled()),
+        FilteredCast::Never => None,
+        FilteredCast::At(impact) => Some(Hit::after_start(impact, *path)),
+        FilteredCast::BeforeStart => hit_at_start(&a.spilled(), path, &b.spilled()),
+        FilteredCast::Unclear => cast_exactly(&a.spilled(), path, &b.spilled()),
     }
 }
 
@@ -64,7 +64,7 @@ fn cast_exactly(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> 
     hit_at_start(a, path, b).or_else(|| {
         let mut corners = Default::default();
         let (a, b) = valid_pair(a, b, &mut corners).filter(|_| path.is_valid())?;
-        Some(Hit::after_start(Pair::new(a, b).impact(*path)?, *path))
+        Some(Hit::after_start(ConvexPair::new(a, b).impact(*path)?, *path))
     })
 }
 
@@ -77,14 +77,14 @@ pub fn hit_at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<H
     Some(Hit::at_start(a, contact(a, b)?))
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The impact of two valid shapes that start apart and are not shifted. Whether there is one is
     /// exact.
     pub fn impact(self, path: Path) -> Option<Impact> {
         match cast_pair(&self.a, &path, &self.b) {
-            FastCast::At(impact) => Some(impact),
-            FastCast::Never | FastCast::BeforeStart => None,
-            FastCast::Unclear => self.impact_exactly(path),
+            FilteredCast::At(impact) => Some(impact),
+            FilteredCast::Never | FilteredCast::BeforeStart => None,
+            FilteredCast::Unclear => self.impact_exactly(path),
         }
     }
 
@@ -97,7 +97,7 @@ impl Pair<'_> {
         };
         (lands(self.a, self.b, path) || lands(self.b, self.a, path.reversed())).then(|| {
             let (t, normal) = self.advance(path.direction());
-            let (_, on_b, _) = self.shifted(path.direction() * t).nearest();
+            let (_, on_b, _) = self.translated_by(path.direction() * t).nearest();
             Impact { t, normal, point: on_b + normal * f64::from(self.b.radius) }
         })
     }
@@ -107,40 +107,40 @@ impl Pair<'_> {
     ///
     /// The gap is a convex function of time, so Newton's method from the left never overshoots.
     fn advance(self, direction: DVec2) -> (f64, DVec2) {
-        let noise = self.noise();
+        let error_bound = self.error_bound();
         let (mut t, mut last_face) = (f64::NEG_INFINITY, None);
         for face in self.faces() {
             let closing = -face.normal.dot(direction);
-            let crossing = (face.separation - self.radius_sum() - noise) / closing;
-            if closing > NOISE * taxicab(direction) && crossing > t {
+            let crossing = (face.separation - self.radius_sum() - error_bound) / closing;
+            if closing > RELATIVE_ERROR * taxicab(direction) && crossing > t {
                 (t, last_face) = (crossing, Some(face));
             }
         }
         let (mut t, mut normal) = (max(t, 0.0), -unit(direction));
         for _ in 0..MAX_STEPS {
-            let axis = self.shifted(direction * t).axis();
+            let axis = self.translated_by(direction * t).axis();
             let (gap, closing) = (axis.separation - self.radius_sum(), -axis.normal.dot(direction));
-            if gap <= 2.0 * noise {
-                if self.radius_sum() > noise && closing >= 0.0 {
+            if gap <= 2.0 * error_bound {
+                if self.radius_sum() > error_bound && closing >= 0.0 {
                     return (t, axis.normal);
                 }
                 // Between sharp shapes the face that was crossed is a better normal than a corner's.
                 let touches =
-                    |face: &Axis| face.separation + face.normal.dot(direction) * t >= -noise;
+                    |face: &Axis| face.separation + face.normal.dot(direction) * t >= -error_bound;
                 return (t, last_face.filter(touches).map_or(normal, |face| face.normal));
             }
             if closing <= 0.0 {
                 break;
             }
-            (t, normal) = (t + (gap - noise) / closing, axis.normal);
+            (t, normal) = (t + (gap - error_bound) / closing, axis.normal);
         }
         (t, normal)
     }
 }
 
-/// The quickest way for these shapes, which may be invalid and then never give [`FastCast::At`].
+/// The quickest way for these shapes, which may be invalid and then never give [`FilteredCast::At`].
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast {
+pub fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FilteredCast {
     if let (Kind::Point | Kind::Aabb, Kind::Aabb) = (a.kind, b.kind) {
         return box_entry([a.points[0], a.points[2]], [b.points[0], b.points[2]], *path);
     }
@@ -151,7 +151,7 @@ pub fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast 
         return point_entry(a.points[0], *path, Convex::new(&[p, q, r], 0.0), is_clockwise);
     }
     let mut corners = Default::default();
-    let Some((a, b)) = small_pair(a, b, &mut corners) else { return FastCast::Unclear };
+    let Some((a, b)) = small_pair(a, b, &mut corners) else { return FilteredCast::Unclear };
     match (a.vertices, b.vertices) {
         (&[origin], [_, _, ..]) if a.radius + b.radius == 0.0 => {
             point_entry(origin, *path, b, || Some(false))
@@ -164,7 +164,7 @@ pub fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast 
 /// Boxes or points, each given by its least and greatest corner:
 /// the line is within both slabs from the later entry to the earlier exit.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FastCast {
+fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FilteredCast {
     let (direction, is_ordered) =
         (path.direction(), a[0].cmple(a[1]).all() & b[0].cmple(b[1]).all());
     let (low, high) = (offset(a[1], b[0]), offset(a[0], b[1]));
@@ -176,10 +176,10 @@ fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FastCast {
     let (t, exit) = (max(near.x, near.y), min(far.x, far.y));
     // Sliding along a face gives 0 / 0. Otherwise each time has three roundings and the true sign.
     if !is_ordered || first.is_nan() || second.is_nan() || !(low + high + direction).is_finite() {
-        return FastCast::Unclear;
+        return FilteredCast::Unclear;
     }
     if t * (1.0 - FORWARD_MARGIN) > exit && t > 0.0 || exit < 0.0 {
-        return FastCast::Never;
+        return FilteredCast::Never;
     }
     let along = select_unpredictable(near.x > near.y, DVec2::X, DVec2::Y);
     let normal = along * -along.dot(direction).signum();
@@ -189,11 +189,11 @@ fn box_entry(a: [Point; 2], b: [Point; 2], path: Path) -> FastCast {
     };
     let point = (landed(a[0]) + landed(a[1])) / 2.0;
     match () {
-        _ if t < 0.0 => FastCast::BeforeStart,
+        _ if t < 0.0 => FilteredCast::BeforeStart,
         _ if t * (1.0 + FORWARD_MARGIN) < exit => {
-            FastCast::of(Impact { t, normal, point }, path, t * FORWARD_MARGIN)
+            FilteredCast::of(Impact { t, normal, point }, path, t * FORWARD_MARGIN)
         }
-        _ => FastCast::Unclear,
+        _ => FilteredCast::Unclear,
     }
 }
 
@@ -204,7 +204,7 @@ fn point_entry(
     path: Path,
     target: Convex<'_>,
     is_clockwise: impl Fn() -> Option<bool>,
-) -> FastCast {
+) -> FilteredCast {
     let (heading, last) = (path.heading[1] - path.heading[0], target.vertices.len() - 1);
     // Two vertices at a time, so each has two bits.
     let twice = |a: Point, b: Point| Vec4::new(a.x, a.y, b.x, b.y);
@@ -219,11 +219,11 @@ fn point_entry(
     let left = left & 0x5555_5555 & ((2 << (2 * last)) - 1);
     let crossed = left ^ (left >> 2 | (left & 1) << (2 * last));
     if clear != 0b1111 {
-        return FastCast::Unclear;
+        return FilteredCast::Unclear;
     } else if crossed == 0 {
-        return FastCast::Never;
+        return FilteredCast::Never;
     }
-    let Some(backwards) = is_clockwise() else { return FastCast::Unclear };
+    let Some(backwards) = is_clockwise() else { return FilteredCast::Unclear };
     let ends = target.edge(
         (crossed & select_unpredictable(backwards, !left, left)).trailing_zeros() as usize / 2,
     );
@@ -233,14 +233,14 @@ fn point_entry(
     let (plus, minus) = (along.x * ahead.y, along.y * ahead.x);
     let point = from.as_dvec2() + along * (direction.perp_dot(ahead) * per_closing);
     let impact = Impact { t: (plus - minus) * per_closing, normal: unit(outward(edge)), point };
-    FastCast::of(impact, path, CROSSING_MARGIN * (plus.abs() + minus.abs()) * per_closing)
+    FilteredCast::of(impact, path, CROSSING_MARGIN * (plus.abs() + minus.abs()) * per_closing)
 }
 
 /// A disc meets the nearer side of a segment or, if it crosses that past an end, that end.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn capsule_entry(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FastCast {
+fn capsule_entry(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FilteredCast {
     let centers = [center];
-    let pair = Pair::new(Convex::new(&centers, radii[0]), Convex::new(&ends, radii[1]));
+    let pair = ConvexPair::new(Convex::new(&centers, radii[0]), Convex::new(&ends, radii[1]));
     let (direction, radius_sum) = (path.direction(), pair.radius_sum());
     let (along, relative) = (offset(ends[0], ends[1]), offset(ends[0], center));
     let (speed, length) = (sqrt(direction.dot(direction)), sqrt(along.dot(along)));
@@ -249,7 +249,7 @@ fn capsule_entry(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -
     let (overlap, margin) =
         (radius_sum * speed + sine.abs() / 2.0 - from_middle, SIDEWAYS_MARGIN * size * speed);
     if overlap < -margin {
-        return FastCast::Never;
+        return FilteredCast::Never;
     }
     if !(overlap > margin && sine.abs() > LEAST_SINE * speed * length) {
         return edge_on(center, ends, radii, path);
@@ -262,23 +262,23 @@ fn capsule_entry(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -
     }
     let normal = face / length;
     let point = ends[0].as_dvec2() + along * place + normal * f64::from(pair.b.radius);
-    FastCast::of(Impact { t, normal, point }, path, FORWARD_MARGIN * size / speed)
+    FilteredCast::of(Impact { t, normal, point }, path, FORWARD_MARGIN * size / speed)
 }
 
 #[cold]
 #[inline(never)]
-fn edge_on(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FastCast {
+fn edge_on(center: Point, ends: [Point; 2], radii: [f32; 2], path: Path) -> FilteredCast {
     cast_pair(&Convex::new(&[center], radii[0]), &path, &Convex::new(&ends, radii[1]))
 }
 
 /// As [`cast`], compiled once.
 #[inline(never)]
-pub fn any_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FastCast {
+pub fn any_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FilteredCast {
     filter_cast(a, path, b)
 }
 
 /// Where the whole line of motion enters the touching positions, if rounding leaves no doubt.
-pub enum FastCast {
+pub enum FilteredCast {
     Never,
     /// `a` starts inside `b`, or has left it behind.
     BeforeStart,
@@ -286,7 +286,7 @@ pub enum FastCast {
     Unclear,
 }
 
-impl FastCast {
+impl FilteredCast {
     /// Places an impact of the line on the path, if it is more than `margin` in `t` from its ends.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(impact: Impact, path: Path, margin: f64) -> Self {
@@ -300,40 +300,44 @@ impl FastCast {
     }
 }
 
-/// For any two small shapes. They and the path may be invalid, and then never give [`FastCast::At`].
+/// For any two small shapes. They and the path may be invalid, and then never give [`FilteredCast::At`].
 #[inline(always)]
-pub fn cast_pair(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
+pub fn cast_pair(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
     match (a.vertices, b.vertices) {
-        (&[own], &[other]) => Pair::new(*a, *b).disc_entry(own, other, *path),
+        (&[own], &[other]) => ConvexPair::new(*a, *b).disc_entry(own, other, *path),
         (own, other) if own.len().max(other.len()) <= 4 => quads(a, path, b),
         _ => polygons(a, path, b),
     }
 }
 
 #[inline(never)]
-fn quads(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
-    entry(Pair::new(*a, *b), [Boundary::of_slice(a.vertices), Boundary::of_slice(b.vertices)], path)
+fn quads(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
+    entry(
+        ConvexPair::new(*a, *b),
+        [Boundary::of_slice(a.vertices), Boundary::of_slice(b.vertices)],
+        path,
+    )
 }
 
 #[inline(never)]
-fn polygons(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FastCast {
-    entry(Pair::new(*a, *b), [a.vertices, b.vertices], path)
+fn polygons(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
+    entry(ConvexPair::new(*a, *b), [a.vertices, b.vertices], path)
 }
 
 /// The line enters through the last face that it crosses inwards (Cyrus and Beck), or else through
 /// the first round corner. Lanes of `f32` guess which, and need no error bound: `f64` then measures
 /// the guess, and refuses it unless the shapes really meet there.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn entry(pair: Pair<'_>, [a, b]: [impl Core; 2], path: &Path) -> FastCast {
+fn entry(pair: ConvexPair<'_>, [a, b]: [impl Core; 2], path: &Path) -> FilteredCast {
     let (heading, radius_sum) = (path.heading[1] - path.heading[0], pair.a.radius + pair.b.radius);
 
     let (overlap, size) = shadow_overlap([a, b], radius_sum, heading);
     let pace = heading.x.abs() + heading.y.abs();
     let error = size * pace * SHADOW_ERROR;
     if !(SIZES.contains(&size) & SIZES.contains(&pace) & (overlap.abs() > error)) {
-        return FastCast::Unclear;
+        return FilteredCast::Unclear;
     } else if overlap < 0.0 {
-        return FastCast::Never;
+        return FilteredCast::Never;
     }
 
     let (direction, size) = (path.direction(), f64::from(size));
@@ -357,13 +361,13 @@ fn entry(pair: Pair<'_>, [a, b]: [impl Core; 2], path: &Path) -> FastCast {
         None if radius_sum > 0.0 => {
             let corner = first_corner(pair, b, heading);
             let Some(impact) = pair.corner_landing(corner, direction, speed, size) else {
-                return FastCast::Unclear;
+                return FilteredCast::Unclear;
             };
             impact
         }
-        None => return FastCast::Unclear,
+        None => return FilteredCast::Unclear,
     };
-    FastCast::of(impact, *path, LANDING_MARGIN * size / speed)
+    FilteredCast::of(impact, *path, LANDING_MARGIN * size / speed)
 }
 
 /// Seen along the motion, the shapes are two intervals, and they meet if those overlap. Returns by how
@@ -424,7 +428,7 @@ fn last_face([target, mover]: [impl Core; 2], radius_sum: f32, heading: Vec2) ->
 
 /// The vertex of `a` and the vertex of `b` whose round corner the line seems to enter first.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn first_corner(pair: Pair<'_>, b: impl Core, heading: Vec2) -> [Point; 2] {
+fn first_corner(pair: ConvexPair<'_>, b: impl Core, heading: Vec2) -> [Point; 2] {
     let reach = (pair.a.radius + pair.b.radius) * sqrt_f32(heading.dot(heading));
     let mut first = (f32::MIN, 0);
     b.for_each_quad(|number, edges| {
@@ -440,10 +444,10 @@ fn first_corner(pair: Pair<'_>, b: impl Core, heading: Vec2) -> [Point; 2] {
     [pair.a.vertices[first.1 / Convex::SMALL], pair.b.vertices[first.1 % Convex::SMALL]]
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The closed form for two discs, with one square root.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn disc_entry(self, a: Point, b: Point, path: Path) -> FastCast {
+    pub fn disc_entry(self, a: Point, b: Point, path: Path) -> FilteredCast {
         let (direction, between, radius_sum) =
             (path.direction(), self.between(b, a), self.radius_sum());
         let (speed_squared, aside) = (direction.dot(direction), direction.perp_dot(between));
@@ -456,11 +460,15 @@ impl Pair<'_> {
             let normal = (between + direction * t) * (1.0 / radius_sum);
             let point = b.as_dvec2() + normal * f64::from(self.b.radius);
             // The chord is at least 2^-15 of the size, so this is at least `FORWARD_MARGIN` of it.
-            FastCast::of(Impact { t, normal, point }, path, pow2(-15) * chord * per_speed_squared)
+            FilteredCast::of(
+                Impact { t, normal, point },
+                path,
+                pow2(-15) * chord * per_speed_squared,
+            )
         } else if chord_squared < -margin {
-            FastCast::Never
+            FilteredCast::Never
         } else {
-            FastCast::Unclear
+            FilteredCast::Unclear
         }
     }
 
@@ -481,7 +489,7 @@ impl Pair<'_> {
         let normal = (direction.perp() * aside - direction * chord) / (reach * speed);
         let lowest =
             self.height_over(on_b, normal) + Self { a: self.b, ..self }.height_over(on_b, -normal);
-        let is_outermost = lowest >= between.dot(normal) - NOISE * size;
+        let is_outermost = lowest >= between.dot(normal) - RELATIVE_ERROR * size;
         let point = on_b.as_dvec2() + normal * f64::from(self.b.radius);
         (is_outermost && chord >= LEAST_SINE * reach).then_some(Impact { t, normal, point })
     }
@@ -494,14 +502,14 @@ impl Pair<'_> {
         // Heights and places are times the face's length, so that nothing waits for a square root.
         let (out, length_squared) = (outward(face), along.dot(along));
         let length = sqrt(length_squared);
-        let lowest = Pair::new(self.a, self.b).height_over(face[0], out);
+        let lowest = ConvexPair::new(self.a, self.b).height_over(face[0], out);
         let closing = -out.dot(direction);
         let rounding = if self.radius_sum() > 0.0 { self.radius_sum() * length } else { 0.0 };
         let t = (lowest - rounding) / closing;
         let (mut from, mut to) = (f64::INFINITY, f64::NEG_INFINITY);
         for &vertex in self.a.vertices {
             let relative = offset(face[0], vertex);
-            let lands = relative.dot(out) <= lowest + NOISE * size * length;
+            let lands = relative.dot(out) <= lowest + RELATIVE_ERROR * size * length;
             from = min(from, select_unpredictable(lands, relative.dot(along), f64::INFINITY));
             to = max(to, select_unpredictable(lands, relative.dot(along), f64::NEG_INFINITY));
         }

@@ -1,8 +1,8 @@
 //! Where two convex shapes that intersect meet, given the normal.
 
 use super::distance::from_segment;
-use super::minkowski::{Pair, outward};
-use crate::math::{Both, max, min, narrow, offset, pow2, taxicab, unit_clamp};
+use super::minkowski::{ConvexPair, outward};
+use crate::math::{Both, max, min, offset, pow2, taxicab, to_f32, unit_clamp};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
@@ -14,7 +14,7 @@ pub const SLACK: f64 = pow2(-23);
 ///
 /// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
 /// span are candidates, first on `b`'s surface and failing that on `a`'s.
-pub fn clip_points(pair: Pair<'_>, normal: DVec2) -> Option<[Point; 2]> {
+pub fn clip_points(pair: ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
     clip_points_within(pair, normal, &|side, point, slack| {
         is_within([pair.a, pair.b][side], point, slack)
     })
@@ -23,7 +23,7 @@ pub fn clip_points(pair: Pair<'_>, normal: DVec2) -> Option<[Point; 2]> {
 /// As [`points`], for shapes that may be large. `is_within` gets 0 for `a` and 1 for `b`, and answers as [`is_within`] does.
 #[inline(never)]
 pub fn clip_points_within(
-    pair: Pair<'_>,
+    pair: ConvexPair<'_>,
     normal: DVec2,
     is_within: &dyn Fn(usize, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
@@ -46,7 +46,7 @@ pub fn clip_points_within(
     let has_faces = pair.a.vertices.len() > 1 && pair.b.vertices.len() > 1;
     let second = if has_faces && high - low > slack { meet_at(high) } else { None };
     let first = first.or(second)?;
-    Some([narrow(first), narrow(second.unwrap_or(first))])
+    Some([to_f32(first), to_f32(second.unwrap_or(first))])
 }
 
 /// The edges that two shapes turn to each other, and the span across the normal that they share.
@@ -60,11 +60,11 @@ pub struct Facing {
 
 impl Facing {
     #[inline(never)]
-    pub fn of(pair: Pair<'_>, normal: DVec2) -> Self {
+    pub fn of(pair: ConvexPair<'_>, normal: DVec2) -> Self {
         let (mut own, other) =
             (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
-        own.start += pair.shift;
-        own.across_start += normal.perp_dot(pair.shift);
+        own.start += pair.translation;
+        own.across_start += normal.perp_dot(pair.translation);
         Self {
             low: max(own.low(), other.low()),
             high: min(own.high(), other.high()),
@@ -74,7 +74,7 @@ impl Facing {
 
     /// The points of the two surfaces at a place across the normal.
     #[inline(always)]
-    pub fn at(&self, pair: Pair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
+    pub fn at(&self, pair: ConvexPair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
         [
             self.edges[0].at(across) - normal * f64::from(pair.a.radius),
             self.edges[1].at(across) + normal * f64::from(pair.b.radius),
@@ -84,7 +84,7 @@ impl Facing {
 
 /// The two ends of the span in which the shapes face each other, each as a point of `b`'s surface and how
 /// far `a` is above that. They are the same where a corner faces the other shape.
-pub fn facing_span(pair: Pair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
+pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
     let facing = Facing::of(pair, normal);
     [facing.low, max(facing.low, facing.high)].both(|across| {
         let [on_a, on_b] = facing.at(pair, normal, across);

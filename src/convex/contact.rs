@@ -9,12 +9,12 @@
 use super::distance::crossing;
 use super::error_bounds::{HEIGHT_ERROR, LEAST_LENGTH, SIZES};
 use super::lanes::{Boundary, Edges, Fallback, Found, Layout, MAX_EDGES, PerEdge, only};
-use super::minkowski::{Axis, NOISE, Pair, outward};
+use super::minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
 use super::overlap::{parts_intersect, parts_penetrate};
 use super::results::Contact;
 use super::{clip, contact_filter, error_bounds, overlap};
 use crate::math::exact::rarely;
-use crate::math::{Both, Rect, lane_sum, narrow, offset, sqrt, sqrt_f32, taxicab, unit};
+use crate::math::{Both, Rect, lane_sum, offset, sqrt, sqrt_f32, taxicab, to_f32, unit};
 use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair, valid_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4};
@@ -61,7 +61,7 @@ fn in_doubt(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
         return None;
     }
     // Parallel faces tie, which is common, and no reason for the exact test.
-    let pair = Pair::new(*a, *b);
+    let pair = ConvexPair::new(*a, *b);
     let (axis, margin) = (pair.axis(), pair.size() * error_bounds::AXIS_MARGIN);
     match pair.gap(axis) {
         gap if gap > margin => None,
@@ -89,15 +89,15 @@ pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
     if !penetrating && !parts_intersect(a, b) {
         return None;
     }
-    let pair = Pair::new(a, b);
+    let pair = ConvexPair::new(a, b);
     let contact = contact_along(pair, pair.axis());
     Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
 }
 
 /// The contact along an axis, of two shapes that intersect.
-fn contact_along(pair: Pair<'_>, axis: Axis) -> Contact {
+fn contact_along(pair: ConvexPair<'_>, axis: Axis) -> Contact {
     let points = clip::clip_points(pair, axis.normal);
-    let points = points.unwrap_or_else(|| [narrow(pair.common_point()); 2]);
+    let points = points.unwrap_or_else(|| [to_f32(pair.common_point()); 2]);
     Contact::along(pair.radius_sum(), axis, points)
 }
 
@@ -127,8 +127,8 @@ pub fn disc_line_contact(center: Point, ends: [Point; 2], radii: [f32; 2]) -> Op
 /// `None` if the segments are all but parallel.
 #[inline(never)]
 pub fn segments_contact(a: [Point; 2], b: [Point; 2]) -> Option<Contact> {
-    let axis = Pair::new(Convex::new(&a, 0.0), Convex::new(&b, 0.0)).face_axis();
-    Some(Contact::along(0.0, axis, [narrow(crossing(a, b)?); 2]))
+    let axis = ConvexPair::new(Convex::new(&a, 0.0), Convex::new(&b, 0.0)).face_axis();
+    Some(Contact::along(0.0, axis, [to_f32(crossing(a, b)?); 2]))
 }
 
 /// The axis from an edge to a point: its normal or, past an end, the direction from there. `None` if the point is
@@ -147,7 +147,7 @@ pub fn axis_from_edge(
     let regions = [(face, past_start), (past_start, past_start), (past_end, past_end)];
     let (direction, away) = regions[end.min(2)];
     let axis = Axis { normal: unit(direction), separation: unit(direction).dot(away) };
-    (height.abs() > NOISE * taxicab(along) * taxicab(past_start)).then_some(axis)
+    (height.abs() > RELATIVE_ERROR * taxicab(along) * taxicab(past_start)).then_some(axis)
 }
 
 const NORMALS: [DVec2; 4] = [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X];
@@ -335,7 +335,8 @@ pub fn disc_second(
 ) -> Option<Contact> {
     let turned = disc_first(center, a, [radii[1], radii[0]], fallback)?;
     let (centers, mut room, normal) = ([center], Default::default(), -turned.normal);
-    let pair = Pair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
+    let pair =
+        ConvexPair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
     match clip::clip_points(pair, normal.as_dvec2()) {
         Some(points) => Some(Contact { normal, points, ..turned }),
         None => fallback(&pair.a, &pair.b),

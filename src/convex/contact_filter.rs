@@ -16,7 +16,7 @@ use super::contact::{axis_from_edge, disc_first, disc_second};
 use super::distance::crossing;
 use super::error_bounds::{HEIGHT_ERROR, LEAST_LENGTH, SIZES};
 use super::lanes::{Boundary, Edges, Fallback, Found, Layout, MAX_EDGES, PerEdge, only};
-use super::minkowski::{Axis, Pair, outward};
+use super::minkowski::{Axis, ConvexPair, outward};
 use super::results::Contact;
 use crate::math::{Both, greatest_lane, lane_sum, min, offset, ones, unit};
 use crate::shape::{Convex, Point};
@@ -56,7 +56,7 @@ fn polygons(a: &Faces<2>, b: &Faces<2>, fallback: Fallback) -> Option<Contact> {
 /// shape turns to it. Then `f64` measures the axis.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Found<Contact> {
-    let Some(separation) = Separation::of(a, b) else { return Found::Unsure };
+    let Some(separation) = FaceSeparations::of(a, b) else { return Found::Unsure };
     let radius_sum = f64::from(a.radius) + f64::from(b.radius);
     if separation.exceeds(a.radius + b.radius) {
         return Found::Apart;
@@ -223,7 +223,7 @@ impl<const QUADS: usize> Faces<QUADS> {
     }
 }
 
-pub struct Separation<'a, const QUADS: usize> {
+pub struct FaceSeparations<'a, const QUADS: usize> {
     shapes: [&'a Faces<QUADS>; 2],
     /// For each face of each shape, the height of the other's lowest vertex, times the face's length.
     scaled: [PerEdge<QUADS>; 2],
@@ -233,7 +233,7 @@ pub struct Separation<'a, const QUADS: usize> {
     pub size: f32,
 }
 
-impl<'a, const QUADS: usize> Separation<'a, QUADS> {
+impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
     /// `None` at an extreme scale, with an edge of no length, or for an invalid shape.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(a: &'a Faces<QUADS>, b: &'a Faces<QUADS>) -> Option<Self> {
@@ -413,5 +413,7 @@ pub fn shared_point<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> P
             b.boundary.edge(found as usize >> MAX_EDGES),
         )
     };
-    point.unwrap_or_else(|| a.in_general(b, |a, b| Pair::new(*a, *b).common_point())).as_vec2()
+    point
+        .unwrap_or_else(|| a.in_general(b, |a, b| ConvexPair::new(*a, *b).common_point()))
+        .as_vec2()
 }

@@ -2,14 +2,14 @@
 //!
 //! The nearest points of two convex shapes, or a point that they share.
 
-use super::contact_filter::{Faces, Separation, shared_point};
+use super::contact_filter::{FaceSeparations, Faces, shared_point};
 use super::lanes::{Core, Edges, Layout, MAX_EDGES, PerEdge, near_or_far};
-use super::minkowski::Pair;
+use super::minkowski::ConvexPair;
 use super::overlap::{any_overlap, parts_intersect};
 use super::overlap_filter;
 use crate::math::exact::orientation;
 use crate::math::{
-    max, min, narrow, offset, ones, positive, pow2, sqrt, sqrt_f32, taxicab, unit_clamp,
+    max, min, offset, ones, pow2, sqrt, sqrt_f32, taxicab, to_f32, to_positive_f32, unit_clamp,
 };
 use crate::shape::{Convex, Kind, Point, ShapeRef, valid_pair};
 use core::hint::select_unpredictable;
@@ -152,7 +152,7 @@ fn polygons(a: &Faces<2>, b: &Faces<2>) -> Option<Points> {
 /// Cores that are apart are nearest between the face of greatest separation and some vertex of the other.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Option<Points> {
-    let separation = Separation::of(a, b)?;
+    let separation = FaceSeparations::of(a, b)?;
     if separation.do_overlap() {
         let point = shared_point(a, b);
         return Some((point, point));
@@ -189,8 +189,8 @@ pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
     if parts_intersect(a, b) {
         return 0.0;
     }
-    let pair = Pair::new(a, b);
-    positive(sqrt(pair.nearest().2) - pair.radius_sum())
+    let pair = ConvexPair::new(a, b);
+    to_positive_f32(sqrt(pair.nearest().2) - pair.radius_sum())
 }
 
 /// The closest points of two small convex shapes, for when the filter is unsure. `None` if either is invalid.
@@ -199,23 +199,23 @@ pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 pub fn closest_points_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
     let mut corners = Default::default();
     let (own, other) = valid_pair(a, b, &mut corners)?;
-    let pair = Pair::new(own, other);
+    let pair = ConvexPair::new(own, other);
     if any_overlap(a, b).unwrap_or_else(|| parts_intersect(own, other)) {
-        let point = narrow(pair.common_point());
+        let point = to_f32(pair.common_point());
         return Some((point, point));
     }
     let (on_a, on_b) = pair.closest_points();
-    Some((narrow(on_a), narrow(on_b)))
+    Some((to_f32(on_a), to_f32(on_b)))
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.
     #[inline(never)]
     pub fn nearest(self) -> (DVec2, DVec2, f64) {
         let (of_b, of_a) = (self.nearest_edge_of_b(), self.swapped().nearest_edge_of_b());
         if self.a.vertices.len() == 1 || self.b.vertices.len() > 1 && of_b.0 <= of_a.0 {
             let (vertex, gap) = self.nearest_vertex_of_a(of_b.1);
-            (vertex + self.shift, vertex + self.shift - gap, of_b.0)
+            (vertex + self.translation, vertex + self.translation - gap, of_b.0)
         } else {
             let (vertex, gap) = self.swapped().nearest_vertex_of_a(of_a.1);
             (vertex - gap, vertex, of_a.0)

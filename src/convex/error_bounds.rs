@@ -59,7 +59,7 @@ pub const SEGMENT_ERROR: f32 = 32.0 * U;
 /// one of those is exact, and outside it |h| is at most the radii. So it is within 14.5u·M + 14u·r, as law 7 asks.
 pub const HEIGHT_ERROR: f32 = 20.0 * U;
 
-/// The share of the size by which a gap along `Pair::axis` must be clear of zero. That is measured to 2^-48, but
+/// The share of the size by which a gap along `ConvexPair::axis` must be clear of zero. That is measured to 2^-48, but
 /// a near tie of two corners may turn the axis by 2^-26.
 pub const AXIS_MARGIN: f64 = pow2(-20);
 
@@ -75,7 +75,7 @@ pub const LEAST_SINE: f64 = pow2(-12);
 /// The share of the size by which an entry between polygons must be clear of the ends of the path.
 ///
 /// A unit normal is within 4U, a height within 9U of the size and a closing speed within 7U, so the
-/// mover lands within 2^-49 of the size from the face's line. Vertices within `NOISE`, 2^-44, of the
+/// mover lands within 2^-49 of the size from the face's line. Vertices within `RELATIVE_ERROR`, 2^-44, of the
 /// lowest land too, so it is within 2^-43 of touching. The touching positions are convex and reach 2^-21
 /// to either side of the line (see [`SHADOW_ERROR`]), so the true entry is within 2^-43 / 2^-21.
 pub const LANDING_MARGIN: f64 = pow2(-21);

@@ -6,8 +6,8 @@ use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
-/// A share of [`Pair::size`] that is far above the rounding of `f64` and far below that of `f32`.
-pub const NOISE: f64 = pow2(-44);
+/// A share of [`ConvexPair::size`] that is far above the rounding of `f64` and far below that of `f32`.
+pub const RELATIVE_ERROR: f64 = pow2(-44);
 
 /// A direction in which to push `a`, and how far its core is beyond that of `b` along it.
 #[derive(Clone, Copy, Debug)]
@@ -32,29 +32,29 @@ impl Axis {
     }
 }
 
-/// Shape `a`, moved by `shift` without rounding, and shape `b`.
+/// Shape `a`, moved by `translation` without rounding, and shape `b`.
 #[derive(Clone, Copy)]
-pub struct Pair<'a> {
+pub struct ConvexPair<'a> {
     pub a: Convex<'a>,
     pub b: Convex<'a>,
-    pub shift: DVec2,
+    pub translation: DVec2,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> ConvexPair<'a> {
     #[inline(always)]
     pub fn new(a: Convex<'a>, b: Convex<'a>) -> Self {
         // Adding -0.0 changes nothing, so the compiler drops it. Adding 0.0 would change -0.0.
-        Self { a, b, shift: -DVec2::ZERO }
+        Self { a, b, translation: -DVec2::ZERO }
     }
 
     #[inline(always)]
-    pub fn shifted(self, shift: DVec2) -> Self {
-        Self { shift: self.shift + shift, ..self }
+    pub fn translated_by(self, translation: DVec2) -> Self {
+        Self { translation: self.translation + translation, ..self }
     }
 
     #[inline(always)]
     pub fn swapped(self) -> Self {
-        Self { a: self.b, b: self.a, shift: -self.shift }
+        Self { a: self.b, b: self.a, translation: -self.translation }
     }
 
     #[inline(always)]
@@ -65,7 +65,7 @@ impl<'a> Pair<'a> {
     /// The vector from a vertex of `b` to a vertex of `a`.
     #[inline(always)]
     pub fn between(self, on_b: Point, on_a: Point) -> DVec2 {
-        offset(on_b, on_a) + self.shift
+        offset(on_b, on_a) + self.translation
     }
 
     /// At least every length in the pair, and not finite if a field is not.
@@ -110,8 +110,8 @@ impl<'a> Pair<'a> {
 
     /// A length that is far above the rounding of this pair's measures, wherever it nearly touches.
     #[inline(never)]
-    pub fn noise(&self) -> f64 {
-        NOISE * self.size()
+    pub fn error_bound(&self) -> f64 {
+        RELATIVE_ERROR * self.size()
     }
 
     /// The axis of each face that has a length, those of `b` first.
@@ -147,7 +147,8 @@ impl<'a> Pair<'a> {
             };
         }
         let face = self.face_axis();
-        let overlapping = face.separation.is_finite() && face.separation < -NOISE * self.size();
+        let overlapping =
+            face.separation.is_finite() && face.separation < -RELATIVE_ERROR * self.size();
         let best = if overlapping { face } else { face.or_more_separated(self.corner_axis()) };
         if best.separation.is_finite() { best } else { Axis { separation: 0.0, ..best } }
     }

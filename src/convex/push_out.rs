@@ -5,7 +5,7 @@
 //!
 //! A place on the surface, and the way from it to an `f32` offset that is free when tested exactly.
 
-use super::minkowski::{Axis, Pair};
+use super::minkowski::{Axis, ConvexPair};
 use super::overlap::parts_penetrate;
 use crate::math::{Both, is_greater, max, sqrt, ulp, unit};
 use crate::shape;
@@ -26,7 +26,7 @@ pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
         shape::with_translated_hull(a.given_vertices(own), push, is_apart) == Some(true)
     };
 
-    let mut exits = exits(Pair::new(own, other));
+    let mut exits = exits(ConvexPair::new(own, other));
     let mut shortest = ShortestPush::new(own.bounds(), max);
     // The first is nearly always the last. It fails only if it is too long, or would leave the range of `f32`.
     while let Some(exit) = take_best(&mut exits) {
@@ -38,13 +38,17 @@ pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
 }
 
 /// An exit for each face of two small shapes, and one more.
-type Exits = [Option<Exit>; 2 * Convex::SMALL + 1];
+type Exits = [Option<Depenetration>; 2 * Convex::SMALL + 1];
 
 /// The moves that leave a pair just touching: one along the normal of each face, and one along the best axis of all, which
 /// may be that of two round corners.
-fn exits(pair: Pair<'_>) -> Exits {
-    let noise = pair.noise();
-    let exit = |axis: Axis, is_flat: bool| Exit { is_flat, noise, ..Exit::along(pair, axis) };
+fn exits(pair: ConvexPair<'_>) -> Exits {
+    let error_bound = pair.error_bound();
+    let exit = |axis: Axis, is_flat: bool| Depenetration {
+        is_flat,
+        error_bound,
+        ..Depenetration::along(pair, axis)
+    };
     let mut exits = [None; _];
     exits[0] = Some(exit(pair.axis(), false));
     for (place, face) in exits[1..].iter_mut().zip(pair.faces()) {
@@ -53,8 +57,8 @@ fn exits(pair: Pair<'_>) -> Exits {
     exits
 }
 
-fn take_best(exits: &mut Exits) -> Option<Exit> {
-    let mut best: Option<(usize, Exit)> = None;
+fn take_best(exits: &mut Exits) -> Option<Depenetration> {
+    let mut best: Option<(usize, Depenetration)> = None;
     for (index, exit) in exits.iter().enumerate() {
         if let Some(exit) = exit.filter(|exit| best.is_none_or(|(_, best)| exit.beats(&best))) {
             best = Some((index, exit));
@@ -79,7 +83,7 @@ impl ShortestPush {
     /// Snaps an exit to a push that `is_free`, and keeps that if it is the best. Returns whether the search may end.
     ///
     /// In a wedge the nearest room for rounding may be so far out that another exit is nearer.
-    pub fn offer(&mut self, exit: &Exit, is_free: &mut dyn FnMut(Point) -> bool) -> bool {
+    pub fn offer(&mut self, exit: &Depenetration, is_free: &mut dyn FnMut(Point) -> bool) -> bool {
         let length = |push: Point| push.as_dvec2().length();
         let is_allowed = &mut |push: Point| length(push) as f32 <= self.max && is_free(push);
         let Some(new) = exit.snapped(DVec2::ZERO, self.bounds, DVec2::ZERO, is_allowed) else {
@@ -100,7 +104,7 @@ pub const NARROWEST_WEDGE: f64 = 128.0;
 
 /// A place on the surface.
 #[derive(Clone, Copy)]
-pub struct Exit {
+pub struct Depenetration {
     /// From the origin of the search.
     pub offset: DVec2,
     /// Of the face that it is on, and of the one that crosses there. At a foot they are the same.
@@ -108,16 +112,22 @@ pub struct Exit {
     /// Whether the face that it is on is straight.
     pub is_flat: bool,
     /// Far above the error of `offset`.
-    pub noise: f64,
+    pub error_bound: f64,
     /// Whether the shape is surely free there, before any rounding.
     pub is_clear: bool,
 }
 
-impl Exit {
+impl Depenetration {
     /// The move along an axis that leaves a pair just touching.
-    pub fn along(pair: Pair<'_>, axis: Axis) -> Self {
+    pub fn along(pair: ConvexPair<'_>, axis: Axis) -> Self {
         let offset = axis.normal * -pair.gap(axis);
-        Self { offset, normals: [axis.normal; 2], is_flat: false, noise: 0.0, is_clear: false }
+        Self {
+            offset,
+            normals: [axis.normal; 2],
+            is_flat: false,
+            error_bound: 0.0,
+            is_clear: false,
+        }
     }
 
     pub fn length(&self) -> f64 {
@@ -135,7 +145,7 @@ impl Exit {
             let (DVec2 { x, y }, depth) = (exit.offset, exit.offset.dot(exit.normals[0]));
             [-exit.length(), y.abs(), y, x, flatness, depth]
         };
-        is_greater(key(self), key(other), max(self.noise, other.noise))
+        is_greater(key(self), key(other), max(self.error_bound, other.error_bound))
     }
 
     /// The first offset that `is_free` accepts, among the nearest to `origin + self.offset` and some more that
@@ -153,12 +163,12 @@ impl Exit {
         let (target, [first, second]) = (origin + self.offset, self.normals);
         // Rounding to `f32` takes the noise off any number but zero, and an exact fit has no room for it.
         let target =
-            DVec2::select(target.abs().cmple(DVec2::splat(self.noise)), DVec2::ZERO, target);
+            DVec2::select(target.abs().cmple(DVec2::splat(self.error_bound)), DVec2::ZERO, target);
         let ulps = bounds
             .extent(target)
             .max(target.abs())
             .max(base.abs())
-            .map(|extent| max(ulp(extent), 8.0 * self.noise));
+            .map(|extent| max(ulp(extent), 8.0 * self.error_bound));
         // The move that clears both faces by one float step. Rounding the offset and then each vertex takes
         // at most that much away.
         let margin = max(first.abs().dot(ulps), second.abs().dot(ulps));

@@ -3,7 +3,7 @@
 use super::cast::Impact;
 use super::minkowski::Axis;
 use crate::math::exact::Path;
-use crate::math::{min, narrow, positive};
+use crate::math::{min, to_f32, to_positive_f32};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::Vec2;
 
@@ -40,7 +40,7 @@ impl Contact {
     pub(crate) fn along(radius_sum: f64, axis: Axis, points: [Point; 2]) -> Self {
         Self {
             normal: axis.normal.as_vec2(),
-            depth: positive(radius_sum - axis.separation),
+            depth: to_positive_f32(radius_sum - axis.separation),
             edge: None,
             part: None,
             points,
@@ -100,10 +100,10 @@ impl Hit {
 
     #[inline(always)]
     pub(crate) fn after_start(impact: Impact, path: Path) -> Self {
-        let t = min(positive(impact.t), path.max_t);
+        let t = min(to_positive_f32(impact.t), path.max_t);
         Self {
             t,
-            point: narrow(impact.point),
+            point: to_f32(impact.point),
             normal: impact.normal.as_vec2(),
             depth: 0.0,
             edge: None,

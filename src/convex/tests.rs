@@ -1,8 +1,8 @@
 //! Seeded searches for the worst error of each computation that `bounds.rs` bounds, against fixed-point
 //! big integers.
 
-use super::cast::{FastCast, filter_cast, shadow_overlap};
-use super::contact_filter::{Faces, Separation};
+use super::cast::{FilteredCast, filter_cast, shadow_overlap};
+use super::contact_filter::{FaceSeparations, Faces};
 use super::error_bounds::*;
 use super::lanes::{Boundary, Edges, Layout};
 use super::{contact_filter, distance, overlap, overlap_filter};
@@ -190,7 +190,7 @@ fn a_height_is_within_9u() {
         let [own, other] = [[from, to], [point, tip]]
             .map(|[p, q]| Faces::new(Boundary::of_few([p, q, q, q], 2), 0.0));
         in_units(
-            truth.error_of(Separation::of(&own, &other)?.heights(0)[0]),
+            truth.error_of(FaceSeparations::of(&own, &other)?.heights(0)[0]),
             9.0,
             &length(&past_start),
         )
@@ -335,7 +335,7 @@ fn the_time_of_a_cast_is_within_its_margin() {
                 _ => (p.into(), &[p], Segment::new(q, r).into(), &[q, r], CROSSING_MARGIN),
             };
             let path = Path { max_t: f32::INFINITY, ..Path::by(motion) };
-            let FastCast::At(impact) = filter_cast(&a.as_shape(), &path, &b.as_shape()) else {
+            let FilteredCast::At(impact) = filter_cast(&a.as_shape(), &path, &b.as_shape()) else {
                 return None;
             };
             let (radius, features) = (real(a.as_shape().radius), features(own, other));

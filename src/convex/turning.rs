@@ -10,11 +10,11 @@
 
 use super::cast::hit_at_start;
 use super::distance::distance_exactly;
-use super::minkowski::{NOISE, Pair};
+use super::minkowski::{ConvexPair, RELATIVE_ERROR};
 use super::overlap;
 use super::results::Hit;
 use crate::math::exact::Path;
-use crate::math::{Both, Rect, max, min, narrow, offset, positive, sqrt, taxicab, unit};
+use crate::math::{Both, Rect, max, min, offset, sqrt, taxicab, to_f32, to_positive_f32, unit};
 use crate::shape::{Convex, Point, Pose, ShapeRef, SmallHull, small_pair, valid_pair};
 use glam::DVec2;
 
@@ -102,8 +102,10 @@ fn sweep_turning_from_near(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) 
         return hit_at_start(&start, &Path::by(Point::ZERO), b);
     }
     let t = turn.first_near(own, other, 1.0, Some(clearance.into()))?.t;
-    let (posed, shift) = turn.hull_at(t, SmallHull::of(own.vertices.iter().copied()).vertices());
-    let pair = Pair::new(Convex::new(posed.vertices(), own.radius), other).shifted(shift);
+    let (posed, translation) =
+        turn.hull_at(t, SmallHull::of(own.vertices.iter().copied()).vertices());
+    let pair = ConvexPair::new(Convex::new(posed.vertices(), own.radius), other)
+        .translated_by(translation);
     Some(turning_hit(t, pair.nearest().1, pair.axis().normal, other.radius))
 }
 
@@ -111,8 +113,8 @@ fn sweep_turning_from_near(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) 
 #[inline]
 pub fn turning_hit(t: f64, on_core: DVec2, normal: DVec2, radius: f32) -> Hit {
     let rounded = if f64::from(t as f32) > t { (t as f32).next_down() } else { t as f32 };
-    let point = narrow(on_core + normal * f64::from(radius));
-    Hit::new(min(positive(rounded.into()), 1.0), point, normal.as_vec2())
+    let point = to_f32(on_core + normal * f64::from(radius));
+    Hit::new(min(to_positive_f32(rounded.into()), 1.0), point, normal.as_vec2())
 }
 
 /// The first time after 0 at which `gap + rate * s - bend * s² / 2` is 0, for a positive gap, or `latest` if that is sooner.
@@ -175,7 +177,7 @@ impl Turn {
         let (pivot, x_axis) = self.frame(t);
         let arm = |vertex: Point| x_axis.rotate(vertex.as_dvec2());
         let first = arm(vertices[0]);
-        (SmallHull::of(vertices.iter().map(|&vertex| narrow(arm(vertex) - first))), pivot + first)
+        (SmallHull::of(vertices.iter().map(|&vertex| to_f32(arm(vertex) - first))), pivot + first)
     }
 
     /// When `local` comes near `b` and goes on closing in, if that is by `latest`.
@@ -233,15 +235,17 @@ impl Turn {
             let (gap, from) = simplex.settle(arms, others);
             let distance = sqrt(gap.dot(gap)) - radii;
             let clearance = *clearance.get_or_insert(distance);
-            let near = NEAR * extent + NOISE * size;
-            let closed_in = min(max(CLOSING * clearance, NEAREST * extent + NOISE * size), near);
+            let near = NEAR * extent + RELATIVE_ERROR * size;
+            let closed_in =
+                min(max(CLOSING * clearance, NEAREST * extent + RELATIVE_ERROR * size), near);
             let here = Approach { t, gap, from: pivot + from };
             came_near = (distance <= near).then(|| came_near.unwrap_or(here));
 
             let hit_gap = if came_near.is_some() { closed_in } else { near };
             let moment = Moment { arms, lengths, longest, others, keep: radii + hit_gap / 2.0 };
             // Twice what is left, so that a step which meets nothing is plainly the last.
-            let ahead = self.along(&moment, unit(gap), hit_gap, 2.0 * (latest - t) + NOISE);
+            let ahead =
+                self.along(&moment, unit(gap), hit_gap, 2.0 * (latest - t) + RELATIVE_ERROR);
             let Some(ahead) = ahead.filter(|_| step < MAX_STEPS) else {
                 return came_near.or(Some(here));
             };
@@ -299,9 +303,9 @@ impl Turn {
         let (&Moment { longest, others, keep, .. }, origin) =
             (moment, Convex::new(&[Point::ZERO], 0.0));
         let (keep, growth) = (keep + 2.0 * GROWTH * longest, GROWTH * taxicab(self.velocity));
-        let outside = Pair::new(origin, b).shifted(pivot).axis();
+        let outside = ConvexPair::new(origin, b).translated_by(pivot).axis();
         let farthest = others.iter().fold(0.0, |most, other| max(most, other.length_squared()));
-        let hole = Pair::new(origin, local).axis().separation - sqrt(farthest) - keep;
+        let hole = ConvexPair::new(origin, local).axis().separation - sqrt(farthest) - keep;
         max(
             lasts(outside.separation - longest - keep, self.velocity.dot(outside.normal) - growth),
             lasts(hole, -sqrt(self.velocity.length_squared()) - growth),

@@ -5,12 +5,12 @@
 //! not, or it would lose track of which side of a line it is on. It passes what it only touches by a sidestep: it goes
 //! on a slop to the left or the right of its path. That step is itself cast, so it crosses nothing.
 
-use super::cone::{Cone, SAME_ANGLE, Touch, Wall};
-use super::gather::Rings;
-use super::obstacle::{Gap, Ring};
-use super::tolerances::{CLEARANCE, MOST_NOISES, SLOP_ULPS, Slop};
+use super::cone::{Cone, ContactPlane, SAME_ANGLE, Touch};
+use super::gather::CSpace;
+use super::obstacle::{CObstacle, Separation};
+use super::tolerances::{CLEARANCE, MAX_SLOP_ERROR_BOUNDS, SLOP_ULPS, Slop};
 use crate::composite::PartId;
-use crate::convex::NOISE;
+use crate::convex::RELATIVE_ERROR;
 use crate::math::{heap_sort, is_greater, max, min, pow2, sqrt};
 use alloc::vec::Vec;
 use glam::DVec2;
@@ -42,11 +42,11 @@ pub struct Cast {
 }
 
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct CastHit {
     pub t: f64,
     /// How far the mover is shifted then.
     pub at: DVec2,
-    pub wall: Wall,
+    pub plane: ContactPlane,
 }
 
 /// Where the cast meets a ring that is not clear.
@@ -56,8 +56,8 @@ struct Meeting {
     id: PartId,
     cone: Option<Cone>,
     /// The ring's own, for a cone that is too small to tell.
-    wall: Wall,
-    noise: f64,
+    plane: ContactPlane,
+    error_bound: f64,
     /// The length of a sidestep, if this ring alone leaves one open.
     sidestep: Option<f64>,
 }
@@ -94,27 +94,27 @@ impl Cast {
     }
 
     /// Goes on to the first thing that blocks. Its wall is one of the surface of all the rings.
-    pub fn first_block(&mut self, rings: &Rings<'_>) -> Option<Block> {
+    pub fn first_hit(&mut self, cspace: &CSpace<'_>) -> Option<CastHit> {
         // A third sidestep with no headway would be back to where the first was.
         let (mut steps, mut farthest) = (0, -1.0);
         loop {
             let mut first: Option<Meeting> = None;
-            rings.along(self.at(self.t), self.direction, self.max_t - self.t, &mut |ring| {
+            cspace.along(self.at(self.t), self.direction, self.max_t - self.t, &mut |obstacle| {
                 let best = first.as_ref().map(|first| (first.t, first.id));
-                let (t, normal) = self.entry(ring, best.map_or(self.max_t, |best| best.0))?;
-                (best.is_none_or(|best| (t, ring.id) < best) && self.blocks(rings, ring, t)).then(
-                    || {
-                        first = Some(self.meeting(rings, ring, t, normal));
-                        t - self.t
-                    },
-                )
+                let (t, normal) = self.entry(obstacle, best.map_or(self.max_t, |best| best.0))?;
+                (best.is_none_or(|best| (t, obstacle.id) < best)
+                    && self.blocks(cspace, obstacle, t))
+                .then(|| {
+                    first = Some(self.meeting(cspace, obstacle, t, normal));
+                    t - self.t
+                })
             });
             let first = first.as_ref()?;
             steps = if first.t > farthest { 1 } else { steps + 1 };
             (self.t, farthest) = (first.t, max(farthest, first.t));
             self.slop = self.slop.at(self.at(self.t));
-            if !first.sidestep.is_some_and(|length| steps <= 2 && self.sidestep(rings, length)) {
-                return Some(self.block(first, Some(rings)));
+            if !first.sidestep.is_some_and(|length| steps <= 2 && self.sidestep(cspace, length)) {
+                return Some(self.block(first, Some(cspace)));
             }
         }
     }
@@ -123,13 +123,13 @@ impl Cast {
     /// is on the surface whatever is beside it, so passing one changes none of the others. A grid must give cells.
     ///
     /// It looks as far ahead as it has come, and the mover's `size` more, so the work follows what is really passed.
-    pub fn plain_blocks(&self, rings: &Rings<'_>, size: f64) -> Vec<Block> {
+    pub fn plain_hits(&self, cspace: &CSpace<'_>, size: f64) -> Vec<CastHit> {
         let (mut blocks, mut latest) =
             (Vec::new(), min(2.0 * self.t + size / self.speed, self.max_t));
-        rings.along(self.at(self.t), self.direction, latest - self.t, &mut |ring| {
+        cspace.along(self.at(self.t), self.direction, latest - self.t, &mut |obstacle| {
             let (t, normal) =
-                self.entry(ring, latest).filter(|&(t, _)| self.blocks(rings, ring, t))?;
-            let meeting = self.meeting(rings, ring, t, normal);
+                self.entry(obstacle, latest).filter(|&(t, _)| self.blocks(cspace, obstacle, t))?;
+            let meeting = self.meeting(cspace, obstacle, t, normal);
             if meeting.sidestep.is_none() && meeting.cone.is_some_and(|cone| cone.is_face()) {
                 blocks.push(self.block(&meeting, None));
                 return None;
@@ -138,38 +138,46 @@ impl Cast {
             Some(latest - self.t)
         });
         blocks.retain(|block| block.t < latest);
-        heap_sort(&mut blocks, |a, b| (a.t, a.wall.part) < (b.t, b.wall.part));
+        heap_sort(&mut blocks, |a, b| (a.t, a.plane.part) < (b.t, b.plane.part));
         blocks
     }
 
     /// When the cast meets a ring, if that is by about `latest`, and with what normal.
-    fn entry(&self, ring: &Ring<'_>, latest: f64) -> Option<(f64, DVec2)> {
-        let tie = 4.0 * ring.noise / self.speed;
-        let (time, normal) = ring.entry(self.at(self.t), self.direction, latest - self.t + tie)?;
+    fn entry(&self, obstacle: &CObstacle<'_>, latest: f64) -> Option<(f64, DVec2)> {
+        let tie = 4.0 * obstacle.error_bound / self.speed;
+        let (time, normal) =
+            obstacle.entry(self.at(self.t), self.direction, latest - self.t + tie)?;
         Some((min(self.t + time, self.max_t), normal))
     }
 
     /// Whether a ring that it meets at `t` is in the way, as seen both from here and from there.
-    fn blocks(&self, rings: &Rings<'_>, ring: &Ring<'_>, t: f64) -> bool {
-        !(self.is_clear(rings, ring, &self.slop, self.t, 0.0)
-            || t > self.t && self.is_clear(rings, ring, &self.slop.at(self.at(t)), t, 0.0))
+    fn blocks(&self, cspace: &CSpace<'_>, obstacle: &CObstacle<'_>, t: f64) -> bool {
+        !(self.is_clear(cspace, obstacle, &self.slop, self.t, 0.0)
+            || t > self.t && self.is_clear(cspace, obstacle, &self.slop.at(self.at(t)), t, 0.0))
     }
 
-    fn meeting(&self, rings: &Rings<'_>, ring: &Ring<'_>, t: f64, normal: DVec2) -> Meeting {
+    fn meeting(
+        &self,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
+        t: f64,
+        normal: DVec2,
+    ) -> Meeting {
         let (at, heading) = (self.at(t), self.heading);
         let slop = &self.slop.at(at);
         let sidestep = (self.may_sidestep && slop.may_be_thin(0.0))
-            .then(|| slop.along(ring, heading.perp()).0);
+            .then(|| slop.along(obstacle, heading.perp()).0);
         // With some to spare, since an earlier sidestep can leave the path just that far from a corner.
         let opens = |aside: f64| {
-            aside != self.aside && self.is_clear(rings, ring, slop, t, aside * 0.875 - self.aside)
+            aside != self.aside
+                && self.is_clear(cspace, obstacle, slop, t, aside * 0.875 - self.aside)
         };
         Meeting {
             t,
-            id: ring.id,
-            cone: Touch { rings, at, heading, slop }.cone(ring),
-            wall: Wall::of(ring, at, normal),
-            noise: ring.noise,
+            id: obstacle.id,
+            cone: Touch { cspace, at, heading, slop }.cone(obstacle),
+            plane: ContactPlane::of(obstacle, at, normal),
+            error_bound: obstacle.error_bound,
             sidestep: sidestep.filter(|&length| opens(length) || opens(-length)),
         }
     }
@@ -177,74 +185,85 @@ impl Cast {
     /// Whether a ring keeps apart from the mover from time `t` on, if that first steps `aside` to its left.
     fn is_clear(
         &self,
-        rings: &Rings<'_>,
-        ring: &Ring<'_>,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
         slop: &Slop,
         t: f64,
         aside: f64,
     ) -> bool {
-        let (at, left, noise) = (self.at(t), self.heading.perp(), ring.noise);
-        let most = max(slop.most, MOST_NOISES * noise);
+        let (at, left, error_bound) = (self.at(t), self.heading.perp(), obstacle.error_bound);
+        let most = max(slop.most, MAX_SLOP_ERROR_BOUNDS * error_bound);
         // For an axis along which it comes within a slop.
-        let grazes = |axis: Gap, gap: f64, least_gap: f64| {
+        let grazes = |axis: Separation, gap: f64, least_gap: f64| {
             let closing = -axis.normal.dot(self.direction);
-            let is_closing = closing > NOISE * self.speed;
-            let (slop, is_thin) = slop.allowed(ring, axis.normal);
-            let opposite_gap = || ring.gap(at, -axis.normal).length;
-            let is_open =
-                || rings.is_open(ring, at, axis.normal, ring.point(at, ring.nearest(at).normal));
+            let is_closing = closing > RELATIVE_ERROR * self.speed;
+            let (slop, is_thin) = slop.allowed(obstacle, axis.normal);
+            let opposite_gap = || obstacle.gap(at, -axis.normal).length;
+            let is_open = || {
+                cspace.is_open(
+                    obstacle,
+                    at,
+                    axis.normal,
+                    obstacle.point(at, obstacle.nearest(at).normal),
+                )
+            };
             if is_thin {
                 // It leaves, or has stepped clear, on the side that it was on.
                 // Only what touches now gets the benefit of the doubt, or it could leave through an end.
-                let touches = || ring.nearest(at).length <= noise / 2.0;
-                let leaves =
-                    closing < -NOISE * self.speed && gap >= -noise && (aside != 0.0 || touches());
+                let touches = || obstacle.nearest(at).length <= error_bound / 2.0;
+                let leaves = closing < -RELATIVE_ERROR * self.speed
+                    && gap >= -error_bound
+                    && (aside != 0.0 || touches());
                 // A sidestep is no way round if it gets clear only by going through the part.
                 let is_on_this_side = match aside {
-                    0.0 => opposite_gap() <= noise / 2.0,
-                    _ => closing >= -NOISE * self.speed || axis.length > 0.0 || touches(),
+                    0.0 => opposite_gap() <= error_bound / 2.0,
+                    _ => closing >= -RELATIVE_ERROR * self.speed || axis.length > 0.0 || touches(),
                 };
                 // The sidestep is itself cast, so only a touch can lead into a fill.
-                (leaves || least_gap > noise / 2.0)
+                (leaves || least_gap > error_bound / 2.0)
                     && is_on_this_side
-                    && (gap > noise / 2.0 || is_open())
+                    && (gap > error_bound / 2.0 || is_open())
             } else {
                 // It leaves, or slides along: all that the cast ever closes is rounding.
                 let slides = closing * self.max_t <= slop * axis.normal.dot(left).abs();
                 least_gap >= -slop
-                    && (!is_closing || slides || least_gap > noise / 2.0)
-                    && (ring.own_edge.is_none() || opposite_gap() < -slop || is_open())
-                    && !rings.is_at_own_seam(ring, at, axis.normal, slop)
+                    && (!is_closing || slides || least_gap > error_bound / 2.0)
+                    && (obstacle.own_edge.is_none() || opposite_gap() < -slop || is_open())
+                    && !cspace.is_at_own_seam(obstacle, at, axis.normal, slop)
             }
         };
-        let keeps_apart = |axis: Gap| {
+        let keeps_apart = |axis: Separation| {
             let (gap, closing) =
                 (axis.length + aside * axis.normal.dot(left), -axis.normal.dot(self.direction));
-            let least_gap =
-                if closing > NOISE * self.speed { gap - closing * (self.max_t - t) } else { gap };
+            let least_gap = if closing > RELATIVE_ERROR * self.speed {
+                gap - closing * (self.max_t - t)
+            } else {
+                gap
+            };
             least_gap >= -most
-                && (least_gap > noise / 2.0 && aside == 0.0 || grazes(axis, gap, least_gap))
+                && (least_gap > error_bound / 2.0 && aside == 0.0 || grazes(axis, gap, least_gap))
         };
         // The end of a line is no face, and nor is a round corner.
-        let along = ring.corners[0].normal.perp();
-        let others = &[left, -left, along, -along][..if ring.corners.len() == 2 { 4 } else { 2 }];
-        ring.faces().iter().any(|face| keeps_apart(ring.face_gap(face, at)))
-            || others.iter().any(|&normal| keeps_apart(ring.gap(at, normal)))
-            || ring.radius > 0.0 && keeps_apart(ring.nearest(at))
+        let along = obstacle.corners[0].normal.perp();
+        let others =
+            &[left, -left, along, -along][..if obstacle.corners.len() == 2 { 4 } else { 2 }];
+        obstacle.faces().iter().any(|face| keeps_apart(obstacle.face_gap(face, at)))
+            || others.iter().any(|&normal| keeps_apart(obstacle.gap(at, normal)))
+            || obstacle.radius > 0.0 && keeps_apart(obstacle.nearest(at))
     }
 
     /// Steps to a side on which every ring that is near is clear, if the way there is free. The upper is
     /// preferred, as it is in a mirror.
-    fn sidestep(&mut self, rings: &Rings<'_>, length: f64) -> bool {
+    fn sidestep(&mut self, cspace: &CSpace<'_>, length: f64) -> bool {
         let (left, at) = (self.heading.perp(), self.at(self.t));
         let upper = if is_greater([left.y, left.x], [0.0; 2], 0.0) { length } else { -length };
         for aside in [upper, -upper] {
             let (step, mut is_open) = (aside - self.aside, aside != self.aside);
             let reach = step.abs() + length;
-            rings.near(at, reach, &mut |ring| {
+            cspace.near(at, reach, &mut |obstacle| {
                 is_open = is_open
-                    && (ring.nearest(at).length > reach
-                        || self.is_clear(rings, ring, &self.slop, self.t, step));
+                    && (obstacle.nearest(at).length > reach
+                        || self.is_clear(cspace, obstacle, &self.slop, self.t, step));
                 (!is_open).then_some(-1.0)
             });
             // Step early enough to go round a corner. With a wall at its back, it steps forwards as well.
@@ -253,8 +272,8 @@ impl Cast {
                 let stepped = Self { aside, t, stepped_at: t, ..*self };
                 let passed = min(self.t + length / self.speed, self.max_t);
                 if is_open
-                    && self.is_free(rings, self.at(early), stepped.at(t))
-                    && (passed <= t || self.is_free(rings, stepped.at(t), stepped.at(passed)))
+                    && self.is_free(cspace, self.at(early), stepped.at(t))
+                    && (passed <= t || self.is_free(cspace, stepped.at(t), stepped.at(passed)))
                 {
                     *self = stepped;
                     return true;
@@ -265,10 +284,10 @@ impl Cast {
     }
 
     /// Whether nothing is met on a short straight way.
-    fn is_free(&self, rings: &Rings<'_>, from: DVec2, to: DVec2) -> bool {
+    fn is_free(&self, cspace: &CSpace<'_>, from: DVec2, to: DVec2) -> bool {
         let (cast, mut is_free) = (Self::new(self.slop, from, to - from, 1.0), true);
-        rings.along(from, to - from, 1.0, &mut |ring| {
-            cast.entry(ring, 1.0).filter(|&(t, _)| cast.blocks(rings, ring, t))?;
+        cspace.along(from, to - from, 1.0, &mut |obstacle| {
+            cast.entry(obstacle, 1.0).filter(|&(t, _)| cast.blocks(cspace, obstacle, t))?;
             is_free = false;
             Some(-1.0)
         });
@@ -292,7 +311,7 @@ impl Cast {
     }
 
     /// The block at a meeting, with a wall that none of the `neighbours` hides.
-    fn block(&self, meeting: &Meeting, neighbours: Option<&Rings<'_>>) -> Block {
+    fn block(&self, meeting: &Meeting, neighbours: Option<&CSpace<'_>>) -> CastHit {
         let (at, heading) = (self.at(meeting.t), self.heading);
         let slop = &self.slop.at(at);
         let hinders = |normal: DVec2| {
@@ -305,8 +324,8 @@ impl Cast {
             cone.gentlest(&hinders)
                 .or_else(|| cone.gentlest(&|normal| normal.dot(heading) < -SAME_ANGLE))
         };
-        let on_surface = meeting.cone.as_ref().zip(neighbours).and_then(|(cone, rings)| {
-            let touch = Touch { rings, at, heading, slop };
+        let on_surface = meeting.cone.as_ref().zip(neighbours).and_then(|(cone, cspace)| {
+            let touch = Touch { cspace, at, heading, slop };
             let (whole, squarest) = touch.with_neighbours(cone);
             // In a dead end neither side is in the way. The parts at one point of it still have a surface.
             whole.and_then(gentlest).or_else(|| {
@@ -316,26 +335,27 @@ impl Cast {
                     .or_else(|| gentlest(squarest))
             })
         });
-        let wall = on_surface
+        let plane = on_surface
             .or_else(|| gentlest(meeting.cone?))
             .or_else(|| self.wall_within(meeting.sidestep?, at, neighbours?))
-            .unwrap_or(meeting.wall);
-        Block { t: meeting.t, at: self.resting_place(meeting, slop, wall), wall }
+            .unwrap_or(meeting.plane);
+        CastHit { t: meeting.t, at: self.resting_place(meeting, slop, plane), plane }
     }
 
     /// A wall that opposes the cast from within a sidestep of a place. Where a thin mover only brushes a part and cannot
     /// step round it, this is what leaves it no room.
-    fn wall_within(&self, sidestep: f64, at: DVec2, rings: &Rings<'_>) -> Option<Wall> {
-        let mut wall = None;
-        rings.near(at, 2.0 * sidestep, &mut |ring| {
-            let (face, _) = ring.face_of(at);
-            let is_near = face.length > ring.noise && ring.nearest(at).length <= 2.0 * sidestep;
+    fn wall_within(&self, sidestep: f64, at: DVec2, cspace: &CSpace<'_>) -> Option<ContactPlane> {
+        let mut plane = None;
+        cspace.near(at, 2.0 * sidestep, &mut |obstacle| {
+            let (face, _) = obstacle.face_of(at);
+            let is_near =
+                face.length > obstacle.error_bound && obstacle.nearest(at).length <= 2.0 * sidestep;
             (is_near && face.normal.dot(self.heading) < -SAME_ANGLE).then(|| {
-                wall = Some(Wall::of(ring, at, face.normal));
+                plane = Some(ContactPlane::of(obstacle, at, face.normal));
                 -1.0
             })
         });
-        wall
+        plane
     }
 
     /// Where to leave the mover at a meeting, so that it can slide along the wall.
@@ -343,12 +363,12 @@ impl Cast {
         &self,
         meeting: &Meeting,
         slop: &Slop,
-        Wall { normal, height, .. }: Wall,
+        ContactPlane { normal, height, .. }: ContactPlane,
     ) -> DVec2 {
-        let &Meeting { t, noise, .. } = meeting;
+        let &Meeting { t, error_bound, .. } = meeting;
         if slop.may_be_thin(0.0) {
             let back =
-                CLEARANCE * noise / (max(-normal.dot(self.heading), SHALLOWEST) * self.speed);
+                CLEARANCE * error_bound / (max(-normal.dot(self.heading), SHALLOWEST) * self.speed);
             return self.at(max(t - back, min(self.stepped_at, t)));
         }
         let at = self.at(t);
@@ -356,7 +376,7 @@ impl Cast {
         let allowed = normal.abs().dot(slop.ulps()) * SLOP_ULPS;
         match normal.dot(at) - height {
             // On the face itself. Against a level or upright one this is exact.
-            gap if gap.abs() <= 4.0 * noise => at - normal * gap,
+            gap if gap.abs() <= 4.0 * error_bound => at - normal * gap,
             // Past a corner whose slop is coarser than the wall's, it may have sunk in too far.
             gap if (-slop.most..-allowed).contains(&gap) => at - normal * (gap + allowed / 2.0),
             _ => at,

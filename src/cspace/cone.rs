@@ -3,12 +3,12 @@
 //! Each ring that is touched blocks an angle of directions, its cone. The cones that join up with
 //! the one in the way make a larger one, whose two ends are the surface.
 
-use super::gather::Rings;
-use super::obstacle::Ring;
-use super::tolerances::{MOST_NOISES, Slop};
+use super::gather::CSpace;
+use super::obstacle::CObstacle;
+use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, Slop};
 use crate::composite::PartId;
 use crate::convex::Hit;
-use crate::math::{Both, is_greater, max, min, narrow, pow2, sqrt};
+use crate::math::{Both, is_greater, max, min, pow2, sqrt, to_f32};
 use core::cell::Cell;
 use glam::DVec2;
 
@@ -22,10 +22,10 @@ const BEHIND: f64 = 2.0;
 /// part's cone ends at a seam, the next part is there to go on with it.
 const APART: f64 = 3.0;
 
-/// A part is also touched from this many noises away. One is reached from [`MOST_NOISES`], and then the others at its
+/// A part is also touched from this many noises away. One is reached from [`MAX_SLOP_ERROR_BOUNDS`], and then the others at its
 /// corner must be touched, though each measures to its own faces and with its own noise. The factor is empirical, and
 /// must stay well under [`CLEARANCE`](super::slop::CLEARANCE).
-const NEIGHBOUR_NOISES: f64 = 4.0 * MOST_NOISES;
+const NEIGHBOUR_NOISES: f64 = 4.0 * MAX_SLOP_ERROR_BOUNDS;
 
 /// A corner can be this many times as far away as a face that leads to it at a shallow angle.
 const SHALLOW: f64 = 16.0;
@@ -35,7 +35,7 @@ const WAITING: usize = 12;
 
 /// A face of the surface at a touch.
 #[derive(Clone, Copy)]
-pub struct Wall {
+pub struct ContactPlane {
     pub normal: DVec2,
     pub part: PartId,
     /// On that part.
@@ -44,20 +44,20 @@ pub struct Wall {
     pub height: f64,
 }
 
-impl Wall {
+impl ContactPlane {
     /// The face of a ring with a normal, for a mover at a place.
-    pub fn of(ring: &Ring<'_>, at: DVec2, normal: DVec2) -> Self {
-        let point = ring.point(at, normal);
+    pub fn of(obstacle: &CObstacle<'_>, at: DVec2, normal: DVec2) -> Self {
+        let point = obstacle.point(at, normal);
         Self {
             normal,
-            part: ring.id_at(point),
+            part: obstacle.id_at(point),
             point,
-            height: -ring.gap(DVec2::ZERO, normal).length,
+            height: -obstacle.gap(DVec2::ZERO, normal).length,
         }
     }
 
     pub fn hit(&self, t: f32) -> Hit {
-        Hit::new(t, narrow(self.point), self.normal.as_vec2()).on(self.part)
+        Hit::new(t, to_f32(self.point), self.normal.as_vec2()).on(self.part)
     }
 }
 
@@ -68,7 +68,7 @@ struct End {
     /// How far the angle may be off. A round shape touches a corner within a slop for a long way, and
     /// there the face next to it is the truer wall.
     spread: f64,
-    wall: Wall,
+    plane: ContactPlane,
     closes_cracks: bool,
     /// Whether the mover is on the open side of this wall. Known only if it closes cracks.
     faces_mover: bool,
@@ -89,7 +89,7 @@ fn angle(heading: DVec2, direction: DVec2) -> f64 {
 /// Where a mover touches some rings, and how it sees them.
 #[derive(Clone, Copy)]
 pub struct Touch<'a> {
-    pub rings: &'a Rings<'a>,
+    pub cspace: &'a CSpace<'a>,
     pub at: DVec2,
     /// The unit vector from which angles are measured.
     pub heading: DVec2,
@@ -99,26 +99,26 @@ pub struct Touch<'a> {
 /// One ring at a touch.
 struct Touched<'a> {
     touch: Touch<'a>,
-    ring: &'a Ring<'a>,
+    obstacle: &'a CObstacle<'a>,
     /// Of the first face that is touched.
-    wall: Wall,
+    plane: ContactPlane,
     spread: f64,
 }
 
 impl Touched<'_> {
     #[inline(never)]
     fn end(&self, angle: f64, normal: DVec2) -> End {
-        let closes_cracks = self.touch.slop.closes_cracks(self.ring, normal);
+        let closes_cracks = self.touch.slop.closes_cracks(self.obstacle, normal);
         let faces_mover = closes_cracks && self.gap(normal) > 0.0;
-        let height = if normal == self.wall.normal {
-            self.wall.height
+        let height = if normal == self.plane.normal {
+            self.plane.height
         } else {
-            -self.ring.gap(DVec2::ZERO, normal).length
+            -self.obstacle.gap(DVec2::ZERO, normal).length
         };
         End {
             angle,
             spread: self.spread,
-            wall: Wall { normal, height, ..self.wall },
+            plane: ContactPlane { normal, height, ..self.plane },
             closes_cracks,
             faces_mover,
         }
@@ -131,22 +131,22 @@ impl Touched<'_> {
     }
 
     fn gap(&self, normal: DVec2) -> f64 {
-        self.ring.gap(self.touch.at, normal).length
+        self.obstacle.gap(self.touch.at, normal).length
     }
 
     #[inline(never)]
     fn is_tight(&self, normal: DVec2) -> bool {
-        self.gap(normal) >= -self.touch.slop.allowed(self.ring, normal).0
+        self.gap(normal) >= -self.touch.slop.allowed(self.obstacle, normal).0
     }
 
     /// The cone where the ring is a mere line. It hides all that is behind it from the mover's side.
     #[inline(never)]
     fn line(&self, normal: DVec2) -> Option<Cone> {
-        let (ring, Touch { rings, at, heading, slop }) = (self.ring, self.touch);
-        let (ahead, noise) = (self.gap(normal) - self.gap(-normal), ring.noise);
-        let is_open = rings.is_open(ring, at, normal, self.wall.point);
-        let is_one_sided = is_open != rings.is_open(ring, at, -normal, self.wall.point);
-        let is_in_front = match ahead.abs() > noise {
+        let (obstacle, Touch { cspace, at, heading, slop }) = (self.obstacle, self.touch);
+        let (ahead, error_bound) = (self.gap(normal) - self.gap(-normal), obstacle.error_bound);
+        let is_open = cspace.is_open(obstacle, at, normal, self.plane.point);
+        let is_one_sided = is_open != cspace.is_open(obstacle, at, -normal, self.plane.point);
+        let is_in_front = match ahead.abs() > error_bound {
             true => ahead > 0.0,
             false if is_one_sided => is_open,
             false => normal.dot(heading) < 0.0,
@@ -160,14 +160,14 @@ impl Touched<'_> {
             [false, true] => tangent,
         };
         // A shape that lies along the line has sides that meet the line's neighbours.
-        if !slop.closes_cracks(ring, tangent) {
+        if !slop.closes_cracks(obstacle, tangent) {
             let turn = angle(heading, ray);
             return Some(Cone([self.end(turn, -ray.perp()), self.end(turn, ray.perp())]));
         }
         // At an end of the line, that is from the heading round to the line, by the way that does not
         // pass the mover.
-        let nearest = ring.nearest(at);
-        let mover = match nearest.length > noise / 2.0 {
+        let nearest = obstacle.nearest(at);
+        let mover = match nearest.length > error_bound / 2.0 {
             true => nearest.normal,
             false if is_one_sided || heading.dot(ray) < SAME_ANGLE - 1.0 => normal,
             false => -heading,
@@ -187,19 +187,27 @@ impl Touched<'_> {
 
 impl Touch<'_> {
     /// The cone of one ring. `None` if that is not touched, or is too small to tell.
-    pub fn cone(self, ring: &Ring<'_>) -> Option<Cone> {
-        let (normals, len, corner) = self.normals(ring)?;
+    pub fn cone(self, obstacle: &CObstacle<'_>) -> Option<Cone> {
+        let (normals, len, corner) = self.normals(obstacle)?;
         let first = if len > 0 { normals[0] } else { corner? };
-        let spread =
-            if len > 0 { 0.0 } else { 2.0 * sqrt(self.slop.allowed(ring, first).0 / ring.radius) };
-        let touched = Touched { touch: self, ring, wall: Wall::of(ring, self.at, first), spread };
+        let spread = if len > 0 {
+            0.0
+        } else {
+            2.0 * sqrt(self.slop.allowed(obstacle, first).0 / obstacle.radius)
+        };
+        let touched = Touched {
+            touch: self,
+            obstacle,
+            plane: ContactPlane::of(obstacle, self.at, first),
+            spread,
+        };
         let mut cone = touched.half_plane(first);
         for (index, &normal) in normals[..len].iter().enumerate() {
             // Only a shape that is thin this way can touch the far side as well.
-            if self.slop.closes_cracks(ring, normal) && touched.is_tight(-normal) {
+            if self.slop.closes_cracks(obstacle, normal) && touched.is_tight(-normal) {
                 return touched.line(normal);
             } else if index > 0 {
-                cone.narrow(touched.half_plane(normal));
+                cone.intersect(touched.half_plane(normal));
             }
         }
         cone.center_on(0.0);
@@ -207,13 +215,15 @@ impl Touch<'_> {
     }
 
     /// The normals of the flat faces that are touched and their count or, with none, that of a round corner.
-    fn normals(self, ring: &Ring<'_>) -> Option<([DVec2; 4], usize, Option<DVec2>)> {
-        let (at, radius, margin) = (self.at, ring.radius, NEIGHBOUR_NOISES * ring.noise);
-        let (most, outside) = (max(self.slop.most, margin), max(ring.face_of(at).0.length, 0.0));
+    fn normals(self, obstacle: &CObstacle<'_>) -> Option<([DVec2; 4], usize, Option<DVec2>)> {
+        let (at, radius, margin) =
+            (self.at, obstacle.radius, NEIGHBOUR_NOISES * obstacle.error_bound);
+        let (most, outside) =
+            (max(self.slop.most, margin), max(obstacle.face_of(at).0.length, 0.0));
         if outside > APART * most + margin {
             return None;
         }
-        let slop = |normal: DVec2| self.slop.allowed(ring, normal).0;
+        let slop = |normal: DVec2| self.slop.allowed(obstacle, normal).0;
         // A part that is not quite reached may be a hidden corner, which must not pass for a whole face.
         // One slop for all sharp faces, so that those which share a corner agree on whether it is near.
         let (coarsest, shallow) = if radius == 0.0 {
@@ -222,13 +232,13 @@ impl Touch<'_> {
             (0.0, 0.0)
         };
         let (mut normals, mut len) = ([DVec2::ZERO; 4], 0);
-        for (index, face) in ring.faces().iter().enumerate() {
-            let (normal, behind) = (face.normal, -ring.face_gap(face, at).length);
+        for (index, face) in obstacle.faces().iter().enumerate() {
+            let (normal, behind) = (face.normal, -obstacle.face_gap(face, at).length);
             if behind > BEHIND * most + shallow {
                 continue;
             }
             let beyond =
-                max(normal.perp_dot(face.at - at), normal.perp_dot(at - ring.after(index).at));
+                max(normal.perp_dot(face.at - at), normal.perp_dot(at - obstacle.after(index).at));
             let across = if radius == 0.0 { coarsest } else { slop(normal) };
             // Each ring has a noise of its own, so the margin must cover a neighbour's.
             if behind < -APART * across - margin {
@@ -247,7 +257,7 @@ impl Touch<'_> {
                 (normals[len], len) = (normal, len + 1);
             }
         }
-        let corner = (len == 0 && radius > 0.0).then(|| ring.nearest(at));
+        let corner = (len == 0 && radius > 0.0).then(|| obstacle.nearest(at));
         Some((
             normals,
             len,
@@ -259,19 +269,20 @@ impl Touch<'_> {
     /// one cone that is most in the way.
     pub fn with_neighbours(self, cone: &Cone) -> (Option<Cone>, Cone) {
         // A ring that is wholly behind a flat face adds nothing to it. That is so of its own, and of the next tile's.
-        let End { wall: Wall { normal, height, .. }, spread, .. } = cone.0[0];
+        let End { plane: ContactPlane { normal, height, .. }, spread, .. } = cone.0[0];
         let is_flat = cone.is_face() && spread == 0.0;
-        let matters = |ring: &Ring<'_>| {
-            !is_flat || -ring.gap(DVec2::ZERO, normal).length > height + ring.noise
+        let matters = |obstacle: &CObstacle<'_>| {
+            !is_flat || -obstacle.gap(DVec2::ZERO, normal).length > height + obstacle.error_bound
         };
         // A part that is only within a slop goes on with a corner's cone, and does not tilt a whole face.
         let has_left_out = Cell::new(false);
-        let is_reached = |ring: &Ring<'_>| {
-            if !matters(ring) {
+        let is_reached = |obstacle: &CObstacle<'_>| {
+            if !matters(obstacle) {
                 return false;
             }
-            let is_reached =
-                ring.radius > 0.0 || ring.face_of(self.at).0.length <= MOST_NOISES * ring.noise;
+            let is_reached = obstacle.radius > 0.0
+                || obstacle.face_of(self.at).0.length
+                    <= MAX_SLOP_ERROR_BOUNDS * obstacle.error_bound;
             has_left_out.set(has_left_out.get() || !is_reached);
             is_reached
         };
@@ -287,8 +298,8 @@ impl Touch<'_> {
 
     /// The same with only the parts that are at the cone's own point.
     pub fn with_those_at_its_point(self, cone: Cone) -> Option<Cone> {
-        let point = cone.0[0].wall.point;
-        let is_there = |ring: &Ring<'_>| ring.is_other_near(point, self.slop.most);
+        let point = cone.0[0].plane.point;
+        let is_there = |obstacle: &CObstacle<'_>| obstacle.is_other_near(point, self.slop.most);
         cone.with_those(self, &is_there).0
     }
 }
@@ -296,13 +307,13 @@ impl Touch<'_> {
 impl Cone {
     /// Whether it is that of one smooth face, which no neighbour can hide.
     pub fn is_face(&self) -> bool {
-        self.0[0].wall.normal == self.0[1].wall.normal
+        self.0[0].plane.normal == self.0[1].plane.normal
     }
 
     /// How much it is in the way. A whole face is surely on the surface, where a corner's may be hidden.
     #[inline(never)]
     fn squareness(&self) -> [f64; 4] {
-        let (margin, normal) = (min(-self.0[0].angle, self.0[1].angle), self.0[0].wall.normal);
+        let (margin, normal) = (min(-self.0[0].angle, self.0[1].angle), self.0[0].plane.normal);
         [
             f64::from(u8::from(margin > SAME_ANGLE) + u8::from(margin >= -SAME_ANGLE)),
             self.span(),
@@ -333,7 +344,7 @@ impl Cone {
 
     /// Keeps the part of this cone that is also in a half-plane.
     #[inline(never)]
-    fn narrow(&mut self, mut other: Self) {
+    fn intersect(&mut self, mut other: Self) {
         other.center_on(self.middle());
         if other.0[0].angle > self.0[0].angle + SAME_ANGLE {
             self.0[0] = other.0[0];
@@ -375,33 +386,33 @@ impl Cone {
 
     /// Of the two walls, the one that turns a motion aside less, so long as it `hinders` it. Left and
     /// right are treated alike.
-    pub fn gentlest(&self, hinders: &dyn Fn(DVec2) -> bool) -> Option<Wall> {
-        let key = |&End { angle, wall: Wall { normal, .. }, .. }: &End| {
+    pub fn gentlest(&self, hinders: &dyn Fn(DVec2) -> bool) -> Option<ContactPlane> {
+        let key = |&End { angle, plane: ContactPlane { normal, .. }, .. }: &End| {
             [f64::from(u8::from(hinders(normal))), -angle.abs(), normal.y.abs(), normal.y]
         };
         let [first, second] = &self.0;
         let is_second = !self.is_face() && is_greater(key(second), key(first), SAME_ANGLE);
-        Some(if is_second { second } else { first }.wall).filter(|wall| hinders(wall.normal))
+        Some(if is_second { second } else { first }.plane).filter(|plane| hinders(plane.normal))
     }
 
     pub fn is_hollow(&self) -> bool {
         self.span() > 2.0 + SAME_ANGLE
     }
 
-    pub fn walls(&self) -> [Wall; 2] {
-        self.0.both(|end| end.wall)
+    pub fn planes(&self) -> [ContactPlane; 2] {
+        self.0.both(|end| end.plane)
     }
 
     #[inline(never)]
     fn with_those(
         mut self,
         touch: Touch<'_>,
-        counts: &dyn Fn(&Ring<'_>) -> bool,
+        counts: &dyn Fn(&CObstacle<'_>) -> bool,
     ) -> (Option<Self>, Self) {
         let mut squarest = self;
         let (mut waiting, mut len) = ([None; WAITING], 0);
-        touch.rings.near(touch.at, 3.0 * touch.slop.reach(), &mut |ring| {
-            let cone = counts(ring).then(|| touch.cone(ring))??;
+        touch.cspace.near(touch.at, 3.0 * touch.slop.reach(), &mut |obstacle| {
+            let cone = counts(obstacle).then(|| touch.cone(obstacle))??;
             if is_greater(cone.squareness(), squarest.squareness(), SAME_ANGLE) {
                 squarest = cone;
             }

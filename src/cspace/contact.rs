@@ -3,16 +3,18 @@
 //! The shortest `f32` move that frees a shape from many parts.
 
 use super::cone::{Cone, SAME_ANGLE, Touch, facing};
-use super::depenetrate::WayOut;
-use super::gather::{Gathered, Rings};
-use super::obstacle::{Gap, Ring};
+use super::depenetrate::DepenetrationSearch;
+use super::gather::{CSpace, ObstacleCache};
+use super::obstacle::{CObstacle, Separation};
 use super::tolerances::Slop;
 use crate::composite;
 use crate::composite::{
     Hulls, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
 };
-use crate::convex::{Contact, Exit, ShortestPush, from_segment, outward, parts_contact};
-use crate::math::{Both, compare, is_greater, max, min, narrow, offset, positive, ulp, unit};
+use crate::convex::{Contact, Depenetration, ShortestPush, from_segment, outward, parts_contact};
+use crate::math::{
+    Both, compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit,
+};
 use crate::shape::{Point, ShapeRef};
 use crate::work::Budget;
 use glam::DVec2;
@@ -66,21 +68,21 @@ fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, budget: &Budget) ->
     // Two sprites of one size at one place have the same box.
     let center = |shape: Proxy<'_>| shape.center().to_array();
     let is_swapped = compare(rank(a), rank(b)).then_with(|| compare(center(a), center(b))).is_gt();
-    let gathered = &mut Gathered::default();
+    let cache = &mut ObstacleCache::default();
     let mut push = if is_swapped {
-        push(b, a, penetrating, gathered, budget)
+        push(b, a, penetrating, cache, budget)
     } else {
-        push(a, b, penetrating, gathered, budget)
+        push(a, b, penetrating, cache, budget)
     };
     if is_swapped {
         push = Push { normal: -push.normal, depth: push.depth, offset: -push.offset };
-        gathered.clear();
+        cache.clear();
     }
-    along(&Rings { shape: a.surface(), level: &b.surface(), gathered: Some(gathered) }, push)
+    along(&CSpace { shape: a.as_boundary(), level: &b.as_boundary(), cache: Some(cache) }, push)
 }
 
 /// Whether a shape is free of another at an exit, once that is rounded. It is taken to be if both are small and convex.
-pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit, budget: &Budget) -> bool {
+pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Depenetration, budget: &Budget) -> bool {
     let is_free =
         &mut |offset| a.if_translated_unindexed(offset, &mut |moved| !proxies_penetrate(moved, b));
     // Most exits are plainly free a little further out, which is quicker to test than a touch.
@@ -101,12 +103,12 @@ pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Exit, budget: &Budget) -> b
 fn shortest_way(
     a: Proxy<'_>,
     b: Proxy<'_>,
-    gathered: &mut Gathered,
+    cache: &mut ObstacleCache,
     budget: &Budget,
-) -> Result<Exit, f64> {
-    let surface = b.surface();
-    let mut search = WayOut::new(a.surface(), DVec2::ZERO, &surface, budget);
-    let found = search.find(gathered, f64::INFINITY, &mut |exit, _| is_free_at(a, b, exit, budget));
+) -> Result<Depenetration, f64> {
+    let surface = b.as_boundary();
+    let mut search = DepenetrationSearch::new(a.as_boundary(), DVec2::ZERO, &surface, budget);
+    let found = search.find(cache, f64::INFINITY, &mut |exit, _| is_free_at(a, b, exit, budget));
     found.ok_or(search.at_least)
 }
 
@@ -114,23 +116,23 @@ fn push(
     a: Proxy<'_>,
     b: Proxy<'_>,
     penetrating: bool,
-    gathered: &mut Gathered,
+    cache: &mut ObstacleCache,
     budget: &Budget,
 ) -> Push {
-    let way = if penetrating { shortest_way(a, b, gathered, budget) } else { Err(0.0) };
-    let rings = &Rings { shape: a.surface(), level: &b.surface(), gathered: Some(gathered) };
+    let way = if penetrating { shortest_way(a, b, cache, budget) } else { Err(0.0) };
+    let cspace = &CSpace { shape: a.as_boundary(), level: &b.as_boundary(), cache: Some(cache) };
     let exit = match way {
-        Ok(exit) if exit.length() > exit.noise => exit,
-        Ok(_) => return nearest_face(rings, 0.0),
-        Err(at_least) => return nearest_face(rings, at_least),
+        Ok(exit) if exit.length() > exit.error_bound => exit,
+        Ok(_) => return nearest_face(cspace, 0.0),
+        Err(at_least) => return nearest_face(cspace, at_least),
     };
     let (offset, length) = (exit.offset, exit.length());
-    let is_foot = exit.normals[0].perp_dot(offset).abs() <= exit.noise;
+    let is_foot = exit.normals[0].perp_dot(offset).abs() <= exit.error_bound;
     let normal = match a.bounds().diagonal() {
         _ if is_foot => exit.normals[0],
         // A point is not between two faces, but at the nearest point of the nearest edge.
         0.0 => offset / length,
-        _ => most_facing(rings, offset, offset / length, exit.noise)
+        _ => most_facing(cspace, offset, offset / length, exit.error_bound)
             .filter(|normal| normal.dot(offset) > 0.0)
             .unwrap_or_else(|| facing(exit.normals, offset / length)),
     };
@@ -138,12 +140,12 @@ fn push(
 }
 
 /// Of the two ends of the surface where the mover touches it, the normal that is nearer to `outwards`.
-fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Option<DVec2> {
-    let touch = Touch { rings, at, heading: -outwards, slop: &Slop::fixed(16.0 * noise) };
+fn most_facing(cspace: &CSpace<'_>, at: DVec2, outwards: DVec2, error_bound: f64) -> Option<DVec2> {
+    let touch = Touch { cspace, at, heading: -outwards, slop: &Slop::fixed(16.0 * error_bound) };
     let mut first: Option<(Cone, DVec2)> = None;
-    rings.near(at, touch.slop.most, &mut |ring| {
-        let cone = touch.cone(ring)?;
-        let normal = facing(cone.walls().both(|wall| wall.normal), outwards);
+    cspace.near(at, touch.slop.most, &mut |obstacle| {
+        let cone = touch.cone(obstacle)?;
+        let normal = facing(cone.planes().both(|plane| plane.normal), outwards);
         if first.is_none_or(|first| facing([first.1, normal], outwards) != first.1) {
             first = Some((cone, normal));
         }
@@ -152,24 +154,24 @@ fn most_facing(rings: &Rings<'_>, at: DVec2, outwards: DVec2, noise: f64) -> Opt
     // In a shaft no direction is open but along it, and then the nearest of any pair will do.
     let (cone, own) = first?;
     let whole = touch.with_neighbours(&cone).0;
-    let normal = whole.map(|cone| facing(cone.walls().both(|wall| wall.normal), outwards));
+    let normal = whole.map(|cone| facing(cone.planes().both(|plane| plane.normal), outwards));
     Some(normal.filter(|normal| normal.dot(outwards) > SAME_ANGLE).unwrap_or(own))
 }
 
 /// For a mere touch, or where the way out is too far to find: a face of the deepest or the nearest ring,
 /// with a depth of at most `at_least`.
-fn nearest_face(rings: &Rings<'_>, at_least: f64) -> Push {
+fn nearest_face(cspace: &CSpace<'_>, at_least: f64) -> Push {
     let origin = DVec2::ZERO;
-    let (mut best, mut noise) = (Gap { normal: DVec2::Y, length: 0.0 }, 0.0);
+    let (mut best, mut error_bound) = (Separation { normal: DVec2::Y, length: 0.0 }, 0.0);
     // Gives the least gap. It meets the same rings each time, though a grid's edges depend on the reach.
-    let search = |visit: &mut dyn FnMut(&Ring<'_>, Gap)| {
+    let search = |visit: &mut dyn FnMut(&CObstacle<'_>, Separation)| {
         let mut least = f64::INFINITY;
-        rings.near(origin, least, &mut |ring| {
-            let nearest = ring.nearest(origin);
-            visit(ring, nearest);
+        cspace.near(origin, least, &mut |obstacle| {
+            let nearest = obstacle.nearest(origin);
+            visit(obstacle, nearest);
             (nearest.length < least).then(|| {
                 least = nearest.length;
-                max(least, 0.0) + ring.noise
+                max(least, 0.0) + obstacle.error_bound
             })
         });
         least
@@ -177,27 +179,33 @@ fn nearest_face(rings: &Rings<'_>, at_least: f64) -> Push {
     // The depth comes first, as asking whether a face is open may read a whole outline.
     let (least, mut best_key) = (search(&mut |_, _| {}), [f64::NEG_INFINITY; 4]);
     // Of the deepest, one that is open wins, and then whatever is the same in any order.
-    search(&mut |ring, nearest| {
-        if nearest.length > least + ring.noise {
+    search(&mut |obstacle, nearest| {
+        if nearest.length > least + obstacle.error_bound {
             return;
         }
         let mut offer = |normal: DVec2| {
-            let is_open = rings.is_open(ring, origin, normal, ring.point(origin, nearest.normal));
+            let is_open =
+                cspace.is_open(obstacle, origin, normal, obstacle.point(origin, nearest.normal));
             let key = [f64::from(u8::from(is_open)), normal.y.abs(), normal.y, normal.x];
             if is_greater(key, best_key, SAME_ANGLE) {
-                (best, best_key, noise) = (ring.gap(origin, normal), key, ring.noise);
+                (best, best_key, error_bound) =
+                    (obstacle.gap(origin, normal), key, obstacle.error_bound);
             }
         };
         if at_least > 0.0 {
-            let edge =
-                ring.edge.as_ref().or(ring.own_edge).filter(|edge| edge.ends[0] != edge.ends[1]);
+            let edge = obstacle
+                .edge
+                .as_ref()
+                .or(obstacle.own_edge)
+                .filter(|edge| edge.ends[0] != edge.ends[1]);
             let normal = edge.map_or(nearest.normal, |edge| unit(outward(edge.ends)));
             [normal, -normal].into_iter().for_each(offer);
         } else {
-            let touches =
-                |face: &&_| ring.face_gap(face, origin).length >= nearest.length - ring.noise;
-            match ring.faces().iter().any(|face| touches(&face)) {
-                true => ring.faces().iter().filter(touches).for_each(|face| offer(face.normal)),
+            let touches = |face: &&_| {
+                obstacle.face_gap(face, origin).length >= nearest.length - obstacle.error_bound
+            };
+            match obstacle.faces().iter().any(|face| touches(&face)) {
+                true => obstacle.faces().iter().filter(touches).for_each(|face| offer(face.normal)),
                 false => offer(nearest.normal),
             }
         }
@@ -209,7 +217,7 @@ fn nearest_face(rings: &Rings<'_>, at_least: f64) -> Push {
             offset: best.normal * -best.length,
         };
     }
-    let normal = most_facing(rings, origin, best.normal, noise).unwrap_or(best.normal);
+    let normal = most_facing(cspace, origin, best.normal, error_bound).unwrap_or(best.normal);
     Push { normal, depth: 0.0, offset: origin }
 }
 
@@ -233,14 +241,15 @@ impl Mark {
 
 /// The contact for a push. Its points are the two outermost at which the shapes touch after it. If that
 /// is one, the second is where the flattest face beside it has also sunk in.
-fn along(rings: &Rings<'_>, Push { normal, depth, offset: at }: Push) -> Contact {
-    let slack = ulp(rings.shape.bounds().extent(at).max_element());
-    let mark = |ring: &Ring<'_>, point: DVec2, rank: [f64; 2]| {
+fn along(cspace: &CSpace<'_>, Push { normal, depth, offset: at }: Push) -> Contact {
+    let slack = ulp(cspace.shape.bounds().extent(at).max_element());
+    let mark = |obstacle: &CObstacle<'_>, point: DVec2, rank: [f64; 2]| {
         // The edge of a straight run that the point is on.
         let off = |[from, to]: [_; 2]| {
             from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
         };
-        let (part, off_edge) = (ring.id_at(point), ring.edge.map_or(0.0, |edge| off(edge.named)));
+        let (part, off_edge) =
+            (obstacle.id_at(point), obstacle.edge.map_or(0.0, |edge| off(edge.named)));
         Mark {
             point,
             part,
@@ -248,36 +257,36 @@ fn along(rings: &Rings<'_>, Push { normal, depth, offset: at }: Push) -> Contact
         }
     };
     let [mut first, mut last, mut sunk] = [None; 3];
-    rings.near(at, slack, &mut |ring| {
-        let (nearest, slack) = (ring.nearest(at), slack + ring.noise);
-        (nearest.length <= slack && ring.gap(at, normal).length >= -slack).then_some(())?;
-        let mut ends = ring.span(at, normal);
+    cspace.near(at, slack, &mut |obstacle| {
+        let (nearest, slack) = (obstacle.nearest(at), slack + obstacle.error_bound);
+        (nearest.length <= slack && obstacle.gap(at, normal).length >= -slack).then_some(())?;
+        let mut ends = obstacle.span(at, normal);
         // An edge that runs along the normal has no span across it.
         if min(ends[0].1, ends[1].1) > slack {
-            ends = [(ring.point(at, nearest.normal), 0.0); 2];
+            ends = [(obstacle.point(at, nearest.normal), 0.0); 2];
         }
         for (point, height) in ends {
             if height <= slack {
-                mark(ring, point, [normal.perp_dot(point), 0.0]).offer(&mut first);
-                mark(ring, point, [-normal.perp_dot(point), 0.0]).offer(&mut last);
+                mark(obstacle, point, [normal.perp_dot(point), 0.0]).offer(&mut first);
+                mark(obstacle, point, [-normal.perp_dot(point), 0.0]).offer(&mut last);
             } else if height <= depth {
                 let slope = height / normal.perp_dot(ends[0].0 - ends[1].0).abs();
-                mark(ring, point, [slope, normal.perp_dot(point)]).offer(&mut sunk);
+                mark(obstacle, point, [slope, normal.perp_dot(point)]).offer(&mut sunk);
             }
         }
         None
     });
     // A push that stops short of the way out may leave no face touching.
     if first.is_none() {
-        rings.near(at, f64::INFINITY, &mut |ring| {
-            let nearest = ring.nearest(at);
-            mark(ring, ring.point(at, nearest.normal), [max(nearest.length, 0.0), 0.0])
+        cspace.near(at, f64::INFINITY, &mut |obstacle| {
+            let nearest = obstacle.nearest(at);
+            mark(obstacle, obstacle.point(at, nearest.normal), [max(nearest.length, 0.0), 0.0])
                 .offer(&mut first);
-            first.map(|first: Mark| first.rank[0] + slack + ring.noise)
+            first.map(|first: Mark| first.rank[0] + slack + obstacle.error_bound)
         });
     }
     let corner = || Mark {
-        point: rings.level.bounds().core.min.as_dvec2(),
+        point: cspace.level.bounds().core.min.as_dvec2(),
         part: PartId::default(),
         rank: [0.0; 4],
     };
@@ -286,10 +295,10 @@ fn along(rings: &Rings<'_>, Push { normal, depth, offset: at }: Push) -> Contact
     let second = last.filter(is_apart).or(sunk.filter(is_apart)).unwrap_or(first);
     Contact {
         normal: normal.as_vec2(),
-        depth: positive(depth),
+        depth: to_positive_f32(depth),
         edge: first.part.edge_number(),
         part: first.part.child_number(),
-        points: [narrow(first.point), narrow(second.point)],
+        points: [to_f32(first.point), to_f32(second.point)],
     }
 }
 
@@ -298,7 +307,7 @@ fn along(rings: &Rings<'_>, Push { normal, depth, offset: at }: Push) -> Contact
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
     let Some(b) = b.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
-    push_out_of_level(a, &b.surface(), &|a| proxies_penetrate(a, b), Some(b), max)
+    push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, b), Some(b), max)
 }
 
 /// `b` gives its parts as a surface. `only` is `b` itself, if that is one shape.
@@ -319,14 +328,14 @@ pub fn push_out_of_level(
     let mut shortest = ShortestPush::new(a.bounds(), max);
     // Large convex shapes have a quicker way than edge by edge.
     if let Some(hulls) = only.and_then(|other| Hulls::of(a, other)) {
-        shortest.offer(&Exit::along(hulls.pair, composite::hulls_axis(hulls)), is_free);
+        shortest.offer(&Depenetration::along(hulls.pair, composite::hulls_axis(hulls)), is_free);
     } else if max >= 0.0 {
         // Rounding can free a shape a little short of the surface.
         let distance = f64::from(max)
             + 2.0 * ulp(a.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
-        let accept = &mut |exit: &Exit, _: &Ring<'_>| shortest.offer(exit, is_free);
-        let mut search = WayOut::new(a.surface(), DVec2::ZERO, b, budget);
-        search.find_or_settle(&mut Gathered::default(), distance, accept);
+        let accept = &mut |exit: &Depenetration, _: &CObstacle<'_>| shortest.offer(exit, is_free);
+        let mut search = DepenetrationSearch::new(a.as_boundary(), DVec2::ZERO, b, budget);
+        search.find_or_settle(&mut ObstacleCache::default(), distance, accept);
     }
     shortest.push
 }

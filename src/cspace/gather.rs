@@ -3,7 +3,7 @@
 //! A short list on the stack holds them. A question that reaches past the list, or one that has too many for it, gets
 //! its rings from the level as they are made, so nothing is allocated and there is no limit.
 
-use super::obstacle::{Corner, Edge, Pairing, Ring, build};
+use super::obstacle::{CObstacle, Corner, Edge, ObstacleInfo, build};
 use crate::bvh::{Metric, STOP};
 use crate::composite::{Part, Parts, Proxy, search_parts};
 use crate::math::{insertion_sort, max, round_up};
@@ -21,33 +21,33 @@ const MARGIN: f64 = 1024.0;
 const NOWHERE: [DVec2; 2] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
 
 /// Gets a ring, and returns how far or how late one can still matter, or `None` for no change. Less than zero ends the search.
-pub type Visit<'a> = &'a mut dyn FnMut(&Ring<'_>) -> Option<f64>;
+pub type Visit<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Option<f64>;
 
 /// The list. It belongs to one shape and one level, so it must be cleared when either changes.
-pub struct Gathered {
+pub struct ObstacleCache {
     /// Every ring that meets this box is listed, unless they are too many.
     region: [DVec2; 2],
     is_whole: bool,
     /// Each with the place of its corners.
-    rings: [Option<(Pairing, Range<usize>)>; MAX_RINGS],
+    cspace: [Option<(ObstacleInfo, Range<usize>)>; MAX_RINGS],
     len: usize,
     corners: [Corner; MAX_CORNERS],
 }
 
-impl Default for Gathered {
+impl Default for ObstacleCache {
     #[inline(always)]
     fn default() -> Self {
         Self {
             region: NOWHERE,
             is_whole: true,
-            rings: core::array::from_fn(|_| None),
+            cspace: core::array::from_fn(|_| None),
             len: 0,
             corners: [Corner::default(); MAX_CORNERS],
         }
     }
 }
 
-impl Gathered {
+impl ObstacleCache {
     pub fn clear(&mut self) {
         (self.region, self.is_whole) = (NOWHERE, true);
     }
@@ -70,8 +70,8 @@ impl Gathered {
             if self.len == MAX_RINGS || most > MAX_CORNERS || is_edge {
                 return Some(STOP);
             }
-            let (pairing, corners) = self.rings[self.len].get_or_insert_default();
-            *corners = end..end + build(own.convex, &other, &mut self.corners[end..], pairing);
+            let (info, corners) = self.cspace[self.len].get_or_insert_default();
+            *corners = end..end + build(own.convex, &other, &mut self.corners[end..], info);
             (end, self.len) = (corners.end, self.len + 1);
             None
         });
@@ -79,59 +79,62 @@ impl Gathered {
         self.is_whole
     }
 
-    fn ring(&self, index: usize) -> Option<Ring<'_>> {
-        let (pairing, corners) = self.rings[index].as_ref()?;
-        Some(Ring { corners: &self.corners[corners.clone()], pairing, own_edge: None })
+    fn obstacle(&self, index: usize) -> Option<CObstacle<'_>> {
+        let (info, corners) = self.cspace[index].as_ref()?;
+        Some(CObstacle { corners: &self.corners[corners.clone()], info, own_edge: None })
     }
 
     /// All that are listed.
-    pub fn rings(&self) -> impl Iterator<Item = Ring<'_>> {
-        (0..self.len).filter_map(|index| self.ring(index))
+    pub fn obstacles(&self) -> impl Iterator<Item = CObstacle<'_>> {
+        (0..self.len).filter_map(|index| self.obstacle(index))
     }
 
     fn near(&self, at: DVec2, mut reach: f64, visit: Visit<'_>) {
-        for (pairing, corners) in self.rings[..self.len].iter().flatten() {
-            if reach >= 0.0 && is_near(pairing, at, at, reach) {
+        for (info, corners) in self.cspace[..self.len].iter().flatten() {
+            if reach >= 0.0 && is_near(info, at, at, reach) {
                 let corners = &self.corners[corners.clone()];
-                reach = visit(&Ring { corners, pairing, own_edge: None }).unwrap_or(reach);
+                reach = visit(&CObstacle { corners, info, own_edge: None }).unwrap_or(reach);
             }
         }
     }
 
     /// The hindmost box first, since that one is likely to rule out the rest.
     fn along(&self, from: DVec2, direction: DVec2, mut max_t: f64, visit: Visit<'_>) {
-        let is_met = |ring: &Pairing, max_t: f64| {
+        let is_met = |obstacle: &ObstacleInfo, max_t: f64| {
             let to = from + direction * max_t;
-            max_t >= 0.0 && is_near(ring, from.min(to), from.max(to), 0.0)
+            max_t >= 0.0 && is_near(obstacle, from.min(to), from.max(to), 0.0)
         };
         let (mut order, mut len) = ([(0.0, 0); MAX_RINGS], 0);
-        for (index, ring) in self.rings[..self.len].iter().enumerate() {
-            let Some((ring, _)) = ring.as_ref().filter(|ring| is_met(&ring.0, max_t)) else {
+        for (index, obstacle) in self.cspace[..self.len].iter().enumerate() {
+            let Some((obstacle, _)) =
+                obstacle.as_ref().filter(|obstacle| is_met(&obstacle.0, max_t))
+            else {
                 continue;
             };
-            let [low, high] = [(ring.min - from) * direction, (ring.max - from) * direction];
+            let [low, high] =
+                [(obstacle.min - from) * direction, (obstacle.max - from) * direction];
             (order[len], len) = ((low.min(high).element_sum() as f32, index as u8), len + 1);
         }
         insertion_sort(&mut order[..len], |a, b| a.0 < b.0);
         for &(_, index) in &order[..len] {
-            let ring = self.ring(index.into()).filter(|ring| is_met(ring, max_t));
-            max_t = ring.and_then(|ring| visit(&ring)).unwrap_or(max_t);
+            let obstacle = self.obstacle(index.into()).filter(|obstacle| is_met(obstacle, max_t));
+            max_t = obstacle.and_then(|obstacle| visit(&obstacle)).unwrap_or(max_t);
         }
     }
 }
 
 /// The rings of a shape with a level.
 #[derive(Clone, Copy)]
-pub struct Rings<'a> {
+pub struct CSpace<'a> {
     pub shape: Proxy<'a>,
     pub level: &'a dyn Parts,
-    pub gathered: Option<&'a Gathered>,
+    pub cache: Option<&'a ObstacleCache>,
 }
 
-impl<'a> Rings<'a> {
+impl<'a> CSpace<'a> {
     /// With none gathered.
     pub fn new(shape: Proxy<'a>, level: &'a dyn Parts) -> Self {
-        Self { shape, level, gathered: None }
+        Self { shape, level, cache: None }
     }
 
     /// Visits the rings that may be within `reach` of a place.
@@ -147,10 +150,10 @@ impl<'a> Rings<'a> {
         may_matter: &dyn Fn(&Part<'_>, &Part<'_>) -> bool,
         visit: Visit<'_>,
     ) {
-        match self.gathered.filter(|gathered| gathered.covers([at - reach, at + reach])) {
-            Some(gathered) => gathered.near(at, reach, visit),
+        match self.cache.filter(|cache| cache.covers([at - reach, at + reach])) {
+            Some(cache) => cache.near(at, reach, visit),
             None => self.search(
-                Metric::distance(self.shape.radius()).shifted(at),
+                Metric::distance(self.shape.radius()).translated_by(at),
                 reach,
                 may_matter,
                 visit,
@@ -161,13 +164,10 @@ impl<'a> Rings<'a> {
     /// Visits the rings that a point may meet if it moves from a place by up to `max_t` times a direction.
     pub fn along(&self, from: DVec2, direction: DVec2, max_t: f64, visit: Visit<'_>) {
         let to = from + direction * max_t;
-        match self
-            .gathered
-            .filter(|gathered| gathered.covers([from; 2]) && gathered.covers([to; 2]))
-        {
-            Some(gathered) => gathered.along(from, direction, max_t, visit),
+        match self.cache.filter(|cache| cache.covers([from; 2]) && cache.covers([to; 2])) {
+            Some(cache) => cache.along(from, direction, max_t, visit),
             None => self.search(
-                Metric::cast(direction, self.shape.radius()).shifted(from),
+                Metric::cast(direction, self.shape.radius()).translated_by(from),
                 max_t,
                 &|_, _| true,
                 visit,
@@ -183,9 +183,10 @@ impl<'a> Rings<'a> {
         may_matter: &dyn Fn(&Part<'_>, &Part<'_>) -> bool,
         visit: Visit<'_>,
     ) {
-        let mut scratch = Scratch::default();
+        let mut scratch = ObstacleBuffer::default();
         search_parts(self.shape, self.level, metric, round_up(limit), &mut |own, other| {
-            let limit = may_matter(&own, &other).then(|| visit(&scratch.ring(&own, &other)))??;
+            let limit =
+                may_matter(&own, &other).then(|| visit(&scratch.obstacle(&own, &other)))??;
             Some(if limit < 0.0 { STOP } else { round_up(limit) })
         });
     }
@@ -198,60 +199,60 @@ fn holds(outer: [DVec2; 2], [low, high]: [DVec2; 2]) -> bool {
 
 /// Whether a ring's box is within `reach` of another box.
 #[inline]
-fn is_near(ring: &Pairing, low: DVec2, high: DVec2, reach: f64) -> bool {
-    let gaps = (ring.min - high).max(low - ring.max);
-    max(gaps.x, gaps.y) <= reach + MARGIN * ring.noise
+fn is_near(obstacle: &ObstacleInfo, low: DVec2, high: DVec2, reach: f64) -> bool {
+    let gaps = (obstacle.min - high).max(low - obstacle.max);
+    max(gaps.x, gaps.y) <= reach + MARGIN * obstacle.error_bound
 }
 
 /// Room for one ring.
 #[derive(Default)]
-pub struct Scratch {
+pub struct ObstacleBuffer {
     corners: [Corner; 2 * Convex::SMALL],
     /// Only for a mover of many vertices.
     more: Vec<Corner>,
-    pairing: Pairing,
+    info: ObstacleInfo,
     own_edge: Option<Edge>,
 }
 
-impl Scratch {
-    pub fn ring(&mut self, own: &Part<'_>, other: &Part<'_>) -> Ring<'_> {
+impl ObstacleBuffer {
+    pub fn obstacle(&mut self, own: &Part<'_>, other: &Part<'_>) -> CObstacle<'_> {
         let most = own.convex.vertices.len() + other.convex.vertices.len();
         let corners = self.corners.get_mut(..most).unwrap_or_else(|| {
             self.more.resize(most, Corner::default());
             &mut self.more
         });
-        let len = build(own.convex, other, corners, &mut self.pairing);
+        let len = build(own.convex, other, corners, &mut self.info);
         self.own_edge = Edge::of(own);
-        Ring { corners: &corners[..len], pairing: &self.pairing, own_edge: self.own_edge.as_ref() }
+        CObstacle { corners: &corners[..len], info: &self.info, own_edge: self.own_edge.as_ref() }
     }
 }
 
 /// The last few rings that a search found useful. The next question is often about a place nearby.
 #[derive(Default)]
 pub struct Recent {
-    rings: [Option<(Pairing, [Corner; 6], usize)>; 6],
+    cspace: [Option<(ObstacleInfo, [Corner; 6], usize)>; 6],
     next: usize,
 }
 
 impl Recent {
     #[inline(never)]
-    pub fn keep(&mut self, ring: &Ring<'_>) {
+    pub fn keep(&mut self, obstacle: &CObstacle<'_>) {
         let mut corners = [Corner::default(); 6];
-        if let Some(room) = corners.get_mut(..ring.corners.len()) {
-            room.copy_from_slice(ring.corners);
-            self.rings[self.next] = Some((*ring.pairing, corners, ring.corners.len()));
-            self.next = (self.next + 1) % self.rings.len();
+        if let Some(room) = corners.get_mut(..obstacle.corners.len()) {
+            room.copy_from_slice(obstacle.corners);
+            self.cspace[self.next] = Some((*obstacle.info, corners, obstacle.corners.len()));
+            self.next = (self.next + 1) % self.cspace.len();
         }
     }
 
     /// The one that a place is deepest in, and the gap to it.
-    pub fn deepest(&self, at: DVec2) -> Option<(Ring<'_>, f64)> {
-        let mut deepest: Option<(Ring<'_>, f64)> = None;
-        for (pairing, corners, len) in self.rings.iter().flatten() {
-            let ring = Ring { corners: &corners[..*len], pairing, own_edge: None };
-            let gap = if is_near(pairing, at, at, 0.0) { ring.nearest(at).length } else { 0.0 };
+    pub fn deepest(&self, at: DVec2) -> Option<(CObstacle<'_>, f64)> {
+        let mut deepest: Option<(CObstacle<'_>, f64)> = None;
+        for (info, corners, len) in self.cspace.iter().flatten() {
+            let obstacle = CObstacle { corners: &corners[..*len], info, own_edge: None };
+            let gap = if is_near(info, at, at, 0.0) { obstacle.nearest(at).length } else { 0.0 };
             if gap < deepest.map_or(0.0, |deepest| deepest.1) {
-                deepest = Some((ring, gap));
+                deepest = Some((obstacle, gap));
             }
         }
         deepest

@@ -1,19 +1,19 @@
 //! Which faces are not on the surface, because a fill or a neighbour covers them.
 
 use super::depenetrate::{Curve, Face, is_filled};
-use super::gather::Rings;
-use super::obstacle::{Edge, Ring};
-use super::tolerances::MOST_NOISES;
+use super::gather::CSpace;
+use super::obstacle::{CObstacle, Edge};
+use super::tolerances::MAX_SLOP_ERROR_BOUNDS;
 use crate::composite::{Part, Parts, Proxy, Stretch, proxies_intersect, search_near};
-use crate::convex::NOISE;
-use crate::math::{Both, Rect, narrow, offset, pow2, taxicab, unit};
+use crate::convex::RELATIVE_ERROR;
+use crate::math::{Both, Rect, offset, pow2, taxicab, to_f32, unit};
 use crate::shape::Point;
 use crate::work::Budget;
 use glam::DVec2;
 
 /// Whether a step in a direction, from the place on an edge that is level with `near`, enters no fill. It is exact.
 #[inline(never)]
-pub fn is_open_towards(
+pub fn is_outside_towards(
     [from, to]: [Point; 2],
     direction: DVec2,
     near: DVec2,
@@ -30,48 +30,61 @@ pub fn is_open_towards(
         sides
     };
     // Next to the origin, `f32` is finer than the noise in `near`.
-    let noise = MOST_NOISES * NOISE * f64::from(from.abs().max(to.abs()).max_element());
-    let is_at = |end: Point| narrow(near) == end || taxicab(near - end.as_dvec2()) <= noise;
+    let error_bound =
+        MAX_SLOP_ERROR_BOUNDS * RELATIVE_ERROR * f64::from(from.abs().max(to.abs()).max_element());
+    let is_at = |end: Point| to_f32(near) == end || taxicab(near - end.as_dvec2()) <= error_bound;
     if let Some(end) = [from, to].into_iter().find(|&end| is_at(end)) {
         return filled_sides(Stretch::at(end, [Point::ZERO, direction.as_vec2()])) != [true; 2];
     }
-    let (stretch, is_turned) = Stretch::on([from, to], narrow(near));
+    let (stretch, is_turned) = Stretch::on([from, to], to_f32(near));
     !filled_sides(stretch)[usize::from((offset(from, to).perp_dot(direction) < 0.0) != is_turned)]
 }
 
-impl Rings<'_> {
+impl CSpace<'_> {
     /// Whether the mover, which touches a ring from a place, can leave along a normal with neither part entering a fill.
     #[inline(never)]
-    pub fn is_open(&self, ring: &Ring<'_>, at: DVec2, normal: DVec2, point: DVec2) -> bool {
+    pub fn is_open(
+        &self,
+        obstacle: &CObstacle<'_>,
+        at: DVec2,
+        normal: DVec2,
+        point: DVec2,
+    ) -> bool {
         let is_open = |edge: Option<&Edge>, direction: DVec2, near: DVec2, fills: &dyn Parts| {
             edge.is_none_or(|edge| {
                 !edge.is_filled
-                    || is_open_towards(edge.ends, direction, near, fills, &Budget::default())
+                    || is_outside_towards(edge.ends, direction, near, fills, &Budget::default())
             })
         };
-        is_open(ring.edge.as_ref(), normal, point, self.level)
-            && is_open(ring.own_edge, -normal, point - at, &self.shape)
+        is_open(obstacle.edge.as_ref(), normal, point, self.level)
+            && is_open(obstacle.own_edge, -normal, point - at, &self.shape)
     }
 
     /// Whether an obstacle with no width along a normal is level with a seam between two children of the mover. Each
     /// child alone would let it slide by.
     #[inline]
-    pub fn is_at_own_seam(&self, ring: &Ring<'_>, at: DVec2, normal: DVec2, slop: f64) -> bool {
-        let is_child = matches!(self.shape, Proxy::Union(_)) && ring.own_edge.is_none();
-        if !is_child || ring.edge.is_some_and(|edge| edge.is_filled) {
+    pub fn is_at_own_seam(
+        &self,
+        obstacle: &CObstacle<'_>,
+        at: DVec2,
+        normal: DVec2,
+        slop: f64,
+    ) -> bool {
+        let is_child = matches!(self.shape, Proxy::Union(_)) && obstacle.own_edge.is_none();
+        if !is_child || obstacle.edge.is_some_and(|edge| edge.is_filled) {
             return false;
         }
-        let both_widths = -ring.gap(at, normal).length - ring.gap(at, -normal).length;
-        let nearest = ring.nearest(at);
-        let on_child = ring.point(at, nearest.normal) + nearest.normal * nearest.length - at;
-        both_widths - ring.own_width(normal) <= 2.0 * slop
-            && is_covered(&self.shape, on_child, -normal, slop, &Budget::default())
+        let both_widths = -obstacle.gap(at, normal).length - obstacle.gap(at, -normal).length;
+        let nearest = obstacle.nearest(at);
+        let on_child = obstacle.point(at, nearest.normal) + nearest.normal * nearest.length - at;
+        both_widths - obstacle.own_width(normal) <= 2.0 * slop
+            && is_internal(&self.shape, on_child, -normal, slop, &Budget::default())
     }
 }
 
 /// Whether a part adjoins a place and rises above it along a normal, or a fill lies over it. Parts that are
 /// `slop` apart still adjoin.
-pub fn is_covered(
+pub fn is_internal(
     around: &dyn Parts,
     place: DVec2,
     normal: DVec2,
@@ -85,7 +98,7 @@ pub fn is_covered(
         rises = height > 2.0 * slop && !is_level(part, normal) && pair.gap(pair.axis()) <= slop;
         rises.then_some(-1.0)
     });
-    let above = [narrow(place + normal * (2.0 * slop))];
+    let above = [to_f32(place + normal * (2.0 * slop))];
     rises
         || around.any_shape(Rect::around(&above), &mut |shape| {
             budget.spend(1);
@@ -104,10 +117,11 @@ fn is_level(part: Part<'_>, normal: DVec2) -> bool {
 
 /// What is left of a face where the edges next to its vertices do not stick out further, and so cut through the other
 /// shape. This spares most walks along an outline, and all those inside a grid.
-pub fn exposed(ring: &Ring<'_>, mut face: Face, slack: f64) -> Option<Face> {
-    for (edge, vertex, sign) in
-        [(ring.own_edge, face.vertices[0], -1.0), (ring.edge.as_ref(), face.vertices[1], 1.0)]
-    {
+pub fn exposed(obstacle: &CObstacle<'_>, mut face: Face, slack: f64) -> Option<Face> {
+    for (edge, vertex, sign) in [
+        (obstacle.own_edge, face.vertices[0], -1.0),
+        (obstacle.edge.as_ref(), face.vertices[1], 1.0),
+    ] {
         let Some(edge) = edge else { continue };
         let onwards = match (vertex, face.curve) {
             // Beside the end of a grid's edge there is more of the grid, or another edge that has the same face.
@@ -118,7 +132,7 @@ pub fn exposed(ring: &Ring<'_>, mut face: Face, slack: f64) -> Option<Face> {
             (Some(vertex), _) => edge.onwards(usize::from(vertex != edge.ends[0])) * sign,
             (None, _) => continue,
         };
-        face = face.facing_away_from(onwards, slack + NOISE * taxicab(onwards))?;
+        face = face.facing_away_from(onwards, slack + RELATIVE_ERROR * taxicab(onwards))?;
     }
     Some(face)
 }
@@ -136,9 +150,9 @@ pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
         let (Some(edge), [from, to]) = (Edge::of(part), other.convex.edge(0)) else { return true };
         let (line, along) = (offset(from, to), offset(edge.ends[0], edge.ends[1]));
         let side = |edge: DVec2| {
-            let (rise, noise) =
-                (line.perp_dot(edge), taxicab(line) * (slack + NOISE * taxicab(edge)));
-            i8::from(rise > noise) - i8::from(rise < -noise)
+            let (rise, error_bound) =
+                (line.perp_dot(edge), taxicab(line) * (slack + RELATIVE_ERROR * taxicab(edge)));
+            i8::from(rise > error_bound) - i8::from(rise < -error_bound)
         };
         side(along) == 0
             || side(edge.onwards(1)) != side(along)
@@ -148,21 +162,24 @@ pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
 }
 
 /// Whether the side of one ring's other part that has a normal is level, for some length, with a side of the next that faces it.
-pub fn is_seam(ring: &Ring<'_>, next: &Ring<'_>, normal: DVec2) -> bool {
-    let side = |ring: &Ring<'_>, facing: DVec2| {
-        let index = ring
+pub fn is_seam(obstacle: &CObstacle<'_>, next: &CObstacle<'_>, normal: DVec2) -> bool {
+    let side = |obstacle: &CObstacle<'_>, facing: DVec2| {
+        let index = obstacle
             .faces()
             .iter()
             .position(|face| face.normal.distance_squared(facing) < pow2(-80))?;
-        let rim = facing * f64::from(ring.other_radius);
-        Some([&ring.corners[index], ring.after(index)].both(|end| end.other.as_dvec2() + rim))
+        let rim = facing * f64::from(obstacle.other_radius);
+        Some(
+            [&obstacle.corners[index], obstacle.after(index)]
+                .both(|end| end.other.as_dvec2() + rim),
+        )
     };
-    side(ring, normal).zip(side(next, -normal)).is_some_and(|(first, second)| {
+    side(obstacle, normal).zip(side(next, -normal)).is_some_and(|(first, second)| {
         let along = |end: DVec2| normal.perp_dot(end);
         let ([low, high], [its_high, its_low]) = (first.both(along), second.both(along));
         // Two lines of one mover may lie on sides that are far apart.
-        let is_level =
-            normal.dot(first[0] - second[0]).abs() <= MOST_NOISES * (ring.noise + next.noise);
-        is_level && high.min(its_high) - low.max(its_low) > ring.noise
+        let is_level = normal.dot(first[0] - second[0]).abs()
+            <= MAX_SLOP_ERROR_BOUNDS * (obstacle.error_bound + next.error_bound);
+        is_level && high.min(its_high) - low.max(its_low) > obstacle.error_bound
     })
 }

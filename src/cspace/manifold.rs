@@ -3,13 +3,13 @@
 //! The convex pieces of a shape, with names for their vertices and edges that no pose changes.
 
 use super::contact::contact_within;
-use super::internal_edges::{is_covered, is_open_towards};
+use super::internal_edges::{is_internal, is_outside_towards};
 use crate::composite;
 use crate::composite::{
     CompositeRef, Hulls, Part, PartId, Parts, Proxy, search_near, with_proxies,
 };
-use crate::convex::{Axis, Facing, Feature, Pair};
-use crate::math::{Both, Rect, max, min, narrow, positive, pow2, ulp, unit};
+use crate::convex::{Axis, ConvexPair, Facing, Feature};
+use crate::math::{Both, Rect, max, min, pow2, to_f32, to_positive_f32, ulp, unit};
 use crate::query::contact;
 use crate::shape::Point;
 use crate::shape::{Convex, Kind, Segment, ShapeRef};
@@ -92,7 +92,7 @@ pub fn for_each_manifold(
         }
         shapes(&mut |number, b| {
             with_proxies(a, b, |own_shape, other_shape| {
-                let (own_shape, other_shape) = (own_shape.surface(), other_shape.surface());
+                let (own_shape, other_shape) = (own_shape.as_boundary(), other_shape.as_boundary());
                 let around: [Option<&dyn Parts>; 2] = [
                     (!is_convex(own_shape)).then_some(&own_shape),
                     level.or((!is_convex(other_shape)).then_some(&other_shape)),
@@ -123,11 +123,11 @@ pub fn for_each_manifold(
         let (on_b, normal, separation) = (found.points()[0], found.normal.as_dvec2(), -found.depth);
         if budget.is_spent()
             || !level.zip(with_proxies(a, b, slop)).is_some_and(|(level, slop)| {
-                is_covered(level, on_b.as_dvec2(), normal, slop, budget)
+                is_internal(level, on_b.as_dvec2(), normal, slop, budget)
             })
         {
             let point = ManifoldPoint {
-                on_a: narrow(on_b.as_dvec2() + normal * f64::from(separation)),
+                on_a: to_f32(on_b.as_dvec2() + normal * f64::from(separation)),
                 on_b,
                 separation,
                 id: 0,
@@ -170,12 +170,12 @@ struct Meeting<'a> {
 impl Meeting<'_> {
     fn manifold(&self) -> Option<(Manifold, Standing)> {
         let [own, other] = self.pieces;
-        let pair = Pair::new(own.part.convex, other.part.convex);
+        let pair = ConvexPair::new(own.part.convex, other.part.convex);
         let (axis, gap) = match contact(&own.view, &other.view) {
             Some(found) => (pair.along(unit(found.normal.as_dvec2())), -found.depth),
             None if self.margin > 0.0 => {
                 let axis = composite::hulls_axis(Hulls { pair, proxies: [own.proxy, other.proxy] });
-                (axis, positive(pair.gap(axis)))
+                (axis, to_positive_f32(pair.gap(axis)))
             }
             None => return None,
         };
@@ -192,7 +192,8 @@ impl Meeting<'_> {
         // The next best face that is open stands in, so that a sliver of overlap still gets its support. It must
         // part the two if they are apart, and may not take one more than half way through the other.
         let width = |convex: Convex<'_>, normal: DVec2| {
-            2.0 * f64::from(convex.radius) - Pair::new(convex, convex).along(normal).separation
+            2.0 * f64::from(convex.radius)
+                - ConvexPair::new(convex, convex).along(normal).separation
         };
         let mut best: Option<(Axis, Facing)> = None;
         for face in pair.faces() {
@@ -239,15 +240,21 @@ impl Meeting<'_> {
         deepest
     }
 
-    fn is_open(&self, pair: Pair<'_>, facing: &Facing, normal: DVec2, slop: f64) -> bool {
+    fn is_open(&self, pair: ConvexPair<'_>, facing: &Facing, normal: DVec2, slop: f64) -> bool {
         [(pair.a, -normal), (pair.b, normal)].into_iter().enumerate().all(
             |(side, (convex, outwards))| {
                 self.around[side].is_none_or(|around| {
                     places(&facing.edges[side], facing, outwards, slop).any(|place| {
                         let outline = self.pieces[side].part.outline.map(Proxy::Outline);
                         outline.is_none_or(|outline| {
-                            is_open_towards(convex.edge(0), outwards, place, &outline, self.budget)
-                        }) && !is_covered(
+                            is_outside_towards(
+                                convex.edge(0),
+                                outwards,
+                                place,
+                                &outline,
+                                self.budget,
+                            )
+                        }) && !is_internal(
                             around,
                             place + outwards * f64::from(convex.radius),
                             outwards,
@@ -263,7 +270,7 @@ impl Meeting<'_> {
     /// The nearer point has the separation `least`.
     fn clipped(
         &self,
-        pair: Pair<'_>,
+        pair: ConvexPair<'_>,
         facing: &Facing,
         normal: DVec2,
         least: f32,
@@ -278,7 +285,7 @@ impl Meeting<'_> {
                 self.pieces[1].feature(other, across, near),
             );
             let separation = max(separation(ends, normal) as f32, least);
-            ManifoldPoint { on_a: narrow(on_a), on_b: narrow(on_b), separation, id }
+            ManifoldPoint { on_a: to_f32(on_a), on_b: to_f32(on_b), separation, id }
         };
         let mut points = [point(*low), point(max(*low, *high))];
         let nearer = usize::from(points[1].separation < points[0].separation);
@@ -293,7 +300,7 @@ impl Meeting<'_> {
                 other.start + normal * f64::from(pair.b.radius)
             };
             (points[nearer].on_a, points[nearer].on_b) =
-                (narrow(on_b + normal * f64::from(least)), narrow(on_b));
+                (to_f32(on_b + normal * f64::from(least)), to_f32(on_b));
         }
         points[nearer].separation = least;
         let are_two = high - low > slop

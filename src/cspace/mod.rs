@@ -1,7 +1,7 @@
 //! Many parts as one surface.
 //!
 //! The blocked set is every shift of a shape at which it penetrates a level, and its boundary is the surface. For one
-//! part of each, that set is their Minkowski difference, a `ring`. `near` gathers the rings within reach, and from
+//! part of each, that set is their Minkowski difference, a `obstacle`. `near` gathers the rings within reach, and from
 //! then on the shape is a point:
 //!
 //! - a `cast` is a ray against rings, and `cone` gives the normals of the surface where it stops;
@@ -21,13 +21,13 @@ mod obstacle;
 mod sweep;
 mod tolerances;
 
-pub use cast::{Block, Cast, LEAST_STEP};
-pub use cone::Wall;
+pub use cast::{Cast, CastHit, LEAST_STEP};
+pub use cone::ContactPlane;
 pub use contact::{contact, contact_within, is_free_at, push_out, push_out_of_level};
-pub use depenetrate::WayOut;
-pub use gather::{Gathered, Rings, Scratch};
-pub use internal_edges::{is_covered, is_open_towards};
+pub use depenetrate::DepenetrationSearch;
+pub use gather::{CSpace, ObstacleBuffer, ObstacleCache};
+pub use internal_edges::{is_internal, is_outside_towards};
 pub use manifold::{Manifold, ManifoldPoint, for_each_manifold};
-pub use obstacle::{Gap, Ring};
-pub use sweep::{cast, first_impact};
+pub use obstacle::{CObstacle, Separation};
+pub use sweep::{cast, time_of_impact};
 pub use tolerances::{SLOP_ULPS, Slop};

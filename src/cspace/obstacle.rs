@@ -1,9 +1,9 @@
 //! The Minkowski difference of two convex parts: the shifts of one, the mover's `own`, at which it meets the `other`.
 //! It is a convex polygon with a radius, and the mover is a point beside it.
 
-use crate::composite::{Part, PartId, Run};
+use crate::composite::{CellRun, Part, PartId};
 use crate::convex;
-use crate::convex::{NOISE, Pair, from_segment};
+use crate::convex::{ConvexPair, RELATIVE_ERROR, from_segment};
 use crate::math::{Both, Rect, lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
@@ -32,7 +32,7 @@ pub struct Edge {
     pub named: [Point; 2],
     /// Whether there may be a fill beside it.
     pub is_filled: bool,
-    pub run: Option<Run>,
+    pub run: Option<CellRun>,
 }
 
 impl Edge {
@@ -63,12 +63,12 @@ impl Edge {
 
 /// All of a ring but its corners.
 #[derive(Clone, Copy, Default)]
-pub struct Pairing {
+pub struct ObstacleInfo {
     /// Of the two parts together, and of the other alone.
     pub radius: f64,
     pub other_radius: f32,
     /// A length that is far above the rounding of the ring's measures, and far below that of `f32`.
-    pub noise: f64,
+    pub error_bound: f64,
     /// The box around the ring.
     pub min: DVec2,
     pub max: DVec2,
@@ -79,23 +79,23 @@ pub struct Pairing {
 }
 
 #[derive(Clone, Copy)]
-pub struct Ring<'a> {
+pub struct CObstacle<'a> {
     pub corners: &'a [Corner],
-    pub pairing: &'a Pairing,
+    pub info: &'a ObstacleInfo,
     pub own_edge: Option<&'a Edge>,
 }
 
-impl core::ops::Deref for Ring<'_> {
-    type Target = Pairing;
+impl core::ops::Deref for CObstacle<'_> {
+    type Target = ObstacleInfo;
 
-    fn deref(&self) -> &Pairing {
-        self.pairing
+    fn deref(&self) -> &ObstacleInfo {
+        self.info
     }
 }
 
 /// A direction out of a ring, and how far a point is beyond it that way. Negative inside.
 #[derive(Clone, Copy)]
-pub struct Gap {
+pub struct Separation {
     pub normal: DVec2,
     pub length: f64,
 }
@@ -154,7 +154,7 @@ pub fn build(
     own: Convex<'_>,
     other: &Part<'_>,
     corners: &mut [Corner],
-    pairing: &mut Pairing,
+    info: &mut ObstacleInfo,
 ) -> usize {
     crate::work::count(1);
     let mut mine = Turning::new::<-1>(own.vertices);
@@ -184,15 +184,15 @@ pub fn build(
     if len == 1 {
         corners[0].normal = DVec2::ZERO;
     }
-    (pairing.radius, pairing.other_radius, pairing.noise) =
-        (radius, other.convex.radius, NOISE * size);
-    (pairing.min, pairing.max) = (low - radius, high + radius);
-    pairing.extent = Rect::around(other.convex.vertices).extent();
-    (pairing.id, pairing.edge) = (other.id, Edge::of(other));
+    (info.radius, info.other_radius, info.error_bound) =
+        (radius, other.convex.radius, RELATIVE_ERROR * size);
+    (info.min, info.max) = (low - radius, high + radius);
+    info.extent = Rect::around(other.convex.vertices).extent();
+    (info.id, info.edge) = (other.id, Edge::of(other));
     len
 }
 
-impl Ring<'_> {
+impl CObstacle<'_> {
     /// Each corner that a flat face leaves from.
     #[inline]
     pub fn faces(&self) -> &[Corner] {
@@ -205,38 +205,45 @@ impl Ring<'_> {
     }
 
     #[inline]
-    pub fn face_gap(&self, face: &Corner, at: DVec2) -> Gap {
-        Gap { normal: face.normal, length: (at - face.at).dot(face.normal) - self.radius }
+    pub fn face_gap(&self, face: &Corner, at: DVec2) -> Separation {
+        Separation { normal: face.normal, length: (at - face.at).dot(face.normal) - self.radius }
     }
 
     /// The gap of a point along any unit vector.
     #[inline(never)]
-    pub fn gap(&self, at: DVec2, normal: DVec2) -> Gap {
+    pub fn gap(&self, at: DVec2, normal: DVec2) -> Separation {
         let least = self
             .corners
             .iter()
             .fold(f64::INFINITY, |least, corner| min((at - corner.at).dot(normal), least));
-        Gap { normal, length: least - self.radius }
+        Separation { normal, length: least - self.radius }
     }
 
     /// The greatest gap of a flat face, and which face.
     #[inline]
-    pub fn face_of(&self, at: DVec2) -> (Gap, usize) {
+    pub fn face_of(&self, at: DVec2) -> (Separation, usize) {
         let (mut length, mut best) = (f64::NEG_INFINITY, 0);
         for (index, face) in self.faces().iter().enumerate() {
             let gap = self.face_gap(face, at).length;
             (length, best) = (max(gap, length), select_unpredictable(gap > length, index, best));
         }
-        (Gap { normal: self.faces().get(best).map_or(DVec2::Y, |face| face.normal), length }, best)
+        (
+            Separation {
+                normal: self.faces().get(best).map_or(DVec2::Y, |face| face.normal),
+                length,
+            },
+            best,
+        )
     }
 
     /// The greatest gap of all, which is the signed distance. It belongs to a flat face or to the nearest corner.
     #[inline(never)]
-    pub fn nearest(&self, at: DVec2) -> Gap {
+    pub fn nearest(&self, at: DVec2) -> Separation {
         let (face, index) = self.face_of(at);
         let along = |corner: &Corner| face.normal.perp_dot(at - corner.at);
         let is_over_face = (along(&self.corners[index]) >= 0.0) & (along(self.after(index)) <= 0.0);
-        if self.corners.len() > 1 && is_over_face | (face.length + self.radius < -self.noise) {
+        if self.corners.len() > 1 && is_over_face | (face.length + self.radius < -self.error_bound)
+        {
             return face;
         }
         let (mut least, mut best) = (f64::INFINITY, 0);
@@ -309,7 +316,7 @@ impl Ring<'_> {
             });
         let own = Convex::new(&own, (self.radius - f64::from(self.other_radius)) as f32);
         convex::facing_span(
-            Pair::new(own, Convex::new(&other, self.other_radius)).shifted(at),
+            ConvexPair::new(own, Convex::new(&other, self.other_radius)).translated_by(at),
             normal,
         )
     }
@@ -326,28 +333,29 @@ impl Ring<'_> {
     ///
     /// The gap is a convex function of time, so Newton's method from the last face to be crossed never overshoots.
     pub fn entry(&self, from: DVec2, direction: DVec2, max_t: f64) -> Option<(f64, DVec2)> {
-        let (noise, mut t, mut last_face, mut max_t) = (self.noise, f64::NEG_INFINITY, None, max_t);
-        let least_speed = NOISE * taxicab(direction);
+        let (error_bound, mut t, mut last_face, mut max_t) =
+            (self.error_bound, f64::NEG_INFINITY, None, max_t);
+        let least_speed = RELATIVE_ERROR * taxicab(direction);
         for face in self.faces().iter().map(|face| self.face_gap(face, from)) {
             let closing = -face.normal.dot(direction);
-            if closing > least_speed && (face.length - noise) / closing > t {
-                (t, last_face) = ((face.length - noise) / closing, Some(face));
+            if closing > least_speed && (face.length - error_bound) / closing > t {
+                (t, last_face) = ((face.length - error_bound) / closing, Some(face));
             } else if closing <= 0.0 {
                 // Once it is beyond a face that it does not approach, it stays so.
-                max_t = min((face.length - 4.0 * noise) / -closing.abs(), max_t);
+                max_t = min((face.length - 4.0 * error_bound) / -closing.abs(), max_t);
             }
         }
         let (mut t, mut normal) = (max(t, 0.0), None);
         for _ in 0..MAX_STEPS {
             let gap = (t <= max_t).then(|| self.nearest(from + direction * t))?;
             let closing = -gap.normal.dot(direction);
-            if gap.length <= 2.0 * noise {
-                if self.radius > noise && closing >= 0.0 {
+            if gap.length <= 2.0 * error_bound {
+                if self.radius > error_bound && closing >= 0.0 {
                     return Some((t, gap.normal));
                 }
                 // Between sharp shapes the face that was crossed is a better normal than a corner's.
-                let touches = |face: &Gap| {
-                    face.length + self.radius + face.normal.dot(direction) * t >= -noise
+                let touches = |face: &Separation| {
+                    face.length + self.radius + face.normal.dot(direction) * t >= -error_bound
                 };
                 let normal = last_face.filter(touches).map(|face| face.normal).or(normal);
                 return Some((
@@ -357,7 +365,7 @@ impl Ring<'_> {
             } else if closing <= 0.0 {
                 break;
             }
-            (t, normal) = (t + (gap.length - noise) / closing, Some(gap.normal));
+            (t, normal) = (t + (gap.length - error_bound) / closing, Some(gap.normal));
         }
         None
     }

@@ -1,14 +1,14 @@
 //! The first touch of any two shapes, one of which moves in a straight line.
 
 use super::cone::{Cone, SAME_ANGLE, Touch, facing};
-use super::gather::{Rings, Scratch};
+use super::gather::{CSpace, ObstacleBuffer};
 use super::tolerances::Slop;
 use crate::bvh::Metric;
 use crate::composite;
 use crate::composite::{
     CompositeRef, Part, PartId, Proxy, off_edge, padded_radius, search_parts, with_proxies,
 };
-use crate::convex::{Hit, Impact, Pair};
+use crate::convex::{ConvexPair, Hit, Impact};
 use crate::math::exact::Path;
 use crate::math::{Both, min, pow2, taxicab, unit};
 use crate::shape::{Kind, ShapeRef};
@@ -38,7 +38,7 @@ fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hi
     if let Some(contact) = crate::query::contact(a, b) {
         return path.is_valid().then(|| Hit::at_start(a, contact));
     }
-    with_proxies(a, b, |a, b| first_impact(a, *path, b))?
+    with_proxies(a, b, |a, b| time_of_impact(a, *path, b))?
 }
 
 /// Edges that share a corner are hit at once, and the least of these wins: the more head-on, then
@@ -60,15 +60,15 @@ struct First {
 }
 
 /// For shapes that start apart.
-pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
+pub fn time_of_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     if !path.is_valid() {
         return None;
     }
     let (direction, mut first): (_, Option<First>) = (path.direction(), None);
     let (metric, heading) = (Metric::cast(direction, padded_radius(a, b)), unit(direction));
-    let rings = &Rings::new(a, &b);
+    let cspace = &CSpace::new(a, &b);
     search_parts(a, &b, metric, path.max_t, &mut |own, other| {
-        let pair = Pair::new(own.convex, other.convex);
+        let pair = ConvexPair::new(own.convex, other.convex);
         let impact = pair.impact(path)?;
         let hit = Hit::after_start(impact, path);
         let rank = Rank {
@@ -95,9 +95,10 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
                 && (ends[0] && own.outline.is_some()
                     || ends[1] && other.outline.is_some()
                     || ends == [true; 2] && own.id.child.or(other.id.child).is_some());
-            let touch = Touch { rings, at: direction * impact.t, heading, slop: &tolerance };
-            let cone =
-                may_be_hidden.then(|| touch.cone(&Scratch::default().ring(&own, &other))).flatten();
+            let touch = Touch { cspace, at: direction * impact.t, heading, slop: &tolerance };
+            let cone = may_be_hidden
+                .then(|| touch.cone(&ObstacleBuffer::default().obstacle(&own, &other)))
+                .flatten();
             let corner = cone.map(|cone| (cone, tolerance));
             first = Some(First { rank, impact, corner });
             min(hit.t.next_up(), path.max_t)
@@ -106,17 +107,17 @@ pub fn first_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     let First { mut rank, mut impact, corner } = first?;
     if let Some((cone, tolerance)) = corner
         && let (Some(cone), _) =
-            (Touch { rings, at: direction * impact.t, heading, slop: &tolerance })
+            (Touch { cspace, at: direction * impact.t, heading, slop: &tolerance })
                 .with_neighbours(&cone)
     {
         // In a hollow, as between two faces that are hit at once, it is the more head-on.
         let hinders = |normal: DVec2| normal.dot(heading) < -SAME_ANGLE;
-        let head_on = facing(cone.walls().both(|wall| wall.normal), -heading);
+        let head_on = facing(cone.planes().both(|plane| plane.normal), -heading);
         let is_wanted = |normal: DVec2| hinders(normal) && (!cone.is_hollow() || normal == head_on);
-        if let Some(wall) = cone.gentlest(&is_wanted) {
-            impact.normal = wall.normal;
-            if wall.part.child != rank.part.child {
-                (impact.point, rank.part) = (wall.point, wall.part);
+        if let Some(plane) = cone.gentlest(&is_wanted) {
+            impact.normal = plane.normal;
+            if plane.part.child != rank.part.child {
+                (impact.point, rank.part) = (plane.point, plane.part);
             }
         }
     }

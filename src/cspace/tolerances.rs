@@ -1,13 +1,13 @@
 //! How much of an overlap is mere rounding, and when a shape is too thin to be allowed any.
 
-use super::obstacle::Ring;
+use super::obstacle::CObstacle;
 use crate::composite::{Parts, Proxy};
 use crate::math::{max, min, ulp};
 use crate::shape::{Bounds, Point};
 use glam::DVec2;
 
 /// No slop is more than this many noises of `f64`, unless it is within [`Slop::most`].
-pub const MOST_NOISES: f64 = 256.0;
+pub const MAX_SLOP_ERROR_BOUNDS: f64 = 256.0;
 
 /// An overlap of up to this many float steps on each axis is rounding: half a step from placing
 /// the mover, and one for each of two tiles that were meant to be flush.
@@ -49,21 +49,23 @@ impl Slop {
         Self { most, is_fixed: true, ..Self::default() }
     }
 
-    /// For the shape when it is moved by `shift`, on a cast that ends there.
-    pub fn new(shape: Proxy<'_>, shift: DVec2) -> Self {
+    /// For the shape when it is moved by `translation`, on a cast that ends there.
+    pub fn new(shape: Proxy<'_>, translation: DVec2) -> Self {
         let mut thickness = f64::INFINITY;
         shape.for_each_shape(&mut |shape| thickness = min(thickness, thickness_of(shape)));
-        Self { bounds: shape.bounds(), thickness, ..Self::default() }.towards(shift).at(shift)
+        Self { bounds: shape.bounds(), thickness, ..Self::default() }
+            .towards(translation)
+            .at(translation)
     }
 
-    /// The same for a cast that ends at `shift`. [`Self::at`] must follow.
-    pub fn towards(self, shift: DVec2) -> Self {
-        Self { at_end: self.bounds.extent(shift), ..self }
+    /// The same for a cast that ends at `translation`. [`Self::at`] must follow.
+    pub fn towards(self, translation: DVec2) -> Self {
+        Self { at_end: self.bounds.extent(translation), ..self }
     }
 
     /// The same at another place on the cast.
-    pub fn at(self, shift: DVec2) -> Self {
-        let here = self.bounds.extent(shift);
+    pub fn at(self, translation: DVec2) -> Self {
+        let here = self.bounds.extent(translation);
         let most =
             2.0 * SLOP_ULPS * ulp(max(here.max_element() * MAX_COARSER, self.at_end.max_element()));
         Self { here, most, ..self }
@@ -83,15 +85,15 @@ impl Slop {
 
     /// The slop with a ring along a unit vector, and whether the shape is thin that way.
     #[inline(never)]
-    pub fn along(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
+    pub fn along(&self, obstacle: &CObstacle<'_>, normal: DVec2) -> (f64, bool) {
         // Next to the origin, `f32` is finer than the noise of `f64`.
-        let least = MOST_NOISES * ring.noise;
+        let least = MAX_SLOP_ERROR_BOUNDS * obstacle.error_bound;
         let slop = |ulps: DVec2| max(normal.abs().dot(ulps) * SLOP_ULPS, least);
-        let coarse = slop(self.ulps_with(ring.extent));
+        let coarse = slop(self.ulps_with(obstacle.extent));
         if self.thickness > LEAST_WIDTH * coarse {
             return (coarse, false);
         }
-        let width = self.width(ring, normal);
+        let width = self.width(obstacle, normal);
         if width > LEAST_WIDTH * slop(self.ulps()) {
             (min(coarse, width / LEAST_WIDTH), false)
         } else {
@@ -102,20 +104,23 @@ impl Slop {
     /// The same, with the overlap that is allowed. A shape that is thin in any direction gets none, so it
     /// sees the surface as it is: a tip that had sunk through a line would catch on the next.
     #[inline(never)]
-    pub fn allowed(&self, ring: &Ring<'_>, normal: DVec2) -> (f64, bool) {
+    pub fn allowed(&self, obstacle: &CObstacle<'_>, normal: DVec2) -> (f64, bool) {
         if self.is_fixed {
             return (self.most, true);
         }
-        let (slop, is_thin) = self.along(ring, normal);
-        (if is_thin || self.may_be_thin(0.0) { THIN_SLOP * ring.noise } else { slop }, is_thin)
+        let (slop, is_thin) = self.along(obstacle, normal);
+        (
+            if is_thin || self.may_be_thin(0.0) { THIN_SLOP * obstacle.error_bound } else { slop },
+            is_thin,
+        )
     }
 
     /// The width of the shape where it meets a ring. An edge of a fill has none itself, and stands for that fill.
-    pub fn width(&self, ring: &Ring<'_>, normal: DVec2) -> f64 {
-        if ring.own_edge.is_some_and(|edge| edge.is_filled) {
+    pub fn width(&self, obstacle: &CObstacle<'_>, normal: DVec2) -> f64 {
+        if obstacle.own_edge.is_some_and(|edge| edge.is_filled) {
             self.thickness
         } else {
-            ring.own_width(normal)
+            obstacle.own_width(normal)
         }
     }
 
@@ -133,8 +138,8 @@ impl Slop {
 
     /// Whether a crack of no width, with this normal, is a seam. Otherwise it is a shaft, and open.
     #[inline(never)]
-    pub fn closes_cracks(&self, ring: &Ring<'_>, normal: DVec2) -> bool {
-        self.is_fixed || self.may_be_thin(0.0) && self.along(ring, normal).1
+    pub fn closes_cracks(&self, obstacle: &CObstacle<'_>, normal: DVec2) -> bool {
+        self.is_fixed || self.may_be_thin(0.0) && self.along(obstacle, normal).1
     }
 }
 

@@ -48,13 +48,13 @@ pub fn unit_clamp(value: f64) -> f64 {
 
 /// Rounds a measure that is known to be above zero, keeping it so and finite.
 #[inline(always)]
-pub fn positive(value: f64) -> f32 {
+pub fn to_positive_f32(value: f64) -> f32 {
     min(max(value as f32, LEAST), f32::MAX)
 }
 
 /// Rounds a point, saturating at `f32::MAX`.
 #[inline(always)]
-pub fn narrow(point: DVec2) -> Vec2 {
+pub fn to_f32(point: DVec2) -> Vec2 {
     saturate(point.as_vec2())
 }
 
@@ -146,10 +146,10 @@ pub fn round_up(value: f64) -> f32 {
     min(if f64::from(nearest) < value { nearest.next_up() } else { nearest }, f32::MAX)
 }
 
-/// Compares keys in order, taking numbers within `noise` of each other as equal.
+/// Compares keys in order, taking numbers within `error_bound` of each other as equal.
 #[inline(never)]
-pub fn is_greater<const N: usize>(a: [f64; N], b: [f64; N], noise: f64) -> bool {
-    (0..N).find(|&at| (a[at] - b[at]).abs() > noise).is_some_and(|at| a[at] > b[at])
+pub fn is_greater<const N: usize>(a: [f64; N], b: [f64; N], error_bound: f64) -> bool {
+    (0..N).find(|&at| (a[at] - b[at]).abs() > error_bound).is_some_and(|at| a[at] > b[at])
 }
 
 /// The bits of a float, changed so that they sort as the float does. Both zeros give the same.

@@ -53,7 +53,7 @@ impl Rect {
 
     /// A gap that `f64` may take for a touch, in a measure of something in the box.
     #[inline]
-    pub fn noise(self) -> f32 {
+    pub fn error_bound(self) -> f32 {
         self.extent().max_element() * pow2(-30) as f32
     }
 

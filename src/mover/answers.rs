@@ -2,7 +2,7 @@
 
 use super::Response;
 use super::colliders::{Filter, Remains};
-use crate::composite::{PartId, Placed, Proxy};
+use crate::composite::{PartId, PlacedOutline, Proxy};
 use crate::convex::Hit;
 use crate::math::Rect;
 use crate::space::{Handle, Scene};
@@ -17,7 +17,7 @@ pub trait Rules: Filter {
     fn opens(&mut self, cell: PartId, hit: &Hit) -> bool;
 
     /// Those that are known to block. `None` if all that the filter keeps are.
-    fn blockers(&self) -> Option<&ObstacleSet>;
+    fn blockers(&self) -> Option<&ColliderSet>;
 }
 
 /// Stands for every edge of a shape.
@@ -26,14 +26,14 @@ const WHOLE: u32 = u32::MAX;
 /// A set of shapes, children and cells, which are each answered for. A word holds 64 neighbours, and the latest few
 /// words need no allocation.
 #[derive(Default)]
-pub struct ObstacleSet {
+pub struct ColliderSet {
     latest: [((u32, u32), u64); 8],
     /// The place in `latest` that is taken next.
     next: usize,
     earlier: BTreeMap<(u32, u32), u64>,
 }
 
-impl ObstacleSet {
+impl ColliderSet {
     fn word_and_bit(part: PartId) -> ((u32, u32), u64) {
         let child = part.child.unwrap_or(WHOLE);
         ((part.shape, child / 64), 1 << (child % 64))
@@ -64,12 +64,12 @@ pub struct Answers<'a> {
     respond: &'a mut dyn FnMut(Handle, &Hit) -> Response,
     /// Slots, each with a child, an edge or [`WHOLE`].
     passed: BTreeSet<(u32, u32)>,
-    blockers: ObstacleSet,
+    blockers: ColliderSet,
 }
 
 impl<'a> Answers<'a> {
     pub fn new(scene: &'a Scene, respond: &'a mut dyn FnMut(Handle, &Hit) -> Response) -> Self {
-        Self { scene, respond, passed: BTreeSet::new(), blockers: ObstacleSet::default() }
+        Self { scene, respond, passed: BTreeSet::new(), blockers: ColliderSet::default() }
     }
 }
 
@@ -104,7 +104,7 @@ impl Rules for Answers<'_> {
         !is_known && self.unless_passed(cell, &Hit { depth: 0.0, ..*hit }).is_none()
     }
 
-    fn blockers(&self) -> Option<&ObstacleSet> {
+    fn blockers(&self) -> Option<&ColliderSet> {
         Some(&self.blockers)
     }
 }
@@ -121,7 +121,7 @@ impl Filter for Answers<'_> {
         }
     }
 
-    fn keeps(&self, id: PartId, _: Proxy<'_>, _: Option<Placed<'_>>) -> bool {
+    fn keeps(&self, id: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         !self.passed.contains(&(id.shape, id.child.unwrap_or(id.edge)))
     }
 }
@@ -145,7 +145,7 @@ impl Filter for Known<'_> {
         }
     }
 
-    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool {
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
         self.has(id) && self.0.keeps(id, part, outline)
     }
 }

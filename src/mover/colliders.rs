@@ -1,7 +1,7 @@
 //! A space as one source of parts, less what a filter leaves out.
 
 use crate::bvh::{Branch, Entry, Metric, NearestFirst, Tree};
-use crate::composite::{Part, PartId, Parts, Placed, Proxy, Union};
+use crate::composite::{Part, PartId, Parts, PlacedOutline, Proxy, Union};
 use crate::math::{Rect, insertion_sort, max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, ShapeRef};
 use crate::space::Scene;
@@ -25,7 +25,7 @@ pub trait Filter {
     fn remains(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Remains;
 
     /// For a child, a cell or an edge of a shape of which only some remains. An edge comes with its outline.
-    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<Placed<'_>>) -> bool;
+    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
 }
 
 /// Keeps every shape but that in one slot, if there is one.
@@ -36,7 +36,7 @@ impl Filter for AllBut {
         if self.0 == Some(slot) { Remains::Nothing } else { Remains::All }
     }
 
-    fn keeps(&self, _: PartId, _: Proxy<'_>, _: Option<Placed<'_>>) -> bool {
+    fn keeps(&self, _: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         true
     }
 }
@@ -64,7 +64,7 @@ impl Nearby {
             let Some(place) = self.shapes.get_mut(self.len) else {
                 return self.region = Self::NOWHERE;
             };
-            (*place, self.len) = ((rect.inflated(rect.noise()), id), self.len + 1);
+            (*place, self.len) = ((rect.inflated(rect.error_bound()), id), self.len + 1);
         }
         // So that no tie depends on the shape of the tree.
         insertion_sort(&mut self.shapes[..self.len], |a, b| a.1 < b.1);
@@ -81,7 +81,7 @@ impl Nearby {
 }
 
 #[derive(Clone, Copy)]
-pub struct Obstacles<'a> {
+pub struct Colliders<'a> {
     pub scene: &'a Scene,
     pub mask: u64,
     pub nearby: &'a Nearby,
@@ -90,13 +90,13 @@ pub struct Obstacles<'a> {
     pub as_edges: bool,
 }
 
-impl<'a> Obstacles<'a> {
+impl<'a> Colliders<'a> {
     pub fn new(scene: &'a Scene, mask: u64, filter: &'a dyn Filter) -> Self {
         Self { scene, mask, nearby: &Nearby::NONE, filter, as_edges: false }
     }
 
     /// As [`Proxy::surface`].
-    pub fn surface(self) -> Self {
+    pub fn as_boundary(self) -> Self {
         Self { as_edges: true, ..self }
     }
 
@@ -128,12 +128,12 @@ impl<'a> Obstacles<'a> {
         }
     }
 
-    fn has_edge(&self, id: PartId, outline: Placed<'_>) -> bool {
+    fn has_edge(&self, id: PartId, outline: PlacedOutline<'_>) -> bool {
         self.filter.keeps(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
     }
 
-    /// Runs `work` on what [`Self::any_obstacle`] gave under this name, unless it no longer counts.
-    pub fn with_obstacle<T>(
+    /// Runs `work` on what [`Self::any_collider`] gave under this name, unless it no longer counts.
+    pub fn with_collider<T>(
         &self,
         id: PartId,
         near: Rect,
@@ -197,7 +197,7 @@ impl<'a> Obstacles<'a> {
     }
 
     /// The same for each thing that is answered for as one, which takes a union child by child.
-    pub fn any_obstacle(
+    pub fn any_collider(
         &self,
         rect: Rect,
         test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
@@ -234,7 +234,7 @@ fn cropped<'a>(part: &Part<'a>, window: f32, room: &'a mut [Vec2; 4]) -> Convex<
     Convex::new(&room[..vertices.len()], radius)
 }
 
-impl Parts for Obstacles<'_> {
+impl Parts for Colliders<'_> {
     fn bounds(&self) -> Bounds {
         let core = self.scene.trees().iter().filter_map(Tree::rect).reduce(Rect::union);
         Bounds { core: core.unwrap_or_default(), radius: 0.0 }

@@ -8,7 +8,7 @@
 //!    more than the rounding of `f32`.
 //! 2. `rounding` then finds the nearest `f32` position at which the rounded shape, tested exactly, penetrates no blocker.
 //!
-//! Before that, `start` pushes out of an `overlap`. All three see the space as one source of parts, `obstacles`, whose
+//! Before that, `start` pushes out of an `overlap`. All three see the space as one source of parts, `colliders`, whose
 //! rings are gathered once in the `surroundings`. A `character` puts the same steps together in another way.
 //!
 //! What a user tells a move, and what it tells them.
@@ -24,8 +24,8 @@ mod start;
 mod surroundings;
 mod visibility;
 
-pub use answers::{ObstacleSet, Rules};
-pub use colliders::{Filter, Obstacles, Remains};
+pub use answers::{ColliderSet, Rules};
+pub use colliders::{Colliders, Filter, Remains};
 pub use overlap::{Cells, hit_between_boxes};
 pub use rounding::{nudge, round_position};
 pub use shape::Mover;
@@ -204,10 +204,10 @@ impl<T> Space<T> {
 }
 
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
-    let level = Obstacles::new(scene, mask, &AllBut(None));
+    let level = Colliders::new(scene, mask, &AllBut(None));
     cspace::push_out_of_level(
         shape,
-        &level.surface(),
+        &level.as_boundary(),
         &|shape| penetrates_union(shape, &level),
         None,
         max,
@@ -230,7 +230,7 @@ fn manifolds(
     let near = near.as_slice();
     // A body that is in the space itself would hide all that it touches.
     let others = AllBut(near.iter().find(|entry| entry.rect == own).map(|entry| entry.id));
-    let level = Obstacles::new(scene, mask, &others).surface();
+    let level = Colliders::new(scene, mask, &others).as_boundary();
     let shapes = &|each: &mut dyn FnMut(u32, &ShapeRef<'_>)| {
         near.iter().for_each(|&entry| each(entry.id, &scene.view(entry)))
     };

@@ -8,17 +8,20 @@
 //! and about those that it could be pushed out into.
 
 use super::Response;
-use super::answers::{ObstacleSet, Rules};
-use super::colliders::Obstacles;
+use super::answers::{ColliderSet, Rules};
+use super::colliders::Colliders;
 use super::shape::Mover;
 use super::surroundings::Surroundings;
 use crate::composite::{
-    PartId, Parts, Proxy, Tile, TileGrid, is_enclosed, is_in_seam, proxies_intersect,
+    PartId, Parts, Proxy, Tile, TileGrid, is_enclosed, is_on_internal_edge, proxies_intersect,
     proxies_penetrate,
 };
-use crate::convex::{Exit, Hit, Pair};
-use crate::cspace::{Gathered, Ring, Wall, WayOut, contact_within, is_covered, is_free_at};
-use crate::math::{Rect, heap_sort, max, min, positive, ulp};
+use crate::convex::{ConvexPair, Depenetration, Hit};
+use crate::cspace::{
+    CObstacle, ContactPlane, DepenetrationSearch, ObstacleCache, contact_within, is_free_at,
+    is_internal,
+};
+use crate::math::{Rect, heap_sort, max, min, to_positive_f32, ulp};
 use crate::shape::{Aabb, Point};
 use crate::space::ShortList;
 use crate::work::Budget;
@@ -36,7 +39,7 @@ pub struct Entered(ShortList<(f32, PartId)>);
 impl Entered {
     /// Those that are `known` to block are left out. With no such list, all block, and a grid none of whose cells is
     /// passed is listed as one.
-    pub fn of(shape: Proxy<'_>, obstacles: Obstacles<'_>, known: Option<&ObstacleSet>) -> Self {
+    pub fn of(shape: Proxy<'_>, colliders: Colliders<'_>, known: Option<&ColliderSet>) -> Self {
         let (mut overlaps, rect) = (Self::default(), shape.bounds().rect());
         let add_where = |overlaps: &mut Self, meets: fn(Proxy<'_>, Proxy<'_>) -> bool| {
             let mut add = |id: PartId, other: Proxy<'_>, is_cell: bool| {
@@ -44,7 +47,7 @@ impl Entered {
                     let depth = match (shape.small().filter(|_| !is_cell), other.small()) {
                         (_, None) => f32::MAX,
                         (Some(own), Some(other)) => {
-                            let pair = Pair::new(own, other);
+                            let pair = ConvexPair::new(own, other);
                             -pair.gap(pair.axis()) as f32
                         }
                         (None, _) => hit_between_boxes(rect, other.bounds().rect()).depth,
@@ -53,7 +56,7 @@ impl Entered {
                 }
                 false
             };
-            obstacles.any_whole(rect, &mut |id, other| match other {
+            colliders.any_whole(rect, &mut |id, other| match other {
                 Proxy::Union(union) if known.is_some() || !is_one_grid(other) => {
                     let are_cells = union.children.are_cells();
                     union.any(rect, &mut |number, child| add(id.child(number), child, are_cells))
@@ -62,7 +65,7 @@ impl Entered {
             });
         };
         add_where(&mut overlaps, proxies_penetrate);
-        if overlaps.iter().len() == 0 && is_in_seam(shape, &obstacles) {
+        if overlaps.iter().len() == 0 && is_on_internal_edge(shape, &colliders) {
             add_where(&mut overlaps, proxies_intersect);
         }
         let list = overlaps.0.as_mut_slice();
@@ -90,7 +93,7 @@ pub struct Overlap {
     pub part: PartId,
     pub hit: Hit,
     /// The way out of it, if it has many parts. No way out of everything is shorter.
-    pub exit: Option<Exit>,
+    pub exit: Option<Depenetration>,
 }
 
 /// Measures an obstacle against what is still in the way. `None` if it has been passed since it was listed.
@@ -100,17 +103,17 @@ pub struct Overlap {
 pub fn measure(
     shape: Proxy<'_>,
     id: PartId,
-    obstacles: Obstacles<'_>,
+    colliders: Colliders<'_>,
     budget: &Budget,
     is_crowded: bool,
 ) -> Option<Overlap> {
     let rect = shape.bounds().rect();
-    obstacles.with_obstacle(id, rect, |other| {
+    colliders.with_collider(id, rect, |other| {
         let is_hurried = is_crowded || budget.is_half_spent() && other.small().is_some();
         let is_hidden =
-            is_hurried || other.small().is_some_and(|other| is_enclosed(other, &obstacles));
+            is_hurried || other.small().is_some_and(|other| is_enclosed(other, &colliders));
         let open =
-            (!is_hidden).then(|| through_open_face(shape, other, obstacles, budget)).flatten();
+            (!is_hidden).then(|| through_open_face(shape, other, colliders, budget)).flatten();
         let exit = open.and_then(|open| open.2).filter(|_| other.small().is_none());
         let (edge, hit) = open.map(|(edge, hit, _)| (edge, hit)).or_else(|| {
             let corners = Aabb::from_rect(rect).vertices();
@@ -118,7 +121,7 @@ pub fn measure(
             let shape = if is_boxed { Proxy::sharp(&corners) } else { shape };
             let contact = contact_within(shape, other, budget)?;
             let hit = Hit::new(0.0, contact.points()[0], contact.normal);
-            Some((contact.edge, Hit { depth: positive(contact.depth.into()), ..hit }))
+            Some((contact.edge, Hit { depth: to_positive_f32(contact.depth.into()), ..hit }))
         })?;
         let part = if id.is_numbered { id } else { id.with_edge(edge) };
         Some(Overlap { part, hit: hit.on(part), exit })
@@ -130,41 +133,41 @@ pub fn measure(
 fn through_open_face(
     shape: Proxy<'_>,
     other: Proxy<'_>,
-    obstacles: Obstacles<'_>,
+    colliders: Colliders<'_>,
     budget: &Budget,
-) -> Option<(Option<usize>, Hit, Option<Exit>)> {
+) -> Option<(Option<usize>, Hit, Option<Depenetration>)> {
     let (mut open, mut has_skipped_one) = (None, false);
-    let is_open = &mut |exit: &Exit, ring: &Ring<'_>| {
+    let is_open = &mut |exit: &Depenetration, obstacle: &CObstacle<'_>| {
         let rounding = ulp(shape.bounds().extent(exit.offset).max_element());
         // A round corner that is within rounding of a flat face counts as that.
-        let (flat, _) = ring.face_of(exit.offset);
+        let (flat, _) = obstacle.face_of(exit.offset);
         let normal =
             if !exit.is_flat && flat.length >= -rounding { flat.normal } else { exit.normals[0] };
-        let wall = Wall::of(ring, exit.offset, normal);
-        let slop = 2.0 * max(rounding, ulp(wall.point.abs().max_element()));
+        let plane = ContactPlane::of(obstacle, exit.offset, normal);
+        let slop = 2.0 * max(rounding, ulp(plane.point.abs().max_element()));
         // A shape of many parts can slip off the corner of a tile with any normal, which says nothing of its depth.
         let can_slip = shape.small().is_none() && other.small().is_some();
         let is_straight = !can_slip || normal.perp_dot(exit.offset).abs() <= slop;
-        let is_hidden = !is_straight || is_covered(&obstacles, wall.point, normal, slop, budget);
+        let is_hidden = !is_straight || is_internal(&colliders, plane.point, normal, slop, budget);
         let is_free = || is_free_at(shape, other, exit, budget);
         has_skipped_one = has_skipped_one || is_hidden && other.small().is_none() && is_free();
         let is_open = !is_hidden && is_free();
-        open = if is_open { Some(wall) } else { open };
+        open = if is_open { Some(plane) } else { open };
         is_open
     };
-    let surface = other.surface();
-    let mut search = WayOut::new(shape.surface(), DVec2::ZERO, &surface, budget);
-    let exit = search.find_or_settle(&mut Gathered::default(), f64::INFINITY, is_open)?;
-    let wall = open?;
+    let surface = other.as_boundary();
+    let mut search = DepenetrationSearch::new(shape.as_boundary(), DVec2::ZERO, &surface, budget);
+    let exit = search.find_or_settle(&mut ObstacleCache::default(), f64::INFINITY, is_open)?;
+    let plane = open?;
     Some((
-        wall.part.edge_number(),
-        Hit { depth: positive(wall.normal.dot(exit.offset)), ..wall.hit(0.0) },
+        plane.part.edge_number(),
+        Hit { depth: to_positive_f32(plane.normal.dot(exit.offset)), ..plane.hit(0.0) },
         (!has_skipped_one).then_some(exit),
     ))
 }
 
 /// Makes the user's hit from that of an overlap with a part.
-pub type Describe<'a> = &'a dyn Fn(PartId, Hit, Obstacles<'_>) -> Hit;
+pub type Describe<'a> = &'a dyn Fn(PartId, Hit, Colliders<'_>) -> Hit;
 
 /// Asks about every obstacle that a shape is in and that is not known to block, and reports those that block.
 /// Returns whether any was passed.
@@ -179,24 +182,24 @@ pub fn ask_about_overlaps(
     let mut has_thin_parts = false;
     shape.for_each_shape(&mut |part| has_thin_parts |= !part.is_solid());
     loop {
-        let overlaps = Entered::of(shape, around.obstacles(rules), rules.blockers());
+        let overlaps = Entered::of(shape, around.colliders(rules), rules.blockers());
         let count = overlaps.iter().len();
         let (mut on_grid, mut may_be_more) = (None::<Overlap>, false);
         for (index, id) in overlaps.iter().enumerate() {
-            let obstacles = around.obstacles(rules);
+            let colliders = around.colliders(rules);
             let is_in_one_grid =
-                || obstacles.with_shape(id.shape, rect, |grid, _| is_one_grid(grid));
+                || colliders.with_shape(id.shape, rect, |grid, _| is_one_grid(grid));
             on_grid = on_grid.filter(|grid| grid.part.shape == id.shape);
             if on_grid.is_none() && id.child.is_some() && is_in_one_grid() == Some(true) {
-                on_grid = measure(shape, PartId::of(id.shape), obstacles, budget, false);
+                on_grid = measure(shape, PartId::of(id.shape), colliders, budget, false);
             }
             let overlap = match on_grid {
                 // The cells of one grid share the hit on that.
                 Some(grid) => Some(Overlap { part: id, hit: grid.hit.on(id), ..grid }),
-                None => measure(shape, id, obstacles, budget, is_crowded(shape, index, count)),
+                None => measure(shape, id, colliders, budget, is_crowded(shape, index, count)),
             };
             let Some(overlap @ Overlap { part, hit, .. }) = overlap else { continue };
-            let hit = describe(part, hit, obstacles);
+            let hit = describe(part, hit, colliders);
             match around.ask(rules, part, &hit) {
                 Some(response) if report(&overlap, response).is_break() => return has_passed,
                 Some(_) => {}
@@ -218,14 +221,14 @@ pub fn ask_about_overlaps(
 /// Measures every obstacle that a shape is in. All of them must be known to block.
 pub fn for_each_overlap(
     shape: Proxy<'_>,
-    obstacles: Obstacles<'_>,
+    colliders: Colliders<'_>,
     budget: &Budget,
     each: &mut dyn FnMut(&Overlap),
 ) {
-    let overlaps = Entered::of(shape, obstacles, None);
+    let overlaps = Entered::of(shape, colliders, None);
     for (index, id) in overlaps.iter().enumerate() {
         let is_crowded = is_crowded(shape, index, overlaps.iter().len());
-        measure(shape, id, obstacles, budget, is_crowded).inspect(|overlap| each(overlap));
+        measure(shape, id, colliders, budget, is_crowded).inspect(|overlap| each(overlap));
     }
 }
 

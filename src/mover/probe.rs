@@ -2,16 +2,16 @@
 
 use super::Response;
 use super::answers::{Answers, Known};
-use super::colliders::Obstacles;
+use super::colliders::Colliders;
 use super::overlap::{Overlap, ask_about_overlaps};
 use super::rounding::nudge;
 use super::shape::Mover;
 use super::surroundings::Surroundings;
 use crate::composite::{Parts, Proxy, penetrates_union, proxies_intersect};
 use crate::convex::Hit;
-use crate::cspace::{Block, Cast, Gathered, Slop, WayOut};
+use crate::cspace::{Cast, CastHit, DepenetrationSearch, ObstacleCache, Slop};
 use crate::math::exact::Path;
-use crate::math::{Rect, max, min, narrow, pow2, unit};
+use crate::math::{Rect, max, min, pow2, to_f32, unit};
 use crate::shape::{AsShape, Point, Shape, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
@@ -56,8 +56,8 @@ pub fn run(
             Response::PassPart
         }
     };
-    let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
-    let around = &mut Surroundings::new(scene, mask, gathered, budget);
+    let (cache, budget) = (&mut ObstacleCache::default(), &Budget::default());
+    let around = &mut Surroundings::new(scene, mask, cache, budget);
     let (rules, mut shallow) = (&mut Answers::new(scene, respond), ShortList::<_>::default());
     let report = &mut |overlap: &Overlap, _| {
         shallow.push(Some((overlap.part, overlap.hit)));
@@ -69,11 +69,11 @@ pub fn run(
     }
 
     // An overlap within e is rounding, and no hit, so the probe sets out from the surface.
-    let lift_among = |obstacles: Obstacles<'_>| match lift.get() {
+    let lift_among = |colliders: Colliders<'_>| match lift.get() {
         0.0 => Some(DVec2::ZERO),
-        depth => lifted(shape.before_translation(proxy), proxy, depth, obstacles),
+        depth => lifted(shape.before_translation(proxy), proxy, depth, colliders),
     };
-    let from = lift_among(around.obstacles(rules)).or_else(|| {
+    let from = lift_among(around.colliders(rules)).or_else(|| {
         // That would push it into something else, so now it matters which of the two count.
         is_squeezed.set(true);
         shallow
@@ -81,19 +81,19 @@ pub fn run(
             .iter()
             .flatten()
             .for_each(|(part, hit)| _ = around.ask(rules, *part, hit));
-        lift_among(around.obstacles(&Known(rules)))
+        lift_among(around.colliders(&Known(rules)))
     });
     let from = from.unwrap_or(DVec2::ZERO);
-    let describe = |block: &Block, obstacles: Obstacles<'_>| {
-        let hit = block.wall.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
+    let describe = |block: &CastHit, colliders: Colliders<'_>| {
+        let hit = block.plane.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
         if is_ray {
-            Hit { point: clear_point(proxy, block.at, path, obstacles), ..hit }
+            Hit { point: clear_point(proxy, block.at, path, colliders), ..hit }
         } else {
             hit
         }
     };
     let cast = &mut Cast::new(Slop::new(proxy, from), from, path.direction(), path.max_t.into());
-    around.follow(proxy.surface(), cast, rules, &describe);
+    around.follow(proxy.as_boundary(), cast, rules, &describe);
     found.get()
 }
 
@@ -102,47 +102,52 @@ fn lifted(
     source: Proxy<'_>,
     shape: Proxy<'_>,
     depth: f64,
-    obstacles: Obstacles<'_>,
+    colliders: Colliders<'_>,
 ) -> Option<DVec2> {
     let budget = &Budget::default();
-    let exit = WayOut::new(shape.surface(), DVec2::ZERO, &obstacles.surface(), budget).find(
-        &mut Gathered::default(),
-        4.0 * depth,
-        &mut |exit, _| {
-            let is_free = &mut |offset| {
-                source.if_translated(offset, &mut |moved| !penetrates_union(moved, &obstacles))
-            };
-            exit.snapped(DVec2::ZERO, shape.bounds(), DVec2::ZERO, &mut |by| {
-                budget.tested(is_free(by))
-            })
+    let exit = DepenetrationSearch::new(
+        shape.as_boundary(),
+        DVec2::ZERO,
+        &colliders.as_boundary(),
+        budget,
+    )
+    .find(&mut ObstacleCache::default(), 4.0 * depth, &mut |exit, _| {
+        let is_free = &mut |offset| {
+            source.if_translated(offset, &mut |moved| !penetrates_union(moved, &colliders))
+        };
+        exit.snapped(DVec2::ZERO, shape.bounds(), DVec2::ZERO, &mut |by| budget.tested(is_free(by)))
             .is_some()
-        },
-    );
+    });
     exit.map(|exit| exit.offset)
 }
 
 /// The nearest `f32` point to where a ray stopped that is clear of everything, on the ray's side. In a
 /// wedge too narrow for that, it is one from further back along the ray.
-fn clear_point(origin: Proxy<'_>, shift: DVec2, path: Path, obstacles: Obstacles<'_>) -> Point {
+fn clear_point(
+    origin: Proxy<'_>,
+    translation: DVec2,
+    path: Path,
+    colliders: Colliders<'_>,
+) -> Point {
     let start = origin.vertices()[0];
     let mover = &Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
     let touches = |point: Point| {
-        obstacles.any_shape(Rect::around(&[point]), &mut |shape| {
+        colliders.any_shape(Rect::around(&[point]), &mut |shape| {
             proxies_intersect(Proxy::sharp(&[point]), shape)
         })
     };
     // Only a ray that starts on a surface may end on one.
     let is_clear =
-        |point: Point| !touches(point) || touches(start) && mover.is_free(point, obstacles);
-    let (mut back, length) = (0.0, shift.length());
+        |point: Point| !touches(point) || touches(start) && mover.is_free(point, colliders);
+    let (mut back, length) = (0.0, translation.length());
     while back < length {
-        let at = shift - unit(path.direction()) * back;
+        let at = translation - unit(path.direction()) * back;
         let step = mover.slop_at(at).ulps().max_element();
-        let is_sound = |point: Point| is_clear(point) && mover.keeps_its_side(at, point, obstacles);
-        let nearest = Some(narrow(mover.base + at)).filter(|&point| is_sound(point));
-        let gathered = &mut Gathered::default();
+        let is_sound = |point: Point| is_clear(point) && mover.keeps_its_side(at, point, colliders);
+        let nearest = Some(to_f32(mover.base + at)).filter(|&point| is_sound(point));
+        let cache = &mut ObstacleCache::default();
         if let Some(point) =
-            nearest.or_else(|| nudge(mover, at, 4.0 * step, obstacles, gathered, &is_sound))
+            nearest.or_else(|| nudge(mover, at, 4.0 * step, colliders, cache, &is_sound))
         {
             return point;
         }

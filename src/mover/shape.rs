@@ -1,15 +1,15 @@
 //! The moving shape, and the tests of a position for it.
 
-use super::colliders::Obstacles;
+use super::colliders::Colliders;
 use crate::composite::{Proxy, penetrates_union};
 use crate::convex::NARROWEST_WEDGE;
-use crate::cspace::{Ring, Rings, Slop, Wall};
-use crate::math::{Both, Rect, min, narrow, sqrt, taxicab};
+use crate::cspace::{CObstacle, CSpace, ContactPlane, Slop};
+use crate::math::{Both, Rect, min, sqrt, taxicab, to_f32};
 use crate::shape;
 use crate::shape::{Bounds, Convex, Point, ShapeRef};
 use glam::DVec2;
 
-/// A shape that is at `base + shift` when its vertices are moved by `shift`, without rounding.
+/// A shape that is at `base + translation` when its vertices are moved by `translation`, without rounding.
 pub struct Mover<'a> {
     /// A convex shape is one part, however many vertices it has. A grid is its boundary edges.
     shape: Proxy<'a>,
@@ -21,7 +21,7 @@ pub struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub fn new(shape: Proxy<'a>, base: DVec2, source: Proxy<'a>) -> Self {
-        Self { shape: shape.surface(), base, source, slop: Slop::new(shape, DVec2::ZERO) }
+        Self { shape: shape.as_boundary(), base, source, slop: Slop::new(shape, DVec2::ZERO) }
     }
 
     /// Runs `work` on the mover for a shape. `None` if that is invalid.
@@ -64,13 +64,13 @@ impl<'a> Mover<'a> {
     }
 
     /// How far rounding alone may push the mover, as it does out of a narrow wedge.
-    pub fn rounding_way(&self, shift: DVec2) -> f64 {
-        NARROWEST_WEDGE * taxicab(self.slop_at(shift).ulps())
+    pub fn rounding_way(&self, translation: DVec2) -> f64 {
+        NARROWEST_WEDGE * taxicab(self.slop_at(translation).ulps())
     }
 
-    /// The slop for a move that ends at `shift`.
-    pub fn slop_at(&self, shift: DVec2) -> Slop {
-        self.slop.towards(shift).at(shift)
+    /// The slop for a move that ends at `translation`.
+    pub fn slop_at(&self, translation: DVec2) -> Slop {
+        self.slop.towards(translation).at(translation)
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -100,50 +100,65 @@ impl<'a> Mover<'a> {
     }
 
     /// The box around the mover at a shift, to the nearest `f32`.
-    pub fn rect_at(&self, shift: DVec2) -> Rect {
+    pub fn rect_at(&self, translation: DVec2) -> Rect {
         let Rect { min, max } = self.bounds().rect();
-        Rect { min: narrow(min.as_dvec2() + shift), max: narrow(max.as_dvec2() + shift) }
+        Rect {
+            min: to_f32(min.as_dvec2() + translation),
+            max: to_f32(max.as_dvec2() + translation),
+        }
     }
 
     /// Whether the mover is free at a position, exactly.
-    pub fn is_free(&self, position: Point, obstacles: Obstacles<'_>) -> bool {
-        self.if_placed(position, &mut |placed| !penetrates_union(placed, &obstacles))
+    pub fn is_free(&self, position: Point, colliders: Colliders<'_>) -> bool {
+        self.if_placed(position, &mut |placed| !penetrates_union(placed, &colliders))
     }
 
-    /// Whether going from `shift` to a nearby position leaves the mover on the same side of everything.
+    /// Whether going from `translation` to a nearby position leaves the mover on the same side of everything.
     /// Where it is thin it must also stay strictly clear, or the next move could not tell the side.
-    pub fn keeps_its_side(&self, shift: DVec2, position: Point, obstacles: Obstacles<'_>) -> bool {
-        self.wall_crossed(shift, position, obstacles).is_none()
+    pub fn keeps_its_side(
+        &self,
+        translation: DVec2,
+        position: Point,
+        colliders: Colliders<'_>,
+    ) -> bool {
+        self.plane_crossed(translation, position, colliders).is_none()
     }
 
     /// The wall that keeps the mover from [keeping its side](Self::keeps_its_side).
-    pub fn wall_crossed(
+    pub fn plane_crossed(
         &self,
-        shift: DVec2,
+        translation: DVec2,
         position: Point,
-        obstacles: Obstacles<'_>,
-    ) -> Option<Wall> {
-        let (slop, by) = (self.slop_at(shift), position.as_dvec2() - self.base - shift);
+        colliders: Colliders<'_>,
+    ) -> Option<ContactPlane> {
+        let (slop, by) = (self.slop_at(translation), position.as_dvec2() - self.base - translation);
         let reach = sqrt(by.dot(by)) + 2.0 * slop.ulps().element_sum();
         if !slop.may_be_thin(reach) {
             return None;
         }
-        let mut wall = None;
+        let mut plane = None;
         self.if_placed(position, &mut |placed| {
-            Rings::new(self.shape, &obstacles.surface()).near(shift, reach, &mut |ring| {
-                let before = ring.nearest(shift);
-                let after = (before.length <= reach)
-                    .then(|| gap_after(placed, ring, shift + by, before.normal))?;
-                let crosses = match slop.along(ring, before.normal) {
-                    (_, true) => before.length > ring.noise / 2.0 && after <= 2.0 * ring.noise,
-                    (_, false) => after < -slop.width(ring, before.normal) / 2.0,
-                };
-                wall = crosses.then(|| Wall::of(ring, shift, before.normal));
-                crosses.then_some(-1.0)
-            });
+            CSpace::new(self.shape, &colliders.as_boundary()).near(
+                translation,
+                reach,
+                &mut |obstacle| {
+                    let before = obstacle.nearest(translation);
+                    let after = (before.length <= reach)
+                        .then(|| gap_after(placed, obstacle, translation + by, before.normal))?;
+                    let crosses = match slop.along(obstacle, before.normal) {
+                        (_, true) => {
+                            before.length > obstacle.error_bound / 2.0
+                                && after <= 2.0 * obstacle.error_bound
+                        }
+                        (_, false) => after < -slop.width(obstacle, before.normal) / 2.0,
+                    };
+                    plane = crosses.then(|| ContactPlane::of(obstacle, translation, before.normal));
+                    crosses.then_some(-1.0)
+                },
+            );
             true
         });
-        wall
+        plane
     }
 }
 
@@ -160,14 +175,19 @@ fn is_convex(shape: Proxy<'_>) -> bool {
     }
 }
 
-/// A ring's gap along a normal once the mover is `placed`, which is its `shift` with each vertex rounded.
-fn gap_after(placed: Proxy<'_>, ring: &Ring<'_>, shift: DVec2, normal: DVec2) -> f64 {
+/// A ring's gap along a normal once the mover is `placed`, which is its `translation` with each vertex rounded.
+fn gap_after(
+    placed: Proxy<'_>,
+    obstacle: &CObstacle<'_>,
+    translation: DVec2,
+    normal: DVec2,
+) -> f64 {
     let mut least = f64::INFINITY;
-    for corner in ring.corners {
+    for corner in obstacle.corners {
         // A shape of many parts cannot find a vertex by its number, so it is the one that is nearest to where it would be.
         let (unrounded, mut nearest) =
-            (corner.own.as_dvec2() + shift, (f64::INFINITY, DVec2::ZERO));
-        let near = Rect::around(&[narrow(unrounded)]);
+            (corner.own.as_dvec2() + translation, (f64::INFINITY, DVec2::ZERO));
+        let near = Rect::around(&[to_f32(unrounded)]);
         placed.any_edge(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |edge| {
             for vertex in edge.both(|vertex| vertex.as_dvec2()) {
                 let off = taxicab(vertex - unrounded);
@@ -177,5 +197,5 @@ fn gap_after(placed: Proxy<'_>, ring: &Ring<'_>, shift: DVec2, normal: DVec2) ->
         });
         least = min((nearest.1 - corner.other.as_dvec2()).dot(normal), least);
     }
-    least - ring.radius
+    least - obstacle.radius
 }

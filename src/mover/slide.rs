@@ -7,8 +7,8 @@
 //!
 //! The velocity after a bounce.
 
-use super::answers::{Answers, ObstacleSet, Rules};
-use super::colliders::Obstacles;
+use super::answers::{Answers, ColliderSet, Rules};
+use super::colliders::Colliders;
 use super::overlap::{Entered, Overlap, measure};
 use super::rounding::round_position;
 use super::shape::Mover;
@@ -17,8 +17,8 @@ use super::surroundings::{Surroundings, sliding_region};
 use super::{Moved, Response};
 use crate::composite::{PartId, Parts};
 use crate::convex::Hit;
-use crate::cspace::{Block, Cast, Gathered, LEAST_STEP};
-use crate::math::{Rect, max, min, narrow, offset, pow2, taxicab, unit};
+use crate::cspace::{Cast, CastHit, LEAST_STEP, ObstacleCache};
+use crate::math::{Rect, max, min, offset, pow2, taxicab, to_f32, unit};
 use crate::shape::{Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
@@ -60,22 +60,22 @@ pub fn move_shape(
     let (dt, mut wanted) = (f64::from(dt), given.velocity.as_dvec2());
     let (from, to) = (given.position.as_dvec2(), given.position.as_dvec2() + wanted * dt);
     if shape.is_empty() && shape.is_valid() {
-        return Some(Moved { position: narrow(to), ..given });
+        return Some(Moved { position: to_f32(to), ..given });
     }
-    let (gathered, budget) = (&mut Gathered::default(), &Budget::default());
+    let (cache, budget) = (&mut ObstacleCache::default(), &Budget::default());
     let (around, rules) =
-        (&mut Surroundings::new(scene, mask, gathered, budget), &mut Answers::new(scene, respond));
+        (&mut Surroundings::new(scene, mask, cache, budget), &mut Answers::new(scene, respond));
     Mover::with(shape, &mut |mover| {
-        let (bounds, way) = (mover.bounds(), Rect::around(&[narrow(from), narrow(to)]));
+        let (bounds, way) = (mover.bounds(), Rect::around(&[to_f32(from), to_f32(to)]));
         around.focus(bounds, from, wanted.length() * dt);
         // Most moves are through open air.
         let rounding = 2.0 * mover.slop_at(to).most.max(mover.slop_at(from).most);
         let swept = Rect { min: bounds.core.min + way.min, max: bounds.core.max + way.max }
             .inflated(bounds.radius + rounding as f32);
         if swept.extent().max_element() < f32::MAX
-            && !around.obstacles(rules).any_shape(swept, &mut |_| true)
+            && !around.colliders(rules).any_shape(swept, &mut |_| true)
         {
-            return Some(Moved { position: narrow(to), ..given });
+            return Some(Moved { position: to_f32(to), ..given });
         }
         let (mut sticks, paddles) = (false, &mut Paddles::default());
         let overlapped = &mut |&Overlap { part, hit, .. }: &Overlap, response| {
@@ -109,7 +109,7 @@ fn travel(
     let region = sliding_region(start, wanted * dt, 16.0 * mover.slop_at(start).most);
     around.gather(mover, region, rules);
     let (from, course) =
-        (narrow(mover.base + start), follow(mover, start, wanted, dt, around, rules, paddles));
+        (to_f32(mover.base + start), follow(mover, start, wanted, dt, around, rules, paddles));
     let (mut position, mut velocity) = (from, course.velocity);
     if course.end != start {
         position = round_position(mover, course.end, around, rules).unwrap_or_else(|| {
@@ -124,7 +124,7 @@ fn travel(
     if at_rest && !is_a_step(offset(from, position)) {
         position = from;
     }
-    Moved { position, velocity: narrow(velocity), stuck: false }
+    Moved { position, velocity: to_f32(velocity), stuck: false }
 }
 
 fn follow(
@@ -140,7 +140,7 @@ fn follow(
     // The velocity of the motion. It is less than the mover's behind a wall that is itself moving away.
     let (mut travelling, mut time_left) = (wanted, 1.0);
     // The wall that the mover is sliding on, and where it met it.
-    let mut wall: Option<(DVec2, DVec2)> = None;
+    let mut plane: Option<(DVec2, DVec2)> = None;
     let (mut progress, mut bounces) = (Progress::from(from), 0);
     while bounces < MAX_BOUNCES {
         let (start, step) = (course.end, travelling * (dt * time_left));
@@ -148,8 +148,8 @@ fn follow(
             break;
         }
         let mut cast = Cast::new(mover.slop, start, step, 1.0);
-        let describe = |block: &Block, _: Obstacles<'_>| {
-            block.wall.hit((1.0 - time_left * (1.0 - block.t)) as f32)
+        let describe = |block: &CastHit, _: Colliders<'_>| {
+            block.plane.hit((1.0 - time_left * (1.0 - block.t)) as f32)
         };
         let met = around.follow(mover.proxy(), &mut cast, rules, &describe);
         course.end = met.map_or_else(|| end_of(mover, &cast, around, rules), |met| met.0.at);
@@ -158,27 +158,27 @@ fn follow(
             course.last_turn = start;
         }
         let Some((block, response)) = met else { break };
-        let normal = block.wall.normal;
+        let normal = block.plane.normal;
         time_left *= 1.0 - block.t;
 
-        if let Some(bounced) = paddles.bounce(course.velocity, normal, block.wall.part, response) {
+        if let Some(bounced) = paddles.bounce(course.velocity, normal, block.plane.part, response) {
             bounces += 1;
             travelling = bounced - normal * min(normal.dot(bounced), 0.0);
-            (course.velocity, course.bounced, wanted, wall) = (bounced, true, bounced, None);
+            (course.velocity, course.bounced, wanted, plane) = (bounced, true, bounced, None);
             continue;
         }
         // An acute corner turns the mover into the wall that it came along, and an obtuse one turns it
         // against where it wanted to go. Both are a stop.
         let into = normal * normal.dot(travelling);
         let slid = travelling - into;
-        let wedged = wall.is_some_and(|(before, met)| {
+        let wedged = plane.is_some_and(|(before, met)| {
             before.dot(normal) < 0.0 && taxicab(course.end - met) <= rounding
         });
         let head_on = taxicab(slid) <= HEAD_ON * taxicab(into);
         let stops = response == Response::Stick || wedged || head_on || slid.dot(wanted) <= 0.0;
         travelling = if stops { DVec2::ZERO } else { slid };
-        (course.velocity, wall) = (travelling, Some((normal, course.end)));
-        if !progress.goes_on(course.end, block.wall.part, rounding) {
+        (course.velocity, plane) = (travelling, Some((normal, course.end)));
+        if !progress.goes_on(course.end, block.plane.part, rounding) {
             break;
         }
     }
@@ -193,7 +193,7 @@ fn end_of(
     rules: &mut dyn Rules,
 ) -> DVec2 {
     let hit = cast.step_back().and_then(|mut step| {
-        around.follow(mover.proxy(), &mut step, rules, &|block, _| block.wall.hit(1.0))
+        around.follow(mover.proxy(), &mut step, rules, &|block, _| block.plane.hit(1.0))
     });
     if hit.is_none() { cast.end_of_path() } else { cast.end() }
 }
@@ -215,10 +215,10 @@ fn back_off(
             None => jams = middle,
         }
     }
-    mover.if_placed(narrow(mover.base + jams), &mut |placed| {
-        let obstacles = around.obstacles(rules);
-        let deepest = Entered::of(placed, obstacles, Some(&ObstacleSet::default())).iter().next();
-        let overlap = deepest.and_then(|id| measure(placed, id, obstacles, around.budget, false));
+    mover.if_placed(to_f32(mover.base + jams), &mut |placed| {
+        let colliders = around.colliders(rules);
+        let deepest = Entered::of(placed, colliders, Some(&ColliderSet::default())).iter().next();
+        let overlap = deepest.and_then(|id| measure(placed, id, colliders, around.budget, false));
         if let Some(Overlap { part, hit, .. }) = overlap.filter(|_| course.end != course.last_turn)
         {
             let normal = unit(course.last_turn - course.end).as_vec2();
@@ -275,7 +275,7 @@ impl Paddles {
         part: PartId,
         response: Response,
     ) -> Option<DVec2> {
-        let (restitution, wall) = match response {
+        let (restitution, plane) = match response {
             Response::Bounce(share) if share > 0.0 => (share, DVec2::ZERO),
             Response::BounceOff { share, velocity } => {
                 let counts = velocity.is_finite() && !self.0.as_slice().contains(&part.shape);
@@ -283,8 +283,8 @@ impl Paddles {
             }
             _ => return None,
         };
-        let closing = max(normal.dot(wall - velocity), 0.0);
-        if closing > 0.0 && wall != DVec2::ZERO {
+        let closing = max(normal.dot(plane - velocity), 0.0);
+        if closing > 0.0 && plane != DVec2::ZERO {
             self.0.push(part.shape);
         }
         let bounced = velocity + normal * (closing * (1.0 + f64::from(min(restitution, f32::MAX))));

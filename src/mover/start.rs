@@ -1,8 +1,8 @@
 //! How a move begins: out of any overlap, by the shortest way on which the mover's centre goes through nothing.
 
 use super::Response;
-use super::answers::{Known, ObstacleSet, Rules};
-use super::colliders::{Filter, Obstacles};
+use super::answers::{ColliderSet, Known, Rules};
+use super::colliders::{Colliders, Filter};
 use super::overlap::{
     CROWD, Cells, Describe, Entered, Overlap, ask_about_overlaps, ask_at, for_each_overlap,
     hit_between_boxes, stride_for,
@@ -11,10 +11,10 @@ use super::rounding::position_found_by;
 use super::shape::Mover;
 use super::surroundings::Surroundings;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
-use crate::convex::{Exit, Hit};
-use crate::cspace::{Rings, SLOP_ULPS, Wall, WayOut, first_impact};
+use crate::convex::{Depenetration, Hit};
+use crate::cspace::{CSpace, ContactPlane, DepenetrationSearch, SLOP_ULPS, time_of_impact};
 use crate::math::exact::Path;
-use crate::math::{Both, Rect, max, min, narrow, offset, round_up, unit};
+use crate::math::{Both, Rect, max, min, offset, round_up, to_f32, unit};
 use crate::shape::{AsShape, Convex, Point, Shape};
 use crate::space::{Scene, ShortList};
 use crate::work::Budget;
@@ -45,7 +45,7 @@ pub fn start(
     overlapped: &mut dyn FnMut(&Overlap, Response),
 ) -> Start {
     debug_assert!(mover.base == DVec2::ZERO);
-    if mover.is_free(position, around.obstacles(rules)) {
+    if mover.is_free(position, around.colliders(rules)) {
         return Start::Free(position);
     }
     let (scene, mut overlaps) = (around.scene, Overlaps::new(mover, position));
@@ -61,7 +61,7 @@ pub fn start(
     });
     if !is_valid {
         return Start::Invalid;
-    } else if mover.is_free(position, around.obstacles(rules)) {
+    } else if mover.is_free(position, around.colliders(rules)) {
         return Start::Free(position);
     }
     loop {
@@ -70,7 +70,7 @@ pub fn start(
             overlaps = Overlaps::new(mover, position);
             mover.if_placed(position, &mut |placed| {
                 let add = &mut |overlap: &Overlap| overlaps.add(overlap, scene);
-                for_each_overlap(placed, around.obstacles(rules), around.budget, add);
+                for_each_overlap(placed, around.colliders(rules), around.budget, add);
                 true
             });
         }
@@ -93,13 +93,13 @@ fn passes_any_beside(
     around: &mut Surroundings<'_>,
     rules: &mut dyn Rules,
 ) -> bool {
-    let (obstacles, rect) = (around.obstacles(rules), placed.bounds().rect());
-    let entered = Entered::of(placed, obstacles, None);
+    let (colliders, rect) = (around.colliders(rules), placed.bounds().rect());
+    let entered = Entered::of(placed, colliders, None);
     let rect_of =
-        |id| obstacles.with_obstacle(id, rect, |tile| tile.small().map(|_| tile.bounds().rect()));
+        |id| colliders.with_collider(id, rect, |tile| tile.small().map(|_| tile.bounds().rect()));
     let Some(tiles) = entered.iter().filter_map(rect_of).reduce(Rect::union) else { return false };
     let mut unknown = Vec::new();
-    obstacles.any_obstacle(tiles, &mut |id, shape| {
+    colliders.any_collider(tiles, &mut |id, shape| {
         if !Known(rules).has(id) {
             let hit = hit_between_boxes(rect, shape.bounds().rect());
             unknown.push((id, Hit { depth: 0.0, ..hit }.on(id)));
@@ -112,9 +112,9 @@ fn passes_any_beside(
 }
 
 /// The slots of the grids near a box.
-fn grids_in(region: Rect, obstacles: Obstacles<'_>) -> ShortList<u32> {
+fn grids_in(region: Rect, colliders: Colliders<'_>) -> ShortList<u32> {
     let mut slots = ShortList::default();
-    obstacles.any_in_order(region, true, &mut |id, shape| {
+    colliders.any_in_order(region, true, &mut |id, shape| {
         if matches!(shape, Proxy::Union(union) if union.children.are_cells()) {
             slots.push(id.shape);
         }
@@ -129,11 +129,11 @@ struct Overlaps {
     count: usize,
     deepest: f64,
     /// Those that it is really in, and not only by `rounding`. A grid is listed whole.
-    entered: ObstacleSet,
+    entered: ColliderSet,
     rounding: f64,
     has_cells: bool,
     /// If it is in just one shape, of many parts, that and the way out of it.
-    only: Option<(PartId, Exit)>,
+    only: Option<(PartId, Depenetration)>,
 }
 
 impl Overlaps {
@@ -223,7 +223,7 @@ impl<'a> Search<'a> {
         loop {
             radius = min(radius, reach);
             let region = self.mover.rect_at(self.position.as_dvec2()).inflated(round_up(radius));
-            let grids = grids_in(region, around.obstacles(rules));
+            let grids = grids_in(region, around.colliders(rules));
             for &slot in grids.as_slice() {
                 has_opened |= self.opens_a_buried_cell(around.scene, slot, (region, done), rules);
             }
@@ -273,17 +273,17 @@ impl<'a> Search<'a> {
         around: &mut Surroundings<'_>,
         filter: &dyn Filter,
         limit: f64,
-        guess: Option<Exit>,
+        guess: Option<Depenetration>,
     ) -> Option<Point> {
         let (budget, origin) = (around.budget, self.position.as_dvec2());
-        let (obstacles, gathered) = around.split(filter);
-        let position_at = |exit: &Exit| {
+        let (colliders, cache) = around.split(filter);
+        let position_at = |exit: &Depenetration| {
             // What the centre plainly goes through is in the way to every position near the exit.
             let mut is_barred = false;
             exit.snapped(DVec2::ZERO, self.mover.source.bounds(), origin, &mut |position| {
                 budget.tested(!is_barred)
-                    && self.mover.is_free(position, obstacles)
-                    && !self.any_in_the_way(position, obstacles, &mut |_, hit, shape| {
+                    && self.mover.is_free(position, colliders)
+                    && !self.any_in_the_way(position, colliders, &mut |_, hit, shape| {
                         is_barred = self.plainly_crosses(position, &hit, shape);
                         true
                     })
@@ -295,24 +295,24 @@ impl<'a> Search<'a> {
             return Some(position);
         }
         let shadow = |offset: DVec2, add: &mut dyn FnMut(Convex<'_>, DVec2)| {
-            self.any_in_the_way(narrow(origin + offset), obstacles, &mut |_, hit, shape| {
+            self.any_in_the_way(to_f32(origin + offset), colliders, &mut |_, hit, shape| {
                 let mut ends = Default::default();
                 let part = shape.part(hit.edge.unwrap_or(0) as u32, &mut ends);
                 part.inspect(|part| add(part.convex, self.way_to(self.position)[0].as_dvec2()))
                     .is_some()
             });
         };
-        gathered.clear();
-        let surface = obstacles.surface();
-        let search =
-            &mut WayOut::new(self.mover.proxy(), origin, &surface, budget).with_shadow(&shadow);
-        let found = position_found_by(search, limit, gathered, &position_at);
-        gathered.clear();
+        cache.clear();
+        let surface = colliders.as_boundary();
+        let search = &mut DepenetrationSearch::new(self.mover.proxy(), origin, &surface, budget)
+            .with_shadow(&shadow);
+        let found = position_found_by(search, limit, cache, &position_at);
+        cache.clear();
         found
     }
 
     fn way_to(&self, position: Point) -> [Point; 2] {
-        [self.position, position].both(|end| narrow(self.center + end.as_dvec2()))
+        [self.position, position].both(|end| to_f32(self.center + end.as_dvec2()))
     }
 
     /// Whether `test` holds for something that the centre may not go through on its way to a position: a line, or a
@@ -320,13 +320,13 @@ impl<'a> Search<'a> {
     fn any_in_the_way(
         &self,
         position: Point,
-        obstacles: Obstacles<'_>,
+        colliders: Colliders<'_>,
         test: &mut dyn FnMut(PartId, Hit, Proxy<'_>) -> bool,
     ) -> bool {
         let way = self.way_to(position);
         let (path, from) = (Proxy::sharp(&way), Proxy::sharp(&way[..1]));
         let is_buried = || {
-            obstacles.any_shape(from.bounds().core, &mut |shape| {
+            colliders.any_shape(from.bounds().core, &mut |shape| {
                 shape.is_solid() && proxies_intersect(from, shape)
             })
         };
@@ -337,13 +337,13 @@ impl<'a> Search<'a> {
                     && is_buried()
         };
         let mut test = |id: PartId, shape: Proxy<'_>| {
-            let hit = first_impact(from, Path { heading: way, max_t: 1.0 }, shape);
+            let hit = time_of_impact(from, Path { heading: way, max_t: 1.0 }, shape);
             hit.is_some_and(|hit| {
                 (self.holds_its_center || self.meets_on_the_way(position, shape))
                     && test(id.with_edge(hit.edge), hit, shape)
             })
         };
-        obstacles.any_in_order(path.bounds().core, true, &mut |id, shape| match shape {
+        colliders.any_in_order(path.bounds().core, true, &mut |id, shape| match shape {
             // A grid is one shape.
             Proxy::Union(grid) if grid.children.are_cells() && is_open(id, shape) => false,
             Proxy::Union(union) => {
@@ -364,7 +364,7 @@ impl<'a> Search<'a> {
         let is_well_before_the_end = way.length() * (1.0 - f64::from(hit.t)) > room;
         is_well_before_the_end
             && [room, -room].into_iter().all(|aside| {
-                let end = narrow(to.as_dvec2() + unit(way).perp() * aside);
+                let end = to_f32(to.as_dvec2() + unit(way).perp() * aside);
                 proxies_intersect(Proxy::sharp(&[from, end]), shape)
             })
     }
@@ -373,7 +373,7 @@ impl<'a> Search<'a> {
     fn meets_on_the_way(&self, position: Point, shape: Proxy<'_>) -> bool {
         let path = Path { heading: [self.position, position], max_t: 1.0 };
         self.mover.if_placed(self.position, &mut |placed| {
-            proxies_intersect(placed, shape) || first_impact(placed, path, shape).is_some()
+            proxies_intersect(placed, shape) || time_of_impact(placed, path, shape).is_some()
         })
     }
 
@@ -386,7 +386,7 @@ impl<'a> Search<'a> {
     ) -> bool {
         loop {
             let mut first = None;
-            self.any_in_the_way(position, around.obstacles(rules), &mut |part, hit, _| {
+            self.any_in_the_way(position, around.colliders(rules), &mut |part, hit, _| {
                 first = Some((part, Hit { t: 0.0, ..hit }.on(part)));
                 true
             });
@@ -405,39 +405,43 @@ impl<'a> Search<'a> {
         around: &mut Surroundings<'_>,
         rules: &mut dyn Rules,
     ) -> bool {
-        let (origin, mut walls) = (self.position.as_dvec2(), Vec::new());
-        Rings::new(self.mover.proxy(), &around.obstacles(rules).surface()).near(
+        let (origin, mut planes) = (self.position.as_dvec2(), Vec::new());
+        CSpace::new(self.mover.proxy(), &around.colliders(rules).as_boundary()).near(
             origin,
             reach,
-            &mut |ring| {
+            &mut |obstacle| {
                 budget.spend(6);
                 if budget.is_spent() {
                     return Some(-1.0);
                 }
-                let gap = ring.nearest(origin);
-                let wall = (gap.length < reach).then(|| Wall::of(ring, origin, gap.normal))?;
-                match ring.edge.and_then(|edge| edge.run) {
-                    Some(run) => walls.extend(
-                        (0..run.cells).map(|cell| Wall { part: run.cell(ring.id, cell), ..wall }),
-                    ),
-                    None => walls.push(wall),
+                let gap = obstacle.nearest(origin);
+                let plane =
+                    (gap.length < reach).then(|| ContactPlane::of(obstacle, origin, gap.normal))?;
+                match obstacle.edge.and_then(|edge| edge.run) {
+                    Some(run) => {
+                        planes.extend((0..run.cells).map(|cell| ContactPlane {
+                            part: run.cell(obstacle.id, cell),
+                            ..plane
+                        }))
+                    }
+                    None => planes.push(plane),
                 }
                 None
             },
         );
         let mut has_passed = false;
-        for wall in walls {
-            let counts = around.obstacles(rules).with_obstacle(
-                wall.part.as_answered(),
+        for plane in planes {
+            let counts = around.colliders(rules).with_collider(
+                plane.part.as_answered(),
                 Default::default(),
                 |_| Some(()),
             );
-            let is_unknown = rules.blockers().is_none_or(|known| !known.contains(wall.part));
+            let is_unknown = rules.blockers().is_none_or(|known| !known.contains(plane.part));
             if counts.is_some() && is_unknown {
-                let hit = wall.hit(0.0);
+                let hit = plane.hit(0.0);
                 has_passed |= match rules.blockers() {
-                    Some(_) => around.ask(rules, wall.part, &hit).is_none(),
-                    None => rules.opens(wall.part, &hit),
+                    Some(_) => around.ask(rules, plane.part, &hit).is_none(),
+                    None => rules.opens(plane.part, &hit),
                 };
             }
         }

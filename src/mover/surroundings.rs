@@ -2,12 +2,12 @@
 
 use super::Response;
 use super::answers::Rules;
-use super::colliders::{Filter, Nearby, Obstacles};
+use super::colliders::{Colliders, Filter, Nearby};
 use super::shape::Mover;
 use crate::composite::{PartId, Parts, Proxy};
 use crate::convex::Hit;
-use crate::cspace::{Block, Cast, Gathered, Rings};
-use crate::math::{Both, Rect, narrow, pow2};
+use crate::cspace::{CSpace, Cast, CastHit, ObstacleCache};
+use crate::math::{Both, Rect, pow2, to_f32};
 use crate::shape::Bounds;
 use crate::space::Scene;
 use crate::work::Budget;
@@ -30,7 +30,7 @@ pub struct Surroundings<'a> {
     mask: u64,
     nearby: Nearby,
     /// For the mover and the filter of the last [`gather`](Self::gather).
-    pub gathered: &'a mut Gathered,
+    pub cache: &'a mut ObstacleCache,
     /// For measuring the overlaps at the start, and getting out of them.
     pub budget: &'a Budget,
 }
@@ -40,10 +40,10 @@ impl<'a> Surroundings<'a> {
     pub fn new(
         scene: &'a Scene,
         mask: u64,
-        gathered: &'a mut Gathered,
+        cache: &'a mut ObstacleCache,
         budget: &'a Budget,
     ) -> Self {
-        Self { scene, mask, nearby: Nearby::NONE, gathered, budget }
+        Self { scene, mask, nearby: Nearby::NONE, cache, budget }
     }
 
     /// Says that the next queries will keep within `reach` of a shape that is shifted to a place. This only
@@ -53,16 +53,16 @@ impl<'a> Surroundings<'a> {
         let reach =
             reach + f64::from(shape.radius) + (shape.extent(at).max_element() + reach) * pow2(-15);
         let [min, max] = [(shape.core.min, -reach), (shape.core.max, reach)]
-            .both(|(corner, out)| narrow(corner.as_dvec2() + at + out));
+            .both(|(corner, out)| to_f32(corner.as_dvec2() + at + out));
         self.nearby.list(self.scene, self.mask, Rect { min, max });
     }
 
     /// Makes the rings for casts within a box of shifts. False if they are left to be made as they are met.
     pub fn gather(&mut self, mover: &Mover<'_>, region: [DVec2; 2], filter: &dyn Filter) -> bool {
-        let (obstacles, gathered) = self.split(filter);
-        gathered.clear();
+        let (colliders, cache) = self.split(filter);
+        cache.clear();
         (region[1] - region[0]).max_element() <= LONGEST_GATHERED * mover.bounds().diagonal()
-            && gathered.gather(mover.proxy(), &obstacles.surface(), region)
+            && cache.gather(mover.proxy(), &colliders.as_boundary(), region)
     }
 
     /// Whether more than one shape is near, besides the mover's `own`.
@@ -70,28 +70,31 @@ impl<'a> Surroundings<'a> {
         self.nearby.has_several(own)
     }
 
-    pub fn obstacles<'b>(&'b self, filter: &'b dyn Filter) -> Obstacles<'b> {
-        Obstacles { nearby: &self.nearby, ..Obstacles::new(self.scene, self.mask, filter) }
+    pub fn colliders<'b>(&'b self, filter: &'b dyn Filter) -> Colliders<'b> {
+        Colliders { nearby: &self.nearby, ..Colliders::new(self.scene, self.mask, filter) }
     }
 
     /// The obstacles, and their rings to gather further.
-    pub fn split<'b>(&'b mut self, filter: &'b dyn Filter) -> (Obstacles<'b>, &'b mut Gathered) {
+    pub fn split<'b>(
+        &'b mut self,
+        filter: &'b dyn Filter,
+    ) -> (Colliders<'b>, &'b mut ObstacleCache) {
         (
-            Obstacles { nearby: &self.nearby, ..Obstacles::new(self.scene, self.mask, filter) },
-            self.gathered,
+            Colliders { nearby: &self.nearby, ..Colliders::new(self.scene, self.mask, filter) },
+            self.cache,
         )
     }
 
-    pub fn with_rings<T>(
+    pub fn with_cspace<T>(
         &self,
         shape: Proxy<'_>,
         filter: &dyn Filter,
-        work: impl FnOnce(&Rings<'_>) -> T,
+        work: impl FnOnce(&CSpace<'_>) -> T,
     ) -> T {
-        work(&Rings {
+        work(&CSpace {
             shape,
-            level: &self.obstacles(filter).surface(),
-            gathered: Some(self.gathered),
+            level: &self.colliders(filter).as_boundary(),
+            cache: Some(self.cache),
         })
     }
 
@@ -99,7 +102,7 @@ impl<'a> Surroundings<'a> {
     pub fn ask(&mut self, rules: &mut dyn Rules, part: PartId, hit: &Hit) -> Option<Response> {
         let response = rules.ask(part, hit);
         if response.is_none() {
-            self.gathered.clear();
+            self.cache.clear();
         }
         response
     }
@@ -110,13 +113,13 @@ impl<'a> Surroundings<'a> {
         shape: Proxy<'_>,
         cast: &mut Cast,
         rules: &mut dyn Rules,
-        describe: &dyn Fn(&Block, Obstacles<'_>) -> Hit,
-    ) -> Option<(Block, Response)> {
+        describe: &dyn Fn(&CastHit, Colliders<'_>) -> Hit,
+    ) -> Option<(CastHit, Response)> {
         // What was said while a heap was gone through, so that it is not asked twice.
         let mut said: Option<(PartId, Response)> = None;
         for passes in 1.. {
-            let block = self.with_rings(shape, rules, |rings| cast.first_block(rings))?;
-            let (part, hit) = (block.wall.part, describe(&block, self.obstacles(rules)));
+            let block = self.with_cspace(shape, rules, |cspace| cast.first_hit(cspace))?;
+            let (part, hit) = (block.plane.part, describe(&block, self.colliders(rules)));
             let known = said.take().filter(|said| said.0 == part).map(|said| said.1);
             if let Some(response) = known.or_else(|| self.ask(rules, part, &hit)) {
                 return Some((block, response));
@@ -124,13 +127,13 @@ impl<'a> Surroundings<'a> {
                 // Whole cells and not edges, so that the water behind the surface is listed too.
                 let size = shape.bounds().diagonal();
                 said = cast
-                    .plain_blocks(&Rings::new(shape, &self.obstacles(rules)), size)
+                    .plain_hits(&CSpace::new(shape, &self.colliders(rules)), size)
                     .iter()
                     .find_map(|block| {
-                        let (part, obstacles) = (block.wall.part, self.obstacles(rules));
+                        let (part, colliders) = (block.plane.part, self.colliders(rules));
                         let hit =
-                            obstacles.with_obstacle(part.as_answered(), Rect::default(), |_| {
-                                Some(describe(block, obstacles))
+                            colliders.with_collider(part.as_answered(), Rect::default(), |_| {
+                                Some(describe(block, colliders))
                             })?;
                         Some((part, self.ask(rules, part, &hit)?))
                     });

@@ -10,11 +10,11 @@
 //! Each quarter has an envelope of its own, so that slopes near its axis keep all their digits. The far corners of a
 //! window that is 100 high and 10³⁸ long differ only by such slopes.
 
-use super::colliders::{AllBut, Obstacles};
+use super::colliders::{AllBut, Colliders};
 use crate::bvh::{Branch, Metric};
 use crate::composite::{Part, Parts, Proxy, penetrates_union, proxies_intersect};
 use crate::convex::outward;
-use crate::math::{Both, Rect, max, min, narrow, pow2, sqrt, ulp, unit};
+use crate::math::{Both, Rect, max, min, pow2, sqrt, to_f32, ulp, unit};
 use crate::shape::{Aabb, AsShape, Point, edges, point};
 use crate::space::{Scene, Space};
 use alloc::vec::Vec;
@@ -54,25 +54,25 @@ impl<T> Space<T> {
 fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<Point>> {
     let window =
         within.as_shape().outer_rect().filter(|_| eye.is_finite())?.union(Rect::around(&[eye]));
-    let level = Obstacles::new(scene, mask, &AllBut(None));
-    let (origin, mut walls) = (off_the_wall(eye, window, level)?, Walls::default());
+    let level = Colliders::new(scene, mask, &AllBut(None));
+    let (origin, mut planes) = (off_the_wall(eye, window, level)?, Walls::default());
 
     // The window's own walls must keep clear of the eye, by far less than a float step there.
     let room = pow2(-30) * origin.abs().max_element() + pow2(-149);
     let low = (window.min.as_dvec2() - origin).min(DVec2::splat(-room));
     let high = (window.max.as_dvec2() - origin).max(DVec2::splat(room));
     let frame = [low, low.with_x(high.x), high, low.with_y(high.y)];
-    (0..4).for_each(|side| walls.add(frame[side], frame[(side + 1) % 4]));
-    level.surface().search(Branch::item(window), Metric::distance(0.0), 0.0, &mut |_, part| {
-        add_part(&mut walls, &part, origin);
+    (0..4).for_each(|side| planes.add(frame[side], frame[(side + 1) % 4]));
+    level.as_boundary().search(Branch::item(window), Metric::distance(0.0), 0.0, &mut |_, part| {
+        add_part(&mut planes, &part, origin);
         None
     });
 
     let mut corners: Vec<Point> = Vec::new();
-    walls.for_each_corner(&mut |corner| {
+    planes.for_each_corner(&mut |corner| {
         // On a wall that is seen edge-on, a corner may be too far. It comes back along its own line of sight.
         let past = (corner / (high + room)).max(corner / (low - room)).max_element();
-        let corner = narrow(origin + corner / max(past, 1.0)).max(window.min).min(window.max);
+        let corner = to_f32(origin + corner / max(past, 1.0)).max(window.min).min(window.max);
         corners.extend((corners.last() != Some(&corner)).then_some(corner));
     });
     if corners.len() > 1 && corners.first() == corners.last() {
@@ -82,7 +82,7 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
 }
 
 /// The eye, moved just into the open if it touches something. `None` if it is buried.
-fn off_the_wall(eye: Point, window: Rect, level: Obstacles<'_>) -> Option<DVec2> {
+fn off_the_wall(eye: Point, window: Rect, level: Colliders<'_>) -> Option<DVec2> {
     let is_clear = |at: Point| {
         !level.any_shape(Rect::around(&[at]), &mut |shape| {
             proxies_intersect(Proxy::sharp(&[at]), shape)
@@ -93,7 +93,7 @@ fn off_the_wall(eye: Point, window: Rect, level: Obstacles<'_>) -> Option<DVec2>
     }
     let step =
         2.0 * ulp(max(eye.abs().max_element(), min(window.extent().max_element(), 1.0)).into());
-    let beside = |way: DVec2| Some(narrow(eye.as_dvec2() + way * step)).filter(|&at| is_clear(at));
+    let beside = |way: DVec2| Some(to_f32(eye.as_dvec2() + way * step)).filter(|&at| is_clear(at));
     let ways = [[0.0, 1.0], [1.0, 1.0], [0.5, 1.0], [1.0, 0.5]].map(DVec2::from).into_iter();
     let ways = ways.flat_map(|way| [way, -way, -way.perp(), way.perp()]);
     let mut open = ways.filter(|&way| beside(way).is_some());
@@ -106,7 +106,7 @@ fn off_the_wall(eye: Point, window: Rect, level: Obstacles<'_>) -> Option<DVec2>
 }
 
 /// Adds the sides of a part that face the eye.
-fn add_part(walls: &mut Walls, part: &Part<'_>, eye: DVec2) {
+fn add_part(planes: &mut Walls, part: &Part<'_>, eye: DVec2) {
     let (vertices, radius) = (part.convex.vertices, f64::from(part.convex.radius));
     let seen = |vertex: Point| vertex.as_dvec2() - eye;
     if part.run.is_some_and(|run| seen(vertices[0]).dot(run.inward.as_dvec2()) <= 0.0) {
@@ -114,7 +114,7 @@ fn add_part(walls: &mut Walls, part: &Part<'_>, eye: DVec2) {
     }
     for edge @ [from, to] in edges(vertices).filter(|edge| edge[0] != edge[1]) {
         let rim = if radius > 0.0 { unit(outward(edge)) * radius } else { DVec2::ZERO };
-        walls.add(seen(to) + rim, seen(from) + rim);
+        planes.add(seen(to) + rim, seen(from) + rim);
     }
     for center in vertices.iter().map(|&vertex| seen(vertex)).filter(|_| radius > 0.0) {
         // The normals where the two tangents from the eye touch, and between them that which faces it.
@@ -133,7 +133,7 @@ fn add_part(walls: &mut Walls, part: &Part<'_>, eye: DVec2) {
         }
         normals
             .windows(2)
-            .for_each(|ends| walls.add(center + ends[0] * radius, center + ends[1] * radius));
+            .for_each(|ends| planes.add(center + ends[0] * radius, center + ends[1] * radius));
     }
 }
 
@@ -147,7 +147,7 @@ struct Piece {
     slopes: [f64; 2],
     /// The nearness on the quarter's axis, and what a unit of slope adds.
     nearness: DVec2,
-    wall: u32,
+    plane: u32,
 }
 
 impl Piece {
@@ -202,7 +202,7 @@ impl Walls {
             let stop = if quarter == last { end } else { LAST };
             if start < stop {
                 let nearness = turned(away, 4 - quarter) / distance;
-                let piece = Piece { slopes: [start, stop], nearness, wall: self.len };
+                let piece = Piece { slopes: [start, stop], nearness, plane: self.len };
                 self.quarters[quarter].push(piece);
             }
             if quarter == last {
@@ -225,14 +225,14 @@ impl Walls {
         // The wall that is seen in a span, and the last point of it that is.
         let ending = |quarter: usize, span: &Span| {
             piece(quarter, span)
-                .map(|piece| (piece.wall, turned(piece.point_at(span.end), quarter)))
+                .map(|piece| (piece.plane, turned(piece.point_at(span.end), quarter)))
         };
         let mut before = envelopes[3].last().and_then(|span| ending(3, span));
         for (quarter, spans) in envelopes.iter().enumerate() {
             let mut start = FIRST;
             for span in spans {
-                if let Some((next, (wall, end))) = piece(quarter, span).zip(before)
-                    && next.wall != wall
+                if let Some((next, (plane, end))) = piece(quarter, span).zip(before)
+                    && next.plane != plane
                 {
                     each(end);
                     each(turned(next.point_at(start), quarter));

@@ -143,9 +143,9 @@ impl Bounds {
 
     /// The largest coordinate on each axis, without its sign, after a move.
     #[inline]
-    pub fn extent(self, shift: DVec2) -> DVec2 {
+    pub fn extent(self, translation: DVec2) -> DVec2 {
         let [min, max] =
-            [self.core.min, self.core.max].both(|corner| (corner.as_dvec2() + shift).abs());
+            [self.core.min, self.core.max].both(|corner| (corner.as_dvec2() + translation).abs());
         min.max(max) + f64::from(self.radius)
     }
 

@@ -9,7 +9,7 @@ use super::point::{Point, point};
 use super::pose::Pose;
 use super::segment::Segment;
 use super::view::{AsShape, ShapeRef};
-use crate::math::{max, min, narrow, sqrt, unit, widened};
+use crate::math::{max, min, sqrt, to_f32, unit, widened};
 use alloc::vec::Vec;
 use core::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec2};
@@ -214,7 +214,7 @@ fn rim(convex: Convex<'_>, tolerance: f32) -> Vec<Point> {
     let arc = |center: Point, from: DVec2, angle: f64| {
         let steps = libm::ceil(angle / widest).max(1.0);
         (0..=steps as u32).map(move |step| {
-            narrow(
+            to_f32(
                 center.as_dvec2()
                     + direction(angle * f64::from(step) / steps).rotate(from) * radius,
             )

@@ -5,7 +5,7 @@ use super::circle::Circle;
 use super::convex::{Convex, edges};
 use super::point::Point;
 use super::view::{Corners, ShapeRef};
-use crate::math::{max, min, narrow, offset, sqrt, unit};
+use crate::math::{max, min, offset, sqrt, to_f32, unit};
 use core::f64::consts::PI;
 use glam::DVec2;
 
@@ -99,7 +99,7 @@ impl Mass {
 
     /// The centre, for a mass about `origin`. With no area it is that origin.
     pub fn center(&self, origin: Point) -> Point {
-        if self.area > 0.0 { narrow(origin.as_dvec2() + self.moment / self.area) } else { origin }
+        if self.area > 0.0 { to_f32(origin.as_dvec2() + self.moment / self.area) } else { origin }
     }
 }
 

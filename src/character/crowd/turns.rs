@@ -3,7 +3,7 @@
 use super::cast::Crowd;
 use crate::character::Surface;
 use crate::character::step::{Outcome, Touch};
-use crate::math::{narrow, offset};
+use crate::math::{offset, to_f32};
 use crate::query::penetrates;
 use alloc::vec::Vec;
 use glam::DVec2;
@@ -53,7 +53,7 @@ impl Crowd<'_, '_> {
             (character.position, character.velocity.as_dvec2())
         };
         let (position, velocity) = state(index);
-        let way = [position, narrow(position.as_dvec2() + velocity * f64::from(self.dt))];
+        let way = [position, to_f32(position.as_dvec2() + velocity * f64::from(self.dt))];
         let center = |index: usize| self.rect_of(index, state(index).0).center();
         self.neighbours(index, way).as_slice().iter().copied().find(|&other| {
             !has_begun[other]
@@ -142,7 +142,7 @@ impl Crowd<'_, '_> {
         if outcome.bumps[0].is_some() && outcome.bumps.iter().flatten().all(has_yielded) {
             let up = self.members[index].character.up.as_dvec2().normalize_or_zero();
             let lost = motion.velocity - outcome.velocity.as_dvec2();
-            outcome.velocity = narrow(motion.velocity - up * lost.dot(up));
+            outcome.velocity = to_f32(motion.velocity - up * lost.dot(up));
         }
         if let Some(((other, hit), heard)) =
             stopped.met.wall.map(Touch::hit).zip(self.heard.as_ref())

@@ -1,7 +1,7 @@
 //! A ray through a tile grid, cell by cell (Amanatides and Woo), for as long as rounding leaves no doubt.
 
 use super::{Grid, Tile, TileGrid};
-use crate::convex::{FastCast, Hit, Impact, any_cast};
+use crate::convex::{FilteredCast, Hit, Impact, any_cast};
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, min, pow2};
 use crate::shape::{AsShape, Point};
@@ -150,14 +150,14 @@ fn are_empty_between(grid: &Grid, from: Cell, to: Cell) -> bool {
 /// The impact on a tile that is not full, if that is sure.
 #[inline(never)]
 fn on_tile(origin: Point, path: &Path, grid: &Grid, cell: Cell) -> Option<Option<Impact>> {
-    let (mut outcome, mut pieces) = (FastCast::Never, 0);
+    let (mut outcome, mut pieces) = (FilteredCast::Never, 0);
     grid.any_in(cell, Point::ZERO, &mut |_, piece| {
         (outcome, pieces) = (any_cast(&origin.as_shape(), path, piece), pieces + 1);
         false
     });
     match outcome {
-        FastCast::Never if pieces == 1 => Some(None),
-        FastCast::At(impact) if pieces == 1 => Some(Some(impact)),
+        FilteredCast::Never if pieces == 1 => Some(None),
+        FilteredCast::At(impact) if pieces == 1 => Some(Some(impact)),
         _ => None,
     }
 }

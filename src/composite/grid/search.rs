@@ -7,7 +7,7 @@
 
 use super::{BLOCK, Block, Grid, Tile, cells, halves};
 use crate::bvh::{Metric, Region};
-use crate::composite::parts::{Children, Run, Test, Union, Visit};
+use crate::composite::parts::{CellRun, Children, Test, Union, Visit};
 use crate::math::{Both, Rect, max, min, ones, sqrt};
 use crate::shape::{Aabb, Point, Segment, ShapeRef};
 use core::ops::Range;
@@ -281,7 +281,7 @@ pub const MAX_COLUMNS: u32 = 32;
 /// What a scan finds.
 pub enum Found {
     /// An edge, with the number of its first cell.
-    Edge(u32, Segment, Run),
+    Edge(u32, Segment, CellRun),
     /// The column and row of a tile that is not full, which is given whole.
     Tile([u32; 2]),
 }
@@ -376,7 +376,7 @@ impl Grid {
             [first[axis], first[axis] + cells].both(|line| at(along.at(line), sides[side]));
         let (inward, stride) =
             (at(0.0, sides[1 - side] - sides[side]), [1, self.lines[0].cells()][axis]);
-        Found::Edge(self.number(first), Segment { a, b }, Run { inward, cells, stride })
+        Found::Edge(self.number(first), Segment { a, b }, CellRun { inward, cells, stride })
     }
 }
 

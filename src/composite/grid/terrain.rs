@@ -84,7 +84,7 @@ impl TileGrid {
             let weight = height * (high - low) - (high * high * high - low * low * low) / 3.0;
             (sum, total) = (sum + outwards * weight, total + weight);
         };
-        grid.surface().search(
+        grid.as_boundary().search(
             Branch::item(Rect::around(&[at])),
             Metric::distance(0.0),
             radius,

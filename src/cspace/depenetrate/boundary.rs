@@ -2,7 +2,7 @@
 //!
 //! Where a walk along a face goes next.
 
-use crate::cspace::obstacle::{Corner, Ring};
+use crate::cspace::obstacle::{CObstacle, Corner};
 use crate::math::{Both, max, min, pow2, sqrt, unit};
 use crate::shape::{Convex, Point};
 use glam::DVec2;
@@ -98,9 +98,9 @@ impl Face {
         ((from + to) / 2.0, sqrt(from.distance_squared(to)) / 2.0)
     }
 
-    /// The part of the face whose normals do not point along `direction` by more than `noise`.
-    pub fn facing_away_from(self, direction: DVec2, noise: f64) -> Option<Self> {
-        let points_along = |place: f64| self.at(place).1.dot(direction) > noise;
+    /// The part of the face whose normals do not point along `direction` by more than `error_bound`.
+    pub fn facing_away_from(self, direction: DVec2, error_bound: f64) -> Option<Self> {
+        let points_along = |place: f64| self.at(place).1.dot(direction) > error_bound;
         let (Curve::Circle { middle, .. }, [low, high]) = (self.curve, self.range) else {
             return (!points_along(0.0)).then_some(self);
         };
@@ -171,7 +171,7 @@ impl Curve {
     }
 }
 
-impl Ring<'_> {
+impl CObstacle<'_> {
     /// Calls `each` with every face whose whole curve passes within `reach` of `origin`.
     pub fn for_each_face(&self, origin: DVec2, reach: f64, each: &mut dyn FnMut(&Face)) {
         let radius = self.radius;
@@ -216,19 +216,19 @@ pub struct Ahead<'a> {
     pub place: f64,
     pub sign: f64,
     pub slack: f64,
-    pub noise: f64,
+    pub error_bound: f64,
     /// The place, and the normal of what crosses there.
     pub next: Option<(f64, DVec2)>,
 }
 
 impl Ahead<'_> {
     #[inline(never)]
-    pub fn add(&mut self, ring: &Ring<'_>, origin: DVec2) {
-        let (face, noise) = (self.face, max(self.noise, ring.noise));
+    pub fn add(&mut self, obstacle: &CObstacle<'_>, origin: DVec2) {
+        let (face, error_bound) = (self.face, max(self.error_bound, obstacle.error_bound));
         // Crossings of arcs lose half their digits near a tangent.
-        let slack = min(self.slack / 4.0, noise * pow2(16)) + noise;
-        self.noise = noise;
-        ring.for_each_face(origin, f64::INFINITY, &mut |other| {
+        let slack = min(self.slack / 4.0, error_bound * pow2(16)) + error_bound;
+        self.error_bound = error_bound;
+        obstacle.for_each_face(origin, f64::INFINITY, &mut |other| {
             face.crossings(other, slack, &mut |place, normal| self.offer(place, normal))
         });
     }
@@ -246,7 +246,7 @@ impl Ahead<'_> {
                 vertices: [None; 2],
             };
             let face = self.face;
-            face.crossings(&side, self.noise, &mut |place, normal| self.offer(place, normal));
+            face.crossings(&side, self.error_bound, &mut |place, normal| self.offer(place, normal));
         }
     }
 
@@ -262,13 +262,15 @@ impl Ahead<'_> {
             let normal = -unit(tangent).perp();
             let curve = Curve::Line { normal, distance: -side * 4.0 * self.slack };
             let ray = Face { curve, range: [0.0, f64::INFINITY], vertices: [None; 2] };
-            face.crossings(&ray, self.noise, &mut |place, _| self.offer(place, normal * -side));
+            face.crossings(&ray, self.error_bound, &mut |place, _| {
+                self.offer(place, normal * -side)
+            });
         }
     }
 
     #[inline(never)]
     pub fn offer(&mut self, place: f64, normal: DVec2) {
-        let is_ahead = (place - self.place) * self.sign > self.face.places(self.noise);
+        let is_ahead = (place - self.place) * self.sign > self.face.places(self.error_bound);
         if is_ahead && self.next.is_none_or(|next| (next.0 - place) * self.sign > 0.0) {
             self.next = Some((place, normal));
         }

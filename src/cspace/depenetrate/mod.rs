@@ -13,12 +13,12 @@ mod shortcuts;
 pub use boundary::{Curve, Face};
 pub use shortcuts::is_filled;
 
-use super::gather::{Gathered, Recent, Rings};
+use super::gather::{CSpace, ObstacleCache, Recent};
 use super::internal_edges::{exposed, is_seam, may_be_exposed};
-use super::obstacle::Ring;
+use super::obstacle::CObstacle;
 use crate::composite::{Part, Parts, Proxy, is_enclosed};
-use crate::convex::Exit;
-use crate::math::{Both, Rect, max, min, narrow, offset, pow2, sqrt, taxicab, ulp};
+use crate::convex::Depenetration;
+use crate::math::{Both, Rect, max, min, offset, pow2, sqrt, taxicab, to_f32, ulp};
 use crate::shape::{Bounds, Convex};
 use crate::work::Budget;
 use boundary::Ahead;
@@ -47,7 +47,7 @@ const VERY_HARD: i32 = 1500;
 const OPPOSITE: f64 = -0.99;
 
 /// Says whether an exit will do. It also gets the ring whose face that is.
-pub type Accept<'a> = &'a mut dyn FnMut(&Exit, &Ring<'_>) -> bool;
+pub type Accept<'a> = &'a mut dyn FnMut(&Depenetration, &CObstacle<'_>) -> bool;
 
 /// For a caller who also wants a clear straight way. It gets an offset, and gives the part that is in the way to it
 /// and the point from which the way sets out.
@@ -56,7 +56,7 @@ pub type Shadow<'a> = &'a dyn Fn(DVec2, &mut dyn FnMut(Convex<'_>, DVec2));
 type AddShadow = fn(&mut Ahead<'_>, Convex<'_>, DVec2);
 
 /// One search for a way out.
-pub struct WayOut<'a> {
+pub struct DepenetrationSearch<'a> {
     shape: Proxy<'a>,
     bounds: Bounds,
     origin: DVec2,
@@ -71,7 +71,7 @@ pub struct WayOut<'a> {
     pub at_least: f64,
     /// How far the next round looks.
     radius: f64,
-    best: Option<Exit>,
+    best: Option<Depenetration>,
     has_gone_straight: bool,
     has_many_pairs: Cell<bool>,
     /// See [`Self::estimate_search_steps`]. Zero until the way out of the deepest ring has failed.
@@ -85,7 +85,7 @@ pub struct WayOut<'a> {
     left_before: i32,
 }
 
-impl<'a> WayOut<'a> {
+impl<'a> DepenetrationSearch<'a> {
     /// For a shape that is shifted by `origin` without rounding.
     pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts, budget: &'a Budget) -> Self {
         let bounds = shape.bounds();
@@ -116,17 +116,17 @@ impl<'a> WayOut<'a> {
     }
 
     /// The nearest exit within `limit` that is accepted. `None` if there is none, or the budget is spent first.
-    /// `gathered` is left with the rings of the last round.
+    /// `cache` is left with the rings of the last round.
     pub fn find(
         &mut self,
-        gathered: &mut Gathered,
+        cache: &mut ObstacleCache,
         limit: f64,
         accept: Accept<'_>,
-    ) -> Option<Exit> {
+    ) -> Option<Depenetration> {
         let mut reach = min(self.bounds.diagonal() / 8.0, limit);
-        self.rings(gathered, reach);
+        self.cspace(cache, reach);
         // In a fill, no ring may be near.
-        while !self.leave_deepest_ring(gathered, reach, limit, accept)? {
+        while !self.leave_deepest_ring(cache, reach, limit, accept)? {
             let farthest = Some(self.farthest(limit)).filter(|&farthest| reach < farthest)?;
             reach = min(max(reach * GROWTH, farthest * pow2(-12)), farthest);
         }
@@ -139,12 +139,12 @@ impl<'a> WayOut<'a> {
             if self.is_harder_than(VERY_HARD) {
                 self.go_straight(limit, accept);
             }
-            let bound = self.best.map_or(farthest, |best| best.length() + 2.0 * best.noise);
+            let bound = self.best.map_or(farthest, |best| best.length() + 2.0 * best.error_bound);
             let radius = min(self.radius, bound);
-            self.round(gathered, radius, accept);
+            self.round(cache, radius, accept);
             if self.is_spent() {
                 return None;
-            } else if self.best.is_some_and(|best| best.length() <= radius + best.noise) {
+            } else if self.best.is_some_and(|best| best.length() <= radius + best.error_bound) {
                 return self.best;
             }
             self.at_least = radius;
@@ -156,11 +156,11 @@ impl<'a> WayOut<'a> {
     /// As [`Self::find`], but if the budget is spent it settles for the best way so far, or for a straight one.
     pub fn find_or_settle(
         &mut self,
-        gathered: &mut Gathered,
+        cache: &mut ObstacleCache,
         limit: f64,
         accept: Accept<'_>,
-    ) -> Option<Exit> {
-        let shortest = self.find(gathered, limit, accept);
+    ) -> Option<Depenetration> {
+        let shortest = self.find(cache, limit, accept);
         if shortest.is_none() && self.is_spent() && self.at_least <= limit {
             self.go_straight(limit, accept);
         }
@@ -171,8 +171,8 @@ impl<'a> WayOut<'a> {
     fn go_straight(&mut self, limit: f64, accept: Accept<'_>) {
         if !core::mem::replace(&mut self.has_gone_straight, true) {
             let longest = self.best.map_or(self.farthest(limit), |best| best.length());
-            let rings = Rings::new(self.shape, self.level);
-            let straight = straight_out(&rings, self.origin, [self.at_least, longest], accept);
+            let cspace = CSpace::new(self.shape, self.level);
+            let straight = straight_out(&cspace, self.origin, [self.at_least, longest], accept);
             self.best = straight.or(self.best);
         }
     }
@@ -180,7 +180,7 @@ impl<'a> WayOut<'a> {
     /// About the steps that a search of the rings near a place takes, besides those for the rings that it finds. Most go
     /// on edges whose boxes are near though they are not, and there may be thousands of those.
     fn estimate_search_steps(&self) -> i32 {
-        let rect = self.bounds.rect().moved_outwards(narrow(self.origin), 0.0);
+        let rect = self.bounds.rect().moved_outwards(to_f32(self.origin), 0.0);
         let (mut shapes, mut edges) = (0, 0);
         self.level.any_shape(rect, &mut |shape| {
             edges += shape.index().map_or(0, |outline| outline.edges_near(rect).count());
@@ -229,37 +229,38 @@ impl<'a> WayOut<'a> {
         ulp(self.bounds.extent(self.origin + offset).max_element())
     }
 
-    fn rings<'b>(&self, gathered: &'b mut Gathered, reach: f64) -> Rings<'b>
+    fn cspace<'b>(&self, cache: &'b mut ObstacleCache, reach: f64) -> CSpace<'b>
     where
         'a: 'b,
     {
         let reach = reach + 4.0 * self.slack(DVec2::ZERO);
-        gathered.gather(self.shape, self.level, [self.origin - reach, self.origin + reach]);
-        Rings { shape: self.shape, level: self.level, gathered: Some(gathered) }
+        cache.gather(self.shape, self.level, [self.origin - reach, self.origin + reach]);
+        CSpace { shape: self.shape, level: self.level, cache: Some(cache) }
     }
 
     /// No way is shorter than that out of any one ring, and most often that of the deepest is free. Returns whether
     /// there is a ring within `reach`, or `None` if the way out is longer than `limit`.
     fn leave_deepest_ring(
         &mut self,
-        gathered: &mut Gathered,
+        cache: &mut ObstacleCache,
         reach: f64,
         limit: f64,
         accept: Accept<'_>,
     ) -> Option<bool> {
         let (origin, slack) = (self.origin, self.slack(DVec2::ZERO));
-        let (mut least, mut noise, mut size) = (f64::INFINITY, 0.0, 0.0);
-        let rings = Rings { shape: self.shape, level: self.level, gathered: Some(gathered) };
+        let (mut least, mut error_bound, mut size) = (f64::INFINITY, 0.0, 0.0);
+        let cspace = CSpace { shape: self.shape, level: self.level, cache: Some(cache) };
         let pairs = Cell::new(0);
-        rings.near(origin, reach, &mut |ring| {
+        cspace.near(origin, reach, &mut |obstacle| {
             self.look_at_pair(&pairs);
             self.budget.spend(RING_STEPS);
             if self.is_spent() && least < f64::INFINITY {
                 return Some(-1.0);
             }
-            let gap = ring.nearest(origin).length;
+            let gap = obstacle.nearest(origin).length;
             (gap < least).then(|| {
-                (least, noise, size) = (gap, ring.noise, ring.own_width(DVec2::ONE.normalize()));
+                (least, error_bound, size) =
+                    (gap, obstacle.error_bound, obstacle.own_width(DVec2::ONE.normalize()));
                 min(max(gap, 0.0), reach)
             })
         });
@@ -270,11 +271,11 @@ impl<'a> WayOut<'a> {
         if -least > limit + slack {
             return None;
         } else if least <= slack && !self.is_spent() {
-            let (rings, depth) =
-                (&self.rings(gathered, least.abs()), core::mem::take(&mut self.at_least));
-            rings.near(origin, max(least, 0.0), &mut |ring| {
-                (ring.nearest(origin).length <= least).then(|| {
-                    self.walk_faces(rings, ring, least.abs() + 2.0 * noise, accept);
+            let (cspace, depth) =
+                (&self.cspace(cache, least.abs()), core::mem::take(&mut self.at_least));
+            cspace.near(origin, max(least, 0.0), &mut |obstacle| {
+                (obstacle.nearest(origin).length <= least).then(|| {
+                    self.walk_faces(cspace, obstacle, least.abs() + 2.0 * error_bound, accept);
                     -1.0
                 })
             });
@@ -299,13 +300,13 @@ impl<'a> WayOut<'a> {
         };
         // The lower bound of a buried shape is close to its way out, and that of a sunk one seldom is.
         let margin = if is_buried { 1.01 } else { 1.5 };
-        self.radius = max(margin * self.at_least, passing) + slack + noise;
+        self.radius = max(margin * self.at_least, passing) + slack + error_bound;
         Some(true)
     }
 
     /// Walks the faces that are within `radius`, until the budget is spent.
-    fn round(&mut self, gathered: &mut Gathered, radius: f64, accept: Accept<'_>) {
-        let (rings, slack) = (&self.rings(gathered, radius), self.slack(DVec2::ZERO));
+    fn round(&mut self, cache: &mut ObstacleCache, radius: f64, accept: Accept<'_>) {
+        let (cspace, slack) = (&self.cspace(cache, radius), self.slack(DVec2::ZERO));
         // The near side of a round ring is no way out, and the rest of it is at least a tangent's length away.
         let round = self.shape.radius();
         let reach = |way: f64| min(sqrt(way * way + round * round) - round + 2.0 * slack, way);
@@ -317,14 +318,14 @@ impl<'a> WayOut<'a> {
             // A ring is also how the visit comes to end the search.
             search.is_spent() || search.may_have_an_exit(own, other, radius, slack)
         };
-        rings.near_where(origin, reach(radius), may_matter, &mut |ring| {
+        cspace.near_where(origin, reach(radius), may_matter, &mut |obstacle| {
             let search = &mut *search.borrow_mut();
             search.budget.spend(RING_STEPS);
             if search.is_spent() {
                 return Some(-1.0);
             }
-            search.walk_faces(rings, ring, radius, accept);
-            search.best.map(|best| reach(min(best.length(), radius)) + best.noise)
+            search.walk_faces(cspace, obstacle, radius, accept);
+            search.best.map(|best| reach(min(best.length(), radius)) + best.error_bound)
         });
     }
 
@@ -347,23 +348,29 @@ impl<'a> WayOut<'a> {
             && !is_buried(other, self.level)
     }
 
-    fn walk_faces(&mut self, rings: &Rings<'_>, ring: &Ring<'_>, radius: f64, accept: Accept<'_>) {
-        let (noise, slack) = (ring.noise, self.slack(DVec2::ZERO));
-        let reach = self.best.map_or(radius, |best| min(best.length(), radius)) + 2.0 * noise;
-        ring.for_each_face(self.origin, max(reach, slack + noise), &mut |face| {
+    fn walk_faces(
+        &mut self,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
+        radius: f64,
+        accept: Accept<'_>,
+    ) {
+        let (error_bound, slack) = (obstacle.error_bound, self.slack(DVec2::ZERO));
+        let reach = self.best.map_or(radius, |best| min(best.length(), radius)) + 2.0 * error_bound;
+        obstacle.for_each_face(self.origin, max(reach, slack + error_bound), &mut |face| {
             // The way out ends on at least one face that the origin is behind.
             let is_behind =
-                !matches!(face.curve, Curve::Line { distance, .. } if distance < -slack - noise);
-            let Some(face) = &is_behind.then(|| exposed(ring, *face, slack + noise)).flatten()
+                !matches!(face.curve, Curve::Line { distance, .. } if distance < -slack - error_bound);
+            let Some(face) = &is_behind.then(|| exposed(obstacle, *face, slack + error_bound)).flatten()
             else {
                 return;
             };
             let mut walk = |(place, offset, normal), signs: &[f64]| {
                 let is_flat = matches!(face.curve, Curve::Line { .. });
-                let exit = Exit { offset, normals: [normal; 2], is_flat, noise, is_clear: false };
+                let exit = Depenetration { offset, normals: [normal; 2], is_flat, error_bound, is_clear: false };
                 for &sign in signs {
-                    let ahead = Ahead { face, place, sign, slack, noise, next: None };
-                    self.walk(rings, ring, ahead, exit, radius + noise, accept);
+                    let ahead = Ahead { face, place, sign, slack, error_bound, next: None };
+                    self.walk(cspace, obstacle, ahead, exit, radius + error_bound, accept);
                 }
             };
             let [low, high] = face.range;
@@ -384,16 +391,16 @@ impl<'a> WayOut<'a> {
     /// Goes along a face from an exit to the first free one.
     fn walk(
         &mut self,
-        rings: &Rings<'_>,
-        ring: &Ring<'_>,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
         mut ahead: Ahead<'_>,
-        mut exit: Exit,
+        mut exit: Depenetration,
         radius: f64,
         accept: Accept<'_>,
     ) {
-        let Ahead { face, sign, noise, slack, .. } = ahead;
+        let Ahead { face, sign, error_bound, slack, .. } = ahead;
         // Nothing is free nearer than the last round looked.
-        let known = self.at_least - slack - 2.0 * noise;
+        let known = self.at_least - slack - 2.0 * error_bound;
         if let Curve::Line { distance, .. } = face.curve
             && exit.length() < known
         {
@@ -411,32 +418,33 @@ impl<'a> WayOut<'a> {
             && !self.is_spent()
         {
             self.budget.spend(5);
-            (ahead.slack, ahead.noise) = (self.slack(exit.offset), noise);
-            if exit.offset.dot(exit.normals[0]) < -ahead.slack - noise {
+            (ahead.slack, ahead.error_bound) = (self.slack(exit.offset), error_bound);
+            if exit.offset.dot(exit.normals[0]) < -ahead.slack - error_bound {
                 // The near side of an arc faces the origin.
                 face.horizons(&mut |place| ahead.offer(place, face.at(place).1));
             } else if let Some(blocked) =
-                self.blocked.holding([exit.offset; 2], ahead.slack + noise)
+                self.blocked.holding([exit.offset; 2], ahead.slack + error_bound)
             {
                 ahead.add_box(blocked);
             } else if self.at_least > 0.0 && self.is_buried_ahead(&exit, &ahead, radius) {
                 return;
-            } else if !self.skip_cover(rings, ring, &mut exit, &mut ahead) {
+            } else if !self.skip_cover(cspace, obstacle, &mut exit, &mut ahead) {
                 // Nearer exits were offered in an earlier round.
-                let may_be_free = exit.length() > known + noise
-                    && !self.is_overlapped(rings, ring, &exit, ahead.slack)
+                let may_be_free = exit.length() > known + error_bound
+                    && !self.is_overlapped(cspace, obstacle, &exit, ahead.slack)
                     && !self.is_buried(exit.offset, ahead.slack);
-                if may_be_free && accept(&exit, ring) {
+                if may_be_free && accept(&exit, obstacle) {
                     self.best = Some(exit);
                     return;
                 } else if may_be_free {
                     stride *= 16.0;
                 }
-                self.skip_refused(rings, &exit, &mut ahead, radius, may_be_free.then_some(stride));
+                self.skip_refused(cspace, &exit, &mut ahead, radius, may_be_free.then_some(stride));
             }
             let Some((next, crossing)) = ahead.next.take() else { return };
             let (offset, normal) = face.at(next);
-            (ahead.place, exit) = (next, Exit { offset, normals: [normal, crossing], ..exit });
+            (ahead.place, exit) =
+                (next, Depenetration { offset, normals: [normal, crossing], ..exit });
         }
     }
 
@@ -448,29 +456,30 @@ impl<'a> WayOut<'a> {
     }
 
     /// Learns the boxes that are blocked by an overlap at a ring, and returns whether one of them holds the exit.
-    fn learn(&mut self, ring: &Ring<'_>, exit: &Exit, slack: f64) -> bool {
+    fn learn(&mut self, obstacle: &CObstacle<'_>, exit: &Depenetration, slack: f64) -> bool {
         let overlap = Overlap {
             mover: &self.shape,
-            obstacle: self.level,
+            level: self.level,
             at: self.origin + exit.offset,
             reach: 2.0 * self.radius,
             budget: self.budget,
         };
         // The mover's side of a point is found in its own frame, which rounds too.
-        let step = 16.0 * (slack + ulp(self.bounds.extent(DVec2::ZERO).max_element()) + ring.noise);
-        let Some(boxes) = overlap.blocked_boxes(ring, step) else { return false };
+        let step = 16.0
+            * (slack + ulp(self.bounds.extent(DVec2::ZERO).max_element()) + obstacle.error_bound);
+        let Some(boxes) = overlap.blocked_boxes(obstacle, step) else { return false };
         boxes
             .into_iter()
             .for_each(|blocked| self.blocked.add(blocked.both(|corner| corner - self.origin)));
-        self.blocked.holding([exit.offset; 2], slack + ring.noise).is_some()
+        self.blocked.holding([exit.offset; 2], slack + obstacle.error_bound).is_some()
     }
 
     /// Whether a hard search can show that the shapes overlap at an exit which no ring covers, as where edges line up.
     fn is_overlapped(
         &mut self,
-        rings: &Rings<'_>,
-        own: &Ring<'_>,
-        exit: &Exit,
+        cspace: &CSpace<'_>,
+        own: &CObstacle<'_>,
+        exit: &Depenetration,
         slack: f64,
     ) -> bool {
         let (at, mut is_overlapped) = (self.origin + exit.offset, false);
@@ -479,13 +488,14 @@ impl<'a> WayOut<'a> {
         } else if !self.is_hard() {
             // A line has no chords, but an end of it may be buried.
             let ends = [0, own.corners.len() / 2].both(|index| own.corners[index].own.as_dvec2());
-            let is_buried = |end| is_deep_in_fill(narrow(end + at), slack, self.level, self.budget);
+            let is_buried = |end| is_deep_in_fill(to_f32(end + at), slack, self.level, self.budget);
             return ends.into_iter().any(is_buried);
         }
         self.budget.spend(self.search_steps);
-        rings.near(at, 0.0, &mut |ring| {
+        cspace.near(at, 0.0, &mut |obstacle| {
             self.budget.spend(1 + RING_STEPS);
-            is_overlapped = ring.nearest(at).length <= slack && self.learn(ring, exit, slack);
+            is_overlapped =
+                obstacle.nearest(at).length <= slack && self.learn(obstacle, exit, slack);
             (is_overlapped || self.is_spent()).then_some(-1.0)
         });
         is_overlapped
@@ -498,7 +508,7 @@ impl<'a> WayOut<'a> {
     }
 
     /// Whether the shape has some of a fill in it all along the rest of a face.
-    fn is_buried_ahead(&self, exit: &Exit, ahead: &Ahead<'_>, radius: f64) -> bool {
+    fn is_buried_ahead(&self, exit: &Depenetration, ahead: &Ahead<'_>, radius: f64) -> bool {
         let (middle, reach) = ahead.face.around(exit.offset, ahead.sign, radius);
         self.inner_disc.is_some_and(|disc| reach + 4.0 * ahead.slack < disc.radius)
             && self.is_buried(middle, ahead.slack)
@@ -507,51 +517,52 @@ impl<'a> WayOut<'a> {
     /// Whether some ring covers an exit. If so, `ahead` learns where the face comes out of it.
     fn skip_cover(
         &mut self,
-        rings: &Rings<'_>,
-        own: &Ring<'_>,
-        exit: &mut Exit,
+        cspace: &CSpace<'_>,
+        own: &CObstacle<'_>,
+        exit: &mut Depenetration,
         ahead: &mut Ahead<'_>,
     ) -> bool {
-        let (at, normal, mut is_covered) = (self.origin + exit.offset, exit.normals[0], false);
-        if let Some((ring, gap)) = self.covers.deepest(at)
-            && gap < -ahead.slack - max(ring.noise, own.noise)
+        let (at, normal, mut is_internal) = (self.origin + exit.offset, exit.normals[0], false);
+        if let Some((obstacle, gap)) = self.covers.deepest(at)
+            && gap < -ahead.slack - max(obstacle.error_bound, own.error_bound)
         {
-            ahead.add(&ring, self.origin);
+            ahead.add(&obstacle, self.origin);
             return true;
         }
         exit.is_clear = is_thick(self.thickness, ahead.slack);
         self.budget.spend(self.search_steps);
         // A shape with no width may not lie in a seam, so the ring on the far side of one covers the way along it.
         let is_thin =
-            !exit.is_clear && own.own_edge.is_none() && own.own_width(normal) <= own.noise;
+            !exit.is_clear && own.own_edge.is_none() && own.own_width(normal) <= own.error_bound;
         let beside = (normal + normal.perp() * (ahead.sign * pow2(10))) * 8.0;
-        rings.near(at, 0.0, &mut |ring| {
+        cspace.near(at, 0.0, &mut |obstacle| {
             self.budget.spend(1 + RING_STEPS);
-            let (gap, noise) = (ring.nearest(at).length, max(ring.noise, own.noise));
-            exit.is_clear &= gap >= -noise;
-            is_covered = gap < -ahead.slack - noise
+            let (gap, error_bound) =
+                (obstacle.nearest(at).length, max(obstacle.error_bound, own.error_bound));
+            exit.is_clear &= gap >= -error_bound;
+            is_internal = gap < -ahead.slack - error_bound
                 || is_thin
-                    && gap <= noise
-                    && (self.bounds.diagonal() == 0.0 || is_seam(own, ring, normal))
-                    && ring.nearest(at + beside * noise).length < -2.0 * noise;
-            is_covered.then(|| {
-                ahead.add(ring, self.origin);
-                self.covers.keep(ring);
+                    && gap <= error_bound
+                    && (self.bounds.diagonal() == 0.0 || is_seam(own, obstacle, normal))
+                    && obstacle.nearest(at + beside * error_bound).length < -2.0 * error_bound;
+            is_internal.then(|| {
+                ahead.add(obstacle, self.origin);
+                self.covers.keep(obstacle);
                 if self.is_hard() {
-                    self.learn(ring, exit, ahead.slack);
+                    self.learn(obstacle, exit, ahead.slack);
                 }
                 -1.0
             })
         });
-        is_covered
+        is_internal
     }
 
     /// Tells `ahead` where the verdict on an exit can change: where another face, or the edge of a shadow, crosses this one.
     /// If mere rounding may have refused it, `stride` is how far on to try again in a narrow wedge.
     fn skip_refused(
         &mut self,
-        rings: &Rings<'_>,
-        exit: &Exit,
+        cspace: &CSpace<'_>,
+        exit: &Depenetration,
         ahead: &mut Ahead<'_>,
         radius: f64,
         stride: Option<f64>,
@@ -559,8 +570,8 @@ impl<'a> WayOut<'a> {
         let (face, mut is_squeezed) = (ahead.face, exit.normals[0].dot(exit.normals[1]) < OPPOSITE);
         let (middle, reach) = face.around(exit.offset, ahead.sign, radius);
         // Places that are this close round alike, however small the parts are that cross there.
-        ahead.noise = max(ahead.noise, ahead.slack * pow2(-20));
-        if reach <= ahead.noise {
+        ahead.error_bound = max(ahead.error_bound, ahead.slack * pow2(-20));
+        if reach <= ahead.error_bound {
             return;
         }
         let slack = ahead.slack;
@@ -570,15 +581,15 @@ impl<'a> WayOut<'a> {
             self.look_at_pair(&pairs);
             self.is_spent() || may_be_exposed(own, other, slack)
         };
-        rings.near_where(self.origin + middle, reach + slack, may_matter, &mut |ring| {
+        cspace.near_where(self.origin + middle, reach + slack, may_matter, &mut |obstacle| {
             // A ring with no width is exactly parallel to whatever lies along it, and so makes no wedge.
             let (at, has_width) =
-                (self.origin + exit.offset, ring.corners.len() > 2 || ring.radius > 0.0);
-            let (nearest, normal) = (ring.nearest(at), exit.normals[0]);
+                (self.origin + exit.offset, obstacle.corners.len() > 2 || obstacle.radius > 0.0);
+            let (nearest, normal) = (obstacle.nearest(at), exit.normals[0]);
             let is_opposite = nearest.normal.dot(normal) < OPPOSITE
-                || ring.gap(at, -normal).length.abs() <= 2.0 * slack;
+                || obstacle.gap(at, -normal).length.abs() <= 2.0 * slack;
             is_squeezed |= has_width && is_opposite && nearest.length <= 2.0 * slack;
-            ahead.add(ring, self.origin);
+            ahead.add(obstacle, self.origin);
             self.budget.spend(2 * RING_STEPS);
             self.is_spent().then_some(-1.0)
         });

@@ -27,11 +27,11 @@ use crate::bvh::{Branch, Metric};
 use crate::composite::{
     Part, Parts, Proxy, Stretch, penetrates_union, proxies_intersect, search_near,
 };
-use crate::convex::{Exit, NOISE, outward};
-use crate::cspace::gather::Rings;
-use crate::cspace::obstacle::{Edge, Ring};
+use crate::convex::{Depenetration, RELATIVE_ERROR, outward};
+use crate::cspace::gather::CSpace;
+use crate::cspace::obstacle::{CObstacle, Edge};
 use crate::math::{
-    Both, Rect, insertion_sort, max, min, narrow, offset, pow2, round_up, sqrt, unit, unit_clamp,
+    Both, Rect, insertion_sort, max, min, offset, pow2, round_up, sqrt, to_f32, unit, unit_clamp,
 };
 use crate::shape::{Aabb, Convex, Point, edges};
 use crate::work::Budget;
@@ -77,7 +77,7 @@ impl InnerDisc {
     /// Whether the mover is surely not free at a translation, even once its vertices are rounded by up to `slack`.
     #[inline(never)]
     pub fn is_buried(self, at: DVec2, slack: f64, level: &dyn Parts, budget: &Budget) -> bool {
-        let center = narrow(self.center + at);
+        let center = to_f32(self.center + at);
         if is_thick(2.0 * self.radius, slack) {
             return is_filled(level, center, budget);
         }
@@ -142,7 +142,7 @@ impl BlockedBoxes {
 /// A mover, at a translation at which it may overlap an obstacle.
 pub struct Overlap<'a> {
     pub mover: &'a dyn Parts,
-    pub obstacle: &'a dyn Parts,
+    pub level: &'a dyn Parts,
     pub at: DVec2,
     /// How far a chord goes from its middle, at most.
     pub reach: f64,
@@ -152,12 +152,12 @@ pub struct Overlap<'a> {
 impl Overlap<'_> {
     /// Two blocked boxes, if both shapes are filled just beside the place where the parts of a ring meet. `step` is how
     /// far beside, which must be well above the rounding of `f32` there.
-    pub fn blocked_boxes(&self, ring: &Ring<'_>, step: f64) -> Option<[Region; 2]> {
+    pub fn blocked_boxes(&self, obstacle: &CObstacle<'_>, step: f64) -> Option<[Region; 2]> {
         let is_line = |edge: Option<&Edge>| edge.is_some_and(|edge| !edge.is_filled);
-        if is_line(ring.own_edge) || is_line(ring.edge.as_ref()) || !has_chords(ring) {
+        if is_line(obstacle.own_edge) || is_line(obstacle.edge.as_ref()) || !has_chords(obstacle) {
             return None;
         }
-        let (meeting, [first, second]) = meeting_place(ring, self.at);
+        let (meeting, [first, second]) = meeting_place(obstacle, self.at);
         let corners = [first + second, first - second, second - first, -first - second];
         let mut beside = corners.into_iter().map(|corner| meeting + corner * step);
         let mut point = beside.find(|&point| self.is_in_both(point))?;
@@ -166,8 +166,8 @@ impl Overlap<'_> {
         let mut own = [[0.0; 2]; 2];
         let mut other = own;
         for (turn, axis) in [0, 1, 0].into_iter().enumerate() {
-            own[axis] = self.chord(self.mover, narrow(point - self.at), axis);
-            other[axis] = self.chord(self.obstacle, narrow(point), axis);
+            own[axis] = self.chord(self.mover, to_f32(point - self.at), axis);
+            other[axis] = self.chord(self.level, to_f32(point), axis);
             if turn < 2 {
                 let low = max(own[axis][0] + self.at[axis], other[axis][0]);
                 let high = min(own[axis][1] + self.at[axis], other[axis][1]);
@@ -175,7 +175,7 @@ impl Overlap<'_> {
                 point[axis] = (low + high) / 2.0;
             }
         }
-        let [in_mover, in_obstacle] = [point - self.at, point].both(|at| narrow(at).as_dvec2());
+        let [in_mover, in_obstacle] = [point - self.at, point].both(|at| to_f32(at).as_dvec2());
         // The translations at which the mover's chord along an axis crosses the obstacle's chord along the other.
         let crossing = |axis: usize| {
             let across = 1 - axis;
@@ -190,8 +190,8 @@ impl Overlap<'_> {
     }
 
     fn is_in_both(&self, point: DVec2) -> bool {
-        is_filled(self.mover, narrow(point - self.at), self.budget)
-            && is_filled(self.obstacle, narrow(point), self.budget)
+        is_filled(self.mover, to_f32(point - self.at), self.budget)
+            && is_filled(self.level, to_f32(point), self.budget)
     }
 
     /// The ends of a chord along an axis that stays in the fill of some parts. The point must be in that fill.
@@ -199,7 +199,7 @@ impl Overlap<'_> {
         let (middle, mut ends) = (f64::from(point[axis]), [point.as_dvec2(); 2]);
         ends[0][axis] -= self.reach;
         ends[1][axis] += self.reach;
-        let line = Rect::around(&ends.both(narrow));
+        let line = Rect::around(&ends.both(to_f32));
         let whole = [line.min, line.max].both(|end| f64::from(end[axis]));
 
         // The fill of an outline or a grid ends at the nearest edges. A convex part brings its own.
@@ -233,15 +233,17 @@ pub fn is_filled(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
 }
 
 /// Whether the obstacle's part in a ring is an edge of something, or has three corners of its own.
-fn has_chords(ring: &Ring<'_>) -> bool {
-    let first = ring.corners[0].other;
-    let mut others = ring.corners.iter().map(|corner| corner.other).filter(|&other| other != first);
-    ring.edge.is_some() || others.next().is_some_and(|second| others.any(|third| third != second))
+fn has_chords(obstacle: &CObstacle<'_>) -> bool {
+    let first = obstacle.corners[0].other;
+    let mut others =
+        obstacle.corners.iter().map(|corner| corner.other).filter(|&other| other != first);
+    obstacle.edge.is_some()
+        || others.next().is_some_and(|second| others.any(|third| third != second))
 }
 
 /// About where the two parts of a ring meet at a translation, and the directions of the boundaries that meet there.
-fn meeting_place(ring: &Ring<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) {
-    if let Some((own, other)) = ring.own_edge.zip(ring.edge.as_ref()) {
+fn meeting_place(obstacle: &CObstacle<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) {
+    if let Some((own, other)) = obstacle.own_edge.zip(obstacle.edge.as_ref()) {
         let [own_way, other_way] = [own.ends, other.ends].both(|[from, to]| offset(from, to));
         let turn = own_way.perp_dot(other_way);
         if turn != 0.0 {
@@ -250,8 +252,8 @@ fn meeting_place(ring: &Ring<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) {
             return (crossing, [own_way, other_way].both(unit));
         }
     }
-    let normal = ring.nearest(at).normal;
-    (ring.point(at, normal), [normal, normal.perp()])
+    let normal = obstacle.nearest(at).normal;
+    (obstacle.point(at, normal), [normal, normal.perp()])
 }
 
 /// Where the core of a part is on the line through a point along an axis, if it is.
@@ -273,8 +275,8 @@ fn span_of(part: &Part<'_>, point: Point, axis: usize) -> Option<Span> {
 fn joined(mut span: Span, others: &mut [Span]) -> Span {
     insertion_sort(others, |a, b| a[0] < b[0]);
     let touch = |a: Span, b: Span| {
-        let noise = NOISE * (a[0].abs() + a[1].abs());
-        a[0] <= b[1] + noise && b[0] <= a[1] + noise
+        let error_bound = RELATIVE_ERROR * (a[0].abs() + a[1].abs());
+        a[0] <= b[1] + error_bound && b[0] <= a[1] + error_bound
     };
     for &other in others.iter().chain(others.iter().rev()) {
         if touch(span, other) {
@@ -303,24 +305,24 @@ const DIRECTIONS: [[f64; 2]; 8] = [
 
 /// The shortest straight way from `origin` that is accepted, of those between two lengths.
 pub fn straight_out(
-    rings: &Rings<'_>,
+    cspace: &CSpace<'_>,
     origin: DVec2,
     [shortest, longest]: [f64; 2],
     accept: Accept<'_>,
-) -> Option<Exit> {
-    let size = rings.shape.bounds().diagonal();
+) -> Option<Depenetration> {
+    let size = cspace.shape.bounds().diagonal();
     let mut distance = max(max(shortest, size / 8.0), longest * pow2(-24));
     let mut growth = FIRST_GROWTH;
     let mut is_tried = [false; DIRECTIONS.len()];
     loop {
         distance = min(distance * growth, longest);
         growth *= ACCELERATION;
-        let mut best: Option<Exit> = None;
+        let mut best: Option<Depenetration> = None;
         for (direction, is_tried) in DIRECTIONS.into_iter().zip(&mut is_tried) {
             let far = unit(direction.into()) * distance;
-            if !*is_tried && is_free(rings, origin + far) {
+            if !*is_tried && is_free(cspace, origin + far) {
                 *is_tried = true;
-                best = come_back(rings, origin, far, best, accept).or(best);
+                best = come_back(cspace, origin, far, best, accept).or(best);
             }
         }
         if best.is_some() || distance >= longest {
@@ -329,39 +331,39 @@ pub fn straight_out(
     }
 }
 
-fn is_free(rings: &Rings<'_>, at: DVec2) -> bool {
-    rings
+fn is_free(cspace: &CSpace<'_>, at: DVec2) -> bool {
+    cspace
         .shape
-        .if_translated_unindexed(narrow(at), &mut |moved| !penetrates_union(moved, rings.level))
+        .if_translated_unindexed(to_f32(at), &mut |moved| !penetrates_union(moved, cspace.level))
 }
 
 /// Where the shape first touches on its way back from a free offset, if that beats `best` and is accepted.
 fn come_back(
-    rings: &Rings<'_>,
+    cspace: &CSpace<'_>,
     origin: DVec2,
     far: DVec2,
-    best: Option<Exit>,
+    best: Option<Depenetration>,
     accept: Accept<'_>,
-) -> Option<Exit> {
+) -> Option<Depenetration> {
     let from = origin + far;
     let mut first = 1.0;
-    rings.along(from, -far, first, &mut |ring| {
-        first = ring.entry(from, -far, first)?.0;
+    cspace.along(from, -far, first, &mut |obstacle| {
+        first = obstacle.entry(from, -far, first)?.0;
         Some(first)
     });
     // The caller wants to see the ring too, which lasts only for a visit.
     let mut found = None;
-    rings.along(from, -far, first, &mut |ring| {
-        let (time, normal) = ring.entry(from, -far, first)?;
-        let exit = Exit {
+    cspace.along(from, -far, first, &mut |obstacle| {
+        let (time, normal) = obstacle.entry(from, -far, first)?;
+        let exit = Depenetration {
             offset: far * (1.0 - time),
             normals: [normal; 2],
             is_flat: false,
-            noise: ring.noise,
+            error_bound: obstacle.error_bound,
             is_clear: false,
         };
         let is_better = best.is_none_or(|best| exit.beats(&best));
-        found = (is_better && accept(&exit, ring)).then_some(exit);
+        found = (is_better && accept(&exit, obstacle)).then_some(exit);
         Some(-1.0)
     });
     found

@@ -226,14 +226,14 @@ impl Number for Big {
         let (field, fraction) = ((value.to_bits() >> 23) & 0xff, value.to_bits() & 0x7f_ffff);
         let significand = if field == 0 { fraction } else { fraction + (1 << 23) };
         let exponent = field.max(1) as i32 - 150;
-        let shifted = u64::from(significand) << exponent.rem_euclid(32);
+        let translated_by = u64::from(significand) << exponent.rem_euclid(32);
         let mut big = Self {
             negative: value.is_sign_negative(),
             low: exponent.div_euclid(32),
             len: 2,
             ..Self::ZERO
         };
-        big.digits[..2].copy_from_slice(&[shifted as u32, (shifted >> 32) as u32]);
+        big.digits[..2].copy_from_slice(&[translated_by as u32, (translated_by >> 32) as u32]);
         big.trimmed()
     }
 }
