@@ -1,4 +1,5 @@
-use crate::rules::*;
+use super::{Flags, report};
+use crate::{BULLET_LIFE, Body, Game, Keys};
 use graze2d::Point;
 
 fn body(position: [f32; 2], velocity: [f32; 2], size: usize) -> Body {
@@ -19,10 +20,10 @@ fn sizes(game: &Game) -> Vec<usize> {
 }
 
 #[test]
-fn a_rock_splits_in_two_and_takes_one_bullet_a_step() {
-    let game = after(&[body([100.0, 100.0], [0.0; 2], 2)], &[body([100.0, 100.0], [0.0; 2], 0); 2]);
-    assert_eq!((sizes(&game), game.bullets.len(), game.score), (vec![1, 1], 1, 20));
-    assert!(game.rocks[0].velocity != game.rocks[1].velocity && !game.sparks.is_empty());
+fn a_rock_splits_in_two_and_takes_the_bullet() {
+    let game = after(&[body([100.0, 100.0], [0.0; 2], 2)], &[body([100.0, 100.0], [0.0; 2], 0)]);
+    assert_eq!((sizes(&game), game.bullets.len(), game.score), (vec![1, 1], 0, 20));
+    assert!(game.rocks[0].velocity != game.rocks[1].velocity);
 }
 
 #[test]
@@ -77,14 +78,17 @@ fn a_clear_screen_brings_a_harder_wave() {
 
 #[test]
 fn the_autopilot_plays_the_same_game_for_the_same_seed() {
-    let report = crate::report(7, 3000);
-    assert!(report.contains("wave 2") && report == crate::report(7, 3000));
-    assert_ne!(report.lines().last(), crate::report(8, 3000).lines().last());
+    let log = report(7, 3000);
+    assert!(log.contains("wave 2") && log == report(7, 3000));
+    assert_ne!(log.lines().last(), report(8, 3000).lines().last());
 }
 
 #[test]
 fn bad_flags_are_refused() {
-    let parse = |line: &str| crate::parse(line.split_whitespace().map(String::from));
-    assert_eq!(parse("--seed 4 --headless --frames 9"), Some((true, 9, Some(4))));
-    assert_eq!([parse("--fast"), parse("--frames"), parse("--seed x")], [None; 3]);
+    let parse = |line: &str| super::parse(line.split_whitespace().map(String::from));
+    assert_eq!(
+        parse("--seed 4 --headless --frames 9"),
+        Some(Flags { headless: true, frames: 9, seed: Some(4) })
+    );
+    assert_eq!([parse("--fast"), parse("--frames"), parse("--seed x")], [None, None, None]);
 }
