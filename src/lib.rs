@@ -63,12 +63,19 @@
 //!
 //! # Features
 //!
+//! The seven plain shapes, from [`Point`] to [`Capsule`], and the queries on a pair need no feature. Features only add: no
+//! result and no stored form depends on them.
+//!
 //! | Feature | Gives |
 //! |---|---|
+//! | `full` (default) | the next three |
+//! | `composite` | [`ConvexPolygon`], [`Polygon`], [`Polyline`], [`Compound`], [`TileGrid`] and [`manifolds`] |
+//! | `pairs` | [`pairs_within`], [`pairs_between`] and [`PairFinder`] |
+//! | `space` | [`Space`], [`Overlaps`] and [`Character`]; turns on `composite` and `pairs` |
 //! | `std` (default) | the SIMD level chosen at run time; without it the crate is `no_std` with `alloc` |
 //! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`], [`Space`], [`Character`] and [`Surface`] |
 //! | `approx` | the comparison traits of `approx` 0.5, for every shape and [`Pose`] |
-//! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `std` |
+//! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `pairs` and `std` |
 
 #![no_std]
 #![warn(missing_docs)]
