@@ -1,22 +1,31 @@
-//! The true signs of small polynomials in `f32` inputs.
+//! Exact geometric predicates on `f32` points.
 //!
-//! A polynomial is written once, over `Number`, and `sign!` evaluates it in up to three
-//! arithmetics, stopping at the first that is sure:
+//! A question such as "is this point left of that line?" asks for the sign of a polynomial in the
+//! coordinates. Plain floats get that sign wrong when the value is nearly zero, and in a game it
+//! often is zero, because things rest on each other. The functions here return the true sign, as an
+//! [`Ordering`] against zero. Their inputs must be finite.
 //!
-//! 1. [`Bounded`]: `f64` with an error bound. Decides everything but ties and the nearest of misses.
-//! 2. [`Checked`]: `f64` that notices rounding. Decides ties between short numbers, as on a grid.
-//! 3. [`Big`]: as many digits as it takes.
+//! The simple way is to evaluate the polynomial in big integers, but that is slow. So, as in
+//! Shewchuk's "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates"
+//! (1997), cheaper tries come first. A polynomial is written once, over the trait [`Number`], and
+//! `sign!` evaluates it in up to three arithmetics. It stops at the first that is sure:
 //!
-//! No polynomial has a degree above 6, so every intermediate value is zero or lies between
-//! 2^-894 and 2^790: `f64` neither overflows nor underflows.
+//! 1. [`Bounded`] is `f64` with an error bound. It decides all but ties and the nearest of misses.
+//! 2. [`Checked`] is `f64` that notices rounding. It decides ties between numbers with few
+//!    significant bits, as on a grid.
+//! 3. [`Big`] has as many digits as it takes.
 //!
-//! Exact facts about points, lines and segments that stand still.
+//! No polynomial may have a degree above 6. Every intermediate value is then zero or lies between
+//! 2^-894 and 2^790, so `f64` neither overflows nor underflows.
 //!
-//! A place in the plane that `f32` may be unable to name.
-//!
-//! Exact facts about a point that moves along a straight line.
+//! This file has the predicates on things that stand still, `path` those on a moving point, and
+//! `number` the three arithmetics. A line, an edge or a direction is given as two points,
+//! `[from, to]`, since their difference would be rounded. "Left" assumes that y points up.
 
-/// The sign of `$polynomial`, in which `$number` names the arithmetic.
+/// Returns the true sign of `$polynomial`, as an `Ordering` against zero.
+///
+/// The expression is compiled once for each arithmetic, with `$number` as the name of its type. So
+/// `sign!(N => N::of(a) * N::of(b) - N::of(c))` compares `a * b` with `c`.
 macro_rules! sign {
     ($number:ident => $polynomial:expr) => {{
         use $crate::math::exact::{Big, Bounded, Checked, rarely};
@@ -41,84 +50,41 @@ macro_rules! sign {
 }
 
 mod number;
+mod path;
 #[cfg(test)]
 mod tests;
 
-use super::float::{compare, offset, ordered, unordered};
+pub use super::inlining::{out_of_line, rarely};
+pub use path::Path;
+
+use super::float::{compare, ordered, unordered};
 use super::list::Both;
 use core::cmp::Ordering;
-use glam::{DVec2, Vec2};
-use number::{Big, Bounded, Checked, Number, Vector};
+use glam::Vec2;
+use number::{Big, Bounded, Checked, Number};
 
-/// Runs `work` out of line, so that the common path around it stays small.
-#[cold]
-#[inline(never)]
-pub fn rarely<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}
+// Sides and directions. The first three are never inlined: they have so many callers that it would
+// add 7 KB to a program.
 
-/// As [`rarely`], for work that is common but long. Every call from one place in the source shares the code.
-#[inline(never)]
-pub fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}
-
-/// With u = 2^-24, each term of a cross product of two `f32` differences has 3 roundings, and their
-/// difference one more. So it is within 4u of the terms' sizes added up, which is at most
-/// 4u·|e|·|w| in taxicab lengths. Twice that covers the roundings in the bound itself.
-pub const CROSS_ERROR: f32 = 4.0 * f32::EPSILON;
-
-/// A distance given as the unrounded sum of two radii. The sum is never negative.
-#[derive(Clone, Copy)]
-pub struct RadiusSum(pub f32, pub f32);
-
-impl RadiusSum {
-    #[inline(always)]
-    pub(crate) fn value<N: Number>(self) -> N {
-        N::difference(self.0, -self.1)
-    }
-
-    #[inline(always)]
-    pub fn is_zero(self) -> bool {
-        self.0 == -self.1
-    }
-}
-
-/// `Greater` when the second direction turns left from the first.
-#[inline(never)]
-pub fn turn([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
-    sign!(N => N::vector(a, b).cross(N::vector(c, d)))
-}
-
-/// 1 for a counter-clockwise triangle and -1 for a clockwise one, if plain `f32` is sure.
-#[inline(always)]
-pub fn clear_winding(a: Vec2, b: Vec2, c: Vec2) -> Option<f32> {
-    let (left, right) = ((b.x - a.x) * (c.y - a.y), (b.y - a.y) * (c.x - a.x));
-    let error = (left.abs() + right.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
-    ((left - right).abs() > error).then_some(1_f32.copysign(left - right))
-}
-
-/// `Greater` when `point` is left of the directed line.
-// Out of line, as are `turn` and `alignment`: inlined, their many callers add 7 KB to a program.
+/// Returns the side of the directed `line` that `point` is on: `Greater` for the left, `Less` for
+/// the right, and `Equal` if the point is on the line or the line has no length.
 #[inline(never)]
 pub fn orientation(line: [Vec2; 2], point: Vec2) -> Ordering {
     turn(line, [line[0], point])
 }
 
-/// `Greater` when the two directions are less than a right angle apart.
+/// Returns the sign of the cross product of two directions: `Greater` if the second turns left from
+/// the first, and `Equal` if they are parallel.
+#[inline(never)]
+pub fn turn([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
+    sign!(N => N::vector(a, b).cross(N::vector(c, d)))
+}
+
+/// Returns the sign of the dot product of two directions: `Greater` if they are less than a right
+/// angle apart.
 #[inline(never)]
 pub fn alignment([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
     sign!(N => N::vector(a, b).dot(N::vector(c, d)))
-}
-
-/// Whether the ends of `edge` lie strictly on opposite sides of `line`.
-pub fn straddles(edge: [Vec2; 2], line: [Vec2; 2]) -> bool {
-    opposite(orientation(line, edge[0]), orientation(line, edge[1]))
-}
-
-#[inline(always)]
-pub(crate) fn opposite(a: Ordering, b: Ordering) -> bool {
-    a.is_ne() && a == b.reverse()
 }
 
 /// Whether two segments cross at one point that is an end of neither.
@@ -126,25 +92,75 @@ pub fn cross_properly(a: [Vec2; 2], b: [Vec2; 2]) -> bool {
     straddles(a, b) && straddles(b, a)
 }
 
+/// Whether the ends of `edge` lie strictly on opposite sides of `line`.
+fn straddles(edge: [Vec2; 2], line: [Vec2; 2]) -> bool {
+    are_opposite(orientation(line, edge[0]), orientation(line, edge[1]))
+}
+
+/// Whether one sign is positive and the other negative.
+#[inline(always)]
+fn are_opposite(a: Ordering, b: Ordering) -> bool {
+    a.is_ne() && a == b.reverse()
+}
+
+// A floating-point filter for the orientation.
+
+/// A bound on the relative error of a cross product `e × w` in `f32`, where `e` and `w` are each
+/// the difference of two points.
+///
+/// Let u = 2^-24. Each of the two products has three roundings, and their difference has one more.
+/// So the error is at most 4u times the sum of the products' magnitudes, and that sum is at most
+/// `|e| |w|` in taxicab lengths. This constant is 8u, to cover the roundings in the bound itself.
+pub const CROSS_ERROR: f32 = 4.0 * f32::EPSILON;
+
+/// Returns 1 for a counter-clockwise triangle and -1 for a clockwise one, if `f32` arithmetic is
+/// enough to be sure. It is `None` for a triangle that is nearly flat or not finite.
+///
+/// This is a filter for [`orientation`] that is short enough to inline.
+#[inline(always)]
+pub fn clear_winding(a: Vec2, b: Vec2, c: Vec2) -> Option<f32> {
+    let left = (b.x - a.x) * (c.y - a.y);
+    let right = (b.y - a.y) * (c.x - a.x);
+    // The last term covers underflow.
+    let error = (left.abs() + right.abs()) * CROSS_ERROR + f32::MIN_POSITIVE;
+    let cross = left - right;
+    (cross.abs() > error).then_some(1_f32.copysign(cross))
+}
+
+// Distances. Each is compared as its square, which is a polynomial.
+
+/// The sum of two radii, kept as its two terms so that it is not rounded. Two round shapes touch
+/// when their cores are this far apart.
+///
+/// One term may be negative, but the sum must not be.
+#[derive(Clone, Copy)]
+pub struct RadiusSum(pub f32, pub f32);
+
+impl RadiusSum {
+    /// Whether the sum is exactly zero.
+    #[inline(always)]
+    pub fn is_zero(self) -> bool {
+        let Self(first, second) = self;
+        first == -second
+    }
+
+    /// Returns the sum in the arithmetic `N`.
+    #[inline(always)]
+    fn value<N: Number>(self) -> N {
+        let Self(first, second) = self;
+        N::difference(first, -second)
+    }
+}
+
 /// Compares the distance between two points with `radius_sum`.
 pub fn point_distance(a: Vec2, b: Vec2, radius_sum: RadiusSum) -> Ordering {
     sign!(N => N::vector(a, b).length_squared() - radius_sum.value::<N>().squared())
 }
 
-/// Compares the distance of `point` from the line through two distinct points with `radius_sum`.
-pub fn line_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Ordering {
-    // Resting on a floor or a wall is the commonest tie, and there the foot point is exact.
-    if a.y == b.y {
-        point_distance(point.with_y(a.y), point, radius_sum)
-    } else if a.x == b.x {
-        point_distance(point.with_x(a.x), point, radius_sum)
-    } else {
-        sign!(N => N::vector(a, point).beyond_line(N::vector(a, b), radius_sum.value()))
-    }
-}
-
-/// Compares the distance of `point` from a segment, which may have no length, with `radius_sum`.
+/// Compares the distance from a segment to `point` with `radius_sum`. The segment may have no
+/// length.
 pub fn segment_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Ordering {
+    // The nearest point of the segment is `a`, or `b`, or lies between them.
     if alignment([a, b], [a, point]).is_le() {
         point_distance(a, point, radius_sum)
     } else if alignment([a, b], [b, point]).is_ge() {
@@ -154,16 +170,38 @@ pub fn segment_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -
     }
 }
 
+/// Compares the distance from a line to `point` with `radius_sum`. The line's two points must
+/// differ.
+fn line_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Ordering {
+    debug_assert!(a != b);
+    // Resting on a floor or against a wall is the commonest tie. There the nearest point of the
+    // line is an `f32` point, so a polynomial of degree 2 does the work of one of degree 4.
+    if a.y == b.y {
+        point_distance(point.with_y(a.y), point, radius_sum)
+    } else if a.x == b.x {
+        point_distance(point.with_x(a.x), point, radius_sum)
+    } else {
+        sign!(N => N::vector(a, point).line_clearance(N::vector(a, b), radius_sum.value()))
+    }
+}
+
+// Points where lines cross.
+
+/// A point that may have no `f32` coordinates, such as the crossing of two edges.
+///
+/// Rounding a crossing could move it to the wrong side of a third edge. So it is kept as the lines
+/// that define it, and each test on it is a polynomial in their ends.
 #[derive(Clone, Copy)]
 pub enum ImplicitPoint {
+    /// An ordinary point.
     At(Vec2),
-    /// Where two lines that are not parallel meet: `a + t (b - a)` on the first, with
-    /// `t = (c - a) × (d - c) / (b - a) × (d - c)`. Each test is multiplied through by that divisor.
+    /// The point where two lines meet. They must not be parallel.
     Crossing([Vec2; 2], [Vec2; 2]),
 }
 
 impl ImplicitPoint {
-    /// Applies an exact map, such as a quarter turn.
+    /// Returns the image of the point under `map`, which must keep lines straight and must not
+    /// round. A quarter turn is such a map.
     #[inline]
     pub fn map(self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
         match self {
@@ -172,143 +210,67 @@ impl ImplicitPoint {
         }
     }
 
-    /// Compares this point's x (axis 0) or y (axis 1) with that of `point`.
+    /// Returns the side of the directed `line` that this point is on, as [`orientation`] does.
+    pub fn orientation(self, line: [Vec2; 2]) -> Ordering {
+        self.side_of_line(line, line[0])
+    }
+
+    /// Compares this point's x (`axis` 0) or y (`axis` 1) with that of `point`.
     pub fn compare(self, axis: usize, point: Vec2) -> Ordering {
         match self {
             Self::At(at) => compare(at[axis], point[axis]),
-            // A line through `point` along the other axis, with larger values on its left.
             Self::Crossing(..) => {
-                self.orientation_from([Vec2::ZERO, [Vec2::NEG_Y, Vec2::X][axis]], point)
+                // This runs along the other axis, and has the greater values on its left.
+                let direction = [Vec2::NEG_Y, Vec2::X][axis];
+                self.side_of_line([Vec2::ZERO, direction], point)
             }
         }
     }
 
-    /// The corners of the least `f32` box that holds this point. A crossing must lie between the ends of its first line.
+    /// Returns the least and greatest corners of the smallest `f32` box that holds this point. A
+    /// crossing must lie between the ends of its first line.
     pub fn least_box(self) -> [Vec2; 2] {
         let [from, to] = match self {
             Self::At(at) => return [at; 2],
             Self::Crossing(first, _) => first,
         };
-        let [x, y] = [0, 1].both(|axis| {
-            let (mut low, mut high) = (ordered(from.min(to)[axis]), ordered(from.max(to)[axis]));
-            while high - low > 1 {
-                let middle = low.midpoint(high);
-                match self.compare(axis, Vec2::splat(unordered(middle))) {
-                    Ordering::Less => high = middle,
-                    Ordering::Equal => (low, high) = (middle, middle),
-                    Ordering::Greater => low = middle,
-                }
+        let [[min_x, max_x], [min_y, max_y]] =
+            [0, 1].both(|axis| self.bracket(axis, from.min(to)[axis], from.max(to)[axis]));
+        [Vec2::new(min_x, min_y), Vec2::new(max_x, max_y)]
+    }
+
+    /// Narrows `low..=high`, which must hold this point's coordinate on `axis`, until its ends are
+    /// equal or neighbouring floats. It bisects their bits, and so takes at most 32 tests.
+    #[inline]
+    fn bracket(self, axis: usize, low: f32, high: f32) -> [f32; 2] {
+        let (mut low, mut high) = (ordered(low), ordered(high));
+        while high - low > 1 {
+            let middle = low.midpoint(high);
+            match self.compare(axis, Vec2::splat(unordered(middle))) {
+                Ordering::Less => high = middle,
+                Ordering::Equal => (low, high) = (middle, middle),
+                Ordering::Greater => low = middle,
             }
-            [low, high].both(unordered)
-        });
-        [Vec2::new(x[0], y[0]), Vec2::new(x[1], y[1])]
+        }
+        [low, high].both(unordered)
     }
 
-    /// `Greater` when this point is left of the directed line.
-    pub fn orientation(self, line: [Vec2; 2]) -> Ordering {
-        self.orientation_from(line, line[0])
-    }
-
-    fn orientation_from(self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
+    /// Returns the side that this point is on of the line that passes through `through` in the
+    /// direction from `from` to `to`. `Greater` is the left.
+    fn side_of_line(self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
         let ([a, b], [c, d]) = match self {
             Self::At(at) => return turn([from, to], [through, at]),
             Self::Crossing(first, second) => (first, second),
         };
-        let scaled = sign!(N => {
-            let (line, first, second) = (N::vector(from, to), N::vector(a, b), N::vector(c, d));
+        // The crossing is p = a + t first, where t = ((c - a) × second) / (first × second). The
+        // side is the sign of line × (p - through), which is multiplied here by t's divisor.
+        let side_times_divisor = sign!(N => {
+            let line = N::vector(from, to);
+            let (first, second) = (N::vector(a, b), N::vector(c, d));
             line.cross(N::vector(through, a)) * first.cross(second)
                 + line.cross(first) * N::vector(a, c).cross(second)
         });
-        if turn([a, b], [c, d]).is_lt() { scaled.reverse() } else { scaled }
-    }
-}
-
-/// The moves `t * (heading[1] - heading[0])` for `t` in `0..=max_t`, none of them rounded.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Path {
-    pub heading: [Vec2; 2],
-    /// Infinite for a path with no end.
-    pub max_t: f32,
-}
-
-impl Path {
-    /// The whole of one motion.
-    #[inline]
-    pub fn by(motion: Vec2) -> Self {
-        Self { heading: [Vec2::ZERO, motion], max_t: 1.0 }
-    }
-
-    #[inline(always)]
-    pub fn is_valid(&self) -> bool {
-        self.heading[0].is_finite() && self.heading[1].is_finite() && self.max_t >= 0.0
-    }
-
-    #[inline(always)]
-    pub fn direction(&self) -> DVec2 {
-        offset(self.heading[0], self.heading[1])
-    }
-
-    /// The same motion as the other shape sees it.
-    #[inline]
-    pub fn reversed(&self) -> Self {
-        Self { heading: [self.heading[1], self.heading[0]], ..*self }
-    }
-
-    /// Whether a point that leaves from `start`, which is out of reach of `edge`, comes within it.
-    ///
-    /// Two segments are nearest where they cross or at an end of one, and the start is ruled out.
-    pub fn reaches(self, start: Vec2, edge: [Vec2; 2], radius_sum: RadiusSum) -> bool {
-        self.passes(start, edge[0], radius_sum)
-            || edge[0] != edge[1]
-                && (self.passes(start, edge[1], radius_sum)
-                    || self.crosses(start, edge)
-                    || self.ends_beside(start, edge, radius_sum))
-    }
-
-    fn ends(self) -> bool {
-        self.max_t.is_finite()
-    }
-
-    #[inline]
-    fn step<N: Number>(self) -> Vector<N> {
-        N::vector(self.heading[0], self.heading[1])
-    }
-
-    /// The vector from `point` to where a mover from `start` ends.
-    #[inline]
-    fn end_from<N: Number>(self, point: Vec2, start: Vec2) -> Vector<N> {
-        let (base, step, t) = (N::vector(point, start), self.step::<N>(), N::of(self.max_t));
-        Vector { x: base.x + t * step.x, y: base.y + t * step.y }
-    }
-
-    fn passes(self, start: Vec2, point: Vec2, radius_sum: RadiusSum) -> bool {
-        if alignment(self.heading, [start, point]).is_le() {
-            return false;
-        }
-        let stops_short =
-            self.ends() && sign!(N => self.end_from::<N>(point, start).dot(self.step())).is_lt();
-        if stops_short {
-            sign!(N => self.end_from::<N>(point, start).length_squared() - radius_sum.value::<N>().squared()).is_le()
-        } else {
-            sign!(N => N::vector(start, point).beyond_line(self.step(), radius_sum.value())).is_le()
-        }
-    }
-
-    fn crosses(self, start: Vec2, [a, b]: [Vec2; 2]) -> bool {
-        let final_side = || match self.ends() {
-            true => sign!(N => N::vector(a, b).cross(self.end_from(a, start))),
-            false => turn([a, b], self.heading),
-        };
-        opposite(turn(self.heading, [start, a]), turn(self.heading, [start, b]))
-            && opposite(orientation([a, b], start), final_side())
-    }
-
-    fn ends_beside(self, start: Vec2, [a, b]: [Vec2; 2], radius_sum: RadiusSum) -> bool {
-        let past =
-            |end: Vec2| -> Ordering { sign!(N => N::vector(a, b).dot(self.end_from(end, start))) };
-        self.ends()
-            && opposite(past(a), past(b))
-            && sign!(N => self.end_from::<N>(a, start).beyond_line(N::vector(a, b), radius_sum.value()))
-                .is_le()
+        let is_divisor_negative = turn([a, b], [c, d]).is_lt();
+        if is_divisor_negative { side_times_divisor.reverse() } else { side_times_divisor }
     }
 }

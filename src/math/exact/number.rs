@@ -1,36 +1,47 @@
-//! `f64` arithmetic that carries a bound on its own error.
+//! The three arithmetics in which an exact predicate evaluates its polynomial.
 //!
-//! `f64` arithmetic that turns into NaN as soon as it might have rounded.
+//! A predicate needs the true sign of a polynomial in `f32` inputs. It is written once over the
+//! trait [`Number`], and tried in these types, from the cheapest, until one is sure of the sign:
 //!
-//! Arithmetic without rounding, on the stack: schoolbook sums and products in base 2^32.
+//! | Type | Is | Is sure of the sign |
+//! |---|---|---|
+//! | [`Bounded`] | `f64` with a bound on its own error | if the value is clear of the bound |
+//! | [`Checked`] | `f64` that turns into NaN when it may have rounded | if nothing rounded |
+//! | [`Big`] | a number of up to 61 digits in base 2^32, on the stack | always |
+//!
+//! All three assume finite inputs and a polynomial of degree at most 6. That keeps `f64` from
+//! overflow and underflow, and `Big` within its digits.
 
 use crate::math::float::{compare, pow2};
 use core::cmp::Ordering;
 use core::ops::{Add, Mul, Neg, Sub};
 use glam::Vec2;
 
-/// An arithmetic in which polynomials can be evaluated.
+/// An arithmetic in which polynomials in `f32` inputs can be evaluated.
 pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    /// Converts a finite input, exactly.
     fn of(value: f32) -> Self;
 
-    /// `a - b`, for which `Bounded` has a tighter bound than for other subtractions.
+    /// Returns `a - b` for two inputs. Prefer it to `of(a) - of(b)`, since [`Bounded`] has a
+    /// tighter error bound for it.
     #[inline]
     fn difference(a: f32, b: f32) -> Self {
         Self::of(a) - Self::of(b)
+    }
+
+    /// Returns `to - from` for two input points.
+    #[inline]
+    fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
+        Vector { x: Self::difference(to.x, from.x), y: Self::difference(to.y, from.y) }
     }
 
     #[inline]
     fn squared(self) -> Self {
         self * self
     }
-
-    /// `to - from`.
-    #[inline]
-    fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
-        Vector { x: Self::difference(to.x, from.x), y: Self::difference(to.y, from.y) }
-    }
 }
 
+/// A vector whose coordinates are in the arithmetic `N`.
 #[derive(Clone, Copy)]
 pub struct Vector<N> {
     pub x: N,
@@ -43,6 +54,7 @@ impl<N: Number> Vector<N> {
         self.x * other.x + self.y * other.y
     }
 
+    /// Returns the cross product, which is positive if `other` turns left from this vector.
     #[inline]
     pub fn cross(self, other: Self) -> N {
         self.x * other.y - self.y * other.x
@@ -53,49 +65,63 @@ impl<N: Number> Vector<N> {
         self.dot(self)
     }
 
-    /// The squared distance of this point from the line through the origin along `line`, less
-    /// `radius_sum` squared, all times the squared length of `line`.
+    /// Returns a number with the sign of `distance - radius_sum`, where `distance` is from this
+    /// point to the line through the origin along `direction`. The direction must not be zero.
+    ///
+    /// The number is `(distance² - radius_sum²) |direction|²`, which needs no root or division.
     #[inline]
-    pub fn beyond_line(self, line: Self, radius_sum: N) -> N {
-        line.cross(self).squared() - radius_sum.squared() * line.length_squared()
+    pub fn line_clearance(self, direction: Self, radius_sum: N) -> N {
+        direction.cross(self).squared() - radius_sum.squared() * direction.length_squared()
     }
 }
 
-/// With u = 2^-53, a value that went through k roundings is within k·u·`magnitude` of the truth,
-/// to first order. An input difference has k = 1, a sum has one more than its worse operand, and a
-/// product one more than its operands together. The deepest polynomial, the distance of a path's
-/// end from a line, has k = 14; 32u leaves room for the higher orders and for rounding `magnitude`.
-const ERROR_PER_MAGNITUDE: f64 = pow2(-48);
+// The first arithmetic: a floating-point filter.
 
+/// An `f64` that carries what is needed to bound its own rounding error.
 #[derive(Clone, Copy)]
 pub struct Bounded {
+    /// The result in plain `f64`.
     value: f64,
-    /// What the value would be if nothing had cancelled since the input differences.
+    /// The result if every input, or difference of two inputs, were positive, and every subtraction
+    /// after that were an addition. Nothing cancels in it, so the error is a small share of it.
     magnitude: f64,
 }
 
+/// The greatest error of a [`Bounded`] value, as a share of its magnitude.
+///
+/// Let u = 2^-53. To first order, a value that went through k roundings is within k u `magnitude`
+/// of the truth. A difference of inputs has k = 1, a sum has one more than its worse operand, and a
+/// product has one more than its operands together. The deepest polynomial, the distance of a
+/// path's end from a line, has k = 14. This constant is 32u, which leaves room for the higher
+/// orders and for the rounding of `magnitude`.
+const ERROR_PER_MAGNITUDE: f64 = pow2(-48);
+
 impl Bounded {
+    /// Wraps an input, or the difference of two inputs.
     #[inline(always)]
-    fn new(value: f64) -> Self {
+    fn from_input(value: f64) -> Self {
         Self { value, magnitude: value.abs() }
     }
 
-    /// The sign, if the error cannot have changed it. A zero magnitude is a sure zero.
+    /// Returns the sign, if the error cannot have changed it. A magnitude of zero is a sure zero.
     #[inline(always)]
     pub fn sign(self) -> Option<Ordering> {
-        (self.value.abs() >= ERROR_PER_MAGNITUDE * self.magnitude).then(|| compare(self.value, 0.0))
+        let is_sure = self.value.abs() >= ERROR_PER_MAGNITUDE * self.magnitude;
+        is_sure.then(|| compare(self.value, 0.0))
     }
 }
 
 impl Number for Bounded {
     #[inline(always)]
     fn of(value: f32) -> Self {
-        Self::new(value.into())
+        Self::from_input(value.into())
     }
 
+    /// The inputs have no error for a cancellation to magnify, so the magnitude is `|a - b|` and
+    /// not `|a| + |b|`. That keeps the bound tight for small shapes far from the origin.
     #[inline(always)]
     fn difference(a: f32, b: f32) -> Self {
-        Self::new(f64::from(a) - f64::from(b))
+        Self::from_input(f64::from(a) - f64::from(b))
     }
 }
 
@@ -126,28 +152,39 @@ impl Mul for Bounded {
     }
 }
 
-/// The last 27 of an `f64`'s 53 significant bits. Two numbers without them have a 52-bit product.
+// The second arithmetic: exact or nothing.
+
+/// An `f64` that is either exact or NaN.
+///
+/// [`Bounded`] cannot tell a tie from a near miss. But most ties in a game are between numbers with
+/// few significant bits, such as the corners of tiles, and on those `f64` does not round at all.
+#[derive(Clone, Copy)]
+pub struct Checked {
+    value: f64,
+}
+
+/// A mask for the last 27 of an `f64`'s 53 significant bits. A number in which they are zero has at
+/// most 26 significant bits, so the product of two such numbers has at most 52 and is exact.
 const LOW_BITS: u64 = (1 << 27) - 1;
 
-#[derive(Clone, Copy)]
-pub struct Checked(f64);
-
 impl Checked {
+    /// Wraps `value` if it is exact, and otherwise NaN, which spreads to every later result.
     #[inline(always)]
-    fn exact_if(exact: bool, value: f64) -> Self {
-        Self(if exact { value } else { f64::NAN })
+    fn exact_if(is_exact: bool, value: f64) -> Self {
+        Self { value: if is_exact { value } else { f64::NAN } }
     }
 
+    /// Returns the sign, unless some step may have rounded.
     #[inline(always)]
     pub fn sign(self) -> Option<Ordering> {
-        self.0.partial_cmp(&0.0)
+        self.value.partial_cmp(&0.0)
     }
 }
 
 impl Number for Checked {
     #[inline(always)]
     fn of(value: f32) -> Self {
-        Self(value.into())
+        Self { value: value.into() }
     }
 }
 
@@ -156,9 +193,11 @@ impl Add for Checked {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        // Taking the larger operand back off a sum is exact, so it shows any rounding.
-        let sum = self.0 + other.0;
-        Self::exact_if(sum - self.0 == other.0 && sum - other.0 == self.0, sum)
+        // By Dekker's lemma, subtracting the operand of greater magnitude from the sum is exact. It
+        // gives back the other operand only if the sum was not rounded.
+        let sum = self.value + other.value;
+        let is_exact = sum - self.value == other.value && sum - other.value == self.value;
+        Self::exact_if(is_exact, sum)
     }
 }
 
@@ -167,7 +206,7 @@ impl Sub for Checked {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        self.add(Self(-other.0))
+        self.add(Self { value: -other.value })
     }
 }
 
@@ -176,64 +215,102 @@ impl Mul for Checked {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        let short = |factor: Self| factor.0.to_bits() & LOW_BITS == 0;
-        Self::exact_if(short(self) && short(other), self.0 * other.0)
+        let is_short = |factor: Self| factor.value.to_bits() & LOW_BITS == 0;
+        Self::exact_if(is_short(self) && is_short(other), self.value * other.value)
     }
 }
 
-/// A sum of a few `f32`s has digits from 2^-160 to 2^159, which is 10 of them. Degree 6 then needs
-/// 60, and a sum writes one more for its carry.
-const MAX_DIGITS: usize = 61;
+// The third arithmetic: schoolbook sums and products. They are seldom reached, so they are written
+// for size and are never inlined.
 
+/// A number that is never rounded: a sign, and a magnitude in base 2^32.
+///
+/// The magnitude is the sum of `digits[i] * 2^(32 * (low_power + i))`. Its size is fixed, so that
+/// no query allocates for it.
 #[derive(Clone, Copy)]
 pub struct Big {
-    negative: bool,
+    /// The sign, which means nothing if the number is zero.
+    is_negative: bool,
     /// The power of 2^32 that the first digit stands for.
-    low: i32,
+    low_power: i32,
+    /// How many digits are in use. The last of them is not zero, so the number zero has none.
     len: usize,
-    /// Least significant first. The last of the `len` is never zero.
+    /// The digits, least significant first. Those past `len` are zero.
     digits: [u32; MAX_DIGITS],
 }
 
-impl Big {
-    const ZERO: Self = Self { negative: false, low: 0, len: 0, digits: [0; MAX_DIGITS] };
+/// The bits in one digit of a [`Big`].
+const DIGIT_BITS: i32 = 32;
 
+/// The most digits that a [`Big`] needs.
+///
+/// The bits of a sum of a few `f32`s lie from 2^-160 to 2^159, which is 10 digits. A polynomial of
+/// degree 6 then needs 60, and a sum writes one more for its carry.
+const MAX_DIGITS: usize = 61;
+
+impl Big {
+    const ZERO: Self = Self { is_negative: false, low_power: 0, len: 0, digits: [0; MAX_DIGITS] };
+
+    /// Returns the sign, which is always sure.
     pub fn sign(self) -> Ordering {
-        match (self.len, self.negative) {
+        match (self.len, self.is_negative) {
             (0, _) => Ordering::Equal,
             (_, true) => Ordering::Less,
             (_, false) => Ordering::Greater,
         }
     }
 
-    fn high(&self) -> i32 {
-        self.low + self.len as i32
+    /// Returns the power of 2^32 just above the last digit.
+    fn end_power(&self) -> i32 {
+        self.low_power + self.len as i32
     }
 
+    /// Returns the digit for a power of 2^32, or zero if none is stored. It is widened so that the
+    /// caller has room for a carry or a borrow.
     fn digit(&self, power: i32) -> i64 {
-        self.digits.get((power - self.low) as usize).map_or(0, |&digit| digit.into())
+        // A negative index wraps round to a huge one, which is out of range too.
+        let index = (power - self.low_power) as usize;
+        self.digits.get(index).map_or(0, |&digit| digit.into())
     }
 
+    /// Drops the leading zeros, so that the last digit in use is not zero.
     fn trimmed(mut self) -> Self {
-        self.len = self.digits[..self.len].iter().rposition(|&d| d != 0).map_or(0, |last| last + 1);
+        let last_nonzero = self.digits[..self.len].iter().rposition(|&digit| digit != 0);
+        self.len = last_nonzero.map_or(0, |last| last + 1);
         self
     }
+}
+
+/// Returns the significand and exponent of a finite `f32`, whose magnitude is
+/// `significand * 2^exponent`.
+#[inline(always)]
+fn decode(value: f32) -> (u32, i32) {
+    const FRACTION_BITS: i32 = 23;
+    const EXPONENT_BIAS: i32 = 127;
+    const LEADING_ONE: u32 = 1 << FRACTION_BITS;
+
+    let biased_exponent = (value.to_bits() >> FRACTION_BITS) & 0xff;
+    let fraction = value.to_bits() & (LEADING_ONE - 1);
+    // A subnormal number has no leading one, and has the exponent of the least normal number.
+    let significand = if biased_exponent == 0 { fraction } else { fraction + LEADING_ONE };
+    let exponent = biased_exponent.max(1) as i32 - (EXPONENT_BIAS + FRACTION_BITS);
+    (significand, exponent)
 }
 
 impl Number for Big {
     #[inline(never)]
     fn of(value: f32) -> Self {
-        let (field, fraction) = ((value.to_bits() >> 23) & 0xff, value.to_bits() & 0x7f_ffff);
-        let significand = if field == 0 { fraction } else { fraction + (1 << 23) };
-        let exponent = field.max(1) as i32 - 150;
-        let translated_by = u64::from(significand) << exponent.rem_euclid(32);
+        let (significand, exponent) = decode(value);
+        // The whole digits of the exponent go into `low_power`. The rest of it shifts the
+        // significand, which then spans at most two digits.
+        let shifted = u64::from(significand) << exponent.rem_euclid(DIGIT_BITS);
         let mut big = Self {
-            negative: value.is_sign_negative(),
-            low: exponent.div_euclid(32),
+            is_negative: value.is_sign_negative(),
+            low_power: exponent.div_euclid(DIGIT_BITS),
             len: 2,
             ..Self::ZERO
         };
-        big.digits[..2].copy_from_slice(&[translated_by as u32, (translated_by >> 32) as u32]);
+        big.digits[..2].copy_from_slice(&[shifted as u32, (shifted >> DIGIT_BITS) as u32]);
         big.trimmed()
     }
 }
@@ -241,25 +318,34 @@ impl Number for Big {
 impl Add for Big {
     type Output = Self;
 
+    /// Adds the smaller magnitude to the larger, or subtracts it if the signs differ. Either way
+    /// the result has the sign of the larger.
     #[inline(never)]
     fn add(self, other: Self) -> Self {
-        if self.len == 0 || other.len == 0 {
-            return if self.len == 0 { other } else { self };
+        if self.len == 0 {
+            return other;
         }
-        let powers = self.low.min(other.low)..self.high().max(other.high()) + 1;
-        let order =
-            powers.clone().rev().map(|p| self.digit(p).cmp(&other.digit(p))).find(|o| o.is_ne());
-        let (large, small) =
-            if order == Some(Ordering::Less) { (&other, &self) } else { (&self, &other) };
-        let direction = if self.negative == other.negative { 1 } else { -1 };
+        if other.len == 0 {
+            return self;
+        }
+        // The powers that the sum may need, with one more at the top for a carry.
+        let low_power = self.low_power.min(other.low_power);
+        let powers = low_power..self.end_power().max(other.end_power()) + 1;
+
+        // The highest digit that differs tells which magnitude is the larger.
+        let mut orders = powers.clone().rev().map(|at| self.digit(at).cmp(&other.digit(at)));
+        let is_smaller = orders.find(|order| order.is_ne()) == Some(Ordering::Less);
+        let (large, small) = if is_smaller { (&other, &self) } else { (&self, &other) };
+        let small_sign = if self.is_negative == other.is_negative { 1 } else { -1 };
 
         let mut sum =
-            Self { negative: large.negative, low: powers.start, len: powers.len(), ..Self::ZERO };
+            Self { is_negative: large.is_negative, low_power, len: powers.len(), ..Self::ZERO };
+        // A borrow is a carry of -1.
         let mut carry = 0;
         for (digit, power) in sum.digits.iter_mut().zip(powers) {
-            carry += large.digit(power) + direction * small.digit(power);
+            carry += large.digit(power) + small_sign * small.digit(power);
             *digit = carry as u32;
-            carry >>= 32;
+            carry >>= DIGIT_BITS;
         }
         sum.trimmed()
     }
@@ -269,7 +355,7 @@ impl Neg for Big {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { negative: !self.negative, ..self }
+        Self { is_negative: !self.is_negative, ..self }
     }
 }
 
@@ -285,18 +371,23 @@ impl Sub for Big {
 impl Mul for Big {
     type Output = Self;
 
+    /// Multiplies the long way: each digit of `self` adds one shifted row to the product.
     #[inline(never)]
     fn mul(self, other: Self) -> Self {
-        let (negative, low) = (self.negative != other.negative, self.low + other.low);
-        let mut product = Self { negative, low, len: self.len + other.len, ..Self::ZERO };
-        for (i, &a) in self.digits[..self.len].iter().enumerate() {
+        let mut product = Self {
+            is_negative: self.is_negative != other.is_negative,
+            low_power: self.low_power + other.low_power,
+            len: self.len + other.len,
+            ..Self::ZERO
+        };
+        for (row, &a) in self.digits[..self.len].iter().enumerate() {
             let mut carry = 0;
-            for (digit, &b) in product.digits[i..].iter_mut().zip(&other.digits[..other.len]) {
+            for (digit, &b) in product.digits[row..].iter_mut().zip(&other.digits[..other.len]) {
                 carry += u64::from(a) * u64::from(b) + u64::from(*digit);
                 *digit = carry as u32;
-                carry >>= 32;
+                carry >>= DIGIT_BITS;
             }
-            product.digits[i + other.len] = carry as u32;
+            product.digits[row + other.len] = carry as u32;
         }
         product.trimmed()
     }
