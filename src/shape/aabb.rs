@@ -1,3 +1,9 @@
+//! [`Aabb`], the axis-aligned box as a shape.
+//!
+//! Its fields are public, so it may be invalid: not finite, or with `min > max`. The methods take
+//! care that an invalid box never turns into a valid one by accident. Inside the crate, a bounding
+//! box that is known to be valid is a [`Rect`].
+
 use super::geometry::Remap;
 use super::point::{Point, point};
 use super::segment::Segment;
@@ -31,13 +37,15 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    pub(crate) const INVALID: Self = Self { min: Point::NAN, max: Point::NAN };
+    /// The box that a method returns when it has no valid one to give. No move makes it valid.
+    pub(super) const INVALID: Self = Self { min: Point::NAN, max: Point::NAN };
 
     /// The box with two opposite corners, in any order.
     #[inline]
     pub fn from_corners(a: impl Into<[f32; 2]>, b: impl Into<[f32; 2]>) -> Self {
         let (a, b) = (point(a), point(b));
-        // A NaN makes these give their second argument, so it ends up in one corner or the other.
+        // `min` and `max` return their second argument if either is NaN. Their arguments are in
+        // opposite orders here, so that a NaN ends up in one corner and makes the box invalid.
         Self {
             min: Point::new(min(a.x, b.x), min(a.y, b.y)),
             max: Point::new(max(b.x, a.x), max(b.y, a.y)),
@@ -67,7 +75,7 @@ impl Aabb {
         self.max - self.min
     }
 
-    /// The corners, from `min` by way of the greatest x.
+    /// The corners, in the order `min`, `(max.x, min.y)`, `max`, `(min.x, max.y)`.
     #[inline]
     pub fn vertices(&self) -> [Point; 4] {
         [self.min, Point::new(self.max.x, self.min.y), self.max, Point::new(self.min.x, self.max.y)]
@@ -76,7 +84,7 @@ impl Aabb {
     /// The side from each vertex to the next.
     #[inline]
     pub fn edges(&self) -> [Segment; 4] {
-        Segment::ring(self.vertices())
+        Segment::sides(self.vertices())
     }
 
     /// The least box that holds both. An invalid box holds nothing, so it adds nothing.
@@ -90,13 +98,14 @@ impl Aabb {
         }
     }
 
-    /// The part that both share, which is flat if they only touch.
+    /// The part that both share, which is flat if they only touch. It is `None` if they are apart,
+    /// or if either is invalid.
     #[inline]
     pub fn intersection(&self, other: &Self) -> Option<Self> {
-        let shared = self.as_shape().is_valid()
+        let overlaps = self.as_shape().is_valid()
             && other.as_shape().is_valid()
             && self.rect().overlaps(other.rect());
-        shared.then(|| Self::from_rect(self.rect().intersection(other.rect())))
+        overlaps.then(|| Self::from_rect(self.rect().intersection(other.rect())))
     }
 
     /// The box with each side moved out by `margin`, saturating at `f32::MAX`. A negative margin
@@ -110,27 +119,33 @@ impl Aabb {
         Self { min: saturate(self.min - margin), max: saturate(self.max + margin) }
     }
 
-    /// Rounding could hide a small negative size.
+    /// Returns this box, or an invalid one if the `size` that it was made from is negative or NaN.
+    /// The corners alone may not show that, since a small negative size can round to `min == max`.
     #[inline]
     fn unless_negative(self, size: Point) -> Self {
         if size.cmpge(Point::ZERO).all() { self } else { Self::INVALID }
     }
 
+    /// Whether `min <= max` on both axes. Unlike a valid box, an ordered one may be infinite.
     #[inline(always)]
     pub(crate) fn is_ordered(&self) -> bool {
         self.min.cmple(self.max).all()
     }
 
+    /// Returns the centre, computed in `f64`. Unlike [`Rect::center`], it loses nothing when the
+    /// coordinates are subnormal.
     #[inline]
     pub(crate) fn middle(&self) -> Point {
         ((self.min.as_dvec2() + self.max.as_dvec2()) / 2.0).as_vec2()
     }
 
+    /// Returns the same box as a [`Rect`], without checking that it is valid.
     #[inline(always)]
     pub(crate) fn rect(&self) -> Rect {
         Rect { min: self.min, max: self.max }
     }
 
+    /// Returns a bounding box as a shape.
     #[inline(always)]
     pub(crate) fn from_rect(rect: Rect) -> Self {
         Self { min: rect.min, max: rect.max }
@@ -139,7 +154,9 @@ impl Aabb {
 
 impl Remap for Aabb {
     #[inline]
-    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+    fn remapped(&self, map: impl Fn(Point) -> Point, _radius_factor: f32) -> Self {
+        // A mirror swaps the corners, so they are sorted again. That sorting would also make a box
+        // with `min > max` valid, and it must stay invalid.
         if self.is_ordered() {
             Self::from_corners(map(self.min), map(self.max))
         } else {

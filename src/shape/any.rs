@@ -1,3 +1,8 @@
+//! [`Shape`], the enum of every kind of shape.
+//!
+//! Nearly all that a `Shape` does is to match on its variant and pass the call on. One macro writes
+//! the enum and all those matches from a single list of the shapes, which follows the macro.
+
 use super::aabb::Aabb;
 use super::capsule::Capsule;
 use super::circle::Circle;
@@ -12,7 +17,8 @@ use super::view::{AsShape, ShapeRef};
 use crate::composite::{Compound, ConvexPolygon, Polygon, Polyline, TileGrid};
 use alloc::boxed::Box;
 
-/// Defines [`Shape`] and all that goes variant by variant.
+/// Defines [`Shape`], and every `impl` that has a case for each variant. Each entry is the name of
+/// a shape, which is also the name of its variant, after an optional `#[cfg]`.
 macro_rules! shape_enum {
     ($($(#[$gate:meta])? $name:ident),*) => {
         /// Any one shape, for lists that mix them.
@@ -26,11 +32,16 @@ macro_rules! shape_enum {
         /// ```
         #[derive(Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
-        // With composites, loading must count how deep they are nested, which a derive cannot.
+        // With composites, loading must limit how deep compounds are nested, which a derive cannot
+        // do. `crate::composite` then implements `Deserialize`.
         #[cfg_attr(all(feature = "serde", not(feature = "composite")), derive(serde::Deserialize))]
         #[non_exhaustive]
         pub enum Shape {
-            $($(#[$gate])? #[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
+            $(
+                $(#[$gate])?
+                #[doc = concat!("See [`", stringify!($name), "`].")]
+                $name($name),
+            )*
         }
 
         $($(#[$gate])? impl From<$name> for Shape {
@@ -40,7 +51,8 @@ macro_rules! shape_enum {
             }
         })*
 
-        // Only for this crate's shapes, since a user may have written it for a box of their own.
+        // There is no blanket `impl` for `Box<T>`, as there is for `Rc<T>`. It would conflict with
+        // one that a user has written for a `Box` of their own type.
         $($(#[$gate])? impl AsShape for Box<$name> {
             #[inline(always)]
             fn as_shape(&self) -> ShapeRef<'_> {
@@ -58,6 +70,7 @@ macro_rules! shape_enum {
             }
         }
 
+        // A derived `clone_from` would not reuse the memory of a composite.
         impl Clone for Shape {
             #[inline]
             fn clone(&self) -> Self {
@@ -68,7 +81,9 @@ macro_rules! shape_enum {
 
             fn clone_from(&mut self, source: &Self) {
                 match (self, source) {
-                    $($(#[$gate])? (Self::$name(own), Self::$name(source)) => own.clone_from(source),)*
+                    $($(#[$gate])? (Self::$name(own), Self::$name(source)) => {
+                        own.clone_from(source)
+                    })*
                     (own, _) => *own = source.clone(),
                 }
             }
@@ -80,6 +95,7 @@ macro_rules! shape_enum {
                 let view = match self {
                     $($(#[$gate])? Self::$name(shape) => shape.as_shape(),)*
                 };
+                // The kind is known only at run time, which tells a query not to inline itself.
                 ShapeRef { is_dynamic: true, ..view }
             }
         }
@@ -88,7 +104,9 @@ macro_rules! shape_enum {
             #[inline]
             fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
                 match self {
-                    $($(#[$gate])? Self::$name(shape) => shape.remapped(map, radius_factor).into(),)*
+                    $($(#[$gate])? Self::$name(shape) => {
+                        shape.remapped(map, radius_factor).into()
+                    })*
                 }
             }
         }
@@ -104,13 +122,6 @@ macro_rules! shape_enum {
             }
         }
     };
-}
-
-impl AsShape for Box<Shape> {
-    #[inline(always)]
-    fn as_shape(&self) -> ShapeRef<'_> {
-        (**self).as_shape()
-    }
 }
 
 // Binary formats store a variant's position, so new shapes go at the end.
@@ -135,12 +146,20 @@ shape_enum!(
 );
 
 impl Shape {
-    /// Becomes `source.transformed(pose)`, without allocating if it has been so before.
+    /// Sets this shape to `source.transformed(pose)`. It reuses its own memory, so it does not
+    /// allocate if it has been set from that source before.
     pub fn set_transformed(&mut self, source: &Self, pose: Pose) {
         #[cfg(feature = "composite")]
         if self.set_transformed_in_place(source, pose) {
             return;
         }
         *self = source.transformed(pose);
+    }
+}
+
+impl AsShape for Box<Shape> {
+    #[inline(always)]
+    fn as_shape(&self) -> ShapeRef<'_> {
+        (**self).as_shape()
     }
 }

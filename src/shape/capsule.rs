@@ -1,3 +1,5 @@
+//! [`Capsule`]. To the queries it is a core of two vertices, with a radius.
+
 use super::geometry::{Remap, scale_radius};
 use super::point::{Point, point};
 
@@ -12,9 +14,9 @@ use super::point::{Point, point};
 pub struct Capsule {
     /// The centre of one round end.
     pub a: Point,
-    /// The centre of the other.
+    /// The centre of the other round end.
     pub b: Point,
-    /// 0 or more.
+    /// The radius, which must be 0 or more for the capsule to be valid.
     pub radius: f32,
 }
 

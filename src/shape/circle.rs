@@ -1,3 +1,5 @@
+//! [`Circle`]. To the queries it is a core of one vertex, with a radius.
+
 use super::geometry::{Remap, scale_radius};
 use super::point::{Point, point};
 
@@ -12,7 +14,7 @@ use super::point::{Point, point};
 pub struct Circle {
     /// The middle.
     pub center: Point,
-    /// 0 or more.
+    /// The radius, which must be 0 or more for the circle to be valid.
     pub radius: f32,
 }
 

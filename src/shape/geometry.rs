@@ -1,23 +1,26 @@
-//! Any shape's outline as straight lines.
+//! [`Geometry`], the public trait that moves and measures any shape.
+//!
+//! A shape implements very little of it. The methods that move a shape all come down to
+//! [`Remap::remapped`], which maps each vertex. The methods that measure one work on its view, and
+//! are written once for all shapes, in `view`, `mass` and `flatten`.
 
 use super::aabb::Aabb;
+use super::capsule::Capsule;
 use super::circle::Circle;
-use super::convex::{Convex, edges};
-use super::mass;
 use super::obb::Obb;
 use super::point::{Point, point};
 use super::pose::Pose;
 use super::segment::Segment;
-use super::view::{AsShape, ShapeRef};
-use crate::math::{max, min, sqrt, to_f32, unit, widened};
+use super::triangle::Triangle;
+use super::view::AsShape;
+use super::{flatten, mass};
 use alloc::vec::Vec;
-use core::f64::consts::{PI, TAU};
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 
 /// What every shape can do. Bring it into scope to call these methods.
 ///
 /// Moving a shape rounds each vertex once and never fails. An invalid shape stays invalid, and one
-/// that is moved past the range of `f32` becomes so.
+/// that is moved past the range of `f32` becomes invalid.
 ///
 /// The trait is sealed: a type of your own implements [`AsShape`].
 ///
@@ -30,8 +33,9 @@ use glam::{DVec2, Vec2};
 /// assert_eq!(sprite.area(), 128.0);
 /// ```
 pub trait Geometry: AsShape + Remap + Sized {
-    /// What a rotation makes of this shape: an [`Obb`] of an [`Aabb`], a
-    /// [`Compound`](super::Compound) of a [`TileGrid`](super::TileGrid), otherwise itself.
+    /// The type of this shape after a rotation. An [`Aabb`] becomes an [`Obb`], a
+    /// [`TileGrid`](crate::TileGrid) becomes a [`Compound`](crate::Compound), and any other shape
+    /// keeps its type.
     type Transformed: Geometry;
 
     /// The shape turned about the origin, then moved.
@@ -67,15 +71,16 @@ pub trait Geometry: AsShape + Remap + Sized {
         self.remapped(|vertex| Point::new(vertex.x, -vertex.y), 1.0)
     }
 
-    /// False for a NaN or infinite field, a negative radius, or a box with `min > max`. An invalid
-    /// shape touches nothing.
+    /// Whether the shape is valid. It is not if it has a NaN or infinite field or a negative
+    /// radius, or is a box with `min > max`. An invalid shape touches nothing.
     #[inline]
     fn is_valid(&self) -> bool {
         self.as_shape().is_valid()
     }
 
     /// The least box that holds the shape, rounded outwards and saturating at `f32::MAX`. It is
-    /// invalid if the shape is. A [`TileGrid`](super::TileGrid)'s holds its empty cells too.
+    /// invalid if the shape is. The box of a [`TileGrid`](crate::TileGrid) holds its empty cells
+    /// too.
     #[inline]
     #[doc(alias = "bounds", alias = "bounding_box")]
     fn aabb(&self) -> Aabb {
@@ -88,23 +93,25 @@ pub trait Geometry: AsShape + Remap + Sized {
         mass::bounding_circle(self.as_shape())
     }
 
-    /// The area, saturating at `f32::MAX`, and 0 for an invalid shape. For a
-    /// [`Polygon`](super::Polygon) it is the outline's less the holes', which is the area of the
-    /// fill if no edges cross and the holes lie side by side in the outline. For a
-    /// [`Compound`](super::Compound) it is the sum of the children's.
+    /// The area, saturating at `f32::MAX`, and 0 for an invalid shape.
+    ///
+    /// For a [`Polygon`](crate::Polygon) it is the area of the outline less that of the holes. That
+    /// is the area of the fill if no edges cross, and the holes lie side by side in the outline.
+    /// For a [`Compound`](crate::Compound) it is the sum of the children's areas.
     fn area(&self) -> f32 {
         mass::area(self.as_shape())
     }
 
     /// The centre of the [`area`](Self::area), or of the [`aabb`](Self::aabb) if there is no area.
-    /// NaN for an invalid shape.
+    /// It is NaN for an invalid shape.
     #[doc(alias = "centroid", alias = "centre")]
     fn center(&self) -> Point {
         mass::center(self.as_shape())
     }
 
-    /// The moment of inertia about the [`center`](Self::center) at a density of 1, so that the mass is the
-    /// [`area`](Self::area), and counted as that is. It saturates at `f32::MAX`.
+    /// The moment of inertia about the [`center`](Self::center) at a density of 1, so that the mass
+    /// is the [`area`](Self::area). Holes and children count as they do for the area. It saturates
+    /// at `f32::MAX`.
     ///
     /// ```
     /// use graze2d::{Aabb, Geometry};
@@ -117,27 +124,50 @@ pub trait Geometry: AsShape + Remap + Sized {
         mass::inertia(self.as_shape())
     }
 
-    /// The outline as straight lines, for debug drawing. Their ends are on it, and they stray from it by at
-    /// most `tolerance`, or as little as `f32` can if that is not positive.
+    /// The outline as straight lines, for debug drawing. Their ends are on the outline, and they
+    /// stray from it by at most `tolerance`. If that is not positive, they stray as little as `f32`
+    /// allows.
     ///
-    /// A point is a line of no length, a compound gives each child's, and an invalid shape gives none.
+    /// A point gives one line of no length, a compound gives the lines of each child, and an
+    /// invalid shape gives none.
     ///
     /// ```
     /// use graze2d::{Circle, Geometry};
     ///
-    /// let lines = Circle::new([0.0, 0.0], 10.0).to_segments(0.1);
+    /// const TOLERANCE: f32 = 0.1;
+    ///
+    /// let lines = Circle::new([0.0, 0.0], 10.0).to_segments(TOLERANCE);
     /// assert!(lines.len() < 30 && lines.iter().all(|line| line.center().length() >= 9.9));
     /// ```
     #[must_use]
     #[doc(alias = "to_polyline", alias = "flatten", alias = "debug_draw", alias = "outline")]
     fn to_segments(&self, tolerance: f32) -> Vec<Segment> {
         let mut lines = Vec::new();
-        add_lines(&self.as_shape(), tolerance, &mut lines);
+        flatten::add_lines(&self.as_shape(), tolerance, &mut lines);
         lines
     }
 }
 
-/// Implements [`Geometry`] for shapes that keep their type when they turn.
+/// The one method that a shape must write to be moved, scaled and mirrored. Users cannot name this
+/// trait, so it also seals [`Geometry`].
+pub trait Remap {
+    /// Returns the shape with `map` applied to every vertex, and any radius multiplied by
+    /// `radius_factor`. An invalid shape must stay invalid.
+    ///
+    /// `map` is a translation, a uniform scaling, a mirror in an axis, or a pose. A shape whose
+    /// sides must stay along the axes, such as an [`Aabb`], is never given a pose.
+    fn remapped(&self, map: impl Fn(Vec2) -> Vec2, radius_factor: f32) -> Self;
+}
+
+/// Returns `radius * factor`, for use in [`Remap::remapped`]. A negative radius is left as it is,
+/// since the product could round to zero and make an invalid shape valid.
+#[inline]
+pub fn scale_radius(radius: f32, factor: f32) -> f32 {
+    if radius < 0.0 { radius } else { radius * factor }
+}
+
+/// Implements [`Geometry`] for shapes that keep their type when they turn. `Geometry`, [`Remap`]
+/// and [`Pose`] must be in scope.
 macro_rules! turns_into_itself {
     ($($shape:ty),*) => {$(
         impl Geometry for $shape {
@@ -153,86 +183,13 @@ macro_rules! turns_into_itself {
 
 pub(crate) use turns_into_itself;
 
-turns_into_itself!(Point, Circle, Segment, super::triangle::Triangle, Obb, super::capsule::Capsule);
+turns_into_itself!(Point, Circle, Segment, Triangle, Obb, Capsule);
 
 impl Geometry for Aabb {
     type Transformed = Obb;
 
     #[inline]
     fn transformed(&self, pose: Pose) -> Obb {
-        Obb::turned(self, pose)
+        Obb::from_aabb(self, pose)
     }
-}
-
-/// Seals `Geometry`, and is all that a shape must write to be moved, scaled and mirrored.
-pub trait Remap {
-    /// Maps every vertex and multiplies any radius. `map` keeps axes parallel, except for a pose,
-    /// which is never given to an `Aabb`.
-    fn remapped(&self, map: impl Fn(Vec2) -> Vec2, radius_factor: f32) -> Self;
-}
-
-/// A radius times a factor. A negative one must stay invalid even if the product rounds to zero.
-#[inline]
-pub fn scale_radius(radius: f32, factor: f32) -> f32 {
-    if radius < 0.0 { radius } else { radius * factor }
-}
-
-/// The most lines in a full circle. With that many, they are as near to it as `f32` can tell.
-const FINEST: f64 = 8192.0;
-
-pub fn direction(angle: f64) -> DVec2 {
-    let (sin, cos) = libm::sincos(angle);
-    DVec2::new(cos, sin)
-}
-
-pub fn add_lines(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
-    #[cfg(feature = "composite")]
-    if !shape.is_plain() {
-        return crate::composite::add_composite_lines(shape, tolerance, lines);
-    }
-    shape
-        .valid_convex(&mut Default::default())
-        .inspect(|&convex| add_convex_lines(convex, tolerance, lines));
-}
-
-pub fn add_convex_lines(convex: Convex<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
-    if convex.radius > 0.0 {
-        lines.extend(edges(&rim(convex, tolerance)).map(Segment::from_ends));
-    } else if convex.has_solid_core() {
-        lines.extend(convex.faces().map(Segment::from_ends));
-    } else {
-        let vertices = convex.vertices.iter().copied();
-        lines.push(Segment::from_ends(vertices.fold([convex.vertices[0]; 2], widened)));
-    }
-}
-
-/// Points on the boundary of a rounded shape, counter-clockwise.
-fn rim(convex: Convex<'_>, tolerance: f32) -> Vec<Point> {
-    // A chord of angle a is at most r a² / 8 from its arc.
-    let radius = f64::from(convex.radius);
-    let widest = min(max(sqrt(8.0 * f64::from(tolerance) / radius), TAU / FINEST), PI / 2.0);
-    let arc = |center: Point, from: DVec2, angle: f64| {
-        let steps = libm::ceil(angle / widest).max(1.0);
-        (0..=steps as u32).map(move |step| {
-            to_f32(
-                center.as_dvec2()
-                    + direction(angle * f64::from(step) / steps).rotate(from) * radius,
-            )
-        })
-    };
-    let outward = |[a, b]: [Point; 2]| -unit(b.as_dvec2() - a.as_dvec2()).perp();
-    let Some(mut before) = convex.faces().last().map(outward) else {
-        return arc(convex.vertices[0], DVec2::X, TAU).skip(1).collect();
-    };
-    let mut rim = Vec::new();
-    for face in convex.faces() {
-        let normal = outward(face);
-        rim.extend(arc(
-            face[0],
-            before,
-            libm::atan2(before.perp_dot(normal).abs(), before.dot(normal)),
-        ));
-        before = normal;
-    }
-    rim
 }

@@ -1,3 +1,5 @@
+//! [`Point`], which serves as a position, a vector and a shape.
+
 use super::geometry::Remap;
 
 /// A position, and the smallest shape. It is glam's `Vec2`, so it is also a vector.
@@ -6,7 +8,9 @@ pub type Point = glam::Vec2;
 /// Makes a [`Point`] from an array, a tuple, or another library's vector that is `Into<[f32; 2]>`.
 ///
 /// ```
-/// assert_eq!(graze2d::point((1.0, 2.0)), graze2d::Point::new(1.0, 2.0));
+/// use graze2d::{Point, point};
+///
+/// assert_eq!(point((1.0, 2.0)), Point::new(1.0, 2.0));
 /// ```
 #[inline]
 pub fn point(vector: impl Into<[f32; 2]>) -> Point {
@@ -15,7 +19,7 @@ pub fn point(vector: impl Into<[f32; 2]>) -> Point {
 
 impl Remap for Point {
     #[inline]
-    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+    fn remapped(&self, map: impl Fn(Point) -> Point, _radius_factor: f32) -> Self {
         map(*self)
     }
 }

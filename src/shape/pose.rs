@@ -1,9 +1,16 @@
+//! [`Pose`], a rotation and a translation.
+//!
+//! A pose is applied in `f64`, so each vertex is rounded only once. Its sine and cosine come from
+//! `libm`, which gives the same bits on every platform. An angle that is as near to a multiple of a
+//! right angle as `f32` allows is taken as exactly that multiple.
+
 use super::point::{Point, point};
 use crate::math::offset;
 use core::f64::consts::{FRAC_2_PI, FRAC_PI_2};
 use glam::DVec2;
 
-/// The most quarter turns that are recognised. At four whole turns, a float step of the angle is already 2e-6 radians.
+/// The most quarter turns that an angle is taken to be exactly. At four whole turns a float step of
+/// the angle is already 2e-6 radians, and the correction would grow with the angle.
 const MAX_QUARTER_TURNS: u32 = 16;
 
 /// A rigid motion: a turn about the origin, then a move.
@@ -19,8 +26,9 @@ const MAX_QUARTER_TURNS: u32 = 16;
 #[doc(alias = "Transform", alias = "Isometry")]
 pub struct Pose {
     translation: Point,
+    /// The angle as it was given, in radians.
     angle: f32,
-    /// The cosine and sine, wide so that a vertex is rounded only once.
+    /// The cosine and sine of the turn. They are `f64` so that a vertex is rounded only once.
     x_axis: DVec2,
 }
 
@@ -30,11 +38,11 @@ impl Pose {
 
     /// A turn by `angle` radians from +x towards +y, then a move by `translation`.
     ///
-    /// No `f32` is exactly a right angle. So an angle within one float step of 1 to 16 quarter turns, either way,
-    /// turns by exactly that, and a turned tile stays flush with its neighbours.
+    /// No `f32` is exactly a right angle. So an angle within one float step of 1 to 16 quarter
+    /// turns, either way, turns by exactly that, and a turned tile stays flush with its neighbours.
     #[inline]
     pub fn new(translation: impl Into<[f32; 2]>, angle: f32) -> Self {
-        Self { translation: point(translation), angle, x_axis: x_axis(angle) }
+        Self { translation: point(translation), angle, x_axis: turned_x_axis(angle) }
     }
 
     /// Where the origin goes.
@@ -49,7 +57,7 @@ impl Pose {
         self.angle
     }
 
-    /// A point of the pose's own frame, in the world.
+    /// Converts a point from the pose's own frame to the world.
     ///
     /// ```
     /// use graze2d::{Pose, point};
@@ -65,7 +73,8 @@ impl Pose {
         self.apply(point(local))
     }
 
-    /// A point of the world, in the pose's own frame. It undoes [`transform_point`](Self::transform_point).
+    /// Converts a point from the world to the pose's own frame. It undoes
+    /// [`transform_point`](Self::transform_point).
     #[inline]
     #[must_use]
     pub fn inverse_transform_point(&self, world: impl Into<[f32; 2]>) -> Point {
@@ -88,45 +97,40 @@ impl Pose {
         Self::new(self.inverse_transform_point(Point::ZERO), -self.angle)
     }
 
-    /// The angle by which it really turns, which for whole quarter turns is not quite an `f32`.
+    /// Returns the angle by which the pose really turns. For whole quarter turns that is a multiple
+    /// of π/2, which [`angle`](Self::angle) only comes near to.
     #[inline]
     pub(crate) fn true_angle(&self) -> f64 {
-        quarter_turns(self.angle).map_or(self.angle.into(), |turns| f64::from(turns) * FRAC_PI_2)
+        match quarter_turns(self.angle) {
+            Some(turns) => f64::from(turns) * FRAC_PI_2,
+            None => self.angle.into(),
+        }
     }
 
-    /// A vector, turned and not rounded.
+    /// Rotates a vector, without translating it or rounding it to `f32`.
     #[inline]
     pub(crate) fn turn(&self, vector: DVec2) -> DVec2 {
         self.x_axis.rotate(vector)
     }
 
+    /// Rotates and translates a vertex, and rounds it once. The result is infinite if it is past
+    /// the range of `f32`.
     #[inline]
     pub(crate) fn apply(&self, vertex: Point) -> Point {
         let vertex = vertex.as_dvec2();
-        (self.x_axis * vertex.x + self.x_axis.perp() * vertex.y + self.translation.as_dvec2())
-            .as_vec2()
+        let turned = self.x_axis * vertex.x + self.x_axis.perp() * vertex.y;
+        (turned + self.translation.as_dvec2()).as_vec2()
     }
 }
 
-/// The direction that a turn gives to the x axis.
-fn x_axis(angle: f32) -> DVec2 {
-    if let Some(turns) = quarter_turns(angle) {
-        return [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y][turns.rem_euclid(4) as usize];
+impl Default for Pose {
+    fn default() -> Self {
+        Self::IDENTITY
     }
-    let (sin, cos) = libm::sincos(angle.into());
-    DVec2::new(cos, sin)
 }
 
-/// How many quarter turns an angle stands for, if it is the nearest `f32` to a whole number of them or next to that.
-#[inline]
-fn quarter_turns(angle: f32) -> Option<i32> {
-    let turns = (f64::from(angle) * FRAC_2_PI + 0.5_f64.copysign(angle.into())) as i32;
-    let nearest = (f64::from(turns) * FRAC_PI_2) as f32;
-    let is_within_a_step = nearest.to_bits().abs_diff(angle.to_bits()) <= 1;
-    (is_within_a_step && (1..=MAX_QUARTER_TURNS).contains(&turns.unsigned_abs())).then_some(turns)
-}
-
-/// The pose that applies the right one first, and then the left. The angles add up, and are not wrapped.
+/// The pose that applies the right one first, and then the left. The angles add up, and are not
+/// wrapped.
 impl core::ops::Mul for Pose {
     type Output = Self;
 
@@ -136,8 +140,29 @@ impl core::ops::Mul for Pose {
     }
 }
 
-impl Default for Pose {
-    fn default() -> Self {
-        Self::IDENTITY
+/// Returns the unit vector at `angle` radians from +x towards +y.
+pub fn direction(angle: f64) -> DVec2 {
+    let (sin, cos) = libm::sincos(angle);
+    DVec2::new(cos, sin)
+}
+
+/// Returns the direction of the x axis after a turn by `angle`. It is exact for quarter turns.
+fn turned_x_axis(angle: f32) -> DVec2 {
+    const AXES: [DVec2; 4] = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
+    match quarter_turns(angle) {
+        Some(turns) => AXES[turns.rem_euclid(4) as usize],
+        None => direction(angle.into()),
     }
+}
+
+/// Returns the number of quarter turns that `angle` stands for, with its sign. The angle must be
+/// within a float step of the `f32` nearest to 1 to [`MAX_QUARTER_TURNS`] of them, or it is `None`.
+#[inline]
+fn quarter_turns(angle: f32) -> Option<i32> {
+    // The cast truncates, so adding a half away from zero first rounds to nearest.
+    let turns = (f64::from(angle) * FRAC_2_PI + 0.5_f64.copysign(angle.into())) as i32;
+    let nearest = (f64::from(turns) * FRAC_PI_2) as f32;
+    let is_within_a_step = nearest.to_bits().abs_diff(angle.to_bits()) <= 1;
+    let is_recognised = is_within_a_step && (1..=MAX_QUARTER_TURNS).contains(&turns.unsigned_abs());
+    is_recognised.then_some(turns)
 }

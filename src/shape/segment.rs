@@ -1,3 +1,5 @@
+//! [`Segment`]. To the queries it is a core of two vertices, with no radius.
+
 use super::geometry::Remap;
 use super::point::{Point, point};
 
@@ -29,21 +31,22 @@ impl Segment {
         [self.a, self.b]
     }
 
+    /// Returns the segment for an edge, which the crate passes around as two points.
     #[inline]
     pub(crate) fn from_ends([a, b]: [Point; 2]) -> Self {
         Self { a, b }
     }
 
-    /// The sides of the ring through `corners`.
+    /// Returns the side from each corner to the next, and from the last back to the first.
     #[inline]
-    pub(crate) fn ring<const N: usize>(corners: [Point; N]) -> [Self; N] {
+    pub(super) fn sides<const N: usize>(corners: [Point; N]) -> [Self; N] {
         core::array::from_fn(|index| Self { a: corners[index], b: corners[(index + 1) % N] })
     }
 }
 
 impl Remap for Segment {
     #[inline]
-    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+    fn remapped(&self, map: impl Fn(Point) -> Point, _radius_factor: f32) -> Self {
         Self { a: map(self.a), b: map(self.b) }
     }
 }

@@ -1,10 +1,15 @@
-//! The stored forms of a pose and a rotated box, which hold more than the user gave. Loading goes through the constructors.
+//! The stored forms of [`Pose`] and [`Obb`].
+//!
+//! The other plain shapes derive serde's traits. These two also hold a field that is computed from
+//! the rest, and a file must not be able to make that field wrong. So it is not stored, and loading
+//! goes through a constructor, which computes it again.
 
 use super::obb::Obb;
 use super::point::Point;
 use super::pose::Pose;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// A [`Pose`] without its cosine and sine.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pose", deny_unknown_fields)]
 struct PoseForm {
@@ -24,6 +29,7 @@ impl<'de> Deserialize<'de> for Pose {
     }
 }
 
+/// An [`Obb`] without the flag that says whether its corners are their own hull.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Obb", deny_unknown_fields)]
 struct ObbForm {

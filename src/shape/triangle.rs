@@ -1,3 +1,5 @@
+//! [`Triangle`]. It keeps its corners as they were given, and a query finds their winding.
+
 use super::geometry::Remap;
 use super::point::{Point, point};
 use super::segment::Segment;
@@ -25,7 +27,7 @@ impl Triangle {
         Self { a: point(a), b: point(b), c: point(c) }
     }
 
-    /// `a`, `b` and `c`.
+    /// The corners `a`, `b` and `c`, in that order.
     #[inline]
     pub fn vertices(&self) -> [Point; 3] {
         [self.a, self.b, self.c]
@@ -34,13 +36,13 @@ impl Triangle {
     /// The side from each vertex to the next.
     #[inline]
     pub fn edges(&self) -> [Segment; 3] {
-        Segment::ring(self.vertices())
+        Segment::sides(self.vertices())
     }
 }
 
 impl Remap for Triangle {
     #[inline]
-    fn remapped(&self, map: impl Fn(Point) -> Point, _: f32) -> Self {
+    fn remapped(&self, map: impl Fn(Point) -> Point, _radius_factor: f32) -> Self {
         Self { a: map(self.a), b: map(self.b), c: map(self.c) }
     }
 }
