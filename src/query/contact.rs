@@ -1,14 +1,19 @@
-use crate::convex;
-use crate::convex::Contact;
-use crate::math::exact::out_of_line;
+//! The contact of two shapes that intersect: a normal, a depth and points.
+//!
+//! The [parent module](super) explains the three ways in which a call is compiled.
+
+use crate::convex::{self, Contact};
+use crate::math::out_of_line;
 use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
-/// How to push `a` out of `b`, or `None` unless they [`intersects`](super::intersects).
+/// How to push `a` out of `b`, or `None` if [`intersects`](crate::intersects) is false for them.
 ///
 /// For two convex shapes, `normal * depth` is the shortest move that leaves them just touching.
-/// With a [`Polygon`](crate::Polygon) or any other shape of many parts, a shallow contact is the face
-/// on which the shortest way out ends, or the deeper of two in a corner. It never asks for more than
-/// that way, which [`push_out`](super::push_out) gives whole.
+///
+/// With a [`Polygon`](crate::Polygon) or any other shape of many parts, use
+/// [`push_out`](crate::push_out) to get the whole of the shortest move that frees `a`. For a
+/// shallow overlap, the contact is the face on which that move ends, or the deeper of two faces in
+/// a corner. The depth is never more than the length of that move.
 ///
 /// ```
 /// use graze2d::{Aabb, contact, point};
@@ -32,11 +37,17 @@ pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
     }
 }
 
+/// Does the work of [`contact`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
 fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     decide::<false>(a, b)
 }
 
+/// Rejects a pair that is plainly apart. Then it sends two small convex shapes to the convex
+/// contact, and any other pair to configuration space.
+///
+/// `KINDS_ARE_KNOWN` says that the kinds are constants where this is inlined. The convex contact is
+/// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
 fn decide<const KINDS_ARE_KNOWN: bool>(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     if convex::are_apart(a, b) {

@@ -1,9 +1,14 @@
+//! How far apart two shapes are, and which of their points are nearest.
+//!
+//! The two queries have the same form. The [parent module](super) explains the three ways in which
+//! a call is compiled.
+
 use crate::convex;
-use crate::convex::{closest_points_exactly, distance_exactly};
+use crate::math::out_of_line;
 use crate::shape::{AsShape, Point, ShapeRef, are_small_convex};
 
-/// The gap between two shapes: exactly 0 when they [`intersects`](super::intersects), and above 0
-/// otherwise, however near they are.
+/// The gap between two shapes. It is exactly 0 if [`intersects`](crate::intersects) is true for
+/// them, and otherwise above 0, however near they are.
 ///
 /// It saturates at `f32::MAX`, and is infinite only if a shape is invalid or has no solid part.
 ///
@@ -16,25 +21,39 @@ use crate::shape::{AsShape, Point, ShapeRef, are_small_convex};
 #[inline]
 #[must_use]
 pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
-    through_door!(door(a, b) -> f32)
+    if cfg!(debug_assertions) {
+        any_pair_distance(&a.as_shape(), &b.as_shape())
+    } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        out_of_line(move || any_pair_distance(&a.as_shape(), &b.as_shape()))
+    } else {
+        decide_distance(&a.as_shape(), &b.as_shape())
+    }
 }
 
+/// Does the work of [`distance`] for views of any kinds. It is compiled once, in this crate.
+#[inline(never)]
+fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    decide_distance(a, b)
+}
+
+/// Measures two small convex shapes with the filter, or with exact code if the filter is unsure.
+/// Any other pair goes to a search of its parts.
 #[inline(always)]
-fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+fn decide_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
     #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
         return crate::composite::distance(&a.spilled(), &b.spilled());
     }
     match convex::filter_distance(a, b) {
         Some(distance) => distance,
-        None => distance_exactly(&a.spilled(), &b.spilled()),
+        None => convex::distance_exactly(&a.spilled(), &b.spilled()),
     }
 }
 
-/// A point of `a` and a point of `b` that are as near as any. For shapes that intersect, it is one
-/// shared point twice.
+/// A point of `a` and a point of `b` that are as near to each other as any two are. For shapes that
+/// intersect, it is one shared point twice.
 ///
-/// `None` only if a shape is invalid or has no solid part.
+/// It is `None` only if a shape is invalid or has no solid part.
 ///
 /// ```
 /// use graze2d::{Circle, Segment, closest_points, point};
@@ -47,17 +66,31 @@ fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 #[must_use]
 #[doc(alias = "nearest_points", alias = "project_point")]
 pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Point)> {
-    through_door!(points_door(a, b) -> Option<(Point, Point)>)
+    if cfg!(debug_assertions) {
+        any_pair_closest_points(&a.as_shape(), &b.as_shape())
+    } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        out_of_line(move || any_pair_closest_points(&a.as_shape(), &b.as_shape()))
+    } else {
+        decide_closest_points(&a.as_shape(), &b.as_shape())
+    }
 }
 
+/// Does the work of [`closest_points`] for views of any kinds. It is compiled once, in this crate.
+#[inline(never)]
+fn any_pair_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+    decide_closest_points(a, b)
+}
+
+/// Finds the closest points of two small convex shapes with the filter, or with exact code if the
+/// filter is unsure. Any other pair goes to a search of its parts.
 #[inline(always)]
-fn points_door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+fn decide_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
     #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
         return crate::composite::closest_points(&a.spilled(), &b.spilled());
     }
     match convex::filter_closest_points(a, b) {
         Some(points) => Some(points),
-        None => closest_points_exactly(&a.spilled(), &b.spilled()),
+        None => convex::closest_points_exactly(&a.spilled(), &b.spilled()),
     }
 }

@@ -1,7 +1,22 @@
-use crate::convex::{
-    any_overlap, are_apart, are_valid_boxes, filter_intersects as door, intersects_exactly,
-};
-use crate::math::exact::{out_of_line, rarely};
+//! Whether two shapes share a point.
+//!
+//! A pair goes through up to three tests, each slower than the one before:
+//!
+//! 1. A cheap test of their bounds, [`convex::are_apart`], rejects most pairs in a game's loop.
+//! 2. For two small convex shapes, a floating-point filter settles all but the near ties. Any other
+//!    pair goes to a search of its parts instead.
+//! 3. Exact code settles what the filter was unsure of.
+//!
+//! The [parent module](super) explains the three ways in which a call is compiled. This query has
+//! more entry points than the others, because a broad phase has already compared the bounds:
+//!
+//! | Takes | Starts at the first test | Starts at the second |
+//! |---|---|---|
+//! | any types | [`intersects`] | [`near_pair_intersects`] |
+//! | views, and is compiled once | [`intersects_unless_apart`] | [`any_pair_intersects`] |
+
+use crate::convex;
+use crate::math::{out_of_line, rarely};
 use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 
 /// Whether two shapes share a point. Touching counts, and so does one lying inside the other.
@@ -21,68 +36,81 @@ use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 #[doc(alias = "overlaps", alias = "collides", alias = "intersection_test")]
 pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) {
-        return any_pair_intersects(&a.as_shape(), &b.as_shape());
-    }
-    if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return out_of_line(move || unless_apart(&a.as_shape(), &b.as_shape()));
-    }
-    let views = (&a.as_shape(), &b.as_shape());
-    match (views.0.kind, views.1.kind) {
-        (Kind::Aabb, Kind::Aabb) => {
-            !are_apart(views.0, views.1) && are_valid_boxes(views.0, views.1)
+        any_pair_intersects(&a.as_shape(), &b.as_shape())
+    } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        out_of_line(move || intersects_unless_apart(&a.as_shape(), &b.as_shape()))
+    } else {
+        let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
+        match (a_view.kind, b_view.kind) {
+            // For two valid boxes, the test of the bounds is the whole answer.
+            (Kind::Aabb, Kind::Aabb) => {
+                !convex::are_apart(a_view, b_view) && convex::are_valid_boxes(a_view, b_view)
+            }
+            // Testing a point against four sides is as quick as testing it against their bounds.
+            (Kind::Point, Kind::Obb { .. } | Kind::Triangle)
+            | (Kind::Obb { .. } | Kind::Triangle, Kind::Point) => near_pair_intersects(a, b),
+            _ => !convex::are_apart(a_view, b_view) && near_pair_intersects(a, b),
         }
-        // Four sides are as quick to test as their box.
-        (Kind::Point, Kind::Obb { .. } | Kind::Triangle)
-        | (Kind::Obb { .. } | Kind::Triangle, Kind::Point) => near_pair_intersects(a, b),
-        _ => !are_apart(views.0, views.1) && near_pair_intersects(a, b),
     }
 }
 
-#[inline(never)]
-fn unless_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    !are_apart(a, b) && any_pair_intersects(a, b)
-}
-
-/// [`intersects`] without the first test, for a pair whose boxes are known to overlap.
+/// Whether two shapes intersect, without the first test of their bounds. It is right for any pair,
+/// but is meant for one whose boxes are known to overlap.
 #[inline(always)]
 pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        return out_of_line(move || any_pair_intersects(&a.as_shape(), &b.as_shape()));
+        out_of_line(move || any_pair_intersects(&a.as_shape(), &b.as_shape()))
+    } else {
+        // The exact test makes new views, so that the filter need not keep its own in registers.
+        let exact_test =
+            move || rarely(move || convex::intersects_exactly(&a.as_shape(), &b.as_shape()));
+        decide(&a.as_shape(), &b.as_shape(), convex::filter_intersects, exact_test)
     }
-    // New views, so that the quick path need not keep its own in registers.
-    decide(&a.as_shape(), &b.as_shape(), door, move || {
-        rarely(move || intersects_exactly(&a.as_shape(), &b.as_shape()))
-    })
 }
 
-/// [`near_pair_intersects`] for views of any kind, compiled once. It leaves an unoptimised caller nothing to do but make
-/// the views.
+/// Does the work of [`intersects`] for views of any kinds, starting with the test of their bounds.
+/// It is compiled once, in this crate.
+#[inline(never)]
+fn intersects_unless_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    !convex::are_apart(a, b) && any_pair_intersects(a, b)
+}
+
+/// Does the work of [`near_pair_intersects`] for views of any kinds. It is compiled once, in this
+/// crate, so an unoptimised caller has nothing to do but make the views.
 #[inline(never)]
 pub fn any_pair_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide(a, b, any_filter, || intersects_exactly(a, b))
+    decide(a, b, any_pair_filter, || convex::intersects_exactly(a, b))
 }
 
-/// The filter for views of any kind. The commonest pairs are spared a second call.
+/// Runs the filter on two small convex views whose kinds are known only at run time. It is `None`
+/// if the filter is unsure.
+///
+/// Two discs and two boxes are the commonest pairs, so their filters are inlined. The rest take a
+/// second call, to the copy of the filter that is compiled once.
 #[inline(always)]
-fn any_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+fn any_pair_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     match (a.kind, b.kind) {
         (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) | (Kind::Aabb, Kind::Aabb) => {
-            door(a, b)
+            convex::filter_intersects(a, b)
         }
-        _ => any_overlap(a, b),
+        _ => convex::any_overlap(a, b),
     }
 }
 
+/// Tests two small convex shapes with `filter`, or with `exact_test` if the filter is unsure. Any
+/// other pair goes to a search of its parts.
+///
+/// The two tests are arguments because the callers differ in how much of each they inline.
 #[inline(always)]
 fn decide(
     a: &ShapeRef<'_>,
     b: &ShapeRef<'_>,
     filter: impl FnOnce(&ShapeRef<'_>, &ShapeRef<'_>) -> Option<bool>,
-    exactly: impl FnOnce() -> bool,
+    exact_test: impl FnOnce() -> bool,
 ) -> bool {
     #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
         return crate::composite::intersects(&a.spilled(), &b.spilled());
     }
-    filter(a, b).unwrap_or_else(exactly)
+    filter(a, b).unwrap_or_else(exact_test)
 }

@@ -1,18 +1,29 @@
+//! The contact manifolds of two shapes, for a physics solver.
+//!
+//! Unlike the other queries, this one makes no decision. Every pair goes to the general code in
+//! `cspace`, so the query needs the `composite` feature.
+
 use crate::cspace::{Manifold, for_each_manifold};
 use crate::shape::{AsShape, ShapeRef};
 
-/// The contact points that a physics solver needs: a manifold for each pair of parts that are within
-/// `margin` of each other. A part is a convex shape, or an edge of an outline.
+/// Calls `visit` with the contact points that a physics solver needs: a manifold for each pair of
+/// parts that are within `margin` of each other. A part is a convex shape, or an edge of an
+/// outline.
 ///
-/// No normal is that of a face which an adjoining part hides, so nothing catches on a seam. On two convex
-/// shapes it agrees with [`contact`](super::contact). It allocates only where that does. A NaN margin gives none.
+/// No normal belongs to an internal edge, which is one that an adjoining part covers, so nothing
+/// catches on the seam between two parts. For two convex shapes the manifold agrees with
+/// [`contact`](crate::contact). It allocates only where `contact` does. A NaN margin gives no
+/// manifolds.
 ///
 /// ```
 /// use graze2d::{Circle, Polyline, manifolds};
 ///
+/// const MARGIN: f32 = 0.05;
+///
 /// let valley = Polyline::new([[-5.0, 5.0], [0.0, 0.0], [5.0, 5.0]])?;
+/// let ball = Circle::new([0.0, 1.4], 1.0);
 /// let mut normals = Vec::new();
-/// manifolds(&Circle::new([0.0, 1.4], 1.0), &valley, 0.05, |manifold| normals.push(manifold.normal));
+/// manifolds(&ball, &valley, MARGIN, |manifold| normals.push(manifold.normal));
 /// assert!(normals.len() == 2 && normals[0].x == -normals[1].x);
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
@@ -24,10 +35,21 @@ pub fn manifolds(
     margin: f32,
     mut visit: impl FnMut(&Manifold),
 ) {
-    general(&a.as_shape(), &b.as_shape(), margin, &mut visit);
+    any_pair_manifolds(&a.as_shape(), &b.as_shape(), margin, &mut visit);
 }
 
+/// Does the work of [`manifolds`] for views of any kinds. It takes `visit` as `dyn`, so that it is
+/// compiled once, in this crate.
 #[inline(never)]
-fn general(a: &ShapeRef<'_>, b: &ShapeRef<'_>, margin: f32, visit: &mut dyn FnMut(&Manifold)) {
-    for_each_manifold(a, &|each| each(0, b), None, margin, &mut |_, manifold| visit(manifold));
+fn any_pair_manifolds(
+    a: &ShapeRef<'_>,
+    b: &ShapeRef<'_>,
+    margin: f32,
+    visit: &mut dyn FnMut(&Manifold),
+) {
+    // The general code tests `a` against the numbered shapes of a level. Here `b` is the only
+    // shape, and there is no level around it whose parts could cover its edges.
+    let only_b = |visit_shape: &mut dyn FnMut(u32, &ShapeRef<'_>)| visit_shape(0, b);
+    let level = None;
+    for_each_manifold(a, &only_b, level, margin, &mut |_number, manifold| visit(manifold));
 }

@@ -1,37 +1,70 @@
-//! Questions about one pair of shapes.
+//! The public queries on a pair of shapes. These files hold the docs and the dispatch, and leave
+//! the geometry to other folders.
 //!
-//! The files named after the questions hold the docs and the dispatch. The work is done in four
-//! tiers, each of which uses only those below it:
-//!
-//! | Tier | Knows |
+//! | File | Asks |
 //! |---|---|
-//! | `surface` | many parts as one surface: rings, the cast, hidden faces, the way out |
-//! | `composite` | many parts, exactly: traversal, the even-odd fill, crossings, seams |
-//! | `fast` | `f32` and closed forms, which give a sure answer or "unsure" |
-//! | `convex` | one convex pair in general: exact overlap, separation, closest points, clipping, advancement |
+//! | `intersects` | Do they share a point? |
+//! | `penetrates` | Do they do more than touch? |
+//! | `contains` | Is one wholly inside the other? |
+//! | `distance` | How far apart are they, and at which points? |
+//! | `contact` | What are the normal, the depth and the points of their overlap? |
+//! | `manifolds` | What are those for each pair of their parts? |
+//! | `push_out` | What is the shortest move that frees one from the other? |
+//! | `cast` | When does a ray, or a shape that moves straight, first hit? (`ray` has the type.) |
+//! | `turning` | When does a shape that moves and turns first hit? |
 //!
-//! A public function is generic, so it is compiled in the user's crate. It is kept thin by `through_door`.
-
-/// Calls `$door`, which chooses the code for two shapes and holds the smallest closed forms itself.
-///
-/// For concrete types in an optimised build it is inlined, and folds away to one pair's code. Anywhere
-/// else that would only cost compile time, so the call goes to a copy that is compiled in this crate.
-macro_rules! through_door {
-    ($door:ident($a:expr, $b:expr) -> $result:ty) => {{
-        #[inline(never)]
-        fn shared(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> $result {
-            $door(a, b)
-        }
-        if cfg!(debug_assertions) {
-            shared(&$a.as_shape(), &$b.as_shape())
-        } else if $a.as_shape().is_dynamic || $b.as_shape().is_dynamic {
-            // The view of a `Shape` takes a branch for each kind, too much to repeat at every call.
-            crate::math::exact::out_of_line(move || shared(&$a.as_shape(), &$b.as_shape()))
-        } else {
-            $door(&$a.as_shape(), &$b.as_shape())
-        }
-    }};
-}
+//! # The seam
+//!
+//! A query makes a view ([`ShapeRef`](crate::ShapeRef)) of each shape, and then makes one decision,
+//! in a function called `decide`:
+//!
+//! ```text
+//!                                      yes    convex/
+//!                                    +----->  a floating-point filter, and then exact code
+//!    are both shapes small convex? --+
+//!                                    +----->  composite/ or cspace/
+//!                                      no     a search of their parts
+//! ```
+//!
+//! The "no" branch is *the seam*: there the core of the crate calls up into the layer that the
+//! `composite` feature adds. Without that feature every shape is small and convex, and the branch
+//! is compiled out. With it, the optimiser still drops the branch for two plain types, so a game
+//! that uses only those links none of the code for composites.
+//!
+//! # Three ways to compile a call
+//!
+//! A public query is generic, so it is compiled in the user's crate, where it could cost code size
+//! and compile time at every call. It picks one of three ways, by conditions that are constant for
+//! given types:
+//!
+//! ```text
+//! if cfg!(debug_assertions) {
+//!     any_pair_query(views)                    // a debug build
+//! } else if either view is_dynamic {
+//!     out_of_line(|| any_pair_query(views))    // a Shape or a ShapeRef
+//! } else {
+//!     decide(views)                            // concrete types
+//! }
+//! ```
+//!
+//! - **Concrete types, in an optimised build.** `decide` is inlined. The kinds of the shapes are
+//!   constants, so every `match` on them folds away and leaves only the code for that pair.
+//! - **A [`Shape`](crate::Shape), or another type whose kind is known only at run time.** Nothing
+//!   would fold, so the call goes to `any_pair_*`, a copy of `decide` that is compiled once, in
+//!   this crate. Even making the view takes a branch for each kind, which is too much to repeat at
+//!   every call, so [`out_of_line`](crate::math::out_of_line) wraps that too.
+//! - **A debug build.** Nothing folds here either, so the call goes straight to `any_pair_*`. That
+//!   keeps the user's build short, and the copy is optimised if the user optimises dependencies.
+//!
+//! On the inlined path, a function that is not inlined is given
+//! [`spilled`](crate::ShapeRef::spilled) copies of the views, so that the views themselves can stay
+//! in registers.
+//!
+//! # Exceptions
+//!
+//! `contains`, `push_out` and `sweep_turning` have no filter to inline, so they always inline just
+//! the decision. `sweep_turning` asks whether both shapes are plain, rather than small and convex.
+//! `manifolds` makes no decision, and needs the `composite` feature.
 
 mod cast;
 mod contact;
@@ -42,9 +75,10 @@ mod intersects;
 mod manifolds;
 mod penetrates;
 mod push_out;
+mod ray;
 mod turning;
 
-pub use cast::{Ray, cast, raycast, sweep};
+pub use cast::{cast, raycast, sweep};
 pub use contact::contact;
 pub use contains::{any_pair_contains, contains};
 pub use distance::{closest_points, distance};
@@ -53,4 +87,5 @@ pub use intersects::{any_pair_intersects, intersects, near_pair_intersects};
 pub use manifolds::manifolds;
 pub use penetrates::penetrates;
 pub use push_out::push_out;
+pub use ray::Ray;
 pub use turning::sweep_turning;

@@ -1,9 +1,13 @@
+//! Whether two shapes overlap by more than a touch.
+//!
+//! The [parent module](super) explains the three ways in which a call is compiled.
+
 use crate::convex;
-use crate::convex::penetrates_exactly;
+use crate::math::out_of_line;
 use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
-/// Whether two shapes do more than touch: a point of one is strictly inside the other or, when
-/// neither has an area, one passes through the other, be it at a vertex.
+/// Whether two shapes do more than touch: a point of one is strictly inside the other. If neither
+/// has an area, they penetrate when one passes through the other, even if it does so at a vertex.
 ///
 /// The answer is exact for every finite input, and false if a shape is invalid.
 ///
@@ -17,11 +21,25 @@ use crate::shape::{AsShape, ShapeRef, are_small_convex};
 #[inline]
 #[must_use]
 pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
-    through_door!(door(a, b) -> bool)
+    if cfg!(debug_assertions) {
+        any_pair_penetrates(&a.as_shape(), &b.as_shape())
+    } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
+        out_of_line(move || any_pair_penetrates(&a.as_shape(), &b.as_shape()))
+    } else {
+        decide(&a.as_shape(), &b.as_shape())
+    }
 }
 
+/// Does the work of [`penetrates`] for views of any kinds. It is compiled once, in this crate.
+#[inline(never)]
+fn any_pair_penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    decide(a, b)
+}
+
+/// Rejects a pair that is plainly apart. Then it tests two small convex shapes with the filter, or
+/// with exact code if the filter is unsure. Any other pair goes to a search of its parts.
 #[inline(always)]
-fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+fn decide(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     if convex::are_apart(a, b) {
         return false;
     }
@@ -31,6 +49,6 @@ fn door(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     }
     match convex::filter_overlap(a, b) {
         Some(answer) => answer,
-        None => penetrates_exactly(&a.spilled(), &b.spilled()),
+        None => convex::penetrates_exactly(&a.spilled(), &b.spilled()),
     }
 }
