@@ -1,128 +1,162 @@
 //! The shortest `f32` move that frees one small convex shape from another.
 //!
-//! The separating axis gives that move in `f64`. Rounding it, and then each vertex, may leave the shapes a float step
-//! inside each other, so the move is snapped to one that an exact test finds free.
+//! In real numbers that is the minimum translation: along the separating axis, by the depth. But
+//! the user gets an `f32` vector and adds it to `f32` vertices. Those two roundings may leave the
+//! shapes a float step inside each other. So the translation is *snapped*: a few `f32` vectors
+//! near it are tried in turn, until an exact test finds the moved shape free.
 //!
-//! A place on the surface, and the way from it to an `f32` offset that is free when tested exactly.
+//! ```text
+//!       .     .     .     .        .  the translations that `f32` can name
+//!                                  x  the minimum translation
+//!       .     .     o     .        o  the snapped one
+//!     -----------x-----------
+//!       .     .     .     .        below the line, the shapes penetrate
+//! ```
+//!
+//! [`Depenetration`] and [`ShortestPush`] also serve the search among many parts in `cspace`, where
+//! a translation may end in a corner between two faces, or in a slot that only just fits.
 
 use super::minkowski::{Axis, ConvexPair};
 use super::overlap::parts_penetrate;
 use crate::math::{Both, is_greater, max, sqrt, ulp, unit};
-use crate::shape;
-use crate::shape::{Bounds, Convex, Point, ShapeRef, valid_pair};
+use crate::shape::{Bounds, Convex, Point, ShapeRef, valid_pair, with_translated_hull};
 use glam::DVec2;
 
-/// A push that is within this many float steps of its exit ends the search. Law 7 allows eight.
-const MAX_NUDGE: f64 = 6.0;
+/// A push that is at most this many float steps longer than its depenetration ends the search. Law
+/// 7 of `docs/guarantees.md` allows eight.
+const MAX_EXCESS_ULPS: f64 = 6.0;
 
-/// The shortest move of at most `max` that frees `a` from `b`. Both are small and convex.
+/// The greatest ratio that is allowed between how far a shape backs out of a narrow wedge and how
+/// far it is sunk in either face. It is enough for a wedge of about one degree.
+pub const NARROWEST_WEDGE: f64 = 128.0;
+
+/// Returns the shortest move that frees `a` from `b`, or `None` if that is longer than `max`. It is
+/// zero if `a` is free already or a shape is invalid. Both must be small and convex.
 #[inline(never)]
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
-    let pair = valid_pair(a, b, &mut corners).filter(|&(own, other)| parts_penetrate(own, other));
-    let Some((own, other)) = pair else { return Some(Point::ZERO) };
+    let Some((own, other)) = valid_pair(a, b, &mut corners) else { return Some(Point::ZERO) };
+    if !parts_penetrate(own, other) {
+        return Some(Point::ZERO);
+    }
+    // A push is tested by translating the vertices just as the user will.
     let is_free = &mut |push: Point| {
-        let is_apart = |moved: &[Point]| !parts_penetrate(Convex::new(moved, own.radius), other);
-        shape::with_translated_hull(a.given_vertices(own), push, is_apart) == Some(true)
+        let is_free_at = |moved: &[Point]| !parts_penetrate(Convex::new(moved, own.radius), other);
+        with_translated_hull(a.given_vertices(own), push, is_free_at) == Some(true)
     };
 
-    let mut exits = exits(ConvexPair::new(own, other));
+    let mut candidates = list_candidates(ConvexPair::new(own, other));
     let mut shortest = ShortestPush::new(own.bounds(), max);
-    // The first is nearly always the last. It fails only if it is too long, or would leave the range of `f32`.
-    while let Some(exit) = take_best(&mut exits) {
-        if shortest.offer(&exit, is_free) || exit.length() > f64::from(max) {
+    // The first candidate nearly always ends the loop. It fails only if it is too long, or would
+    // take the shape out of the range of `f32`.
+    while let Some(candidate) = take_best(&mut candidates) {
+        if shortest.offer(&candidate, is_free) || candidate.length() > f64::from(max) {
             break;
         }
     }
     shortest.push
 }
 
-/// An exit for each face of two small shapes, and one more.
-type Exits = [Option<Depenetration>; 2 * Convex::SMALL + 1];
+/// The depenetrations of a pair that have not been tried yet. There is room for each face of two
+/// small shapes, and one more.
+type PairCandidates = [Option<Depenetration>; 2 * Convex::SMALL + 1];
 
-/// The moves that leave a pair just touching: one along the normal of each face, and one along the best axis of all, which
-/// may be that of two round corners.
-fn exits(pair: ConvexPair<'_>) -> Exits {
+/// Lists the translations that leave a pair just touching: one along the best axis of all, which
+/// may be that of two round corners, and one along the normal of each face.
+fn list_candidates(pair: ConvexPair<'_>) -> PairCandidates {
     let error_bound = pair.error_bound();
-    let exit = |axis: Axis, is_flat: bool| Depenetration {
-        is_flat,
-        error_bound,
-        ..Depenetration::along(pair, axis)
-    };
-    let mut exits = [None; _];
-    exits[0] = Some(exit(pair.axis(), false));
-    for (place, face) in exits[1..].iter_mut().zip(pair.faces()) {
-        *place = Some(exit(face, true));
+    let along = |axis: Axis| Depenetration { error_bound, ..Depenetration::along(pair, axis) };
+    let mut candidates = [None; _];
+    candidates[0] = Some(along(pair.axis()));
+    for (slot, face) in candidates[1..].iter_mut().zip(pair.faces()) {
+        *slot = Some(Depenetration { is_flat: true, ..along(face) });
     }
-    exits
+    candidates
 }
 
-fn take_best(exits: &mut Exits) -> Option<Depenetration> {
+/// Removes and returns the candidate that [beats](Depenetration::beats) the rest. One is nearly
+/// always enough, so they are not sorted.
+fn take_best(candidates: &mut PairCandidates) -> Option<Depenetration> {
     let mut best: Option<(usize, Depenetration)> = None;
-    for (index, exit) in exits.iter().enumerate() {
-        if let Some(exit) = exit.filter(|exit| best.is_none_or(|(_, best)| exit.beats(&best))) {
-            best = Some((index, exit));
+    for (index, candidate) in candidates.iter().enumerate() {
+        if let Some(candidate) = *candidate
+            && best.is_none_or(|(_, best)| candidate.beats(&best))
+        {
+            best = Some((index, candidate));
         }
     }
-    exits[best?.0].take()
+    let (index, _) = best?;
+    candidates[index].take()
 }
 
-/// The shortest push that some exits have given so far.
+/// The shortest push that has come from snapping some depenetrations, which are offered shortest
+/// first.
+///
+/// The first is not always enough. In a wedge, the nearest place with room for rounding may be so
+/// far out that another depenetration gives a shorter push.
 pub struct ShortestPush {
-    /// Those of the shape that is pushed.
+    /// The bounds of the shape that is pushed.
     bounds: Bounds,
+    /// The length of the longest push that is allowed.
     max: f32,
+    /// The best push so far.
     pub push: Option<Point>,
 }
 
 impl ShortestPush {
+    /// Starts a search for a push of at most `max`, for a shape with these bounds.
     pub fn new(bounds: Bounds, max: f32) -> Self {
         Self { bounds, max, push: None }
     }
 
-    /// Snaps an exit to a push that `is_free`, and keeps that if it is the best. Returns whether the search may end.
+    /// Snaps a depenetration to a push that `is_free` accepts, and keeps that if it is the best.
     ///
-    /// In a wedge the nearest room for rounding may be so far out that another exit is nearer.
-    pub fn offer(&mut self, exit: &Depenetration, is_free: &mut dyn FnMut(Point) -> bool) -> bool {
+    /// Returns whether the search may end. That is so when the best push is hardly longer than this
+    /// depenetration, since no later one is shorter.
+    pub fn offer(
+        &mut self,
+        depenetration: &Depenetration,
+        is_free: &mut dyn FnMut(Point) -> bool,
+    ) -> bool {
         let length = |push: Point| push.as_dvec2().length();
         let is_allowed = &mut |push: Point| length(push) as f32 <= self.max && is_free(push);
-        let Some(new) = exit.snapped(DVec2::ZERO, self.bounds, DVec2::ZERO, is_allowed) else {
-            return false;
-        };
-        let nudge = MAX_NUDGE * ulp(self.bounds.extent(exit.offset).max_element());
-        let is_close = |push: Point| length(push) <= exit.length() + nudge;
-        let allowance = if is_close(new) { nudge } else { 0.0 };
+        let snapped = depenetration.snapped(DVec2::ZERO, self.bounds, DVec2::ZERO, is_allowed);
+        let Some(new) = snapped else { return false };
+
+        let largest_coordinate = self.bounds.extent(depenetration.offset).max_element();
+        let max_excess = MAX_EXCESS_ULPS * ulp(largest_coordinate);
+        let is_tight = |push: Point| length(push) <= depenetration.length() + max_excess;
+        // A push that stayed at its own depenetration wins a near tie with one that did not.
+        let allowance = if is_tight(new) { max_excess } else { 0.0 };
         if self.push.is_none_or(|old| length(new) < length(old) + allowance) {
             self.push = Some(new);
         }
-        self.push.is_some_and(is_close)
+        self.push.is_some_and(is_tight)
     }
 }
 
-/// In a narrow wedge a shape must back out much further than it is sunk. This is how many times, at most.
-pub const NARROWEST_WEDGE: f64 = 128.0;
-
-/// A place on the surface.
+/// A translation in `f64` that leaves a shape just touching what it overlapped. In configuration
+/// space, it is a point on the boundary of the C-obstacles.
 #[derive(Clone, Copy)]
 pub struct Depenetration {
-    /// From the origin of the search.
+    /// The translation, from where the search for it began.
     pub offset: DVec2,
-    /// Of the face that it is on, and of the one that crosses there. At a foot they are the same.
+    /// The unit normal of the face that it ends on, and that of another face that crosses there. If
+    /// there is no other, the two are the same.
     pub normals: [DVec2; 2],
-    /// Whether the face that it is on is straight.
+    /// Whether the face that it ends on is known to be straight, and not the arc of a round corner.
     pub is_flat: bool,
-    /// Far above the error of `offset`.
+    /// A length that is far above the error of `offset`.
     pub error_bound: f64,
-    /// Whether the shape is surely free there, before any rounding.
+    /// Whether the shape is known to be free there, before any rounding.
     pub is_clear: bool,
 }
 
 impl Depenetration {
-    /// The move along an axis that leaves a pair just touching.
+    /// Returns the translation along an axis that leaves a pair just touching along it.
     pub fn along(pair: ConvexPair<'_>, axis: Axis) -> Self {
-        let offset = axis.normal * -pair.gap(axis);
         Self {
-            offset,
+            offset: axis.normal * -pair.gap(axis),
             normals: [axis.normal; 2],
             is_flat: false,
             error_bound: 0.0,
@@ -130,29 +164,37 @@ impl Depenetration {
         }
     }
 
+    /// Returns the length of the translation.
     pub fn length(&self) -> f64 {
         sqrt(self.offset.dot(self.offset))
     }
 
-    /// Equally short ways are told apart without favouring left or right, nor up or down, until nothing
-    /// else is left. So a mirrored level gives a mirrored way.
+    /// Whether this is to be preferred to another depenetration. The shorter one wins.
+    ///
+    /// Of two that are equally short to within the error bound, the more nearly vertical one wins.
+    /// That favours no side, so a mirrored level gives a mirrored result. Only if that ties too
+    /// does +y win, and then +x.
     #[inline(never)]
     pub fn beats(&self, other: &Self) -> bool {
-        let key = |exit: &Self| {
-            // Where an arc ends on a flat face, that has the truer normal.
-            let flatness = if exit.is_flat { f64::MAX } else { 0.0 };
+        let key = |candidate: &Self| {
+            let DVec2 { x, y } = candidate.offset;
+            // The last two keys choose between the normals of one and the same translation. Where
+            // an arc ends on a flat face, the flat face has the truer normal.
+            let flatness = if candidate.is_flat { f64::MAX } else { 0.0 };
             // A corner belongs to the deeper of its two faces.
-            let (DVec2 { x, y }, depth) = (exit.offset, exit.offset.dot(exit.normals[0]));
-            [-exit.length(), y.abs(), y, x, flatness, depth]
+            let depth = candidate.offset.dot(candidate.normals[0]);
+            [-candidate.length(), y.abs(), y, x, flatness, depth]
         };
         is_greater(key(self), key(other), max(self.error_bound, other.error_bound))
     }
 
-    /// The first offset that `is_free` accepts, among the nearest to `origin + self.offset` and some more that
-    /// are a little further out. `bounds` are those of the shape that it will move.
+    /// Snaps `origin + self.offset` to `f32`. Returns the first vector that `is_free` accepts, of
+    /// the nearest one and those a few float steps from it that [`SnapNudges`] lists.
     ///
-    /// If the exit was found with the shape as it was rounded at some `base`, it may be off by a float step of that place,
-    /// which can be far more than one here. Otherwise `base` is zero.
+    /// `bounds` are those of the shape that the vector will move, and so set the size of a step.
+    ///
+    /// `base` is zero, unless the depenetration was found for the shape as it was rounded at some
+    /// position. It is then that position, whose float step may be far larger than the one here.
     pub fn snapped(
         &self,
         base: DVec2,
@@ -160,46 +202,94 @@ impl Depenetration {
         origin: DVec2,
         is_free: &mut dyn FnMut(Point) -> bool,
     ) -> Option<Point> {
-        let (target, [first, second]) = (origin + self.offset, self.normals);
-        // Rounding to `f32` takes the noise off any number but zero, and an exact fit has no room for it.
-        let target =
-            DVec2::select(target.abs().cmple(DVec2::splat(self.error_bound)), DVec2::ZERO, target);
-        let ulps = bounds
-            .extent(target)
-            .max(target.abs())
-            .max(base.abs())
-            .map(|extent| max(ulp(extent), 8.0 * self.error_bound));
-        // The move that clears both faces by one float step. Rounding the offset and then each vertex takes
-        // at most that much away.
+        /// The least step, in error bounds, so that a step always outweighs the `f64` error. The
+        /// value is empirical.
+        const LEAST_STEP: f64 = 8.0;
+        // Rounding to `f32` removes the `f64` error from any number but zero, and an exact fit has
+        // no room for that error. So what is within the error bound of zero is made zero.
+        let target = origin + self.offset;
+        let is_zero = target.abs().cmple(DVec2::splat(self.error_bound));
+        let target = DVec2::select(is_zero, DVec2::ZERO, target);
+
+        let extents = bounds.extent(target).max(target.abs()).max(base.abs());
+        let ulps = extents.map(|extent| max(ulp(extent), LEAST_STEP * self.error_bound));
+        let nudges = SnapNudges::new(self.normals, ulps);
+        let mut previous = Point::NAN;
+        for index in 0..SnapNudges::COUNT {
+            let snapped = (target + nudges.get(index)).as_vec2();
+            // Small nudges often round alike, and the exact test is costly.
+            if snapped != previous && is_free(snapped) {
+                return Some(snapped);
+            }
+            previous = snapped;
+        }
+        None
+    }
+}
+
+/// The small moves that [`Depenetration::snapped`] tries, in order:
+///
+/// 1. None, and then some shares of the move away from the faces.
+/// 2. One float step in each of eight directions, and then two. A third face, as in a shaft, may
+///    leave room only in some other direction.
+/// 3. Away from the faces and a little along the first, each way. The end of a face may be blocked
+///    where the face itself is not.
+struct SnapNudges {
+    /// The float step on each axis.
+    ulps: DVec2,
+    /// The move that clears both faces by one float step. Rounding the translation and then each
+    /// vertex takes at most that much away.
+    outwards: DVec2,
+    /// A move of a few float steps along the first face.
+    sideways: DVec2,
+}
+
+impl SnapNudges {
+    /// The shares of `outwards` to try. The negative ones are for an exact fit, which may need the
+    /// rounding to be used up, by aiming just under a quarter or a half of a step too deep.
+    const SHARES: [f64; 7] = [0.0, 0.25, 0.5, -0.24, -0.49, 1.0, 2.0];
+
+    /// The eight directions to step in, those along an axis first.
+    const DIRECTIONS: [[i8; 2]; 8] =
+        [[0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+
+    /// The length of `sideways` in float steps. The value is empirical.
+    const SIDEWAYS_ULPS: f64 = 4.0;
+
+    /// How many nudges there are.
+    const COUNT: usize = Self::SHARES.len() + 2 * Self::DIRECTIONS.len() + 2;
+
+    /// Works out the nudges for a depenetration with these normals.
+    #[inline]
+    fn new([first, second]: [DVec2; 2], ulps: DVec2) -> Self {
         let margin = max(first.abs().dot(ulps), second.abs().dot(ulps));
+        // The sine of half the angle of the free wedge between the faces. It is 1 for one face.
         let half_angle_sine = (first + second).length() / 2.0;
         let outwards = if half_angle_sine * NARROWEST_WEDGE > 1.0 {
             unit(first + second) * (margin / half_angle_sine)
         } else {
+            // The faces are all but opposite, as in a slot, so no short move clears both.
             first * margin
         };
-        // An exact fit may need the rounding to be used up, by aiming just under half a step too deep.
-        const SHARES: [f64; 7] = [0.0, 0.25, 0.5, -0.24, -0.49, 1.0, 2.0];
-        // A third face, as in a shaft, may leave only a step in some other direction.
-        const AROUND: [[i8; 2]; 8] =
-            [[0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [1, -1], [-1, -1]];
-        // The end of a face may be barred where the face itself is not.
-        let along = first.perp() * (4.0 * ulps.max_element());
-        let mut last = Point::NAN;
-        for index in 0..SHARES.len() + 2 * AROUND.len() + 2 {
-            let step = index.saturating_sub(SHARES.len());
-            let nudge = match (SHARES.get(index), step) {
-                (Some(&share), _) => outwards * share,
-                (None, 16) => outwards + along,
-                (None, 17) => outwards - along,
-                _ => DVec2::from(AROUND[step % 8].both(f64::from)) * ulps * (1 + step / 8) as f64,
-            };
-            let offset = (target + nudge).as_vec2();
-            if offset != last && is_free(offset) {
-                return Some(offset);
-            }
-            last = offset;
+        let sideways = first.perp() * (Self::SIDEWAYS_ULPS * ulps.max_element());
+        Self { ulps, outwards, sideways }
+    }
+
+    /// Returns the nudge with an index below [`Self::COUNT`].
+    #[inline]
+    fn get(&self, index: usize) -> DVec2 {
+        if let Some(&share) = Self::SHARES.get(index) {
+            return self.outwards * share;
         }
-        None
+        let index = index - Self::SHARES.len();
+        let (round, direction) = (index / Self::DIRECTIONS.len(), index % Self::DIRECTIONS.len());
+        match (round, direction) {
+            (2, 0) => self.outwards + self.sideways,
+            (2, _) => self.outwards - self.sideways,
+            _ => {
+                let steps = (1 + round) as f64;
+                DVec2::from(Self::DIRECTIONS[direction].both(f64::from)) * self.ulps * steps
+            }
+        }
     }
 }
