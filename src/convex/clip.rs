@@ -1,4 +1,21 @@
-//! Where two convex shapes that intersect meet, given the normal.
+//! The contact points of two convex shapes that intersect, given the contact's normal, in `f64`.
+//!
+//! This is the usual clipping of one edge against another. Each core turns one edge towards the
+//! other shape. A position *across* the normal is measured at right angles to it. Each edge covers
+//! an interval of such positions, and the *span* is the part that both cover. The contact points
+//! are at the two ends of the span.
+//!
+//! ```text
+//!                     |           a           |
+//!       ^       +-----o-----------o           |      o  the contact points, on the surface of b
+//!       |       |     +-----------|-----------+
+//!     normal    |     :     b     |
+//!                     :<- span -->:
+//! ```
+//!
+//! Unlike the usual method, this promises that each point is in *both* shapes. So at each end it
+//! tests the point on the surface of `b` against `a` and, if that fails, the point on the surface
+//! of `a` against `b`. An end at which both fail is dropped.
 
 use super::distance::from_segment;
 use super::minkowski::{ConvexPair, outward};
@@ -7,62 +24,82 @@ use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
-/// The share of the coordinates by which a point may miss a shape: an eighth of what law 7 allows.
-pub const SLACK: f64 = pow2(-23);
+/// How far a contact point may be outside a shape, as a share of the coordinates. It is an eighth
+/// of what law 7 of `docs/guarantees.md` allows.
+pub(super) const POINT_SLACK: f64 = pow2(-23);
 
-/// One or two points, each in both shapes. One is stored twice. `None` if the faces do not meet.
+/// Returns one or two points that are each in both of two small shapes. A single point is stored
+/// twice. It is `None` if the shapes do not meet at either end of the span.
 ///
-/// Each shape turns one edge to the other. Where the two edges face each other, both ends of that
-/// span are candidates, first on `b`'s surface and failing that on `a`'s.
-pub fn clip_points(pair: ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
-    clip_points_within(pair, normal, &|side, point, slack| {
-        is_within([pair.a, pair.b][side], point, slack)
+/// `normal` is a unit vector from `b` towards `a`. The pair must have no translation.
+pub(super) fn clip_points(pair: ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
+    debug_assert!(pair.translation == DVec2::ZERO);
+    clip_points_within(pair, normal, &|shape, point, slack| {
+        is_within([pair.a, pair.b][shape], point, slack)
     })
 }
 
-/// As [`points`], for shapes that may be large. `is_within` gets 0 for `a` and 1 for `b`, and answers as [`is_within`] does.
+/// As [`clip_points`], for shapes that may be too large to test edge by edge.
+///
+/// `is_within(shape, point, slack)` takes the place of [`is_within`]. `shape` is 0 for `a` and 1
+/// for `b`. It is a `dyn` closure so that this function is compiled once.
 #[inline(never)]
 pub fn clip_points_within(
     pair: ConvexPair<'_>,
     normal: DVec2,
     is_within: &dyn Fn(usize, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
+    const A: usize = 0;
+    const B: usize = 1;
     let facing = Facing::of(pair, normal);
-    let Facing { edges: [ref a_face, ref b_face], low, high } = facing;
-    let slack = SLACK
-        * (max(a_face.start.abs().max_element(), b_face.start.abs().max_element())
-            + pair.radius_sum() / 2.0);
-    let meet_at = |across: f64| {
+    let Facing { edges: [ref own, ref other], low, high } = facing;
+    let largest_coordinate = max(own.start.abs().max_element(), other.start.abs().max_element());
+    let slack = POINT_SLACK * (largest_coordinate + pair.radius_sum() / 2.0);
+
+    let point_in_both = |across: f64| {
         let [on_a, on_b] = facing.at(pair, normal, across);
         if (on_a - on_b).dot(normal) > slack {
+            // The surfaces are apart at this end.
             None
-        } else if is_within(0, on_b, slack) {
+        } else if is_within(A, on_b, slack) {
             Some(on_b)
         } else {
-            is_within(1, on_a, slack).then_some(on_a)
+            is_within(B, on_a, slack).then_some(on_a)
         }
     };
-    let first = meet_at(low);
-    let has_faces = pair.a.vertices.len() > 1 && pair.b.vertices.len() > 1;
-    let second = if has_faces && high - low > slack { meet_at(high) } else { None };
-    let first = first.or(second)?;
-    Some([to_f32(first), to_f32(second.unwrap_or(first))])
+    let at_low = point_in_both(low);
+    let both_have_edges = pair.a.vertices.len() > 1 && pair.b.vertices.len() > 1;
+    let at_high = if both_have_edges && high - low > slack { point_in_both(high) } else { None };
+    let first = at_low.or(at_high)?;
+    Some([to_f32(first), to_f32(at_high.unwrap_or(first))])
 }
 
-/// The edges that two shapes turn to each other, and the span across the normal that they share.
+/// Returns the two ends of the span, each as a point on the surface of `b` and the height of the
+/// surface of `a` over that. The ends are the same where a corner faces the other shape.
+pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
+    let facing = Facing::of(pair, normal);
+    [facing.low, max(facing.low, facing.high)].both(|across| {
+        let [on_a, on_b] = facing.at(pair, normal, across);
+        (on_b, (on_a - on_b).dot(normal))
+    })
+}
+
+/// The edges that two cores turn towards each other, and the span that both cover.
 pub struct Facing {
-    /// Of `a`, then of `b`.
+    /// The edge of `a`, with the pair's translation, and then that of `b`.
     pub edges: [Feature; 2],
+    /// The position across the normal at which the span starts.
     pub low: f64,
-    /// Less than `low` if they share none.
+    /// The position at which it ends. It is less than `low` if the edges share no span.
     pub high: f64,
 }
 
 impl Facing {
+    /// Finds the edges of a pair for a unit normal from `b` towards `a`.
     #[inline(never)]
     pub fn of(pair: ConvexPair<'_>, normal: DVec2) -> Self {
-        let (mut own, other) =
-            (Feature::of(pair.a, -normal, normal), Feature::of(pair.b, normal, normal));
+        let mut own = Feature::of(pair.a, -normal, normal);
+        let other = Feature::of(pair.b, normal, normal);
         own.start += pair.translation;
         own.across_start += normal.perp_dot(pair.translation);
         Self {
@@ -72,105 +109,118 @@ impl Facing {
         }
     }
 
-    /// The points of the two surfaces at a place across the normal.
+    /// Returns the points on the surfaces of `a` and of `b` at a position across the normal. `pair`
+    /// and `normal` must be those given to [`Self::of`].
     #[inline(always)]
     pub fn at(&self, pair: ConvexPair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
+        let [own, other] = &self.edges;
         [
-            self.edges[0].at(across) - normal * f64::from(pair.a.radius),
-            self.edges[1].at(across) + normal * f64::from(pair.b.radius),
+            own.at(across) - normal * f64::from(pair.a.radius),
+            other.at(across) + normal * f64::from(pair.b.radius),
         ]
     }
 }
 
-/// The two ends of the span in which the shapes face each other, each as a point of `b`'s surface and how
-/// far `a` is above that. They are the same where a corner faces the other shape.
-pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
-    let facing = Facing::of(pair, normal);
-    [facing.low, max(facing.low, facing.high)].both(|across| {
-        let [on_a, on_b] = facing.at(pair, normal, across);
-        (on_b, (on_a - on_b).dot(normal))
-    })
-}
-
-/// An edge of a core, and its span across the normal.
+/// The edge that a core turns towards the other shape, and the interval that it covers across the
+/// normal. For a core that is a point, the edge has no length.
 pub struct Feature {
-    /// The vertex that is farthest towards the other shape, and its index.
+    /// The vertex that is farthest towards the other shape.
     pub start: DVec2,
-    vertex: usize,
+    /// The index of that vertex in the core.
+    start_index: usize,
+    /// The vector from `start` to the edge's other end.
     pub along: DVec2,
-    /// Whether the edge is the one before that vertex.
+    /// Whether that other end is the vertex before `start`, and not the one after.
     goes_back: bool,
+    /// The position of `start` across the normal.
     across_start: f64,
+    /// The position of the other end, less that of `start`.
     across_length: f64,
 }
 
 impl Feature {
-    /// Of the two edges at the vertex farthest along `direction`, the one more nearly square to it.
+    /// Finds the vertex that is farthest along `direction`, and takes whichever of its two edges is
+    /// more nearly at right angles to that. `direction` is `normal` or its opposite.
     #[inline(never)]
     fn of(convex: Convex<'_>, direction: DVec2, normal: DVec2) -> Self {
-        let index = convex.support(direction);
-        let [start, next] = convex.edge(index);
-        let previous = convex.vertices[index.checked_sub(1).unwrap_or(convex.vertices.len() - 1)];
-        let (forward, back) = (offset(start, next), offset(start, previous));
+        let start_index = convex.support(direction);
+        let [start, next] = convex.edge(start_index);
+        let previous_index = start_index.checked_sub(1).unwrap_or(convex.vertices.len() - 1);
+        let forward = offset(start, next);
+        let back = offset(start, convex.vertices[previous_index]);
+        // A slope is a rise along the normal over a run across it. To compare two without dividing,
+        // each rise is multiplied by the other edge's run.
         let slope = |edge: DVec2, other: DVec2| (edge.dot(normal) * other.perp_dot(normal)).abs();
-        let takes_back = (slope(back, forward) < slope(forward, back)) | (start == next);
-        let along = select_unpredictable(takes_back, back, forward);
+        let goes_back = (slope(back, forward) < slope(forward, back)) | (start == next);
+        let along = select_unpredictable(goes_back, back, forward);
         let start = start.as_dvec2();
         Self {
             start,
-            vertex: index,
+            start_index,
             along,
-            goes_back: takes_back,
+            goes_back,
             across_start: normal.perp_dot(start),
             across_length: normal.perp_dot(along),
         }
     }
 
+    /// Returns the point of the edge at a position across the normal, or the nearer end if the edge
+    /// does not reach that far.
+    #[inline(always)]
+    pub fn at(&self, across: f64) -> DVec2 {
+        self.start + self.along * unit_clamp((across - self.across_start) / self.across_length)
+    }
+
+    /// Returns the length of the interval that the edge covers across the normal.
     pub fn width(&self) -> f64 {
         self.across_length.abs()
     }
 
-    /// The index of the edge's end that is within `near` of a place, and `true`. Failing that, the index of
-    /// the vertex that the edge leaves from, counter-clockwise. The core has `len` vertices.
+    /// Names the vertex or the edge at a position across the normal, as `(index, is_vertex)`, for
+    /// the id of a manifold's point. The core has `len` vertices.
+    ///
+    /// If an end of the edge is within `near` of the position, it is that vertex. Otherwise it is
+    /// the edge, by the index of the vertex from which it goes counter-clockwise.
     pub fn index_at(&self, across: f64, near: f64, len: usize) -> (usize, bool) {
-        let end = (self.vertex + if self.goes_back { len - 1 } else { 1 }) % len;
-        match across - self.across_start {
-            from_start if from_start.abs() <= near || self.across_length == 0.0 => {
-                (self.vertex, true)
-            }
-            from_start if (from_start - self.across_length).abs() <= near => (end, true),
-            _ => (if self.goes_back { end } else { self.vertex }, false),
+        let end_index = (self.start_index + if self.goes_back { len - 1 } else { 1 }) % len;
+        let from_start = across - self.across_start;
+        if from_start.abs() <= near || self.across_length == 0.0 {
+            (self.start_index, true)
+        } else if (from_start - self.across_length).abs() <= near {
+            (end_index, true)
+        } else {
+            (if self.goes_back { end_index } else { self.start_index }, false)
         }
     }
 
+    /// Returns the least position across the normal that the edge covers.
     #[inline(always)]
     fn low(&self) -> f64 {
         self.across_start + min(self.across_length, 0.0)
     }
 
+    /// Returns the greatest position across the normal that the edge covers.
     #[inline(always)]
     fn high(&self) -> f64 {
         self.across_start + max(self.across_length, 0.0)
     }
-
-    #[inline(always)]
-    pub fn at(&self, across: f64) -> DVec2 {
-        self.start + self.along * unit_clamp((across - self.across_start) / self.across_length)
-    }
 }
 
-/// Whether a point is within `slack` of a small shape.
+/// Whether a point is in a small convex shape, or within `slack` of it.
 pub fn is_within(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
     let reach = f64::from(convex.radius) + slack;
     if let &[center] = convex.vertices {
         return center.as_dvec2().distance_squared(point) <= reach * reach;
     }
-    let (mut inside, mut nearest) = (convex.vertices.len() > 2, f64::INFINITY);
+    // The point is well behind every edge of the core, or else it must be near one.
+    let mut is_inside = convex.vertices.len() > 2;
+    let mut least_squared = f64::INFINITY;
     for index in 0..convex.distinct_edges() {
-        let edge = convex.edge(index);
-        let (along, relative) = (offset(edge[0], edge[1]), point - edge[0].as_dvec2());
-        inside &= outward(edge).dot(relative) < -slack * taxicab(along);
-        nearest = min(nearest, from_segment(along, relative).length_squared());
+        let edge @ [from, to] = convex.edge(index);
+        let along = offset(from, to);
+        let past_start = point - from.as_dvec2();
+        is_inside &= outward(edge).dot(past_start) < -slack * taxicab(along);
+        least_squared = min(least_squared, from_segment(along, past_start).length_squared());
     }
-    inside | (nearest <= reach * reach)
+    is_inside | (least_squared <= reach * reach)
 }

@@ -1,344 +1,255 @@
-//! The contact of two small convex shapes: the choice of a filter, and the exact code behind it.
+//! The contact of two small convex shapes: the normal, the depth, and one or two points.
 //!
-//! Closed forms for the contact of discs and segments that penetrate.
+//! The simple algorithm takes the axis of greatest separation from [`ConvexPair::axis`], which
+//! gives the normal and the depth, and then the points from [`clip`](super::clip). An exact test
+//! says whether there is a contact at all, and whether it has a depth. That is the fallback, at the
+//! end of this file.
 //!
-//! Closed forms for the contact with a box, which is given by its least and its greatest corner.
+//! Shapes that are surely apart or surely penetrate take a floating-point filter:
 //!
-//! The contact of a disc and a polygon. Each lane works out the answer for its own edge, and one is picked last.
+//! | Pair | Filter | Without it, the pair takes |
+//! |---|---|--:|
+//! | a disc or an `Aabb`, against an `Aabb` | a closed form, here | 7 to 11 times as long |
+//! | a disc against a disc, a segment or a capsule; two segments | the same | 4 to 11 times |
+//! | any other, of up to 8 vertices | [`contact_filter`](super::contact_filter) | 2 to 6 times |
+//!
+//! A *disc* is a circle or a point. The closed forms have no error bounds of their own for a yes or
+//! no: the overlap filter runs first, and they measure only shapes that it is sure penetrate. In
+//! every contact, the normal is the direction in which to push `a` out of `b`.
 
-use super::distance::crossing;
-use super::error_bounds::{HEIGHT_ERROR, LEAST_LENGTH, SIZES};
-use super::lanes::{Boundary, Edges, Fallback, Found, Layout, MAX_EDGES, PerEdge, only};
-use super::minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
-use super::overlap::{parts_intersect, parts_penetrate};
+use super::clip::clip_points;
+use super::contact_filter::{EdgeSides, axis_from_edge, disc_contact, filter_contact};
+use super::distance::edge_crossing;
+use super::error_bounds::{AXIS_MARGIN, LEAST_LENGTH};
+use super::lanes::{CoreLayout, MAX_EDGES};
+use super::minkowski::{Axis, ConvexPair};
+use super::overlap::{any_overlap, parts_intersect, parts_penetrate};
+use super::overlap_filter::{
+    overlap_boxes, overlap_disc_segment, overlap_discs_by_bits, overlap_segments,
+};
 use super::results::Contact;
-use super::{clip, contact_filter, error_bounds, overlap};
-use crate::math::exact::rarely;
-use crate::math::{Both, Rect, lane_sum, offset, sqrt, sqrt_f32, taxicab, to_f32, unit};
+use crate::math::{Rect, offset, sqrt, sqrt_f32, to_f32};
 use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair, valid_pair};
 use core::hint::select_unpredictable;
-use glam::{DVec2, Vec2, Vec4};
+use glam::DVec2;
 
-/// The contact of two small convex shapes of any kinds, compiled once.
+// Entry points
+
+/// Returns the contact of two small convex shapes, or `None` if they are apart or either is
+/// invalid. It is compiled once for all kinds of shape.
 #[inline(never)]
 pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     contact_in_line(a, b)
 }
 
-/// As [`contact`], for a caller that knows the kinds. It folds away to that pair's code.
+/// As [`contact`], for a caller that knows the kinds at compile time. It folds away to the code for
+/// that pair.
 #[inline(always)]
 pub fn contact_in_line(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
-    let ([p, q, a_max, _], [r, s, b_max, _]) = (a.points, b.points);
+    // A disc's centre, a segment's start and a box's least corner are all the first vertex.
+    let [a_first, a_second, a_max, _] = a.points;
+    let [b_first, b_second, b_max, _] = b.points;
     let radii = [a.radius, b.radius];
-    // These pairs have a test for overlap that is quicker than a call.
-    if let (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
-    | (Aabb, Aabb)
-    | (Segment, Segment) = (a.kind, b.kind)
-    {
-        let closed = match (overlap::closed_overlap(a, b), a.kind, b.kind) {
+    let has_closed_form = matches!(
+        (a.kind, b.kind),
+        (Point | Circle, Point | Circle | Segment | Capsule | Aabb)
+            | (Aabb, Aabb)
+            | (Segment, Segment)
+    );
+    if has_closed_form {
+        let contact = match (closed_form_overlap(a, b), a.kind, b.kind) {
             (Some(false), ..) => return None,
             (None, ..) => None,
-            (_, Aabb, _) => return Some(box_contact([p, a_max], [r, b_max])),
-            (_, _, Aabb) => return Some(disc_box_contact(p, a.radius, [r, b_max])),
-            (_, _, Point | Circle) => discs_contact([p, r], radii),
-            (_, Segment, _) => segments_contact([p, q], [r, s]),
-            _ => disc_line_contact(p, [r, s], radii),
+            // In the other arms, the shapes surely penetrate.
+            (_, Aabb, _) => return Some(contact_of_boxes([a_first, a_max], [b_first, b_max])),
+            (_, _, Aabb) => return Some(contact_of_disc_box(a_first, a.radius, [b_first, b_max])),
+            (_, _, Point | Circle) => contact_of_discs([a_first, b_first], radii),
+            (_, Segment, _) => contact_of_segments([a_first, a_second], [b_first, b_second]),
+            _ => contact_of_disc_segment(a_first, [b_first, b_second], radii),
         };
-        if let Some(contact) = closed {
+        if let Some(contact) = contact {
             return Some(contact);
         }
-    } else if let (Some(a), Some(b)) = (Layout::of(a, MAX_EDGES), Layout::of(b, MAX_EDGES)) {
-        return contact_filter::filter_contact(a, b, radii, in_doubt);
+    } else if let (Some(a), Some(b)) = (CoreLayout::of(a, MAX_EDGES), CoreLayout::of(b, MAX_EDGES))
+    {
+        return filter_contact(a, b, radii, contact_in_f64);
     }
+    // Passing copies lets the views stay in registers on the paths above.
     contact_exactly(&a.spilled(), &b.spilled())
 }
 
-#[cold]
-#[inline(never)]
-fn in_doubt(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
-    if !(a.is_valid() && b.is_valid()) {
-        return None;
-    }
-    // Parallel faces tie, which is common, and no reason for the exact test.
-    let pair = ConvexPair::new(*a, *b);
-    let (axis, margin) = (pair.axis(), pair.size() * error_bounds::AXIS_MARGIN);
-    match pair.gap(axis) {
-        gap if gap > margin => None,
-        gap if gap < -margin => Some(contact_along(pair, axis)),
-        _ => parts_contact(*a, *b),
-    }
-}
+// Closed forms
 
-#[cold]
-#[inline(never)]
-fn contact_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    if let Some((own, other)) = small_pair(a, b, &mut Default::default()) {
-        match overlap::any_overlap(a, b) {
-            Some(true) => return in_doubt(&own, &other),
-            Some(false) => return None,
-            None => {}
-        }
-    }
-    valid_pair(a, b, &mut Default::default()).and_then(|(a, b)| parts_contact(a, b))
-}
-
-/// The contact of two valid convex forms. Whether there is one, and whether it has a depth, is exact.
-pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
-    let penetrating = parts_penetrate(a, b);
-    if !penetrating && !parts_intersect(a, b) {
-        return None;
-    }
-    let pair = ConvexPair::new(a, b);
-    let contact = contact_along(pair, pair.axis());
-    Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
-}
-
-/// The contact along an axis, of two shapes that intersect.
-fn contact_along(pair: ConvexPair<'_>, axis: Axis) -> Contact {
-    let points = clip::clip_points(pair, axis.normal);
-    let points = points.unwrap_or_else(|| [to_f32(pair.common_point()); 2]);
-    Contact::along(pair.radius_sum(), axis, points)
-}
-
-/// For discs of an ordinary size. `None` if their centres are all but the same.
+/// As [`filter_overlap`](super::filter_overlap), for only the pairs that have a closed form in
+/// [`contact_in_line`]. Their tests are quicker than a call, so they are inlined, and leaving the
+/// other pairs out spares a user's build from compiling them.
 #[inline(always)]
-pub fn discs_contact([a, b]: [Point; 2], radii: [f32; 2]) -> Option<Contact> {
+fn closed_form_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    let (penetrates, _) = match (a.kind, b.kind) {
+        (_, Kind::Point | Kind::Circle) => return overlap_discs_by_bits(a, b),
+        (_, Kind::Aabb) => overlap_boxes(a, b),
+        (Kind::Segment, _) => overlap_segments(a, b),
+        _ => overlap_disc_segment(a, b),
+    };
+    penetrates
+}
+
+/// Returns the contact of two discs that surely penetrate, or `None` if their centres are too near
+/// to give a normal.
+#[inline(always)]
+fn contact_of_discs([a, b]: [Point; 2], radii: [f32; 2]) -> Option<Contact> {
     let separation = sqrt_f32(a.distance_squared(b));
-    (separation >= LEAST_LENGTH).then(|| of_disc(a, radii, (a - b) / separation, separation))
+    (separation >= LEAST_LENGTH).then(|| disc_contact(a, radii, (a - b) / separation, separation))
 }
 
-/// The contact of a disc, from the signed distance of its centre from the other core. The point is the nearest of
-/// that shape's surface or, if that is beyond the disc, its centre.
-#[inline(always)]
-pub fn of_disc(center: Point, [own, other]: [f32; 2], normal: Vec2, separation: f32) -> Contact {
-    let height = separation - other;
-    let point = center - normal * select_unpredictable(height >= -own, height, 0.0);
-    Contact { normal, depth: own + other - separation, edge: None, part: None, points: [point; 2] }
-}
-
-/// `None` if the centre is all but on the line.
+/// Returns the contact of a disc with a segment or a capsule that it surely penetrates, or `None`
+/// if the centre is too near the segment's line to tell the side.
 #[inline(never)]
-pub fn disc_line_contact(center: Point, ends: [Point; 2], radii: [f32; 2]) -> Option<Contact> {
-    let Axis { normal, separation } = axis_from_edge(ends, center, true)?;
-    Some(of_disc(center, radii, normal.as_vec2(), separation as f32))
+fn contact_of_disc_segment(center: Point, ends: [Point; 2], radii: [f32; 2]) -> Option<Contact> {
+    let Axis { normal, separation } = axis_from_edge(ends, center, EdgeSides::Both)?;
+    Some(disc_contact(center, radii, normal.as_vec2(), separation as f32))
 }
 
-/// `None` if the segments are all but parallel.
+/// Returns the contact of two segments that surely cross, or `None` if they are too nearly parallel
+/// to find the crossing.
 #[inline(never)]
-pub fn segments_contact(a: [Point; 2], b: [Point; 2]) -> Option<Contact> {
-    let axis = ConvexPair::new(Convex::new(&a, 0.0), Convex::new(&b, 0.0)).face_axis();
-    Some(Contact::along(0.0, axis, [to_f32(crossing(a, b)?); 2]))
+fn contact_of_segments(a: [Point; 2], b: [Point; 2]) -> Option<Contact> {
+    let axis = ConvexPair::new(Convex::new(&a, 0.0), Convex::new(&b, 0.0)).best_face_axis();
+    let point = to_f32(edge_crossing(a, b)?);
+    Some(Contact::along(0.0, axis, [point; 2]))
 }
 
-/// The axis from an edge to a point: its normal or, past an end, the direction from there. `None` if the point is
-/// all but on the edge's line.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn axis_from_edge(
-    edge @ [from, to]: [Point; 2],
-    point: Point,
-    is_two_sided: bool,
-) -> Option<Axis> {
-    let (along, past_start, past_end) = (offset(from, to), offset(from, point), offset(to, point));
-    let height = outward(edge).dot(past_start);
-    let face = outward(edge) * if is_two_sided { 1_f64.copysign(height) } else { 1.0 };
-    // Indexing, since a branch on which part of the edge is nearest cannot be predicted.
-    let end = usize::from(past_start.dot(along) < 0.0) + 2 * usize::from(past_end.dot(along) > 0.0);
-    let regions = [(face, past_start), (past_start, past_start), (past_end, past_end)];
-    let (direction, away) = regions[end.min(2)];
-    let axis = Axis { normal: unit(direction), separation: unit(direction).dot(away) };
-    (height.abs() > RELATIVE_ERROR * taxicab(along) * taxicab(past_start)).then_some(axis)
-}
+/// The outward normals of a box's faces, which are numbered counter-clockwise from the bottom. Face
+/// `i` goes from corner `i` to the next.
+///
+/// ```text
+///     3 +---2---+ 2
+///       3       1
+///     0 +---0---+ 1
+/// ```
+const BOX_NORMALS: [DVec2; 4] = [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X];
 
-const NORMALS: [DVec2; 4] = [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X];
-
-/// The face of `b` that `a` is least deep behind, and how deep, if the boxes touch.
-#[inline(always)]
-fn shallowest_face(a: [Point; 2], b: [Point; 2]) -> (usize, f64) {
-    let (below, above) = (offset(b[0], a[1]), offset(a[0], b[1]));
-    let depths = [below.y, above.x, above.y, below.x];
-    // Numbers of one sign are in the order of their bits, whose lowest two can carry the face.
-    let key = |face: usize| depths[face].abs().to_bits() & !3 | face as u64;
-    let face = key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4;
-    (face, depths[face])
-}
-
-/// For a disc that penetrates a box. The point is the nearest of the box's surface or, if that is
-/// beyond the disc, its centre.
+/// Returns the contact of a disc with a box that it surely penetrates.
+///
+/// The point is the nearest one on the box's surface or, if the disc does not reach that, the
+/// disc's centre.
 #[inline]
-pub fn disc_box_contact(center: Point, radius: f32, b: [Point; 2]) -> Contact {
-    let nearest = center.max(b[0]).min(b[1]);
-    let (axis, point) = if nearest == center {
-        let (face, depth) = shallowest_face([center; 2], b);
-        let on_face = [
-            center.with_y(b[0].y),
-            center.with_x(b[1].x),
-            center.with_y(b[1].y),
-            center.with_x(b[0].x),
+fn contact_of_disc_box(center: Point, radius: f32, [min, max]: [Point; 2]) -> Contact {
+    let nearest = center.max(min).min(max);
+    let is_center_inside = nearest == center;
+    let (axis, point) = if is_center_inside {
+        let (face, depth) = shallowest_face([center; 2], [min, max]);
+        let on_faces = [
+            center.with_y(min.y),
+            center.with_x(max.x),
+            center.with_y(max.y),
+            center.with_x(min.x),
         ];
-        let point = select_unpredictable(depth <= f64::from(radius), on_face[face], center);
-        (Axis { normal: NORMALS[face], separation: -depth }, point)
+        let point = select_unpredictable(depth <= f64::from(radius), on_faces[face], center);
+        (Axis { normal: BOX_NORMALS[face], separation: -depth }, point)
     } else {
-        let away = offset(nearest, center);
-        let separation = sqrt(away.dot(away));
-        (Axis { normal: away / separation, separation }, nearest)
+        let gap = offset(nearest, center);
+        let separation = sqrt(gap.dot(gap));
+        (Axis { normal: gap / separation, separation }, nearest)
     };
     Contact::along(radius.into(), axis, [point; 2])
 }
 
-/// For two boxes that penetrate. The points are the ends of the side of their overlap that is on `b`'s
-/// face or, if that is beyond `a`, of the opposite side.
+/// Returns the contact of two boxes that surely penetrate, each given as `[min, max]`.
+///
+/// The points are the ends of one side of the boxes' overlap. That is the side on the shallowest
+/// face of `b` or, if `a` does not reach that face, the opposite side.
 #[inline]
-pub fn box_contact(a: [Point; 2], b: [Point; 2]) -> Contact {
+fn contact_of_boxes(a: [Point; 2], b: [Point; 2]) -> Contact {
+    /// The two corners of a face, and those of the opposite face, counted from the face's number.
+    const ENDS: [[usize; 2]; 2] = [[0, 1], [3, 2]];
     let (face, depth) = shallowest_face(a, b);
-    let Rect { min, max } =
-        Rect { min: a[0], max: a[1] }.intersection(Rect { min: b[0], max: b[1] });
-    let overlap = [min, min.with_x(max.x), max, max.with_x(min.x)];
-    let is_beyond = [b[0].y < min.y, b[1].x > max.x, b[1].y > max.y, b[0].x < min.x][face];
-    let ends = [[0, 1], [3, 2]][usize::from(is_beyond)];
-    Contact::along(
-        0.0,
-        Axis { normal: NORMALS[face], separation: -depth },
-        [overlap[(face + ends[0]) % 4], overlap[(face + ends[1]) % 4]],
-    )
+    let own = Rect { min: a[0], max: a[1] };
+    let other = Rect { min: b[0], max: b[1] };
+    let Rect { min, max } = own.intersection(other);
+    let corners = [min, min.with_x(max.x), max, max.with_x(min.x)];
+    // The face cannot be predicted, so all four cases are worked out and an index picks one.
+    let is_face_beyond_a =
+        [other.min.y < min.y, other.max.x > max.x, other.max.y > max.y, other.min.x < min.x][face];
+    let [first, second] = ENDS[usize::from(is_face_beyond_a)];
+    let axis = Axis { normal: BOX_NORMALS[face], separation: -depth };
+    Contact::along(0.0, axis, [corners[(face + first) % 4], corners[(face + second) % 4]])
 }
 
-/// Four edges, and the offsets of a point from their ends.
-#[derive(Clone, Copy)]
-struct Offsets {
-    along: [Vec4; 2],
-    past_start: [Vec4; 2],
-    past_end: [Vec4; 2],
-}
-
+/// Returns the [number](BOX_NORMALS) of the face of box `b` through which box `a` leaves it
+/// soonest, and how far `a` must move for that. The boxes must intersect.
 #[inline(always)]
-fn dot(a: [Vec4; 2], b: [Vec4; 2]) -> Vec4 {
-    a[0] * b[0] + a[1] * b[1]
+fn shallowest_face([a_min, a_max]: [Point; 2], [b_min, b_max]: [Point; 2]) -> (usize, f64) {
+    const FACE_BITS: u64 = 0b11;
+    let to_leave_by_min = offset(b_min, a_max);
+    let to_leave_by_max = offset(a_min, b_max);
+    let depths = [to_leave_by_min.y, to_leave_by_max.x, to_leave_by_max.y, to_leave_by_min.x];
+    // Floats of one sign are in the order of their bits, and the lowest two bits can be spared to
+    // carry the face. So an integer `min` finds the face without a branch. `abs` is for -0.0.
+    let key = |face: usize| (depths[face].abs().to_bits() & !FACE_BITS) | face as u64;
+    let least_key = key(0).min(key(1)).min(key(2).min(key(3)));
+    let face = (least_key & FACE_BITS) as usize;
+    (face, depths[face])
 }
 
-impl Offsets {
-    #[inline(always)]
-    fn new<const QUADS: usize>(point: Point, boundary: &Boundary<QUADS>, quad: usize) -> Self {
-        let (Edges { x, y, dx, dy, .. }, [end_x, end_y]) = (boundary.edges(quad), &boundary.ends);
-        Self {
-            along: [dx, dy],
-            past_start: [point.x - x, point.y - y],
-            past_end: [point.x - end_x.0[quad], point.y - end_y.0[quad]],
+// The exact fallback
+
+/// Returns the contact of two views that no filter has settled: a closed form was unsure, or a
+/// shape is flat, invalid or has over 8 vertices.
+#[cold]
+#[inline(never)]
+fn contact_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    // The overlap filter takes up to 16 vertices, so it may still spare the exact test.
+    if let Some((own, other)) = small_pair(a, b, &mut Default::default()) {
+        match any_overlap(a, b) {
+            Some(true) => return contact_in_f64(&own, &other),
+            Some(false) => return None,
+            None => {}
         }
     }
-
-    /// The height over each edge, times its length.
-    #[inline(always)]
-    fn scaled_height(&self) -> Vec4 {
-        self.past_start[0] * self.along[1] - self.past_start[1] * self.along[0]
-    }
-
-    /// The direction from the nearest point of each edge, and the distance times that direction's length. Behind
-    /// the edge, the direction is the normal and the distance is negative.
-    #[inline(always)]
-    fn away(&self) -> ([Vec4; 2], Vec4) {
-        let (Self { along, past_start, past_end }, height) = (*self, self.scaled_height());
-        let is_before = dot(past_start, along).cmplt(Vec4::ZERO);
-        let is_at_end =
-            (is_before | dot(past_end, along).cmpgt(Vec4::ZERO)) & height.cmpgt(Vec4::ZERO);
-        let from_end =
-            [0, 1].both(|axis| Vec4::select(is_before, past_start[axis], past_end[axis]));
-        let direction = [
-            Vec4::select(is_at_end, from_end[0], along[1]),
-            Vec4::select(is_at_end, from_end[1], -along[0]),
-        ];
-        (direction, Vec4::select(is_at_end, dot(from_end, from_end), height))
-    }
+    let mut corners = Default::default();
+    let (own, other) = valid_pair(a, b, &mut corners)?;
+    parts_contact(own, other)
 }
 
-/// The way to push a disc, and the signed distance of its centre from a core that has the `used` lanes.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn disc_axis<const QUADS: usize>(
-    offsets: [Offsets; QUADS],
-    used: u32,
-    radius_sum: f32,
-) -> Found<(Vec2, f32)> {
-    let sizes = PerEdge::<QUADS>::new(|quad| {
-        offsets[quad].past_start[0].abs() + offsets[quad].past_start[1].abs()
-    });
-    let size = lane_sum(sizes.merged(|a, b| a + b)) + radius_sum;
-    let lengths =
-        PerEdge::<QUADS>::new(|quad| dot(offsets[quad].along, offsets[quad].along).sqrt());
-    let heights = PerEdge::<QUADS>::new(|quad| offsets[quad].scaled_height() / lengths.0[quad]);
-    let (mut x, mut y, mut separations) = (heights, heights, heights);
-    for (quad, offset) in offsets.iter().enumerate() {
-        // With no radii only a point in the core penetrates, and it leaves by a face.
-        let (mut direction, mut length) = ([offset.along[1], -offset.along[0]], lengths.0[quad]);
-        if radius_sum > 0.0 {
-            let scaled;
-            (direction, scaled) = offset.away();
-            length = dot(direction, direction).sqrt();
-            separations.0[quad] = scaled / length;
-        }
-        (x.0[quad], y.0[quad]) = (direction[0] / length, direction[1] / length);
-    }
-    let (greatest, error) = (heights.greatest(), size * HEIGHT_ERROR);
-    let is_long = lengths.merged(Vec4::min).cmpge(Vec4::splat(LEAST_LENGTH)).all();
-    match only(heights.reaching(greatest - error) & used) {
-        _ if !(is_long && SIZES.contains(&size)) => Found::Unsure,
-        _ if greatest > radius_sum + error => Found::Apart,
-        Some(lane) if greatest.abs() > error => match separations[lane] - radius_sum {
-            gap if gap < -error => {
-                Found::Penetrating((Vec2::new(x[lane], y[lane]), separations[lane]))
-            }
-            gap if gap > error => Found::Apart,
-            _ => Found::Unsure,
-        },
-        _ => Found::Unsure,
-    }
-}
-
-#[inline(always)]
-fn axis_from(center: Point, core: &Layout<'_>, radius_sum: f32) -> Found<(Vec2, f32)> {
-    if core.is_few() {
-        return disc_axis([Offsets::new(center, &core.few, 0)], core.few.used, radius_sum);
-    }
-    let boundary = Boundary::of_many(core.many);
-    let offsets = [Offsets::new(center, &boundary, 0), Offsets::new(center, &boundary, 1)];
-    disc_axis(offsets, boundary.used, radius_sum)
-}
-
-/// For a disc `a`.
+/// Returns the contact of two shapes that an `f32` filter could not measure. They may be invalid.
+///
+/// Most often two faces tied because they are parallel, which is no reason for an exact test. So
+/// that runs only if the separation in `f64` is near zero.
+#[cold]
 #[inline(never)]
-pub fn disc_first(
-    center: Point,
-    b: &Layout<'_>,
-    radii: [f32; 2],
-    fallback: Fallback,
-) -> Option<Contact> {
-    let axis = axis_from(center, b, radii[0] + radii[1]);
-    axis.and_then(|(normal, separation)| {
-        Found::Penetrating(of_disc(center, radii, normal, separation))
-    })
-    .or_else(|| {
-        rarely(|| {
-            fallback(
-                &Convex::new(&[center], radii[0]),
-                &b.boundary().convex(radii[1], &mut Default::default()),
-            )
-        })
-    })
+fn contact_in_f64(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
+    if !(a.is_valid() && b.is_valid()) {
+        return None;
+    }
+    let pair = ConvexPair::new(*a, *b);
+    let axis = pair.axis();
+    let margin = pair.size() * AXIS_MARGIN;
+    let separation = pair.gap(axis);
+    if separation > margin {
+        None
+    } else if separation < -margin {
+        Some(contact_along_axis(pair, axis))
+    } else {
+        parts_contact(*a, *b)
+    }
 }
 
-/// For a disc `b`, whose points are on its own rim.
-#[inline(never)]
-pub fn disc_second(
-    a: &Layout<'_>,
-    center: Point,
-    radii: [f32; 2],
-    fallback: Fallback,
-) -> Option<Contact> {
-    let turned = disc_first(center, a, [radii[1], radii[0]], fallback)?;
-    let (centers, mut room, normal) = ([center], Default::default(), -turned.normal);
-    let pair =
-        ConvexPair::new(a.boundary().convex(radii[0], &mut room), Convex::new(&centers, radii[1]));
-    match clip::clip_points(pair, normal.as_dvec2()) {
-        Some(points) => Some(Contact { normal, points, ..turned }),
-        None => fallback(&pair.a, &pair.b),
+/// Returns the contact of two valid parts. Whether there is one, and whether its depth is above 0,
+/// are both exact.
+pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
+    let penetrates = parts_penetrate(a, b);
+    if !penetrates && !parts_intersect(a, b) {
+        return None;
     }
+    let pair = ConvexPair::new(a, b);
+    let contact = contact_along_axis(pair, pair.axis());
+    Some(if penetrates { contact } else { Contact { depth: 0.0, ..contact } })
+}
+
+/// Returns the contact along a given axis, with a depth above 0. The shapes must intersect.
+fn contact_along_axis(pair: ConvexPair<'_>, axis: Axis) -> Contact {
+    let points = clip_points(pair, axis.normal).unwrap_or_else(|| [to_f32(pair.common_point()); 2]);
+    Contact::along(pair.radius_sum(), axis, points)
 }

@@ -1,12 +1,38 @@
-//! The closest points of two small shapes that are clearly apart or clearly penetrate.
+//! The distance between two small convex shapes, and their closest points.
 //!
-//! The nearest points of two convex shapes, or a point that they share.
+//! Two cores that do not overlap are nearest at a vertex of one and a point on an edge of the
+//! other. The vector to the vertex from that point is the *gap*. The shapes' own closest points lie
+//! on the gap, each one radius from its core. Shapes that intersect get one shared point, twice.
+//!
+//! ```text
+//!         \ a /
+//!          \ /
+//!           +        the nearest vertex
+//!        `..o..'     the closest point of a, which has a radius
+//!           |
+//!           | gap
+//!     +-----o-----+  the closest point of b, which is sharp
+//!     |     b     |
+//! ```
+//!
+//! The simple algorithm, [`ConvexPair::nearest`], tries every vertex against every edge in `f64`.
+//! It is the fallback, at the end of this file, where an exact test says whether the shapes
+//! intersect. Before it come the floating-point filters, which serve shapes that are surely apart
+//! or surely penetrate:
+//!
+//! - For a distance, the filter of [`overlap_filter`](super::overlap_filter) has all it needs.
+//! - For closest points, there is a version for each family of shapes, which keeps track of where
+//!   the gap is. Without these, the query takes 3 times as long or more.
 
-use super::contact_filter::{FaceSeparations, Faces, shared_point};
-use super::lanes::{Core, Edges, Layout, MAX_EDGES, PerEdge, near_or_far};
+use super::faces::{FaceSeparations, PackedShape, shared_point};
+use super::lanes::{CoreEdges, CoreLayout, EdgeQuad, MAX_EDGES, PerEdge};
 use super::minkowski::ConvexPair;
 use super::overlap::{any_overlap, parts_intersect};
-use super::overlap_filter;
+use super::overlap_filter::{
+    WITH_DISTANCE, are_valid_boxes, gap_from_segment, measure_disc_polygon, overlap_boxes,
+    overlap_by_kinds, overlap_capsules, overlap_disc_segment, overlap_discs, pack_in_given_order,
+    surely_near_or_far,
+};
 use crate::math::exact::orientation;
 use crate::math::{
     max, min, offset, ones, pow2, sqrt, sqrt_f32, taxicab, to_f32, to_positive_f32, unit_clamp,
@@ -15,36 +41,68 @@ use crate::shape::{Convex, Kind, Point, ShapeRef, valid_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
-type Points = (Point, Point);
+/// The closest point of the first shape, and then that of the second.
+type ClosestPoints = (Point, Point);
 
+// Entry points of the floating-point filter
+
+/// Returns the distance between two shapes, or `None` if the filter is unsure. `Some(0.0)` means
+/// that they penetrate.
+#[inline(always)]
+pub fn filter_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    let (penetrates, squared) = overlap_by_kinds::<WITH_DISTANCE>(a, b);
+    // The clamp serves shapes that penetrate, so there is no branch on whether they do.
+    let distance = max(sqrt_f32(squared) - (a.radius + b.radius), 0.0);
+    penetrates.and(Some(distance))
+}
+
+/// As [`filter_distance`], compiled once for all kinds of shape.
+#[inline(never)]
+pub(super) fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    filter_distance(a, b)
+}
+
+/// Returns the closest points of two shapes, on `a` and then on `b`, or `None` if the filter is
+/// unsure.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn filter_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
+pub fn filter_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoints> {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
-    let swap = |(on_b, on_a): Points| (on_a, on_b);
+    let swap = |(on_b, on_a): ClosestPoints| (on_a, on_b);
     match (a.kind, b.kind) {
         (Point | Aabb, Aabb) | (Aabb, Point) => {
-            overlap_filter::are_valid_boxes(a, b).then(|| nearest_of_boxes(a, b))
+            are_valid_boxes(a, b).then(|| closest_of_box_cores(a, b))
         }
-        (Point | Circle | Aabb, Point | Circle | Aabb) => round_boxes(a, b),
-        (Point | Circle, Segment | Capsule) => disc_segment(a, b),
-        (Segment | Capsule, Point | Circle) => disc_segment(b, a).map(swap),
-        (Segment | Capsule, Segment | Capsule) => segments(a, b),
-        (Point | Circle, _) => disc_polygon(a, b),
-        (_, Point | Circle) => disc_polygon(b, a).map(swap),
+        (Point | Circle | Aabb, Point | Circle | Aabb) => closest_of_discs_or_boxes(a, b),
+        (Point | Circle, Segment | Capsule) => closest_of_disc_segment(a, b),
+        (Segment | Capsule, Point | Circle) => closest_of_disc_segment(b, a).map(swap),
+        (Segment | Capsule, Segment | Capsule) => closest_of_capsules(a, b),
+        (Point | Circle, _) => closest_of_disc_polygon(a, b),
+        (_, Point | Circle) => closest_of_disc_polygon(b, a).map(swap),
         _ => {
-            let (own, other) = (Layout::of(a, MAX_EDGES)?, Layout::of(b, MAX_EDGES)?);
+            let own = CoreLayout::of(a, MAX_EDGES)?;
+            let other = CoreLayout::of(b, MAX_EDGES)?;
             if own.is_few() && other.is_few() {
-                quads(&Faces::new(own.few, a.radius), &Faces::new(other.few, b.radius))
+                closest_in_one_quad(
+                    &PackedShape::new(own.few, a.radius),
+                    &PackedShape::new(other.few, b.radius),
+                )
             } else {
-                polygons(&Faces::of(&{ own }, a.radius), &Faces::of(&{ other }, b.radius))
+                // The braces make copies, so that only this branch puts the layouts in memory.
+                closest_in_two_quads(
+                    &PackedShape::of_layout(&{ own }, a.radius),
+                    &PackedShape::of_layout(&{ other }, b.radius),
+                )
             }
         }
     }
 }
 
-/// Cores that are boxes or points are nearest where each is clamped to the other.
+// The filter for each family of shapes
+
+/// Returns the closest points of the cores of two valid shapes that are each an `Aabb` or a disc.
+/// They are found by clamping to one core and then to the other, which does not round.
 #[inline(always)]
-fn nearest_of_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Points {
+fn closest_of_box_cores(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> ClosestPoints {
     let clamp = |point: Point, shape: &ShapeRef<'_>| match shape.kind {
         Kind::Aabb => point.max(shape.points[0]).min(shape.points[2]),
         _ => shape.points[0],
@@ -53,134 +111,204 @@ fn nearest_of_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Points {
     (clamp(on_b, a), on_b)
 }
 
-/// As [`on_surfaces`], for discs and boxes.
+/// The filter for the closest points of two shapes that are each an `Aabb` or a disc.
 #[inline(always)]
-fn round_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
-    let is_box = matches!(a.kind, Kind::Aabb) || matches!(b.kind, Kind::Aabb);
-    if is_box { overlap_filter::boxes(a, b) } else { overlap_filter::discs(a, b) }.0?;
-    let (on_a, on_b) = nearest_of_boxes(a, b);
-    // This gap has only one rounding, which leaves room in law 7 for the shorter formula.
-    let (gap, [own, other]) = (on_a - on_b, [a.radius, b.radius]);
+fn closest_of_discs_or_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoints> {
+    let has_box = matches!(a.kind, Kind::Aabb) || matches!(b.kind, Kind::Aabb);
+    let (penetrates, _) = if has_box { overlap_boxes(a, b) } else { overlap_discs(a, b) };
+    // Either sure result will do, and shows that the shapes are valid and of a safe size.
+    penetrates?;
+    let (on_a, on_b) = closest_of_box_cores(a, b);
+
+    // This is `move_to_surfaces` by a shorter formula that rounds more. The gap here has only one
+    // rounding, which leaves room for that in law 7.
+    let gap = on_a - on_b;
+    let (own_radius, other_radius) = (a.radius, b.radius);
     let length = sqrt_f32(gap.dot(gap));
-    let step = gap / max(length, own + other + f32::MIN_POSITIVE);
-    Some((on_a - step * own, on_a - step * max(length - other, own)))
+    let step = gap / max(length, own_radius + other_radius + f32::MIN_POSITIVE);
+    Some((on_a - step * own_radius, on_a - step * max(length - other_radius, own_radius)))
 }
 
-/// Takes the nearest point of one core and the gap to it from the other, and moves out from both by their radii.
-/// Where those overlap, the gap is shared out in proportion to them.
+/// The filter for the closest points of a disc and a segment or a capsule.
 #[inline(always)]
-fn on_surfaces(on_a: Point, gap: Vec2, [own, other]: [f32; 2]) -> Points {
-    if own + other == 0.0 {
-        return (on_a, on_a - gap);
-    }
-    let length = sqrt_f32(gap.dot(gap));
-    let step = gap / max(length, own + other);
-    let (first, second) = (step * own, gap - step * other);
-    // With no room between the surfaces, the two are the very same point. Lanes choose without a branch.
-    let steps = Vec4::new(first.x, first.y, second.x, second.y);
-    let is_apart = Vec4::splat(length).cmpgt(Vec4::splat(own + other));
-    let steps = Vec4::select(is_apart, steps, steps.xyxy());
-    (on_a - steps.xy(), on_a - steps.zw())
+fn closest_of_disc_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Option<ClosestPoints> {
+    let (penetrates, _) = overlap_disc_segment(disc, segment);
+    // Either sure result will do, and shows that the shapes are valid and of a safe size.
+    penetrates?;
+    let gap = gap_from_segment(disc, segment);
+    Some(move_to_surfaces(disc.points[0], gap, [disc.radius, segment.radius]))
 }
 
+/// The filter for the closest points of two shapes that are each a segment or a capsule. Their
+/// cores cross, or else are nearest at one of the four ends.
 #[inline(always)]
-fn disc_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Option<Points> {
-    overlap_filter::disc_segment(disc, segment).0?;
-    Some(on_surfaces(
-        disc.points[0],
-        overlap_filter::gap_to_segment(disc, segment),
-        [disc.radius, segment.radius],
-    ))
-}
-
-/// The shortest of the gaps in some lanes, its lane, and its squared length.
-#[inline(always)]
-fn shortest<const QUADS: usize>(gaps: impl Fn(usize) -> [Vec4; 2]) -> (Vec2, usize, f32) {
-    let (x, y) =
-        (PerEdge::<QUADS>::new(|quad| gaps(quad)[0]), PerEdge::<QUADS>::new(|quad| gaps(quad)[1]));
-    let negated = PerEdge::<QUADS>::new(|quad| -x.0[quad] * x.0[quad] - y.0[quad] * y.0[quad]);
-    let lane = negated.reaching(negated.greatest()).trailing_zeros() as usize % (4 * QUADS);
-    (Vec2::new(x[lane], y[lane]), lane, -negated.greatest())
-}
-
-/// Cores that do not cross are nearest at one of the four ends.
-#[inline(always)]
-fn segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Points> {
+fn closest_of_capsules(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoints> {
     let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
-    let (_, squared) =
-        Some(overlap_filter::capsules(a, b)).filter(|verdict| verdict.0.is_some())?;
+    let (Some(_), squared) = overlap_capsules(a, b) else { return None };
     if squared == 0.0 {
-        return crossing([p, q], [r, s]).map(|point| (point.as_vec2(), point.as_vec2()));
+        let point = edge_crossing([p, q], [r, s])?.as_vec2();
+        return Some((point, point));
     }
-    let (ends_x, ends_y) = (Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y));
-    let edges @ Edges { x, y, .. } = Edges::opposite(ends_x, ends_y);
-    let (gap, end, _) = shortest::<1>(|_| edges.gaps(ends_x - x, ends_y - y));
+    let ends_x = Vec4::new(p.x, q.x, r.x, s.x);
+    let ends_y = Vec4::new(p.y, q.y, r.y, s.y);
+    let edges = EdgeQuad::opposite(ends_x, ends_y);
+    let ShortestGap { gap, lane, .. } =
+        ShortestGap::among::<1>(|_| edges.gaps(ends_x - edges.x, ends_y - edges.y));
+
+    // The nearest end belongs to `a` (0) or to `b` (1). A branch on that could not be predicted, so
+    // indices put the radii in that order, and the points back in the caller's.
+    let owner = lane / 2;
     let radii = [a.radius, b.radius];
     let points: [Point; 2] =
-        on_surfaces([p, q, r, s][end], gap, [radii[end / 2], radii[1 - end / 2]]).into();
-    Some((points[end / 2], points[1 - end / 2]))
+        move_to_surfaces([p, q, r, s][lane], gap, [radii[owner], radii[1 - owner]]).into();
+    Some((points[owner], points[1 - owner]))
 }
 
+/// The filter for the closest points of a disc and a triangle, an `Obb` or a convex polygon.
 #[inline(always)]
-fn disc_polygon(disc: &ShapeRef<'_>, other: &ShapeRef<'_>) -> Option<Points> {
+fn closest_of_disc_polygon(disc: &ShapeRef<'_>, polygon: &ShapeRef<'_>) -> Option<ClosestPoints> {
     #[inline]
-    fn of(center: Point, radii: [f32; 2], core: impl Core) -> Option<Points> {
-        let ((verdict, _), gap) = overlap_filter::disc_survey(center, core, radii[0] + radii[1]);
-        verdict.filter(|_| radii[0] >= 0.0).map(|_| on_surfaces(center, gap, radii))
+    fn with_core(center: Point, radii: [f32; 2], core: impl CoreEdges) -> Option<ClosestPoints> {
+        let [disc_radius, polygon_radius] = radii;
+        let ((penetrates, _), gap) =
+            measure_disc_polygon(center, core, disc_radius + polygon_radius);
+        if penetrates.is_some() && disc_radius >= 0.0 {
+            Some(move_to_surfaces(center, gap, radii))
+        } else {
+            None
+        }
     }
+
+    /// For a borrowed polygon. It has loops, so all callers share one copy.
     #[inline(never)]
-    fn of_many(center: Point, radii: [f32; 2], core: &[Point]) -> Option<Points> {
-        of(center, radii, core)
+    fn with_slice(center: Point, radii: [f32; 2], core: &[Point]) -> Option<ClosestPoints> {
+        with_core(center, radii, core)
     }
-    let (center, radii) = (disc.points[0], [disc.radius, other.radius]);
-    match overlap_filter::unwound(other) {
-        Some(core) => of(center, radii, core),
-        None => of_many(center, radii, other.borrowed()?),
+
+    let center = disc.points[0];
+    let radii = [disc.radius, polygon.radius];
+    match pack_in_given_order(polygon) {
+        Some(core) => with_core(center, radii, core),
+        None => with_slice(center, radii, polygon.borrowed()?),
     }
 }
 
+/// The one copy of [`closest_of_polygons`] for shapes of up to four vertices.
 #[inline(never)]
-fn quads(a: &Faces<1>, b: &Faces<1>) -> Option<Points> {
-    of_faces(a, b)
+fn closest_in_one_quad(a: &PackedShape<1>, b: &PackedShape<1>) -> Option<ClosestPoints> {
+    closest_of_polygons(a, b)
 }
 
+/// The one copy of [`closest_of_polygons`] for shapes of up to eight vertices.
 #[inline(never)]
-fn polygons(a: &Faces<2>, b: &Faces<2>) -> Option<Points> {
-    of_faces(a, b)
+fn closest_in_two_quads(a: &PackedShape<2>, b: &PackedShape<2>) -> Option<ClosestPoints> {
+    closest_of_polygons(a, b)
 }
 
-/// Cores that are apart are nearest between the face of greatest separation and some vertex of the other.
+/// The filter for the closest points of two shapes of two to eight vertices.
+///
+/// Cores that are apart are nearest between the face of greatest separation and some vertex of the
+/// other core. So only that face needs measuring, and not every edge.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn of_faces<const QUADS: usize>(a: &Faces<QUADS>, b: &Faces<QUADS>) -> Option<Points> {
-    let separation = FaceSeparations::of(a, b)?;
-    if separation.do_overlap() {
+fn closest_of_polygons<const QUADS: usize>(
+    a: &PackedShape<QUADS>,
+    b: &PackedShape<QUADS>,
+) -> Option<ClosestPoints> {
+    let separations = FaceSeparations::of(a, b)?;
+    if separations.cores_overlap() {
         let point = shared_point(a, b);
         return Some((point, point));
     }
+
+    // The face belongs to `a` (0) or to `b` (1). A branch on that could not be predicted, so the
+    // shapes and the points are chosen by index.
     let shapes = [a, b];
-    let mut best = (f32::INFINITY, 0, Point::ZERO, Vec2::ZERO);
-    // There is more than one only near a tie.
-    for number in ones(separation.faces().into()).map(|number| number as usize) {
-        let owner = number / MAX_EDGES % 2;
-        let ([from, to], other) =
-            (shapes[owner].boundary.edge(number), &shapes[1 - owner].boundary);
-        let face = Edges::new([from; 4], [to; 4]);
-        let (gap, lane, squared) = shortest::<QUADS>(
+    let mut best_squared = f32::INFINITY;
+    let mut best_owner = 0;
+    let mut best_vertex = Point::ZERO;
+    let mut best_gap = Vec2::ZERO;
+    // There is more than one face only near a tie.
+    for face_number in ones(separations.best_faces().into()) {
+        let face_number = face_number as usize;
+        let owner = face_number / MAX_EDGES % 2;
+        let [from, to] = shapes[owner].core.edge(face_number);
+        let other = &shapes[1 - owner].core;
+        let face = EdgeQuad::new([from; 4], [to; 4]);
+        let ShortestGap { gap, lane, squared } = ShortestGap::among::<QUADS>(
             #[inline(always)]
-            |quad| face.gaps(other.edges(quad).x - face.x, other.edges(quad).y - face.y),
+            |quad| face.gaps(other.quad(quad).x - face.x, other.quad(quad).y - face.y),
         );
-        if squared < best.0 {
-            best = (squared, owner, other.vertex(lane), gap);
+        if squared < best_squared {
+            best_vertex = other.vertex(lane);
+            best_squared = squared;
+            best_owner = owner;
+            best_gap = gap;
         }
     }
-    let (squared, owner, vertex, gap) = best;
-    let points: [Point; 2] =
-        on_surfaces(vertex, gap, [shapes[1 - owner].radius, shapes[owner].radius]).into();
-    let (is_near, is_far) = near_or_far(squared, a.radius + b.radius, separation.size);
-    (separation.are_apart() & (is_near != is_far)).then_some((points[1 - owner], points[owner]))
+
+    let radii = [shapes[1 - best_owner].radius, shapes[best_owner].radius];
+    let points: [Point; 2] = move_to_surfaces(best_vertex, best_gap, radii).into();
+    let (is_near, is_far) = surely_near_or_far(best_squared, a.radius + b.radius, separations.size);
+    let is_sure = separations.cores_are_apart() & (is_near != is_far);
+    is_sure.then_some((points[1 - best_owner], points[best_owner]))
 }
 
-/// The distance between two small convex shapes, for when the filter is unsure. Infinite if either is invalid.
+/// The shortest of the gaps in some lanes.
+struct ShortestGap {
+    gap: Vec2,
+    lane: usize,
+    /// The square of the gap's length.
+    squared: f32,
+}
+
+impl ShortestGap {
+    /// Finds the shortest gap, where `gaps` gives the x and the y of those in one quad. In a tie it
+    /// takes the lowest lane.
+    #[inline(always)]
+    fn among<const QUADS: usize>(gaps: impl Fn(usize) -> [Vec4; 2]) -> Self {
+        // Once inlined, the two calls for each quad are merged.
+        let x = PerEdge::<QUADS>::from_fn(|quad| gaps(quad)[0]);
+        let y = PerEdge::<QUADS>::from_fn(|quad| gaps(quad)[1]);
+        let negated_squares = PerEdge::<QUADS>::from_fn(|quad| {
+            -x.quads[quad] * x.quads[quad] - y.quads[quad] * y.quads[quad]
+        });
+        let shortest = negated_squares.lanes_at_least(negated_squares.greatest());
+        // The remainder shows the compiler that the lane is in range.
+        let lane = shortest.trailing_zeros() as usize % (4 * QUADS);
+        Self { gap: Vec2::new(x[lane], y[lane]), lane, squared: -negated_squares.greatest() }
+    }
+}
+
+/// Returns the closest points of two shapes from those of their cores, which are `on_core` and
+/// `on_core - gap`. Each point moves towards the other by its own radius.
+///
+/// If the radii are more than the gap, both results are the one point that divides the gap in
+/// proportion to them.
+#[inline(always)]
+fn move_to_surfaces(
+    on_core: Point,
+    gap: Vec2,
+    [own_radius, other_radius]: [f32; 2],
+) -> ClosestPoints {
+    let radius_sum = own_radius + other_radius;
+    if radius_sum == 0.0 {
+        return (on_core, on_core - gap);
+    }
+    let length = sqrt_f32(gap.dot(gap));
+    let step = gap / max(length, radius_sum);
+    let to_own = step * own_radius;
+    let to_other = gap - step * other_radius;
+    // Shapes that overlap must get the very same point twice. Lanes choose that without a branch.
+    let moves = Vec4::new(to_own.x, to_own.y, to_other.x, to_other.y);
+    let is_apart = Vec4::splat(length).cmpgt(Vec4::splat(radius_sum));
+    let moves = Vec4::select(is_apart, moves, moves.xyxy());
+    (on_core - moves.xy(), on_core - moves.zw())
+}
+
+// The exact fallback
+
+/// Returns the distance between two small convex shapes, for when the filter is unsure. It is 0
+/// exactly if they intersect, and infinite if either is invalid.
 #[cold]
 #[inline(never)]
 pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
@@ -190,16 +318,19 @@ pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
         return 0.0;
     }
     let pair = ConvexPair::new(a, b);
-    to_positive_f32(sqrt(pair.nearest().2) - pair.radius_sum())
+    let (_, _, squared) = pair.nearest();
+    to_positive_f32(sqrt(squared) - pair.radius_sum())
 }
 
-/// The closest points of two small convex shapes, for when the filter is unsure. `None` if either is invalid.
+/// Returns the closest points of two small convex shapes, for when the filter is unsure. It is
+/// `None` if either is invalid.
 #[cold]
 #[inline(never)]
-pub fn closest_points_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+pub fn closest_points_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoints> {
     let mut corners = Default::default();
     let (own, other) = valid_pair(a, b, &mut corners)?;
     let pair = ConvexPair::new(own, other);
+    // The overlap filter takes more vertices than the filter for closest points does.
     if any_overlap(a, b).unwrap_or_else(|| parts_intersect(own, other)) {
         let point = to_f32(pair.common_point());
         return Some((point, point));
@@ -209,22 +340,94 @@ pub fn closest_points_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Poi
 }
 
 impl ConvexPair<'_> {
-    /// The nearest points of the cores' edges, on `a` and on `b`, and their squared distance.
+    /// Returns the closest points of the cores, on `a` and then on `b`, and their squared distance.
+    ///
+    /// It finds the nearest vertex and edge, so these are the closest points only if the cores do
+    /// not overlap.
     #[inline(never)]
     pub fn nearest(self) -> (DVec2, DVec2, f64) {
-        let (of_b, of_a) = (self.nearest_edge_of_b(), self.swapped().nearest_edge_of_b());
-        if self.a.vertices.len() == 1 || self.b.vertices.len() > 1 && of_b.0 <= of_a.0 {
-            let (vertex, gap) = self.nearest_vertex_of_a(of_b.1);
-            (vertex + self.translation, vertex + self.translation - gap, of_b.0)
+        let (squared_to_b, edge_of_b) = self.nearest_edge_of_b();
+        let (squared_to_a, edge_of_a) = self.swapped().nearest_edge_of_b();
+        // A core that is a single point supplies the vertex.
+        let is_vertex_of_a = self.a.vertices.len() == 1
+            || (self.b.vertices.len() > 1 && squared_to_b <= squared_to_a);
+        if is_vertex_of_a {
+            let (vertex, gap) = self.nearest_vertex_of_a(edge_of_b);
+            (vertex + self.translation, vertex + self.translation - gap, squared_to_b)
         } else {
-            let (vertex, gap) = self.swapped().nearest_vertex_of_a(of_a.1);
-            (vertex - gap, vertex, of_a.0)
+            let (vertex, gap) = self.swapped().nearest_vertex_of_a(edge_of_a);
+            (vertex - gap, vertex, squared_to_a)
         }
     }
 
-    /// The vector to a vertex of `a` from an edge of `b`.
+    /// Returns the closest points of the shapes themselves, given those of their cores from
+    /// [`Self::nearest`]. Each point moves towards the other by its own radius.
+    ///
+    /// If the radii are more than the distance, the points meet where they divide it in proportion
+    /// to the radii.
+    #[inline(always)]
+    pub fn on_surfaces(self, (on_a, on_b, _): (DVec2, DVec2, f64)) -> (DVec2, DVec2) {
+        if self.radius_sum() == 0.0 {
+            return (on_a, on_b);
+        }
+        let step = (on_b - on_a) / max(sqrt(on_a.distance_squared(on_b)), self.radius_sum());
+        (on_a + step * f64::from(self.a.radius), on_b - step * f64::from(self.b.radius))
+    }
+
+    /// Returns a point that is in both shapes. They must intersect, and have no translation.
+    #[inline(never)]
+    pub fn common_point(self) -> DVec2 {
+        debug_assert!(self.translation == DVec2::ZERO);
+        if let Some(point) = self.point_in_both_cores() {
+            return point;
+        }
+        let (_, on_b) = self.closest_points();
+        on_b
+    }
+
+    /// Returns the closest points of the shapes themselves, whose cores must not overlap.
+    fn closest_points(self) -> (DVec2, DVec2) {
+        self.on_surfaces(self.nearest())
+    }
+
+    /// Returns the least squared distance from an edge of `b` to a vertex of `a`, and then the
+    /// index of that edge.
+    ///
+    /// The inner loop keeps only a minimum, which is cheap. [`Self::nearest_vertex_of_a`] finds the
+    /// vertex afterwards, for the one edge that needs it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn gap_to(self, vertex: Point, edge: usize) -> DVec2 {
+    fn nearest_edge_of_b(self) -> (f64, usize) {
+        let mut best_squared = f64::INFINITY;
+        let mut best_edge = 0;
+        for edge in 0..self.b.distinct_edges() {
+            let mut squared = f64::INFINITY;
+            for &vertex in self.a.vertices {
+                squared = min(self.gap_from_edge(vertex, edge).length_squared(), squared);
+            }
+            best_edge = select_unpredictable(squared < best_squared, edge, best_edge);
+            best_squared = min(squared, best_squared);
+        }
+        (best_squared, best_edge)
+    }
+
+    /// Returns the vertex of `a` that is nearest to an edge of `b`, without the translation, and
+    /// then the gap to it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
+        let mut best_squared = f64::INFINITY;
+        let mut best_index = 0;
+        for (index, &vertex) in self.a.vertices.iter().enumerate() {
+            let squared = self.gap_from_edge(vertex, edge).length_squared();
+            best_index = select_unpredictable(squared < best_squared, index, best_index);
+            best_squared = min(squared, best_squared);
+        }
+        let vertex = self.a.vertices[best_index];
+        (vertex.as_dvec2(), self.gap_from_edge(vertex, edge))
+    }
+
+    /// Returns the vector to a vertex of `a` from the nearest point of an edge of `b`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn gap_from_edge(self, vertex: Point, edge: usize) -> DVec2 {
         let [from, to] = self.b.edge(edge);
         if self.b.vertices.len() == 1 {
             self.between(from, vertex)
@@ -233,97 +436,55 @@ impl ConvexPair<'_> {
         }
     }
 
-    /// The least squared distance from an edge of `b` to a vertex of `a`, and which edge.
+    /// Returns a point where two edges cross or, failing that, a vertex of a core that lies inside
+    /// the other. With `None`, the cores are apart or all but touch at a vertex, and their closest
+    /// points will do.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn nearest_edge_of_b(self) -> (f64, usize) {
-        let mut best = (f64::INFINITY, 0);
-        for edge in 0..self.b.distinct_edges() {
-            let mut least = f64::INFINITY;
-            for &vertex in self.a.vertices {
-                least = min(self.gap_to(vertex, edge).length_squared(), least);
-            }
-            best = (min(least, best.0), select_unpredictable(least < best.0, edge, best.1));
-        }
-        best
-    }
-
-    /// The vertex of `a` that is nearest to an edge of `b`, and the vector to it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
-        let mut best = (f64::INFINITY, 0);
-        for (index, &vertex) in self.a.vertices.iter().enumerate() {
-            let squared = self.gap_to(vertex, edge).length_squared();
-            best = (min(squared, best.0), select_unpredictable(squared < best.0, index, best.1));
-        }
-        (self.a.vertices[best.1].as_dvec2(), self.gap_to(self.a.vertices[best.1], edge))
-    }
-
-    /// The nearest points of the shapes themselves, or one point that they share.
-    pub fn closest_points(self) -> (DVec2, DVec2) {
-        self.on_surfaces(self.nearest())
-    }
-
-    /// The same, from the result of [`Self::nearest`].
-    #[inline(always)]
-    pub fn on_surfaces(self, (on_a, on_b, _): (DVec2, DVec2, f64)) -> (DVec2, DVec2) {
-        if self.radius_sum() == 0.0 {
-            (on_a, on_b)
-        } else {
-            share_out(on_a, on_b, [self.a.radius, self.b.radius])
-        }
-    }
-
-    /// A point of both shapes, which intersect and are not shifted.
-    #[inline(never)]
-    pub fn common_point(self) -> DVec2 {
-        self.where_cores_overlap().unwrap_or_else(|| self.closest_points().1)
-    }
-
-    /// A crossing of two edges, or a vertex inside.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn where_cores_overlap(self) -> Option<DVec2> {
+    fn point_in_both_cores(self) -> Option<DVec2> {
+        // A point has nothing to cross, and cannot be inside a point or a segment.
         if self.a.face_count() + self.b.face_count() <= 2 {
             return None;
         }
         for own in 0..self.a.face_count().min(self.a.distinct_edges()) {
             for other in 0..self.b.face_count().min(self.b.distinct_edges()) {
-                if let Some(point) = crossing(self.a.edge(own), self.b.edge(other)) {
+                if let Some(point) = edge_crossing(self.a.edge(own), self.b.edge(other)) {
                     return Some(point);
                 }
             }
         }
-        let starts_in = |a: Convex<'_>, b: Convex<'_>| {
-            let inside = |edge: [Point; 2]| orientation(edge, a.vertices[0]).is_gt();
-            (b.vertices.len() > 2 && b.faces().next().is_some() && b.faces().all(inside))
-                .then(|| a.vertices[0].as_dvec2())
+        let first_vertex_if_inside = |inner: Convex<'_>, outer: Convex<'_>| {
+            let is_behind = |face: [Point; 2]| orientation(face, inner.vertices[0]).is_gt();
+            let is_polygon = outer.vertices.len() > 2 && outer.faces().next().is_some();
+            (is_polygon && outer.faces().all(is_behind)).then(|| inner.vertices[0].as_dvec2())
         };
-        starts_in(self.b, self.a).or_else(|| starts_in(self.a, self.b))
+        first_vertex_if_inside(self.b, self.a).or_else(|| first_vertex_if_inside(self.a, self.b))
     }
 }
 
-/// Where two edges cross. Those so nearly parallel that rounding hides it give `None`, and have an end within
-/// 2^-26 of their length from each other.
+/// Returns the point where two edges cross, if they do.
+///
+/// Edges that are so nearly parallel that rounding would hide the crossing give `None`. If such
+/// edges do cross, an end of one is within 2^-26 of their length from the other.
 #[inline(always)]
-pub fn crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DVec2> {
-    let (first, second, between) = (offset(a, b), offset(c, d), offset(a, c));
-    let sine = first.perp_dot(second);
-    let (s, t) = (between.perp_dot(second), between.perp_dot(first));
-    let clear = sine.abs() > pow2(-26) * taxicab(first) * taxicab(second);
-    (clear & (max((2.0 * s - sine).abs(), (2.0 * t - sine).abs()) <= sine.abs()))
-        .then(|| c.as_dvec2() + second * (t / sine))
+pub(super) fn edge_crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DVec2> {
+    /// The least sine between the edges. It is about the root of `f64`'s precision, which balances
+    /// the error of a crossing that is found against the distance by which one is missed.
+    const LEAST_CROSSING_SINE: f64 = pow2(-26);
+    let (first, second) = (offset(a, b), offset(c, d));
+    let between_starts = offset(a, c);
+    // The lines cross at the share `s / cross` of the first edge, and `t / cross` of the second.
+    let cross = first.perp_dot(second);
+    let s = between_starts.perp_dot(second);
+    let t = between_starts.perp_dot(first);
+    let is_steep = cross.abs() > LEAST_CROSSING_SINE * taxicab(first) * taxicab(second);
+    // Both shares are from 0 to 1. This form needs no division, and suits either sign of `cross`.
+    let is_on_both = max((2.0 * s - cross).abs(), (2.0 * t - cross).abs()) <= cross.abs();
+    (is_steep & is_on_both).then(|| c.as_dvec2() + second * (t / cross))
 }
 
-/// The vector to `point` from the nearest point of the segment from the origin to `end`.
+/// Returns the vector to `point` from the nearest point of the segment from the origin to `end`.
+/// The segment may have no length.
 #[inline(always)]
 pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
     point - end * unit_clamp(point.dot(end) * (1.0 / end.dot(end)))
-}
-
-/// Moves the nearest points of two cores out by their radii, which are not both 0. Where those overlap,
-/// the way between the cores is shared out in proportion to them.
-#[inline(always)]
-fn share_out(on_a: DVec2, on_b: DVec2, radii: [f32; 2]) -> (DVec2, DVec2) {
-    let (own, other) = (f64::from(radii[0]), f64::from(radii[1]));
-    let step = (on_b - on_a) / max(sqrt(on_a.distance_squared(on_b)), own + other);
-    (on_a + step * own, on_b - step * other)
 }

@@ -1,53 +1,82 @@
-//! Four edges, one in each lane.
+//! The edges of a core in SIMD lanes, for the floating-point filters.
 //!
-//! The edges of a shape of up to eight vertices, in one or two groups of four lanes.
+//! The simple way to test a point against a polygon is a loop over its edges. The filters take four
+//! edges at once, one in each lane of a `Vec4`. Such a group is a *quad*. The edges seldom fill
+//! their quads, and the spare lanes repeat real edges. So a least or a greatest over all lanes is
+//! right without a mask, and only code that counts lanes needs [`PackedCore::used`].
 //!
-//! The core of a small convex shape, with its edges four at a time.
+//! ```text
+//!     core             quad 0                   quad 1
+//!     segment ab       ab   ba  (ba) (ba)                               (spare lanes are
+//!     triangle abc     ab   bc   ca  (ca)                                in brackets)
+//!     hexagon abcdef   ab   bc   cd   de        (cd) (de)  ef   fa
+//! ```
 //!
-//! Up to four edges are laid out in the caller, straight from its registers. Through memory, a load that spans two
-//! stores would stall. More are read from the polygon's own vertices as they are needed.
+//! | Type | Holds |
+//! |---|---|
+//! | [`EdgeQuad`] | four edges |
+//! | [`PerEdge`] | one number for each edge of a core |
+//! | [`PackedCore`] | all the edges of a core of up to 8 vertices, in one or two quads |
+//! | [`CoreLayout`] | a core as it is taken from a view: packed, or still a slice |
+//! | [`CoreEdges`] | the trait by which a filter reads either of those |
 //!
-//! What an `f32` test concludes.
+//! A core has *few* vertices if they fit one quad, and otherwise *many*. Few are packed in the
+//! caller, straight from its registers, because a vector load that spans two earlier stores would
+//! stall. Many belong to a `ConvexPolygon` and are in memory already, so they are read from there
+//! as they are needed.
 
-use super::error_bounds::DISTANCE_ERROR;
-use super::results::Contact;
-use crate::math::exact::CROSS_ERROR;
-use crate::math::{greatest_lane, min, ones};
+use crate::math::exact::{CROSS_ERROR, out_of_line};
+use crate::math::{greatest_lane, ones};
 use crate::shape::{Convex, Corners, Point, ShapeRef};
 use core::ops::Index;
 use glam::{Vec4, Vec4Swizzles};
 
-/// Four edges. In a ring with fewer, spare lanes repeat the last.
+/// The most edges that a [`PackedCore`] can hold, which fill two quads.
+pub(super) const MAX_EDGES: usize = 8;
+
+/// The bitmask of a comparison that holds in all four lanes.
+pub(super) const ALL_LANES: u32 = 0b1111;
+
+/// Four edges, one in each lane. Each goes from `(x, y)` to `(x + dx, y + dy)`.
 #[derive(Clone, Copy)]
-pub struct Edges {
+pub(super) struct EdgeQuad {
     pub x: Vec4,
     pub y: Vec4,
     pub dx: Vec4,
     pub dy: Vec4,
 }
 
-impl Edges {
+impl EdgeQuad {
+    /// Makes the edges from four starts to four ends.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new([a, b, c, d]: [Point; 4], [e, f, g, h]: [Point; 4]) -> Self {
-        let (x, y) = (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y));
+        let x = Vec4::new(a.x, b.x, c.x, d.x);
+        let y = Vec4::new(a.y, b.y, c.y, d.y);
         Self { x, y, dx: Vec4::new(e.x, f.x, g.x, h.x) - x, dy: Vec4::new(e.y, f.y, g.y, h.y) - y }
     }
 
-    /// The lanes hold the ends of one segment and then of another. Gives each the segment that it is not on.
+    /// Pairs each end of two segments with the segment that it is not on. For lanes that hold the
+    /// ends `[p, q, r, s]` of `pq` and `rs`, it returns the edges `[rs, rs, pq, pq]`.
     #[inline(always)]
     pub fn opposite(ends_x: Vec4, ends_y: Vec4) -> Self {
         let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
         Self { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y }
     }
 
-    /// How far a point is to the left of each edge, times the edge's length, and a bound on the error of that.
+    /// Returns how far a point is to the left of each edge, times the edge's length, and then a
+    /// bound on the error of that.
     #[inline(always)]
     pub fn side(self, point: Point) -> (Vec4, Vec4) {
-        let (plus, minus) = (self.dx * (point.y - self.y), self.dy * (point.x - self.x));
+        let plus = self.dx * (point.y - self.y);
+        let minus = self.dy * (point.x - self.x);
         (plus - minus, (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE)
     }
 
-    /// The vector from the nearest point of each edge to the point that is `(wx, wy)` from its start.
+    /// Returns the x and the y of each lane's *gap*: the vector to a point from the nearest point
+    /// of the edge. The point is given as its offset `(wx, wy)` from the edge's start.
+    ///
+    /// An edge may have no length. [`DISTANCE_ERROR`](super::error_bounds::DISTANCE_ERROR) bounds
+    /// the error.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gaps(self, wx: Vec4, wy: Vec4) -> [Vec4; 2] {
         let Self { dx, dy, .. } = self;
@@ -56,6 +85,7 @@ impl Edges {
         [wx - t * dx, wy - t * dy]
     }
 
+    /// Returns the squared lengths of [`Self::gaps`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn squared_gaps(self, wx: Vec4, wy: Vec4) -> Vec4 {
         let [x, y] = self.gaps(wx, wy);
@@ -63,244 +93,289 @@ impl Edges {
     }
 }
 
-/// The most vertices, which fill two quads.
-pub const MAX_EDGES: usize = 8;
-
-/// A number for each edge of a shape, or for the vertex that the edge starts from.
+/// A number for each edge of a core, or for the vertex that the edge starts from.
+///
+/// Lanes are numbered through the quads, so lane 5 is the second of quad 1. A set of lanes is a
+/// `u32` with a bit for each.
 #[derive(Clone, Copy)]
-pub struct PerEdge<const QUADS: usize>(pub [Vec4; QUADS]);
+pub(super) struct PerEdge<const QUADS: usize> {
+    pub quads: [Vec4; QUADS],
+}
 
 impl<const QUADS: usize> PerEdge<QUADS> {
-    /// Unlike `array::from_fn`, this is sure to be inlined.
+    /// Makes each quad from its index. Unlike `array::from_fn`, this is sure to be inlined.
     #[inline(always)]
-    pub fn new(quad: impl Fn(usize) -> Vec4) -> Self {
+    pub fn from_fn(quad: impl Fn(usize) -> Vec4) -> Self {
         let mut quads = [quad(0); QUADS];
         for (index, lanes) in quads.iter_mut().enumerate().skip(1) {
             *lanes = quad(index);
         }
-        Self(quads)
+        Self { quads }
     }
 
+    /// Merges the quads into one, lane by lane.
     #[inline(always)]
-    pub fn merged(self, merge: impl Fn(Vec4, Vec4) -> Vec4) -> Vec4 {
-        self.0[1..].iter().fold(self.0[0], |merged, &quad| merge(merged, quad))
+    pub fn reduce(self, merge: impl Fn(Vec4, Vec4) -> Vec4) -> Vec4 {
+        self.quads[1..].iter().fold(self.quads[0], |merged, &quad| merge(merged, quad))
     }
 
+    /// Returns the greatest number in any lane. None may be NaN.
     #[inline(always)]
     pub fn greatest(self) -> f32 {
-        greatest_lane(self.merged(Vec4::max))
+        greatest_lane(self.reduce(Vec4::max))
     }
 
-    /// A bit for each lane that is at least `least`.
+    /// Returns the set of lanes whose number is at least `least`, spare ones included.
     #[inline(always)]
-    pub fn reaching(self, least: f32) -> u32 {
-        let quads = self.0.iter().rev();
-        quads.fold(0, |bits, quad| bits << 4 | quad.cmpge(Vec4::splat(least)).bitmask())
+    pub fn lanes_at_least(self, least: f32) -> u32 {
+        let last_first = self.quads.iter().rev();
+        last_first.fold(0, |bits, quad| bits << 4 | quad.cmpge(Vec4::splat(least)).bitmask())
     }
 }
 
 impl<const QUADS: usize> Index<usize> for PerEdge<QUADS> {
     type Output = f32;
 
+    /// Returns the number in a lane. The index wraps round, so there is no bounds check, and a
+    /// caller that numbers a second shape's lanes from [`MAX_EDGES`] need not take that off.
     #[inline(always)]
     fn index(&self, lane: usize) -> &f32 {
-        &self.0[lane / 4 % QUADS].as_ref()[lane % 4]
+        &self.quads[lane / 4 % QUADS].as_ref()[lane % 4]
     }
 }
 
-/// The number of the one bit that is set.
+/// Returns the one lane in a set, or `None` if it has none or several.
 #[inline(always)]
-pub fn only(bits: u32) -> Option<usize> {
-    bits.is_power_of_two().then(|| bits.trailing_zeros() as usize)
+pub(super) fn only_lane(lanes: u32) -> Option<usize> {
+    lanes.is_power_of_two().then(|| lanes.trailing_zeros() as usize)
 }
 
-/// Each lane has both ends of its edge, so spare ones can repeat any other.
+/// All the edges of a core, in one or two quads.
+///
+/// Each lane has both ends of its edge, so a spare lane can repeat any other. A point has one edge,
+/// of no length, and a segment has two, one in each direction.
 #[derive(Clone, Copy)]
-pub struct Boundary<const QUADS: usize> {
-    /// The x and the y.
-    pub starts: [PerEdge<QUADS>; 2],
-    pub ends: [PerEdge<QUADS>; 2],
-    /// A bit for each lane that is not spare.
+pub(super) struct PackedCore<const QUADS: usize> {
+    pub start_x: PerEdge<QUADS>,
+    pub start_y: PerEdge<QUADS>,
+    pub end_x: PerEdge<QUADS>,
+    pub end_y: PerEdge<QUADS>,
+    /// The set of lanes that are not spare.
     pub used: u32,
 }
 
-#[inline(always)]
-fn lanes<const QUADS: usize>(quads: [[Point; 4]; QUADS]) -> [PerEdge<QUADS>; 2] {
-    [
-        PerEdge::new(|quad| {
-            Vec4::new(quads[quad][0].x, quads[quad][1].x, quads[quad][2].x, quads[quad][3].x)
-        }),
-        PerEdge::new(|quad| {
-            Vec4::new(quads[quad][0].y, quads[quad][1].y, quads[quad][2].y, quads[quad][3].y)
-        }),
-    ]
-}
-
-impl Boundary<1> {
-    /// For `len` vertices, the last repeated to make four.
+impl PackedCore<1> {
+    /// Packs `len` vertices, of which the last is repeated to make four.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_few(corners: Corners, len: usize) -> Self {
-        let starts @ [x, y] = lanes([corners]);
-        let next = |PerEdge([lanes]): PerEdge<1>| {
-            PerEdge([match len {
+        debug_assert!(len <= 4);
+        let [start_x, start_y] = split_coordinates([corners]);
+        let of_next_vertex = |PerEdge { quads: [lanes] }: PerEdge<1>| {
+            let next = match len {
                 4 => lanes.yzwx(),
                 3 => lanes.yzxx(),
                 _ => lanes.yxxx(),
-            }])
+            };
+            PerEdge { quads: [next] }
         };
-        Self { starts, ends: [next(x), next(y)], used: (1 << len) - 1 }
+        let (end_x, end_y) = (of_next_vertex(start_x), of_next_vertex(start_y));
+        Self { start_x, start_y, end_x, end_y, used: (1 << len) - 1 }
     }
 
-    /// For one to four vertices.
+    /// Packs one to four vertices.
     #[inline(always)]
     pub fn of_slice(vertices: &[Point]) -> Self {
         let at = |index: usize| vertices[index.min(vertices.len() - 1)];
         Self::of_few([at(0), at(1), at(2), at(3)], vertices.len())
     }
 
+    /// Repeats the quad as a spare one, so that the core can be paired with one of two quads.
     #[inline(always)]
-    pub fn doubled(self) -> Boundary<2> {
-        let twice = |[x, y]: [PerEdge<1>; 2]| [PerEdge([x.0[0]; 2]), PerEdge([y.0[0]; 2])];
-        Boundary { starts: twice(self.starts), ends: twice(self.ends), used: self.used }
+    pub fn doubled(self) -> PackedCore<2> {
+        let twice = |one: PerEdge<1>| PerEdge { quads: [one.quads[0]; 2] };
+        PackedCore {
+            start_x: twice(self.start_x),
+            start_y: twice(self.start_y),
+            end_x: twice(self.end_x),
+            end_y: twice(self.end_y),
+            used: self.used,
+        }
     }
 }
 
-impl Boundary<2> {
-    /// For five to eight vertices: the first four edges and the last four.
+impl PackedCore<2> {
+    /// Packs five to eight vertices, as the first four edges and the last four. The spare lanes are
+    /// therefore at the *start* of the second quad.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_many(vertices: &[Point]) -> Self {
+        const FIRST_QUAD: u32 = ALL_LANES;
+        const SECOND_QUAD: u32 = ALL_LANES << 4;
+        debug_assert!(vertices.len() <= MAX_EDGES);
         let (&[a, b, c, d, e, ..], &[.., p, q, r, s]) = (vertices, vertices) else {
             unreachable!("there are at least five")
         };
-        Self {
-            starts: lanes([[a, b, c, d], [p, q, r, s]]),
-            ends: lanes([[b, c, d, e], [q, r, s, a]]),
-            used: 0xf | 0xf0 << (MAX_EDGES - vertices.len()) & 0xf0,
-        }
+        let [start_x, start_y] = split_coordinates([[a, b, c, d], [p, q, r, s]]);
+        let [end_x, end_y] = split_coordinates([[b, c, d, e], [q, r, s, a]]);
+        let spare = MAX_EDGES - vertices.len();
+        let used = FIRST_QUAD | ((SECOND_QUAD << spare) & SECOND_QUAD);
+        Self { start_x, start_y, end_x, end_y, used }
     }
 }
 
-impl<const QUADS: usize> Boundary<QUADS> {
-    /// The shape with this core, for the general code.
-    #[inline(never)]
-    pub fn convex<'a>(&self, radius: f32, room: &'a mut [Point; MAX_EDGES]) -> Convex<'a> {
-        let mut len = 0;
-        for (vertex, lane) in room.iter_mut().zip(ones(self.used.into())) {
-            (*vertex, len) = (self.vertex(lane as usize), len + 1);
-        }
-        Convex::new(&room[..len], radius)
-    }
-
-    /// Whether it is a segment, whose two edges are the same one.
+impl<const QUADS: usize> PackedCore<QUADS> {
+    /// Whether the core is a segment, whose two edges are the same one.
     #[inline(always)]
-    pub fn is_line(&self) -> bool {
+    pub fn is_segment(&self) -> bool {
         self.used == 0b11
     }
 
+    /// Returns the four edges of one quad.
     #[inline(always)]
-    pub fn edges(&self, quad: usize) -> Edges {
-        let (x, y) = (self.starts[0].0[quad], self.starts[1].0[quad]);
-        Edges { x, y, dx: self.ends[0].0[quad] - x, dy: self.ends[1].0[quad] - y }
+    pub fn quad(&self, quad: usize) -> EdgeQuad {
+        let (x, y) = (self.start_x.quads[quad], self.start_y.quads[quad]);
+        EdgeQuad { x, y, dx: self.end_x.quads[quad] - x, dy: self.end_y.quads[quad] - y }
     }
 
+    /// Returns the vertex at which the edge in a lane starts.
     #[inline(always)]
     pub fn vertex(&self, lane: usize) -> Point {
-        Point::new(self.starts[0][lane], self.starts[1][lane])
+        Point::new(self.start_x[lane], self.start_y[lane])
     }
 
+    /// Returns the start and the end of the edge in a lane.
     #[inline(always)]
     pub fn edge(&self, lane: usize) -> [Point; 2] {
-        [self.vertex(lane), Point::new(self.ends[0][lane], self.ends[1][lane])]
+        [self.vertex(lane), Point::new(self.end_x[lane], self.end_y[lane])]
     }
 
-    /// Whether a point is surely inside the core.
+    /// Whether a point is surely inside the core, which must be counter-clockwise.
     #[inline(always)]
-    pub fn surrounds(&self, point: Point) -> bool {
-        (0..QUADS).fold(true, |inside, quad| {
-            let (side, error) = self.edges(quad).side(point);
-            inside & side.cmpgt(error).all()
+    pub fn surely_contains(&self, point: Point) -> bool {
+        (0..QUADS).fold(true, |is_inside, quad| {
+            let (side, error) = self.quad(quad).side(point);
+            is_inside & side.cmpgt(error).all()
         })
+    }
+
+    /// Unpacks the vertices into `buffer`, and returns the shape with this core and a radius. That
+    /// is the form that the `f64` and the exact code take.
+    #[inline(never)]
+    pub fn unpack<'a>(&self, radius: f32, buffer: &'a mut [Point; MAX_EDGES]) -> Convex<'a> {
+        let mut len = 0;
+        for (vertex, lane) in buffer.iter_mut().zip(ones(self.used.into())) {
+            *vertex = self.vertex(lane as usize);
+            len += 1;
+        }
+        Convex::new(&buffer[..len], radius)
     }
 }
 
-/// It is no enum, where the compiler would overlay floats with a pointer and take them through memory.
+/// Returns the x of each point in lanes, and then the y.
+#[inline(always)]
+fn split_coordinates<const QUADS: usize>(points: [[Point; 4]; QUADS]) -> [PerEdge<QUADS>; 2] {
+    let x = PerEdge::from_fn(|quad| {
+        Vec4::new(points[quad][0].x, points[quad][1].x, points[quad][2].x, points[quad][3].x)
+    });
+    let y = PerEdge::from_fn(|quad| {
+        Vec4::new(points[quad][0].y, points[quad][1].y, points[quad][2].y, points[quad][3].y)
+    });
+    [x, y]
+}
+
+/// A counter-clockwise core as it is taken from a view: packed if it has few vertices, and borrowed
+/// if it has many.
+///
+/// Just one of the fields is in use. It is not an enum, because there the compiler would overlay
+/// the floats with the pointer, and take them through memory.
 #[derive(Clone, Copy)]
-pub struct Layout<'a> {
-    /// One to four vertices, or none in use.
-    pub few: Boundary<1>,
-    /// Five vertices or more, or none.
+pub(super) struct CoreLayout<'a> {
+    /// A core of one to four vertices. For a larger one, no lane is used.
+    pub few: PackedCore<1>,
+    /// A core of five vertices or more. For a smaller one, it is empty.
     pub many: &'a [Point],
 }
 
-impl<'a> Layout<'a> {
-    /// `None` for a shape that is not convex or has more vertices than `most`, and for some invalid or flat ones.
+impl<'a> CoreLayout<'a> {
+    /// Lays out the core of a shape, whose coordinates may not be finite.
+    ///
+    /// Returns `None` for a shape that is not convex or has more than `max_vertices`, and for some
+    /// invalid or flat ones.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of(shape: &ShapeRef<'a>, most: usize) -> Option<Self> {
+    pub fn of(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
         let Some(vertices) = shape.borrowed() else {
             let (corners, len) = shape.hull()?;
             return Some(Self::of_corners(corners, len));
         };
         match vertices.len() {
-            ..=4 => Some(Self { few: Boundary::of_slice(vertices), many: &[] }),
-            len => (len <= most)
-                .then_some(Self { many: vertices, ..Self::of_corners(Corners::default(), 0) }),
+            ..=4 => Some(Self { few: PackedCore::of_slice(vertices), many: &[] }),
+            len => {
+                let unused = PackedCore::of_few(Corners::default(), 0);
+                (len <= max_vertices).then_some(Self { few: unused, many: vertices })
+            }
         }
     }
 
+    /// Lays out `len` vertices, of which the last is repeated to make four.
     #[inline(always)]
     pub fn of_corners(corners: Corners, len: usize) -> Self {
-        Self { few: Boundary::of_few(corners, len), many: &[] }
+        Self { few: PackedCore::of_few(corners, len), many: &[] }
     }
 
+    /// Whether the core is a single vertex, so that the shape is a point or a circle.
     #[inline(always)]
     pub fn is_point(&self) -> bool {
         self.few.used == 1
     }
 
+    /// Whether [`Self::few`] is the field in use.
     #[inline(always)]
     pub fn is_few(&self) -> bool {
         self.many.is_empty()
     }
 
-    /// In two quads, for up to [`MAX_EDGES`] vertices.
+    /// Packs the core in two quads. It must have at most [`MAX_EDGES`] vertices.
     #[inline(always)]
-    pub fn boundary(&self) -> Boundary<2> {
-        debug_assert!(self.many.len() <= MAX_EDGES);
-        if self.is_few() { self.few.doubled() } else { Boundary::of_many(self.many) }
+    pub fn packed(&self) -> PackedCore<2> {
+        if self.is_few() { self.few.doubled() } else { PackedCore::of_many(self.many) }
     }
 }
 
-/// Either half of a [`Layout`].
-pub trait Core: Copy {
-    fn first(self) -> Point;
+/// A core that can be read a quad or a vertex at a time: either field of a [`CoreLayout`].
+///
+/// A filter that is written over this trait compiles to straight-line code for a [`PackedCore`],
+/// and to loops for a slice. An edge or a vertex may be visited more than once.
+pub(super) trait CoreEdges: Copy {
+    /// Returns the first vertex.
+    fn first_vertex(self) -> Point;
 
-    /// With the number of the edge in the first lane. Spare lanes repeat the last edge.
-    fn for_each_quad(self, each: impl FnMut(usize, Edges));
+    /// Calls `each` with every quad, and before it the index of the edge in the quad's first lane.
+    fn for_each_quad(self, each: impl FnMut(usize, EdgeQuad));
 
-    /// With x and y in every lane.
+    /// Calls `each` with the x and the y of every vertex, each copied to all four lanes.
     fn for_each_vertex(self, each: impl FnMut(Vec4, Vec4));
 
-    /// Runs `work` in line for a few edges. For more it is a loop, compiled once for both shapes.
+    /// Runs `work`, which reads cores of this type. It is inlined for packed cores, which then stay
+    /// in registers. For slices it has loops, so it is compiled once for both shapes of a pair.
     #[inline(always)]
-    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+    fn inline_if_packed<T>(self, work: impl FnOnce() -> T) -> T {
         work()
     }
 }
 
-impl Core for Boundary<1> {
+impl CoreEdges for PackedCore<1> {
     #[inline(always)]
-    fn first(self) -> Point {
+    fn first_vertex(self) -> Point {
         self.vertex(0)
     }
 
     #[inline(always)]
-    fn for_each_quad(self, mut each: impl FnMut(usize, Edges)) {
-        each(0, self.edges(0));
+    fn for_each_quad(self, mut each: impl FnMut(usize, EdgeQuad)) {
+        each(0, self.quad(0));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_vertex(self, mut each: impl FnMut(Vec4, Vec4)) {
-        let Edges { x, y, .. } = self.edges(0);
+        let EdgeQuad { x, y, .. } = self.quad(0);
         each(x.xxxx(), y.xxxx());
         each(x.yyyy(), y.yyyy());
         if self.used > 0b11 {
@@ -312,31 +387,28 @@ impl Core for Boundary<1> {
     }
 }
 
-impl Core for &[Point] {
+impl CoreEdges for &[Point] {
     #[inline(always)]
-    fn first(self) -> Point {
+    fn first_vertex(self) -> Point {
         self[0]
     }
 
-    fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        crate::math::exact::out_of_line(work)
-    }
-
-    /// The last four may overlap the four before.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn for_each_quad(self, mut each: impl FnMut(usize, Edges)) {
-        let mut first = 0;
+    fn for_each_quad(self, mut each: impl FnMut(usize, EdgeQuad)) {
+        // `each` is called from one place, so that it is inlined only once.
+        let mut next = 0;
         loop {
-            let (number, edges) = match (&self[first..], self) {
-                (&[a, b, c, d, e, ..], _) => (first, Edges::new([a, b, c, d], [b, c, d, e])),
+            let (first_edge, edges) = match (&self[next..], self) {
+                (&[a, b, c, d, e, ..], _) => (next, EdgeQuad::new([a, b, c, d], [b, c, d, e])),
+                // The last four edges, which may overlap the quad before.
                 (_, &[.., a, b, c, d]) => {
-                    (self.len() - 4, Edges::new([a, b, c, d], [b, c, d, self[0]]))
+                    (self.len() - 4, EdgeQuad::new([a, b, c, d], [b, c, d, self[0]]))
                 }
-                _ => (0, under_four(self)),
+                _ => (0, quad_of_short_slice(self)),
             };
-            each(number, edges);
-            first += 4;
-            if first >= self.len() {
+            each(first_edge, edges);
+            next += 4;
+            if next >= self.len() {
                 break;
             }
         }
@@ -348,61 +420,15 @@ impl Core for &[Point] {
             each(Vec4::splat(vertex.x), Vec4::splat(vertex.y));
         }
     }
+
+    fn inline_if_packed<T>(self, work: impl FnOnce() -> T) -> T {
+        out_of_line(work)
+    }
 }
 
+/// Returns the edges of one to three vertices. So small a core is seldom read as a slice, so this
+/// is kept out of the loop's code.
 #[inline(never)]
-fn under_four(vertices: &[Point]) -> Edges {
-    Boundary::of_slice(vertices).edges(0)
-}
-
-/// Whether the shapes penetrate and, if it was asked for, the squared distance
-/// between their cores. A pair, unlike a struct, stays in two registers.
-pub type Verdict = (Option<bool>, f32);
-
-pub const UNSURE: Verdict = (None, 0.0);
-
-/// The least lane, or 0 if `inside` has all four bits. A branch would be mispredicted half the time.
-#[inline(always)]
-pub fn least_unless_inside(lanes: Vec4, inside: u32) -> f32 {
-    let halves = lanes.min(lanes.zwxy());
-    min(halves.min(halves.yxwz()).x, (0b1111 - inside as i32) as f32 * f32::MAX)
-}
-
-/// Whether a squared gap between cores is surely under the radii, and whether it is surely over. `size` is at least
-/// every length in the pair.
-#[inline(always)]
-pub fn near_or_far(squared: f32, radius_sum: f32, size: f32) -> (bool, bool) {
-    let (near, far) = (radius_sum - size * DISTANCE_ERROR, radius_sum + size * DISTANCE_ERROR);
-    (squared < near * near.abs(), squared > far * far)
-}
-
-/// What a routine finds of two shapes, with what it has measured if they penetrate.
-pub enum Found<T> {
-    Apart,
-    Penetrating(T),
-    /// Near a touch or a tie, at an extreme scale, or for an invalid shape.
-    Unsure,
-}
-
-/// What to do when unsure of a contact. Each routine calls it itself, so that no result has to be copied.
-pub type Fallback = fn(&Convex<'_>, &Convex<'_>) -> Option<Contact>;
-
-impl<T> Found<T> {
-    #[inline(always)]
-    pub fn and_then<U>(self, next: impl FnOnce(T) -> Found<U>) -> Found<U> {
-        match self {
-            Self::Apart => Found::Apart,
-            Self::Penetrating(measure) => next(measure),
-            Self::Unsure => Found::Unsure,
-        }
-    }
-
-    #[inline(always)]
-    pub fn or_else(self, fallback: impl FnOnce() -> Option<T>) -> Option<T> {
-        match self {
-            Self::Apart => None,
-            Self::Penetrating(measure) => Some(measure),
-            Self::Unsure => fallback(),
-        }
-    }
+fn quad_of_short_slice(vertices: &[Point]) -> EdgeQuad {
+    PackedCore::of_slice(vertices).quad(0)
 }

@@ -1,11 +1,61 @@
-//! One convex pair in general: exact for a yes or no, and in `f64` for a measure.
+//! Every query on two small convex shapes.
+//!
+//! Each shape is a *core*, which is the hull of at most 16 vertices, and a radius around that. The
+//! first shape of a query is `a`, or "own", and the second is `b`, or "other". A query has three
+//! stages, and its file gives them in this order:
+//!
+//! 1. The **entry points** choose the code for the two kinds of shape. Most are inlined, so that on
+//!    concrete types the choice folds away. Those named `any_*` are one shared copy for all kinds.
+//! 2. The **floating-point filter** computes the result in plain floats, with an error bound. It
+//!    gives a sure result, or says that it is unsure: near a touch or a tie, at an extreme scale,
+//!    and for a shape that may be invalid.
+//! 3. The **exact fallback** runs only if the filter is unsure. It checks that the shapes are
+//!    valid, decides yes or no with the exact signs of `math::exact`, and measures in `f64`.
+//!
+//! | Query | Entry points and fallback | Filter |
+//! |---|---|---|
+//! | `intersects`, `penetrates` | [`overlap`] | [`overlap_filter`] |
+//! | `contains` | [`containment`] | the same file |
+//! | `distance`, `closest_points` | [`distance`] | the same file |
+//! | `contact` | [`contact`](mod@contact), with the closed forms | [`contact_filter`] |
+//! | `sweep`, `raycast` | [`cast`](mod@cast) | [`cast_filter`] |
+//! | `sweep_turning` | [`turning`] | the same file |
+//! | `push_out` | [`push_out`](mod@push_out) | none |
+//!
+//! | Shared file | Holds |
+//! |---|---|
+//! | [`results`] | the public [`Contact`] and [`Hit`] |
+//! | [`minkowski`] | [`ConvexPair`], which finds the separating axis of any pair in `f64` |
+//! | [`clip`] | the contact points of any pair in `f64`, given the normal |
+//! | [`lanes`] | a core's edges in SIMD lanes, for the filters |
+//! | [`faces`] | the separating axis test in those lanes, for contacts and closest points |
+//! | [`error_bounds`] | the filters' error bounds, each with its derivation |
+//! | `tests` | a search for the worst error of each bounded computation |
+//!
+//! # Speed
+//!
+//! The filters are bound by latency and by mispredicted branches, which explains these habits. The
+//! compiler may undo any of them after a harmless edit, so time every change.
+//!
+//! - A choice that depends on the geometry is made with lanes, `&` and `|`, an index into a short
+//!   array, or `select_unpredictable`, and not with a branch.
+//! - Shapes stay in registers for as long as possible. Passing a reference to a function that is
+//!   not inlined would put the shape in memory on *every* path. So such a call gets a copy that is
+//!   made on its own path: `&a.spilled()`, or `&{ a }`.
+//! - Lengths are left squared, and heights are left multiplied by an edge's length, so that a
+//!   branch does not wait for a square root or a division.
+//! - `cfg_attr(not(debug_assertions), inline(always))` marks a long function, which would bloat a
+//!   debug build if it were inlined there too.
 
 mod cast;
+mod cast_filter;
 mod clip;
 mod contact;
 mod contact_filter;
+mod containment;
 mod distance;
 mod error_bounds;
+mod faces;
 mod lanes;
 mod minkowski;
 mod overlap;
@@ -16,15 +66,18 @@ mod results;
 mod tests;
 mod turning;
 
-pub use cast::{FilteredCast, Impact, any_cast, cast, cast_in_line};
+pub use cast::{cast, cast_in_line};
+pub use cast_filter::{FilteredCast, Impact, any_cast};
 pub use clip::{Facing, Feature, clip_points_within, facing_span, is_within};
 pub use contact::{contact, contact_in_line, parts_contact};
-pub use distance::{closest_points_exactly, distance_exactly, filter_closest_points, from_segment};
+pub use containment::{contains, contains_by_boxes, contains_disc, cuts_disc};
+pub use distance::{
+    closest_points_exactly, distance_exactly, filter_closest_points, filter_distance, from_segment,
+};
 pub use minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
 pub use overlap::{
-    any_overlap, are_apart, contains, contains_by_boxes, contains_disc, cuts_disc, filter_distance,
-    filter_intersects, filter_overlap, intersects_exactly, parts_penetrate, parts_within,
-    penetrates_exactly, stay_apart,
+    any_overlap, are_apart, filter_intersects, filter_overlap, intersects_exactly, parts_penetrate,
+    parts_within, penetrates_exactly, stay_apart,
 };
 pub use overlap_filter::are_valid_boxes;
 pub use push_out::{Depenetration, NARROWEST_WEDGE, ShortestPush, push_out};
