@@ -1,118 +1,287 @@
-//! Inserts, moves and removes items.
+//! Inserts, moves and removes single items.
+//!
+//! The simple algorithms are those of an R-tree. To insert, go down from the root into whichever
+//! child's box would grow least, and add the item to the leaf there. A node that overflows is split
+//! in two, which adds an entry to its parent, and so on up. To move an item, remove it and insert
+//! it again. These are the departures:
+//!
+//! - A box is measured by its perimeter, since its area is zero if it is flat.
+//! - The greedy descent often ends in a poor subtree, so near the root it backtracks a little.
+//! - A node is split at the best point in the order along one axis, much as in the R*-tree.
+//! - A removal frees a node only once it is empty. `repack` deals with the sparse ones.
+//! - An item that moves stays in its leaf if it can. The box that the parent holds for the leaf is
+//!   grown ahead of the item, so that its next few moves write nothing but its own box.
+//!
+//! ```text
+//! +------------------+- - - - - - - - - -+
+//! |  [ ]    [ ]      |                   :      a leaf's box, grown to hold item a where it
+//! |     [ ]      a -->[a]  .    .    [ ] :      will be after three more moves like the last
+//! +------------------+- - - - - - - - - -+
+//! ```
+//!
+//! `repack` also treats a large tree as a set of *treelets*, the subtrees of [`TREELET_HEIGHT`],
+//! and must be told when one of those is split.
 
-use super::build::BLOCK_HEIGHT;
+use super::repack::TREELET_HEIGHT;
 use super::{Entry, Node, Place, Tree, WIDTH};
 use crate::math::{Rect, ordered, saturate};
 use alloc::collections::TryReserveError;
 use glam::Vec4;
 
-/// A split leaves at least this many entries on each side.
+/// A split leaves at least this many entries on each side. It is about the 40% of a node that the
+/// R*-tree uses.
 const MIN_FILL: usize = 3;
 
-/// How much a child's size counts against it beside its growth: just enough to settle a tie.
+/// How much a child's perimeter counts against it, beside its growth: just enough to settle a tie.
 const SIZE_WEIGHT: f32 = 1.0 / 4096.0;
 
-/// A leaf that an item has left grows enough for this many more steps like it.
-const STEPS_AHEAD: f32 = 3.0;
+/// How many subtrees an insertion may look into besides the most promising ones. Empirical.
+const MAX_DETOURS: u32 = 8;
 
-/// An item that would stretch its leaf by more than this share looks for another one.
-const MAX_STRETCH: f32 = 0.5;
+/// When an item moves out of its leaf's box, the box grows enough for this many more moves like
+/// that one. Empirical.
+const MOVES_AHEAD: f32 = 3.0;
 
-/// How many other branches an insertion tries, besides the most promising.
-const MAX_DETOUR: u32 = 8;
-
-struct Choice {
-    growth: f32,
-    node: u32,
-    steps_left: u32,
-}
+/// An item whose move would grow its leaf's perimeter by more than this fraction is inserted
+/// afresh instead. Empirical.
+const MAX_LEAF_GROWTH: f32 = 0.5;
 
 impl Tree {
-    /// Makes sure that inserting item `id` will not run out of memory.
+    /// Makes room to insert item `id`, so that doing so will not run out of memory.
     #[inline]
     pub fn try_reserve(&mut self, id: u32) -> Result<(), TryReserveError> {
-        let levels = self.root().map_or(0, |root| usize::from(self.node(root).height) + 1);
-        self.nodes.try_reserve((levels + 1).saturating_sub(self.free_len))?;
+        // At worst each node on the path to the leaf is split, and a new root is added.
+        let path_len = self.root().map_or(0, |root| usize::from(self.node(root).height) + 1);
+        self.nodes.try_reserve((path_len + 1).saturating_sub(self.free_len))?;
         self.places.try_reserve((id as usize + 1).saturating_sub(self.places.len()))
     }
 
+    /// Makes room for all the items that are numbered below `ids`. The number of nodes that they
+    /// will need is an estimate.
+    pub fn try_reserve_all(&mut self, ids: usize) -> Result<(), TryReserveError> {
+        /// The items for each node in a tree that insertions have built. Empirical.
+        const ITEMS_PER_NODE: usize = 4;
+
+        self.nodes.try_reserve((ids / ITEMS_PER_NODE).saturating_sub(self.nodes.len()))?;
+        self.places.try_reserve(ids.saturating_sub(self.places.len()))
+    }
+
+    /// Adds an item. Its box must be finite, and its number must not be in the tree already.
     pub fn insert(&mut self, entry: Entry) {
+        debug_assert!(entry.rect.min.is_finite() && entry.rect.max.is_finite());
+        debug_assert!(!self.has_item(entry.id));
         self.places.lengthen(entry.id as usize + 1);
         if self.len == 0 {
             self.root = self.allocate(0);
         }
         self.len += 1;
-        let halves = self.attach(entry, 0);
-        self.repack_after_insertion(halves);
+        let split_treelet = self.attach(entry, 0);
+        self.repack_after_insertion(split_treelet);
     }
 
-    /// Adds an entry to the best node of a height. If that splits a block, returns its halves.
-    pub(crate) fn attach(&mut self, entry: Entry, height: u8) -> Option<[u32; 2]> {
-        let mut best = Choice { growth: f32::INFINITY, node: self.root, steps_left: MAX_DETOUR };
-        self.choose(self.root, entry.rect, height.max(BLOCK_HEIGHT), &mut best);
-        let mut index = best.node;
+    /// Removes item `id`, which must be in the tree.
+    pub fn remove(&mut self, id: u32) {
+        debug_assert!(self.has_item(id));
+        self.len -= 1;
+        let lowest_survivor = self.detach(self.places[id]);
+        self.edits += usize::from(self.is_sparse());
+        if let Some(node) = lowest_survivor {
+            self.repack_if_degraded(node);
+        }
+    }
+
+    /// Gives item `id`, which must be in the tree, a new finite box.
+    #[inline]
+    pub fn update(&mut self, id: u32, rect: Rect) {
+        debug_assert!(self.has_item(id));
+        self.moves = self.moves.saturating_add(1);
+        let place = self.places[id];
+        let leaf = self.node_mut(place.node());
+        let old_rect = leaf.rect(place.lane());
+        let parent = leaf.parent;
+        leaf.set_rect(place.lane(), rect);
+        let is_still_covered = place.node() == self.root
+            || self.node(parent.node()).rect(parent.lane()).contains(rect);
+        if !is_still_covered {
+            self.grow_leaf_or_reinsert(place, old_rect);
+        }
+    }
+
+    /// Gives item `id`, which must be in the tree, a new set of layers.
+    pub fn set_layers(&mut self, id: u32, layers: u64) {
+        debug_assert!(self.has_item(id));
+        let place = self.places[id];
+        let leaf = self.node_mut(place.node());
+        leaf.set(place.lane(), Entry { layers, ..leaf.entry(place.lane()) });
+        self.refit_ancestors(place.node());
+    }
+
+    /// Mends the tree after the item at `place` has moved from `old_rect` to outside the box that
+    /// the parent holds for its leaf. The leaf has the item's new box already, and is not the root.
+    fn grow_leaf_or_reinsert(&mut self, place: Place, old_rect: Rect) {
+        debug_assert_ne!(place.node(), self.root);
+        let leaf = self.node(place.node());
+        let entry = leaf.entry(place.lane());
+        let parent = leaf.parent;
+
+        let lead = saturate((entry.rect.center() - old_rect.center()) * MOVES_AHEAD);
+        let predicted =
+            Rect { min: saturate(entry.rect.min + lead), max: saturate(entry.rect.max + lead) };
+        let new_leaf_rect = leaf.bounds().union(predicted);
+        let old_leaf_rect = self.node(parent.node()).rect(parent.lane());
+        // This is negative if the old box had much slack, and infinite or NaN if it was a point.
+        let growth = new_leaf_rect.perimeter() / old_leaf_rect.perimeter() - 1.0;
+        if growth <= MAX_LEAF_GROWTH {
+            self.leaf_growth += growth;
+            self.node_mut(parent.node()).set_rect(parent.lane(), new_leaf_rect);
+            self.refit_ancestors(parent.node());
+            self.repack_if_degraded(place.node());
+        } else {
+            self.remove(entry.id);
+            self.insert(entry);
+        }
+    }
+
+    /// Adds an entry to the node of `height` that suits it best: an item to a leaf, or a subtree to
+    /// a node one higher than its root. The tree's root must be at least that high. It does not
+    /// count the items.
+    ///
+    /// If this splits a treelet, it returns the indices of the two halves.
+    pub(super) fn attach(&mut self, entry: Entry, height: u8) -> Option<[u32; 2]> {
+        debug_assert!(self.node(self.root).height >= height);
+        let index = self.choose_node(entry.rect, height);
+        self.grow_ancestors(index, entry);
+        self.append_or_split(index, entry)
+    }
+
+    /// Returns the node of `height` that should take a new entry with the box `rect`.
+    #[inline(always)]
+    fn choose_node(&self, rect: Rect, height: u8) -> u32 {
+        // Treelets that grow into each other make every search slow, so choose one with care.
+        let mut choice =
+            SubtreeChoice { node: self.root, growth: f32::INFINITY, detours_left: MAX_DETOURS };
+        self.find_least_growth(self.root, rect, height.max(TREELET_HEIGHT), &mut choice);
+        // Within a treelet a poor choice costs little, and the next repack undoes it.
+        let mut index = choice.node;
         while self.node(index).height > height {
             let node = self.node(index);
-            index = node.children[cheapest_lane(node, entry.rect).0];
+            index = node.children[LaneCosts::of(node, rect).cheapest];
         }
-        let mut below = index;
-        while below != self.root {
-            let place = self.node(below).parent;
-            let (parent, lane) = (self.node_mut(place.node()), place.lane());
-            if parent.rect(lane).contains(entry.rect) && entry.layers & !parent.layers[lane] == 0 {
-                break;
-            }
-            parent.set_rect(lane, parent.rect(lane).union(entry.rect));
-            parent.layers[lane] |= entry.layers;
-            below = place.node();
-        }
-        self.add(index, entry)
+        index
     }
 
-    /// Looks for the node of a height that would grow least. The best child alone often leads to a poor one,
-    /// and blocks that grow into each other make every search slow. No node grows less than its parent.
-    fn choose(&self, index: u32, rect: Rect, height: u8, best: &mut Choice) {
+    /// Looks below node `index` for the node of `height` whose box would grow least by taking in
+    /// `rect`, and notes it in `best` if it beats what is there.
+    ///
+    /// This is branch and bound: a node grows at least as much as its parent, so a child that grows
+    /// as much as `best` has nothing better below it. The cheapest child is tried first. To go into
+    /// any other is a detour, and those are rationed.
+    fn find_least_growth(&self, index: u32, rect: Rect, height: u8, best: &mut SubtreeChoice) {
         let node = self.node(index);
         if node.height <= height {
             return;
         }
-        let (first, growths) = cheapest_lane(node, rect);
-        for lane in core::iter::once(first).chain((0..node.len()).filter(|&lane| lane != first)) {
-            if best.growth == 0.0 || lane != first && best.steps_left == 0 {
+        let LaneCosts { cheapest, growths } = LaneCosts::of(node, rect);
+        let others = (0..node.len()).filter(|&lane| lane != cheapest);
+        for lane in core::iter::once(cheapest).chain(others) {
+            let is_detour = lane != cheapest;
+            if best.growth == 0.0 || (is_detour && best.detours_left == 0) {
                 return;
-            } else if growths[lane] >= best.growth {
+            }
+            if growths[lane] >= best.growth {
                 continue;
-            } else if node.height == height + 1 {
-                (best.growth, best.node) = (growths[lane], node.children[lane]);
+            }
+            if node.height == height + 1 {
+                best.growth = growths[lane];
+                best.node = node.children[lane];
             } else {
-                best.steps_left -= u32::from(lane != first);
-                self.choose(node.children[lane], rect, height, best);
+                best.detours_left -= u32::from(is_detour);
+                self.find_least_growth(node.children[lane], rect, height, best);
             }
         }
     }
 
-    /// Removes an item that is in the tree.
-    pub fn remove(&mut self, id: u32) {
-        self.len -= 1;
-        let survivor = self.detach(self.places[id]);
-        self.edits += usize::from(self.is_sparse());
-        survivor.into_iter().for_each(|node| self.repack_if_degraded(node));
+    /// Grows the boxes and layers on the path from node `index` to the root, to cover an entry that
+    /// is about to be added to that node.
+    #[inline(always)]
+    fn grow_ancestors(&mut self, mut index: u32, entry: Entry) {
+        while index != self.root {
+            let place = self.node(index).parent;
+            let parent = self.node_mut(place.node());
+            let lane = place.lane();
+            if parent.rect(lane).contains(entry.rect) && entry.layers & !parent.layers[lane] == 0 {
+                // This lane covers the entry already, and so do all those above it.
+                return;
+            }
+            parent.set_rect(lane, parent.rect(lane).union(entry.rect));
+            parent.layers[lane] |= entry.layers;
+            index = place.node();
+        }
     }
 
-    /// Takes an entry out of its node, and any node that this empties out of its parent. Returns the lowest
-    /// one that is left.
-    pub(crate) fn detach(&mut self, mut place: Place) -> Option<u32> {
+    /// Adds an entry to node `index`, whose ancestors must cover it already. A full node is split,
+    /// and its new sibling is added to the parent in the same way.
+    ///
+    /// If this splits a treelet, it returns the indices of the two halves.
+    fn append_or_split(&mut self, mut index: u32, mut entry: Entry) -> Option<[u32; 2]> {
+        let mut split_treelet = None;
+        while self.node(index).len() == WIDTH {
+            let sibling = self.split(index, entry);
+            if self.node(index).height == TREELET_HEIGHT {
+                split_treelet = Some([index, sibling]);
+            }
+            entry = self.node(sibling).summary(sibling);
+            index = self.node(index).parent.node();
+        }
+        self.append(index, entry);
+        split_treelet
+    }
+
+    /// Shares the entries of the full node `index`, and one `extra`, between that node and a new
+    /// sibling. It returns the sibling, which the caller must add to the node's parent. If the node
+    /// was the root, it gets a new root for a parent.
+    #[inline(always)]
+    fn split(&mut self, index: u32, extra: Entry) -> u32 {
+        let node = self.node_mut(index);
+        let height = node.height;
+        let mut entries: [Entry; WIDTH + 1] =
+            core::array::from_fn(|lane| if lane < WIDTH { node.entry(lane) } else { extra });
+        let first_len = arrange_for_split(&mut entries);
+        node.len = 0;
+        let sibling = self.allocate(height);
+        for (rank, entry) in entries.into_iter().enumerate() {
+            self.append(if rank < first_len { index } else { sibling }, entry);
+        }
+
+        let summary = self.node(index).summary(index);
+        if index == self.root {
+            self.root = self.allocate(height + 1);
+            self.append(self.root, summary);
+        } else {
+            self.put(self.node(index).parent, summary);
+        }
+        sibling
+    }
+
+    /// Takes the entry at `place` out of its node, frees each ancestor that this leaves empty, and
+    /// refits the rest. It does not count the items, or free a subtree that the entry stands for.
+    ///
+    /// It returns the lowest of those nodes that is left, or `None` if even the root was freed.
+    pub(super) fn detach(&mut self, mut place: Place) -> Option<u32> {
         loop {
             let index = place.node();
             let node = self.node_mut(index);
             node.len -= 1;
-            let (remaining, last, parent) = (node.len(), node.entry(node.len()), node.parent);
+            let remaining = node.len();
+            let last = node.entry(remaining);
+            let parent = node.parent;
+            // The last entry fills the hole, so that the lanes in use are still the first ones.
             if place.lane() < remaining {
                 self.put(place, last);
             }
             if remaining > 0 {
-                self.node_mut(index).note_layers();
-                self.summarize_upwards(index);
+                self.node_mut(index).refresh_common_layers();
+                self.refit_ancestors(index);
                 return Some(index);
             }
             self.release(index);
@@ -123,147 +292,133 @@ impl Tree {
         }
     }
 
-    pub fn set_layers(&mut self, id: u32, layers: u64) {
-        let place = self.places[id];
-        let leaf = self.node_mut(place.node());
-        leaf.set(place.lane(), Entry { layers, ..leaf.entry(place.lane()) });
-        self.summarize_upwards(place.node());
-    }
-
-    /// Gives an item that is in the tree a new box.
-    #[inline]
-    pub fn update(&mut self, id: u32, rect: Rect) {
-        self.moves = self.moves.saturating_add(1);
-        let place = self.places[id];
-        let leaf = self.node_mut(place.node());
-        let (before, parent) = (leaf.rect(place.lane()), leaf.parent);
-        leaf.set_rect(place.lane(), rect);
-        if place.node() != self.root && !self.node(parent.node()).rect(parent.lane()).contains(rect)
-        {
-            self.follow(place, before);
-        }
-    }
-
-    /// Deals with an item that has moved out of its leaf's box.
-    fn follow(&mut self, place: Place, before: Rect) {
-        let leaf = self.node(place.node());
-        let (entry, parent) = (leaf.entry(place.lane()), leaf.parent);
-        let step = saturate((entry.rect.center() - before.center()) * STEPS_AHEAD);
-        let ahead =
-            Rect { min: saturate(entry.rect.min + step), max: saturate(entry.rect.max + step) };
-        let grown = leaf.bounds().union(ahead);
-        let stretch =
-            grown.perimeter() / self.node(parent.node()).rect(parent.lane()).perimeter() - 1.0;
-        if stretch <= MAX_STRETCH {
-            self.stretch += stretch;
-            self.node_mut(parent.node()).set_rect(parent.lane(), grown);
-            self.summarize_upwards(parent.node());
-            self.repack_if_degraded(place.node());
-        } else {
-            self.remove(entry.id);
-            self.insert(entry);
-        }
-    }
-
-    /// Brings the ancestors of a changed node up to date.
-    fn summarize_upwards(&mut self, mut index: u32) {
+    /// Recomputes the boxes and layers on the path from node `index`, which has changed, to the
+    /// root. Unlike [`Self::grow_ancestors`], this can shrink them. It stops where nothing changes.
+    fn refit_ancestors(&mut self, mut index: u32) {
         while index != self.root {
-            let (summary, parent) = (self.node(index).summary(index), self.node(index).parent);
-            let node = self.node_mut(parent.node());
-            let has_same_layers = node.layers[parent.lane()] == summary.layers;
-            if has_same_layers && node.rect(parent.lane()) == summary.rect {
+            let summary = self.node(index).summary(index);
+            let place = self.node(index).parent;
+            let parent = self.node_mut(place.node());
+            let has_same_layers = parent.layers[place.lane()] == summary.layers;
+            if has_same_layers && parent.rect(place.lane()) == summary.rect {
                 return;
             }
-            node.set(parent.lane(), summary);
+            parent.set(place.lane(), summary);
             if !has_same_layers {
-                node.note_layers();
+                parent.refresh_common_layers();
             }
-            index = parent.node();
+            index = place.node();
         }
     }
+}
 
-    /// Adds an entry to a node whose ancestors already cover it, splitting full nodes upwards.
-    fn add(&mut self, mut index: u32, mut entry: Entry) -> Option<[u32; 2]> {
-        let mut halves = None;
-        while self.node(index).len() == WIDTH {
-            let node = self.node_mut(index);
-            let mut entries: [Entry; WIDTH + 1] =
-                core::array::from_fn(|lane| if lane < WIDTH { node.entry(lane) } else { entry });
-            let (height, cut) = (node.height, arrange_for_split(&mut entries));
-            node.len = 0;
-            let sibling = self.allocate(height);
-            for (rank, entry) in entries.into_iter().enumerate() {
-                self.append(if rank < cut { index } else { sibling }, entry);
-            }
-            halves = if height == BLOCK_HEIGHT { Some([index, sibling]) } else { halves };
-            let kept = self.node(index).summary(index);
-            if index == self.root {
-                self.root = self.allocate(height + 1);
-                self.append(self.root, kept);
+/// The state of [`Tree::find_least_growth`].
+struct SubtreeChoice {
+    /// The best node so far.
+    node: u32,
+    /// How much its perimeter would grow.
+    growth: f32,
+    /// What is left of [`MAX_DETOURS`].
+    detours_left: u32,
+}
+
+/// What it would cost each lane of a node to take in one more box.
+struct LaneCosts {
+    /// The lane in use whose perimeter would grow least, and of those the smallest.
+    cheapest: usize,
+    /// How much each lane's perimeter would grow. Meaningless for a lane that is not in use.
+    growths: [f32; WIDTH],
+}
+
+impl LaneCosts {
+    /// Measures all the lanes of a node against `rect`, without a branch on any of them.
+    #[inline]
+    fn of(node: &Node, rect: Rect) -> Self {
+        /// The bits of a cost without its sign, and without the lowest three, which hold a lane.
+        const COST_BITS: u32 = 0x7fff_fff8;
+
+        // `Rect::perimeter` for four boxes. It is scaled down so that it cannot overflow.
+        let perimeter = |min_x: Vec4, min_y: Vec4, max_x: Vec4, max_y: Vec4| {
+            (max_x * 0.125 - min_x * 0.125) + (max_y * 0.125 - min_y * 0.125)
+        };
+        let [min_x, min_y, max_x, max_y] =
+            [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(Vec4::splat);
+        let mut costs = [0.0; WIDTH];
+        let mut growths = [0.0; WIDTH];
+        for half in 0..2 {
+            let quad = node.quad(half);
+            let before = perimeter(quad.min_x, quad.min_y, quad.max_x, quad.max_y);
+            let after = perimeter(
+                quad.min_x.min(min_x),
+                quad.min_y.min(min_y),
+                quad.max_x.max(max_x),
+                quad.max_y.max(max_y),
+            );
+            let growth = after - before;
+            growth.write_to_slice(&mut growths[4 * half..]);
+            (growth + before * SIZE_WEIGHT).write_to_slice(&mut costs[4 * half..]);
+        }
+        // Costs are not negative, so they sort as their bits do. With the lane in the low bits of
+        // each, one integer minimum finds both the least cost and its lane.
+        let key = |lane: usize| {
+            if lane < node.len() {
+                costs[lane].to_bits() & COST_BITS | lane as u32
             } else {
-                self.put(self.node(index).parent, kept);
+                u32::MAX
             }
-            (index, entry) = (self.node(index).parent.node(), self.node(sibling).summary(sibling));
-        }
-        self.append(index, entry);
-        halves
+        };
+        let least_key = (0..WIDTH).map(key).fold(u32::MAX, u32::min);
+        Self { cheapest: least_key as usize % WIDTH, growths }
     }
 }
 
-/// The child that would grow least by taking `rect`, and among equals the smallest. With it comes how
-/// much each would grow.
-#[inline]
-fn cheapest_lane(node: &Node, rect: Rect) -> (usize, [f32; WIDTH]) {
-    // As `Rect::perimeter`.
-    let perimeter = |min_x: Vec4, min_y: Vec4, max_x: Vec4, max_y: Vec4| {
-        (max_x * 0.125 - min_x * 0.125) + (max_y * 0.125 - min_y * 0.125)
-    };
-    let [min_x, min_y, max_x, max_y] =
-        [rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(Vec4::splat);
-    let (mut costs, mut growths) = ([0.0; WIDTH], [0.0; WIDTH]);
-    for half in 0..2 {
-        let quad = node.quad(half);
-        let before = perimeter(quad.min_x, quad.min_y, quad.max_x, quad.max_y);
-        let after = perimeter(
-            quad.min_x.min(min_x),
-            quad.min_y.min(min_y),
-            quad.max_x.max(max_x),
-            quad.max_y.max(max_y),
-        );
-        (after - before).write_to_slice(&mut growths[4 * half..]);
-        ((after - before) + before * SIZE_WEIGHT).write_to_slice(&mut costs[4 * half..]);
-    }
-    // Costs are not negative, so they sort as their bits do, and the lowest three can carry the lane.
-    let key = |lane: usize| {
-        if lane < node.len() { costs[lane].to_bits() & 0x7fff_fff8 | lane as u32 } else { u32::MAX }
-    };
-    ((0..WIDTH).map(key).fold(u32::MAX, u32::min) as usize % WIDTH, growths)
-}
-
-/// Sorts along the better axis, and returns the cut that leaves the two smallest boxes.
+/// Orders the entries of a node that overflows, and returns how many of the first should stay in
+/// it.
+///
+/// It tries each axis, and each split of the order along it that leaves [`MIN_FILL`] entries on
+/// both sides. The one whose two boxes have the least perimeter in all wins.
 fn arrange_for_split(entries: &mut [Entry; WIDTH + 1]) -> usize {
-    let mut best = (f32::INFINITY, [0; WIDTH + 1], MIN_FILL);
+    let mut best_cost = f32::INFINITY;
+    let mut best_order = [0; WIDTH + 1];
+    let mut best_first_len = MIN_FILL;
     for axis in 0..2 {
-        // Each key's rank is the number of lesser ones, which takes no branch to count.
-        let keys: [u32; WIDTH + 1] =
-            core::array::from_fn(|at| ordered(entries[at].rect.center()[axis]) & !15 | at as u32);
-        let mut order = [0; WIDTH + 1];
-        for (at, key) in keys.iter().enumerate() {
-            order[keys.iter().filter(|&other| other < key).count()] = at;
-        }
-        let (mut up_to, mut from) =
-            (order.map(|at| entries[at].rect), order.map(|at| entries[at].rect));
+        let order = order_along(entries, axis);
+        // The box around the entries up to each rank, and around those from each rank on. Only the
+        // ranks at which a split may fall are completed.
+        let mut up_to = order.map(|index| entries[index].rect);
+        let mut from = order.map(|index| entries[index].rect);
         for rank in 1..=WIDTH - MIN_FILL {
             up_to[rank] = up_to[rank].union(up_to[rank - 1]);
             from[WIDTH - rank] = from[WIDTH - rank].union(from[WIDTH + 1 - rank]);
         }
-        for cut in MIN_FILL..=entries.len() - MIN_FILL {
-            let cost = up_to[cut - 1].perimeter() + from[cut].perimeter();
-            if cost < best.0 {
-                best = (cost, order, cut);
+        for first_len in MIN_FILL..=entries.len() - MIN_FILL {
+            let cost = up_to[first_len - 1].perimeter() + from[first_len].perimeter();
+            if cost < best_cost {
+                best_cost = cost;
+                best_order = order;
+                best_first_len = first_len;
             }
         }
     }
-    *entries = best.1.map(|at| entries[at]);
-    best.2
+    *entries = best_order.map(|index| entries[index]);
+    best_first_len
+}
+
+/// Returns the indices of the entries, in the order of their centres along an axis. Centres that
+/// are within a few float steps of each other may come in the order of their indices.
+#[inline(always)]
+fn order_along(entries: &[Entry; WIDTH + 1], axis: usize) -> [usize; WIDTH + 1] {
+    /// The low bits of a key, which hold the entry's index so that no two keys are equal.
+    const INDEX_BITS: u32 = 0b1111;
+
+    let keys: [u32; WIDTH + 1] = core::array::from_fn(|index| {
+        ordered(entries[index].rect.center()[axis]) & !INDEX_BITS | index as u32
+    });
+    // A key's rank is the number of lesser keys. Counting those takes no branch, unlike a sort.
+    let mut order = [0; WIDTH + 1];
+    for (index, key) in keys.iter().enumerate() {
+        let rank = keys.iter().filter(|&other| other < key).count();
+        order[rank] = index;
+    }
+    order
 }

@@ -1,221 +1,71 @@
-//! Lower bounds on the distance or the time of impact between a box and the boxes of a node.
+//! Finds the items that are nearest by a [`Metric`], which is a distance or a time of impact.
 //!
-//! Branch and bound over the pairs of items of two trees, without allocating.
+//! The simple algorithm measures every item and keeps the best. But the metric of a node's box is a
+//! lower bound for all that is below the node. So a search can try the most promising boxes first,
+//! and skip each box whose bound is past its *limit*, which is usually the best result so far.
+//! There are two such searches:
 //!
-//! Items in the order of a metric, found lazily by best-first search.
+//! - [`search`] is depth-first branch and bound. It pairs the items of two trees, or one box with
+//!   the items of a tree, and never allocates. It sorts only the children of each node, so the
+//!   items come in a rough order that depends on how the trees were built.
+//! - [`NearestFirst`] is best-first search (Hjaltason and Samet, "Distance Browsing in Spatial
+//!   Databases", 1999). It keeps every waiting box in one priority queue. So it is lazy, and the
+//!   items come in an order that does not depend on the history of the trees.
+//!
+//! ```text
+//!               root                    the numbers are bounds
+//!             /      \
+//!         node 1     node 2             search:        a d b c
+//!         /   \       /   \             NearestFirst:  a b c d
+//!       a 1   d 9   b 2   c 5
+//! ```
 
-use super::{MAX_ITEMS, Node, Quad, Tree, WIDTH};
-use crate::math::{Rect, max, taxicab};
+use super::{MAX_ITEMS, Metric, Node, Tree, WIDTH};
+use crate::math::Rect;
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
-use glam::{DVec2, Vec2, Vec4};
 
-/// Coordinates are scaled by this first, so that sums of four differences stay finite.
-const SHRINK: f32 = 1.0 / 16.0;
-
-/// Boxes are padded by this share of the lengths involved. A bound must be below what the
-/// queries report, and not only below the truth: their error and the rounding here are each under
-/// 8 × `f32::EPSILON` of those lengths.
-const PAD: f32 = 16.0 * f32::EPSILON;
-
-/// Covers what scaling takes from subnormal coordinates.
-const LEAST_PAD: f32 = 1e-37;
-
-/// The most by which underflow in the squares can raise a length.
-const UNDERFLOW: f32 = 1e-22;
-
-/// A direction is bent to be at least this far off each axis, which moves it much less than
-/// [`PAD`] and keeps 0 × ∞ out of the slab test.
-const LEAST_SLOPE: f64 = 1e-12;
-
-#[derive(Clone, Copy)]
-pub struct Metric {
-    /// The radii around the boxes, scaled and padded.
-    reach: f32,
-    /// The moves by which the first box is swept before it is measured, scaled.
-    shifts: Rect,
-    /// For a cast, the reciprocal of a direction whose longer coordinate is 1.
-    inverse_direction: Option<Vec2>,
-    /// What turns a scaled length into the caller's distance or `t`.
-    unit: f64,
-}
-
-/// A padded box, and for a cast how far it moves in a unit of `t`. Neither part of that is zero.
-#[derive(Clone, Copy)]
-pub struct Region {
-    pub min: DVec2,
-    pub max: DVec2,
-    pub velocity: Option<DVec2>,
-}
-
-impl Metric {
-    /// Bounds the distance between boxes that are rounded by `reach` between them.
-    #[inline]
-    pub fn distance(reach: f64) -> Self {
-        let reach = (reach * f64::from(SHRINK * (1.0 + PAD))) as f32 + LEAST_PAD;
-        Self {
-            reach,
-            shifts: Rect::default(),
-            inverse_direction: None,
-            unit: f64::from(1.0 / SHRINK),
-        }
-    }
-
-    /// Bounds the `t` at which a box that moves by `t * direction` comes within `reach`.
-    #[inline]
-    pub fn cast(direction: DVec2, reach: f64) -> Self {
-        // A zero direction becomes one so slow that nothing apart is reached in finite `f32` time.
-        let speed = max(max(direction.x.abs(), direction.y.abs()), 1e-200);
-        let inverse_direction =
-            |part: f64| (speed / max(part.abs(), speed * LEAST_SLOPE)).copysign(part + 0.0) as f32;
-        let inverse_direction =
-            Some(Vec2::new(inverse_direction(direction.x), inverse_direction(direction.y)));
-        Self { inverse_direction, unit: f64::from(1.0 / SHRINK) / speed, ..Self::distance(reach) }
-    }
-
-    /// For boxes that are rounded by `more` as well.
-    #[inline]
-    pub fn widened(self, more: f64) -> Self {
-        Self { reach: self.reach + (more * f64::from(SHRINK * (1.0 + PAD))) as f32, ..self }
-    }
-
-    /// For a first box that is moved by `translation`.
-    #[inline]
-    pub fn translated_by(self, translation: DVec2) -> Self {
-        self.spread([translation; 2])
-    }
-
-    /// For a first box that is moved by anything from `low` to `high`.
-    #[inline]
-    pub fn spread(self, [low, high]: [DVec2; 2]) -> Self {
-        let scaled = |translation: DVec2| (translation * f64::from(SHRINK)).as_vec2();
-        let shifts =
-            Rect { min: self.shifts.min + scaled(low), max: self.shifts.max + scaled(high) };
-        Self { shifts, ..self.widened(taxicab(low.abs().max(high.abs())) * f64::from(PAD)) }
-    }
-
-    /// A box that overlaps every box whose true measure from `from` is at most `limit`.
-    #[inline]
-    pub fn swept(&self, from: Rect, limit: f32) -> Rect {
-        let length = (f64::from(limit) / self.unit) as f32;
-        let (step, reach) = match self.inverse_direction {
-            Some(inverse) => (length / inverse, self.reach),
-            None => (Vec2::ZERO, self.reach + length),
-        };
-        let pad =
-            reach + PAD * (from.extent() * SHRINK + self.shifts.extent() + length).element_sum();
-        let (min, max) = (from.min * SHRINK + self.shifts.min, from.max * SHRINK + self.shifts.max);
-        Rect {
-            min: (min + step.min(Vec2::ZERO) - pad) / SHRINK,
-            max: (max + step.max(Vec2::ZERO) + pad) / SHRINK,
-        }
-    }
-
-    /// The same measure in plain terms, for a source of boxes within `others` that is no tree.
-    #[inline]
-    pub fn region(&self, from: Rect, others: Rect) -> Region {
-        let scale = f64::from(1.0 / SHRINK);
-        let min = from.min.as_dvec2() + self.shifts.min.as_dvec2() * scale;
-        let max = from.max.as_dvec2() + self.shifts.max.as_dvec2() * scale;
-        let lengths = (others.min.as_dvec2() - max).abs() + (others.max.as_dvec2() - min).abs();
-        let pad = f64::from(self.reach) * scale + 2.0 * f64::from(PAD) * lengths.element_sum();
-        let velocity = self.inverse_direction.map(|inverse| scale / self.unit / inverse.as_dvec2());
-        Region { min: min - pad, max: max + pad, velocity }
-    }
-
-    /// The same metric as the other box sees it.
-    #[inline]
-    pub fn reversed(self) -> Self {
-        Self {
-            shifts: Rect { min: -self.shifts.max, max: -self.shifts.min },
-            inverse_direction: self.inverse_direction.map(|inverse_direction| -inverse_direction),
-            ..self
-        }
-    }
-
-    /// Calls `each` with every lane on a layer of `mask` whose bound is at most `limit`, and that bound, which is 0 or more.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn measure(
-        &self,
-        from: Rect,
-        node: &Node,
-        (mask, limit): (u64, f32),
-        mut each: impl FnMut(usize, f32),
-    ) {
-        let mut lengths = [0.0; WIDTH];
-        let (low, high) =
-            (self.measure_quad(from, node.quad(0)), self.measure_quad(from, node.quad(1)));
-        low.0.write_to_slice(&mut lengths[..4]);
-        high.0.write_to_slice(&mut lengths[4..]);
-        // Most lanes are far, and are dropped four at a time. The greatest limit stands for any.
-        let far = (f64::from(limit.next_up()) / self.unit) as f32;
-        let near = |(lengths, met): (Vec4, u32)| met & !lengths.cmpgt(Vec4::splat(far)).bitmask();
-        for lane in node.on_layers(node.lanes(near(low), near(high)), mask) {
-            // Clamp as an integer: non-negative floats sort like their bits, which are the queue's key.
-            let bound = ((f64::from(lengths[lane]) * self.unit) as f32).abs().to_bits();
-            let bound = f32::from_bits(bound.min(f32::MAX.to_bits()));
-            if bound <= limit {
-                each(lane, bound);
-            }
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn measure_quad(&self, from: Rect, quad: Quad) -> (Vec4, u32) {
-        // The box of all differences between a point of the lane and a point of `from`.
-        let (from_min, from_max) = (from.min * SHRINK, from.max * SHRINK);
-        let (low_x, high_x) = (quad.min_x * SHRINK - from_max.x, quad.max_x * SHRINK - from_min.x);
-        let (low_y, high_y) = (quad.min_y * SHRINK - from_max.y, quad.max_y * SHRINK - from_min.y);
-        let (low_x, high_x) = (low_x - self.shifts.max.x, high_x - self.shifts.min.x);
-        let (low_y, high_y) = (low_y - self.shifts.max.y, high_y - self.shifts.min.y);
-        let pad = ((low_x.abs() + high_x.abs()) + (low_y.abs() + high_y.abs())) * PAD + self.reach;
-
-        let Some(inverse_direction) = self.inverse_direction else {
-            let (x, y) = (low_x.max(-high_x).max(Vec4::ZERO), low_y.max(-high_y).max(Vec4::ZERO));
-            let length = (x * x + y * y).min(Vec4::MAX).sqrt() - UNDERFLOW;
-            return ((length.max(x.max(y)) - pad).max(Vec4::ZERO), 0b1111);
-        };
-        let (x0, x1) = ((low_x - pad) * inverse_direction.x, (high_x + pad) * inverse_direction.x);
-        let (y0, y1) = ((low_y - pad) * inverse_direction.y, (high_y + pad) * inverse_direction.y);
-        let enter = x0.min(x1).max(y0.min(y1)).max(Vec4::ZERO);
-        (enter, enter.cmple(x0.max(x1).min(y0.max(y1))).bitmask())
-    }
-}
-
-/// A limit below every bound, which ends a search.
+/// A limit that is below every bound. A visit returns it to end the search.
 pub const STOP: f32 = -1.0;
 
-/// One item, or a node with all below it.
+/// One side of a [`search`]: a single item, or a node with all the items below it.
 #[derive(Clone, Copy)]
 pub struct Branch<'a> {
     rect: Rect,
+    /// The number of the item, or the index of the node.
     id: u32,
-    /// `None` for an item.
+    /// The tree that the node is in. `None` for an item.
     tree: Option<&'a Tree>,
 }
 
 impl<'a> Branch<'a> {
-    /// A lone item, numbered 0.
+    /// Returns a lone item with this box and the number 0.
     pub fn item(rect: Rect) -> Self {
         Self { rect, id: 0, tree: None }
     }
 
-    /// The whole of a tree that is not empty, given the box around it.
+    /// Returns the whole of a tree, given the box around it. The tree must not be empty.
     pub fn whole(tree: &'a Tree, rect: Rect) -> Self {
         Self { rect, id: tree.root, tree: Some(tree) }
     }
 
+    /// Returns the number of the item, or `None` if this is a node.
     pub fn as_item(self) -> Option<u32> {
         self.tree.is_none().then_some(self.id)
     }
 
+    /// Returns the box around all of the branch.
     pub fn rect(self) -> Rect {
         self.rect
     }
 }
 
-/// Visits every pair of items whose bound is at most `limit`, the most promising first. Each visit
-/// returns the limit from then on, and so does the search. The recursion is as deep as the trees.
+/// Calls `visit` with the numbers of each item of `a` and each item of `b` whose bound is at most
+/// `limit`, the more promising first. It may also visit pairs that are past the limit: two lone
+/// items, for one, are not measured at all. The metric's `from` is the box of `a`.
+///
+/// Each visit returns the limit from then on, which may be lower, or [`STOP`]. The search returns
+/// the last limit.
 pub fn search(
     a: Branch<'_>,
     b: Branch<'_>,
@@ -223,13 +73,13 @@ pub fn search(
     mut limit: f32,
     visit: &mut dyn FnMut(u32, u32) -> f32,
 ) -> f32 {
-    let (None, Some(tree), true) = (a.tree, b.tree, limit == 0.0) else {
-        return descend(a, b, metric, limit, visit);
+    let tree = match (a.tree, b.tree) {
+        (None, Some(tree)) if limit == 0.0 => tree,
+        _ => return descend(a, b, metric, limit, visit),
     };
-    // With no room there is no order to keep.
-    for entry in
-        tree.overlapping(metric.swept(a.rect, limit).inflated(b.rect.error_bound()), u64::MAX)
-    {
+    // The limit is zero, so only overlapping boxes matter, and they need no sorting.
+    let near = metric.swept(a.rect, limit).inflated(b.rect.error_bound());
+    for entry in tree.overlapping(near, u64::MAX) {
         limit = visit(a.id, entry.id);
         if limit < 0.0 {
             break;
@@ -238,6 +88,8 @@ pub fn search(
     limit
 }
 
+/// Does the work of [`search`] for two branches that may be within the limit. It opens one of them,
+/// and recurses on each child with the other. The recursion is as deep as the two trees together.
 fn descend(
     a: Branch<'_>,
     b: Branch<'_>,
@@ -245,28 +97,35 @@ fn descend(
     mut limit: f32,
     visit: &mut dyn FnMut(u32, u32) -> f32,
 ) -> f32 {
+    // Of two nodes, open the larger, since its children's bounds will differ more.
     let (opens_a, tree) = match (a.tree, b.tree) {
         (None, None) => return visit(a.id, b.id),
         (Some(tree), Some(_)) if a.rect.perimeter() > b.rect.perimeter() => (true, tree),
         (Some(tree), None) => (true, tree),
         (_, Some(tree)) => (false, tree),
     };
-    let (node, from, seen) = match opens_a {
-        true => (tree.node(a.id), b.rect, metric.reversed()),
-        false => (tree.node(b.id), a.rect, *metric),
+    // The children are measured from the other branch, so the metric must be as that one sees it.
+    let (node, from, from_metric) = if opens_a {
+        (tree.node(a.id), b.rect, metric.reversed())
+    } else {
+        (tree.node(b.id), a.rect, *metric)
     };
 
-    let (mut order, mut len) = ([(0.0, 0); WIDTH], 0);
-    seen.measure(from, node, (u64::MAX, limit), |lane, bound| {
+    // An insertion sort of the lanes that are within the limit. Equal bounds stay in lane order.
+    let mut sorted = [MeasuredLane { bound: 0.0, lane: 0 }; WIDTH];
+    let mut len = 0;
+    from_metric.for_each_lane_within(from, node, u64::MAX, limit, |lane, bound| {
         let mut rank = len;
-        while rank > 0 && order[rank - 1].0 > bound {
-            order[rank] = order[rank - 1];
+        while rank > 0 && sorted[rank - 1].bound > bound {
+            sorted[rank] = sorted[rank - 1];
             rank -= 1;
         }
-        order[rank] = (bound, lane);
+        sorted[rank] = MeasuredLane { bound, lane };
         len += 1;
     });
-    for &(bound, lane) in &order[..len] {
+
+    for &MeasuredLane { bound, lane } in &sorted[..len] {
+        // The visits under an earlier child may have lowered the limit.
         if bound > limit {
             break;
         }
@@ -281,122 +140,163 @@ fn descend(
     limit
 }
 
-// A queue key is a bound's bits, then one of these tags, then an index. On equal bounds the tags
-// put whatever may still hold a nearer item before the items that are measured.
-const NODE_OF_TREE: [u32; 2] = [0, MAX_ITEMS as u32];
-const CANDIDATE: u32 = 2 * MAX_ITEMS as u32;
-const MEASURED: u32 = 3 * MAX_ITEMS as u32;
-const INDEX: u32 = MAX_ITEMS as u32 - 1;
+/// A lane of a node, with the metric's lower bound for its box.
+#[derive(Clone, Copy)]
+struct MeasuredLane {
+    bound: f32,
+    lane: usize,
+}
 
-/// Searches two trees, whose items are numbered as one set. The order does not depend on their shapes. It allocates if
-/// more than `NEAR` boxes are waiting.
-pub struct NearestFirst<'a, const NEAR: usize = 48> {
+/// An iterator over the items of two trees, by rising bound from one box, and then by number. No
+/// number may be in both trees. There are two because a space keeps its moving shapes apart.
+///
+/// A bound is not yet the true measure of an item's shape. To get the items in their true order,
+/// measure each [`Next::Candidate`] and give it to [`Self::requeue`]. It comes back as
+/// [`Next::Measured`] once nothing else can be nearer.
+///
+/// It allocates only if more than `INLINE` nodes and items are waiting. The default is empirical.
+pub struct NearestFirst<'a, const INLINE: usize = 48> {
     trees: [&'a Tree; 2],
     from: Rect,
     metric: Metric,
     limit: f32,
     mask: u64,
-    queue: Queue<NEAR>,
-    leaf: Option<&'a Node>,
+    queue: KeyQueue<INLINE>,
+    /// The leaf that was opened last, for [`Self::rect_at_hand`].
+    last_leaf: Option<&'a Node>,
 }
 
+/// An item that a [`NearestFirst`] has reached.
 pub enum Next {
-    /// An item that nothing still to come can beat by more than its box allows.
+    /// An item whose box has the least bound of all that are left. Its shape may be further away.
     Candidate { id: u32 },
-    /// An item given to [`NearestFirst::requeue`], now that its turn has come.
+    /// An item that was given to [`NearestFirst::requeue`], and whose measure is now the least.
     Measured { id: u32 },
 }
 
-impl<'a, const NEAR: usize> NearestFirst<'a, NEAR> {
-    /// Finds the items that have a layer in `mask` and a bound of at most `limit`.
+// A key in the queue is a `u64` that sorts by three fields in turn:
+//
+//     | the bits of the bound: 32 | tag: 4 | item number or node index: 28 |
+//
+// The tags are in this order so that, of equal bounds, whatever may still yield an item comes out
+// first. Tied items are then all in the queue before any is returned, and come out by number.
+
+/// The tags of a node of the first tree, and of the second.
+const NODE_TAGS: [u32; 2] = [0, MAX_ITEMS as u32];
+/// The tag of an item that is queued under the bound of its box.
+const CANDIDATE_TAG: u32 = 2 * MAX_ITEMS as u32;
+/// The tag of an item that is queued under its true measure.
+const MEASURED_TAG: u32 = 3 * MAX_ITEMS as u32;
+/// The bits of a key that are below the tag.
+const ID_BITS: u32 = MAX_ITEMS as u32 - 1;
+
+impl<'a, const INLINE: usize> NearestFirst<'a, INLINE> {
+    /// Starts a search for the items that have a layer in `mask` and a bound of at most `limit`.
     #[inline]
     pub fn new(trees: [&'a Tree; 2], from: Rect, metric: Metric, limit: f32, mask: u64) -> Self {
-        let mut queue = Queue { near: [0; NEAR], len: 0, far: BinaryHeap::new() };
-        for (tree, tag) in trees.iter().zip(NODE_OF_TREE) {
+        let mut queue = KeyQueue { sorted: [0; INLINE], len: 0, overflow: BinaryHeap::new() };
+        for (tree, tag) in trees.iter().zip(NODE_TAGS) {
             if let Some(root) = tree.root() {
                 queue.push(0.0, tag | root);
             }
         }
-        Self { trees, from, metric, limit, mask, queue, leaf: None }
+        Self { trees, from, metric, limit, mask, queue, last_leaf: None }
     }
 
-    /// The box of an item, if it is in the leaf that was opened last, as a candidate mostly is.
-    #[inline(always)]
-    pub fn rect_at_hand(&self, id: u32) -> Option<Rect> {
-        let leaf = self.leaf?;
-        let lanes =
-            leaf.children.iter().rev().fold(0, |lanes, &child| 2 * lanes + u32::from(child == id));
-        leaf.lanes(lanes, 0).next().map(|lane| leaf.rect(lane))
-    }
-
-    /// The next candidate, if its bound is within a limit that may have been lowered.
+    /// Sets a new limit, which must be no higher than the last, and returns the number of the next
+    /// item within it. This is for a caller that wants only the best item, and so requeues none.
     pub fn next_within(&mut self, limit: f32) -> Option<u32> {
         self.limit = limit;
         self.next().map(|(Next::Candidate { id } | Next::Measured { id })| id)
     }
 
-    /// Queues a candidate again under its true measure.
+    /// Queues a candidate again under its true distance or time. That must not be negative, or
+    /// even -0.0, since keys sort by their bits.
     #[inline]
     pub fn requeue(&mut self, id: u32, measure: f32) {
-        self.queue.push(measure, MEASURED | id);
+        self.queue.push(measure, MEASURED_TAG | id);
+    }
+
+    /// Returns the box of item `id` if it is in the leaf that was opened last, as a new candidate
+    /// usually is. That leaf is in the cache, and the item's shape may not be.
+    #[inline(always)]
+    pub fn rect_at_hand(&self, id: u32) -> Option<Rect> {
+        let leaf = self.last_leaf?;
+        // Compare all the lanes, since an early exit would be mispredicted.
+        let matches =
+            leaf.children.iter().rev().fold(0, |bits, &child| 2 * bits + u32::from(child == id));
+        let lane = leaf.used_lanes(matches).next()?;
+        Some(leaf.rect(lane))
     }
 }
 
-impl<const NEAR: usize> Iterator for NearestFirst<'_, NEAR> {
+impl<const INLINE: usize> Iterator for NearestFirst<'_, INLINE> {
     type Item = Next;
 
+    /// Opens the nearest nodes until the nearest thing in the queue is an item.
     fn next(&mut self) -> Option<Next> {
         loop {
-            let key =
-                self.queue.pop().filter(|&key| f32::from_bits((key >> 32) as u32) <= self.limit)?;
-            let (tag, id) = (key as u32 & !INDEX, key as u32 & INDEX);
-            match tag {
-                MEASURED => return Some(Next::Measured { id }),
-                CANDIDATE => return Some(Next::Candidate { id }),
-                _ => {}
+            let key = self.queue.pop()?;
+            let bound = f32::from_bits((key >> 32) as u32);
+            let is_within_limit = bound <= self.limit;
+            if !is_within_limit {
+                return None;
             }
-            let node = self.trees[usize::from(tag == NODE_OF_TREE[1])].node(id);
-            let child_tag = if node.is_leaf() { CANDIDATE } else { tag };
-            self.leaf = Some(node).filter(|node| node.is_leaf()).or(self.leaf);
-            self.metric.measure(self.from, node, (self.mask, self.limit), |lane, bound| {
+            let tag = key as u32 & !ID_BITS;
+            let id = key as u32 & ID_BITS;
+            let node = match tag {
+                MEASURED_TAG => return Some(Next::Measured { id }),
+                CANDIDATE_TAG => return Some(Next::Candidate { id }),
+                _ => self.trees[usize::from(tag == NODE_TAGS[1])].node(id),
+            };
+            let child_tag = if node.is_leaf() { CANDIDATE_TAG } else { tag };
+            self.last_leaf = if node.is_leaf() { Some(node) } else { self.last_leaf };
+            let enqueue = |lane: usize, bound: f32| {
                 self.queue.push(bound, child_tag | node.children[lane]);
-            });
+            };
+            self.metric.for_each_lane_within(self.from, node, self.mask, self.limit, enqueue);
         }
     }
 }
 
-/// A priority queue that is a short sorted array, and allocates only when that overflows.
-struct Queue<const NEAR: usize> {
-    /// Descending, since new keys tend to be the smallest.
-    near: [u64; NEAR],
+/// A priority queue of keys, the least first. It is a short sorted array, which needs no
+/// allocation, and a heap for the keys that arrive while the array is full.
+struct KeyQueue<const INLINE: usize> {
+    /// The first `len` are in descending order. A new key tends to be among the least, so few keys
+    /// move to make room for it, and none moves when the least is taken.
+    sorted: [u64; INLINE],
     len: usize,
-    far: BinaryHeap<Reverse<u64>>,
+    /// Its keys may be less than those in `sorted`, so a pop looks at both.
+    overflow: BinaryHeap<Reverse<u64>>,
 }
 
-impl<const NEAR: usize> Queue<NEAR> {
+impl<const INLINE: usize> KeyQueue<INLINE> {
+    /// Adds the key that is made of a bound, and of a tag and an id that are already joined.
     #[inline(always)]
-    fn push(&mut self, bound: f32, tagged: u32) {
-        let key = u64::from(bound.to_bits()) << 32 | u64::from(tagged);
-        if self.len >= NEAR {
-            return self.far.push(Reverse(key));
+    fn push(&mut self, bound: f32, tagged_id: u32) {
+        let key = u64::from(bound.to_bits()) << 32 | u64::from(tagged_id);
+        if self.len >= INLINE {
+            self.overflow.push(Reverse(key));
+            return;
         }
         let mut rank = self.len;
-        while rank > 0 && self.near[rank - 1] < key {
-            self.near[rank] = self.near[rank - 1];
+        while rank > 0 && self.sorted[rank - 1] < key {
+            self.sorted[rank] = self.sorted[rank - 1];
             rank -= 1;
         }
-        self.near[rank] = key;
+        self.sorted[rank] = key;
         self.len += 1;
     }
 
+    /// Removes and returns the least key.
     #[inline(always)]
     fn pop(&mut self) -> Option<u64> {
-        match (self.near[..self.len].last(), self.far.peek()) {
-            (Some(&near), far) if far.is_none_or(|far| near < far.0) => {
+        match (self.sorted[..self.len].last(), self.overflow.peek()) {
+            (Some(&key), rival) if rival.is_none_or(|&Reverse(rival)| key < rival) => {
                 self.len -= 1;
-                Some(near)
+                Some(key)
             }
-            _ => self.far.pop().map(|far| far.0),
+            _ => self.overflow.pop().map(|Reverse(key)| key),
         }
     }
 }

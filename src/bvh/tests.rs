@@ -1,82 +1,106 @@
-//! What the public API cannot see: that the tree stays sound and shallow.
+//! Tests what the public API cannot see: that edits keep the tree sound and shallow.
 
-use super::*;
+use super::{Entry, Lanes, Tree};
+use crate::math::Rect;
 use fastrand::Rng;
 use glam::Vec2;
 
-/// Checks the links and boxes under a node, and counts its items.
-fn audit(tree: &Tree, index: u32) -> usize {
-    let node = tree.node(index);
-    let check_lane = |lane: usize| {
-        let entry = node.entry(lane);
-        let place = if node.is_leaf() { tree.places[entry.id] } else { tree.node(entry.id).parent };
-        assert_eq!((place.node(), place.lane()), (index, lane));
-        for mask in [1, 2, 4] {
-            assert_eq!(node.on_layers(Lanes(1 << lane), mask).0 != 0, entry.layers & mask != 0);
-        }
-        if node.is_leaf() {
-            return 1;
-        }
-        let below = tree.node(entry.id).summary(entry.id);
-        assert!(entry.rect.contains(below.rect) && entry.layers == below.layers);
-        assert_eq!(tree.node(entry.id).height + 1, node.height);
-        audit(tree, entry.id)
-    };
-    (0..node.len()).map(check_lane).sum()
-}
-
-fn square(corner: Vec2) -> Rect {
-    Rect { min: corner, max: corner + 1.0 }
-}
-
 #[test]
 fn no_order_of_insertion_makes_it_deep() {
-    let orders: [fn(u32) -> Vec2; 3] = [
+    const LEN: u32 = 20_000;
+    // All in one place, in a row, and ever further apart.
+    let layouts: [fn(u32) -> Vec2; 3] = [
         |_| Vec2::ZERO,
-        |i| Vec2::new(i as f32, 0.0),
-        |i| Vec2::splat(libm::powf(1.004, i as f32)),
+        |id| Vec2::new(id as f32, 0.0),
+        |id| Vec2::splat(libm::powf(1.004, id as f32)),
     ];
-    for order in orders {
+    for corner_of in layouts {
         let mut tree = Tree::default();
-        (0..20_000).for_each(|id| tree.insert(Entry { rect: square(order(id)), layers: 1, id }));
-        assert_eq!(audit(&tree, tree.root), 20_000);
-        // 8^5 holds them all, and the insertions since the last packing may add a level.
+        for id in 0..LEN {
+            tree.insert(Entry { rect: unit_square(corner_of(id)), layers: 1, id });
+        }
+        assert_eq!(audit(&tree, tree.root), LEN as usize);
+        // A root of height 4 holds them all, and insertions since the last repack may add one.
         assert!(tree.node(tree.root).height <= 5);
     }
 }
 
 #[test]
 fn edits_keep_it_sound() {
-    // The larger one is repacked a block at a time.
-    [700, 9000].into_iter().for_each(edit_at_random);
+    // The first tree is repacked whole, and the second a treelet at a time.
+    edit_at_random(700);
+    edit_at_random(9000);
 }
 
-fn edit_at_random(len: u32) {
-    let (mut rng, mut tree, mut spots) =
-        (Rng::with_seed(3), Tree::default(), alloc::vec![None::<Vec2>; len as usize]);
-    for step in 0..len * 84 {
-        let (id, anywhere) = (rng.u32(..len), Vec2::new(rng.f32(), rng.f32()) * 100.0);
-        let (start, filling) = (&mut spots[id as usize], (step / (len * 14)).is_multiple_of(2));
-        match (*start, rng.u8(..8)) {
-            (None, _) if filling => tree.insert(Entry {
-                rect: square(*start.insert(anywhere)),
-                layers: 1 << (id % 3),
-                id,
-            }),
+/// Fills and drains a tree of up to `ids` items three times, and audits it all along. While it
+/// fills, its items also move, change layers and are removed.
+fn edit_at_random(ids: u32) {
+    // Enough that a phase picks nearly every item.
+    let edits_per_phase = 14 * ids;
+    let edits_per_audit = ids / 14;
+    let mut rng = Rng::with_seed(3);
+    let mut tree = Tree::default();
+    // The corner of each item that is in the tree.
+    let mut corners = alloc::vec![None::<Vec2>; ids as usize];
+    for edit in 0..6 * edits_per_phase {
+        let is_filling = (edit / edits_per_phase).is_multiple_of(2);
+        let id = rng.u32(..ids);
+        let anywhere = Vec2::new(rng.f32(), rng.f32()) * 100.0;
+        let corner = &mut corners[id as usize];
+        match (*corner, rng.u8(..8)) {
+            (None, _) if is_filling => {
+                *corner = Some(anywhere);
+                tree.insert(Entry { rect: unit_square(anywhere), layers: 1 << (id % 3), id });
+            }
             (None, _) => {}
-            (Some(_), action) if action == 0 || !filling => {
+            (Some(_), action) if action == 0 || !is_filling => {
+                *corner = None;
                 tree.remove(id);
-                *start = None;
             }
             (Some(_), 1) => tree.set_layers(id, rng.u64(..8)),
-            (Some(_), 2) => tree.update(id, square(*start.insert(anywhere))),
-            (Some(at), _) => tree.update(id, square(*start.insert(at + anywhere / 50.0 - 1.0))),
+            (Some(_), 2) => {
+                *corner = Some(anywhere);
+                tree.update(id, unit_square(anywhere));
+            }
+            (Some(old), _) => {
+                let nearby = old + anywhere / 50.0 - 1.0;
+                *corner = Some(nearby);
+                tree.update(id, unit_square(nearby));
+            }
         }
-        if step % (len / 14) == 0 {
-            assert_eq!(
-                tree.root().map_or(0, |root| audit(&tree, root)),
-                spots.iter().flatten().count()
-            );
+        if edit % edits_per_audit == 0 {
+            let items = tree.root().map_or(0, |root| audit(&tree, root));
+            assert_eq!(items, corners.iter().flatten().count());
         }
     }
+}
+
+/// Checks the links, boxes, layers and heights under node `index`, and returns its number of items.
+fn audit(tree: &Tree, index: u32) -> usize {
+    let node = tree.node(index);
+    let mut items = 0;
+    for lane in 0..node.len() {
+        let entry = node.entry(lane);
+        let place = if node.is_leaf() { tree.places[entry.id] } else { tree.node(entry.id).parent };
+        assert_eq!((place.node(), place.lane()), (index, lane));
+        for mask in [1, 2, 4] {
+            let is_found = !node.on_layers(Lanes(1 << lane), mask).is_empty();
+            assert_eq!(is_found, entry.layers & mask != 0);
+        }
+        if node.is_leaf() {
+            items += 1;
+            continue;
+        }
+        let child = tree.node(entry.id);
+        let summary = child.summary(entry.id);
+        assert!(entry.rect.contains(summary.rect));
+        assert_eq!(entry.layers, summary.layers);
+        assert_eq!(child.height + 1, node.height);
+        items += audit(tree, entry.id);
+    }
+    items
+}
+
+fn unit_square(corner: Vec2) -> Rect {
+    Rect { min: corner, max: corner + 1.0 }
 }
