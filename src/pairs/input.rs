@@ -1,75 +1,271 @@
-//! The user's slices as numbered boxes, and the exact test of the pairs whose boxes overlap.
+//! Presents the user's slices of shapes as numbered boxes, and tests the candidate pairs exactly.
+//!
+//! This is the only part of a search that is compiled for each type of shape. The rest calls it
+//! through `dyn` [`PairInput`]. A `dyn` call for each shape would be slow, so most methods are a
+//! whole loop over many shapes, which the compiler can fit to their type.
+//!
+//! - A shape's *number* is its index in the first slice, and counts on through the second.
+//! - A *tag* is a number with two flags above it. See [`COPY_FLAGS`].
+//! - A shape's *bounds* are its box as one vector, `(min x, min y, max x, max y)`. The sides are
+//!   rounded to nearest, not outwards. That loses no pair, since rounding keeps order: if one box
+//!   truly starts before another ends, it still starts no later after rounding.
+//!
+//! The simple approach would compute all the bounds once and store them. Here they are computed
+//! again in each pass, since a small shape takes no more memory to read than its bounds would.
+//! `mixed` stores them for the shapes where that does not hold.
 
-use super::strips::{Bins, CellRange};
+use super::bins::{BinRange, Bins};
 use crate::math::{Rect, max};
 use crate::query::near_pair_intersects;
 use crate::shape::{AsShape, Kind, ShapeRef};
 use fearless_simd::{Level, dispatch};
 use glam::Vec4;
 
-/// How many shapes a pass takes at a time, so that each step can be a loop of its own.
+/// How many shapes or pairs a pass takes at a time, so that each stage of it can be a simple loop
+/// of its own, with a small array between the stages. Empirical.
 pub const CHUNK: usize = 128;
 
+/// The most shapes in one search, which leaves two bits of a `u32` for [`COPY_FLAGS`].
 pub const MAX_SHAPES: usize = 1 << 30;
 
-/// The bits of a tag that hold the shape's number, which counts on through the second slice.
-pub const NUMBER: u32 = MAX_SHAPES as u32 - 1;
+/// The bits of a tag that hold the shape's number.
+pub const NUMBER_BITS: u32 = MAX_SHAPES as u32 - 1;
 
-/// The bits of a tag for a box that began in an earlier strip along x, or along y. Two that share
-/// one have met before.
-pub const COPY: [u32; 2] = [1 << 30, 1 << 31];
+/// The flags of a tag, for cuts along x and along y. A box is copied into each strip that it
+/// reaches, and has the flag in all but the first. If two boxes in a strip have the same flag, an
+/// earlier strip had them both, and so their pair must not be reported again.
+pub const COPY_FLAGS: [u32; 2] = [1 << 30, 1 << 31];
 
-/// Boxes, and a tag for each, in the order of their numbers.
+/// Whether a method that makes boxes must look out for invalid shapes, which takes time.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Validity {
+    /// An invalid shape gets a box that says so.
+    Checked,
+    /// An invalid shape may get any box. This is for a caller that has left such shapes out, or
+    /// that leaves it to the exact test to refuse them.
+    Unchecked,
+}
+
+/// A list of boxes that can be cut into strips: all the shapes, or the boxes of one strip.
+pub trait BoxList {
+    fn len(&self) -> usize;
+
+    /// Returns the bounds of one box, which are NaN for an invalid shape.
+    fn bounds(&self, index: usize) -> Vec4;
+
+    /// Fills `ranges` with the bins that each box reaches, from box `start` on. There must be
+    /// enough boxes. If it is checked, an invalid shape gets [`BinRange::EMPTY`].
+    fn write_bin_ranges(
+        &self,
+        start: usize,
+        bins: [Bins; 2],
+        validity: Validity,
+        ranges: &mut [BinRange],
+    );
+}
+
+/// All the shapes of a search, whatever their types. The index of each box is its shape's number.
+pub trait PairInput: BoxList {
+    /// Returns the number of the first shape of the second slice. `None` if there is only one
+    /// slice, whose shapes are then paired with each other.
+    fn second_start(&self) -> Option<usize>;
+
+    /// Whether every shape is valid.
+    fn all_valid(&self) -> bool;
+
+    /// Whether computing a shape's bounds takes a branch on its kind, or a load through a pointer.
+    /// It is a guess from the first shape of each slice, and affects only speed.
+    fn has_costly_bounds(&self) -> bool;
+
+    /// Writes the [`Kind::class`] of every shape into `classes`, which has one place for each.
+    fn write_classes(&self, classes: &mut [u8]);
+
+    /// Writes the bounds of the shape of each tag. If it is checked, an invalid shape gets NaN.
+    fn gather_bounds(&self, tags: &[u32], validity: Validity, bounds: &mut [Vec4]);
+
+    /// Fills `flags` for the shapes from number `start` on: with all ones if a shape's box may
+    /// overlap `rect`, and otherwise with zero. An invalid shape may get either. There must be two
+    /// slices, and these shapes must all be in the same one.
+    fn flag_near(&self, simd_level: Level, rect: Rect, start: usize, flags: &mut [u32]);
+
+    /// Tests candidate pairs exactly, moves those that intersect to the front, and returns how many
+    /// they are. A pair comes in as two numbers, the lower first, and goes out as an index into
+    /// each slice. With two slices, it must have a shape from each.
+    fn keep_intersecting(&self, pairs: &mut [[u32; 2]]) -> usize;
+}
+
+/// The user's shapes. If `TWO`, those of `first` are paired with those of `second`. Otherwise they
+/// are paired with each other, and `second` is the same slice again.
+///
+/// `TWO` is a constant so that a search within one slice compiles no code for a second.
+pub struct Slices<'a, A, B, const TWO: bool> {
+    first: &'a [A],
+    second: &'a [B],
+}
+
+/// Returns the input for the pairs within one slice.
+pub fn within<A>(shapes: &[A]) -> Slices<'_, A, A, false> {
+    Slices { first: shapes, second: shapes }
+}
+
+/// Returns the input for the pairs that have a shape from each of two slices.
+pub fn between<'a, A, B>(first: &'a [A], second: &'a [B]) -> Slices<'a, A, B, true> {
+    Slices { first, second }
+}
+
+impl<A: AsShape, B: AsShape, const TWO: bool> BoxList for Slices<'_, A, B, TWO> {
+    fn len(&self) -> usize {
+        self.first.len().saturating_add(if TWO { self.second.len() } else { 0 })
+    }
+
+    fn bounds(&self, index: usize) -> Vec4 {
+        let (bounds, is_valid) = self.unchecked_bounds(index);
+        if is_valid { bounds } else { Vec4::NAN }
+    }
+
+    fn write_bin_ranges(
+        &self,
+        start: usize,
+        bins: [Bins; 2],
+        validity: Validity,
+        ranges: &mut [BinRange],
+    ) {
+        /// Writes a range for each shape, until the shapes or the ranges run out.
+        fn write(
+            shapes: &[impl AsShape],
+            bins: [Bins; 2],
+            validity: Validity,
+            ranges: &mut [BinRange],
+        ) {
+            for (range, shape) in ranges.iter_mut().zip(shapes) {
+                let (bounds, is_valid) = shape.as_shape().nearest_bounds();
+                *range = if validity == Validity::Unchecked || is_valid {
+                    BinRange::of(bounds, bins)
+                } else {
+                    BinRange::EMPTY
+                };
+            }
+        }
+        // The boxes may begin in the first slice and go on in the second.
+        let in_first = self.first.get(start..).unwrap_or_default();
+        write(in_first, bins, validity, ranges);
+        if TWO && let Some(rest) = ranges.get_mut(in_first.len()..) {
+            let in_second = &self.second[start.saturating_sub(self.first.len())..];
+            write(in_second, bins, validity, rest);
+        }
+    }
+}
+
+impl<A: AsShape, B: AsShape, const TWO: bool> PairInput for Slices<'_, A, B, TWO> {
+    fn second_start(&self) -> Option<usize> {
+        TWO.then_some(self.first.len())
+    }
+
+    fn all_valid(&self) -> bool {
+        /// Has no early exit, so that it can use SIMD. The result is nearly always true.
+        fn all(shapes: &[impl AsShape]) -> bool {
+            shapes.iter().fold(true, |all, shape| all & shape.as_shape().is_valid())
+        }
+        all(self.first) && (!TWO || all(self.second))
+    }
+
+    fn has_costly_bounds(&self) -> bool {
+        let is_costly =
+            |shape: ShapeRef<'_>| shape.is_dynamic || shape.kind.class() >= Kind::BORROWED;
+        self.first.first().is_some_and(|shape| is_costly(shape.as_shape()))
+            || self.second.first().is_some_and(|shape| is_costly(shape.as_shape()))
+    }
+
+    fn write_classes(&self, classes: &mut [u8]) {
+        fn write(shapes: &[impl AsShape], classes: &mut [u8]) {
+            for (class, shape) in classes.iter_mut().zip(shapes) {
+                *class = shape.as_shape().kind.class();
+            }
+        }
+        debug_assert_eq!(classes.len(), self.len());
+        write(self.first, classes);
+        if TWO {
+            write(self.second, &mut classes[self.first.len()..]);
+        }
+    }
+
+    fn gather_bounds(&self, tags: &[u32], validity: Validity, bounds: &mut [Vec4]) {
+        for (tag, place) in tags.iter().zip(bounds) {
+            let (bounds, is_valid) = self.unchecked_bounds((tag & NUMBER_BITS) as usize);
+            *place = if validity == Validity::Unchecked || is_valid { bounds } else { Vec4::NAN };
+        }
+    }
+
+    fn flag_near(&self, simd_level: Level, rect: Rect, start: usize, flags: &mut [u32]) {
+        /// Compiles the loop once for each SIMD level. It is out of line so that two slices of one
+        /// type share that code.
+        #[inline(never)]
+        fn flag(simd_level: Level, shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
+            dispatch!(simd_level, _simd => write_near_flags(shapes, rect, flags));
+        }
+        debug_assert!(TWO);
+        match start.checked_sub(self.first.len()) {
+            // This is never called for one slice. The `const` keeps the loop from being compiled.
+            _ if const { !TWO } => flags.fill(u32::MAX),
+            Some(start) => flag(simd_level, &self.second[start..], rect, flags),
+            None => flag(simd_level, &self.first[start..], rect, flags),
+        }
+    }
+
+    fn keep_intersecting(&self, pairs: &mut [[u32; 2]]) -> usize {
+        let second_start = self.second_start().unwrap_or(0) as u32;
+        let mut kept = 0;
+        // Each pair is written, and overwritten if it fails. With no branch on the result, the
+        // loads of many pairs' shapes can be under way at once.
+        for next in 0..pairs.len() {
+            let i = pairs[next][0];
+            let j = pairs[next][1] - second_start;
+            pairs[kept] = [i, j];
+            let is_hit = near_pair_intersects(&self.first[i as usize], &self.second[j as usize]);
+            kept += usize::from(is_hit);
+        }
+        kept
+    }
+}
+
+impl<A: AsShape, B: AsShape, const TWO: bool> Slices<'_, A, B, TWO> {
+    /// Returns the bounds of the shape with this number, and whether the shape is valid. If it is
+    /// not, the bounds mean nothing.
+    #[inline(always)]
+    fn unchecked_bounds(&self, number: usize) -> (Vec4, bool) {
+        if TWO && number >= self.first.len() {
+            self.second[number - self.first.len()].as_shape().nearest_bounds()
+        } else {
+            self.first[number].as_shape().nearest_bounds()
+        }
+    }
+}
+
+/// The loop of [`PairInput::flag_near`]. It has no branch, and its flags are as wide as its floats,
+/// so that the compiler can turn it into SIMD.
+///
+/// It compares the gap between `rect` and the box of a shape's core with the shape's radius.
+/// Rounding keeps order, so a gap that is truly at most the radius still is after rounding.
+#[inline(always)]
+fn write_near_flags(shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
+    for (flag, shape) in flags.iter_mut().zip(shapes) {
+        let (core, _) = shape.as_shape().unchecked_bounds();
+        let radius = shape.as_shape().radius;
+        let gap_x = max(rect.min.x - core.max.x, core.min.x - rect.max.x);
+        let gap_y = max(rect.min.y - core.max.y, core.min.y - rect.max.y);
+        *flag = if max(gap_x, gap_y) <= radius { u32::MAX } else { 0 };
+    }
+}
+
+/// The boxes of one strip, with a tag for each, in the order of their numbers. All are of valid
+/// shapes.
 #[derive(Clone, Copy)]
-pub struct Items<'a> {
-    /// The least x and y, then the greatest. Rounding keeps order, so shapes that touch have boxes
-    /// that touch even though these are rounded to nearest.
+pub struct TaggedBoxes<'a> {
     pub bounds: &'a [Vec4],
     pub tags: &'a [u32],
 }
 
-pub trait Boxes {
-    fn len(&self) -> usize;
-
-    /// NaN for an invalid shape.
-    fn bounds(&self, index: usize) -> Vec4;
-
-    /// Writes which bins each box covers, from box `start` on. An invalid shape covers none if
-    /// `checked`, and otherwise any.
-    fn cell_range(
-        &self,
-        start: usize,
-        bins: [Bins; 2],
-        checked: bool,
-        cell_ranges: &mut [CellRange],
-    );
-}
-
-/// Boxes are made again when needed rather than stored, since small shapes are smaller.
-pub trait Input: Boxes {
-    /// The number of the first shape of the second slice, if there are two.
-    fn split(&self) -> Option<usize>;
-
-    fn all_valid(&self) -> bool;
-
-    /// Whether making a box seems to take a branch on the kind of shape, or a load from elsewhere.
-    fn is_costly(&self) -> bool;
-
-    /// Writes the [`Kind::class`](crate::shape::Kind::class) of every shape.
-    fn write_classes(&self, classes: &mut [u8]);
-
-    /// Writes the box of each tag's shape. That of an invalid one is NaN if `checked`, and otherwise anything.
-    fn gather(&self, tags: &[u32], checked: bool, bounds: &mut [Vec4]);
-
-    /// [`flag_near`] for some shapes of one of two slices, from number `start` on.
-    fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]);
-
-    /// Takes pairs of numbers, the lower first. Moves those that intersect to the front, as indices
-    /// into the slices, and counts them.
-    fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize;
-}
-
-impl Boxes for Items<'_> {
+impl BoxList for TaggedBoxes<'_> {
     fn len(&self) -> usize {
         self.bounds.len()
     }
@@ -78,148 +274,15 @@ impl Boxes for Items<'_> {
         self.bounds[index]
     }
 
-    fn cell_range(&self, start: usize, bins: [Bins; 2], _: bool, cell_ranges: &mut [CellRange]) {
-        for (cell_range, bounds) in cell_ranges.iter_mut().zip(&self.bounds[start..]) {
-            *cell_range = CellRange::of(*bounds, bins);
-        }
-    }
-}
-
-/// The shapes to pair: those of the first slice with those of the second if `TWO`, and otherwise
-/// with each other, the second being the same slice.
-pub struct Slices<'a, A, B, const TWO: bool>(&'a [A], &'a [B]);
-
-pub fn within<A>(shapes: &[A]) -> Slices<'_, A, A, false> {
-    Slices(shapes, shapes)
-}
-
-pub fn between<'a, A, B>(a: &'a [A], b: &'a [B]) -> Slices<'a, A, B, true> {
-    Slices(a, b)
-}
-
-impl<A: AsShape, B: AsShape, const TWO: bool> Slices<'_, A, B, TWO> {
-    #[inline(always)]
-    fn unchecked_bounds(&self, index: usize) -> (Vec4, bool) {
-        if TWO && index >= self.0.len() {
-            self.1[index - self.0.len()].as_shape().nearest_bounds()
-        } else {
-            self.0[index].as_shape().nearest_bounds()
-        }
-    }
-}
-
-impl<A: AsShape, B: AsShape, const TWO: bool> Boxes for Slices<'_, A, B, TWO> {
-    fn len(&self) -> usize {
-        self.0.len().saturating_add(if TWO { self.1.len() } else { 0 })
-    }
-
-    fn bounds(&self, index: usize) -> Vec4 {
-        let (bounds, is_valid) = self.unchecked_bounds(index);
-        if is_valid { bounds } else { Vec4::NAN }
-    }
-
-    fn cell_range(
+    fn write_bin_ranges(
         &self,
         start: usize,
         bins: [Bins; 2],
-        checked: bool,
-        cell_ranges: &mut [CellRange],
+        _: Validity,
+        ranges: &mut [BinRange],
     ) {
-        fn write(
-            shapes: &[impl AsShape],
-            bins: [Bins; 2],
-            checked: bool,
-            cell_ranges: &mut [CellRange],
-        ) {
-            for (cell_range, shape) in cell_ranges.iter_mut().zip(shapes) {
-                let (bounds, is_valid) = shape.as_shape().nearest_bounds();
-                *cell_range = if !checked || is_valid {
-                    CellRange::of(bounds, bins)
-                } else {
-                    CellRange::NOTHING
-                };
-            }
+        for (range, &bounds) in ranges.iter_mut().zip(&self.bounds[start..]) {
+            *range = BinRange::of(bounds, bins);
         }
-        let first = self.0.get(start..).unwrap_or_default();
-        write(first, bins, checked, cell_ranges);
-        if TWO && let Some(rest) = cell_ranges.get_mut(first.len()..) {
-            write(&self.1[start.saturating_sub(self.0.len())..], bins, checked, rest);
-        }
-    }
-}
-
-impl<A: AsShape, B: AsShape, const TWO: bool> Input for Slices<'_, A, B, TWO> {
-    fn split(&self) -> Option<usize> {
-        TWO.then_some(self.0.len())
-    }
-
-    fn all_valid(&self) -> bool {
-        fn all(shapes: &[impl AsShape]) -> bool {
-            shapes.iter().fold(true, |all, shape| all & shape.as_shape().is_valid())
-        }
-        all(self.0) && (!TWO || all(self.1))
-    }
-
-    fn is_costly(&self) -> bool {
-        let is_costly =
-            |first: ShapeRef<'_>| first.is_dynamic || first.kind.class() >= Kind::BORROWED;
-        self.0.first().is_some_and(|first| is_costly(first.as_shape()))
-            || self.1.first().is_some_and(|first| is_costly(first.as_shape()))
-    }
-
-    fn write_classes(&self, classes: &mut [u8]) {
-        fn write(shapes: &[impl AsShape], classes: &mut [u8]) {
-            classes
-                .iter_mut()
-                .zip(shapes)
-                .for_each(|(class, shape)| *class = shape.as_shape().kind.class());
-        }
-        write(self.0, classes);
-        if TWO {
-            write(self.1, &mut classes[self.0.len()..]);
-        }
-    }
-
-    fn gather(&self, tags: &[u32], checked: bool, bounds: &mut [Vec4]) {
-        for (tag, bounds) in tags.iter().zip(bounds) {
-            let (found, is_valid) = self.unchecked_bounds((tag & NUMBER) as usize);
-            *bounds = if !checked || is_valid { found } else { Vec4::NAN };
-        }
-    }
-
-    fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]) {
-        #[inline(never)]
-        fn flag(level: Level, shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
-            dispatch!(level, _simd => flag_near(shapes, rect, flags));
-        }
-        match start.checked_sub(self.0.len()) {
-            // One slice is never scanned, so it compiles none of this.
-            _ if const { !TWO } => flags.fill(u32::MAX),
-            Some(start) => flag(level, &self.1[start..], rect, flags),
-            None => flag(level, &self.0[start..], rect, flags),
-        }
-    }
-
-    fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
-        let (split, mut kept) = (self.split().unwrap_or(0) as u32, 0);
-        // No branch on the answer, so that the loads of many pairs can be under way at once.
-        for next in 0..pairs.len() {
-            let (i, j) = (pairs[next][0], pairs[next][1] - split);
-            pairs[kept] = [i, j];
-            kept += usize::from(near_pair_intersects(&self.0[i as usize], &self.1[j as usize]));
-        }
-        kept
-    }
-}
-
-/// Flags each shape that may overlap `rect`, and maybe invalid ones. The compiler turns this loop into SIMD.
-/// Rounding keeps order, so a gap that is at most a radius still is.
-#[inline(always)]
-fn flag_near(shapes: &[impl AsShape], rect: Rect, flags: &mut [u32]) {
-    for (flag, shape) in flags.iter_mut().zip(shapes) {
-        let (core, radius) = (shape.as_shape().unchecked_bounds().0, shape.as_shape().radius);
-        let x = max(rect.min.x - core.max.x, core.min.x - rect.max.x);
-        let y = max(rect.min.y - core.max.y, core.min.y - rect.max.y);
-        *flag = if max(x, y) <= radius { u32::MAX } else { 0 };
     }
 }

@@ -1,63 +1,71 @@
-//! Shapes whose kinds are known only at run time. A branch on a kind is mispredicted most times, so each box is
-//! made once, and shapes and pairs are taken in the order of their kinds.
+//! Speeds up a search over shapes whose kinds are known only at run time, as in a slice of `Shape`,
+//! or whose data is behind a pointer.
+//!
+//! A search computes each shape's bounds several times, and tests the candidate pairs in whatever
+//! order it finds them. For these shapes each of those steps branches on the kind, and the branch
+//! is mostly mispredicted. [`MixedInput`] wraps the input and makes two changes:
+//!
+//! - The bounds are computed once, and stored.
+//! - Shapes and pairs are taken a group at a time, sorted by *class*. The shapes of one class take
+//!   the same branches (see [`Kind::class`]), so each branch goes one way many times in a row.
 
-use super::CapacityError;
-use super::input::{Boxes, Input, NUMBER};
-use super::search::{BATCH, at_least};
-use super::strips::{Bins, CellRange};
+use super::bins::{BinRange, Bins};
+use super::input::{BoxList, NUMBER_BITS, PairInput, Validity};
+use super::search::BATCH;
+use super::{CapacityError, scratch};
 use crate::math::Rect;
 use crate::shape::Kind;
 use alloc::vec::Vec;
 use fearless_simd::Level;
 use glam::Vec4;
 
-/// The most shapes or pairs that are put in order together.
+/// The most shapes or pairs that are sorted together. It must hold a batch of candidates, which can
+/// be somewhat over [`BATCH`], and is a power of two so that `% GROUP` is cheap.
 const GROUP: usize = 2 * BATCH;
 
+/// The memory that a [`MixedInput`] borrows, which lasts from one search to the next.
 #[derive(Clone, Default)]
-pub struct Store {
+pub struct MixedBuffers {
     bounds: Vec<Vec4>,
     classes: Vec<u8>,
 }
 
-pub struct Mixed<'a> {
-    shapes: &'a dyn Input,
+/// An input with the bounds and the class of each shape stored, by number. It gives the same pairs
+/// as the input that it wraps.
+pub struct MixedInput<'a> {
+    shapes: &'a dyn PairInput,
+    /// NaN for an invalid shape.
     bounds: &'a [Vec4],
     classes: &'a [u8],
 }
 
-impl Store {
-    pub fn fill<'a>(&'a mut self, shapes: &'a dyn Input) -> Result<Mixed<'a>, CapacityError> {
-        let bounds = at_least(&mut self.bounds, shapes.len())?;
-        let classes = at_least(&mut self.classes, shapes.len())?;
+impl<'a> MixedInput<'a> {
+    /// Computes the class and the bounds of every shape, and stores them in `buffers`.
+    pub fn new(
+        shapes: &'a dyn PairInput,
+        buffers: &'a mut MixedBuffers,
+    ) -> Result<Self, CapacityError> {
+        let bounds = scratch(&mut buffers.bounds, shapes.len())?;
+        let classes = scratch(&mut buffers.classes, shapes.len())?;
         shapes.write_classes(classes);
-        let (mut numbers, mut boxes) = ([0; GROUP], [Vec4::ZERO; GROUP]);
-        for (group, first) in classes.chunks(GROUP).zip((0..).step_by(GROUP)) {
-            in_order::<{ Kind::CLASSES }>(group, |at, place| numbers[place] = first + at as u32);
-            shapes.gather(&numbers[..group.len()], true, &mut boxes);
-            numbers[..group.len()]
-                .iter()
-                .zip(boxes)
-                .for_each(|(&number, rect)| bounds[number as usize] = rect);
+
+        let mut sorted_numbers = [0; GROUP];
+        let mut sorted_bounds = [Vec4::ZERO; GROUP];
+        for (group, first_number) in classes.chunks(GROUP).zip((0..).step_by(GROUP)) {
+            counting_sort::<{ Kind::CLASSES }>(group, |index, rank| {
+                sorted_numbers[rank] = first_number + index as u32;
+            });
+            let numbers = &sorted_numbers[..group.len()];
+            shapes.gather_bounds(numbers, Validity::Checked, &mut sorted_bounds);
+            for (&number, &shape_bounds) in numbers.iter().zip(&sorted_bounds) {
+                bounds[number as usize] = shape_bounds;
+            }
         }
-        Ok(Mixed { shapes, bounds, classes })
+        Ok(Self { shapes, bounds, classes })
     }
 }
 
-/// A counting sort, which calls `put` with the index of each key and its place.
-#[inline(always)]
-fn in_order<const KEYS: usize>(keys: &[u8], mut put: impl FnMut(usize, usize)) {
-    let (mut cursors, mut total) = ([0_u16; KEYS], 0);
-    keys.iter().for_each(|&key| cursors[usize::from(key) % KEYS] += 1);
-    cursors.iter_mut().for_each(|cursor| total += core::mem::replace(cursor, total));
-    for (at, &key) in keys.iter().enumerate() {
-        let cursor = &mut cursors[usize::from(key) % KEYS];
-        put(at, usize::from(*cursor) % GROUP);
-        *cursor += 1;
-    }
-}
-
-impl Boxes for Mixed<'_> {
+impl BoxList for MixedInput<'_> {
     fn len(&self) -> usize {
         self.bounds.len()
     }
@@ -66,20 +74,29 @@ impl Boxes for Mixed<'_> {
         self.bounds[index]
     }
 
-    fn cell_range(&self, start: usize, bins: [Bins; 2], _: bool, cell_ranges: &mut [CellRange]) {
-        for (cell_range, &bounds) in cell_ranges.iter_mut().zip(&self.bounds[start..]) {
-            *cell_range =
-                if bounds.is_nan() { CellRange::NOTHING } else { CellRange::of(bounds, bins) };
+    fn write_bin_ranges(
+        &self,
+        start: usize,
+        bins: [Bins; 2],
+        _: Validity,
+        ranges: &mut [BinRange],
+    ) {
+        for (range, &bounds) in ranges.iter_mut().zip(&self.bounds[start..]) {
+            *range = if bounds.is_nan() { BinRange::EMPTY } else { BinRange::of(bounds, bins) };
         }
     }
 }
 
-impl Input for Mixed<'_> {
-    fn split(&self) -> Option<usize> {
-        self.shapes.split()
+impl PairInput for MixedInput<'_> {
+    fn second_start(&self) -> Option<usize> {
+        self.shapes.second_start()
     }
 
-    fn is_costly(&self) -> bool {
+    fn all_valid(&self) -> bool {
+        !self.bounds.iter().any(|bounds| bounds.is_nan())
+    }
+
+    fn has_costly_bounds(&self) -> bool {
         false
     }
 
@@ -87,30 +104,53 @@ impl Input for Mixed<'_> {
         classes.copy_from_slice(self.classes);
     }
 
-    fn all_valid(&self) -> bool {
-        !self.bounds.iter().any(|bounds| bounds.is_nan())
+    fn gather_bounds(&self, tags: &[u32], _: Validity, bounds: &mut [Vec4]) {
+        for (tag, place) in tags.iter().zip(bounds) {
+            *place = self.bounds[(tag & NUMBER_BITS) as usize];
+        }
     }
 
-    fn gather(&self, tags: &[u32], _: bool, bounds: &mut [Vec4]) {
-        tags.iter()
-            .zip(bounds)
-            .for_each(|(tag, bounds)| *bounds = self.bounds[(tag & NUMBER) as usize]);
+    fn flag_near(&self, simd_level: Level, rect: Rect, start: usize, flags: &mut [u32]) {
+        self.shapes.flag_near(simd_level, rect, start, flags);
     }
 
-    fn flag_near(&self, level: Level, rect: Rect, start: usize, flags: &mut [u32]) {
-        self.shapes.flag_near(level, rect, start, flags);
-    }
-
-    fn keep_touching(&self, pairs: &mut [[u32; 2]]) -> usize {
+    /// Sorts the pairs by the classes of both shapes, and then has the wrapped input test them.
+    /// There must be at most [`GROUP`] of them.
+    fn keep_intersecting(&self, pairs: &mut [[u32; 2]]) -> usize {
         debug_assert!(pairs.len() <= GROUP);
-        let (mut keys, mut sorted) = ([0; GROUP], [[0; 2]; GROUP]);
+        let mut keys = [0; GROUP];
         for (key, &[i, j]) in keys.iter_mut().zip(&*pairs) {
             *key = self.classes[i as usize] * Kind::CLASSES as u8 + self.classes[j as usize];
         }
-        in_order::<{ Kind::CLASSES * Kind::CLASSES }>(&keys[..pairs.len()], |at, place| {
-            sorted[place] = pairs[at]
+        let mut sorted = [[0; 2]; GROUP];
+        counting_sort::<{ Kind::CLASSES * Kind::CLASSES }>(&keys[..pairs.len()], |index, rank| {
+            sorted[rank] = pairs[index];
         });
         pairs.copy_from_slice(&sorted[..pairs.len()]);
-        self.shapes.keep_touching(pairs)
+        self.shapes.keep_intersecting(pairs)
+    }
+}
+
+/// Calls `put(index, rank)` for each key, with the rank that a stable sort would give it.
+///
+/// There must be at most [`GROUP`] keys, each below `KEYS`. So neither `%` changes a value. They
+/// let the compiler drop the bounds checks, here and in `put`.
+#[inline(always)]
+fn counting_sort<const KEYS: usize>(keys: &[u8], mut put: impl FnMut(usize, usize)) {
+    debug_assert!(keys.len() <= GROUP && keys.iter().all(|&key| usize::from(key) < KEYS));
+    // Each cursor is first the count of a key, and then the next rank to give to that key.
+    let mut cursors = [0_u16; KEYS];
+    for &key in keys {
+        cursors[usize::from(key) % KEYS] += 1;
+    }
+    let mut total = 0;
+    for cursor in &mut cursors {
+        let count = core::mem::replace(cursor, total);
+        total += count;
+    }
+    for (index, &key) in keys.iter().enumerate() {
+        let cursor = &mut cursors[usize::from(key) % KEYS];
+        put(index, usize::from(*cursor) % GROUP);
+        *cursor += 1;
     }
 }
