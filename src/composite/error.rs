@@ -1,20 +1,37 @@
+//! [`ShapeError`], the limits on size that it reports, and the check of a ring of vertices.
+//!
+//! The limits are all here because the messages quote them. Users find them as constants of
+//! `Compound` and `TileGrid`. Each is a round number that is chosen to be far above what a game
+//! needs, and that lets a constructor refuse an endless iterator or a corrupt file.
+
 use crate::shape::{Point, point};
 use alloc::vec::Vec;
 use core::fmt;
 
-// The limits that the messages name. Users find them on `Compound` and `TileGrid`.
-pub(crate) const MAX_CHILDREN: usize = 1 << 22;
-pub(crate) const MAX_NESTING: usize = 16;
-pub(crate) const MAX_CELLS: usize = 1 << 28;
-pub(crate) const MAX_SIDE: u32 = 1 << 22;
-pub(crate) const MAX_TILES: usize = u16::MAX as usize - 1;
-
 /// The most vertices in one polygon or polyline, holes included: 4,194,304.
 pub const MAX_VERTICES: usize = 1 << 22;
 
+/// The most children of one compound.
+pub(crate) const MAX_CHILDREN: usize = 1 << 22;
+
+/// The most compounds inside each other. The queries recurse into children, so this bounds their
+/// use of the stack.
+pub(crate) const MAX_NESTING: usize = 16;
+
+/// The most cells in one grid. A cell's number then fits in a `u32`.
+pub(crate) const MAX_CELLS: usize = 1 << 28;
+
+/// The most columns, and the most rows, in one grid.
+pub(crate) const MAX_SIDE: u32 = 1 << 22;
+
+/// The most tiles that can be added to one grid. A tile's number has 16 bits, and two numbers are
+/// taken by the empty tile and the full one.
+pub(crate) const MAX_TILES: usize = u16::MAX as usize - 1;
+
 /// Why a shape could not be made.
 ///
-/// A `ring` is 0 for the outline and counts the holes from 1.
+/// In a field named `ring`, 0 is the outline, and the holes count from 1. This needs the
+/// `composite` feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ShapeError {
@@ -32,7 +49,7 @@ pub enum ShapeError {
         /// Which vertex of that ring, from 0.
         vertex: usize,
     },
-    /// There are more than [`MAX_VERTICES`].
+    /// There are more vertices than [`MAX_VERTICES`].
     TooManyVertices,
     /// A child of a [`Compound`](crate::Compound) is invalid.
     #[non_exhaustive]
@@ -40,13 +57,14 @@ pub enum ShapeError {
         /// Which child, from 0.
         child: usize,
     },
-    /// There are more than [`Compound::MAX_CHILDREN`](crate::Compound::MAX_CHILDREN).
+    /// There are more children than [`Compound::MAX_CHILDREN`](crate::Compound::MAX_CHILDREN).
     TooManyChildren,
     /// Compounds are nested deeper than [`Compound::MAX_NESTING`](crate::Compound::MAX_NESTING).
     NestedTooDeep,
     /// The size of a grid's cells is not positive and finite.
     InvalidCellSize,
-    /// There are more than [`TileGrid::MAX_CELLS`](crate::TileGrid::MAX_CELLS), or more columns or rows than [`TileGrid::MAX_SIDE`](crate::TileGrid::MAX_SIDE).
+    /// There are more cells than [`TileGrid::MAX_CELLS`](crate::TileGrid::MAX_CELLS), or more
+    /// columns or rows than [`TileGrid::MAX_SIDE`](crate::TileGrid::MAX_SIDE).
     TooManyCells,
     /// The allocator refused memory for a grid's cells.
     OutOfMemory,
@@ -58,7 +76,8 @@ pub enum ShapeError {
         /// Which line, from 0.
         line: usize,
     },
-    /// A line of a grid rounds to the one before it: the cells are too small for their place.
+    /// A line of a grid rounds to the same `f32` as the one before it. The cells are too small for
+    /// their distance from the origin.
     #[non_exhaustive]
     MergedLines {
         /// 0 for x and 1 for y.
@@ -72,12 +91,16 @@ pub enum ShapeError {
         /// Which vertex, from 0.
         vertex: usize,
     },
-    /// There are more than [`TileGrid::MAX_TILES`](crate::TileGrid::MAX_TILES).
+    /// There are more tiles than [`TileGrid::MAX_TILES`](crate::TileGrid::MAX_TILES).
     TooManyTiles,
 }
 
 impl ShapeError {
-    /// Appends ring number `ring` to `vertices`, and stops reading at the first fault.
+    /// Appends the points of one ring to `vertices`, which may hold earlier rings. `ring` is the
+    /// number to report in an error.
+    ///
+    /// It fails if there are no points, one is not finite, or `vertices` would grow past
+    /// [`MAX_VERTICES`]. It reads no further than the first fault, so `points` may be endless.
     pub(crate) fn read_ring(
         vertices: &mut Vec<Point>,
         ring: usize,
@@ -99,6 +122,7 @@ impl ShapeError {
 
 impl fmt::Display for ShapeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const AXIS_NAMES: [&str; 2] = ["x", "y"];
         match *self {
             Self::Empty { ring: 0 } => write!(f, "the outline has no vertices"),
             Self::Empty { ring } => write!(f, "hole {ring} has no vertices"),
@@ -111,28 +135,27 @@ impl fmt::Display for ShapeError {
             Self::TooManyVertices => write!(f, "the shape has more than {MAX_VERTICES} vertices"),
             Self::InvalidChild { child } => write!(f, "child {child} of the compound is invalid"),
             Self::TooManyChildren => {
-                write!(f, "the compound has more than {} children", MAX_CHILDREN)
+                write!(f, "the compound has more than {MAX_CHILDREN} children")
             }
             Self::NestedTooDeep => {
-                write!(f, "compounds are nested more than {} deep", MAX_NESTING)
+                write!(f, "compounds are nested more than {MAX_NESTING} deep")
             }
             Self::InvalidCellSize => write!(f, "the cell size is not positive and finite"),
             Self::TooManyCells => write!(
                 f,
-                "the grid has more than {} cells, or more than {} on a side",
-                MAX_CELLS, MAX_SIDE
+                "the grid has more than {MAX_CELLS} cells, or more than {MAX_SIDE} on a side"
             ),
             Self::OutOfMemory => write!(f, "out of memory for the grid's cells"),
             Self::NonFiniteLine { axis, line } => {
-                write!(f, "grid line {line} along {} is not finite", ["x", "y"][axis])
+                write!(f, "grid line {line} along {} is not finite", AXIS_NAMES[axis])
             }
             Self::MergedLines { axis, line } => {
-                write!(f, "grid line {line} along {} rounds to the one before it", ["x", "y"][axis])
+                write!(f, "grid line {line} along {} rounds to the one before it", AXIS_NAMES[axis])
             }
             Self::OutsideCell { vertex } => {
                 write!(f, "vertex {vertex} of the tile is outside the unit square")
             }
-            Self::TooManyTiles => write!(f, "the grid has more than {} tiles", MAX_TILES),
+            Self::TooManyTiles => write!(f, "the grid has more than {MAX_TILES} tiles"),
         }
     }
 }

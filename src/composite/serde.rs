@@ -1,8 +1,15 @@
-//! Format 1 of the shapes that are more than their public fields. Only what the user gave is
-//! stored, and loading goes through the constructors.
+//! The stored forms of [`ConvexPolygon`], [`Polygon`], [`Polyline`] and [`Compound`], and the
+//! loading of a [`Shape`].
 //!
-//! The saved form of a compound, which is the list of its children. Loading carries the depth along, so a
-//! file that is nested too deep is refused before it can fill the stack.
+//! Only what the user gave is stored. Loading goes through the constructors, which check the data
+//! and rebuild the trees. The names and the order of the fields are part of the stored format.
+//!
+//! Derived code would read all of a file before any check ran. So that a bad file cannot exhaust
+//! the memory or the stack, two things are written by hand:
+//!
+//! - A list of vertices is refused as soon as it is too long. See [`BoundedList`].
+//! - A compound is refused as soon as it is nested too deep. A compound holds shapes, and a shape
+//!   may be a compound, so [`ShapeSeed`] and [`CompoundSeed`] pass the depth to each other.
 
 use super::compound::Compound;
 use super::convex_polygon::ConvexPolygon;
@@ -13,182 +20,221 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
-use serde::de::{DeserializeSeed, Error, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, EnumAccess, Error, SeqAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A list that is refused as soon as it holds too many vertices, before it can fill the memory.
+/// The stored form of a [`ConvexPolygon`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "ConvexPolygon", deny_unknown_fields)]
+struct ConvexPolygonForm<'a> {
+    /// The hull, from the vertex whose number is 0, so that the ids in manifolds survive a save.
+    vertices: StoredRing<'a>,
+    #[serde(default)]
+    radius: f32,
+}
+
+impl Serialize for ConvexPolygon {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let vertices = BoundedList(self.numbered_vertices().collect());
+        ConvexPolygonForm { vertices, radius: self.radius() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ConvexPolygon {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let form = ConvexPolygonForm::deserialize(deserializer)?;
+        // `hull` makes the same checks, but would number the vertices afresh.
+        let mut vertices = Vec::new();
+        ShapeError::read_ring(&mut vertices, 0, form.vertices.points()).map_err(Error::custom)?;
+        Ok(Self::from_vertices(vertices, form.radius))
+    }
+}
+
+/// The stored form of a [`Polygon`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Polygon", deny_unknown_fields)]
+struct PolygonForm<'a> {
+    outline: StoredRing<'a>,
+    #[serde(default)]
+    holes: BoundedList<'a, StoredRing<'a>>,
+}
+
+impl Serialize for Polygon {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut rings = self.rings().map(|ring| BoundedList(ring.into()));
+        let outline = rings.next().unwrap_or_default();
+        PolygonForm { outline, holes: BoundedList(rings.collect()) }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Polygon {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let PolygonForm { outline, holes: BoundedList(holes) } =
+            PolygonForm::deserialize(deserializer)?;
+        Self::with_holes(outline.points(), holes.iter().map(StoredRing::points))
+            .map_err(Error::custom)
+    }
+}
+
+/// The stored form of a [`Polyline`].
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Polyline", deny_unknown_fields)]
+struct PolylineForm<'a> {
+    vertices: StoredRing<'a>,
+    #[serde(default)]
+    closed: bool,
+}
+
+impl Serialize for Polyline {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let vertices = BoundedList(self.vertices().into());
+        PolylineForm { vertices, closed: self.is_closed() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Polyline {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let form = PolylineForm::deserialize(deserializer)?;
+        let points = form.vertices.points();
+        let polyline = if form.closed { Self::closed(points) } else { Self::new(points) };
+        polyline.map_err(Error::custom)
+    }
+}
+
+/// A list of vertices or of rings, which fails to load as soon as it holds more than
+/// [`MAX_VERTICES`] vertices in all. It is stored as a plain list.
+///
+/// It borrows its items to save them, and owns them once loaded.
 #[derive(Clone, Default, Serialize)]
 #[serde(transparent)]
-struct Limited<'a, T: Clone>(Cow<'a, [T]>);
+struct BoundedList<'a, T: Clone>(Cow<'a, [T]>);
 
-type Ring<'a> = Limited<'a, Point>;
+/// The vertices of one ring.
+type StoredRing<'a> = BoundedList<'a, Point>;
 
-trait Weighed: Clone {
-    fn vertices(&self) -> usize;
-}
-
-impl Weighed for Point {
-    fn vertices(&self) -> usize {
-        1
-    }
-}
-
-impl Weighed for Ring<'_> {
-    fn vertices(&self) -> usize {
-        self.0.len().max(1)
-    }
-}
-
-impl Ring<'_> {
+impl StoredRing<'_> {
     fn points(&self) -> impl Iterator<Item = Point> {
         self.0.iter().copied()
     }
 }
 
-impl<'de, T: Weighed + Deserialize<'de>> Deserialize<'de> for Limited<'_, T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct List<T>(PhantomData<T>);
+/// An item of a [`BoundedList`].
+trait VertexCount: Clone {
+    /// Returns how much the item counts towards the limit on vertices.
+    fn vertex_count(&self) -> usize;
+}
 
-        impl<'de, T: Weighed + Deserialize<'de>> Visitor<'de> for List<T> {
-            type Value = Vec<T>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a list of vertices")
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<T>, A::Error> {
-                let (mut list, mut vertices) = (Vec::new(), 0);
-                while let Some(item) = items.next_element::<T>()? {
-                    vertices += item.vertices();
-                    if vertices > MAX_VERTICES {
-                        return Err(Error::custom(ShapeError::TooManyVertices));
-                    }
-                    list.push(item);
-                }
-                Ok(list)
-            }
-        }
-        deserializer.deserialize_seq(List(PhantomData)).map(|list| Self(list.into()))
+impl VertexCount for Point {
+    fn vertex_count(&self) -> usize {
+        1
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "ConvexPolygon", deny_unknown_fields)]
-struct ConvexPolygonForm<'a> {
-    vertices: Ring<'a>,
-    #[serde(default)]
-    radius: f32,
+impl VertexCount for StoredRing<'_> {
+    /// An empty ring counts as one vertex, so that an endless list of them is refused too.
+    fn vertex_count(&self) -> usize {
+        self.0.len().max(1)
+    }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Polygon", deny_unknown_fields)]
-struct PolygonForm<'a> {
-    outline: Ring<'a>,
-    #[serde(default)]
-    holes: Limited<'a, Ring<'a>>,
+impl<'de, T: VertexCount + Deserialize<'de>> Deserialize<'de> for BoundedList<'_, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let items = deserializer.deserialize_seq(BoundedListVisitor(PhantomData))?;
+        Ok(Self(items.into()))
+    }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Polyline", deny_unknown_fields)]
-struct PolylineForm<'a> {
-    vertices: Ring<'a>,
-    #[serde(default)]
-    closed: bool,
-}
+/// Reads the items of a [`BoundedList`], and counts their vertices as it goes.
+struct BoundedListVisitor<T>(PhantomData<T>);
 
-macro_rules! stored_as {
-    ($($shape:ty: $form:ty, |$saved:ident| $save:expr, |$loaded:ident| $load:expr;)*) => {$(
-        impl Serialize for $shape {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let $saved = self;
-                $save.serialize(serializer)
+impl<'de, T: VertexCount + Deserialize<'de>> Visitor<'de> for BoundedListVisitor<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of vertices")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<T>, A::Error> {
+        let mut list = Vec::new();
+        let mut vertex_count = 0;
+        while let Some(item) = items.next_element::<T>()? {
+            vertex_count += item.vertex_count();
+            if vertex_count > MAX_VERTICES {
+                return Err(Error::custom(ShapeError::TooManyVertices));
             }
+            list.push(item);
         }
+        Ok(list)
+    }
+}
 
-        impl<'de> Deserialize<'de> for $shape {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let $loaded = <$form>::deserialize(deserializer)?;
-                let shape: Result<Self, ShapeError> = $load;
-                shape.map_err(Error::custom)
-            }
+/// A compound is stored as the list of its children.
+impl Serialize for Compound {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.children().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Compound {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        CompoundSeed { depth: 0 }.deserialize(deserializer)
+    }
+}
+
+/// Loads a compound, unless it is nested too deep.
+struct CompoundSeed {
+    /// How many other compounds this one is inside.
+    depth: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for CompoundSeed {
+    type Value = Compound;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Compound, D::Error> {
+        if self.depth == Compound::MAX_NESTING {
+            return Err(Error::custom(ShapeError::NestedTooDeep));
         }
-    )*};
+        deserializer.deserialize_seq(self)
+    }
 }
 
-stored_as! {
-    ConvexPolygon: ConvexPolygonForm<'_>,
-        |polygon| ConvexPolygonForm { vertices: Limited(polygon.numbered_vertices().collect()), radius: polygon.radius() },
-        |form| {
-            // The first that is listed is the one from which manifolds number its features.
-            let mut vertices = Vec::new();
-            ShapeError::read_ring(&mut vertices, 0, form.vertices.points())
-                .map(|_| ConvexPolygon::from_vertices(vertices, form.radius))
-        };
-    Polygon: PolygonForm<'_>,
-        |polygon| {
-            let mut rings = polygon.rings().map(|ring| Limited(ring.into()));
-            PolygonForm { outline: rings.next().unwrap_or_default(), holes: Limited(rings.collect()) }
-        },
-        |form| Polygon::with_holes(form.outline.points(), form.holes.0.iter().map(Ring::points));
-    Polyline: PolylineForm<'_>,
-        |line| PolylineForm { vertices: Limited(line.vertices().into()), closed: line.is_closed() },
-        |form| match form.closed {
-            true => Polyline::closed(form.vertices.points()),
-            false => Polyline::new(form.vertices.points()),
-        };
-}
+impl<'de> Visitor<'de> for CompoundSeed {
+    type Value = Compound;
 
-/// Loads a shape that is inside this many compounds.
-#[derive(Clone, Copy)]
-struct Child(pub usize);
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of shapes")
+    }
 
-/// Loads a compound that is inside this many others.
-struct Children(pub usize);
-
-/// Does what deriving `Deserialize` for [`Shape`] would, and hands the depth on to a compound.
-macro_rules! load_by_variant {
-    ($($name:ident),*) => {
-        #[derive(serde::Deserialize)]
-        #[serde(variant_identifier, rename_all = "snake_case")]
-        enum Variant { $($name),* }
-
-        impl<'de> serde::de::Visitor<'de> for Child {
-            type Value = Shape;
-
-            fn expecting(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.write_str("enum Shape")
-            }
-
-            fn visit_enum<A: serde::de::EnumAccess<'de>>(self, data: A) -> Result<Shape, A::Error> {
-                use serde::de::VariantAccess;
-                let (variant, value) = data.variant()?;
-                if let Variant::Compound = variant {
-                    return value.newtype_variant_seed(Children(self.0)).map(Shape::Compound);
-                }
-                match variant {
-                    $(Variant::$name => value.newtype_variant().map(Shape::$name),)*
-                }
-            }
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Compound, A::Error> {
+        let mut children = Vec::new();
+        while let Some(child) = items.next_element_seed(ShapeSeed { depth: self.depth + 1 })? {
+            Compound::push_checked(&mut children, child).map_err(Error::custom)?;
         }
-    };
+        Ok(Compound::of(children))
+    }
 }
 
-// In the order of `Shape`'s variants.
-load_by_variant!(
-    Point,
-    Circle,
-    Segment,
-    Triangle,
-    Aabb,
-    Obb,
-    Capsule,
-    ConvexPolygon,
-    Polygon,
-    Polyline,
-    Compound,
-    TileGrid
-);
+impl<'de> Deserialize<'de> for Shape {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        ShapeSeed { depth: 0 }.deserialize(deserializer)
+    }
+}
 
+/// Loads a [`Shape`] as derived code would, except that it passes the depth on to a compound.
+struct ShapeSeed {
+    /// How many compounds the shape is inside.
+    depth: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for ShapeSeed {
+    type Value = Shape;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Shape, D::Error> {
+        deserializer.deserialize_enum("Shape", VARIANTS, self)
+    }
+}
+
+/// The stored names of the variants of [`Shape`], in its order.
 const VARIANTS: &[&str] = &[
     "point",
     "circle",
@@ -204,55 +250,47 @@ const VARIANTS: &[&str] = &[
     "tile_grid",
 ];
 
-impl<'de> DeserializeSeed<'de> for Child {
-    type Value = Shape;
+/// Implements [`Visitor`] for [`ShapeSeed`], given the variants of [`Shape`]. They must be in its
+/// order, since binary formats store a variant's position.
+macro_rules! load_by_variant {
+    ($($name:ident),*) => {
+        /// The tag that says which variant of [`Shape`] follows.
+        #[derive(Deserialize)]
+        #[serde(variant_identifier, rename_all = "snake_case")]
+        enum ShapeTag { $($name),* }
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Shape, D::Error> {
-        deserializer.deserialize_enum("Shape", VARIANTS, self)
-    }
-}
+        impl<'de> Visitor<'de> for ShapeSeed {
+            type Value = Shape;
 
-impl<'de> DeserializeSeed<'de> for Children {
-    type Value = Compound;
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("enum Shape")
+            }
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Compound, D::Error> {
-        if self.0 == Compound::MAX_NESTING {
-            return Err(Error::custom(ShapeError::NestedTooDeep));
+            fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<Shape, A::Error> {
+                let (tag, value) = data.variant()?;
+                if let ShapeTag::Compound = tag {
+                    let seed = CompoundSeed { depth: self.depth };
+                    return value.newtype_variant_seed(seed).map(Shape::Compound);
+                }
+                match tag {
+                    $(ShapeTag::$name => value.newtype_variant().map(Shape::$name),)*
+                }
+            }
         }
-        deserializer.deserialize_seq(self)
-    }
+    };
 }
 
-impl<'de> Visitor<'de> for Children {
-    type Value = Compound;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of shapes")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Compound, A::Error> {
-        let mut children = Vec::new();
-        while let Some(child) = items.next_element_seed(Child(self.0 + 1))? {
-            Compound::push_checked(&mut children, child).map_err(Error::custom)?;
-        }
-        Ok(Compound::of(children))
-    }
-}
-
-impl<'de> Deserialize<'de> for Shape {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Child(0).deserialize(deserializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Compound {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Children(0).deserialize(deserializer)
-    }
-}
-
-impl Serialize for Compound {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.children().serialize(serializer)
-    }
-}
+load_by_variant!(
+    Point,
+    Circle,
+    Segment,
+    Triangle,
+    Aabb,
+    Obb,
+    Capsule,
+    ConvexPolygon,
+    Polygon,
+    Polyline,
+    Compound,
+    TileGrid
+);
