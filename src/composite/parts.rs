@@ -1,6 +1,43 @@
-//! The one interface through which the general algorithms read anything that is made of parts.
+//! Parts, and the interfaces through which an algorithm reads anything that is made of them.
 //!
-//! A shape that is the union of others, as the general algorithms see a compound and a tile grid.
+//! The convex algorithms take two small convex shapes. Anything larger is handed to them one
+//! [`Part`] at a time, so one algorithm can serve a polygon, a tile map and a whole space.
+//!
+//! ```text
+//!   space --+-- small convex shape ......................... is one part
+//!           +-- polygon, polyline, large convex polygon .... has a part for each edge
+//!           +-- compound or grid (a `Union`)
+//!                 +-- child or cell ........................ is any shape, even a union
+//! ```
+//!
+//! | Item | Is |
+//! |---|---|
+//! | [`Parts`] | A source of parts: one shape ([`Proxy`]), or the shapes of a space. |
+//! | [`Part`], [`PartId`] | One small convex piece, and where in its source it came from. |
+//! | [`Children`] | The storage of a compound or a grid, which hands out numbered shapes. |
+//! | [`Union`] | A reference to such storage, with a translation and a filter. |
+//!
+//! # Two ways to read a source
+//!
+//! [`Parts::search`] gives *parts*, and suits questions about the surface, such as what is nearest
+//! or what a cast hits first. It does not show what is inside: a point deep in a polygon is near no
+//! part. For that, [`Parts::any_shape`] gives *whole shapes*, whose fills can be tested.
+//!
+//! # Closures
+//!
+//! Parts are made on the stack as they are found, so they are lent to a closure and cannot be kept.
+//! Closures are passed as `&mut dyn`, so that each traversal is compiled only once.
+//!
+//! - A function named `any...` calls a *test* until that returns true, and returns whether it did.
+//!   A test that always returns false makes it a plain loop.
+//! - A function named `search...` is a branch and bound. Its *metric* gives a lower bound on the
+//!   distance or the time of impact between two boxes, and it skips whatever has a bound past the
+//!   *limit*. It calls a *visit* for the rest, roughly the most promising first. The visit may
+//!   lower the limit, and a negative one ([`STOP`]) ends the search. The search returns the last
+//!   limit.
+//!
+//! Both kinds prune by boxes. They never miss a candidate, but they may give extra ones, so the
+//! closure must make the real test.
 
 use super::outline::PlacedOutline;
 use super::proxy::Proxy;
@@ -10,114 +47,20 @@ use crate::math::{Rect, offset};
 use crate::shape::{Bounds, Convex, Point, ShapeRef};
 use glam::DVec2;
 
-/// A small convex shape with a radius of its own: a whole shape, or one straight run of edges.
-#[derive(Clone, Copy)]
-pub struct Part<'a> {
-    pub convex: Convex<'a>,
-    pub id: PartId,
-    /// The indexed edges that it is one of.
-    pub outline: Option<PlacedOutline<'a>>,
-    pub run: Option<CellRun>,
-}
-
-impl<'a> Part<'a> {
-    /// A shape that is its own only part.
-    pub fn whole(convex: Convex<'a>) -> Self {
-        Self { convex, id: PartId::default(), outline: None, run: None }
-    }
-
-    /// The same part, as the union that holds its shape knows it. `run` is that shape's.
-    pub fn in_child(self, number: u32, run: Option<CellRun>) -> Self {
-        // All the cells of a grid that is itself a child go by the child's number.
-        let run = run.or(self.run.map(|run| CellRun { cells: 1, ..run }));
-        Self { id: self.id.child(number), run, ..self }
-    }
-}
-
-/// The open sides of some full cells in a row or a column of a grid, as one edge. It goes from the cell that names it.
-#[derive(Clone, Copy)]
-pub struct CellRun {
-    /// From the edge to the far side of its cells.
-    pub inward: Point,
-    pub cells: u32,
-    /// What the number of each cell adds to that of the one before.
-    pub stride: u32,
-}
-
-impl CellRun {
-    /// The name of one of its cells, counted from the `first`.
-    pub fn cell(self, first: PartId, index: u32) -> PartId {
-        PartId { child: first.child.map(|number| number + index * self.stride), ..first }
-    }
-
-    /// The name of the cell that is level with a point.
-    pub fn cell_at(self, first: PartId, [from, to]: [Point; 2], point: DVec2) -> PartId {
-        let share =
-            (point - from.as_dvec2()).dot(offset(from, to)) / offset(from, to).length_squared();
-        self.cell(first, ((share * f64::from(self.cells)) as u32).min(self.cells - 1))
-    }
-}
-
-/// Which part of a source.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PartId {
-    /// The slot in a space, and otherwise 0.
-    pub shape: u32,
-    /// The child or cell of a union. If that has children too, they share its number.
-    pub child: Option<u32>,
-    /// The edge that led to the run. A run of several edges is visited once for each.
-    pub edge: u32,
-    /// Whether the user knows the edge by that number, as in a polygon or a polyline.
-    pub is_numbered: bool,
-}
-
-impl PartId {
-    /// The whole of the shape in a slot.
-    pub fn of(shape: u32) -> Self {
-        Self { shape, ..Self::default() }
-    }
-
-    pub fn child(self, number: u32) -> Self {
-        Self { child: Some(number), ..self }
-    }
-
-    /// The same shape's numbered edge, if one is given.
-    pub fn with_edge(self, edge: Option<usize>) -> Self {
-        edge.map_or(self, |edge| Self { edge: edge as u32, is_numbered: true, ..self })
-    }
-
-    /// The name under which a user answers for it: the edges of a child or of a large hull go by their whole.
-    pub fn as_answered(self) -> Self {
-        if self.is_numbered && self.child.is_none() {
-            self
-        } else {
-            Self { edge: 0, is_numbered: false, ..self }
-        }
-    }
-
-    pub fn child_number(self) -> Option<usize> {
-        self.child.map(|child| child as usize)
-    }
-
-    pub fn edge_number(self) -> Option<usize> {
-        self.is_numbered.then_some(self.edge as usize)
-    }
-}
-
-impl Hit {
-    /// The same hit, naming a part.
-    pub(crate) fn on(self, part: PartId) -> Self {
-        Self { edge: part.edge_number(), part: part.child_number(), ..self }
-    }
-}
-
-/// A source of parts.
+/// A source of parts: one shape, or all the shapes of a space.
 pub trait Parts {
+    /// Returns a box and a radius that together hold all of the parts.
     fn bounds(&self) -> Bounds;
 
-    /// Visits each part with each item of `from` that `metric` cannot put beyond `limit`, the most
-    /// promising first: those near a box, or along its path. The metric allows for the radius of `from`.
-    /// A visit returns a new limit, or `None` to keep it. The search returns the last limit.
+    /// Visits each pair of an item of `from` and a part of this source that may be within `limit`
+    /// by `metric`, and returns the last limit.
+    ///
+    /// `from` is one box, or a tree of boxes such as the edges of another shape. It is the metric's
+    /// first box, which is the one that moves in a cast. `metric` must allow for any radius around
+    /// `from`, and the source allows for the radii of its own parts.
+    ///
+    /// `visit` gets the item's number, which is 0 for a lone box, and the part. It returns a new
+    /// limit, or `None` to keep the current one.
     fn search(
         &self,
         from: Branch<'_>,
@@ -126,78 +69,185 @@ pub trait Parts {
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32;
 
-    /// Whether `test` holds for some whole shape that is no union, among all whose boxes overlap `rect` and maybe more.
-    /// This is how to ask what is inside, which the edges of a polygon do not show.
+    /// Whether `test` holds for some whole shape, of those whose boxes may overlap `rect`.
+    ///
+    /// Unions are taken apart at every depth, so `test` gets only convex shapes and outlines.
     fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool;
 }
 
-/// Gets a child's number and its shape, and says whether the answer is found.
-pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
-
-/// Gets the same, or an open edge of a grid with its cells, and returns the limit of a search from then on.
-pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> f32;
-
-/// The same for the general algorithms, which also get the limit so far.
-type VisitChild<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> f32 + 'a;
-
-/// Gets a child's number and its shape, and says whether it counts.
-pub type Keep<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
-
-/// A source of numbered shapes. Each is shown as `translated(offset)` would leave it. Several may share
-/// a number, and one may be a union itself.
-pub trait Children {
-    /// The box around them all, before any move.
-    fn rect(&self) -> Rect;
-
-    /// How many there are.
-    fn len(&self) -> usize;
-
-    /// Whether `test` holds for one of those whose boxes overlap `rect`, which is given before the move.
-    fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool;
-
-    /// The same where only their union matters. Neighbours may come as one shape, under the number of the first.
-    fn any_merged(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
-        self.any(offset, rect, test)
-    }
-
-    /// Whether `test` holds for one of those with this number.
-    fn any_numbered(&self, number: u32, test: Test<'_>) -> bool;
-
-    /// Whether they are the cells of a grid.
-    fn are_cells(&self) -> bool;
-
-    /// Visits those that `view` keeps and `metric` cannot put beyond `limit`, and returns the last limit.
-    fn search(
-        &self,
-        view: Union<'_>,
-        from: Rect,
-        metric: &Metric,
-        limit: f32,
-        visit: Visit<'_>,
-    ) -> f32;
+/// A small convex piece of a source: a whole small shape, or one straight run of edges.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    /// The geometry. A run is a segment, with the radius of its shape.
+    pub convex: Convex<'a>,
+    /// Where in the source the part came from.
+    pub id: PartId,
+    /// For a run of an outline's edges, that outline. With `id.edge`, it gives the neighbouring
+    /// runs and the fill.
+    pub outline: Option<PlacedOutline<'a>>,
+    /// For a boundary edge of a grid, the cells behind it.
+    pub run: Option<CellRun>,
 }
 
+impl<'a> Part<'a> {
+    /// Returns the only part of a small convex shape.
+    pub fn whole(convex: Convex<'a>) -> Self {
+        Self { convex, id: PartId::default(), outline: None, run: None }
+    }
+
+    /// Returns this part of child `number`, relabelled as a part of the union that holds the child.
+    ///
+    /// `run` is what the union's search gave with the child, if that is a boundary edge of a grid.
+    pub fn in_child(self, number: u32, run: Option<CellRun>) -> Self {
+        // A part that has a run already is from a grid inside a compound. All of that grid's cells
+        // share the one child number, so the run must not count on from it.
+        let nested_run = self.run.map(|run| CellRun { cells: 1, ..run });
+        Self { id: self.id.child(number), run: run.or(nested_run), ..self }
+    }
+}
+
+/// The full cells behind one boundary edge of a grid.
+///
+/// A search can give the exposed sides of a row or a column of full cells as one long edge (see
+/// [`Union::as_edges`]). The part's id names the first cell, and this tells how to name the others.
+///
+/// ```text
+///     o===============o     the edge
+///     | 7 | 8 | 9 |10 |     |             id.child = 7, cells = 4, stride = 1
+///     +---+---+---+---+     v inward
+/// ```
+#[derive(Clone, Copy)]
+pub struct CellRun {
+    /// The vector from the edge to the opposite side of its cells.
+    pub inward: Point,
+    /// How many cells there are, which is at least one.
+    pub cells: u32,
+    /// The step from one cell's number to the next: 1 in a row, and the grid's width in a column.
+    pub stride: u32,
+}
+
+impl CellRun {
+    /// Returns the id of the cell that is `index` cells on from the run's `first`.
+    pub fn cell(self, first: PartId, index: u32) -> PartId {
+        debug_assert!(index < self.cells);
+        PartId { child: first.child.map(|number| number + index * self.stride), ..first }
+    }
+
+    /// Returns the id of the cell that `point` projects onto, or of the nearer end's cell.
+    ///
+    /// `[from, to]` is the run's edge, which starts at the cell `first`.
+    pub fn cell_at(self, first: PartId, [from, to]: [Point; 2], point: DVec2) -> PartId {
+        let along = offset(from, to);
+        let fraction = (point - from.as_dvec2()).dot(along) / along.length_squared();
+        // The cast takes a negative number or a NaN to 0.
+        let index = (fraction * f64::from(self.cells)) as u32;
+        self.cell(first, index.min(self.cells - 1))
+    }
+}
+
+/// Where a part came from: which shape, which child of that, and which edge of that.
+///
+/// Ids are ordered, so that they can break a tie in a way that does not depend on any tree.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PartId {
+    /// The shape's slot, if the source is a space, and otherwise 0.
+    pub shape: u32,
+    /// The child or cell, if the shape is a union. In nested unions it is the outermost one's.
+    pub child: Option<u32>,
+    /// The edge through which a run was found, and 0 for other parts. A search visits a run once
+    /// for each of its edges that is in reach.
+    pub edge: u32,
+    /// Whether the user knows `edge` by that number. This is so in a polygon or a polyline, but a
+    /// large convex polygon's edges are parts only for speed.
+    pub is_numbered: bool,
+}
+
+impl PartId {
+    /// Returns the id of the whole shape in a slot.
+    pub fn of(shape: u32) -> Self {
+        Self { shape, ..Self::default() }
+    }
+
+    /// Returns this id with its child set to `number`.
+    pub fn child(self, number: u32) -> Self {
+        Self { child: Some(number), ..self }
+    }
+
+    /// Returns this id with a numbered edge, or unchanged if `edge` is `None`.
+    pub fn with_edge(self, edge: Option<usize>) -> Self {
+        edge.map_or(self, |edge| Self { edge: edge as u32, is_numbered: true, ..self })
+    }
+
+    /// Returns the id of the collider that this part belongs to, which is the unit that a game's
+    /// closure is asked about.
+    ///
+    /// Each edge of a polygon or a polyline is a collider. A union's child and a large convex
+    /// polygon are each one collider as a whole, so there the edge is cleared.
+    pub fn as_answered(self) -> Self {
+        if self.is_numbered && self.child.is_none() {
+            self
+        } else {
+            Self { edge: 0, is_numbered: false, ..self }
+        }
+    }
+
+    /// Returns the child's number as [`Hit::part`] reports it.
+    pub fn child_number(self) -> Option<usize> {
+        self.child.map(|child| child as usize)
+    }
+
+    /// Returns the edge's number as [`Hit::edge`] reports it.
+    pub fn edge_number(self) -> Option<usize> {
+        self.is_numbered.then_some(self.edge as usize)
+    }
+}
+
+impl Hit {
+    /// Returns this hit with its edge and child set to those of `part`.
+    pub(crate) fn on(self, part: PartId) -> Self {
+        Self { edge: part.edge_number(), part: part.child_number(), ..self }
+    }
+}
+
+/// A compound or a grid, seen as the union of its children or cells.
+///
+/// It borrows the storage, and adds three options that would otherwise need a copy of the shape.
+/// All the boxes and metrics that its methods take are in the translated frame.
+///
+/// | To get | In a box | By a metric |
+/// |---|---|---|
+/// | children as views | [`any_view`](Self::any_view) | [`search_views`](Self::search_views) |
+/// | children as proxies | [`any`](Self::any) | [`search_children`](Self::search_children) |
+/// | the children's parts | | [`search`](Self::search) |
+///
+/// A view keeps the kind of a plain shape, which the floating-point filters need. A proxy is what
+/// the general algorithms take.
 #[derive(Clone, Copy)]
 pub struct Union<'a> {
+    /// The storage of the compound or the grid.
     pub children: &'a dyn Children,
+    /// How far the union is translated. Each child is given as `translated(offset)` would round it.
     pub offset: Point,
-    /// Whether a search of a grid gives its open edges in place of its full cells.
+    /// Whether a search of a grid gives its boundary edges in place of its full cells, so that it
+    /// meets no internal edge between those. The `any...` methods always give cells.
     pub as_edges: bool,
-    /// Which children there are, if not all.
-    pub keep: Option<Keep<'a>>,
+    /// If set, the children that this rejects are left out of the union.
+    pub keep: Option<ChildFilter<'a>>,
 }
 
 impl<'a> Union<'a> {
+    /// Returns the union of all of `children`, translated by `offset`.
     pub fn new(children: &'a dyn Children, offset: Point) -> Self {
         Self { children, offset, as_edges: false, keep: None }
     }
 
+    /// Whether a child passes the filter, if there is one.
     #[inline]
     pub fn keeps(self, number: u32, child: &ShapeRef<'_>) -> bool {
         self.keep.is_none_or(|keep| keep(number, child))
     }
 
-    /// At least the box around the children.
+    /// Returns a box that holds all of the translated children. It may not be tight.
     #[inline(never)]
     pub fn rect(self) -> Rect {
         let rect = self.children.rect();
@@ -208,89 +258,80 @@ impl<'a> Union<'a> {
         }
     }
 
-    fn rounding(self) -> f64 {
-        self.children.rect().rounding(self.offset)
-    }
-
-    /// Whether `test` holds for some child, among all whose boxes overlap `rect` and maybe more.
+    /// Whether `test` holds for some child, of those whose boxes may overlap `rect`.
     #[inline(never)]
     pub fn any_view(self, rect: Rect, test: Test<'_>) -> bool {
-        let rect = self.unmoved(rect);
+        let rect = self.to_stored_frame(rect);
         let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
-        let test = &mut |number, child: &ShapeRef<'_>| keep(number, child) && test(number, child);
-        self.children.any(self.offset, rect, test)
+        self.children
+            .any(self.offset, rect, &mut |number, child| keep(number, child) && test(number, child))
     }
 
-    /// Whether `test` holds for one of some shapes that together are the union, within `rect` and maybe beyond. A row
-    /// of full cells comes as one box, which spares a pixel mask a test for each pixel.
-    #[inline(never)]
-    pub fn any_merged(self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        let test = &mut |_, child: &ShapeRef<'_>| child.if_proxy(test);
-        match self.keep {
-            Some(_) => self.any_view(rect, test),
-            None => self.children.any_merged(self.offset, self.unmoved(rect), test),
-        }
-    }
-
-    /// A box that holds, before the move, whatever is moved into `rect`.
-    #[inline]
-    fn unmoved(self, rect: Rect) -> Rect {
-        if self.offset == Point::ZERO {
-            rect
-        } else {
-            rect.moved_outwards(-self.offset, self.rounding())
-        }
-    }
-
-    /// As [`Self::any_view`], for the general algorithms.
+    /// As [`Self::any_view`], with each child as a proxy. Empty children are skipped.
     #[inline(never)]
     pub fn any(self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
         self.any_view(rect, &mut |number, child| child.if_proxy(&mut |child| test(number, child)))
     }
 
-    /// Whether `test` holds for some child among those that may touch a shape. `ends` are those of its core,
-    /// if that is a segment, whose box holds far more children than it meets.
+    /// As [`Self::any`], for a test that cares only about the region that the children cover.
+    ///
+    /// A row of full cells may come as one box, which spares a pixel mask a test for each pixel.
     #[inline(never)]
-    pub fn any_near(self, shape: Bounds, ends: Option<[Point; 2]>, test: Test<'_>) -> bool {
-        let Some([from, to]) = ends else { return self.any_view(shape.rect(), test) };
-        let metric = Metric::cast(offset(from, to), shape.radius.into());
-        let visit =
-            &mut |number, child: &ShapeRef<'_>, _| if test(number, child) { STOP } else { 1.0 };
-        Self { as_edges: false, ..self }.search_views(Rect::around(&[from]), metric, 1.0, visit)
-            == STOP
+    pub fn any_merged(self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        let test = &mut |_, child: &ShapeRef<'_>| child.if_proxy(test);
+        match self.keep {
+            // The filter must see each cell alone.
+            Some(_) => self.any_view(rect, test),
+            None => self.children.any_merged(self.offset, self.to_stored_frame(rect), test),
+        }
     }
 
+    /// Whether `test` holds for some child, of those that may touch a shape with these `bounds`.
+    ///
+    /// If the shape's core is a segment, pass its `ends`. The children are then found by a cast
+    /// along it, since the box of a slanted segment holds far more children than the segment meets.
+    #[inline(never)]
+    pub fn any_near(self, bounds: Bounds, ends: Option<[Point; 2]>, test: Test<'_>) -> bool {
+        let Some([from, to]) = ends else { return self.any_view(bounds.rect(), test) };
+        // The cast reaches the far end at a time of 1.
+        let metric = Metric::cast(offset(from, to), bounds.radius.into());
+        let visit =
+            &mut |number, child: &ShapeRef<'_>, _| if test(number, child) { STOP } else { 1.0 };
+        let as_cells = Self { as_edges: false, ..self };
+        as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit) == STOP
+    }
+
+    /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
+    /// the last limit.
     #[inline(never)]
     pub fn search_views(self, from: Rect, mut metric: Metric, limit: f32, visit: Visit<'_>) -> f32 {
         if self.offset != Point::ZERO {
+            // The stored boxes have not moved, so `from` moves the opposite way.
             metric = metric.translated_by(-self.offset.as_dvec2()).widened(self.rounding());
         }
         self.children.search(self, from, &metric, limit, visit)
     }
 
-    /// Searches the children from a box. A visit gets the limit so far, and returns the next.
+    /// As [`Self::search_views`], with each child as a proxy. Empty children are skipped, and a
+    /// child that is a union inherits [`Self::as_edges`].
     #[inline(never)]
     pub fn search_children(
         self,
         from: Rect,
         metric: Metric,
         mut limit: f32,
-        visit: &mut VisitChild<'_>,
+        visit: &mut ProxyVisit<'_>,
     ) -> f32 {
         self.search_views(from, metric, limit, &mut |number, child, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
-                limit = visit(
-                    number,
-                    if self.as_edges { child.as_boundary() } else { child },
-                    run,
-                    limit,
-                );
+                let child = if self.as_edges { child.as_boundary() } else { child };
+                limit = visit(number, child, run, limit);
             }
             limit
         })
     }
 
-    /// As [`Parts::search`].
+    /// Does [`Parts::search`] for a union: finds the children in reach, and searches each of those.
     pub fn search(
         self,
         from: Branch<'_>,
@@ -304,4 +345,74 @@ impl<'a> Union<'a> {
             })
         })
     }
+
+    /// Returns a box in the frame of the storage that holds every point which the translation takes
+    /// into `rect`.
+    #[inline]
+    fn to_stored_frame(self, rect: Rect) -> Rect {
+        if self.offset == Point::ZERO {
+            rect
+        } else {
+            rect.moved_outwards(-self.offset, self.rounding())
+        }
+    }
+
+    /// Returns a bound on how far rounding takes a translated vertex from its exact position.
+    fn rounding(self) -> f64 {
+        self.children.rect().rounding(self.offset)
+    }
 }
+
+/// The storage of a compound or a grid: a collection of numbered shapes with a spatial index.
+/// Algorithms read it through a [`Union`].
+///
+/// Several shapes may share a number, as the pieces of one tile do, and a shape may itself be a
+/// union. The index never moves. So where a method has an `offset`, it takes its boxes and metrics
+/// in the stored frame, but gives each shape as `translated(offset)` would round it.
+pub trait Children {
+    /// Returns a box that holds all of the children. A grid's holds its empty cells too.
+    fn rect(&self) -> Rect;
+
+    /// Returns the number of children, or of cells that are not empty.
+    fn len(&self) -> usize;
+
+    /// Whether the children are the cells of a grid.
+    fn are_cells(&self) -> bool;
+
+    /// Whether `test` holds for some child, of those whose boxes overlap `rect`.
+    fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool;
+
+    /// As [`Self::any`], but neighbours may be merged into one shape, with the first one's number.
+    fn any_merged(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+        self.any(offset, rect, test)
+    }
+
+    /// Whether `test` holds for some shape with this number, which must be in range. The shape is
+    /// not translated.
+    fn any_numbered(&self, number: u32, test: Test<'_>) -> bool;
+
+    /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
+    /// the last limit. `union` gives the offset, the filter, and whether to give boundary edges.
+    fn search(
+        &self,
+        union: Union<'_>,
+        from: Rect,
+        metric: &Metric,
+        limit: f32,
+        visit: Visit<'_>,
+    ) -> f32;
+}
+
+/// A test of a child. It gets the child's number and view, and returns true to stop.
+pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
+
+/// A visit to a child. It gets the child's number and view, and returns the limit from then on.
+///
+/// A boundary edge of a grid comes as a segment, with its first cell's number and its [`CellRun`].
+pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> f32;
+
+/// As [`Visit`], but it gets the child as a proxy, and the current limit as a last argument.
+type ProxyVisit<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> f32 + 'a;
+
+/// A filter on children. It gets a child's number and view, and returns whether to keep the child.
+type ChildFilter<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
