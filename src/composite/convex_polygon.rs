@@ -1,11 +1,23 @@
+//! [`ConvexPolygon`]: the convex hull of some points, with a radius.
+//!
+//! The queries rely on the vertices being an exact hull: counter-clockwise from the lexically least
+//! one, with none repeated or collinear. Rounding in a transform can break that, so the hull is
+//! taken afresh after every change.
+//!
+//! A rotation therefore changes which vertex comes first. But the ids in a manifold must not change
+//! with the pose, so the polygon also gives each vertex a *number*, counted from the vertex that
+//! was first before any transform.
+//!
+//! A polygon of up to [`Convex::SMALL`] vertices is a single part. A larger one also keeps its
+//! edges in a tree.
+
 use super::error::ShapeError;
 use super::outline::{Outline, Style};
 use super::proxy::Proxy;
 use crate::math::Rect;
-use crate::shape;
 use crate::shape::{
-    Convex, Geometry, Point, Pose, Remap, Segment, direction, edges, point, scale_radius,
-    turns_into_itself,
+    Convex, Geometry, Point, Pose, Remap, Segment, direction, edges, hull_in_place, point,
+    scale_radius, turns_into_itself,
 };
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -14,66 +26,112 @@ use core::fmt;
 
 /// A solid convex polygon with any number of vertices, and optionally rounded.
 ///
+/// This needs the `composite` feature.
+///
 /// ```
 /// use graze2d::{ConvexPolygon, distance, point};
 ///
+/// const RADIUS: f32 = 1.0;
+///
 /// let points = [[0.0, 0.0], [4.0, 4.0], [2.0, 2.0], [4.0, 0.0], [0.0, 4.0]];
-/// let square = ConvexPolygon::hull(points)?.rounded(1.0);
+/// let square = ConvexPolygon::hull(points)?.rounded(RADIUS);
 /// assert_eq!(square.vertices().len(), 4);
 /// assert_eq!(distance(&square, &point([7.0, 2.0])), 2.0);
 /// # Ok::<(), graze2d::ShapeError>(())
 /// ```
 pub struct ConvexPolygon {
-    /// The vertices as [`hull::in_place`] leaves them, or one NaN, and then the two corners of their box. Here that
-    /// box does not make every [`Shape`](super::Shape) larger.
+    /// The vertices of the hull, and then the least and greatest corners of their box. As a field
+    /// of its own, the box would make every [`Shape`](crate::Shape) larger.
+    ///
+    /// If a transform makes any vertex infinite or NaN, the hull becomes a single NaN vertex.
     points: Vec<Point>,
     radius: f32,
-    /// Where the vertex is that was first before any pose, from which features are numbered.
-    first: u32,
-    /// Up to date whenever there are more than [`Convex::SMALL`] vertices.
-    index: Option<Box<Outline>>,
+    /// The index in `points` of the vertex whose number is 0.
+    first_numbered: u32,
+    /// The edges in a tree. It is up to date only while there are more than [`Convex::SMALL`]
+    /// vertices. If the hull shrinks below that, it is kept so that its memory can be used again.
+    edge_tree: Option<Box<Outline>>,
 }
 
-clone_by_fields!(ConvexPolygon { points, radius, first, index });
+clone_by_fields!(ConvexPolygon { points, radius, first_numbered, edge_tree });
 
 impl ConvexPolygon {
-    /// The convex hull of some points, in any order. One point or a line of them is fine.
+    /// Returns the convex hull of some points, which may be in any order. A single point is
+    /// allowed, and so are points that all lie on a line.
     ///
     /// # Errors
-    /// If there are none, too many, or one that is not finite.
+    /// If there are no points, too many, or one that is not finite.
     pub fn hull(points: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Result<Self, ShapeError> {
         let mut vertices = Vec::new();
         ShapeError::read_ring(&mut vertices, 0, points)?;
-        Ok(Self { first: 0, ..Self::from_vertices(vertices, 0.0) })
+        // The numbers start at the hull's own first vertex, whatever the order of the points.
+        Ok(Self { first_numbered: 0, ..Self::from_vertices(vertices, 0.0) })
     }
 
-    /// [`hull`](Self::hull), from a slice.
+    /// As [`hull`](Self::hull), from a slice.
     ///
     /// # Errors
-    /// As for that.
+    /// If there are no points, too many, or one that is not finite.
     pub fn from_slice(points: &[impl Into<[f32; 2]> + Copy]) -> Result<Self, ShapeError> {
         Self::hull(points.iter().copied())
     }
 
-    /// The points within `radius` of the hull. This replaces any earlier radius.
+    /// Returns an ellipse along the axes, as the hull of `vertices` points on it, and at least
+    /// three.
+    ///
+    /// The polygon lies inside the true ellipse, by at most `r * (1 - cos(π / vertices))`, where
+    /// `r` is the longer half-axis. With 32 vertices that is 0.5% of `r`.
+    ///
+    /// ```
+    /// use graze2d::{ConvexPolygon, intersects, point};
+    ///
+    /// const CENTER: [f32; 2] = [0.0, 0.0];
+    /// const HALF_SIZE: [f32; 2] = [40.0, 10.0];
+    /// const VERTICES: u32 = 32;
+    ///
+    /// let pond = ConvexPolygon::ellipse(CENTER, HALF_SIZE, VERTICES)?;
+    /// assert!(intersects(&pond, &point([39.0, 0.0])));
+    /// assert!(!intersects(&pond, &point([30.0, 8.0])));
+    /// # Ok::<(), graze2d::ShapeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are too many vertices, or one is not finite.
+    pub fn ellipse(
+        center: impl Into<[f32; 2]>,
+        half_size: impl Into<[f32; 2]>,
+        vertices: u32,
+    ) -> Result<Self, ShapeError> {
+        let center = point(center).as_dvec2();
+        let half_size = point(half_size).as_dvec2();
+        let vertices = vertices.max(3);
+        Self::hull((0..vertices).map(|step| {
+            let angle = TAU * f64::from(step) / f64::from(vertices);
+            (center + direction(angle) * half_size).as_vec2()
+        }))
+    }
+
+    /// Returns the shape of all the points within `radius` of the hull. This replaces any earlier
+    /// radius.
     #[must_use]
     pub fn rounded(self, radius: f32) -> Self {
         Self { radius, ..self }
     }
 
-    /// The rounding, 0 unless set.
+    /// Returns the radius, which is 0 unless [`rounded`](Self::rounded) has set it.
     #[inline]
     pub fn radius(&self) -> f32 {
         self.radius
     }
 
-    /// The corners of the hull, turning from +x towards +y, from the one with the least x.
+    /// Returns the corners of the hull. They start at the one with the least x, and go round in the
+    /// direction that turns +x towards +y.
     #[inline]
     pub fn vertices(&self) -> &[Point] {
-        self.points.split_last_chunk::<2>().map_or(&[], |(vertices, _)| vertices)
+        self.points.split_last_chunk::<2>().map_or(&[], |(vertices, _box)| vertices)
     }
 
-    /// The side of the hull from each vertex to the next.
+    /// Returns the side of the hull from each vertex to the next.
     pub fn edges(&self) -> impl ExactSizeIterator<Item = Segment> + Clone + '_ {
         edges(self.vertices()).map(Segment::from_ends)
     }
@@ -83,60 +141,75 @@ impl ConvexPolygon {
         self.set_hull(source.numbered_vertices().map(|vertex| pose.apply(vertex)), source.radius);
     }
 
-    pub(crate) fn set_hull(&mut self, points: impl Iterator<Item = Point>, radius: f32) {
-        self.points.clear();
-        self.points.extend(points);
-        self.radius = radius;
-        self.restore_hull();
-    }
-
+    /// Returns the hull of at least one point. Unlike [`Self::hull`], it gives an invalid polygon
+    /// if a point is not finite, and numbers the vertices from the first point that is given.
     pub(crate) fn from_vertices(vertices: Vec<Point>, radius: f32) -> Self {
-        let mut polygon = Self { points: vertices, radius, first: 0, index: None };
-        polygon.restore_hull();
+        let mut polygon = Self { points: vertices, radius, first_numbered: 0, edge_tree: None };
+        polygon.rebuild_from_points();
         polygon.points.shrink_to_fit();
         polygon
     }
 
-    pub(crate) fn numbered_vertices(&self) -> impl Iterator<Item = Point> {
-        let (last, first) = self.vertices().split_at(self.first as usize);
-        first.iter().chain(last).copied()
+    /// Becomes what [`Self::from_vertices`] would return, reusing its own memory.
+    pub(crate) fn set_hull(&mut self, points: impl Iterator<Item = Point>, radius: f32) {
+        self.points.clear();
+        self.points.extend(points);
+        self.radius = radius;
+        self.rebuild_from_points();
     }
 
-    /// The number of a vertex that a pose does not change, though it may change its place in the list.
+    /// Returns the vertices in the order of their numbers. A polygon that is built from them, in
+    /// this order, has the same numbers.
+    pub(super) fn numbered_vertices(&self) -> impl Iterator<Item = Point> {
+        let (before_first, from_first) = self.vertices().split_at(self.first_numbered as usize);
+        from_first.iter().chain(before_first).copied()
+    }
+
+    /// Returns the number of the vertex at `index` in [`Self::vertices`]. A pose may change a
+    /// vertex's index, but not its number.
     pub(crate) fn vertex_number(&self, index: usize) -> usize {
-        (index + self.vertices().len() - self.first as usize) % self.vertices().len()
+        let len = self.vertices().len();
+        (index + len - self.first_numbered as usize) % len
     }
 
-    /// Takes `points` to be any, with no box after them.
-    fn restore_hull(&mut self) {
-        let (first, points) = (self.points[0], &mut self.points);
+    /// Returns the box around the vertices, without the radius. It is NaN if they are.
+    #[inline(always)]
+    pub(super) fn core_rect(&self) -> Rect {
+        let [min, max] = self.points.last_chunk().copied().unwrap_or([Point::NAN; 2]);
+        Rect { min, max }
+    }
+
+    /// Returns the polygon as the general algorithms take it, without checking that it is valid.
+    #[inline(always)]
+    pub(crate) fn proxy(&self) -> Proxy<'_> {
+        let is_large = self.vertices().len() > Convex::SMALL;
+        let edge_tree = if is_large { self.edge_tree.as_deref() } else { None };
+        Proxy::Convex(Convex::new(self.vertices(), self.radius), edge_tree)
+    }
+
+    /// Replaces `points` by their hull and its box, and brings the other fields up to date.
+    ///
+    /// On entry `points` must hold at least one point, in any order, and no box. The first point
+    /// gets the number 0, if it is a corner of the hull.
+    fn rebuild_from_points(&mut self) {
+        debug_assert!(!self.points.is_empty());
+        let points = &mut self.points;
+        let first = points[0];
         let len = if points.iter().all(|point| point.is_finite()) {
-            shape::hull_in_place(points)
+            hull_in_place(points)
         } else {
             points[0] = Point::NAN;
             1
         };
         points.truncate(len);
-        self.first = points.iter().position(|&vertex| vertex == first).unwrap_or(0) as u32;
+        self.first_numbered = points.iter().position(|&vertex| vertex == first).unwrap_or(0) as u32;
         if len > Convex::SMALL {
-            self.index.get_or_insert_with(|| Outline::empty(Style::Filled)).set_ring(points);
+            let edge_tree = self.edge_tree.get_or_insert_with(|| Outline::empty(Style::Filled));
+            edge_tree.set_convex_ring(points);
         }
         let Rect { min, max } = Rect::around(points);
         points.reserve_exact(2);
         points.extend([min, max]);
-    }
-
-    /// The box around the vertices, which is NaN if they are.
-    #[inline(always)]
-    pub(crate) fn core(&self) -> Rect {
-        let [min, max] = self.points.last_chunk().copied().unwrap_or([Point::NAN; 2]);
-        Rect { min, max }
-    }
-
-    #[inline(always)]
-    pub(crate) fn proxy(&self) -> Proxy<'_> {
-        let index = self.index.as_deref().filter(|_| self.vertices().len() > Convex::SMALL);
-        Proxy::Convex(Convex::new(self.vertices(), self.radius), index)
     }
 }
 
@@ -161,32 +234,5 @@ impl fmt::Debug for ConvexPolygon {
             .field("vertices", &self.vertices())
             .field("radius", &self.radius)
             .finish()
-    }
-}
-
-impl ConvexPolygon {
-    /// An ellipse along the axes, as the hull of `vertices` points on it, and at least three. It lies inside
-    /// the true one, by at most `r * (1 - cos(π / vertices))` for the longer half-axis `r`: 0.5% with 32.
-    ///
-    /// ```
-    /// use graze2d::{ConvexPolygon, intersects, point};
-    ///
-    /// let pond = ConvexPolygon::ellipse([0.0, 0.0], [40.0, 10.0], 32)?;
-    /// assert!(intersects(&pond, &point([39.0, 0.0])) && !intersects(&pond, &point([30.0, 8.0])));
-    /// # Ok::<(), graze2d::ShapeError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If there are too many vertices, or one is not finite.
-    pub fn ellipse(
-        center: impl Into<[f32; 2]>,
-        half_size: impl Into<[f32; 2]>,
-        vertices: u32,
-    ) -> Result<Self, ShapeError> {
-        let (center, half_size, vertices) =
-            (point(center).as_dvec2(), point(half_size).as_dvec2(), vertices.max(3));
-        Self::hull((0..vertices).map(|step| {
-            (center + direction(TAU * f64::from(step) / f64::from(vertices)) * half_size).as_vec2()
-        }))
     }
 }

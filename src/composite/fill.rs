@@ -1,11 +1,56 @@
-//! Which side of a line is filled, exactly, however the edges touch, cross or double up.
+//! Exact tests of a shape's fill, however its edges touch, cross or lie on each other. Radii are
+//! ignored throughout.
 //!
-//! The even-odd rule is applied to points an infinitesimal step from the place in question
-//! (simulation of simplicity), so no test point is ever on an edge. Radii are ignored.
+//! # The even-odd rule
 //!
-//! Where the edges of one shape meet the even-odd fill of another, exactly. Radii are ignored.
+//! A point is in the fill if a ray from it crosses an odd number of edges.
+//!
+//! ```text
+//!     +---------------------+
+//!     |       +-----+       |
+//!     |  p ---1-----2-------3--->     three crossings, so p is in the fill
+//!     |       +-----+       |
+//!     +---------------------+
+//! ```
+//!
+//! That count is undefined for a point on an edge, and needs care if the ray meets a vertex. But
+//! points on edges are the very ones that `penetrates` and `contains` must ask about.
+//!
+//! # Stretches
+//!
+//! So the question is asked of a [`Stretch`]: a vanishingly short piece of line that leaves a point
+//! along some heading. It is too short to reach any other vertex or edge, so each of its two sides
+//! is wholly filled or wholly empty. The sides are tested at `start + ε heading ± ε² left`, where
+//! `left` is the heading turned left by a right angle.
+//!
+//! ```text
+//!                          * start + ε heading + ε² left
+//!     start o=============>
+//!                          * start + ε heading - ε² left
+//! ```
+//!
+//! Those two points are on no edge and level with no vertex, so the count is never in doubt.
+//!
+//! No value is ever chosen for ε. Each comparison is made for `start`, a tie is broken by the term
+//! in ε, and a second tie by the term in ε². This is symbolic perturbation, as in Edelsbrunner and
+//! Mücke's *simulation of simplicity*. The start may be the crossing of two edges, which is kept as
+//! those edges and never rounded.
+//!
+//! # Following one shape's edges through another
+//!
+//! An edge of `a` can enter or leave the fill of `b` only where it meets an edge of `b`. So a few
+//! tests cover every point of every edge: one vertex of each ring of `a`, and the stretches that
+//! leave each meeting point, which [`any_stretch`] lists.
+//!
+//! ```text
+//!             +---------+
+//!             |    b    |
+//!     o-----<=x=>-----<=x=>-----o     an edge of `a`, with its four stretches
+//!             |         |
+//!             +---------+
+//! ```
 
-use super::parts::Parts;
+use super::parts::{Part, Parts};
 use super::proxy::Proxy;
 use super::traverse::{any_child, any_parts};
 use crate::math::exact::{ImplicitPoint, alignment, cross_properly, orientation, turn};
@@ -14,33 +59,74 @@ use crate::shape::{Convex, Point, edges};
 use crate::work::Budget;
 use core::cmp::Ordering;
 
-/// An infinitesimal length of line that leaves from a point.
+/// How many of the latest stretches [`any_stretch`] remembers, so as to skip repeats. The value is
+/// empirical, and affects only speed.
+const REMEMBERED_STRETCHES: usize = 4;
+
+/// A vanishingly short piece of line that leaves a point. Each side of it is wholly filled or
+/// wholly empty.
 #[derive(Clone, Copy)]
 pub struct Stretch {
+    /// The point that it leaves.
     pub start: ImplicitPoint,
-    /// A box that holds the start.
+    /// A box that holds `start`, for searching trees.
     pub rect: Rect,
-    /// Two distinct points that give the direction.
+    /// Two distinct points. The stretch is parallel to the vector from the first to the second,
+    /// which is kept as its ends so that it is not rounded.
     pub heading: [Point; 2],
 }
 
 impl Stretch {
+    /// Returns the stretch that leaves `point` along `heading`.
     pub fn at(point: Point, heading: [Point; 2]) -> Self {
         Self { start: ImplicitPoint::At(point), rect: Rect::around(&[point]), heading }
     }
 
-    /// Whether `proxy` is filled just left of the stretch, and just right.
-    pub fn filled_sides(self, proxy: Proxy<'_>) -> [bool; 2] {
-        self.filled_sides_within(proxy, &Budget::default())
+    /// Returns a stretch that lies exactly on `segment`, near a point that may be slightly off it,
+    /// and whether that stretch runs backwards.
+    ///
+    /// The stretch starts where the segment has the same coordinate as `near` on its longer axis,
+    /// or else at the nearer end. It runs towards the segment's second end, unless it starts there.
+    /// Then it runs backwards, so its left is the segment's right.
+    pub fn on(segment: [Point; 2], near: Point) -> (Self, bool) {
+        let [first, second] = segment;
+        let size = offset(first, second).abs();
+        let axis = usize::from(size.y > size.x);
+        let is_at_or_past = |end: Point, other_end: Point| {
+            (end[axis] < other_end[axis]) == (near[axis] < end[axis]) || near[axis] == end[axis]
+        };
+        if is_at_or_past(first, second) {
+            return (Self::at(first, segment), false);
+        }
+        if is_at_or_past(second, first) {
+            return (Self::at(second, [second, first]), true);
+        }
+        let level_with_near = |mut point: Point| {
+            point[axis] = near[axis];
+            point
+        };
+        let line_across = [Point::ZERO, Point::ONE].both(level_with_near);
+        let Rect { min, max } = Rect::around(&segment);
+        let rect = Rect { min: level_with_near(min), max: level_with_near(max) };
+        let start = ImplicitPoint::Crossing(segment, line_across);
+        (Self { start, rect, heading: segment }, false)
     }
 
-    /// The same, with the edges that it reads counted against a budget.
-    pub fn filled_sides_within(self, proxy: Proxy<'_>, budget: &Budget) -> [bool; 2] {
-        let (mut sides, bounds) = ([false; 2], proxy.bounds().core);
-        if !(proxy.is_filled() && bounds.overlaps(self.rect)) {
+    /// Returns whether `shape` is filled just left of the stretch, and whether it is just right of
+    /// it. A union is filled wherever one of its children is.
+    pub fn filled_sides(self, shape: Proxy<'_>) -> [bool; 2] {
+        self.filled_sides_within(shape, &Budget::default())
+    }
+
+    /// As [`Self::filled_sides`], and spends a step of `budget` on each edge that it reads. It
+    /// finishes even if the budget runs out.
+    pub fn filled_sides_within(self, shape: Proxy<'_>, budget: &Budget) -> [bool; 2] {
+        let mut sides = [false; 2];
+        let shape_rect = shape.bounds().core;
+        if !(shape.is_filled() && shape_rect.overlaps(self.rect)) {
             return sides;
         }
-        if let Proxy::Union(union) = proxy {
+        if let Proxy::Union(union) = shape {
             union.any(self.rect, &mut |_, child| {
                 let [left, right] = self.filled_sides_within(child, budget);
                 sides = [sides[0] || left, sides[1] || right];
@@ -48,65 +134,42 @@ impl Stretch {
             });
             return sides;
         }
-        // Count the edges that a ray crosses, on the shortest way out of the shape's box. The plane
-        // is turned so that this way is +x.
-        let Rect { min, max } = self.rect;
-        let ways = [
-            (bounds.max.x - min.x, Point::X, Rect { min, max: max.with_x(f32::MAX) }),
-            (bounds.max.y - min.y, Point::Y, Rect { min, max: max.with_y(f32::MAX) }),
-            (max.x - bounds.min.x, Point::NEG_X, Rect { min: min.with_x(f32::MIN), max }),
-            (max.y - bounds.min.y, Point::NEG_Y, Rect { min: min.with_y(f32::MIN), max }),
-        ];
-        let (_, way, strip) =
-            ways.into_iter().fold(ways[0], |best, next| if next.0 < best.0 { next } else { best });
-        let turned = |point: Point| Point::new(way.dot(point), way.perp_dot(point));
-        let (start, heading) = (self.start.map(turned), self.heading.both(turned));
-        let (rise, run) =
-            (compare(heading[1].y, heading[0].y), compare(heading[1].x, heading[0].x));
-
-        proxy.any_edge(strip, &mut |edge| {
+        let rays = SideRays::new(self, shape_rect);
+        shape.any_edge(rays.strip, &mut |edge| {
             budget.spend(1);
-            let edge = edge.both(turned);
-            // The test point is start + ε·heading ± ε²·(heading turned left).
-            let heights = edge.both(|end| start.compare(1, end).then(rise));
-            if heights[0] == heights[1] {
-                return false;
-            }
-            let along = start.orientation(edge).then_with(|| turn(edge, heading));
-            for (filled, towards) in sides.iter_mut().zip([|left| left, Ordering::reverse]) {
-                let [above_start, above_end] =
-                    heights.both(|height| height.then(towards(run)).is_gt());
-                let left_of_edge = along.then_with(|| towards(alignment(edge, heading))).is_gt();
-                *filled ^= above_start != above_end && left_of_edge == above_start;
-            }
+            rays.toggle_if_crossed(edge, &mut sides);
             false
         });
         sides
     }
 
-    /// How many edges of `proxy` the stretch lies on.
-    pub fn edges_along(self, proxy: Proxy<'_>) -> usize {
-        let forwards = lexical(self.heading[0], self.heading[1]).reverse();
-        let beyond = |end: Point| {
-            self.start.compare(0, end).then_with(|| self.start.compare(1, end)).then(forwards)
+    /// Returns how many edges of `shape` the stretch lies along.
+    pub(super) fn edges_along(self, shape: Proxy<'_>) -> usize {
+        // Along one line, lexical order is the order of the points. This compares the tip of the
+        // stretch with a point on its line, and is never `Equal`.
+        let heading_order = lexical(self.heading[0], self.heading[1]).reverse();
+        let compare_tip = |end: Point| {
+            self.start.compare(0, end).then_with(|| self.start.compare(1, end)).then(heading_order)
         };
         let mut count = 0;
-        proxy.any_edge(self.rect, &mut |edge| {
-            let is_along = turn(edge, self.heading).is_eq() && self.start.orientation(edge).is_eq();
-            count += usize::from(is_along && beyond(edge[0]) != beyond(edge[1]));
+        shape.any_edge(self.rect, &mut |edge| {
+            let is_collinear =
+                turn(edge, self.heading).is_eq() && self.start.orientation(edge).is_eq();
+            count += usize::from(is_collinear && compare_tip(edge[0]) != compare_tip(edge[1]));
             false
         });
         count
     }
 
-    /// Whether two stretches are plainly one, though they may come from different edges.
-    pub fn is_same(self, other: Self) -> bool {
-        let on_one_line =
+    /// Whether two stretches have the same start and direction, though they may come from different
+    /// edges. It may miss a match where one start is written in two ways.
+    fn is_same(self, other: Self) -> bool {
+        let are_collinear =
             |a: [Point; 2], b: [Point; 2]| b.iter().all(|&end| orientation(a, end).is_eq());
         let same_start = match (self.start, other.start) {
             (ImplicitPoint::At(a), ImplicitPoint::At(b)) => a == b,
             (ImplicitPoint::Crossing(a, b), ImplicitPoint::Crossing(c, d)) => {
-                on_one_line(a, c) && on_one_line(b, d)
+                are_collinear(a, c) && are_collinear(b, d)
             }
             _ => false,
         };
@@ -114,69 +177,99 @@ impl Stretch {
             && turn(self.heading, other.heading).is_eq()
             && alignment(self.heading, other.heading).is_gt()
     }
+}
 
-    /// The stretch along `run`, at the place on it that is level with `near`, and whether it had to
-    /// be turned round because that is the run's last end.
-    pub fn on(run: [Point; 2], near: Point) -> (Self, bool) {
-        let size = offset(run[0], run[1]).abs();
-        let axis = usize::from(size.y > size.x);
-        let is_past = |end: usize| {
-            (run[end][axis] < run[1 - end][axis]) == (near[axis] < run[end][axis])
-                || near[axis] == run[end][axis]
-        };
-        if is_past(0) {
-            return (Self::at(run[0], run), false);
-        } else if is_past(1) {
-            return (Self::at(run[1], [run[1], run[0]]), true);
+/// The two parallel rays of the even-odd rule, from the test points on each side of a stretch.
+///
+/// The rays run along whichever axis leaves the shape's box soonest, so that they pass few edges.
+/// The plane is then turned to make that direction +x, which is exact and leaves one case to code.
+struct SideRays {
+    /// The direction of the rays before the plane is turned: a unit vector along an axis.
+    direction: Point,
+    /// A box that holds the rays before the plane is turned.
+    strip: Rect,
+    /// The stretch's start, in the turned plane.
+    start: ImplicitPoint,
+    /// The stretch's heading, in the turned plane.
+    heading: [Point; 2],
+    /// The sign of the heading's y, which is how the term in ε changes a test point's height.
+    heading_y: Ordering,
+    /// The sign of the heading's x, which is how the term in ε² changes the left point's height.
+    heading_x: Ordering,
+}
+
+impl SideRays {
+    /// Returns the rays from beside `stretch` that are soonest out of `shape_rect`.
+    #[inline]
+    fn new(stretch: Stretch, shape_rect: Rect) -> Self {
+        let Rect { min, max } = stretch.rect;
+        let choices = [
+            (shape_rect.max.x - min.x, Point::X, Rect { min, max: max.with_x(f32::MAX) }),
+            (shape_rect.max.y - min.y, Point::Y, Rect { min, max: max.with_y(f32::MAX) }),
+            (max.x - shape_rect.min.x, Point::NEG_X, Rect { min: min.with_x(f32::MIN), max }),
+            (max.y - shape_rect.min.y, Point::NEG_Y, Rect { min: min.with_y(f32::MIN), max }),
+        ];
+        let (mut shortest, mut direction, mut strip) = choices[0];
+        for choice @ (length, _, _) in choices {
+            if length < shortest {
+                (shortest, direction, strip) = choice;
+            }
         }
-        let (mut rect, mut across) = (Rect::around(&run), [Point::ZERO, Point::ONE]);
-        [rect.min[axis], rect.max[axis], across[0][axis], across[1][axis]] = [near[axis]; 4];
-        (Self { start: ImplicitPoint::Crossing(run, across), rect, heading: run }, false)
+        let turned = |point: Point| turned_to_x(direction, point);
+        let heading @ [from, to] = stretch.heading.both(turned);
+        Self {
+            direction,
+            strip,
+            start: stretch.start.map(turned),
+            heading,
+            heading_y: compare(to.y, from.y),
+            heading_x: compare(to.x, from.x),
+        }
+    }
+
+    /// Flips the first of `sides` if `edge` crosses the left ray, and the second if it crosses the
+    /// right ray.
+    #[inline]
+    fn toggle_if_crossed(&self, edge: [Point; 2], sides: &mut [bool; 2]) {
+        let edge = edge.both(|end| turned_to_x(self.direction, end));
+
+        // Up to the term in ε, the two test points are one. Compare its height with each end's.
+        let heights = edge.both(|end| self.start.compare(1, end).then(self.heading_y));
+        if heights[0] == heights[1] {
+            // The edge is above the rays, below them, or parallel to them.
+            return;
+        }
+        let side_of_edge = self.start.orientation(edge).then_with(|| turn(edge, self.heading));
+
+        // The term in ε² breaks the remaining ties, with opposite signs for the two points.
+        let signs = [|order| order, Ordering::reverse];
+        for (is_filled, signed) in sides.iter_mut().zip(signs) {
+            let [is_above_first, is_above_second] =
+                heights.both(|height| height.then(signed(self.heading_x)).is_gt());
+            let is_left_of_edge =
+                side_of_edge.then_with(|| signed(alignment(edge, self.heading))).is_gt();
+            // A ray along +x crosses a rising edge from its left, and a falling one from its right.
+            let spans_ray = is_above_first != is_above_second;
+            *is_filled ^= spans_ray && is_left_of_edge == is_above_first;
+        }
     }
 }
 
-/// A vertex of `a` in the fill of an indexed `b`, which there must be if no parts touch and `a` is
-/// partly in `b`.
-fn start_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
-    let (rect, mut found) = (b.index().filter(|outline| outline.is_filled())?.rect(), None);
-    a.any_ring_start(rect, &mut |start| {
-        found = b.fills(start).then_some(start);
-        found.is_some()
-    });
-    found
+/// Returns `point`, turned about the origin by the angle that takes `direction` to +x. This is
+/// exact, since `direction` must be a unit vector along an axis.
+#[inline]
+fn turned_to_x(direction: Point, point: Point) -> Point {
+    Point::new(direction.dot(point), direction.perp_dot(point))
 }
 
-/// The same either way round.
-pub fn either_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
-    start_inside(a, b).or_else(|| start_inside(b, a))
-}
-
-/// Whether the fill surrounds a point: it is in the fill, and any edge through it is a seam.
-pub fn is_strictly_inside(point: Point, proxy: Proxy<'_>) -> bool {
-    let bounds_fill = |end: Point| {
-        end != point && Stretch::at(point, [point, end]).filled_sides(proxy) != [true; 2]
-    };
-    proxy.fills(point)
-        && !proxy.any_edge(Rect::around(&[point]), &mut |edge| {
-            is_on(point, edge) && edge.into_iter().any(bounds_fill)
-        })
-}
-
-pub fn is_on(point: Point, edge: [Point; 2]) -> bool {
-    Rect::around(&edge).contains(Rect::around(&[point])) && orientation(edge, point).is_eq()
-}
-
-/// The ends of each segment that lie on the other.
-pub fn ends_that_touch(a: [Point; 2], b: [Point; 2]) -> impl Iterator<Item = Point> {
-    let own = a.into_iter().filter(move |&end| is_on(end, b));
-    own.chain(b.into_iter().filter(move |&end| !a.contains(&end) && is_on(end, a)))
-}
-
-/// Whether `test` holds for some stretch of an edge of `a` that leaves from an edge of `b`.
+/// Whether `test` holds for some stretch of an edge of `a` that starts on an edge of `b`.
+///
+/// Between two meeting points, an edge of `a` stays on one side of `b`'s edges or along them, so
+/// these stretches show all that happens to it. The same stretch may be tested more than once.
 pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
-    // Doubled edges give the same few stretches again and again.
-    let mut recent: [Option<Stretch>; 4] = [None; 4];
-    let mut test = |stretch: Stretch| {
+    // Edges that lie on each other give the same few stretches again and again.
+    let mut recent: [Option<Stretch>; REMEMBERED_STRETCHES] = [None; REMEMBERED_STRETCHES];
+    let mut test_if_new = |stretch: Stretch| {
         if recent.iter().flatten().any(|known| known.is_same(stretch)) {
             return false;
         }
@@ -184,72 +277,165 @@ pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> 
         recent[0] = Some(stretch);
         test(stretch)
     };
-    let mut from_edges = |own: [Point; 2], other: [Point; 2]| {
-        let headings = [own, [own[1], own[0]]];
-        if cross_properly(own, other) {
-            let rect = Rect::around(&own).intersection(Rect::around(&other));
-            return headings.into_iter().any(|heading| {
-                test(Stretch { start: ImplicitPoint::Crossing(own, other), rect, heading })
-            });
-        }
-        ends_that_touch(own, other).any(|at| {
-            headings.into_iter().any(|heading| heading[1] != at && test(Stretch::at(at, heading)))
+    any_edge_source(a, b, &mut |own_source| {
+        any_edge_source(b, own_source, &mut |other_source| {
+            any_parts(own_source, other_source, &mut |own, other| {
+                let own = edge_of_part(own_source, own);
+                let other = edge_of_part(other_source, other);
+                any_stretch_of_edge(own, other, &mut test_if_new)
+            })
         })
-    };
-    // A small shape is taken apart too, so that every part is a segment.
-    let mut from_parts = |a: Proxy<'_>, b: Proxy<'_>| {
-        any_parts(a, b, &mut |own, other| {
-            let ends = |proxy: Proxy<'_>, edge: u32| {
-                proxy
-                    .index()
-                    .map_or_else(|| Convex::new(proxy.vertices(), 0.0).edge(0), |o| o.edge(edge))
-            };
-            from_edges(ends(a, own.id.edge), ends(b, other.id.edge))
-        })
-    };
-    any_segment(a, b, &mut |a| any_segment(b, a, &mut |b| from_parts(a, b)))
+    })
 }
 
-fn any_segment(proxy: Proxy<'_>, near: Proxy<'_>, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-    if let Proxy::Union(union) = proxy {
-        return any_child(union, near, &mut |child| any_segment(child, near, test));
+/// Splits `shape` into proxies whose parts are all single edges or runs, and returns whether `test`
+/// holds for one of them. Children of a union that cannot touch `near` may be skipped.
+///
+/// A shape with a tree of edges is such a proxy already. A small shape gives a segment for each of
+/// its edges.
+fn any_edge_source(
+    shape: Proxy<'_>,
+    near: Proxy<'_>,
+    test: &mut dyn FnMut(Proxy<'_>) -> bool,
+) -> bool {
+    if let Proxy::Union(union) = shape {
+        return any_child(union, near, &mut |child| any_edge_source(child, near, test));
     }
-    match proxy.small() {
+    match shape.small() {
         Some(convex) => edges(convex.vertices).any(|ends| test(Proxy::sharp(&ends))),
-        None => test(proxy),
+        None => test(shape),
     }
 }
 
-/// Whether `test` holds for some part of `edge` that has the fill on just one side, which is so
-/// where an odd number of edges lie on each other.
-pub fn any_boundary(shape: Proxy<'_>, edge: [Point; 2], test: &dyn Fn([Point; 2]) -> bool) -> bool {
+/// Returns the single edge, in its own direction, through which `part` was found. `source` is the
+/// proxy from [`any_edge_source`] that the part belongs to.
+#[inline]
+fn edge_of_part(source: Proxy<'_>, part: Part<'_>) -> [Point; 2] {
+    match source.index() {
+        Some(outline) => outline.edge(part.id.edge),
+        None => Convex::new(source.vertices(), 0.0).edge(0),
+    }
+}
+
+/// Whether `test` holds for some stretch of the edge `own` that starts where it crosses `other`, or
+/// where an end of one edge lies on the other.
+#[inline]
+fn any_stretch_of_edge(
+    own: [Point; 2],
+    other: [Point; 2],
+    test: &mut impl FnMut(Stretch) -> bool,
+) -> bool {
+    let headings = [own, [own[1], own[0]]];
+    if cross_properly(own, other) {
+        let start = ImplicitPoint::Crossing(own, other);
+        let rect = Rect::around(&own).intersection(Rect::around(&other));
+        return headings.into_iter().any(|heading| test(Stretch { start, rect, heading }));
+    }
+    ends_that_touch(own, other).any(|start| {
+        // From an end of `own`, one of the two headings leads off the edge.
+        headings.into_iter().any(|heading| heading[1] != start && test(Stretch::at(start, heading)))
+    })
+}
+
+/// Returns the ends of each segment that lie on the other segment. An end that both have is given
+/// for `a` only.
+pub fn ends_that_touch(a: [Point; 2], b: [Point; 2]) -> impl Iterator<Item = Point> {
+    let of_a = a.into_iter().filter(move |&end| is_on_segment(end, b));
+    let of_b = b.into_iter().filter(move |&end| !a.contains(&end) && is_on_segment(end, a));
+    of_a.chain(of_b)
+}
+
+/// Whether `point` is on `segment`, ends included.
+pub fn is_on_segment(point: Point, segment: [Point; 2]) -> bool {
+    Rect::around(&segment).contains(Rect::around(&[point])) && orientation(segment, point).is_eq()
+}
+
+/// Returns a vertex of either shape that is in the fill of the other, if there is one.
+///
+/// This finds the overlap that a search of parts misses, where a ring is wholly inside the other
+/// shape. Neither shape may be a union, and no two of their parts may touch.
+pub fn vertex_inside_either(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+    vertex_inside(a, b).or_else(|| vertex_inside(b, a))
+}
+
+/// Returns the first vertex of some ring of `a` that is in the fill of `b`.
+///
+/// A small `b` gives `None`. Its one part includes its fill, so the search of parts has covered it.
+fn vertex_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+    let outline = b.index()?;
+    if !outline.is_filled() {
+        return None;
+    }
+    let mut found = None;
+    a.any_ring_start(outline.rect(), &mut |start| {
+        found = b.fills(start).then_some(start);
+        found.is_some()
+    });
+    found
+}
+
+/// Whether the fill of `shape` surrounds `point`. The point may be on edges, as long as each of
+/// those has fill on both sides there.
+pub fn is_strictly_inside(point: Point, shape: Proxy<'_>) -> bool {
+    let has_empty_side_towards = |end: Point| {
+        end != point && Stretch::at(point, [point, end]).filled_sides(shape) != [true; 2]
+    };
+    shape.fills(point)
+        && !shape.any_edge(Rect::around(&[point]), &mut |edge| {
+            is_on_segment(point, edge) && edge.into_iter().any(has_empty_side_towards)
+        })
+}
+
+/// Whether the core of `shape` has an area, exactly. `shape` must not be a union.
+///
+/// A polygon has none if all of its edges cancel in pairs, as when it goes out and back on a path.
+pub fn has_area(shape: Proxy<'_>) -> bool {
+    debug_assert!(!matches!(shape, Proxy::Union(_)));
+    if let Proxy::Convex(convex, _) = shape {
+        return convex.has_solid_core();
+    }
+    shape.is_filled()
+        && shape.any_edge(Rect::EVERYTHING, &mut |edge| any_boundary_span(shape, edge, &|_| true))
+}
+
+/// Whether `test` holds for some span of `edge` that has the fill on just one side. `shape` must be
+/// a polygon, and `edge` one of its edges.
+///
+/// By the even-odd rule, those are the spans where an odd number of edges lie on each other. The
+/// number changes only at the end of a collinear edge, so this walks from each such end to the
+/// next.
+///
+/// ```text
+///     o-----------------------o     `edge`
+///             o-------o             another edge on the same line
+///     |  odd  | even  |  odd  |     the first and last spans are tested
+/// ```
+pub fn any_boundary_span(
+    shape: Proxy<'_>,
+    edge: [Point; 2],
+    test: &dyn Fn([Point; 2]) -> bool,
+) -> bool {
+    // Along one line, lexical order is the order of the points.
     let [mut from, end] = sorted(edge);
     while from != end {
-        let (mut to, mut odd) = (end, false);
+        let mut to = end;
+        let mut is_odd = false;
         shape.any_edge(Rect::around(&[from, end]), &mut |other| {
-            let other = sorted(other);
-            if other.iter().all(|&point| orientation(edge, point).is_eq()) {
-                odd ^= lexical(other[0], from).is_le() && lexical(from, other[1]).is_lt();
-                let change = other.into_iter().find(|&point| lexical(from, point).is_lt());
-                to = change.map_or(to, |change| sorted([change, to])[0]);
+            let other @ [low, high] = sorted(other);
+            let is_collinear = other.iter().all(|&point| orientation(edge, point).is_eq());
+            if is_collinear {
+                let covers_span = lexical(low, from).is_le() && lexical(from, high).is_lt();
+                is_odd ^= covers_span;
+                if let Some(next_end) = other.into_iter().find(|&at| lexical(from, at).is_lt()) {
+                    [to, _] = sorted([next_end, to]);
+                }
             }
             false
         });
-        if odd && test([from, to]) {
+        if is_odd && test([from, to]) {
             return true;
         }
         from = to;
     }
     false
-}
-
-pub fn has_area(proxy: Proxy<'_>) -> bool {
-    match proxy {
-        Proxy::Convex(convex, _) => convex.has_solid_core(),
-        Proxy::Outline(_) | Proxy::Union(_) => {
-            proxy.is_filled()
-                && proxy
-                    .any_edge(Rect::EVERYTHING, &mut |edge| any_boundary(proxy, edge, &|_| true))
-        }
-    }
 }

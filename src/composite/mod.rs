@@ -1,4 +1,53 @@
-//! Shapes of many parts: which parts matter, and the exact answers that no one part shows.
+//! The five composite shapes, the interface to their parts, and the queries on them that need no
+//! surface normal.
+//!
+//! `convex/` can answer any query on two small convex shapes. A composite shape is therefore taken
+//! apart into small convex *parts*: the edges of an outline, or the children or cells of a union. A
+//! tree or a grid finds the few pairs of parts that matter, and `convex/` answers for each pair.
+//! Most of the code here is for what no single pair shows, such as a point that is deep inside a
+//! polygon, or a line that lies between two flush tiles.
+//!
+//! The shapes:
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `convex_polygon.rs` | [`ConvexPolygon`] |
+//! | `polygon.rs` | [`Polygon`] and [`Polyline`] |
+//! | `outline.rs` | rings of vertices with their edges in a tree, which those three are built on |
+//! | `simplify.rs` | the removal of vertices from an outline |
+//! | `compound.rs` | [`Compound`] |
+//! | `grid/` | [`TileGrid`] |
+//! | `error.rs` | [`ShapeError`], and the limits on size |
+//! | `serde.rs`, `approx.rs` | the traits of those two crates |
+//!
+//! The interface that the queries here and all the upper layers use. Read `proxy.rs` first.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `view.rs` | how a view borrows a composite shape, and how it becomes a proxy |
+//! | `proxy.rs` | [`Proxy`]: any one shape, as convex, an outline or a union |
+//! | `parts.rs` | [`Part`], the trait [`Parts`] for any source of parts, and [`Union`] |
+//! | `traverse.rs` | the searches for pairs of parts |
+//!
+//! The queries:
+//!
+//! | File | Answers |
+//! |---|---|
+//! | `overlap.rs` | `intersects` and `penetrates` |
+//! | `containment.rs` | `contains` |
+//! | `distance.rs` | `distance` and `closest_points` |
+//! | `hulls.rs` | `contact`, for two convex shapes with any number of vertices |
+//! | `cast.rs` | a cast at a union, in the common case where one child decides it |
+//! | `turning.rs` | `sweep_turning` |
+//!
+//! The exact tests behind `penetrates` and `contains`:
+//!
+//! | File | Tells |
+//! |---|---|
+//! | `fill.rs` | which side of a line is in a shape's fill |
+//! | `crossing.rs` | whether one chain of segments passes through another |
+//! | `internal_edges.rs` | whether a point or a line lies between shapes that adjoin |
+//! | `union_boundary.rs` | which pieces of its children's edges bound a union |
 
 #[cfg(feature = "approx")]
 mod approx;
@@ -6,10 +55,13 @@ mod cast;
 mod compound;
 mod containment;
 mod convex_polygon;
+mod crossing;
 mod distance;
 mod error;
 mod fill;
 mod grid;
+mod hulls;
+mod internal_edges;
 mod outline;
 mod overlap;
 mod parts;
@@ -17,24 +69,27 @@ mod polygon;
 mod proxy;
 #[cfg(feature = "serde")]
 mod serde;
+mod simplify;
 mod traverse;
+mod turning;
+mod union_boundary;
 mod view;
 
-pub use cast::{Swing, cast_children, sweep_turning, swept};
+pub use cast::cast_children;
 pub use compound::Compound;
 pub use containment::contains;
 pub use convex_polygon::ConvexPolygon;
-pub use distance::{Hulls, closest_points, distance, hulls_axis, hulls_contact};
+pub use distance::{closest_points, distance};
 pub use error::{MAX_VERTICES, ShapeError};
 pub use fill::Stretch;
 pub use grid::{Tile, TileGrid, raycast_grid};
+pub use hulls::{Hulls, hulls_axis, hulls_contact};
+pub use internal_edges::{is_enclosed, is_on_internal_edge};
 pub use outline::PlacedOutline;
-pub use overlap::{
-    intersects, is_enclosed, is_on_internal_edge, penetrates, penetrates_union, proxies_intersect,
-    proxies_penetrate,
-};
+pub use overlap::{intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate};
 pub use parts::{CellRun, Part, PartId, Parts, Union};
 pub use polygon::{Polygon, Polyline};
 pub use proxy::{Proxy, with_proxies};
 pub use traverse::{off_edge, padded_radius, search_near, search_parts};
+pub use turning::{Swing, sweep_turning, swept};
 pub use view::{CompositeRef, add_composite_lines, composite_mass, composite_reach};

@@ -1,4 +1,25 @@
-//! One valid shape as the general algorithms see it.
+//! [`Proxy`]: one valid shape, in the form that the general algorithms take.
+//!
+//! There are twelve kinds of shape, but an algorithm needs to tell only these cases apart:
+//!
+//! | Proxy | Stands for | Its parts are |
+//! |---|---|---|
+//! | `Convex(_, None)` | a plain shape, or a small convex polygon | itself |
+//! | `Convex(_, Some(_))` | a large convex polygon | its edges, each with the radius |
+//! | `Outline(_)` | a polygon or a polyline | its edges |
+//! | `Union(_)` | a compound or a grid | the parts of its children or cells |
+//!
+//! A query starts with [`with_proxies`], which turns away invalid shapes and empty unions. So code
+//! that has a proxy may assume that there is at least one part, and that every number is finite.
+//! A typical algorithm then goes through three cases:
+//!
+//! 1. If both shapes are [`small`](Proxy::small), it calls `convex/`.
+//! 2. If one is a union, it calls itself on the children that are near the other.
+//! 3. Otherwise it searches the pairs of parts (see `traverse.rs`). The parts of a large shape are
+//!    only its edges, so it also tests the fill, in case one shape is wholly inside the other.
+//!
+//! A proxy only borrows its shape, and is passed by value. It is a source of [`Parts`], and
+//! `parts.rs` explains the conventions of the `any...` and `search...` methods.
 
 use super::convex_polygon::ConvexPolygon;
 use super::fill::Stretch;
@@ -6,16 +27,32 @@ use super::outline::{Outline, PlacedOutline};
 use super::parts::{Part, PartId, Parts, Union};
 use crate::bvh::{Branch, Metric, search};
 use crate::math::{Rect, sorted};
-use crate::shape;
-use crate::shape::{Bounds, Convex, Point, ShapeRef, edges};
+use crate::shape::{Bounds, Convex, Corners, Point, ShapeRef, edges, with_translated_hull};
 
-/// A small convex shape is its own only part. The parts of a union are those of its children, and those
-/// of any other shape are its edges.
+/// Runs `query` on the proxies of two shapes. Returns `None` if either is invalid or empty.
+///
+/// It takes a closure because a plain shape's proxy borrows its vertices from this stack frame.
+pub fn with_proxies<T>(
+    a: &ShapeRef<'_>,
+    b: &ShapeRef<'_>,
+    query: impl FnOnce(Proxy<'_>, Proxy<'_>) -> T,
+) -> Option<T> {
+    let mut a_corners = Corners::default();
+    let mut b_corners = Corners::default();
+    Some(query(a.valid_proxy(&mut a_corners)?, b.valid_proxy(&mut b_corners)?))
+}
+
+/// One valid shape, as the general algorithms take it.
 #[derive(Clone, Copy)]
 pub enum Proxy<'a> {
-    /// With its edges in a tree, if it has more than [`Convex::SMALL`] vertices and is not to be one part.
+    /// A convex shape, and maybe a tree of its edges.
+    ///
+    /// A convex polygon has the tree if it has more than [`Convex::SMALL`] vertices. Without the
+    /// tree the shape is a single part, however many vertices it has.
     Convex(Convex<'a>, Option<&'a Outline>),
+    /// A polygon or a polyline.
     Outline(PlacedOutline<'a>),
+    /// A compound or a grid.
     Union(Union<'a>),
 }
 
@@ -26,14 +63,44 @@ impl<'a> From<Convex<'a>> for Proxy<'a> {
     }
 }
 
+/// What kind of shape it is.
 impl<'a> Proxy<'a> {
-    /// A point, a segment or another small shape with no radius.
+    /// Returns a point, a segment or a convex polygon with no radius. There must be at least one
+    /// vertex, and they must run counter-clockwise.
     #[inline]
     pub fn sharp(vertices: &'a [Point]) -> Self {
+        debug_assert!(!vertices.is_empty());
         Convex::new(vertices, 0.0).into()
     }
 
-    /// The vertices of the core, ring after ring, and before any move of an outline. A union has none of its own.
+    /// Returns the shape if it is a single part, which `convex/` can take as it is.
+    #[inline]
+    pub fn small(self) -> Option<Convex<'a>> {
+        match self {
+            Self::Convex(convex, tree) => tree.is_none().then_some(convex),
+            Self::Outline(_) | Self::Union(_) => None,
+        }
+    }
+
+    /// Returns the shape if it is convex, however many vertices it has.
+    #[inline]
+    pub fn convex(self) -> Option<Convex<'a>> {
+        if let Self::Convex(convex, _) = self { Some(convex) } else { None }
+    }
+
+    /// Returns the tree of edges of a polygon, a polyline or a large convex polygon.
+    #[inline]
+    pub fn index(self) -> Option<PlacedOutline<'a>> {
+        match self {
+            Self::Convex(_, tree) => tree.map(PlacedOutline::from),
+            Self::Outline(outline) => Some(outline),
+            Self::Union(_) => None,
+        }
+    }
+
+    /// Returns the vertices of the core, ring after ring. A union has none of its own.
+    ///
+    /// An outline's are the stored ones, without its translation.
     #[inline]
     pub fn vertices(self) -> &'a [Point] {
         match self {
@@ -43,48 +110,26 @@ impl<'a> Proxy<'a> {
         }
     }
 
-    /// That of its [`Bounds`].
+    /// Returns the radius of a convex shape, and otherwise 0. The radii of a union's children are
+    /// included in its box.
     #[inline]
     pub fn radius(self) -> f64 {
         if let Self::Convex(convex, _) = self { convex.radius.into() } else { 0.0 }
     }
 
-    /// The indexed edges, which an outline and a large convex shape have.
-    #[inline]
-    pub fn index(self) -> Option<PlacedOutline<'a>> {
-        match self {
-            Self::Convex(_, index) => index.map(PlacedOutline::from),
-            Self::Outline(outline) => Some(outline),
-            Self::Union(_) => None,
-        }
-    }
-
-    /// The shape, if it is its own only part.
-    #[inline]
-    pub fn small(self) -> Option<Convex<'a>> {
-        match self {
-            Self::Convex(convex, index) => index.is_none().then_some(convex),
-            Self::Outline(_) | Self::Union(_) => None,
-        }
-    }
-
-    /// The shape, if it is convex, however many vertices it has.
-    #[inline]
-    pub fn convex(self) -> Option<Convex<'a>> {
-        if let Self::Convex(convex, _) = self { Some(convex) } else { None }
-    }
-
-    /// The shape without its radius.
+    /// Returns a convex shape without its radius, and any other shape unchanged.
     #[inline]
     pub fn core(self) -> Self {
-        if let Self::Convex(convex, index) = self {
-            Self::Convex(convex.core(), index)
-        } else {
-            self
+        match self {
+            Self::Convex(convex, tree) => Self::Convex(convex.core(), tree),
+            Self::Outline(_) | Self::Union(_) => self,
         }
     }
 
-    /// Whether the edges of the core may have an area between them.
+    /// Whether the core may have a fill. If not, tests of the fill can be skipped.
+    ///
+    /// This looks only at the kind of shape. It is false for a circle, a capsule and a polyline,
+    /// and true for a flat triangle and for every union.
     #[inline]
     pub fn is_filled(self) -> bool {
         match self {
@@ -94,16 +139,81 @@ impl<'a> Proxy<'a> {
         }
     }
 
-    /// The same shape, in whose searches a grid gives its open edges in place of its full cells.
-    pub fn as_boundary(self) -> Self {
-        if let Self::Union(union) = self {
-            Self::Union(Union { as_edges: true, ..union })
-        } else {
-            self
+    /// Whether the shape is a polygon, or is convex and has an area.
+    ///
+    /// Unlike [`Self::is_filled`], this is true for a circle and false for a flat triangle. It is
+    /// false for every union, since some of the children may be points or lines.
+    pub fn is_solid(self) -> bool {
+        match self {
+            Self::Convex(convex, _) => convex.has_area(),
+            Self::Outline(outline) => outline.is_filled(),
+            Self::Union(_) => false,
         }
     }
 
-    /// Calls `each` with the shape or, for a union, with shapes that are no unions and together make it up.
+    /// Returns the ends of the core, if that is a segment whose box is wider than the shape on both
+    /// axes. Such a box holds far more than the shape meets, so a search should cast along the
+    /// segment instead.
+    #[inline]
+    pub(super) fn slanted_ends(self) -> Option<[Point; 2]> {
+        let &[from, to] = self.small()?.vertices else { return None };
+        let shorter_side = f64::from((to - from).abs().min_element());
+        (shorter_side > 2.0 * self.radius()).then_some([from, to])
+    }
+}
+
+/// Reading its pieces.
+impl<'a> Proxy<'a> {
+    /// Returns the same shape, but searches of any grid in it give the boundary edges in place of
+    /// the full cells. See [`Union::as_edges`].
+    pub fn as_boundary(self) -> Self {
+        match self {
+            Self::Union(union) => Self::Union(Union { as_edges: true, ..union }),
+            Self::Convex(..) | Self::Outline(_) => self,
+        }
+    }
+
+    /// Returns the boxes of the parts, for one side of a search: the tree of edges if there is one,
+    /// and otherwise one box. [`Self::part`] turns an item of it into a part.
+    ///
+    /// The boxes leave out the radius, and the translation of an outline. The search's metric must
+    /// allow for both.
+    pub(super) fn branch(self) -> Branch<'a> {
+        match self.index() {
+            Some(placed) => placed.outline.branch(),
+            None => Branch::item(self.bounds().core),
+        }
+    }
+
+    /// Returns the part for an edge: the whole straight run that the edge is in, whose vertices are
+    /// stored in `ends`. A small shape ignores `edge` and returns itself.
+    ///
+    /// Returns `None` for a union, and for an edge of no length in a longer run, since the other
+    /// edges of that run give the same part.
+    #[inline]
+    pub fn part<'b>(self, edge: u32, ends: &'b mut [Point; 2]) -> Option<Part<'b>>
+    where
+        'a: 'b,
+    {
+        let (outline, radius) = match self {
+            Self::Convex(convex, None) => return Some(Part::whole(convex)),
+            Self::Convex(convex, Some(outline)) => (outline.into(), convex.radius),
+            Self::Outline(outline) => (outline, 0.0),
+            Self::Union(_) => return None,
+        };
+        // Sorted, so that the arithmetic is the same for either winding.
+        *ends = sorted(outline.run(edge));
+        let [from, to] = outline.edge(edge);
+        if from == to && ends[0] != ends[1] {
+            return None;
+        }
+        let is_numbered = matches!(self, Self::Outline(_));
+        let id = PartId { edge, is_numbered, ..PartId::default() };
+        Some(Part { convex: Convex::new(ends, radius), id, outline: Some(outline), run: None })
+    }
+
+    /// Calls `each` with the shape or, for a union, with convex shapes and outlines that together
+    /// cover the same region. A row of full cells may come as one box.
     pub fn for_each_shape(self, each: &mut dyn FnMut(Proxy<'_>)) {
         let Self::Union(union) = self else { return each(self) };
         union.any_merged(Rect::EVERYTHING, &mut |child| {
@@ -112,48 +222,10 @@ impl<'a> Proxy<'a> {
         });
     }
 
-    /// The ends of the core, if that is a segment so slanted that its box holds far more than it meets.
-    #[inline]
-    pub fn slanted_ends(self) -> Option<[Point; 2]> {
-        let (ends @ [from, to], radius) = (self.small()?.vertices.try_into().ok()?, self.radius());
-        (f64::from((to - from).abs().min_element()) > 2.0 * radius).then_some(ends)
-    }
-
-    /// The boxes of the parts, to start another source's search from.
-    pub fn branch(self) -> Branch<'a> {
-        self.index()
-            .map_or_else(|| Branch::item(self.bounds().core), |placed| placed.outline.branch())
-    }
-
-    /// The part for an item of [`Self::branch`]. `None` for a repeated vertex, which adds nothing.
-    #[inline]
-    pub fn part<'b>(self, edge: u32, ends: &'b mut [Point; 2]) -> Option<Part<'b>>
-    where
-        'a: 'b,
-    {
-        let (outline, radius) = match self {
-            Self::Convex(convex, None) => {
-                return Some(Part::whole(convex));
-            }
-            Self::Convex(convex, Some(outline)) => (outline.into(), convex.radius),
-            Self::Outline(outline) => (outline, 0.0),
-            Self::Union(_) => return None,
-        };
-        // Sorted, so that the arithmetic is the same for either winding.
-        *ends = sorted(outline.run(edge));
-        let [a, b] = outline.edge(edge);
-        let id =
-            PartId { edge, is_numbered: matches!(self, Self::Outline(_)), ..PartId::default() };
-        (a != b || ends[0] == ends[1]).then(|| Part {
-            convex: Convex::new(ends, radius),
-            id,
-            outline: Some(outline),
-            run: None,
-        })
-    }
-
-    /// Whether `test` holds for some edge of the core, among all whose boxes overlap `rect` and
-    /// maybe more.
+    /// Whether `test` holds for some edge of the core, of those whose boxes may overlap `rect`.
+    ///
+    /// These are single edges and not runs, and a union's include its internal edges. A segment
+    /// gives an edge in each direction, and a point gives one of no length.
     pub fn any_edge(self, rect: Rect, test: &mut dyn FnMut([Point; 2]) -> bool) -> bool {
         if let Self::Union(union) = self {
             return union.any(rect, &mut |_, child| child.any_edge(rect, test));
@@ -167,24 +239,37 @@ impl<'a> Proxy<'a> {
         }
     }
 
-    /// Whether `test` holds for a vertex of some ring, among all that lie within `rect` and maybe more.
-    pub fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
+    /// Whether `test` holds for the first vertex of some ring, of those that may lie within `rect`.
+    /// A convex shape is one ring.
+    ///
+    /// A ring that touches no edge of another shape is wholly inside that shape or wholly outside,
+    /// so one vertex tells which.
+    pub(super) fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
         match self {
             Self::Convex(convex, _) => test(convex.vertices[0]),
+            Self::Outline(placed) => placed.ring_starts(rect).any(test),
             Self::Union(union) => union.any(rect, &mut |_, child| child.any_ring_start(rect, test)),
-            Self::Outline(placed) => {
-                for start in placed.ring_starts(rect) {
-                    if test(start) {
-                        return true;
-                    }
-                }
-                false
-            }
         }
     }
 
-    /// Whether the shape, as `translated` would round it, is valid and passes `test`. The vertices of a
-    /// convex one may be in any order. Only a large convex shape allocates.
+    /// Whether a point is in the fill of the core, exactly. A point on the boundary may give either
+    /// result, since it is replaced by one that is vanishingly close and on no edge.
+    pub fn fills(self, point: Point) -> bool {
+        // Any heading and either side would do.
+        let [left, _] = Stretch::at(point, [Point::ZERO, Point::ONE]).filled_sides(self);
+        left
+    }
+}
+
+/// Trying it at another position.
+///
+/// A position counts as free only if the shape is free as the user's own call to `translated` will
+/// round it. These methods round it in the same way, without a copy of an outline or a union.
+impl Proxy<'_> {
+    /// Whether the shape is still valid after a translation by `offset`, and then passes `test`.
+    ///
+    /// The hull of a convex shape is taken afresh, so its vertices may be in any order. Only a
+    /// large convex shape allocates, for its new vertices and their tree.
     pub fn if_translated(self, offset: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) if vertices.len() > Convex::SMALL => {
@@ -195,8 +280,11 @@ impl<'a> Proxy<'a> {
         }
     }
 
-    /// The same without a new tree for a large convex shape, so that a caller which has none does not link
-    /// the code that builds one. A shape of many parts that was moved already is moved by the sum of the two offsets.
+    /// As [`Self::if_translated`], but a large convex shape gets no tree and so is a single part.
+    /// A program that calls only this does not link the code that builds such a tree.
+    ///
+    /// An outline or a union that is translated already is translated once, by the sum of the two
+    /// offsets.
     #[inline(never)]
     pub fn if_translated_unindexed(
         self,
@@ -205,38 +293,22 @@ impl<'a> Proxy<'a> {
     ) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) => {
-                shape::with_translated_hull(vertices, offset, |hull| {
-                    test(Convex::new(hull, radius).into())
-                }) == Some(true)
+                let test_hull = |hull: &[Point]| test(Convex::new(hull, radius).into());
+                with_translated_hull(vertices, offset, test_hull) == Some(true)
             }
             Self::Outline(placed) => {
                 let placed = PlacedOutline { offset: placed.offset + offset, ..placed };
-                placed.rect().min.is_finite()
-                    && placed.rect().max.is_finite()
-                    && test(Proxy::Outline(placed))
+                let Rect { min, max } = placed.rect();
+                min.is_finite() && max.is_finite() && test(Proxy::Outline(placed))
             }
             Self::Union(union) => {
-                let (Rect { min, max }, offset) = (union.children.rect(), union.offset + offset);
+                let Rect { min, max } = union.children.rect();
+                let offset = union.offset + offset;
                 (min + offset).is_finite()
                     && (max + offset).is_finite()
                     && test(Proxy::Union(Union { offset, ..union }))
             }
         }
-    }
-
-    /// Whether it has an inside, as a point or a line has not. A union may have such children.
-    pub fn is_solid(self) -> bool {
-        match self {
-            Self::Convex(convex, _) => convex.has_area(),
-            Self::Outline(outline) => outline.is_filled(),
-            Self::Union(_) => false,
-        }
-    }
-
-    /// Whether a point is in the fill of the core. For one on an edge, the answer is that for a
-    /// point beside it.
-    pub fn fills(self, point: Point) -> bool {
-        Stretch::at(point, [Point::ZERO, Point::ONE]).filled_sides(self)[0]
     }
 }
 
@@ -245,8 +317,10 @@ impl Parts for Proxy<'_> {
     fn bounds(&self) -> Bounds {
         match self {
             Self::Convex(convex, _) => {
-                let core =
-                    self.index().map_or_else(|| Rect::around(convex.vertices), PlacedOutline::rect);
+                let core = match self.index() {
+                    Some(outline) => outline.rect(),
+                    None => Rect::around(convex.vertices),
+                };
                 Bounds { core, radius: convex.radius }
             }
             Self::Outline(placed) => Bounds { core: placed.rect(), radius: 0.0 },
@@ -261,23 +335,28 @@ impl Parts for Proxy<'_> {
         mut limit: f32,
         visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
     ) -> f32 {
+        // One box and one part make a single pair, which is visited without measuring it.
         if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
             return visit(item, Part::whole(convex)).unwrap_or(limit);
         }
         let metric = match self {
             Self::Convex(convex, _) => metric.widened(convex.radius.into()),
-            Self::Outline(placed) => placed.correct(metric, -1.0),
+            Self::Outline(placed) => placed.metric_as_second(metric),
             Self::Union(union) => return union.search(from, metric, limit, visit),
         };
-        let outline = self.index().map(|placed| placed.outline);
-        let near = metric.swept(from.rect(), limit).inflated(self.branch().rect().error_bound());
+        // The metric now works in the frame of the stored edges, and so does this box.
+        let in_reach =
+            metric.swept(from.rect(), limit).inflated(self.branch().rect().error_bound());
+        let stored = self.index().map(|placed| placed.outline);
         search(from, self.branch(), &metric, limit, &mut |item, edge| {
-            // The box of a long slanted edge holds far more than the edge comes near.
-            if outline.is_some_and(|outline| near.is_beside(outline.edge(edge))) {
+            // The box of a long slanted edge holds far more than the edge comes near, so skip an
+            // edge whose line misses all that is in reach.
+            if stored.is_some_and(|outline| in_reach.is_beside(outline.edge(edge))) {
                 return limit;
             }
-            let mut ends = Default::default();
-            limit = self.part(edge, &mut ends).and_then(|part| visit(item, part)).unwrap_or(limit);
+            if let Some(part) = self.part(edge, &mut Default::default()) {
+                limit = visit(item, part).unwrap_or(limit);
+            }
             limit
         })
     }
@@ -288,14 +367,4 @@ impl Parts for Proxy<'_> {
             Self::Convex(..) | Self::Outline(_) => test(*self),
         }
     }
-}
-
-/// Runs a general algorithm on two valid shapes, or gives `None`.
-pub fn with_proxies<T>(
-    a: &ShapeRef<'_>,
-    b: &ShapeRef<'_>,
-    query: impl FnOnce(Proxy<'_>, Proxy<'_>) -> T,
-) -> Option<T> {
-    let (mut a_corners, mut b_corners) = Default::default();
-    Some(query(a.valid_proxy(&mut a_corners)?, b.valid_proxy(&mut b_corners)?))
 }

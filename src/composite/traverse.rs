@@ -1,4 +1,15 @@
-//! Finds the pairs of parts that matter to a question.
+//! Finds the pairs of parts, one from each of two shapes, that matter to a query.
+//!
+//! The simple way is to try every part of `a` with every part of `b`. Instead, the boxes of `a`'s
+//! parts are passed to [`Parts::search`] on `b`, which descends both trees together and skips the
+//! pairs that are past a limit. `parts.rs` explains metrics, limits and visits.
+//!
+//! There are two departures from that:
+//!
+//! - A union has no single tree of parts to pass. With few children, each child searches `b`. With
+//!   many, each nearby part of `b` searches the union.
+//! - The box of a slanted segment holds far more than the segment touches. A test for touching
+//!   therefore casts a point along the segment, and meets only the boxes on its way.
 
 use super::parts::{Part, Parts, Union};
 use super::proxy::Proxy;
@@ -8,8 +19,18 @@ use crate::math::{Rect, offset, round_up, taxicab};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::DVec2;
 
-/// Visits the pairs of parts that `metric` cannot put beyond `limit`. A visit returns a new
-/// limit, or `None` to keep it.
+/// The most children for which each child of a union makes its own search of the other source.
+/// The value is empirical.
+const FEW_CHILDREN: usize = 8;
+
+/// How many error bounds [`padded_radius`] adds. The value is a generous margin, and the padding is
+/// still only 2^-38 of the size of the pair.
+const PADDING_ERROR_BOUNDS: f64 = 64.0;
+
+/// Visits the pairs of parts that may be within `limit` by `metric`, and returns the last limit.
+///
+/// `metric` must allow for [`Proxy::radius`] of `a`, and in a cast it is `a` that moves. `visit`
+/// gets a part of `a` and a part of `b`. It returns a new limit, or `None` to keep the current one.
 pub fn search_parts(
     a: Proxy<'_>,
     b: &dyn Parts,
@@ -19,8 +40,9 @@ pub fn search_parts(
 ) -> f32 {
     let Proxy::Union(union) = a else { return search_from(a.branch(), a, b, metric, limit, visit) };
     if union.children.len() > FEW_CHILDREN {
-        return search_union_from_parts(union, b, metric, limit, visit);
+        return search_large_union(union, b, metric, limit, visit);
     }
+    // The children are found from the box of `b`, which sees the motion reversed.
     let from = b.bounds().rect().for_index();
     union.search_children(from, metric.reversed(), limit, &mut |number, child, run, limit| {
         let metric = metric.widened(child.radius());
@@ -30,42 +52,11 @@ pub fn search_parts(
     })
 }
 
-/// Up to this many children of a union each search the other source for themselves.
-const FEW_CHILDREN: usize = 8;
-
-/// As [`search_parts`], for a union of many children, such as a sprite's mask. Most of those are near nothing, so `b`
-/// is searched once for the whole union, and each part that it gives then searches the union.
-fn search_union_from_parts(
-    union: Union<'_>,
-    b: &dyn Parts,
-    metric: Metric,
-    mut limit: f32,
-    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
-) -> f32 {
-    b.search(Branch::item(union.rect().for_index()), metric, limit, &mut |_, other| {
-        let from = Branch::item(Rect::around(other.convex.vertices));
-        let metric = metric.reversed().widened(other.convex.radius.into());
-        limit = union.search(from, metric, limit, &mut |_, own| visit(own, other));
-        Some(limit)
-    })
-}
-
-fn search_from(
-    from: Branch<'_>,
-    a: Proxy<'_>,
-    b: &dyn Parts,
-    metric: Metric,
-    limit: f32,
-    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
-) -> f32 {
-    let metric = a.index().map_or(metric, |placed| placed.correct(metric, 1.0));
-    b.search(from, metric, limit, &mut |item, other| {
-        visit(a.part(item, &mut Default::default())?, other)
-    })
-}
-
-/// Visits the pairs of parts that may be within `reach` of each other once `a` is moved by `translation`, the
-/// nearest boxes first. A visit also gets the part of `b`, and returns a new reach, or `None` to keep it. A negative one ends the search.
+/// Visits the pairs of parts that may be within the distance `reach` of each other, once `a` is
+/// moved by `translation`. Nearer boxes tend to come first.
+///
+/// `visit` gets the translated pair, and the part of `b`. It returns a new reach, or `None` to keep
+/// the current one. A negative reach ends the search.
 pub fn search_near(
     a: Proxy<'_>,
     translation: DVec2,
@@ -75,52 +66,45 @@ pub fn search_near(
 ) {
     let metric = Metric::distance(a.radius()).translated_by(translation);
     search_parts(a, b, metric, round_up(reach), &mut |own, other| {
-        visit(ConvexPair::new(own.convex, other.convex).translated_by(translation), other)
-            .map(|reach| if reach < 0.0 { STOP } else { round_up(reach) })
+        let pair = ConvexPair::new(own.convex, other.convex).translated_by(translation);
+        let reach = visit(pair, other)?;
+        Some(if reach < 0.0 { STOP } else { round_up(reach) })
     });
 }
 
-/// The radius of `a`, for a search that lowers its limit. A long run is measured with the noise of its
-/// whole length, and that measure must not rule out the short edge of it where the answer lies.
-pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
-    let (a, b) = (a.bounds(), b.bounds());
-    let Rect { min, max } = a.core.union(b.core);
-    f64::from(a.radius)
-        + 64.0
-            * RELATIVE_ERROR
-            * (taxicab(offset(min, max)) + f64::from(a.radius) + f64::from(b.radius))
-}
-
-/// Whether `test` holds for some pair of parts among those that may touch.
+/// Whether `test` holds for some part of `a` and part of `b`, of the pairs that may touch.
 pub fn any_parts(
     a: Proxy<'_>,
     b: Proxy<'_>,
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
 ) -> bool {
+    // Search from the small shape, which is one box and may be a slanted segment.
     if a.small().is_none() && b.small().is_some() {
         return any_parts_of(b, &a, &mut |b, a| test(a, b));
     }
     any_parts_of(a, &b, test)
 }
 
-/// The same for any source, which is searched from the parts of `a`.
+/// As [`any_parts`], where `b` is any source of parts. The search always starts from `a`.
 pub fn any_parts_of(
     a: Proxy<'_>,
     b: &dyn Parts,
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
 ) -> bool {
     let visit = &mut |a: Part<'_>, b: Part<'_>| test(a, b).then_some(STOP);
-    let limit = match a.slanted_ends() {
+    let last_limit = match a.slanted_ends() {
         Some([from, to]) => {
+            // The cast reaches the far end at a time of 1.
             let metric = Metric::cast(offset(from, to), a.radius());
             search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
         }
-        _ => search_parts(a, b, Metric::distance(a.radius()), 0.0, visit),
+        None => search_parts(a, b, Metric::distance(a.radius()), 0.0, visit),
     };
-    limit == STOP
+    last_limit == STOP
 }
 
-/// Whether `test` holds for some child of a union, among those that may touch `other`. Neighbours may come as one.
+/// Whether `test` holds for some child of `union`, of those that may touch `other`. A row of full
+/// cells may come as one box.
 #[inline(never)]
 pub fn any_child(
     union: Union<'_>,
@@ -133,21 +117,28 @@ pub fn any_child(
     }
 }
 
-/// Whether `test` holds for some child of `union` that may touch `other`. It gets each child's number and view.
+/// As [`any_child`], on views, so that `test` can use the floating-point filters of the plain
+/// shapes. `test` gets each child's number and view, and no cells are merged.
+///
+/// Returns false if either shape is invalid, or if `shape` is not a union. `shape` must not be a
+/// translated view.
 #[inline(never)]
 pub fn any_child_view(
-    union: &ShapeRef<'_>,
+    shape: &ShapeRef<'_>,
     other: &ShapeRef<'_>,
     test: &mut dyn FnMut(u32, &ShapeRef<'_>) -> bool,
 ) -> bool {
-    let ends = matches!(other.kind, Kind::Segment).then(|| [other.points[0], other.points[1]]);
-    union.union().zip(other.bounds()).is_some_and(|(union, bounds)| match ends {
-        None => union.children.any(Point::ZERO, bounds.rect(), test),
-        Some(_) => union.any_near(bounds, ends, test),
-    })
+    let Some(union) = shape.union() else { return false };
+    let Some(bounds) = other.bounds() else { return false };
+    debug_assert!(union.offset == Point::ZERO);
+    if let Kind::Segment = other.kind {
+        union.any_near(bounds, Some([other.points[0], other.points[1]]), test)
+    } else {
+        union.children.any(Point::ZERO, bounds.rect(), test)
+    }
 }
 
-/// Either shape that is a union, `b` first, with the other.
+/// Returns whichever shape is a union, and then the other shape. If both are, the union is `b`.
 #[inline]
 pub fn either_union<'a>(a: Proxy<'a>, b: Proxy<'a>) -> Option<(Union<'a>, Proxy<'a>)> {
     match (a, b) {
@@ -156,11 +147,63 @@ pub fn either_union<'a>(a: Proxy<'a>, b: Proxy<'a>) -> Option<(Union<'a>, Proxy<
     }
 }
 
-/// The squared distance of a point from a part's own edge, to tell which edge of a run it is on.
+/// Returns the radius of `a` plus an error bound, for the metric of a search that lowers its limit.
+///
+/// A run is measured as a whole, with a rounding error that grows with its length, but the tree
+/// holds its single edges. Without the padding, a measure that came out too low could prune the
+/// short edge on which the nearest point lies, and the wrong edge would be reported.
+pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
+    let (a, b) = (a.bounds(), b.bounds());
+    let Rect { min, max } = a.core.union(b.core);
+    let size = taxicab(offset(min, max)) + f64::from(a.radius) + f64::from(b.radius);
+    f64::from(a.radius) + PADDING_ERROR_BOUNDS * RELATIVE_ERROR * size
+}
+
+/// Returns the squared distance from `point` to the edge through which a part was found, or 0 if
+/// the part is not from an outline.
+///
+/// All the edges of a run give the same part, and so the same result. Breaking that tie by this
+/// distance picks the edge that the point is on.
 #[inline(never)]
 pub fn off_edge(part: Part<'_>, point: DVec2) -> f64 {
-    let Some([from, to]) = part.outline.map(|outline| outline.edge(part.id.edge)) else {
-        return 0.0;
-    };
+    let Some(outline) = part.outline else { return 0.0 };
+    let [from, to] = outline.edge(part.id.edge);
     from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
+}
+
+/// Does [`search_parts`] for an `a` that is not a union, starting from the boxes `from`.
+///
+/// The items of `from` must be numbered as in [`Proxy::branch`] of `a`.
+fn search_from(
+    from: Branch<'_>,
+    a: Proxy<'_>,
+    b: &dyn Parts,
+    metric: Metric,
+    limit: f32,
+    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
+) -> f32 {
+    debug_assert!(!matches!(a, Proxy::Union(_)));
+    let metric = a.index().map_or(metric, |placed| placed.metric_as_first(metric));
+    b.search(from, metric, limit, &mut |item, other| {
+        visit(a.part(item, &mut Default::default())?, other)
+    })
+}
+
+/// Does [`search_parts`] for a union of many children, such as a sprite's pixel mask.
+///
+/// Most of those children are near nothing. So `b` is searched once, from the box of the whole
+/// union, and each part that it gives then searches the union.
+fn search_large_union(
+    union: Union<'_>,
+    b: &dyn Parts,
+    metric: Metric,
+    mut limit: f32,
+    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
+) -> f32 {
+    b.search(Branch::item(union.rect().for_index()), metric, limit, &mut |_, other| {
+        let from = Branch::item(Rect::around(other.convex.vertices));
+        let metric = metric.reversed().widened(other.convex.radius.into());
+        limit = union.search(from, metric, limit, &mut |_, own| visit(own, other));
+        Some(limit)
+    })
 }
