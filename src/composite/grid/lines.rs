@@ -1,201 +1,156 @@
-//! The lines of a grid along one axis.
+//! The lines of a grid along one axis, and which cell holds a coordinate.
 //!
-//! Moving, mirroring and turning a grid.
+//! ```text
+//!   line  0        1        2       3         4
+//!         |--------|--------|-------|---------|---> x
+//!   cell      0        1        2        3
+//! ```
+//!
+//! Each line is rounded to `f32` when the grid is made, and again whenever it is moved, so the
+//! lines are only about evenly spaced. Dividing a coordinate by the cell size could therefore give
+//! the wrong cell. A binary search of the lines is always right, but slow. [`Lines::cell_at`] does
+//! both: it guesses from the mean spacing, checks the guess against the stored lines, and searches
+//! only if the guess was wrong.
 
-use super::{Grid, Tile, TileGrid};
-use crate::composite::compound::Compound;
-use crate::composite::convex_polygon::ConvexPolygon;
 use crate::composite::error::ShapeError;
-use crate::math::{Both, max, min, pow2};
-use crate::shape;
-use crate::shape::{Geometry, Point, Pose, Remap, Shape};
+use crate::math::{max, min, pow2};
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// Cell `i` lies between lines `i` and `i + 1`. They are about evenly spaced.
+/// The lines of a grid along one axis. Cell `i` lies between lines `i` and `i + 1`.
+///
+/// With no cells there is one line, and `spacing` and `density` are NaN.
 #[derive(Debug)]
-pub struct Lines {
-    at: Vec<f32>,
-    /// Cells in a unit of length.
-    pub density: f64,
-    /// The mean size of a cell, and at least the error of adding that up from one line to find another.
+pub(super) struct Lines {
+    /// Where each line is. In a valid grid these are finite and strictly increasing.
+    coordinates: Vec<f32>,
+    /// The mean size of a cell.
     pub spacing: f64,
+    /// The mean count of cells in a unit of length, which saves dividing by `spacing`.
+    pub density: f64,
+    /// An error bound on finding one line from any other by adding up `spacing` for each cell
+    /// between them. The ray walk steps in that way.
     pub unevenness: f64,
 }
 
-clone_by_fields!(Lines { at, density, spacing, unevenness });
+clone_by_fields!(Lines { coordinates, spacing, density, unevenness });
 
 impl Lines {
-    /// Each line is rounded once.
-    pub fn even(origin: f32, size: f32, cells: u32) -> impl Iterator<Item = f32> + Clone {
-        (0..=cells).map(move |line| (f64::from(origin) + f64::from(size) * f64::from(line)) as f32)
+    /// Returns the coordinates of the lines of a new grid. Each is computed from the origin in
+    /// `f64` and then rounded, so that errors do not add up along the axis.
+    pub fn evenly_spaced(
+        origin: f32,
+        cell_size: f32,
+        cell_count: u32,
+    ) -> impl Iterator<Item = f32> + Clone {
+        (0..=cell_count)
+            .map(move |line| (f64::from(origin) + f64::from(cell_size) * f64::from(line)) as f32)
     }
 
-    /// There is at least one line.
-    pub fn new(at: Vec<f32>) -> Self {
-        let length = f64::from(at[at.len() - 1]) - f64::from(at[0]);
-        let (cells, first) = ((at.len() - 1) as f64, f64::from(at[0]));
-        let spacing = length / cells;
-        let off = (0_u32..).zip(&at).fold(0.0, |off, (line, &at)| {
-            max((f64::from(at) - first - spacing * f64::from(line)).abs(), off)
-        });
-        let unevenness = 2.0 * off + length * (cells + 8.0) * pow2(-50);
-        Self { density: cells / length, spacing, unevenness, at }
-    }
-
-    pub fn check(lines: impl Iterator<Item = f32>, axis: usize) -> Result<(), ShapeError> {
-        let mut last = f32::NEG_INFINITY;
-        for (line, at) in lines.enumerate() {
-            if !at.is_finite() {
+    /// Checks that some coordinates are finite and strictly increasing, as those of a valid grid
+    /// are. `axis` is used only to fill in the error.
+    pub fn check(coordinates: impl Iterator<Item = f32>, axis: usize) -> Result<(), ShapeError> {
+        let mut previous = f32::NEG_INFINITY;
+        for (line, coordinate) in coordinates.enumerate() {
+            if !coordinate.is_finite() {
                 return Err(ShapeError::NonFiniteLine { axis, line });
-            } else if at <= last {
+            }
+            if coordinate <= previous {
                 return Err(ShapeError::MergedLines { axis, line });
             }
-            last = at;
+            previous = coordinate;
         }
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn all(&self) -> &[f32] {
-        &self.at
+    /// Stores some lines, and measures their spacing. There must be at least one. They need not
+    /// pass [`Self::check`], since an invalid grid keeps its lines too.
+    pub fn new(coordinates: Vec<f32>) -> Self {
+        debug_assert!(!coordinates.is_empty());
+        let first = f64::from(coordinates[0]);
+        let length = f64::from(coordinates[coordinates.len() - 1]) - first;
+        let cell_count = (coordinates.len() - 1) as f64;
+        let spacing = length / cell_count;
+
+        // How far any line is from where even spacing would put it.
+        let mut worst_deviation = 0.0;
+        for (line, &coordinate) in (0_u32..).zip(&coordinates) {
+            let deviation = f64::from(coordinate) - first - spacing * f64::from(line);
+            worst_deviation = max(deviation.abs(), worst_deviation);
+        }
+        // This allows for an `f64` rounding at each cell and at 8 more operations. Each is at most
+        // 2^-53 of the length, so 2^-50 leaves room to spare.
+        let rounding = length * (cell_count + 8.0) * pow2(-50);
+        // Two lines may deviate in opposite directions.
+        let unevenness = 2.0 * worst_deviation + rounding;
+        Self { coordinates, spacing, density: cell_count / length, unevenness }
     }
 
     #[inline(always)]
-    pub fn cells(&self) -> u32 {
-        self.at.len() as u32 - 1
+    pub fn coordinates(&self) -> &[f32] {
+        &self.coordinates
     }
 
+    #[inline(always)]
+    pub fn cell_count(&self) -> u32 {
+        self.coordinates.len() as u32 - 1
+    }
+
+    /// Returns the coordinate of a line, whose index is at most [`Self::cell_count`].
     #[inline(always)]
     pub fn at(&self, line: u32) -> f32 {
-        self.at[line as usize]
+        self.coordinates[line as usize]
     }
 
-    /// The last cell that starts at or before a place, or else the first.
-    #[inline(always)]
-    pub fn cell_at(&self, place: f64) -> u32 {
-        let last = self.cells().saturating_sub(1);
-        // Adding 2^52 leaves the nearest whole number in the low bits, which is quicker than a cast.
-        let share =
-            min(max((place - f64::from(self.at[0])) * self.density - 0.4999, 0.0), last.into());
-        let guess = (share + pow2(52)).to_bits() as u32;
-        match self.at.get(guess as usize..guess as usize + 2) {
-            Some(&[low, high])
-                if ((f64::from(low) <= place) | (guess == 0))
-                    & ((place < f64::from(high)) | (guess == last)) =>
-            {
-                guess
-            }
-            _ => self.cell_by_bisection(place),
-        }
-    }
-
-    #[inline(never)]
-    fn cell_by_bisection(&self, place: f64) -> u32 {
-        let starts = &self.at[..self.at.len() - 1];
-        starts.partition_point(|&line| f64::from(line) <= place).saturating_sub(1) as u32
-    }
-
-    /// The cells that share a point with an interval.
+    /// Returns the cells that share a point with the closed interval from `low` to `high`. There
+    /// are none if either end is NaN.
     #[inline(always)]
     pub fn overlapping(&self, low: f64, high: f64) -> Range<u32> {
-        if !(low <= f64::from(self.at(self.cells())) && high >= f64::from(self.at[0])) {
+        let meets_grid =
+            low <= f64::from(self.at(self.cell_count())) && high >= f64::from(self.at(0));
+        if !meets_grid {
             return 0..0;
         }
-        let start = self.cell_at(low);
-        start - u32::from((start > 0) & (f64::from(self.at(start)) == low))
-            ..(self.cell_at(high) + 1).min(self.cells())
+        let first = self.cell_at(low);
+        // An interval that starts on a line touches the cell before it too. `&` saves a branch.
+        let touches_previous = (first > 0) & (f64::from(self.at(first)) == low);
+        let end = (self.cell_at(high) + 1).min(self.cell_count());
+        first - u32::from(touches_previous)..end
     }
-}
 
-impl Remap for TileGrid {
-    fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {
-        let mut moved = self.clone();
-        let mut lines = [0, 1].both(|axis| {
-            let at = |&line: &f32| map(Point::splat(line))[axis];
-            self.0.lines[axis].all().iter().map(at).collect::<Vec<_>>()
-        });
-        // Columns and rows always count upwards, so a mirror turns the cells and the tiles round.
-        let flips = lines.each_ref().both(|lines| lines[0] > lines[lines.len() - 1]);
-        for axis in (0..2).filter(|&axis| flips[axis]) {
-            lines[axis].reverse();
-            for tile in &mut moved.0.tiles {
-                tile.iter_mut().for_each(|share| share[axis] = 1.0 - share[axis]);
-                shape::hull_in_place(tile);
+    /// Returns the cell that holds a coordinate, exactly. On a line between two cells that is the
+    /// later one, and outside the grid it is the nearest one. With no cells it is 0.
+    #[inline(always)]
+    pub fn cell_at(&self, coordinate: f64) -> u32 {
+        /// Subtracting a half turns rounding to nearest into rounding down. This is a little less,
+        /// so that a coordinate right on a line is guessed to be in the later cell.
+        const ALMOST_HALF: f64 = 0.4999;
+        /// Adding this rounds a small number to the nearest whole one, and leaves that in the low
+        /// bits of the sum. It is quicker than a cast.
+        const ROUND_TO_LOW_BITS: f64 = pow2(52);
+
+        let last = self.cell_count().saturating_sub(1);
+        let in_cells = (coordinate - f64::from(self.at(0))) * self.density;
+        let clamped = min(max(in_cells - ALMOST_HALF, 0.0), last.into());
+        let guess = (clamped + ROUND_TO_LOW_BITS).to_bits() as u32;
+
+        if let Some(&[low, high]) = self.coordinates.get(guess as usize..guess as usize + 2) {
+            // `|` and `&` leave one branch, which nearly always goes the same way.
+            let is_past_low = (f64::from(low) <= coordinate) | (guess == 0);
+            let is_before_high = (coordinate < f64::from(high)) | (guess == last);
+            if is_past_low & is_before_high {
+                return guess;
             }
         }
-        if flips != [false; 2] {
-            for (cell, tile) in self.0.all() {
-                let at = |axis: usize| {
-                    if flips[axis] {
-                        self.0.lines[axis].cells() - 1 - cell[axis]
-                    } else {
-                        cell[axis]
-                    }
-                };
-                moved.set(at(0), at(1), tile);
-            }
-        }
-        moved.0.is_valid &=
-            lines.iter().all(|lines| Lines::check(lines.iter().copied(), 0).is_ok());
-        moved.0.lines = lines.both(Lines::new);
-        moved.0.cell_size =
-            (self.0.cell_size * radius_factor).clamp(Point::splat(f32::from_bits(1)), Point::MAX);
-        moved
-    }
-}
-
-impl Geometry for TileGrid {
-    /// With a child for each cell that is not empty, row by row.
-    type Transformed = Compound;
-
-    fn transformed(&self, pose: Pose) -> Compound {
-        if !self.0.is_valid {
-            return Compound::of(alloc::vec![Point::NAN.into()]);
-        }
-        let mut shapes = self.0.solid_cells().map(|(cell, tile)| {
-            let mut shape = Point::ZERO.into();
-            self.0.pose_cell(cell, tile, pose, &mut shape);
-            shape
-        });
-        if self.0.solid <= Compound::MAX_CHILDREN {
-            return Compound::of(shapes.collect());
-        }
-        let group = |_| Compound::of(shapes.by_ref().take(Compound::MAX_CHILDREN).collect()).into();
-        Compound::of((0..self.0.solid.div_ceil(Compound::MAX_CHILDREN)).map(group).collect())
-    }
-}
-
-impl TileGrid {
-    /// How deeply the compound that a turn makes of it is nested.
-    pub(crate) fn nesting(&self) -> usize {
-        1 + usize::from(self.0.solid > Compound::MAX_CHILDREN)
+        self.cell_by_binary_search(coordinate)
     }
 
-    /// Makes `target` this grid, transformed, in the memory that it has if it was so before.
-    pub(crate) fn transform_into(&self, target: &mut Compound, pose: Pose) {
-        if !self.0.is_valid || target.children().len() != self.0.solid {
-            return *target = self.transformed(pose);
-        }
-        target.edit(|children| {
-            for (child, (cell, tile)) in children.iter_mut().zip(self.0.solid_cells()) {
-                self.0.pose_cell(cell, tile, pose, child);
-            }
-        });
-    }
-}
-
-impl Grid {
-    fn solid_cells(&self) -> impl Iterator<Item = ([u32; 2], Tile)> {
-        self.all().filter(|&(_, tile)| tile != Tile::EMPTY)
-    }
-
-    fn pose_cell(&self, cell: [u32; 2], tile: Tile, pose: Pose, shape: &mut Shape) {
-        let vertices = self.vertices(tile, self.cell(cell)).map(|vertex| pose.apply(vertex));
-        match shape {
-            _ if tile == Tile::FULL => *shape = self.cell(cell).transformed(pose).into(),
-            Shape::ConvexPolygon(polygon) => polygon.set_hull(vertices, 0.0),
-            _ => *shape = ConvexPolygon::from_vertices(vertices.collect(), 0.0).into(),
-        }
+    /// Returns what [`Self::cell_at`] does, without a guess. It is rarely needed, so it is kept out
+    /// of that function's callers.
+    #[inline(never)]
+    fn cell_by_binary_search(&self, coordinate: f64) -> u32 {
+        let cell_starts = &self.coordinates[..self.coordinates.len() - 1];
+        let started = cell_starts.partition_point(|&start| f64::from(start) <= coordinate);
+        started.saturating_sub(1) as u32
     }
 }
