@@ -1,20 +1,33 @@
+//! [`Overlaps`], which turns each frame's query results into enter and leave events.
+//!
+//! It keeps the last frame's keys in a sorted list. An update sorts the new keys, and takes the set
+//! difference both ways by binary search. Sorted lists need no hasher, give the same order on every
+//! run, and can reuse their memory from frame to frame.
+
 use alloc::vec::Vec;
 
-/// What has entered a set since the last frame, and what has left it: the enter and exit of a trigger.
+/// What has entered a set since the last frame, and what has left it. These are the enter and exit
+/// events of a trigger.
 ///
-/// The keys are anything that sorts, such as handles, pairs of them, or entities. Each list is sorted, and has a key once.
+/// The keys are anything that sorts, such as handles, pairs of them, or entities. Each list is
+/// sorted, and has no key twice.
+///
+/// This needs the `space` feature.
 ///
 /// ```
 /// use graze2d::{Circle, Overlaps, Space, point};
 ///
+/// const WATER: u64 = 1;
+///
 /// let mut level = Space::new();
-/// let pond = level.insert(Circle::new([0.0, 0.0], 5.0), 1, ());
+/// let pond = level.insert(Circle::new([0.0, 0.0], 5.0), WATER, ());
 /// let mut wading = Overlaps::new();
 ///
-/// wading.update(level.intersecting(&point([4.0, 0.0]), 1));
+/// wading.update(level.intersecting(&point([4.0, 0.0]), WATER));
 /// assert_eq!(wading.entered(), [pond]);
-/// wading.update(level.intersecting(&point([6.0, 0.0]), 1));
-/// assert_eq!((wading.left(), wading.current()), (&[pond][..], &[][..]));
+/// wading.update(level.intersecting(&point([6.0, 0.0]), WATER));
+/// assert_eq!(wading.left(), [pond]);
+/// assert!(wading.current().is_empty());
 /// ```
 #[derive(Debug, PartialEq, Eq)]
 #[doc(alias = "Trigger", alias = "Sensor", alias = "CollisionEvents")]
@@ -26,26 +39,24 @@ pub struct Overlaps<K> {
 
 clone_by_fields!(Overlaps<K> { current, entered, left });
 
-impl<K> Default for Overlaps<K> {
-    fn default() -> Self {
-        Self { current: Vec::new(), entered: Vec::new(), left: Vec::new() }
-    }
-}
-
 impl<K: Ord + Copy> Overlaps<K> {
-    /// With nothing in it.
+    /// Returns an empty set, so every key of the first update counts as entering.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Takes this frame's keys, in any order and with any repeats. It reuses its memory.
+    /// Replaces the set with this frame's keys, which may come in any order and with any repeats.
+    /// It reuses its memory.
     pub fn update(&mut self, keys: impl IntoIterator<Item = K>) {
-        // The last frame's keys become those that left, once those that stayed are taken out.
+        // Until the last line, `left` holds all of the last frame's keys, which saves a fourth
+        // list.
         self.left.clone_from(&self.current);
+
         self.current.clear();
         self.current.extend(keys);
         self.current.sort_unstable();
         self.current.dedup();
+
         self.entered.clear();
         self.entered
             .extend(self.current.iter().filter(|key| self.left.binary_search(key).is_err()));
@@ -57,7 +68,7 @@ impl<K: Ord + Copy> Overlaps<K> {
         &self.entered
     }
 
-    /// The keys of the update before that were not in the last.
+    /// The keys that were in the update before the last, and not in the last.
     pub fn left(&self) -> &[K] {
         &self.left
     }
@@ -65,5 +76,11 @@ impl<K: Ord + Copy> Overlaps<K> {
     /// The keys of the last update.
     pub fn current(&self) -> &[K] {
         &self.current
+    }
+}
+
+impl<K> Default for Overlaps<K> {
+    fn default() -> Self {
+        Self { current: Vec::new(), entered: Vec::new(), left: Vec::new() }
     }
 }

@@ -1,4 +1,22 @@
-//! What a space can be asked.
+//! The queries on a space that treat each shape by itself: overlaps, pairs, casts and nearest
+//! shapes.
+//!
+//! Each has a broad phase, in which the scene's trees give the *candidates* whose boxes are near
+//! enough, and a narrow phase, in which the one-pair function tests each candidate.
+//!
+//! The order of the results must not depend on the layout of the trees, which follows the history
+//! of the space. There are two ways to fix it:
+//!
+//! - Overlaps and pairs are gathered first, and sorted by slot, which is the order of the handles.
+//!   Each is packed into a `u64` for that, so that one sort serves both.
+//! - Casts and nearest shapes come from a lazy best-first search, as in Hjaltason and Samet,
+//!   "Distance Browsing in Spatial Databases" (1999). A queue holds boxes under a lower bound on
+//!   their distance or time. When a shape's box comes to the front, the shape is measured and
+//!   queued again under its true value. When it comes to the front a second time, nothing can beat
+//!   it.
+//!
+//! A level is often made mostly of boxes. If [`Scene::is_box`] holds for a slot, the tree's box is
+//! the shape itself, so the narrow phase uses that box and does not read the slot.
 
 use super::scene::Scene;
 use super::short_list::ShortList;
@@ -8,69 +26,73 @@ use crate::composite::{Swing, swept};
 use crate::convex::{Hit, Turn};
 use crate::math::Rect;
 use crate::math::exact::Path;
-use crate::query::{Ray, cast, distance, near_pair_intersects as intersects};
+use crate::query::{Ray, cast, distance, near_pair_intersects};
 use crate::shape::{Aabb, AsShape, Kind, Pose, Shape, ShapeRef, point};
 
+/// A list of results that are packed for sorting. The public docs promise that up to 32 of them
+/// need no allocation.
+type SortKeys = ShortList<u64, 32>;
+
+/// A mask that matches no shape. A query on invalid input searches with this and finds nothing,
+/// which lets it return the same type of iterator as for valid input.
+const NO_LAYERS: u64 = 0;
+
 impl<T> Space<T> {
-    /// The shapes that [`intersects`](crate::intersects) `shape`, by handle. With more than 32 near it, this allocates.
+    /// Returns each shape that [`intersects`](crate::intersects) `shape`, in the order of the
+    /// handles. With more than 32 shapes near it, this allocates.
     #[doc(alias = "overlap", alias = "query")]
     pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
+        let scene = &self.scene;
         let rect = shape.as_shape().outer_rect();
-        // A slanted or hollow shape meets far less than its box does, so it is tested against the branches
-        // that are small enough for that to matter.
-        let largest_tested = rect.map_or(0.0, |rect| rect.perimeter() / 2.0);
-        let may_touch = move |rect: Rect| {
-            rect.perimeter() > largest_tested
-                || intersects(shape, &Aabb { min: rect.min, max: rect.max })
-        };
-        let candidates = self.scene.overlapping_where(
-            rect.unwrap_or_default(),
-            rect.map_or(0, |_| mask),
-            (!matches!(shape.as_shape().kind, Kind::Point | Kind::Circle | Kind::Aabb))
-                .then_some(may_touch),
-        );
-        // A box touches any box that overlaps it, and anything that lies wholly in it.
-        let query_box = rect.filter(|_| matches!(shape.as_shape().kind, Kind::Aabb));
-        // Each slot, with a last bit for whether it is known to touch. The others are tested when their turn comes.
-        let (mut found, mut slots) = (ShortList::<u64, 32>::default(), 0..0);
-        for Entry { rect, id, .. } in candidates {
-            let is_sure = match self.scene.is_box(id) {
-                true if query_box.is_some()
-                    || intersects(shape, &Aabb { min: rect.min, max: rect.max }) =>
-                {
-                    true
+        let query_box = if matches!(shape.as_shape().kind, Kind::Aabb) { rect } else { None };
+
+        let mut candidates = SortKeys::default();
+        // The slots that are tried without the trees' help: none, unless memory runs out.
+        let mut fallback_slots = 0..0;
+        for Entry { rect, id: slot, .. } in scene.entries_near(shape, rect, mask) {
+            // Settle now what the tree's box can settle. The rest is tested when its turn comes.
+            let is_settled = if scene.is_box(slot) {
+                // Two boxes intersect if the tree finds that they overlap.
+                if query_box.is_none() && !near_pair_intersects(shape, &aabb_of(rect)) {
+                    continue;
                 }
-                true => continue,
-                false => query_box.is_some_and(|query| query.contains(rect)),
+                true
+            } else {
+                query_box.is_some_and(|query_box| query_box.contains(rect))
             };
-            if !found.try_push(u64::from(id) << 1 | u64::from(is_sure)) {
-                // With no memory to sort them, every slot is tried in turn.
-                (found, slots) = (ShortList::default(), 0..self.scene.slot_count());
+            if !candidates.try_push(OverlapCandidate { slot, is_settled }.to_key()) {
+                // There is no memory to sort the candidates, so try every slot in order.
+                candidates = SortKeys::default();
+                fallback_slots = 0..scene.slot_count();
                 break;
             }
         }
-        let slots =
-            slots.filter(move |&id| self.scene.is_on_layers(id, mask)).map(|id| u64::from(id) << 1);
-        found.into_sorted().chain(slots).filter_map(move |bits| {
-            let (id, other) = ((bits >> 1) as u32, || &self.scene.slot((bits >> 1) as u32).shape);
-            let touches = match bits & 1 {
-                1 => self.scene.is_box(id) || !other().as_shape().is_empty(),
-                _ => intersects(shape, other()),
+
+        let fallback = fallback_slots
+            .filter(move |&slot| scene.is_on_layers(slot, mask))
+            .map(|slot| OverlapCandidate { slot, is_settled: false }.to_key());
+        candidates.into_sorted().chain(fallback).filter_map(move |key| {
+            let OverlapCandidate { slot, is_settled } = OverlapCandidate::from_key(key);
+            let intersects = if is_settled {
+                scene.is_box(slot) || !scene.slot(slot).shape.as_shape().is_empty()
+            } else {
+                near_pair_intersects(shape, &scene.slot(slot).shape)
             };
-            touches.then(|| self.scene.handle(id))
+            intersects.then(|| scene.handle(slot))
         })
     }
 
-    /// The pairs of shapes that [`intersects`](crate::intersects), the first with a layer in `mask_a` and the second
-    /// with one in `mask_b`, by their handles. With more than 32, this allocates.
+    /// Returns each pair of shapes that [`intersects`](crate::intersects), in the order of their
+    /// handles. The first of a pair has a layer in `mask_a`, and the second has one in `mask_b`.
+    /// With more than 32 pairs, this allocates.
     ///
     /// Each pair comes once, and with the lesser handle first if it fits the masks either way
-    /// round. The time goes with the side that has fewer shapes.
+    /// round. The time taken follows the mask that has fewer shapes.
     pub fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
         self.scene.pairs(mask_a, mask_b)
     }
 
-    /// The shapes that a ray hits, nearest first, and among equals by handle.
+    /// Returns the shapes that a ray hits, nearest first, and among equals by handle.
     ///
     /// The search is lazy, so `next`, `find` and `take` pay only for what they use.
     pub fn raycast(
@@ -81,8 +103,8 @@ impl<T> Space<T> {
         self.scene.cast(ray.origin, ray.path, mask)
     }
 
-    /// The shapes that `shape` would touch in moving by `motion`, as [`raycast`](Self::raycast)
-    /// orders them. Each hit is that of [`sweep`](crate::sweep).
+    /// Returns the shapes that `shape` would touch in moving by `motion`, ordered as
+    /// [`raycast`](Self::raycast) orders them. Each hit is that of [`sweep`](crate::sweep).
     pub fn sweep(
         &self,
         shape: &impl AsShape,
@@ -92,18 +114,24 @@ impl<T> Space<T> {
         self.scene.cast(shape, Path::by(point(motion)), mask)
     }
 
-    /// The shapes that `local` would touch in moving and turning from one pose to another, as
-    /// [`raycast`](Self::raycast) orders them. Each hit is that of [`sweep_turning`](crate::sweep_turning).
+    /// Returns the shapes that `local` would touch in moving and turning from one pose to another,
+    /// ordered as [`raycast`](Self::raycast) orders them. Each hit is that of
+    /// [`sweep_turning`](crate::sweep_turning).
     ///
     /// ```
     /// use graze2d::{Circle, Pose, Segment, Space};
     ///
+    /// const FOES: u64 = 1;
+    ///
     /// let mut space = Space::new();
-    /// space.insert(Circle::new([-5.0, 0.0], 1.0), 1, "behind");
-    /// space.insert(Circle::new([0.0, 5.0], 1.0), 1, "above");
-    /// let (sword, swung) = (Segment::new([1.0, 0.0], [9.0, 0.0]), Pose::new([0.0, 0.0], 4.0));
-    /// let cut = space.sweep_turning(&sword, Pose::IDENTITY, swung, 1).map(|(foe, _)| space[foe]);
-    /// assert_eq!(cut.collect::<Vec<_>>(), ["above", "behind"]);
+    /// space.insert(Circle::new([-5.0, 0.0], 1.0), FOES, "behind");
+    /// space.insert(Circle::new([0.0, 5.0], 1.0), FOES, "above");
+    ///
+    /// let sword = Segment::new([1.0, 0.0], [9.0, 0.0]);
+    /// let (hand, angle) = ([0.0, 0.0], 4.0);
+    /// let hits = space.sweep_turning(&sword, Pose::IDENTITY, Pose::new(hand, angle), FOES);
+    /// let cut: Vec<_> = hits.map(|(foe, _)| space[foe]).collect();
+    /// assert_eq!(cut, ["above", "behind"]);
     /// ```
     pub fn sweep_turning(
         &self,
@@ -112,12 +140,16 @@ impl<T> Space<T> {
         to: Pose,
         mask: u64,
     ) -> impl Iterator<Item = (Handle, Hit)> {
+        /// The time at which the shape reaches the pose `to`.
+        const END_TIME: f32 = 1.0;
+
         let swing = Turn::between(from, to).and_then(|turn| Swing::new(&local.as_shape(), turn));
-        let swing = swing.zip(local.as_shape().bounds());
-        swing.into_iter().flat_map(move |(swing, bounds)| {
+        // This is `None` if a pose or the shape is invalid, and then there are no hits.
+        let swing_and_bounds = swing.zip(local.as_shape().bounds());
+        swing_and_bounds.into_iter().flat_map(move |(swing, bounds)| {
             let (rect, metric) = swept(&swing.turn, bounds);
-            let search = self.scene.nearest_first(rect, metric, 1.0, mask);
-            self.scene.in_order(
+            let search = self.scene.nearest_first(rect, metric, END_TIME, mask);
+            self.scene.measure_in_order(
                 search,
                 move |other| swing.hit(&local.as_shape(), other),
                 |hit| hit.t,
@@ -125,56 +157,119 @@ impl<T> Space<T> {
         })
     }
 
-    /// Every valid shape that has a solid part, with its [`distance`] from `shape`, as [`raycast`](Self::raycast) orders
-    /// them.
+    /// Returns every valid shape that has a solid part, with its [`distance`] from `shape`, ordered
+    /// as [`raycast`](Self::raycast) orders them.
     pub fn nearest(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = (Handle, f32)> {
         let search = self.scene.search_from(shape.as_shape(), Metric::distance, f32::MAX, mask);
-        self.scene.in_order(
+        self.scene.measure_in_order(
             search,
-            move |other| Some(distance(shape, other)).filter(|gap| gap.is_finite()),
+            // The distance is infinite if either shape has no solid part.
+            move |other| Some(distance(shape, other)).filter(|distance| distance.is_finite()),
             |&distance| distance,
         )
     }
 }
 
-impl Scene {
-    fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
-        let swapped = self.population(mask_b) < self.population(mask_a);
-        let (outer_mask, inner_mask) = if swapped { (mask_b, mask_a) } else { (mask_a, mask_b) };
-        let (trees, mut found) = (self.trees(), ShortList::<u64, 32>::default());
-        for which in 0..4 {
-            let Some(candidates) =
-                trees[which / 2].pairs(outer_mask, &trees[which % 2], inner_mask)
-            else {
-                continue;
-            };
-            for [outer, inner] in candidates {
-                let (a, b) = if swapped { (inner, outer) } else { (outer, inner) };
-                let either_way = (a.layers & mask_b != 0) & (b.layers & mask_a != 0);
-                if ((a.id < b.id) | !either_way) && self.touch(a, b) {
-                    found.push(u64::from(a.id) << 32 | u64::from(b.id));
-                }
-            }
-        }
-        found.into_sorted().map(|pair| (self.handle((pair >> 32) as u32), self.handle(pair as u32)))
+/// A shape whose box overlaps that of the shape given to [`Space::intersecting`].
+struct OverlapCandidate {
+    slot: u32,
+    /// Whether the exact test can be skipped. Either the candidate is a box that has passed it
+    /// already, or it lies wholly inside a query that is a box. In the second case it intersects
+    /// the query unless it is a union with no solid part.
+    is_settled: bool,
+}
+
+impl OverlapCandidate {
+    /// Packs the candidate into a number that sorts by slot.
+    #[inline(always)]
+    fn to_key(&self) -> u64 {
+        u64::from(self.slot) << 1 | u64::from(self.is_settled)
     }
 
     #[inline(always)]
-    fn touch(&self, a: Entry, b: Entry) -> bool {
-        // A box has a call of its own, where the compiler knows it for one, and so has a ball on a box.
+    fn from_key(key: u64) -> Self {
+        Self { slot: (key >> 1) as u32, is_settled: key & 1 == 1 }
+    }
+}
+
+/// Overlaps and pairs.
+impl Scene {
+    /// Returns the entries with a layer in `mask` that `shape` may intersect, in no fixed order.
+    /// `rect` is the box around `shape`, or `None` if the shape is invalid.
+    ///
+    /// A slanted or hollow shape meets far less than its box does, so it is itself tested against
+    /// the branches of the trees. Only those with at most half the perimeter of `rect` are tested,
+    /// since a larger one is seldom missed. That fraction is empirical.
+    #[inline(always)]
+    fn entries_near(
+        &self,
+        shape: &impl AsShape,
+        rect: Option<Rect>,
+        mask: u64,
+    ) -> impl Iterator<Item = Entry> {
+        let largest_tested = rect.map_or(0.0, |rect| rect.perimeter() / 2.0);
+        let may_intersect = move |branch: Rect| {
+            branch.perimeter() > largest_tested || near_pair_intersects(shape, &aabb_of(branch))
+        };
+        let mostly_fills_its_box =
+            matches!(shape.as_shape().kind, Kind::Point | Kind::Circle | Kind::Aabb);
+        let accept = if mostly_fills_its_box { None } else { Some(may_intersect) };
+        let mask = if rect.is_some() { mask } else { NO_LAYERS };
+        self.overlapping_where(rect.unwrap_or_default(), mask, accept)
+    }
+
+    /// The body of [`Space::pairs`]. It does not depend on the type of the values, so it is
+    /// compiled once.
+    fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
+        // The shapes of the outer mask are looked up among those of the inner one, so the mask with
+        // fewer shapes is made the outer.
+        let is_swapped = self.count_on_layers(mask_b) < self.count_on_layers(mask_a);
+        let (outer_mask, inner_mask) = if is_swapped { (mask_b, mask_a) } else { (mask_a, mask_b) };
+        let trees = self.trees();
+        let mut keys = SortKeys::default();
+        // Each of the two trees is paired with itself and with the other.
+        for combination in 0..4 {
+            let (outer_tree, inner_tree) = (&trees[combination / 2], &trees[combination % 2]);
+            let Some(candidates) = outer_tree.pairs(outer_mask, inner_tree, inner_mask) else {
+                continue;
+            };
+            for [outer, inner] in candidates {
+                let (a, b) = if is_swapped { (inner, outer) } else { (outer, inner) };
+                // A pair that fits the masks either way round is found twice, and is kept the time
+                // that its lesser slot is first. `&` and `|` save unpredictable branches.
+                let is_found_twice = (a.layers & mask_b != 0) & (b.layers & mask_a != 0);
+                let is_kept = (a.id < b.id) | !is_found_twice;
+                if is_kept && self.entries_intersect(a, b) {
+                    keys.push(u64::from(a.id) << 32 | u64::from(b.id));
+                }
+            }
+        }
+        keys.into_sorted().map(|key| (self.handle((key >> 32) as u32), self.handle(key as u32)))
+    }
+
+    /// Whether the shapes of two entries intersect. Their boxes must overlap.
+    #[inline(always)]
+    fn entries_intersect(&self, a: Entry, b: Entry) -> bool {
+        debug_assert!(a.rect.overlaps(b.rect));
+        // If only one of them is a box, make it `b`.
         let (a, b) = if self.is_box(a.id) { (b, a) } else { (a, b) };
         match (self.is_box(a.id), self.is_box(b.id)) {
             (true, true) => true,
-            (false, true) => {
-                match (&self.slot(a.id).shape, &Aabb { min: b.rect.min, max: b.rect.max }) {
-                    (Shape::Circle(circle), tile) => intersects(circle, tile),
-                    (shape, tile) => intersects(shape, tile),
-                }
-            }
-            _ => intersects(&self.slot(a.id).shape, &self.slot(b.id).shape),
+            // These arms look alike, but each is compiled for the types that it knows. A circle on
+            // a box is common enough to have its own.
+            (false, true) => match &self.slot(a.id).shape {
+                Shape::Circle(circle) => near_pair_intersects(circle, &aabb_of(b.rect)),
+                shape => near_pair_intersects(shape, &aabb_of(b.rect)),
+            },
+            _ => near_pair_intersects(&self.slot(a.id).shape, &self.slot(b.id).shape),
         }
     }
+}
 
+/// Casts and nearest shapes.
+impl Scene {
+    /// Returns the hits of a shape that moves along a path, earliest first. A ray is the cast of a
+    /// point.
     #[inline]
     fn cast(
         &self,
@@ -182,53 +277,76 @@ impl Scene {
         path: Path,
         mask: u64,
     ) -> impl Iterator<Item = (Handle, Hit)> {
-        let (metric, mask) =
-            (|reach| Metric::cast(path.direction(), reach), if path.is_valid() { mask } else { 0 });
-        let search = self.search_from(shape.as_shape(), metric, path.max_t, mask);
-        self.in_order(search, move |other| cast(&shape, &path, other), |hit| hit.t)
+        let mask = if path.is_valid() { mask } else { NO_LAYERS };
+        let metric_for_radius = |radius| Metric::cast(path.direction(), radius);
+        let search = self.search_from(shape.as_shape(), metric_for_radius, path.max_t, mask);
+        self.measure_in_order(search, move |other| cast(&shape, &path, other), |hit| hit.t)
     }
 
+    /// Starts a best-first search from the box around a shape's core. `metric_for_radius` makes the
+    /// metric, given the shape's radius. From an invalid shape, the search finds nothing.
     #[inline(always)]
     fn search_from(
         &self,
         shape: ShapeRef<'_>,
-        metric: impl Fn(f64) -> Metric,
+        metric_for_radius: impl Fn(f64) -> Metric,
         limit: f32,
         mask: u64,
     ) -> NearestFirst<'_> {
-        let (bounds, mask) =
-            shape.bounds().map_or((Default::default(), 0), |bounds| (bounds, mask));
-        self.nearest_first(bounds.core, metric(bounds.radius.into()), limit, mask)
+        let bounds = shape.bounds();
+        let mask = if bounds.is_some() { mask } else { NO_LAYERS };
+        let bounds = bounds.unwrap_or_default();
+        self.nearest_first(bounds.core, metric_for_radius(bounds.radius.into()), limit, mask)
     }
 
-    /// Measures each candidate and yields the results by `key`. Only the best one waiting is kept;
-    /// the others are measured again if their turn comes.
+    /// Measures the candidates of a search as they are needed, and returns the results in the order
+    /// of `key`, and among equals by slot.
+    ///
+    /// `measure` returns a shape's result, or `None` to leave the shape out. `key` returns a
+    /// result's distance or time, which must be no less than the search's bound for that shape.
+    ///
+    /// The search's queue has room for a key but not for a result. To avoid allocating, only the
+    /// best result that is waiting is cached, since most callers want only the first. Any other is
+    /// measured again if its turn comes, so `measure` must give the same result each time.
     #[inline]
-    fn in_order<R: Copy>(
+    fn measure_in_order<R: Copy>(
         &self,
         mut search: NearestFirst<'_>,
         measure: impl Fn(&ShapeRef<'_>) -> Option<R>,
         key: impl Fn(&R) -> f32,
     ) -> impl Iterator<Item = (Handle, R)> {
-        let mut best: Option<(u32, R)> = None;
+        let mut best: Option<SlotResult<R>> = None;
         core::iter::from_fn(move || {
             loop {
                 let next = search.next()?;
-                let (Next::Candidate { id } | Next::Measured { id }) = next;
-                let kept = best.take_if(|best| best.0 == id).map(|best| best.1);
-                let Some(result) =
-                    kept.or_else(|| measure(&self.view_at(id, search.rect_at_hand(id))))
-                else {
-                    continue;
+                let (Next::Candidate { id: slot } | Next::Measured { id: slot }) = next;
+                let result = match best.take_if(|best| best.slot == slot) {
+                    Some(cached) => Some(cached.result),
+                    None => measure(&self.view_at(slot, search.rect_at_hand(slot))),
                 };
+                let Some(result) = result else { continue };
+                // A shape that comes up under its true key is ahead of all that are left.
                 if let Next::Measured { .. } = next {
-                    return Some((self.handle(id), result));
+                    return Some((self.handle(slot), result));
                 }
-                search.requeue(id, key(&result));
-                if best.is_none_or(|best| key(&result) < key(&best.1)) {
-                    best = Some((id, result));
+                search.requeue(slot, key(&result));
+                if best.is_none_or(|best| key(&result) < key(&best.result)) {
+                    best = Some(SlotResult { slot, result });
                 }
             }
         })
     }
+}
+
+/// The hit or the distance that was measured for the shape in a slot.
+#[derive(Clone, Copy)]
+struct SlotResult<R> {
+    slot: u32,
+    result: R,
+}
+
+/// Returns a box of a tree as a shape.
+#[inline(always)]
+fn aabb_of(Rect { min, max }: Rect) -> Aabb {
+    Aabb { min, max }
 }
