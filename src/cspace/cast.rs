@@ -1,385 +1,474 @@
-//! Finds what first stands in the way of a straight move: a ray against rings.
+//! Moves a mover in a straight line until the level stops it, with no ghost collisions.
 //!
-//! A ring is clear if some axis keeps it from the mover all along the cast. A shape with width may overlap by a slop
-//! along that axis, so it glides over seams and fits a shaft of its own width. One that is thin in any direction may
-//! not, or it would lose track of which side of a line it is on. It passes what it only touches by a sidestep: it goes
-//! on a slop to the left or the right of its path. That step is itself cast, so it crosses nothing.
+//! In configuration space this is a ray against obstacles, and the simple algorithm takes the first
+//! that the ray enters. That would stop a mover at every tile that it slides along, and could
+//! report the normal of an internal edge. So [`Cast::first_hit`] takes four steps:
+//!
+//! 1. It finds the first obstacle that the ray enters and that is not *clear*. One is clear if the
+//!    mover only grazes it or leaves it, as `separating_axis.rs` decides.
+//! 2. If the mover is thin, it tries a sidestep, and on success goes back to step 1.
+//! 3. It takes the contact plane from the cones of all the obstacles there (see `cone.rs`).
+//! 4. It leaves the mover where the next cast can slide along that plane.
+//!
+//! A thick mover passes what it only grazes by overlapping it, by up to a slop. A thin one may not
+//! overlap, so it *sidesteps*: it goes on from a slop to the left or the right of its path.
+//!
+//! ```text
+//!                   .------------------------->    the path after the sidestep
+//!                   |  one slop
+//!     * ------------+ - - - - - + - - - - - - >    the path that was asked for
+//!                   |<-run-up->/ \
+//!                             /   \   a corner that the path only touches
+//! ```
+//!
+//! The step is itself cast, so it crosses nothing. At the end, [`Cast::step_back`] gives the way
+//! back onto the path.
 
-use super::cone::{Cone, ContactPlane, SAME_ANGLE, Touch};
+use super::cone::{Cone, ContactPlane};
 use super::gather::CSpace;
-use super::obstacle::{CObstacle, Separation};
-use super::tolerances::{CLEARANCE, MAX_SLOP_ERROR_BOUNDS, SLOP_ULPS, Slop};
+use super::obstacle::{CObstacle, RayEntry};
+use super::separating_axis::SeparatingAxisTest;
+use super::slop::Slop;
+use super::tolerances::{
+    CLEARANCE_ERROR_BOUNDS, MIN_BACK_OFF_SINE, ON_PLANE_ERROR_BOUNDS, SAME_ANGLE,
+    SIDESTEP_RUN_UP_SLOPS, SIDESTEP_TRIAL_SHARE, TIE_ERROR_BOUNDS,
+};
+use super::touch::{JoinedCones, TouchSite};
 use crate::composite::PartId;
-use crate::convex::RELATIVE_ERROR;
-use crate::math::{heap_sort, is_greater, max, min, pow2, sqrt};
+use crate::math::{heap_sort, is_greater, max, min, sqrt};
 use alloc::vec::Vec;
 use glam::DVec2;
 
-/// Far less than this is no motion in any `f32`, and its square would underflow.
-pub const LEAST_STEP: f64 = pow2(-200);
+/// The most sidesteps in a row that gain no ground. There are two sides, so a third would be back
+/// to where the first was.
+const MAX_SIDESTEPS_IN_PLACE: u32 = 2;
 
-/// How many slops before a touch a thin shape steps aside.
-const RUN_UP: f64 = 8.0;
-
-/// At a shallower angle than this, a thin shape does not back off by all of its clearance.
-const SHALLOWEST: f64 = 1.0 / 64.0;
-
-/// A mover that is shifted by `from + direction * t`, for `t` from `t` to `max_t`.
+/// A straight move in progress. The mover's translation is `from + direction * t`, plus any
+/// sidestep, for `t` up to `max_t`.
+///
+/// It keeps its place after a hit, so the caller may drop that part from the level and go on.
 #[derive(Clone, Copy)]
 pub struct Cast {
     from: DVec2,
     direction: DVec2,
+    /// The length of `direction`.
     speed: f64,
+    /// `direction` as a unit vector.
     heading: DVec2,
-    /// How far it has come.
+    /// The time that the mover has reached.
     t: f64,
     max_t: f64,
-    /// How far it has stepped to its left, and when.
+    /// How far the mover is to the left of its path, after its sidesteps. Negative to the right.
     aside: f64,
+    /// The time of the last sidestep, or zero. The mover may not be moved back past it.
     stepped_at: f64,
     may_sidestep: bool,
+    /// The mover's slop at the last obstacle that it came to, or at the start.
     slop: Slop,
 }
 
+/// Where a cast is stopped.
 #[derive(Clone, Copy)]
 pub struct CastHit {
+    /// The time of the hit, in units of the cast's direction.
     pub t: f64,
-    /// How far the mover is shifted then.
+    /// The translation at which to leave the mover. It may be off the path by a slop.
     pub at: DVec2,
     pub plane: ContactPlane,
 }
 
-/// Where the cast meets a ring that is not clear.
+/// What a cast keeps of an obstacle that is in its way. The obstacle itself lasts only for a visit.
 #[derive(Clone, Copy)]
-struct Meeting {
+struct Obstruction {
+    /// The time at which the mover reaches it.
     t: f64,
     id: PartId,
+    /// The directions that it blocks there. `None` if it is too small to tell.
     cone: Option<Cone>,
-    /// The ring's own, for a cone that is too small to tell.
-    plane: ContactPlane,
+    /// The plane at which the ray entered it. That may be internal, so it is the last resort.
+    entry_plane: ContactPlane,
     error_bound: f64,
-    /// The length of a sidestep, if this ring alone leaves one open.
+    /// The length of a sidestep, if one to either side would clear this obstacle.
     sidestep: Option<f64>,
 }
 
 impl Cast {
-    /// The direction is not zero.
+    /// Starts a cast for the mover that `slop` describes. `max_t` may be infinite.
+    ///
+    /// A zero direction has no heading, so callers skip a move that is shorter than
+    /// [`LEAST_STEP`](super::LEAST_STEP).
     pub fn new(slop: Slop, from: DVec2, direction: DVec2, max_t: f64) -> Self {
         let speed = sqrt(direction.dot(direction));
-        let slop =
-            slop.towards(from + direction * min(max_t, f64::from(f32::MAX) / speed)).at(from);
-        let heading = direction / speed;
+        let finite_end = from + direction * min(max_t, f64::from(f32::MAX) / speed);
         Self {
             from,
             direction,
             speed,
-            heading,
+            heading: direction / speed,
             t: 0.0,
             max_t,
             aside: 0.0,
             stepped_at: 0.0,
             may_sidestep: true,
-            slop,
+            slop: slop.towards(finite_end).at(from),
         }
     }
 
-    /// The same, for a shape that may not step round anything.
+    /// Returns the same cast, for a mover that must keep to its path.
     pub fn without_sidesteps(self) -> Self {
         Self { may_sidestep: false, ..self }
     }
 
-    fn at(&self, t: f64) -> DVec2 {
-        let on_path = self.from + self.direction * t;
-        if self.aside == 0.0 { on_path } else { on_path + self.heading.perp() * self.aside }
-    }
-
-    /// Goes on to the first thing that blocks. Its wall is one of the surface of all the rings.
+    /// Advances to the next hit, or returns `None` if the rest of the way is free. The hit's plane
+    /// is on the surface of the whole level, and not an internal edge.
     pub fn first_hit(&mut self, cspace: &CSpace<'_>) -> Option<CastHit> {
-        // A third sidestep with no headway would be back to where the first was.
-        let (mut steps, mut farthest) = (0, -1.0);
+        let mut farthest_t = -1.0;
+        let mut tries_in_place = 0;
         loop {
-            let mut first: Option<Meeting> = None;
-            cspace.along(self.at(self.t), self.direction, self.max_t - self.t, &mut |obstacle| {
-                let best = first.as_ref().map(|first| (first.t, first.id));
-                let (t, normal) = self.entry(obstacle, best.map_or(self.max_t, |best| best.0))?;
-                (best.is_none_or(|best| (t, obstacle.id) < best)
-                    && self.blocks(cspace, obstacle, t))
-                .then(|| {
-                    first = Some(self.meeting(cspace, obstacle, t, normal));
-                    t - self.t
-                })
-            });
-            let first = first.as_ref()?;
-            steps = if first.t > farthest { 1 } else { steps + 1 };
-            (self.t, farthest) = (first.t, max(farthest, first.t));
+            let obstruction = &self.next_obstruction(cspace)?;
+            tries_in_place = if obstruction.t > farthest_t { 1 } else { tries_in_place + 1 };
+            farthest_t = max(farthest_t, obstruction.t);
+            self.t = obstruction.t;
             self.slop = self.slop.at(self.at(self.t));
-            if !first.sidestep.is_some_and(|length| steps <= 2 && self.sidestep(cspace, length)) {
-                return Some(self.block(first, Some(cspace)));
+
+            let has_stepped_round = tries_in_place <= MAX_SIDESTEPS_IN_PLACE
+                && obstruction.sidestep.is_some_and(|length| self.try_sidestep(cspace, length));
+            if !has_stepped_round {
+                return Some(self.hit_on(obstruction, Some(cspace)));
             }
         }
     }
 
-    /// The blocks from here on, the soonest first, for as long as each is a smooth face of a whole part. Such a face
-    /// is on the surface whatever is beside it, so passing one changes none of the others. A grid must give cells.
+    /// Returns the next several hits, the soonest first, without advancing. It is for a mover that
+    /// passes through a heap of shapes, where a search for each hit would take quadratic time.
     ///
-    /// It looks as far ahead as it has come, and the mover's `size` more, so the work follows what is really passed.
+    /// The list ends before the first hit that is not on a smooth face. Such a face needs no help
+    /// from its neighbours, so passing one hit changes none of the others. A grid in `cspace` must
+    /// give its cells, and not its boundary edges.
+    ///
+    /// It looks as far ahead as the mover has come, and its `size` more, so that the work is in
+    /// proportion to what is really passed.
     pub fn plain_hits(&self, cspace: &CSpace<'_>, size: f64) -> Vec<CastHit> {
-        let (mut blocks, mut latest) =
-            (Vec::new(), min(2.0 * self.t + size / self.speed, self.max_t));
-        cspace.along(self.at(self.t), self.direction, latest - self.t, &mut |obstacle| {
-            let (t, normal) =
-                self.entry(obstacle, latest).filter(|&(t, _)| self.blocks(cspace, obstacle, t))?;
-            let meeting = self.meeting(cspace, obstacle, t, normal);
-            if meeting.sidestep.is_none() && meeting.cone.is_some_and(|cone| cone.is_face()) {
-                blocks.push(self.block(&meeting, None));
+        let mut hits = Vec::new();
+        let mut latest = min(2.0 * self.t + size / self.speed, self.max_t);
+        cspace.along_ray(self.at(self.t), self.direction, latest - self.t, &mut |obstacle| {
+            let entry = self.entry(obstacle, latest)?;
+            if !self.is_in_the_way(cspace, obstacle, entry.t) {
                 return None;
             }
-            latest = min(t, latest);
+            let obstruction = self.obstruction(cspace, obstacle, entry);
+            let is_smooth = obstruction.cone.is_some_and(|cone| cone.is_smooth());
+            if is_smooth && obstruction.sidestep.is_none() {
+                hits.push(self.hit_on(&obstruction, None));
+                return None;
+            }
+            latest = min(entry.t, latest);
             Some(latest - self.t)
         });
-        blocks.retain(|block| block.t < latest);
-        heap_sort(&mut blocks, |a, b| (a.t, a.plane.part) < (b.t, b.plane.part));
-        blocks
+        hits.retain(|hit| hit.t < latest);
+        heap_sort(&mut hits, |a, b| (a.t, a.plane.part) < (b.t, b.plane.part));
+        hits
     }
 
-    /// When the cast meets a ring, if that is by about `latest`, and with what normal.
-    fn entry(&self, obstacle: &CObstacle<'_>, latest: f64) -> Option<(f64, DVec2)> {
-        let tie = 4.0 * obstacle.error_bound / self.speed;
-        let (time, normal) =
-            obstacle.entry(self.at(self.t), self.direction, latest - self.t + tie)?;
-        Some((min(self.t + time, self.max_t), normal))
-    }
-
-    /// Whether a ring that it meets at `t` is in the way, as seen both from here and from there.
-    fn blocks(&self, cspace: &CSpace<'_>, obstacle: &CObstacle<'_>, t: f64) -> bool {
-        !(self.is_clear(cspace, obstacle, &self.slop, self.t, 0.0)
-            || t > self.t && self.is_clear(cspace, obstacle, &self.slop.at(self.at(t)), t, 0.0))
-    }
-
-    fn meeting(
-        &self,
-        cspace: &CSpace<'_>,
-        obstacle: &CObstacle<'_>,
-        t: f64,
-        normal: DVec2,
-    ) -> Meeting {
-        let (at, heading) = (self.at(t), self.heading);
-        let slop = &self.slop.at(at);
-        let sidestep = (self.may_sidestep && slop.may_be_thin(0.0))
-            .then(|| slop.along(obstacle, heading.perp()).0);
-        // With some to spare, since an earlier sidestep can leave the path just that far from a corner.
-        let opens = |aside: f64| {
-            aside != self.aside
-                && self.is_clear(cspace, obstacle, slop, t, aside * 0.875 - self.aside)
-        };
-        Meeting {
-            t,
-            id: obstacle.id,
-            cone: Touch { cspace, at, heading, slop }.cone(obstacle),
-            plane: ContactPlane::of(obstacle, at, normal),
-            error_bound: obstacle.error_bound,
-            sidestep: sidestep.filter(|&length| opens(length) || opens(-length)),
-        }
-    }
-
-    /// Whether a ring keeps apart from the mover from time `t` on, if that first steps `aside` to its left.
-    fn is_clear(
-        &self,
-        cspace: &CSpace<'_>,
-        obstacle: &CObstacle<'_>,
-        slop: &Slop,
-        t: f64,
-        aside: f64,
-    ) -> bool {
-        let (at, left, error_bound) = (self.at(t), self.heading.perp(), obstacle.error_bound);
-        let most = max(slop.most, MAX_SLOP_ERROR_BOUNDS * error_bound);
-        // For an axis along which it comes within a slop.
-        let grazes = |axis: Separation, gap: f64, least_gap: f64| {
-            let closing = -axis.normal.dot(self.direction);
-            let is_closing = closing > RELATIVE_ERROR * self.speed;
-            let (slop, is_thin) = slop.allowed(obstacle, axis.normal);
-            let opposite_gap = || obstacle.gap(at, -axis.normal).length;
-            let is_open = || {
-                cspace.is_open(
-                    obstacle,
-                    at,
-                    axis.normal,
-                    obstacle.point(at, obstacle.nearest(at).normal),
-                )
-            };
-            if is_thin {
-                // It leaves, or has stepped clear, on the side that it was on.
-                // Only what touches now gets the benefit of the doubt, or it could leave through an end.
-                let touches = || obstacle.nearest(at).length <= error_bound / 2.0;
-                let leaves = closing < -RELATIVE_ERROR * self.speed
-                    && gap >= -error_bound
-                    && (aside != 0.0 || touches());
-                // A sidestep is no way round if it gets clear only by going through the part.
-                let is_on_this_side = match aside {
-                    0.0 => opposite_gap() <= error_bound / 2.0,
-                    _ => closing >= -RELATIVE_ERROR * self.speed || axis.length > 0.0 || touches(),
-                };
-                // The sidestep is itself cast, so only a touch can lead into a fill.
-                (leaves || least_gap > error_bound / 2.0)
-                    && is_on_this_side
-                    && (gap > error_bound / 2.0 || is_open())
-            } else {
-                // It leaves, or slides along: all that the cast ever closes is rounding.
-                let slides = closing * self.max_t <= slop * axis.normal.dot(left).abs();
-                least_gap >= -slop
-                    && (!is_closing || slides || least_gap > error_bound / 2.0)
-                    && (obstacle.own_edge.is_none() || opposite_gap() < -slop || is_open())
-                    && !cspace.is_at_own_seam(obstacle, at, axis.normal, slop)
-            }
-        };
-        let keeps_apart = |axis: Separation| {
-            let (gap, closing) =
-                (axis.length + aside * axis.normal.dot(left), -axis.normal.dot(self.direction));
-            let least_gap = if closing > RELATIVE_ERROR * self.speed {
-                gap - closing * (self.max_t - t)
-            } else {
-                gap
-            };
-            least_gap >= -most
-                && (least_gap > error_bound / 2.0 && aside == 0.0 || grazes(axis, gap, least_gap))
-        };
-        // The end of a line is no face, and nor is a round corner.
-        let along = obstacle.corners[0].normal.perp();
-        let others =
-            &[left, -left, along, -along][..if obstacle.corners.len() == 2 { 4 } else { 2 }];
-        obstacle.faces().iter().any(|face| keeps_apart(obstacle.face_gap(face, at)))
-            || others.iter().any(|&normal| keeps_apart(obstacle.gap(at, normal)))
-            || obstacle.radius > 0.0 && keeps_apart(obstacle.nearest(at))
-    }
-
-    /// Steps to a side on which every ring that is near is clear, if the way there is free. The upper is
-    /// preferred, as it is in a mirror.
-    fn sidestep(&mut self, cspace: &CSpace<'_>, length: f64) -> bool {
-        let (left, at) = (self.heading.perp(), self.at(self.t));
-        let upper = if is_greater([left.y, left.x], [0.0; 2], 0.0) { length } else { -length };
-        for aside in [upper, -upper] {
-            let (step, mut is_open) = (aside - self.aside, aside != self.aside);
-            let reach = step.abs() + length;
-            cspace.near(at, reach, &mut |obstacle| {
-                is_open = is_open
-                    && (obstacle.nearest(at).length > reach
-                        || self.is_clear(cspace, obstacle, &self.slop, self.t, step));
-                (!is_open).then_some(-1.0)
-            });
-            // Step early enough to go round a corner. With a wall at its back, it steps forwards as well.
-            let early = max(self.t - RUN_UP * length / self.speed, self.stepped_at);
-            for t in [early, min(early + length / self.speed, self.max_t)] {
-                let stepped = Self { aside, t, stepped_at: t, ..*self };
-                let passed = min(self.t + length / self.speed, self.max_t);
-                if is_open
-                    && self.is_free(cspace, self.at(early), stepped.at(t))
-                    && (passed <= t || self.is_free(cspace, stepped.at(t), stepped.at(passed)))
-                {
-                    *self = stepped;
-                    return true;
-                }
-            }
-        }
-        false
-    }
-
-    /// Whether nothing is met on a short straight way.
-    fn is_free(&self, cspace: &CSpace<'_>, from: DVec2, to: DVec2) -> bool {
-        let (cast, mut is_free) = (Self::new(self.slop, from, to - from, 1.0), true);
-        cspace.along(from, to - from, 1.0, &mut |obstacle| {
-            cast.entry(obstacle, 1.0).filter(|&(t, _)| cast.blocks(cspace, obstacle, t))?;
-            is_free = false;
-            Some(-1.0)
-        });
-        is_free
-    }
-
-    /// Where the cast ends if nothing blocks it.
+    /// Returns the translation at which the cast ends if nothing is hit, with its sidesteps.
     pub fn end(&self) -> DVec2 {
         self.at(self.max_t)
     }
 
-    /// The straight step from there back onto its path, if it has stepped aside.
+    /// Returns the translation at which the cast would end with no sidesteps.
+    pub fn end_of_path(&self) -> DVec2 {
+        self.from + self.direction * self.max_t
+    }
+
+    /// Returns the cast from [`Self::end`] to [`Self::end_of_path`], if they differ.
     pub fn step_back(&self) -> Option<Self> {
         let step = self.end_of_path() - self.end();
         (step != DVec2::ZERO)
             .then(|| Self::new(self.slop, self.end(), step, 1.0).without_sidesteps())
     }
 
-    pub fn end_of_path(&self) -> DVec2 {
-        self.from + self.direction * self.max_t
+    /// Returns the mover's translation at a time, as far aside as it is now.
+    fn at(&self, t: f64) -> DVec2 {
+        let on_path = self.from + self.direction * t;
+        if self.aside == 0.0 { on_path } else { on_path + self.heading.perp() * self.aside }
     }
+}
 
-    /// The block at a meeting, with a wall that none of the `neighbours` hides.
-    fn block(&self, meeting: &Meeting, neighbours: Option<&CSpace<'_>>) -> CastHit {
-        let (at, heading) = (self.at(meeting.t), self.heading);
-        let slop = &self.slop.at(at);
-        let hinders = |normal: DVec2| {
-            let (closing, rounding) =
-                (-normal.dot(heading), normal.abs().dot(slop.ulps()) * SLOP_ULPS);
-            closing > SAME_ANGLE
-                && closing * self.speed * self.max_t > rounding * normal.perp_dot(heading).abs()
-        };
-        let gentlest = |cone: Cone| {
-            cone.gentlest(&hinders)
-                .or_else(|| cone.gentlest(&|normal| normal.dot(heading) < -SAME_ANGLE))
-        };
-        let on_surface = meeting.cone.as_ref().zip(neighbours).and_then(|(cone, cspace)| {
-            let touch = Touch { cspace, at, heading, slop };
-            let (whole, squarest) = touch.with_neighbours(cone);
-            // In a dead end neither side is in the way. The parts at one point of it still have a surface.
-            whole.and_then(gentlest).or_else(|| {
-                touch
-                    .with_those_at_its_point(squarest)
-                    .and_then(gentlest)
-                    .or_else(|| gentlest(squarest))
-            })
+/// Step 1: what is in the way.
+impl Cast {
+    /// Returns the first obstacle from here on that is in the way. A tie goes to the least id, so
+    /// that the result does not depend on the order of the search.
+    #[inline(always)]
+    fn next_obstruction(&self, cspace: &CSpace<'_>) -> Option<Obstruction> {
+        let mut first: Option<Obstruction> = None;
+        cspace.along_ray(self.at(self.t), self.direction, self.max_t - self.t, &mut |obstacle| {
+            let latest = first.as_ref().map_or(self.max_t, |first| first.t);
+            let entry = self.entry(obstacle, latest)?;
+            let is_first =
+                first.as_ref().is_none_or(|first| (entry.t, obstacle.id) < (first.t, first.id));
+            if !(is_first && self.is_in_the_way(cspace, obstacle, entry.t)) {
+                return None;
+            }
+            first = Some(self.obstruction(cspace, obstacle, entry));
+            Some(entry.t - self.t)
         });
-        let plane = on_surface
-            .or_else(|| gentlest(meeting.cone?))
-            .or_else(|| self.wall_within(meeting.sidestep?, at, neighbours?))
-            .unwrap_or(meeting.plane);
-        CastHit { t: meeting.t, at: self.resting_place(meeting, slop, plane), plane }
+        first
     }
 
-    /// A wall that opposes the cast from within a sidestep of a place. Where a thin mover only brushes a part and cannot
-    /// step round it, this is what leaves it no room.
-    fn wall_within(&self, sidestep: f64, at: DVec2, cspace: &CSpace<'_>) -> Option<ContactPlane> {
+    /// Returns where the rest of the cast enters an obstacle, if that is by the time `latest` or
+    /// ties with it. The time is counted from the start of the cast.
+    fn entry(&self, obstacle: &CObstacle<'_>, latest: f64) -> Option<RayEntry> {
+        let tie = TIE_ERROR_BOUNDS * obstacle.error_bound / self.speed;
+        let entry = obstacle.entry(self.at(self.t), self.direction, latest - self.t + tie)?;
+        Some(RayEntry { t: min(self.t + entry.t, self.max_t), ..entry })
+    }
+
+    /// Whether an obstacle that the ray enters at `entry_t` stops the mover.
+    ///
+    /// It does not if it is clear from here, or from the entry. The two can differ, since the slop
+    /// depends on the place, and so does the axis through a round corner.
+    fn is_in_the_way(&self, cspace: &CSpace<'_>, obstacle: &CObstacle<'_>, entry_t: f64) -> bool {
+        if self.is_clear(cspace, obstacle, &self.slop, self.t, 0.0) {
+            return false;
+        }
+        let is_clear_from_entry = entry_t > self.t
+            && self.is_clear(cspace, obstacle, &self.slop.at(self.at(entry_t)), entry_t, 0.0);
+        !is_clear_from_entry
+    }
+
+    /// Whether an obstacle stays out of the mover's way from time `t` on, if the mover first steps
+    /// `sidestep` further to its left. `slop` is the mover's at that time.
+    fn is_clear(
+        &self,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
+        slop: &Slop,
+        t: f64,
+        sidestep: f64,
+    ) -> bool {
+        let test = SeparatingAxisTest {
+            cspace,
+            obstacle,
+            slop,
+            at: self.at(t),
+            sidestep,
+            direction: self.direction,
+            speed: self.speed,
+            left: self.heading.perp(),
+            time_left: self.max_t - t,
+            duration: self.max_t,
+        };
+        test.is_clear()
+    }
+
+    /// Records all that the later steps need to know about an obstacle that is in the way.
+    fn obstruction(
+        &self,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
+        RayEntry { t, normal }: RayEntry,
+    ) -> Obstruction {
+        let at = self.at(t);
+        let slop = &self.slop.at(at);
+        Obstruction {
+            t,
+            id: obstacle.id,
+            cone: TouchSite { cspace, at, heading: self.heading, slop }.cone(obstacle),
+            entry_plane: ContactPlane::of(obstacle, at, normal),
+            error_bound: obstacle.error_bound,
+            sidestep: self.sidestep_round(cspace, obstacle, slop, t),
+        }
+    }
+}
+
+/// Step 2: sidesteps.
+impl Cast {
+    /// Returns the length of a sidestep, if the mover is thin and a step to one side of its path at
+    /// time `t` would clear this one obstacle. `slop` is the mover's at that time.
+    fn sidestep_round(
+        &self,
+        cspace: &CSpace<'_>,
+        obstacle: &CObstacle<'_>,
+        slop: &Slop,
+        t: f64,
+    ) -> Option<f64> {
+        if !(self.may_sidestep && slop.may_be_thin(0.0)) {
+            return None;
+        }
+        let (length, _) = slop.along(obstacle, self.heading.perp());
+        let would_clear = |aside: f64| {
+            let step = aside * SIDESTEP_TRIAL_SHARE - self.aside;
+            aside != self.aside && self.is_clear(cspace, obstacle, slop, t, step)
+        };
+        (would_clear(length) || would_clear(-length)).then_some(length)
+    }
+
+    /// Moves the mover to `length` on one side of its path, if it can get there and all the
+    /// obstacles nearby are then clear. Returns whether it did.
+    ///
+    /// The upper side is tried first, and not the left, so that a mirrored level gives a mirrored
+    /// result.
+    fn try_sidestep(&mut self, cspace: &CSpace<'_>, length: f64) -> bool {
+        let left = self.heading.perp();
+        let is_left_upper = is_greater([left.y, left.x], [0.0; 2], 0.0);
+        let upper = if is_left_upper { length } else { -length };
+        for aside in [upper, -upper] {
+            if self.is_side_clear(cspace, aside, length)
+                && let Some(stepped) = self.stepped_to(cspace, aside, length)
+            {
+                *self = stepped;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether `aside` is a new offset from the path, at which every obstacle near the mover is
+    /// clear. `length` is that of a sidestep.
+    fn is_side_clear(&self, cspace: &CSpace<'_>, aside: f64, length: f64) -> bool {
+        let at = self.at(self.t);
+        let step = aside - self.aside;
+        let reach = step.abs() + length;
+        let mut is_clear = aside != self.aside;
+        cspace.near(at, reach, &mut |obstacle| {
+            is_clear = is_clear
+                && (obstacle.nearest(at).length > reach
+                    || self.is_clear(cspace, obstacle, &self.slop, self.t, step));
+            (!is_clear).then_some(-1.0)
+        });
+        is_clear
+    }
+
+    /// Returns the cast after a step to the offset `aside`, if nothing is in the way of that step,
+    /// nor of the way on to just past the present obstruction. `length` is that of a sidestep.
+    fn stepped_to(&self, cspace: &CSpace<'_>, aside: f64, length: f64) -> Option<Self> {
+        let start_t = max(self.t - SIDESTEP_RUN_UP_SLOPS * length / self.speed, self.stepped_at);
+        let past_t = min(self.t + length / self.speed, self.max_t);
+        // The step is straight sideways if it can be. A mover with a part at its back may have to
+        // step forwards as well.
+        let diagonal_t = min(start_t + length / self.speed, self.max_t);
+        for t in [start_t, diagonal_t] {
+            let stepped = Self { aside, t, stepped_at: t, ..*self };
+            if self.is_way_free(cspace, self.at(start_t), stepped.at(t))
+                && (past_t <= t || self.is_way_free(cspace, stepped.at(t), stepped.at(past_t)))
+            {
+                return Some(stepped);
+            }
+        }
+        None
+    }
+
+    /// Whether nothing is in the mover's way on a straight move between two translations.
+    fn is_way_free(&self, cspace: &CSpace<'_>, from: DVec2, to: DVec2) -> bool {
+        let cast = Self::new(self.slop, from, to - from, 1.0);
+        let mut is_free = true;
+        cspace.along_ray(from, to - from, 1.0, &mut |obstacle| {
+            let entry = cast.entry(obstacle, 1.0)?;
+            if !cast.is_in_the_way(cspace, obstacle, entry.t) {
+                return None;
+            }
+            is_free = false;
+            Some(-1.0)
+        });
+        is_free
+    }
+}
+
+/// Steps 3 and 4: the contact plane, and where to stop.
+impl Cast {
+    /// Returns the hit on an obstruction. With `neighbours`, its plane is one that they do not make
+    /// internal. Without, it is the obstruction's own.
+    fn hit_on(&self, obstruction: &Obstruction, neighbours: Option<&CSpace<'_>>) -> CastHit {
+        let at = self.at(obstruction.t);
+        let slop = &self.slop.at(at);
+        let site = neighbours.map(|cspace| TouchSite { cspace, at, heading: self.heading, slop });
+        let cone = obstruction.cone.as_ref();
+        // Each source of a plane is a fallback for the one before.
+        let plane = site
+            .and_then(|site| self.surface_plane(site, cone?))
+            .or_else(|| self.opposing_plane(cone?, slop))
+            .or_else(|| self.plane_that_bars_sidestep(neighbours?, at, obstruction.sidestep?))
+            .unwrap_or(obstruction.entry_plane);
+        CastHit { t: obstruction.t, at: self.resting_place(obstruction, slop, plane), plane }
+    }
+
+    /// Returns a plane that opposes the cast, from the union of a cone with its neighbours.
+    fn surface_plane(&self, site: TouchSite<'_>, cone: &Cone) -> Option<ContactPlane> {
+        let JoinedCones { union, most_obstructing } = site.join_neighbours(cone);
+        let plane_of = |cone: Option<Cone>| self.opposing_plane(&cone?, site.slop);
+        // In a dead end the union's sides run back along the path, and neither opposes the cast.
+        // Then the plane comes from the one place that is most in the way.
+        plane_of(union)
+            .or_else(|| plane_of(site.join_at_same_point(most_obstructing)))
+            .or_else(|| self.opposing_plane(&most_obstructing, site.slop))
+    }
+
+    /// Returns the side of a cone that deflects the mover least, of those that it is heading into.
+    /// A side that it closes on only by the rounding of its velocity counts as a second choice.
+    fn opposing_plane(&self, cone: &Cone, slop: &Slop) -> Option<ContactPlane> {
+        let opposes_beyond_rounding = |normal: DVec2| {
+            let closing = -normal.dot(self.heading);
+            let rounding = slop.own_along(normal) * normal.perp_dot(self.heading).abs();
+            closing > SAME_ANGLE && closing * self.speed * self.max_t > rounding
+        };
+        cone.least_deflecting(&opposes_beyond_rounding)
+            .or_else(|| cone.least_deflecting(&|normal| self.is_opposed_by(normal)))
+    }
+
+    /// Whether the mover is heading into a plane with this normal.
+    #[inline]
+    fn is_opposed_by(&self, normal: DVec2) -> bool {
+        normal.dot(self.heading) < -SAME_ANGLE
+    }
+
+    /// Returns a face that opposes the cast, and is not touched but is within two sidesteps of
+    /// `at`.
+    ///
+    /// A thin mover may only brush a corner, which then has no plane that opposes it, and yet have
+    /// no room to step round. What stops it is the face that takes up that room.
+    fn plane_that_bars_sidestep(
+        &self,
+        cspace: &CSpace<'_>,
+        at: DVec2,
+        sidestep: f64,
+    ) -> Option<ContactPlane> {
+        let reach = 2.0 * sidestep;
         let mut plane = None;
-        cspace.near(at, 2.0 * sidestep, &mut |obstacle| {
+        cspace.near(at, reach, &mut |obstacle| {
             let (face, _) = obstacle.face_of(at);
             let is_near =
-                face.length > obstacle.error_bound && obstacle.nearest(at).length <= 2.0 * sidestep;
-            (is_near && face.normal.dot(self.heading) < -SAME_ANGLE).then(|| {
-                plane = Some(ContactPlane::of(obstacle, at, face.normal));
-                -1.0
-            })
+                face.length > obstacle.error_bound && obstacle.nearest(at).length <= reach;
+            if !(is_near && self.is_opposed_by(face.normal)) {
+                return None;
+            }
+            plane = Some(ContactPlane::of(obstacle, at, face.normal));
+            Some(-1.0)
         });
         plane
     }
 
-    /// Where to leave the mover at a meeting, so that it can slide along the wall.
-    fn resting_place(
-        &self,
-        meeting: &Meeting,
-        slop: &Slop,
-        ContactPlane { normal, height, .. }: ContactPlane,
-    ) -> DVec2 {
-        let &Meeting { t, error_bound, .. } = meeting;
+    /// Returns the translation at which to leave the mover, so that it can slide along `plane`.
+    fn resting_place(&self, obstruction: &Obstruction, slop: &Slop, plane: ContactPlane) -> DVec2 {
+        let &Obstruction { t, error_bound, .. } = obstruction;
+        let ContactPlane { normal, height, .. } = plane;
         if slop.may_be_thin(0.0) {
-            let back =
-                CLEARANCE * error_bound / (max(-normal.dot(self.heading), SHALLOWEST) * self.speed);
-            return self.at(max(t - back, min(self.stepped_at, t)));
+            // A thin mover backs along its path, so that it is surely on this side of the plane.
+            let sine = max(-normal.dot(self.heading), MIN_BACK_OFF_SINE);
+            let back_off_time = CLEARANCE_ERROR_BOUNDS * error_bound / (sine * self.speed);
+            return self.at(max(t - back_off_time, min(self.stepped_at, t)));
         }
         let at = self.at(t);
-        // Every part of the wall allows this much overlap, whichever of them the slide meets next.
-        let allowed = normal.abs().dot(slop.ulps()) * SLOP_ULPS;
-        match normal.dot(at) - height {
-            // On the face itself. Against a level or upright one this is exact.
-            gap if gap.abs() <= 4.0 * error_bound => at - normal * gap,
-            // Past a corner whose slop is coarser than the wall's, it may have sunk in too far.
-            gap if (-slop.most..-allowed).contains(&gap) => at - normal * (gap + allowed / 2.0),
-            _ => at,
+        let separation = normal.dot(at) - height;
+        // Every part along the plane allows this much overlap, whichever the slide meets next.
+        let allowed = slop.own_along(normal);
+        if separation.abs() <= ON_PLANE_ERROR_BOUNDS * error_bound {
+            // Put it on the plane. For a level or upright one this is exact.
+            at - normal * separation
+        } else if (-slop.most..-allowed).contains(&separation) {
+            // It came past a corner whose slop is coarser than the plane's, and has sunk too far.
+            at - normal * (separation + allowed / 2.0)
+        } else {
+            at
         }
     }
 }

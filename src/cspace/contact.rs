@@ -1,341 +1,471 @@
-//! The contact of any two shapes. With many parts it is a face of the surface, found by the way out.
+//! The `contact` query for shapes of many parts: a normal, a depth and up to two points.
 //!
-//! The shortest `f32` move that frees a shape from many parts.
+//! The deepest pair of parts would give a wrong answer, since its normal may be that of an internal
+//! edge. So the contact comes from the minimum translation of the whole shapes, in three steps:
+//!
+//! 1. The depenetration search finds the nearest point of the surface, in configuration space.
+//! 2. The normal is that of a face of the surface there, and the depth is the translation's part
+//!    along that normal.
+//! 3. The points are where the shapes touch after the translation.
+//!
+//! ```text
+//!              ^ normal                     normal ^   |########
+//!     ---------x---------                 ---------+---x########     *  the mover
+//!     #########|#########                 ##############\#######     x  the nearest free point
+//!     #########|#########                 ###############\######
+//!     #########*#########                 ################*#####
+//!
+//!     On a face, the depth is             In a corner, the face that
+//!     the whole translation.              * is further behind wins.
+//! ```
+//!
+//! Shapes that only touch need no search. If the search runs out of budget, the normal is that of
+//! a face of the deepest pair of parts, and the depth is as much as the search has proved.
 
-use super::cone::{Cone, SAME_ANGLE, Touch, facing};
+use super::cone::{Cone, nearer_normal};
 use super::depenetrate::DepenetrationSearch;
 use super::gather::{CSpace, ObstacleCache};
 use super::obstacle::{CObstacle, Separation};
-use super::tolerances::Slop;
-use crate::composite;
+use super::slop::Slop;
+use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE};
+use super::touch::TouchSite;
 use crate::composite::{
-    Hulls, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
+    self, Hulls, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
 };
-use crate::convex::{Contact, Depenetration, ShortestPush, from_segment, outward, parts_contact};
-use crate::math::{
-    Both, compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit,
-};
-use crate::shape::{Point, ShapeRef};
+use crate::convex::{Contact, Depenetration, from_segment, outward, parts_contact};
+use crate::math::{compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit};
+use crate::shape::ShapeRef;
 use crate::work::Budget;
 use glam::DVec2;
 
-/// The contact of two shapes, of which one is not small and convex.
+/// Returns the contact of two shapes, of which one is not small and convex. `None` if they are
+/// apart, or either is invalid.
 #[inline(never)]
 pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     with_proxies(a, b, |a, b| contact_within(a, b, &Budget::default()))?
 }
 
-/// The contact of two shapes, as one of many that share a budget.
+/// Returns the contact of any two valid shapes, within a budget that other queries may share.
 pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return parts_contact(a, b);
     }
-    let penetrating = proxies_penetrate(a, b);
-    if !penetrating && !proxies_intersect(a, b) {
+    // The exact tests decide whether there is a contact and a depth. The rest only measures it.
+    let kind = if proxies_penetrate(a, b) {
+        ContactKind::Penetrating
+    } else if proxies_intersect(a, b) {
+        ContactKind::Touching
+    } else {
         return None;
-    }
+    };
     let contact = match Hulls::of(a, b) {
         Some(hulls) => composite::hulls_contact(hulls),
-        None => with_parts(a, b, penetrating, budget),
+        None => contact_of_many_parts(a, b, kind, budget),
     };
-    Some(if penetrating { contact } else { Contact { depth: 0.0, ..contact } })
+    Some(match kind {
+        ContactKind::Penetrating => contact,
+        ContactKind::Touching => Contact { depth: 0.0, ..contact },
+    })
 }
 
-/// A face of the surface, and where `a` must move to be on it.
+/// Whether `a` is free of `b` at some `f32` translation at or next to `candidate`, which is a point
+/// that the depenetration search has offered. For two small convex shapes that is taken to be so.
+pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, candidate: &Depenetration, budget: &Budget) -> bool {
+    let are_small = a.small().is_some() && b.small().is_some();
+    if are_small || candidate.is_clear {
+        return true;
+    }
+    let is_free = |translation| {
+        a.if_translated_unindexed(translation, &mut |moved| !proxies_penetrate(moved, b))
+    };
+    // Most candidates are plainly free a little further out, which is quicker to test than a touch.
+    let float_step = ulp(a.bounds().extent(candidate.offset).max_element());
+    let [normal, crossing_normal] = candidate.normals;
+    if is_free((candidate.offset + (normal + crossing_normal) * float_step).as_vec2()) {
+        return true;
+    }
+    let is_free = &mut |translation| budget.tested(is_free(translation));
+    candidate.snapped(DVec2::ZERO, a.bounds(), DVec2::ZERO, is_free).is_some()
+}
+
+/// What the exact tests say about two shapes that intersect.
 #[derive(Clone, Copy)]
-struct Push {
+enum ContactKind {
+    Touching,
+    Penetrating,
+}
+
+/// The face of the surface that a contact reports.
+#[derive(Clone, Copy)]
+struct ContactFace {
+    /// The direction in which to push the mover.
     normal: DVec2,
     depth: f64,
-    offset: DVec2,
+    /// The translation that puts the mover on the face.
+    translation: DVec2,
 }
 
-fn with_parts(a: Proxy<'_>, b: Proxy<'_>, penetrating: bool, budget: &Budget) -> Contact {
-    // The same shape moves in either order of the arguments, so both give one answer. A large convex shape
-    // never does, as that would allocate.
-    let rank = |shape: Proxy<'_>| {
-        let (bounds, kind) = (
-            shape.bounds(),
-            if shape.small().is_some() {
-                0
-            } else if let Proxy::Outline(_) = shape {
-                1
-            } else {
-                2 + u8::from(shape.index().is_some())
-            },
-        );
-        (kind, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
-    };
-    // Two sprites of one size at one place have the same box.
-    let center = |shape: Proxy<'_>| shape.center().to_array();
-    let is_swapped = compare(rank(a), rank(b)).then_with(|| compare(center(a), center(b))).is_gt();
+/// Returns the contact of two shapes that intersect, and are not both convex.
+fn contact_of_many_parts(
+    a: Proxy<'_>,
+    b: Proxy<'_>,
+    kind: ContactKind,
+    budget: &Budget,
+) -> Contact {
     let cache = &mut ObstacleCache::default();
-    let mut push = if is_swapped {
-        push(b, a, penetrating, cache, budget)
-    } else {
-        push(a, b, penetrating, cache, budget)
-    };
-    if is_swapped {
-        push = Push { normal: -push.normal, depth: push.depth, offset: -push.offset };
+    let face = if should_move_second(a, b) {
+        let face = contact_face(b, a, kind, cache, budget);
+        // The points are found with `a` as the mover, and the cache has the obstacles of `b`.
         cache.clear();
-    }
-    along(&CSpace { shape: a.as_boundary(), level: &b.as_boundary(), cache: Some(cache) }, push)
-}
-
-/// Whether a shape is free of another at an exit, once that is rounded. It is taken to be if both are small and convex.
-pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, exit: &Depenetration, budget: &Budget) -> bool {
-    let is_free =
-        &mut |offset| a.if_translated_unindexed(offset, &mut |moved| !proxies_penetrate(moved, b));
-    // Most exits are plainly free a little further out, which is quicker to test than a touch.
-    let further = || {
-        let step = ulp(a.bounds().extent(exit.offset).max_element());
-        (exit.offset + (exit.normals[0] + exit.normals[1]) * step).as_vec2()
+        ContactFace { normal: -face.normal, depth: face.depth, translation: -face.translation }
+    } else {
+        contact_face(a, b, kind, cache, budget)
     };
-    let are_convex = a.small().is_some() && b.small().is_some();
-    are_convex
-        || exit.is_clear
-        || is_free(further())
-        || exit
-            .snapped(DVec2::ZERO, a.bounds(), DVec2::ZERO, &mut |by| budget.tested(is_free(by)))
-            .is_some()
-}
-
-/// The shortest way out of one shape or, if that takes too long to find, how short it cannot be.
-fn shortest_way(
-    a: Proxy<'_>,
-    b: Proxy<'_>,
-    cache: &mut ObstacleCache,
-    budget: &Budget,
-) -> Result<Depenetration, f64> {
-    let surface = b.as_boundary();
-    let mut search = DepenetrationSearch::new(a.as_boundary(), DVec2::ZERO, &surface, budget);
-    let found = search.find(cache, f64::INFINITY, &mut |exit, _| is_free_at(a, b, exit, budget));
-    found.ok_or(search.at_least)
-}
-
-fn push(
-    a: Proxy<'_>,
-    b: Proxy<'_>,
-    penetrating: bool,
-    cache: &mut ObstacleCache,
-    budget: &Budget,
-) -> Push {
-    let way = if penetrating { shortest_way(a, b, cache, budget) } else { Err(0.0) };
     let cspace = &CSpace { shape: a.as_boundary(), level: &b.as_boundary(), cache: Some(cache) };
-    let exit = match way {
-        Ok(exit) if exit.length() > exit.error_bound => exit,
-        Ok(_) => return nearest_face(cspace, 0.0),
-        Err(at_least) => return nearest_face(cspace, at_least),
-    };
-    let (offset, length) = (exit.offset, exit.length());
-    let is_foot = exit.normals[0].perp_dot(offset).abs() <= exit.error_bound;
-    let normal = match a.bounds().diagonal() {
-        _ if is_foot => exit.normals[0],
-        // A point is not between two faces, but at the nearest point of the nearest edge.
-        0.0 => offset / length,
-        _ => most_facing(cspace, offset, offset / length, exit.error_bound)
-            .filter(|normal| normal.dot(offset) > 0.0)
-            .unwrap_or_else(|| facing(exit.normals, offset / length)),
-    };
-    Push { normal, depth: normal.dot(offset), offset }
-}
-
-/// Of the two ends of the surface where the mover touches it, the normal that is nearer to `outwards`.
-fn most_facing(cspace: &CSpace<'_>, at: DVec2, outwards: DVec2, error_bound: f64) -> Option<DVec2> {
-    let touch = Touch { cspace, at, heading: -outwards, slop: &Slop::fixed(16.0 * error_bound) };
-    let mut first: Option<(Cone, DVec2)> = None;
-    cspace.near(at, touch.slop.most, &mut |obstacle| {
-        let cone = touch.cone(obstacle)?;
-        let normal = facing(cone.planes().both(|plane| plane.normal), outwards);
-        if first.is_none_or(|first| facing([first.1, normal], outwards) != first.1) {
-            first = Some((cone, normal));
-        }
-        None
-    });
-    // In a shaft no direction is open but along it, and then the nearest of any pair will do.
-    let (cone, own) = first?;
-    let whole = touch.with_neighbours(&cone).0;
-    let normal = whole.map(|cone| facing(cone.planes().both(|plane| plane.normal), outwards));
-    Some(normal.filter(|normal| normal.dot(outwards) > SAME_ANGLE).unwrap_or(own))
-}
-
-/// For a mere touch, or where the way out is too far to find: a face of the deepest or the nearest ring,
-/// with a depth of at most `at_least`.
-fn nearest_face(cspace: &CSpace<'_>, at_least: f64) -> Push {
-    let origin = DVec2::ZERO;
-    let (mut best, mut error_bound) = (Separation { normal: DVec2::Y, length: 0.0 }, 0.0);
-    // Gives the least gap. It meets the same rings each time, though a grid's edges depend on the reach.
-    let search = |visit: &mut dyn FnMut(&CObstacle<'_>, Separation)| {
-        let mut least = f64::INFINITY;
-        cspace.near(origin, least, &mut |obstacle| {
-            let nearest = obstacle.nearest(origin);
-            visit(obstacle, nearest);
-            (nearest.length < least).then(|| {
-                least = nearest.length;
-                max(least, 0.0) + obstacle.error_bound
-            })
-        });
-        least
-    };
-    // The depth comes first, as asking whether a face is open may read a whole outline.
-    let (least, mut best_key) = (search(&mut |_, _| {}), [f64::NEG_INFINITY; 4]);
-    // Of the deepest, one that is open wins, and then whatever is the same in any order.
-    search(&mut |obstacle, nearest| {
-        if nearest.length > least + obstacle.error_bound {
-            return;
-        }
-        let mut offer = |normal: DVec2| {
-            let is_open =
-                cspace.is_open(obstacle, origin, normal, obstacle.point(origin, nearest.normal));
-            let key = [f64::from(u8::from(is_open)), normal.y.abs(), normal.y, normal.x];
-            if is_greater(key, best_key, SAME_ANGLE) {
-                (best, best_key, error_bound) =
-                    (obstacle.gap(origin, normal), key, obstacle.error_bound);
-            }
-        };
-        if at_least > 0.0 {
-            let edge = obstacle
-                .edge
-                .as_ref()
-                .or(obstacle.own_edge)
-                .filter(|edge| edge.ends[0] != edge.ends[1]);
-            let normal = edge.map_or(nearest.normal, |edge| unit(outward(edge.ends)));
-            [normal, -normal].into_iter().for_each(offer);
-        } else {
-            let touches = |face: &&_| {
-                obstacle.face_gap(face, origin).length >= nearest.length - obstacle.error_bound
-            };
-            match obstacle.faces().iter().any(|face| touches(&face)) {
-                true => obstacle.faces().iter().filter(touches).for_each(|face| offer(face.normal)),
-                false => offer(nearest.normal),
-            }
-        }
-    });
-    if at_least > 0.0 {
-        return Push {
-            normal: best.normal,
-            depth: min(-best.length, at_least),
-            offset: best.normal * -best.length,
-        };
-    }
-    let normal = most_facing(cspace, origin, best.normal, error_bound).unwrap_or(best.normal);
-    Push { normal, depth: 0.0, offset: origin }
-}
-
-/// A point of `b`'s surface that `a` is on or under.
-#[derive(Clone, Copy)]
-struct Mark {
-    point: DVec2,
-    part: PartId,
-    /// The least of these is the best.
-    rank: [f64; 4],
-}
-
-impl Mark {
-    #[inline(never)]
-    fn offer(self, best: &mut Option<Self>) {
-        if best.is_none_or(|best| self.rank < best.rank) {
-            *best = Some(self);
-        }
-    }
-}
-
-/// The contact for a push. Its points are the two outermost at which the shapes touch after it. If that
-/// is one, the second is where the flattest face beside it has also sunk in.
-fn along(cspace: &CSpace<'_>, Push { normal, depth, offset: at }: Push) -> Contact {
-    let slack = ulp(cspace.shape.bounds().extent(at).max_element());
-    let mark = |obstacle: &CObstacle<'_>, point: DVec2, rank: [f64; 2]| {
-        // The edge of a straight run that the point is on.
-        let off = |[from, to]: [_; 2]| {
-            from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
-        };
-        let (part, off_edge) =
-            (obstacle.id_at(point), obstacle.edge.map_or(0.0, |edge| off(edge.named)));
-        Mark {
-            point,
-            part,
-            rank: [rank[0], rank[1], off_edge, part.child.unwrap_or(part.edge).into()],
-        }
-    };
-    let [mut first, mut last, mut sunk] = [None; 3];
-    cspace.near(at, slack, &mut |obstacle| {
-        let (nearest, slack) = (obstacle.nearest(at), slack + obstacle.error_bound);
-        (nearest.length <= slack && obstacle.gap(at, normal).length >= -slack).then_some(())?;
-        let mut ends = obstacle.span(at, normal);
-        // An edge that runs along the normal has no span across it.
-        if min(ends[0].1, ends[1].1) > slack {
-            ends = [(obstacle.point(at, nearest.normal), 0.0); 2];
-        }
-        for (point, height) in ends {
-            if height <= slack {
-                mark(obstacle, point, [normal.perp_dot(point), 0.0]).offer(&mut first);
-                mark(obstacle, point, [-normal.perp_dot(point), 0.0]).offer(&mut last);
-            } else if height <= depth {
-                let slope = height / normal.perp_dot(ends[0].0 - ends[1].0).abs();
-                mark(obstacle, point, [slope, normal.perp_dot(point)]).offer(&mut sunk);
-            }
-        }
-        None
-    });
-    // A push that stops short of the way out may leave no face touching.
-    if first.is_none() {
-        cspace.near(at, f64::INFINITY, &mut |obstacle| {
-            let nearest = obstacle.nearest(at);
-            mark(obstacle, obstacle.point(at, nearest.normal), [max(nearest.length, 0.0), 0.0])
-                .offer(&mut first);
-            first.map(|first: Mark| first.rank[0] + slack + obstacle.error_bound)
-        });
-    }
-    let corner = || Mark {
-        point: cspace.level.bounds().core.min.as_dvec2(),
-        part: PartId::default(),
-        rank: [0.0; 4],
-    };
-    let first = first.unwrap_or_else(corner);
-    let is_apart = |other: &Mark| normal.perp_dot(other.point - first.point).abs() > 2.0 * slack;
-    let second = last.filter(is_apart).or(sunk.filter(is_apart)).unwrap_or(first);
+    let [first, second] = contact_points(cspace, face);
     Contact {
-        normal: normal.as_vec2(),
-        depth: to_positive_f32(depth),
+        normal: face.normal.as_vec2(),
+        depth: to_positive_f32(face.depth),
         edge: first.part.edge_number(),
         part: first.part.child_number(),
         points: [to_f32(first.point), to_f32(second.point)],
     }
 }
 
-/// The shortest move of at most `max` that frees `a` from `b`, where one of them is not small and convex.
-#[inline(never)]
-pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
-    let mut corners = Default::default();
-    let Some(b) = b.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
-    push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, b), Some(b), max)
+/// Whether `b` should be the mover in the search, and `a` the level.
+///
+/// The choice depends on the shapes and not on their order, so both orders give one depth. The
+/// simpler or the smaller shape moves. A large convex one never does, as that would allocate.
+fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+    let sort_key = |shape: Proxy<'_>| {
+        let cost_to_move: u8 = match shape {
+            Proxy::Convex(_, None) => 0,
+            Proxy::Outline(_) => 1,
+            Proxy::Union(_) => 2,
+            Proxy::Convex(_, Some(_)) => 3,
+        };
+        let bounds = shape.bounds();
+        (cost_to_move, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
+    };
+    // Two sprites of one size at one place have the same box, so their centres of mass decide.
+    let center = |shape: Proxy<'_>| shape.center().to_array();
+    compare(sort_key(a), sort_key(b)).then_with(|| compare(center(a), center(b))).is_gt()
 }
 
-/// `b` gives its parts as a surface. `only` is `b` itself, if that is one shape.
-pub fn push_out_of_level(
-    shape: &ShapeRef<'_>,
-    b: &dyn Parts,
-    penetrates: &dyn Fn(Proxy<'_>) -> bool,
-    only: Option<Proxy<'_>>,
-    max: f32,
-) -> Option<Point> {
-    let mut corners = Default::default();
-    let Some(a) = shape.valid_proxy(&mut corners).filter(|&a| penetrates(a)) else {
-        return Some(Point::ZERO);
-    };
-    let (source, budget) = (shape.before_translation(a), &Budget::default());
-    let is_free =
-        &mut |push| budget.tested(source.if_translated(push, &mut |moved| !penetrates(moved)));
-    let mut shortest = ShortestPush::new(a.bounds(), max);
-    // Large convex shapes have a quicker way than edge by edge.
-    if let Some(hulls) = only.and_then(|other| Hulls::of(a, other)) {
-        shortest.offer(&Depenetration::along(hulls.pair, composite::hulls_axis(hulls)), is_free);
-    } else if max >= 0.0 {
-        // Rounding can free a shape a little short of the surface.
-        let distance = f64::from(max)
-            + 2.0 * ulp(a.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
-        let accept = &mut |exit: &Depenetration, _: &CObstacle<'_>| shortest.offer(exit, is_free);
-        let mut search = DepenetrationSearch::new(a.as_boundary(), DVec2::ZERO, b, budget);
-        search.find_or_settle(&mut ObstacleCache::default(), distance, accept);
+// Steps 1 and 2: the face.
+
+/// Returns the face through which `mover` leaves `level`. `cache` must be empty, and is left with
+/// obstacles of these two shapes.
+fn contact_face(
+    mover: Proxy<'_>,
+    level: Proxy<'_>,
+    kind: ContactKind,
+    cache: &mut ObstacleCache,
+    budget: &Budget,
+) -> ContactFace {
+    let (shape, surface) = (mover.as_boundary(), level.as_boundary());
+    let mut shortest = None;
+    let mut proven_depth = 0.0;
+    if let ContactKind::Penetrating = kind {
+        let mut search = DepenetrationSearch::new(shape, DVec2::ZERO, &surface, budget);
+        shortest = search.find(cache, f64::INFINITY, &mut |candidate, _| {
+            is_free_at(mover, level, candidate, budget)
+        });
+        proven_depth = search.lower_bound();
     }
-    shortest.push
+    let cspace = &CSpace { shape, level: &surface, cache: Some(cache) };
+    match shortest {
+        Some(shortest) if shortest.length() > shortest.error_bound => {
+            face_at_end_of(cspace, &shortest)
+        }
+        None if proven_depth > 0.0 => face_of_deepest_pair(cspace, proven_depth),
+        // A translation within its own error bound has no direction, so it counts as a touch.
+        _ => face_at_touch(cspace),
+    }
+}
+
+/// Returns the face on which a minimum translation ends. That must be longer than its error bound.
+fn face_at_end_of(cspace: &CSpace<'_>, shortest: &Depenetration) -> ContactFace {
+    debug_assert!(shortest.length() > shortest.error_bound);
+    let translation = shortest.offset;
+    let outwards = translation / shortest.length();
+    let is_along_normal = shortest.normals[0].perp_dot(translation).abs() <= shortest.error_bound;
+    let normal = if is_along_normal {
+        shortest.normals[0]
+    } else if cspace.shape.bounds().diagonal() == 0.0 {
+        // A point is never wedged between two faces. It goes to the nearest point of an edge.
+        outwards
+    } else {
+        // It ends in a corner, where the two faces that the search crossed may be internal.
+        match surface_normal(cspace, translation, outwards, shortest.error_bound) {
+            Some(normal) if normal.dot(translation) > 0.0 => normal,
+            _ => nearer_normal(shortest.normals, outwards),
+        }
+    };
+    ContactFace { normal, depth: normal.dot(translation), translation }
+}
+
+/// Returns a face, with no depth, for shapes that touch where they are.
+fn face_at_touch(cspace: &CSpace<'_>) -> ContactFace {
+    let DeepestFace { separation, error_bound } = deepest_face(cspace, offer_touched_normals);
+    let normal = surface_normal(cspace, DVec2::ZERO, separation.normal, error_bound);
+    ContactFace {
+        normal: normal.unwrap_or(separation.normal),
+        depth: 0.0,
+        translation: DVec2::ZERO,
+    }
+}
+
+/// Returns a face of the deepest pair of parts, for when the search has found no translation. The
+/// depth is at most `proven_depth`, so that it never asks for more than the minimum translation.
+fn face_of_deepest_pair(cspace: &CSpace<'_>, proven_depth: f64) -> ContactFace {
+    let Separation { normal, length } = deepest_face(cspace, offer_edge_normals).separation;
+    ContactFace { normal, depth: min(-length, proven_depth), translation: normal * -length }
+}
+
+/// Returns the normal of the surface that is nearest to the unit vector `outwards`, where the mover
+/// touches it at `at`. `None` if no obstacle has a cone there.
+fn surface_normal(
+    cspace: &CSpace<'_>,
+    at: DVec2,
+    outwards: DVec2,
+    error_bound: f64,
+) -> Option<DVec2> {
+    let slop = &Slop::fixed(CONTACT_SLOP_ERROR_BOUNDS * error_bound);
+    let site = TouchSite { cspace, at, heading: -outwards, slop };
+    // The single cone with the best normal, and that normal.
+    let mut best: Option<(Cone, DVec2)> = None;
+    cspace.near(at, slop.most, &mut |obstacle| {
+        let cone = site.cone(obstacle)?;
+        let normal = cone.normal_nearest_to(outwards);
+        if best.is_none_or(|(_, best)| nearer_normal([best, normal], outwards) != best) {
+            best = Some((cone, normal));
+        }
+        None
+    });
+    let (cone, own_normal) = best?;
+    if let Some(union) = site.join_neighbours(&cone).union {
+        let normal = union.normal_nearest_to(outwards);
+        if normal.dot(outwards) > SAME_ANGLE {
+            return Some(normal);
+        }
+    }
+    // In a shaft the union has no side that faces outwards, so the single cone's has to do.
+    Some(own_normal)
+}
+
+/// A face of an obstacle that the mover is deepest in, or else nearest to.
+struct DeepestFace {
+    /// The mover's separation along the face's normal.
+    separation: Separation,
+    /// The error bound of the face's obstacle.
+    error_bound: f64,
+}
+
+/// Is given an obstacle and the mover's signed distance from it, and calls its last argument with
+/// each normal of that obstacle that a contact could report.
+type OfferNormals = fn(&CObstacle<'_>, Separation, &mut dyn FnMut(DVec2));
+
+/// Returns the best face that `offer_normals` gives for the deepest obstacles, with the mover where
+/// it is. One that faces free space wins, and then the most upright, whatever their order.
+fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace {
+    // The depth is found first, as a test for free space may read a whole outline.
+    let least = search_deepest(cspace, &mut |_, _| {});
+    let mut best =
+        DeepestFace { separation: Separation { normal: DVec2::Y, length: 0.0 }, error_bound: 0.0 };
+    let mut best_key = [f64::NEG_INFINITY; 4];
+    search_deepest(cspace, &mut |obstacle, nearest| {
+        if nearest.length > least + obstacle.error_bound {
+            return;
+        }
+        offer_normals(obstacle, nearest, &mut |normal| {
+            let point = obstacle.point(DVec2::ZERO, nearest.normal);
+            let is_free = cspace.faces_free_space(obstacle, DVec2::ZERO, normal, point);
+            let key = [f64::from(u8::from(is_free)), normal.y.abs(), normal.y, normal.x];
+            if is_greater(key, best_key, SAME_ANGLE) {
+                let separation = obstacle.gap(DVec2::ZERO, normal);
+                best = DeepestFace { separation, error_bound: obstacle.error_bound };
+                best_key = key;
+            }
+        });
+    });
+    best
+}
+
+/// Returns the least signed distance of the mover, where it is, from any obstacle. It calls `visit`
+/// with each obstacle that it measures, and the distance.
+///
+/// Every call visits the same obstacles. A search with a shorter reach might not, since how a grid
+/// merges its cells into edges depends on the reach.
+fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Separation)) -> f64 {
+    let mut least = f64::INFINITY;
+    cspace.near(DVec2::ZERO, f64::INFINITY, &mut |obstacle| {
+        let nearest = obstacle.nearest(DVec2::ZERO);
+        visit(obstacle, nearest);
+        if nearest.length < least {
+            least = nearest.length;
+            return Some(max(least, 0.0) + obstacle.error_bound);
+        }
+        None
+    });
+    least
+}
+
+/// Offers the normal of each flat face that is as near as the obstacle itself. At a round corner
+/// there is none, and it offers the corner's.
+fn offer_touched_normals(
+    obstacle: &CObstacle<'_>,
+    nearest: Separation,
+    offer: &mut dyn FnMut(DVec2),
+) {
+    let mut has_flat_face = false;
+    for face in obstacle.faces() {
+        if obstacle.face_gap(face, DVec2::ZERO).length >= nearest.length - obstacle.error_bound {
+            has_flat_face = true;
+            offer(face.normal);
+        }
+    }
+    if !has_flat_face {
+        offer(nearest.normal);
+    }
+}
+
+/// Offers both normals of whichever part is an edge, since one of those is a real face of its
+/// shape. If neither part is one, it offers the nearest normal and its reverse.
+fn offer_edge_normals(obstacle: &CObstacle<'_>, nearest: Separation, offer: &mut dyn FnMut(DVec2)) {
+    let normal = match obstacle.edge.as_ref().or(obstacle.own_edge) {
+        Some(edge) if edge.ends[0] != edge.ends[1] => unit(outward(edge.ends)),
+        _ => nearest.normal,
+    };
+    offer(normal);
+    offer(-normal);
+}
+
+// Step 3: the points.
+
+/// A point of the level that a contact may report.
+#[derive(Clone, Copy)]
+struct CandidatePoint {
+    point: DVec2,
+    part: PartId,
+    rank: CandidateRank,
+}
+
+/// The order of candidate points, in which the least wins.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct CandidateRank {
+    /// What the caller wants least of.
+    score: f64,
+    /// What the caller wants least of among equal scores.
+    tie_break: f64,
+    /// The squared distance of the point from the numbered edge. A straight run is visited once for
+    /// each of its edges, and this picks the one that the point is on.
+    off_edge: f64,
+    /// The number of the child or the edge, so that the order of the search does not matter.
+    part_number: u32,
+}
+
+impl CandidatePoint {
+    /// Returns a candidate for a point on the level's part in an obstacle.
+    fn new(obstacle: &CObstacle<'_>, point: DVec2, score: f64, tie_break: f64) -> Self {
+        let part = obstacle.id_at(point);
+        let off_edge = obstacle.edge.map_or(0.0, |edge| {
+            let [from, to] = edge.numbered_ends;
+            from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
+        });
+        let part_number = part.child.unwrap_or(part.edge);
+        Self { point, part, rank: CandidateRank { score, tie_break, off_edge, part_number } }
+    }
+
+    /// Replaces `best` with this candidate, if this one has the lesser rank.
+    #[inline(never)]
+    fn keep_if_better(self, best: &mut Option<Self>) {
+        if best.is_none_or(|best| self.rank < best.rank) {
+            *best = Some(self);
+        }
+    }
+}
+
+/// The best candidates among the obstacles that the mover touches once it is on the contact's face.
+#[derive(Default)]
+struct TouchingPoints {
+    /// The touching point that is furthest to the right of the normal.
+    rightmost: Option<CandidatePoint>,
+    /// The touching point that is furthest to its left.
+    leftmost: Option<CandidatePoint>,
+    /// A point that no longer touches, but was under the mover before the translation. It is the
+    /// far end of the flattest such edge.
+    sunk: Option<CandidatePoint>,
+}
+
+/// Returns the two points of the level that a contact on `face` reports. They may be the same.
+///
+/// They are the two outermost at which the shapes touch after the translation. If those are one, as
+/// under a box that is a little tilted, the second is the other end of an edge that had sunk in.
+fn contact_points(cspace: &CSpace<'_>, face: ContactFace) -> [CandidatePoint; 2] {
+    let float_step = ulp(cspace.shape.bounds().extent(face.translation).max_element());
+    let TouchingPoints { rightmost, leftmost, sunk } = touching_points(cspace, face, float_step);
+    // A face that is not at the end of a minimum translation may leave nothing touching.
+    let first = rightmost
+        .or_else(|| nearest_point(cspace, face.translation, float_step))
+        .unwrap_or_else(|| CandidatePoint {
+            point: cspace.level.bounds().core.min.as_dvec2(),
+            part: PartId::default(),
+            rank: CandidateRank::default(),
+        });
+    let is_distinct = |other: &CandidatePoint| {
+        face.normal.perp_dot(other.point - first.point).abs() > 2.0 * float_step
+    };
+    let second = leftmost.filter(is_distinct).or(sunk.filter(is_distinct));
+    [first, second.unwrap_or(first)]
+}
+
+/// Collects the candidates from each obstacle that the mover rests on, to within `float_step`,
+/// after the translation of `face`.
+fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> TouchingPoints {
+    let ContactFace { normal, depth, translation: at } = face;
+    let mut best = TouchingPoints::default();
+    cspace.near(at, float_step, &mut |obstacle| {
+        let tolerance = float_step + obstacle.error_bound;
+        let nearest = obstacle.nearest(at);
+        let rests_on_it =
+            nearest.length <= tolerance && obstacle.gap(at, normal).length >= -tolerance;
+        if !rests_on_it {
+            return None;
+        }
+        let mut ends = obstacle.facing_span(at, normal);
+        let [(start, start_height), (end, end_height)] = ends;
+        // An edge that runs along the normal has no span across it, so neither end may touch.
+        if min(start_height, end_height) > tolerance {
+            ends = [(obstacle.point(at, nearest.normal), 0.0); 2];
+        }
+        for (point, height) in ends {
+            let leftwards = normal.perp_dot(point);
+            let candidate =
+                |score, tie_break| CandidatePoint::new(obstacle, point, score, tie_break);
+            if height <= tolerance {
+                candidate(leftwards, 0.0).keep_if_better(&mut best.rightmost);
+                candidate(-leftwards, 0.0).keep_if_better(&mut best.leftmost);
+            } else if height <= depth {
+                let slope = height / normal.perp_dot(start - end).abs();
+                candidate(slope, leftwards).keep_if_better(&mut best.sunk);
+            }
+        }
+        None
+    });
+    best
+}
+
+/// Returns the point of the level that is nearest to the mover at `at`, or one that it overlaps.
+/// `None` if there are no obstacles.
+fn nearest_point(cspace: &CSpace<'_>, at: DVec2, float_step: f64) -> Option<CandidatePoint> {
+    let mut best = None;
+    cspace.near(at, f64::INFINITY, &mut |obstacle| {
+        let nearest = obstacle.nearest(at);
+        let point = obstacle.point(at, nearest.normal);
+        let distance = max(nearest.length, 0.0);
+        CandidatePoint::new(obstacle, point, distance, 0.0).keep_if_better(&mut best);
+        best.map(|best| best.rank.score + float_step + obstacle.error_bound)
+    });
+    best
 }

@@ -1,9 +1,26 @@
-//! Gathers the rings within reach of a shape, once for all the questions that follow.
+//! Finds the obstacles near a point or along a ray of configuration space.
 //!
-//! A short list on the stack holds them. A question that reaches past the list, or one that has too many for it, gets
-//! its rings from the level as they are made, so nothing is allocated and there is no limit.
+//! Obstacles are not stored with the level, since they depend on the mover. The simple way is to
+//! search the level's tree for pairs of parts, and build each pair's obstacle just for one visit.
+//! [`CSpace`] does that, so there is no limit on how many there are.
+//!
+//! But one move asks many questions about the same few obstacles. So an [`ObstacleCache`] holds, on
+//! the stack, all those that meet one box of translations, and serves each search that stays in it.
+//!
+//! ```text
+//!        + - - - - - - - - - - +
+//!        :  cached box         :
+//!        :     *--> a          :            a  is served from the cache, which holds A and B
+//!        :            *--------:---> b      b  leaves the box, so it searches the level
+//!     +--:-------+----------+--:-----+-----+
+//!     |  + - A - | - - - - -|- + B   |  C  |
+//!     +----------+          +--------+-----+
+//! ```
+//!
+//! If the obstacles in the box are too many for the cache, every question searches the level.
 
-use super::obstacle::{CObstacle, Corner, Edge, ObstacleInfo, build};
+use super::obstacle::{CObstacle, Corner, ObstacleInfo, PartEdge, build};
+use super::tolerances::CACHE_MARGIN_ERROR_BOUNDS;
 use crate::bvh::{Metric, STOP};
 use crate::composite::{Part, Parts, Proxy, search_parts};
 use crate::math::{insertion_sort, max, round_up};
@@ -12,249 +29,340 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use glam::DVec2;
 
-const MAX_RINGS: usize = 24;
-const MAX_CORNERS: usize = 96;
+/// The most obstacles in a cache. It is empirical: enough for a body among tiles, and small enough
+/// for the stack.
+const MAX_CACHED_OBSTACLES: usize = 24;
 
-/// A ring that is further than this many of its noises from a place matters to no question about that place.
-const MARGIN: f64 = 1024.0;
+/// The most corners of all of them together. It allows four each, as a box on a tile has.
+const MAX_CACHED_CORNERS: usize = 4 * MAX_CACHED_OBSTACLES;
 
-const NOWHERE: [DVec2; 2] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+/// The low and high corners of a box of translations.
+pub type TranslationBox = [DVec2; 2];
 
-/// Gets a ring, and returns how far or how late one can still matter, or `None` for no change. Less than zero ends the search.
-pub type Visit<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Option<f64>;
+/// A box that holds no translation.
+const EMPTY_BOX: TranslationBox = [DVec2::INFINITY, DVec2::NEG_INFINITY];
 
-/// The list. It belongs to one shape and one level, so it must be cleared when either changes.
-pub struct ObstacleCache {
-    /// Every ring that meets this box is listed, unless they are too many.
-    region: [DVec2; 2],
-    is_whole: bool,
-    /// Each with the place of its corners.
-    cspace: [Option<(ObstacleInfo, Range<usize>)>; MAX_RINGS],
-    len: usize,
-    corners: [Corner; MAX_CORNERS],
-}
+/// Is called with each obstacle of a search. It returns the search's new limit, which is a distance
+/// or a time, or `None` to keep the limit. A negative limit ends the search.
+pub type VisitObstacle<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Option<f64>;
 
-impl Default for ObstacleCache {
-    #[inline(always)]
-    fn default() -> Self {
-        Self {
-            region: NOWHERE,
-            is_whole: true,
-            cspace: core::array::from_fn(|_| None),
-            len: 0,
-            corners: [Corner::default(); MAX_CORNERS],
-        }
-    }
-}
+/// Is called with a part of the mover and a part of the level, and returns whether their obstacle
+/// is worth building.
+type PairTest<'a> = &'a dyn Fn(&Part<'_>, &Part<'_>) -> bool;
 
-impl ObstacleCache {
-    pub fn clear(&mut self) {
-        (self.region, self.is_whole) = (NOWHERE, true);
-    }
-
-    #[inline]
-    fn covers(&self, region: [DVec2; 2]) -> bool {
-        self.is_whole && holds(self.region, region)
-    }
-
-    /// Lists the rings that meet a box, unless it has them already. False if they are too many.
-    pub fn gather(&mut self, shape: Proxy<'_>, level: &dyn Parts, region: [DVec2; 2]) -> bool {
-        if self.covers(region) || !self.is_whole && holds(region, self.region) {
-            return self.is_whole;
-        }
-        let (metric, mut end) = (Metric::distance(shape.radius()).spread(region), 0);
-        self.len = 0;
-        let limit = search_parts(shape, level, metric, 0.0, &mut |own, other| {
-            let most = end + own.convex.vertices.len() + other.convex.vertices.len();
-            let is_edge = own.outline.is_some() || own.run.is_some();
-            if self.len == MAX_RINGS || most > MAX_CORNERS || is_edge {
-                return Some(STOP);
-            }
-            let (info, corners) = self.cspace[self.len].get_or_insert_default();
-            *corners = end..end + build(own.convex, &other, &mut self.corners[end..], info);
-            (end, self.len) = (corners.end, self.len + 1);
-            None
-        });
-        (self.region, self.is_whole) = (region, limit != STOP);
-        self.is_whole
-    }
-
-    fn obstacle(&self, index: usize) -> Option<CObstacle<'_>> {
-        let (info, corners) = self.cspace[index].as_ref()?;
-        Some(CObstacle { corners: &self.corners[corners.clone()], info, own_edge: None })
-    }
-
-    /// All that are listed.
-    pub fn obstacles(&self) -> impl Iterator<Item = CObstacle<'_>> {
-        (0..self.len).filter_map(|index| self.obstacle(index))
-    }
-
-    fn near(&self, at: DVec2, mut reach: f64, visit: Visit<'_>) {
-        for (info, corners) in self.cspace[..self.len].iter().flatten() {
-            if reach >= 0.0 && is_near(info, at, at, reach) {
-                let corners = &self.corners[corners.clone()];
-                reach = visit(&CObstacle { corners, info, own_edge: None }).unwrap_or(reach);
-            }
-        }
-    }
-
-    /// The hindmost box first, since that one is likely to rule out the rest.
-    fn along(&self, from: DVec2, direction: DVec2, mut max_t: f64, visit: Visit<'_>) {
-        let is_met = |obstacle: &ObstacleInfo, max_t: f64| {
-            let to = from + direction * max_t;
-            max_t >= 0.0 && is_near(obstacle, from.min(to), from.max(to), 0.0)
-        };
-        let (mut order, mut len) = ([(0.0, 0); MAX_RINGS], 0);
-        for (index, obstacle) in self.cspace[..self.len].iter().enumerate() {
-            let Some((obstacle, _)) =
-                obstacle.as_ref().filter(|obstacle| is_met(&obstacle.0, max_t))
-            else {
-                continue;
-            };
-            let [low, high] =
-                [(obstacle.min - from) * direction, (obstacle.max - from) * direction];
-            (order[len], len) = ((low.min(high).element_sum() as f32, index as u8), len + 1);
-        }
-        insertion_sort(&mut order[..len], |a, b| a.0 < b.0);
-        for &(_, index) in &order[..len] {
-            let obstacle = self.obstacle(index.into()).filter(|obstacle| is_met(obstacle, max_t));
-            max_t = obstacle.and_then(|obstacle| visit(&obstacle)).unwrap_or(max_t);
-        }
-    }
-}
-
-/// The rings of a shape with a level.
+/// The configuration space of one mover in one level: the source of all their obstacles.
 #[derive(Clone, Copy)]
 pub struct CSpace<'a> {
+    /// The mover, before any translation.
     pub shape: Proxy<'a>,
     pub level: &'a dyn Parts,
+    /// Obstacles that were gathered for this same mover and level.
     pub cache: Option<&'a ObstacleCache>,
 }
 
 impl<'a> CSpace<'a> {
-    /// With none gathered.
+    /// Returns a configuration space with no cache.
     pub fn new(shape: Proxy<'a>, level: &'a dyn Parts) -> Self {
         Self { shape, level, cache: None }
     }
 
-    /// Visits the rings that may be within `reach` of a place.
-    pub fn near(&self, at: DVec2, reach: f64, visit: Visit<'_>) {
+    /// Visits every obstacle that is within `reach` of a point, and maybe more.
+    pub fn near(&self, at: DVec2, reach: f64, visit: VisitObstacle<'_>) {
         self.near_where(at, reach, &|_, _| true, visit);
     }
 
-    /// The same, where `may_matter` can spare the making of a ring.
-    pub fn near_where(
+    /// Does the same as [`Self::near`], but builds no obstacle for a pair of parts that fails
+    /// `is_worth_building`. Cached obstacles are built already, and are visited without that test.
+    pub(super) fn near_where(
         &self,
         at: DVec2,
         reach: f64,
-        may_matter: &dyn Fn(&Part<'_>, &Part<'_>) -> bool,
-        visit: Visit<'_>,
+        is_worth_building: PairTest<'_>,
+        visit: VisitObstacle<'_>,
     ) {
-        match self.cache.filter(|cache| cache.covers([at - reach, at + reach])) {
-            Some(cache) => cache.near(at, reach, visit),
-            None => self.search(
-                Metric::distance(self.shape.radius()).translated_by(at),
-                reach,
-                may_matter,
-                visit,
-            ),
+        match self.cache {
+            Some(cache) if cache.covers([at - reach, at + reach]) => cache.near(at, reach, visit),
+            _ => {
+                let metric = Metric::distance(self.shape.radius()).translated_by(at);
+                self.search_level(metric, reach, is_worth_building, visit);
+            }
         }
     }
 
-    /// Visits the rings that a point may meet if it moves from a place by up to `max_t` times a direction.
-    pub fn along(&self, from: DVec2, direction: DVec2, max_t: f64, visit: Visit<'_>) {
+    /// Visits every obstacle that the ray `from + direction * t` meets by `max_t`, and maybe more.
+    pub(super) fn along_ray(
+        &self,
+        from: DVec2,
+        direction: DVec2,
+        max_t: f64,
+        visit: VisitObstacle<'_>,
+    ) {
         let to = from + direction * max_t;
-        match self.cache.filter(|cache| cache.covers([from; 2]) && cache.covers([to; 2])) {
-            Some(cache) => cache.along(from, direction, max_t, visit),
-            None => self.search(
-                Metric::cast(direction, self.shape.radius()).translated_by(from),
-                max_t,
-                &|_, _| true,
-                visit,
-            ),
+        match self.cache {
+            Some(cache) if cache.covers([from; 2]) && cache.covers([to; 2]) => {
+                cache.along_ray(from, direction, max_t, visit);
+            }
+            _ => {
+                let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
+                self.search_level(metric, max_t, &|_, _| true, visit);
+            }
         }
     }
 
+    /// Searches the level's tree for the pairs of parts within `limit`, and builds the obstacle of
+    /// each for the length of its visit.
     #[inline(never)]
-    fn search(
+    fn search_level(
         &self,
         metric: Metric,
         limit: f64,
-        may_matter: &dyn Fn(&Part<'_>, &Part<'_>) -> bool,
-        visit: Visit<'_>,
+        is_worth_building: PairTest<'_>,
+        visit: VisitObstacle<'_>,
     ) {
-        let mut scratch = ObstacleBuffer::default();
+        let mut buffer = ObstacleBuffer::default();
         search_parts(self.shape, self.level, metric, round_up(limit), &mut |own, other| {
-            let limit =
-                may_matter(&own, &other).then(|| visit(&scratch.obstacle(&own, &other)))??;
+            if !is_worth_building(&own, &other) {
+                return None;
+            }
+            let limit = visit(&buffer.obstacle(&own, &other))?;
             Some(if limit < 0.0 { STOP } else { round_up(limit) })
         });
     }
 }
 
-#[inline]
-fn holds(outer: [DVec2; 2], [low, high]: [DVec2; 2]) -> bool {
-    (outer[0].cmple(low) & high.cmple(outer[1])).all()
+/// The obstacles that meet one box of translations.
+///
+/// It does not know which mover and level they came from, so its owner must [clear](Self::clear)
+/// it when either changes.
+pub struct ObstacleCache {
+    /// The box that was last gathered.
+    region: TranslationBox,
+    /// Whether every obstacle that meets `region` is held. If not, the cache is not used.
+    is_complete: bool,
+    /// The first `len` are in use. They are `Option`s so that a new cache need not fill them in.
+    entries: [Option<CachedObstacle>; MAX_CACHED_OBSTACLES],
+    len: usize,
+    /// The corners of all the entries, one obstacle after another.
+    corners: [Corner; MAX_CACHED_CORNERS],
 }
 
-/// Whether a ring's box is within `reach` of another box.
-#[inline]
-fn is_near(obstacle: &ObstacleInfo, low: DVec2, high: DVec2, reach: f64) -> bool {
-    let gaps = (obstacle.min - high).max(low - obstacle.max);
-    max(gaps.x, gaps.y) <= reach + MARGIN * obstacle.error_bound
+#[derive(Default)]
+struct CachedObstacle {
+    info: ObstacleInfo,
+    /// Where its corners are in those of the cache.
+    corners: Range<usize>,
 }
 
-/// Room for one ring.
+impl Default for ObstacleCache {
+    // Inlined, so that this large value is made in place and not copied.
+    #[inline(always)]
+    fn default() -> Self {
+        Self {
+            region: EMPTY_BOX,
+            is_complete: true,
+            entries: core::array::from_fn(|_| None),
+            len: 0,
+            corners: [Corner::default(); MAX_CACHED_CORNERS],
+        }
+    }
+}
+
+impl ObstacleCache {
+    /// Forgets the box that was gathered, so that the cache is not used until the next.
+    pub fn clear(&mut self) {
+        self.region = EMPTY_BOX;
+        self.is_complete = true;
+    }
+
+    /// Builds the obstacles that meet a box of translations, unless it holds them already. Returns
+    /// whether it holds them all.
+    ///
+    /// It fails if they are too many. It also fails if the mover's parts are edges, since an entry
+    /// has no room for [`CObstacle::own_edge`].
+    pub fn gather(&mut self, shape: Proxy<'_>, level: &dyn Parts, region: TranslationBox) -> bool {
+        if self.covers(region) {
+            return true;
+        }
+        // A box that holds one that failed would fail too.
+        if !self.is_complete && box_holds(region, self.region) {
+            return false;
+        }
+        let metric = Metric::distance(shape.radius()).spread(region);
+        let mut corners_used = 0;
+        self.len = 0;
+        let limit = search_parts(shape, level, metric, 0.0, &mut |own, other| {
+            let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
+            let is_full = self.len == MAX_CACHED_OBSTACLES
+                || corners_used + most_corners > MAX_CACHED_CORNERS;
+            let is_own_an_edge = own.outline.is_some() || own.run.is_some();
+            if is_full || is_own_an_edge {
+                return Some(STOP);
+            }
+            let entry = self.entries[self.len].get_or_insert_default();
+            let room = &mut self.corners[corners_used..];
+            let count = build(own.convex, &other, room, &mut entry.info);
+            entry.corners = corners_used..corners_used + count;
+            corners_used += count;
+            self.len += 1;
+            None
+        });
+        self.region = region;
+        self.is_complete = limit != STOP;
+        self.is_complete
+    }
+
+    /// Returns the obstacles that the last [`Self::gather`] built.
+    pub fn obstacles(&self) -> impl Iterator<Item = CObstacle<'_>> {
+        self.entries[..self.len].iter().flatten().map(|entry| self.view(entry))
+    }
+
+    #[inline]
+    fn view<'a>(&'a self, entry: &'a CachedObstacle) -> CObstacle<'a> {
+        let corners = &self.corners[entry.corners.clone()];
+        CObstacle { corners, info: &entry.info, own_edge: None }
+    }
+
+    /// Whether the cache holds every obstacle that meets a box.
+    #[inline]
+    fn covers(&self, region: TranslationBox) -> bool {
+        self.is_complete && box_holds(self.region, region)
+    }
+
+    /// Does the work of [`CSpace::near`], for a reach that the cache covers.
+    fn near(&self, at: DVec2, mut reach: f64, visit: VisitObstacle<'_>) {
+        for entry in self.entries[..self.len].iter().flatten() {
+            if reach >= 0.0 && is_near_box(&entry.info, [at, at], reach) {
+                reach = visit(&self.view(entry)).unwrap_or(reach);
+            }
+        }
+    }
+
+    /// Does the work of [`CSpace::along_ray`], for a ray that the cache covers. Obstacles are
+    /// visited in the order in which their boxes start along the ray, as an early hit rules out the
+    /// rest.
+    fn along_ray(&self, from: DVec2, direction: DVec2, mut max_t: f64, visit: VisitObstacle<'_>) {
+        /// An entry's index, and how far along the ray its box starts.
+        #[derive(Clone, Copy, Default)]
+        struct Queued {
+            start: f32,
+            index: u8,
+        }
+        let may_be_met = |info: &ObstacleInfo, max_t: f64| {
+            let to = from + direction * max_t;
+            max_t >= 0.0 && is_near_box(info, [from.min(to), from.max(to)], 0.0)
+        };
+
+        let mut queue = [Queued::default(); MAX_CACHED_OBSTACLES];
+        let mut len = 0;
+        for (index, entry) in self.entries[..self.len].iter().enumerate() {
+            if let Some(CachedObstacle { info, .. }) = entry
+                && may_be_met(info, max_t)
+            {
+                let [low, high] = [(info.min - from) * direction, (info.max - from) * direction];
+                let start = low.min(high).element_sum() as f32;
+                queue[len] = Queued { start, index: index as u8 };
+                len += 1;
+            }
+        }
+        insertion_sort(&mut queue[..len], |a, b| a.start < b.start);
+
+        for queued in &queue[..len] {
+            if let Some(entry) = &self.entries[usize::from(queued.index)]
+                && may_be_met(&entry.info, max_t)
+            {
+                max_t = visit(&self.view(entry)).unwrap_or(max_t);
+            }
+        }
+    }
+}
+
+/// Whether the first box holds all of the second.
+#[inline]
+fn box_holds([outer_low, outer_high]: TranslationBox, [low, high]: TranslationBox) -> bool {
+    (outer_low.cmple(low) & high.cmple(outer_high)).all()
+}
+
+/// Whether an obstacle's box is within `reach` of another box on both axes, give or take rounding.
+#[inline]
+fn is_near_box(obstacle: &ObstacleInfo, [low, high]: TranslationBox, reach: f64) -> bool {
+    let apart = (obstacle.min - high).max(low - obstacle.max);
+    max(apart.x, apart.y) <= reach + CACHE_MARGIN_ERROR_BOUNDS * obstacle.error_bound
+}
+
+/// Room for one obstacle at a time.
 #[derive(Default)]
 pub struct ObstacleBuffer {
+    /// Enough for any two small convex parts.
     corners: [Corner; 2 * Convex::SMALL],
-    /// Only for a mover of many vertices.
-    more: Vec<Corner>,
+    /// Used in place of `corners` for a large convex mover that is taken as one part.
+    heap_corners: Vec<Corner>,
     info: ObstacleInfo,
-    own_edge: Option<Edge>,
+    own_edge: Option<PartEdge>,
 }
 
 impl ObstacleBuffer {
+    /// Builds the obstacle of a part of the mover and a part of the level, in place of the last.
     pub fn obstacle(&mut self, own: &Part<'_>, other: &Part<'_>) -> CObstacle<'_> {
-        let most = own.convex.vertices.len() + other.convex.vertices.len();
-        let corners = self.corners.get_mut(..most).unwrap_or_else(|| {
-            self.more.resize(most, Corner::default());
-            &mut self.more
+        let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
+        let corners = self.corners.get_mut(..most_corners).unwrap_or_else(|| {
+            self.heap_corners.resize(most_corners, Corner::default());
+            &mut self.heap_corners
         });
         let len = build(own.convex, other, corners, &mut self.info);
-        self.own_edge = Edge::of(own);
+        self.own_edge = PartEdge::of(own);
         CObstacle { corners: &corners[..len], info: &self.info, own_edge: self.own_edge.as_ref() }
     }
 }
 
-/// The last few rings that a search found useful. The next question is often about a place nearby.
+/// How many obstacles [`RecentObstacles`] keeps, and the most corners of each. Both are empirical.
+const MAX_RECENT_OBSTACLES: usize = 6;
+const MAX_RECENT_CORNERS: usize = 6;
+
+/// Copies of the last few obstacles that covered a point of the depenetration search. Its next
+/// point is often in one of them too, which spares a search of the level.
 #[derive(Default)]
-pub struct Recent {
-    cspace: [Option<(ObstacleInfo, [Corner; 6], usize)>; 6],
+pub struct RecentObstacles {
+    entries: [Option<RecentObstacle>; MAX_RECENT_OBSTACLES],
+    /// The index of the entry to replace next, which is the oldest.
     next: usize,
 }
 
-impl Recent {
+struct RecentObstacle {
+    info: ObstacleInfo,
+    /// The first `len` are in use.
+    corners: [Corner; MAX_RECENT_CORNERS],
+    len: usize,
+}
+
+impl RecentObstacles {
+    /// Keeps a copy of an obstacle, without its `own_edge`, unless it has too many corners.
     #[inline(never)]
     pub fn keep(&mut self, obstacle: &CObstacle<'_>) {
-        let mut corners = [Corner::default(); 6];
-        if let Some(room) = corners.get_mut(..obstacle.corners.len()) {
+        let len = obstacle.corners.len();
+        let mut corners = [Corner::default(); MAX_RECENT_CORNERS];
+        if let Some(room) = corners.get_mut(..len) {
             room.copy_from_slice(obstacle.corners);
-            self.cspace[self.next] = Some((*obstacle.info, corners, obstacle.corners.len()));
-            self.next = (self.next + 1) % self.cspace.len();
+            self.entries[self.next] = Some(RecentObstacle { info: *obstacle.info, corners, len });
+            self.next = (self.next + 1) % MAX_RECENT_OBSTACLES;
         }
     }
 
-    /// The one that a place is deepest in, and the gap to it.
+    /// Returns the kept obstacle that a point is deepest in, with the point's separation from it,
+    /// which is negative. `None` if the point is inside none of them.
     pub fn deepest(&self, at: DVec2) -> Option<(CObstacle<'_>, f64)> {
-        let mut deepest: Option<(CObstacle<'_>, f64)> = None;
-        for (info, corners, len) in self.cspace.iter().flatten() {
+        let mut deepest = None;
+        let mut least = 0.0;
+        for RecentObstacle { info, corners, len } in self.entries.iter().flatten() {
+            if !is_near_box(info, [at, at], 0.0) {
+                continue;
+            }
             let obstacle = CObstacle { corners: &corners[..*len], info, own_edge: None };
-            let gap = if is_near(info, at, at, 0.0) { obstacle.nearest(at).length } else { 0.0 };
-            if gap < deepest.map_or(0.0, |deepest| deepest.1) {
-                deepest = Some((obstacle, gap));
+            let separation = obstacle.nearest(at).length;
+            if separation < least {
+                deepest = Some(obstacle);
+                least = separation;
             }
         }
-        deepest
+        Some((deepest?, least))
     }
 }

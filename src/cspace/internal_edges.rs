@@ -1,17 +1,54 @@
-//! Which faces are not on the surface, because a fill or a neighbour covers them.
+//! Tests for whether a face is internal: inside the union of the parts, and not on its surface.
+//!
+//! A box that slides over two flush tiles touches the left side of the second, which is inside
+//! their union. Reporting that side would be a ghost collision, and stop the box on a flat floor.
+//! An edge of a polygon has the same trouble, as its obstacle has a face on the filled side too.
+//!
+//! ```text
+//!        +---+
+//!        |box| -->                          |  a true normal
+//!     +--+---+------+                 ------+------  an edge of a polygon
+//!     |  A   :  B   |                 ######|######
+//!     +------+------+                 ######v######  a false one, into the fill
+//!
+//!     The dotted side is internal.
+//! ```
+//!
+//! The union is never built, so each test looks at what is around one point or one edge:
+//!
+//! | Question | Test |
+//! |---|---|
+//! | Which side of an edge is filled? | [`is_outside_towards`], [`CSpace::faces_free_space`] |
+//! | Does a neighbour cover this point of a face? | [`is_internal`] |
+//! | Is a line about to slip between the mover's children? | [`CSpace::is_at_own_internal_edge`] |
+//! | Do two parts lie flush against each other? | [`share_internal_edge`] |
+//! | Do the next edges of an outline cover a face? | [`uncovered_part`], [`may_be_uncovered`] |
+//!
+//! The normal at a corner where several parts meet needs all of them at once, and is the subject of
+//! `cone.rs`.
 
-use super::depenetrate::{Curve, Face, is_filled};
+use super::depenetrate::{Curve, ObstacleFace};
 use super::gather::CSpace;
-use super::obstacle::{CObstacle, Edge};
-use super::tolerances::MAX_SLOP_ERROR_BOUNDS;
+use super::obstacle::{CObstacle, PartEdge};
+use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, PERPENDICULAR_COSINE, SAME_NORMAL_SQUARED};
 use crate::composite::{Part, Parts, Proxy, Stretch, proxies_intersect, search_near};
 use crate::convex::RELATIVE_ERROR;
-use crate::math::{Both, Rect, offset, pow2, taxicab, to_f32, unit};
+use crate::math::{Both, Rect, offset, taxicab, to_f32, unit};
 use crate::shape::Point;
 use crate::work::Budget;
 use glam::DVec2;
 
-/// Whether a step in a direction, from the place on an edge that is level with `near`, enters no fill. It is exact.
+/// The budget's steps for measuring a point against one part.
+const MEASURE_STEPS: i32 = 3;
+
+/// The budget's steps for a test of a fill, besides one for each edge that it reads.
+const FILL_TEST_STEPS: i32 = 5;
+
+/// Whether a vanishingly short step off an edge, in `direction`, stays out of every fill in
+/// `fills`.
+///
+/// The step starts at the point of the edge that is level with `near`, which may be a rounded point
+/// of it. From there on the test is exact.
 #[inline(never)]
 pub fn is_outside_towards(
     [from, to]: [Point; 2],
@@ -20,166 +57,240 @@ pub fn is_outside_towards(
     fills: &dyn Parts,
     budget: &Budget,
 ) -> bool {
-    let filled_sides = |stretch: Stretch| {
-        let mut sides = [false; 2];
-        fills.any_shape(stretch.rect, &mut |shape| {
-            let [left, right] = stretch.filled_sides_within(shape, budget);
-            sides = [sides[0] || left, sides[1] || right];
-            sides == [true; 2]
-        });
-        sides
-    };
-    // Next to the origin, `f32` is finer than the noise in `near`.
-    let error_bound =
-        MAX_SLOP_ERROR_BOUNDS * RELATIVE_ERROR * f64::from(from.abs().max(to.abs()).max_element());
+    // Next to the origin, `f32` is finer than the error in `near`, so rounding `near` is not enough
+    // to tell whether it stands for an end.
+    let extent = f64::from(from.abs().max(to.abs()).max_element());
+    let error_bound = MAX_SLOP_ERROR_BOUNDS * RELATIVE_ERROR * extent;
     let is_at = |end: Point| to_f32(near) == end || taxicab(near - end.as_dvec2()) <= error_bound;
     if let Some(end) = [from, to].into_iter().find(|&end| is_at(end)) {
-        return filled_sides(Stretch::at(end, [Point::ZERO, direction.as_vec2()])) != [true; 2];
+        // Other edges meet at an end, so the step itself is tested. It may run along one of them.
+        let step = Stretch::at(end, [Point::ZERO, direction.as_vec2()]);
+        return filled_sides(step, fills, budget) != [true; 2];
     }
-    let (stretch, is_turned) = Stretch::on([from, to], to_f32(near));
-    !filled_sides(stretch)[usize::from((offset(from, to).perp_dot(direction) < 0.0) != is_turned)]
+    // Between the ends, all that matters is which side of the edge the step goes to.
+    let (along_edge, is_reversed) = Stretch::on([from, to], to_f32(near));
+    let [is_left_filled, is_right_filled] = filled_sides(along_edge, fills, budget);
+    let goes_right = (offset(from, to).perp_dot(direction) < 0.0) != is_reversed;
+    if goes_right { !is_right_filled } else { !is_left_filled }
+}
+
+/// Returns whether any shape of `fills` is filled just left of a stretch, and just right of it.
+fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 2] {
+    let mut sides = [false; 2];
+    fills.any_shape(stretch.rect, &mut |shape| {
+        let [left, right] = stretch.filled_sides_within(shape, budget);
+        sides = [sides[0] || left, sides[1] || right];
+        sides == [true; 2]
+    });
+    sides
+}
+
+/// Whether a point is in the fill of any shape of `parts`, ignoring radii. For a point on an edge,
+/// the answer is that for a point just beside it.
+pub fn is_in_fill(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
+    let stretch = Stretch::at(point, [Point::ZERO, Point::ONE]);
+    budget.spend(FILL_TEST_STEPS);
+    parts.any_shape(stretch.rect, &mut |shape| {
+        let [is_left_filled, _] = stretch.filled_sides_within(shape, budget);
+        is_left_filled
+    })
 }
 
 impl CSpace<'_> {
-    /// Whether the mover, which touches a ring from a place, can leave along a normal with neither part entering a fill.
+    /// Whether a normal of an obstacle leads into free space, and not into the fill beside an edge.
+    ///
+    /// The mover is at `at`, and touches the level's part at `point`. Either part may be an edge of
+    /// a fill, so both are tested. A part that is a whole convex shape always passes.
     #[inline(never)]
-    pub fn is_open(
+    pub(super) fn faces_free_space(
         &self,
         obstacle: &CObstacle<'_>,
         at: DVec2,
         normal: DVec2,
         point: DVec2,
     ) -> bool {
-        let is_open = |edge: Option<&Edge>, direction: DVec2, near: DVec2, fills: &dyn Parts| {
+        let passes = |edge: Option<&PartEdge>, direction: DVec2, near: DVec2, fills: &dyn Parts| {
             edge.is_none_or(|edge| {
                 !edge.is_filled
                     || is_outside_towards(edge.ends, direction, near, fills, &Budget::default())
             })
         };
-        is_open(obstacle.edge.as_ref(), normal, point, self.level)
-            && is_open(obstacle.own_edge, -normal, point - at, &self.shape)
+        // In the mover's own frame the point is at `point - at`, and the level leaves the other
+        // way.
+        passes(obstacle.edge.as_ref(), normal, point, self.level)
+            && passes(obstacle.own_edge, -normal, point - at, &self.shape)
     }
 
-    /// Whether an obstacle with no width along a normal is level with a seam between two children of the mover. Each
-    /// child alone would let it slide by.
+    /// Whether the level's part has no width along `normal`, and lines up with an internal edge
+    /// between two children of the mover. Each child alone would only graze such a part, and so the
+    /// end of a line could slip in between them.
     #[inline]
-    pub fn is_at_own_seam(
+    pub(super) fn is_at_own_internal_edge(
         &self,
         obstacle: &CObstacle<'_>,
         at: DVec2,
         normal: DVec2,
         slop: f64,
     ) -> bool {
-        let is_child = matches!(self.shape, Proxy::Union(_)) && obstacle.own_edge.is_none();
-        if !is_child || obstacle.edge.is_some_and(|edge| edge.is_filled) {
+        let is_own_a_child = matches!(self.shape, Proxy::Union(_)) && obstacle.own_edge.is_none();
+        if !is_own_a_child || obstacle.edge.is_some_and(|edge| edge.is_filled) {
             return false;
         }
         let both_widths = -obstacle.gap(at, normal).length - obstacle.gap(at, -normal).length;
+        let other_width = both_widths - obstacle.own_width(normal);
         let nearest = obstacle.nearest(at);
+        // The child's nearest point to the level's part, in the mover's own frame.
         let on_child = obstacle.point(at, nearest.normal) + nearest.normal * nearest.length - at;
-        both_widths - obstacle.own_width(normal) <= 2.0 * slop
+        other_width <= 2.0 * slop
             && is_internal(&self.shape, on_child, -normal, slop, &Budget::default())
     }
 }
 
-/// Whether a part adjoins a place and rises above it along a normal, or a fill lies over it. Parts that are
-/// `slop` apart still adjoin.
+/// Whether a face is internal at one of its points, given its outward normal.
+///
+/// It is if some part of `around` adjoins the point and rises above it, or if a fill lies just over
+/// it. Parts that are `slop` apart still adjoin. `around` may include the face's own part.
 pub fn is_internal(
     around: &dyn Parts,
-    place: DVec2,
+    point: DVec2,
     normal: DVec2,
     slop: f64,
     budget: &Budget,
 ) -> bool {
-    let (origin, mut rises) = ([Point::ZERO], false);
-    search_near(Proxy::sharp(&origin), place, around, slop, &mut |pair, part| {
-        budget.spend(3);
+    any_part_rises_above(around, point, normal, slop, budget)
+        || any_fill_holds(around, to_f32(point + normal * (2.0 * slop)), budget)
+}
+
+/// Whether some part is within `slop` of a point, and reaches well above it along a normal.
+fn any_part_rises_above(
+    around: &dyn Parts,
+    point: DVec2,
+    normal: DVec2,
+    slop: f64,
+    budget: &Budget,
+) -> bool {
+    let mut rises = false;
+    // The point is given as a translation of the origin, so that it is not rounded to `f32`.
+    search_near(Proxy::sharp(&[Point::ZERO]), point, around, slop, &mut |pair, part| {
+        budget.spend(MEASURE_STEPS);
         let height = -pair.gap(pair.along(normal));
-        rises = height > 2.0 * slop && !is_level(part, normal) && pair.gap(pair.axis()) <= slop;
+        rises = height > 2.0 * slop
+            && !is_perpendicular_edge(part, normal)
+            && pair.gap(pair.axis()) <= slop;
         rises.then_some(-1.0)
     });
-    let above = [to_f32(place + normal * (2.0 * slop))];
     rises
-        || around.any_shape(Rect::around(&above), &mut |shape| {
-            budget.spend(1);
-            match shape.small() {
-                Some(_) => shape.is_filled() && proxies_intersect(Proxy::sharp(&above), shape),
-                None => is_filled(&shape, above[0], budget),
-            }
-        })
 }
 
-/// Whether a part is an edge that is square to a normal but for the rounding of that, which a long one magnifies.
-fn is_level(part: Part<'_>, normal: DVec2) -> bool {
-    part.convex.radius == 0.0
-        && matches!(*part.convex.vertices, [from, to] if unit(offset(from, to)).dot(normal).abs() <= pow2(-22))
+/// Whether a part is a sharp edge at right angles to a normal. A long one can seem to rise along
+/// the normal only because the normal was rounded.
+fn is_perpendicular_edge(part: Part<'_>, normal: DVec2) -> bool {
+    let [from, to] = *part.convex.vertices else { return false };
+    part.convex.radius == 0.0 && unit(offset(from, to)).dot(normal).abs() <= PERPENDICULAR_COSINE
 }
 
-/// What is left of a face where the edges next to its vertices do not stick out further, and so cut through the other
-/// shape. This spares most walks along an outline, and all those inside a grid.
-pub fn exposed(obstacle: &CObstacle<'_>, mut face: Face, slack: f64) -> Option<Face> {
-    for (edge, vertex, sign) in [
-        (obstacle.own_edge, face.vertices[0], -1.0),
-        (obstacle.edge.as_ref(), face.vertices[1], 1.0),
-    ] {
+/// Whether a point is in some filled shape of `around`. Unlike [`is_in_fill`], this counts the
+/// boundary and the radius of a small convex shape.
+fn any_fill_holds(around: &dyn Parts, point: Point, budget: &Budget) -> bool {
+    around.any_shape(Rect::around(&[point]), &mut |shape| {
+        budget.spend(1);
+        match shape.small() {
+            Some(_) => shape.is_filled() && proxies_intersect(Proxy::sharp(&[point]), shape),
+            None => is_in_fill(&shape, point, budget),
+        }
+    })
+}
+
+/// Whether the level's parts in two obstacles lie flush against each other for some length: the
+/// side of the first that has `normal`, and the side of the second that faces it.
+pub fn share_internal_edge(first: &CObstacle<'_>, second: &CObstacle<'_>, normal: DVec2) -> bool {
+    let Some(side) = other_side(first, normal) else { return false };
+    let Some(facing_side) = other_side(second, -normal) else { return false };
+    // Faces that are flush in configuration space need not be so in the level. Two lines of one
+    // mover may lie on sides that are far apart.
+    let apart = normal.dot(side[0] - facing_side[0]).abs();
+    let are_flush = apart <= MAX_SLOP_ERROR_BOUNDS * (first.error_bound + second.error_bound);
+    // Both sides go counter-clockwise round their parts, and so in opposite directions.
+    let [low, high] = side.both(|end| normal.perp_dot(end));
+    let [facing_high, facing_low] = facing_side.both(|end| normal.perp_dot(end));
+    are_flush && high.min(facing_high) - low.max(facing_low) > first.error_bound
+}
+
+/// Returns the ends of the side of the level's part that makes an obstacle's face with this normal.
+/// They are one point if the face comes from the mover alone. `None` if there is no such face.
+fn other_side(obstacle: &CObstacle<'_>, normal: DVec2) -> Option<[DVec2; 2]> {
+    let index = obstacle
+        .faces()
+        .iter()
+        .position(|face| face.normal.distance_squared(normal) < SAME_NORMAL_SQUARED)?;
+    let to_surface = normal * f64::from(obstacle.other_radius);
+    let ends = [&obstacle.corners[index], obstacle.after(index)];
+    Some(ends.both(|end| end.other.as_dvec2() + to_surface))
+}
+
+/// Returns the part of an obstacle's face that the next edges of an outline or a grid leave
+/// uncovered, or `None` if they cover it all. They must cover it by more than `tolerance`.
+///
+/// Along a face, a vertex of one part slides over the other part. If the next edge at that vertex
+/// leads on through the other part, the shapes overlap all along the face.
+///
+/// ```text
+///        \     /                    \
+///         \   /   uncovered          \        covered
+///     -----\ /-----             ------*------
+///           *                          \  the next edge
+/// ```
+///
+/// This spares the depenetration search most faces of an outline, and all those inside a grid.
+pub fn uncovered_part(
+    obstacle: &CObstacle<'_>,
+    mut face: ObstacleFace,
+    tolerance: f64,
+) -> Option<ObstacleFace> {
+    // The mover is reflected in configuration space, and so are its edges.
+    let own = (obstacle.own_edge, face.own_vertex, -1.0);
+    let other = (obstacle.edge.as_ref(), face.other_vertex, 1.0);
+    for (edge, vertex, reflection) in [own, other] {
         let Some(edge) = edge else { continue };
-        let onwards = match (vertex, face.curve) {
-            // Beside the end of a grid's edge there is more of the grid, or another edge that has the same face.
-            (_, Curve::Line { normal, .. }) if edge.run.is_some() => {
-                (normal.dot(edge.onwards(0) * sign) < 0.0).then_some(())?;
-                continue;
+        if let Curve::Line { normal, .. } = face.curve
+            && edge.run.is_some()
+        {
+            // Of a grid's edge, only flat faces that point away from its cells are needed. Past its
+            // end there is more of the grid, or another edge that has the same face.
+            let points_away = normal.dot(edge.onwards(0) * reflection) < 0.0;
+            if !points_away {
+                return None;
             }
-            (Some(vertex), _) => edge.onwards(usize::from(vertex != edge.ends[0])) * sign,
-            (None, _) => continue,
-        };
-        face = face.facing_away_from(onwards, slack + RELATIVE_ERROR * taxicab(onwards))?;
+        } else if let Some(vertex) = vertex {
+            let onwards = edge.onwards(usize::from(vertex != edge.ends[0])) * reflection;
+            face = face.facing_away_from(onwards, tolerance + RELATIVE_ERROR * taxicab(onwards))?;
+        }
     }
     Some(face)
 }
 
-/// A quick form of [`exposed`] for two sharp edges: each of their faces needs an end of one edge at which
-/// its outline turns back from the line of the other.
-pub fn may_be_exposed(own: &Part<'_>, other: &Part<'_>, slack: f64) -> bool {
-    if own.outline.is_none()
-        || other.outline.is_none()
-        || own.convex.radius + other.convex.radius > 0.0
-    {
+/// Whether [`uncovered_part`] may leave any face of the obstacle of two parts. It is a quick test
+/// that needs no obstacle, and can say no only for two sharp edges of outlines.
+pub fn may_be_uncovered(own: &Part<'_>, other: &Part<'_>, tolerance: f64) -> bool {
+    let are_outline_edges = own.outline.is_some() && other.outline.is_some();
+    if !are_outline_edges || own.convex.radius + other.convex.radius > 0.0 {
         return true;
     }
-    let turns_back = |part: &Part<'_>, other: &Part<'_>| {
-        let (Some(edge), [from, to]) = (Edge::of(part), other.convex.edge(0)) else { return true };
-        let (line, along) = (offset(from, to), offset(edge.ends[0], edge.ends[1]));
-        let side = |edge: DVec2| {
-            let (rise, error_bound) =
-                (line.perp_dot(edge), taxicab(line) * (slack + RELATIVE_ERROR * taxicab(edge)));
-            i8::from(rise > error_bound) - i8::from(rise < -error_bound)
-        };
-        side(along) == 0
-            || side(edge.onwards(1)) != side(along)
-            || side(edge.onwards(0)) != -side(along)
-    };
-    turns_back(own, other) || turns_back(other, own)
+    turns_back(own, other, tolerance) || turns_back(other, own, tolerance)
 }
 
-/// Whether the side of one ring's other part that has a normal is level, for some length, with a side of the next that faces it.
-pub fn is_seam(obstacle: &CObstacle<'_>, next: &CObstacle<'_>, normal: DVec2) -> bool {
-    let side = |obstacle: &CObstacle<'_>, facing: DVec2| {
-        let index = obstacle
-            .faces()
-            .iter()
-            .position(|face| face.normal.distance_squared(facing) < pow2(-80))?;
-        let rim = facing * f64::from(obstacle.other_radius);
-        Some(
-            [&obstacle.corners[index], obstacle.after(index)]
-                .both(|end| end.other.as_dvec2() + rim),
-        )
+/// Whether an end of the edge `part` could rest on the edge `line` without its outline crossing
+/// that. It could if the outline turns back at that end, or runs parallel to `line`.
+fn turns_back(part: &Part<'_>, line: &Part<'_>, tolerance: f64) -> bool {
+    let Some(edge) = PartEdge::of(part) else { return true };
+    let [from, to] = line.convex.edge(0);
+    let line = offset(from, to);
+    // 1 if a vector leads to the left of the line, -1 if to the right, and 0 if that is in doubt.
+    let side = |vector: DVec2| {
+        let rise = line.perp_dot(vector);
+        let error_bound = taxicab(line) * (tolerance + RELATIVE_ERROR * taxicab(vector));
+        i8::from(rise > error_bound) - i8::from(rise < -error_bound)
     };
-    side(obstacle, normal).zip(side(next, -normal)).is_some_and(|(first, second)| {
-        let along = |end: DVec2| normal.perp_dot(end);
-        let ([low, high], [its_high, its_low]) = (first.both(along), second.both(along));
-        // Two lines of one mover may lie on sides that are far apart.
-        let is_level = normal.dot(first[0] - second[0]).abs()
-            <= MAX_SLOP_ERROR_BOUNDS * (obstacle.error_bound + next.error_bound);
-        is_level && high.min(its_high) - low.max(its_low) > obstacle.error_bound
-    })
+    let forwards = side(offset(edge.ends[0], edge.ends[1]));
+    forwards == 0 || side(edge.onwards(1)) != forwards || side(edge.onwards(0)) != -forwards
 }

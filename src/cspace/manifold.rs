@@ -1,38 +1,66 @@
-//! A manifold for each pair of parts, less those whose normals other parts hide.
+//! The `manifolds` query: contact points for a physics solver, with no ghost collisions.
 //!
-//! The convex pieces of a shape, with names for their vertices and edges that no pose changes.
+//! The simple algorithm cuts both shapes into convex *pieces*. For each pair that is within the
+//! margin, it takes the axis of greatest separation, and clips the two edges that face each other
+//! across it to get one or two points. The trouble is that the axis may be an internal edge's.
+//!
+//! ```text
+//!        +------+
+//!        | box  |           The box has sunk into the floor, and is just over the edge of B.
+//!     +--|----+-|----+      Its least overlap with B is sideways, through the dotted edge,
+//!     |  +----:-+    |      and a solver would take that for a wall.
+//!     |   A   :  B   |
+//!     +-------+------+
+//! ```
+//!
+//! So each normal is tested against the parts around both pieces. If it is internal, the best face
+//! that is not stands in for it, here the top of B. A stand-in can ask for a far longer push than
+//! any real overlap does, so there are three passes. The second and third run only if no point that
+//! touches or overlaps has been reported yet:
+//!
+//! 1. The manifolds whose own normal is on the surface, and the stand-ins that are no deeper than a
+//!    real overlap.
+//! 2. The deeper stand-ins.
+//! 3. The `contact` of the whole shapes, for one that is deep in a fill, with no boundary edge
+//!    near.
+//!
+//! Each point has an id for warm starting, which is a hash of the vertices or edges that meet.
 
 use super::contact::contact_within;
 use super::internal_edges::{is_internal, is_outside_towards};
-use crate::composite;
+use super::tolerances::{FACE_INSET_SLOPS, FLUSH_ULPS, SAME_VERTEX_SHARE};
 use crate::composite::{
-    CompositeRef, Hulls, Part, PartId, Parts, Proxy, search_near, with_proxies,
+    self, CompositeRef, Hulls, Part, PartId, Parts, PlacedOutline, Proxy, Union, search_near,
+    with_proxies,
 };
 use crate::convex::{Axis, ConvexPair, Facing, Feature};
-use crate::math::{Both, Rect, max, min, pow2, to_f32, to_positive_f32, ulp, unit};
+use crate::math::{Both, Rect, max, min, to_f32, to_positive_f32, ulp, unit};
 use crate::query::contact;
-use crate::shape::Point;
-use crate::shape::{Convex, Kind, Segment, ShapeRef};
+use crate::shape::{Convex, Kind, Point, Segment, ShapeRef};
 use crate::work::Budget;
-use core::cell::Cell;
 use glam::{DVec2, Vec2};
 
-/// Where one convex part of a shape meets one of another, or nearly does, from [`manifolds`](crate::manifolds).
+/// Where one convex part of a shape meets one of another, or nearly does, from
+/// [`manifolds`](crate::manifolds).
+///
+/// This needs the `composite` feature.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Manifold {
-    /// A unit vector: the way to push `a`, out of `b`. Box2D's and parry's point the other way.
+    /// A unit vector: the way to push `a`, out of `b`. The normals of Box2D and parry point the
+    /// other way.
     pub normal: Vec2,
     /// Which edge of `b`, as in [`Hit::edge`](crate::Hit::edge).
     pub edge: Option<usize>,
     /// Which child or cell of `b`, as in [`Hit::part`](crate::Hit::part).
     pub part: Option<usize>,
+    /// The first `len` are in use. A lone point is stored twice, so that `==` sees nothing else.
     points: [ManifoldPoint; 2],
     len: usize,
 }
 
 impl Manifold {
-    /// One point, or two where faces meet.
+    /// Returns the contact points: one, or two where faces meet.
     #[inline]
     pub fn points(&self) -> &[ManifoldPoint] {
         &self.points[..self.len]
@@ -43,196 +71,309 @@ impl Manifold {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ManifoldPoint {
-    /// On the surface of `a`.
+    /// The point on the surface of `a`.
     pub on_a: Point,
-    /// On the surface of `b`.
+    /// The point on the surface of `b`.
     pub on_b: Point,
     /// How far `on_a` is beyond `on_b` along the normal. Negative in an overlap.
     pub separation: f32,
-    /// Names the vertices or edges that meet, however the shapes are posed, to warm-start from. It differs
-    /// among the points of one pair of shapes, and may change with the version of this crate.
+    /// Names the vertices or edges that meet, however the shapes are posed, so that a solver can
+    /// warm-start from the last step. It differs among the points of one pair of shapes, and may
+    /// change with the version of this crate.
     pub id: u64,
 }
 
-/// Parts that are this many float steps apart still adjoin.
-const FLUSH_ULPS: f64 = 4.0;
+/// The budget for the tests of internal edges starts at `BASE_STEPS`, and each pair of pieces adds
+/// `STEPS_PER_PAIR`. So the time follows the number of pairs, and not its square.
+///
+/// The values are empirical. They run out only where each part has about a hundred neighbours, as
+/// in a heap of shapes at one place.
+const BASE_STEPS: i32 = 12_000;
+const STEPS_PER_PAIR: i32 = 256;
 
-/// Two vertices meet if they are within this share of the shorter edge, so that the ids in a stack of equal
-/// boxes do not flicker between one's corner and the other's.
-const ALIGNED: f64 = pow2(-7);
+/// The budget's steps for measuring the overlap of two parts.
+const OVERLAP_STEPS: i32 = 4;
 
-/// The budget for the tests of what is hidden: so many steps, and so many more for each pair of parts. It is spent only
-/// where each part has a hundred neighbours, as in a heap of shapes at one place. So the time follows the pairs, and not
-/// their square.
-const STEPS: i32 = 12_000;
-const STEPS_FOR_A_PAIR: i32 = 256;
+/// Calls its argument with the number and the view of each shape that may be near. It is run once
+/// for each pass.
+pub type NearbyShapes<'a> = &'a dyn Fn(&mut dyn FnMut(u32, &ShapeRef<'_>));
 
-/// Calls its argument with each shape that may be near, and its number.
-pub type Shapes<'a> = &'a dyn Fn(&mut dyn FnMut(u32, &ShapeRef<'_>));
-
-/// The manifolds of `a` with some shapes. `level` is all that may hide their faces, if that is more than each itself.
+/// Calls `visit` with each manifold of `a` and one of `shapes` that is within `margin`, and with
+/// that shape's number.
+///
+/// `level` is all the parts that may cover a face of those shapes. With `None`, only a shape's own
+/// parts may.
 pub fn for_each_manifold(
     a: &ShapeRef<'_>,
-    shapes: Shapes<'_>,
+    shapes: NearbyShapes<'_>,
     level: Option<&dyn Parts>,
     margin: f32,
     visit: &mut dyn FnMut(u32, &Manifold),
 ) {
-    let (is_held, has_reserves, reach) =
-        (Cell::new(false), Cell::new(false), min(max(margin, 0.0), f32::MAX));
-    let mut visit = |number: u32, manifold: &Manifold| {
-        is_held.set(is_held.get() || manifold.points().iter().any(|point| point.separation <= 0.0));
-        visit(number, manifold);
-    };
-    let budget = &Budget::of(STEPS);
-    let is_convex = |shape: Proxy<'_>| matches!(shape, Proxy::Convex(..));
-    for wanted in [Standing::Sure, Standing::Reserve] {
-        if wanted == Standing::Reserve && (is_held.get() || !has_reserves.get()) {
-            break;
-        }
-        shapes(&mut |number, b| {
-            with_proxies(a, b, |own_shape, other_shape| {
-                let (own_shape, other_shape) = (own_shape.as_boundary(), other_shape.as_boundary());
-                let around: [Option<&dyn Parts>; 2] = [
-                    (!is_convex(own_shape)).then_some(&own_shape),
-                    level.or((!is_convex(other_shape)).then_some(&other_shape)),
-                ];
-                for_each_piece(a, other_shape.bounds().rect().inflated(reach), &mut |own| {
-                    for_each_piece(b, own.proxy.bounds().rect().inflated(reach), &mut |other| {
-                        match (Meeting { pieces: [own, other], around, margin, budget }).manifold()
-                        {
-                            Some((manifold, standing)) if standing == wanted => {
-                                visit(number, &manifold)
-                            }
-                            Some(_) => has_reserves.set(true),
-                            None => {}
-                        }
-                    });
-                });
-            });
-        });
+    let mut query = ManifoldQuery { a, level, margin, visit, is_held: false, has_reserves: false };
+
+    let budget = &Budget::of(BASE_STEPS);
+    shapes(&mut |number, b| query.report_pieces(number, b, ManifoldTier::Primary, budget));
+    if !query.is_held && query.has_reserves {
+        shapes(&mut |number, b| query.report_pieces(number, b, ManifoldTier::Reserve, budget));
     }
-    // Deep in a fill there is no part near, or only hidden ones, and a solver still needs a way out.
+
     let budget = &Budget::default();
     shapes(&mut |number, b| {
-        let found = (!is_held.get())
-            .then(|| with_proxies(a, b, |a, b| contact_within(a, b, budget))?)
-            .flatten()
-            .filter(|found| found.depth > 0.0 && -found.depth <= margin);
-        let Some(found) = found else { return };
-        let (on_b, normal, separation) = (found.points()[0], found.normal.as_dvec2(), -found.depth);
-        if budget.is_spent()
-            || !level.zip(with_proxies(a, b, slop)).is_some_and(|(level, slop)| {
-                is_internal(level, on_b.as_dvec2(), normal, slop, budget)
-            })
+        if !query.is_held
+            && let Some(manifold) = query.whole_shape_manifold(b, budget)
         {
-            let point = ManifoldPoint {
-                on_a: to_f32(on_b.as_dvec2() + normal * f64::from(separation)),
-                on_b,
-                separation,
-                id: 0,
-            };
-            visit(
-                number,
-                &Manifold {
-                    normal: found.normal,
-                    edge: found.edge,
-                    part: found.part,
-                    points: [point; 2],
-                    len: 1,
-                },
-            );
+            query.report(number, &manifold);
         }
     });
 }
 
+/// In which pass a manifold of two pieces is reported.
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    Sure,
-    /// A face that stands in, and asks for more than any one part overlaps. It is given only if nothing else holds.
+enum ManifoldTier {
+    /// It is always reported.
+    Primary,
+    /// It is a stand-in that is deeper than any real overlap, and is reported only if no primary
+    /// manifold holds the shape.
     Reserve,
 }
 
-fn slop(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
-    FLUSH_ULPS
-        * ulp(a.bounds().extent(DVec2::ZERO).max(b.bounds().extent(DVec2::ZERO)).max_element())
+/// The state of one call of [`for_each_manifold`], whose arguments the first four fields are.
+struct ManifoldQuery<'a> {
+    a: &'a ShapeRef<'a>,
+    level: Option<&'a dyn Parts>,
+    margin: f32,
+    visit: &'a mut dyn FnMut(u32, &Manifold),
+    /// Whether a point that touches or overlaps has been reported, so that a solver will push `a`.
+    is_held: bool,
+    /// Whether the first pass has left out a manifold of the reserve tier.
+    has_reserves: bool,
 }
 
-struct Meeting<'a> {
-    pieces: [&'a Piece<'a>; 2],
-    /// The parts that may hide each piece's faces.
-    around: [Option<&'a dyn Parts>; 2],
+impl ManifoldQuery<'_> {
+    fn report(&mut self, number: u32, manifold: &Manifold) {
+        self.is_held |= manifold.points().iter().any(|point| point.separation <= 0.0);
+        (self.visit)(number, manifold);
+    }
+
+    /// Reports the manifolds of one tier between the pieces of `a` and those of the shape `b`.
+    fn report_pieces(
+        &mut self,
+        number: u32,
+        b: &ShapeRef<'_>,
+        tier: ManifoldTier,
+        budget: &Budget,
+    ) {
+        let Self { a, level, margin, .. } = *self;
+        let reach = min(max(margin, 0.0), f32::MAX);
+        with_proxies(a, b, |own_shape, other_shape| {
+            let (own_shape, other_shape) = (own_shape.as_boundary(), other_shape.as_boundary());
+            let context = PieceContext {
+                around_own: unless_convex(&own_shape),
+                around_other: level.or(unless_convex(&other_shape)),
+                margin,
+                budget,
+            };
+            for_each_piece(a, other_shape.bounds().rect().inflated(reach), &mut |own| {
+                for_each_piece(b, own.proxy.bounds().rect().inflated(reach), &mut |other| {
+                    match manifold_of_pieces(own, other, &context) {
+                        Some((manifold, its_tier)) if its_tier == tier => {
+                            self.report(number, &manifold);
+                        }
+                        Some(_) => self.has_reserves = true,
+                        None => {}
+                    }
+                });
+            });
+        });
+    }
+
+    /// Returns the contact of `a` with all of `b` as a manifold of one point, if they overlap and
+    /// the rest of the level does not make its face internal.
+    ///
+    /// Deep in a fill no edge is near, or only internal ones, and a solver still needs a normal.
+    fn whole_shape_manifold(&self, b: &ShapeRef<'_>, budget: &Budget) -> Option<Manifold> {
+        let contact = with_proxies(self.a, b, |a, b| contact_within(a, b, budget))??;
+        let separation = -contact.depth;
+        let is_wanted = contact.depth > 0.0 && separation <= self.margin;
+        if !is_wanted {
+            return None;
+        }
+        let on_b = contact.points()[0];
+        let normal = contact.normal.as_dvec2();
+        if !budget.is_spent()
+            && let Some(level) = self.level
+            && let Some(slop) = with_proxies(self.a, b, flush_slop)
+            && is_internal(level, on_b.as_dvec2(), normal, slop, budget)
+        {
+            return None;
+        }
+        let on_a = to_f32(on_b.as_dvec2() + normal * f64::from(separation));
+        Some(Manifold {
+            normal: contact.normal,
+            edge: contact.edge,
+            part: contact.part,
+            points: [ManifoldPoint { on_a, on_b, separation, id: 0 }; 2],
+            len: 1,
+        })
+    }
+}
+
+/// Returns a shape as the parts that may cover its own faces. A convex shape has none.
+fn unless_convex<'a>(shape: &'a Proxy<'_>) -> Option<&'a dyn Parts> {
+    if let Proxy::Convex(..) = shape { None } else { Some(shape) }
+}
+
+/// Returns the distance within which parts still adjoin, at the coordinates of two shapes.
+fn flush_slop(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
+    let extent = a.bounds().extent(DVec2::ZERO).max(b.bounds().extent(DVec2::ZERO));
+    FLUSH_ULPS * ulp(extent.max_element())
+}
+
+// The manifold of one pair of pieces.
+
+/// What all the pairs of pieces of two shapes have in common.
+struct PieceContext<'a> {
+    /// The parts that may cover a face of `a`, if there are any.
+    around_own: Option<&'a dyn Parts>,
+    /// The same for `b`.
+    around_other: Option<&'a dyn Parts>,
     margin: f32,
-    /// For the tests of what is hidden. Once it is spent, every face counts as open.
+    /// Limits the tests of internal edges. Once it is spent, no face counts as internal.
     budget: &'a Budget,
 }
 
-impl Meeting<'_> {
-    fn manifold(&self) -> Option<(Manifold, Standing)> {
-        let [own, other] = self.pieces;
-        let pair = ConvexPair::new(own.part.convex, other.part.convex);
-        let (axis, gap) = match contact(&own.view, &other.view) {
-            Some(found) => (pair.along(unit(found.normal.as_dvec2())), -found.depth),
-            None if self.margin > 0.0 => {
-                let axis = composite::hulls_axis(Hulls { pair, proxies: [own.proxy, other.proxy] });
-                (axis, to_positive_f32(pair.gap(axis)))
-            }
-            None => return None,
-        };
-        if gap.partial_cmp(&self.margin)?.is_gt() {
+/// Returns the manifold of a piece of `a` and a piece of `b`. `None` if they are further apart than
+/// the margin, or have only internal faces to offer.
+fn manifold_of_pieces(
+    own: &ShapePiece<'_>,
+    other: &ShapePiece<'_>,
+    context: &PieceContext<'_>,
+) -> Option<(Manifold, ManifoldTier)> {
+    let pair = ConvexPair::new(own.part.convex, other.part.convex);
+    let (normal, separation) = match contact(&own.view, &other.view) {
+        Some(contact) => (unit(contact.normal.as_dvec2()), -contact.depth),
+        None if context.margin > 0.0 => {
+            let axis = composite::hulls_axis(Hulls { pair, proxies: [own.proxy, other.proxy] });
+            (axis.normal, to_positive_f32(pair.gap(axis)))
+        }
+        None => return None,
+    };
+    let is_within_margin = separation <= context.margin;
+    if !is_within_margin {
+        return None;
+    }
+    let pieces = PiecePair { own, other, pair, slop: flush_slop(own.proxy, other.proxy), context };
+    let facing = Facing::of(pair, normal);
+    context.budget.grant(STEPS_PER_PAIR);
+    if context.budget.is_spent() || pieces.is_on_surface(&facing, normal) {
+        return Some((pieces.clip(&facing, normal, separation), ManifoldTier::Primary));
+    }
+    pieces.stand_in(separation)
+}
+
+/// A piece of `a` and a piece of `b` that are within the margin of each other.
+struct PiecePair<'a> {
+    own: &'a ShapePiece<'a>,
+    other: &'a ShapePiece<'a>,
+    /// The same two, for measuring.
+    pair: ConvexPair<'a>,
+    /// Their [`flush_slop`].
+    slop: f64,
+    context: &'a PieceContext<'a>,
+}
+
+impl PiecePair<'_> {
+    /// Whether a normal is on the surface of both shapes, where `facing` says that the pieces meet.
+    fn is_on_surface(&self, facing: &Facing, normal: DVec2) -> bool {
+        let [own_edge, other_edge] = &facing.edges;
+        let PieceContext { around_own, around_other, .. } = *self.context;
+        self.is_uncovered(self.own, around_own, own_edge, facing, -normal)
+            && self.is_uncovered(self.other, around_other, other_edge, facing, normal)
+    }
+
+    /// Whether one piece has free space in the direction `outwards`, at some point where its `edge`
+    /// faces the other piece. `around` is what may cover it.
+    fn is_uncovered(
+        &self,
+        piece: &ShapePiece<'_>,
+        around: Option<&dyn Parts>,
+        edge: &Feature,
+        facing: &Facing,
+        outwards: DVec2,
+    ) -> bool {
+        let Some(around) = around else { return true };
+        let Part { convex, outline, .. } = piece.part;
+        let budget = self.context.budget;
+        any_test_point(edge, facing, outwards, self.slop, &|on_core| {
+            let leaves_own_fill = outline.map(Proxy::Outline).is_none_or(|outline| {
+                is_outside_towards(convex.edge(0), outwards, on_core, &outline, budget)
+            });
+            let on_surface = on_core + outwards * f64::from(convex.radius);
+            leaves_own_fill && !is_internal(around, on_surface, outwards, self.slop, budget)
+        })
+    }
+
+    /// Returns a manifold on the best face that is not internal, for pieces whose own normal is.
+    /// Without it, a box that is only just over the next tile would get no support from that tile.
+    ///
+    /// `separation` is that of the pieces along their own normal.
+    fn stand_in(&self, separation: f32) -> Option<(Manifold, ManifoldTier)> {
+        let (Axis { normal, .. }, facing) = self.best_surface_face(separation)?;
+        let [at_low, at_high] = [facing.low, facing.high]
+            .both(|across| separation_of(facing.at(self.pair, normal, across), normal));
+        let least = min(at_low, at_high) as f32;
+        if !(least <= self.context.margin && least.is_finite()) {
             return None;
         }
-        let slop = slop(own.proxy, other.proxy);
-        let facing = Facing::of(pair, axis.normal);
-        self.budget.grant(STEPS_FOR_A_PAIR);
-        if self.budget.is_spent() || self.is_open(pair, &facing, axis.normal, slop) {
-            return Some((self.clipped(pair, &facing, axis.normal, gap, slop), Standing::Sure));
-        }
-
-        // The next best face that is open stands in, so that a sliver of overlap still gets its support. It must
-        // part the two if they are apart, and may not take one more than half way through the other.
-        let width = |convex: Convex<'_>, normal: DVec2| {
-            2.0 * f64::from(convex.radius)
-                - ConvexPair::new(convex, convex).along(normal).separation
+        let tier = if -f64::from(least) <= self.deepest_overlap() + self.slop {
+            ManifoldTier::Primary
+        } else {
+            ManifoldTier::Reserve
         };
+        Some((self.clip(&facing, normal, least), tier))
+    }
+
+    /// Returns the face of either piece with the greatest separation, among those that may stand
+    /// in.
+    ///
+    /// Such a face is on the surface, and the other piece is over it. If the pieces are apart, it
+    /// must separate them. If not, neither may be more than half way through the other.
+    fn best_surface_face(&self, separation: f32) -> Option<(Axis, Facing)> {
         let mut best: Option<(Axis, Facing)> = None;
-        for face in pair.faces() {
-            let deepest = if gap > 0.0 {
-                0.0
-            } else {
-                thinner(width(pair.a, face.normal), width(pair.b, face.normal), slop) / 2.0
-            };
-            if pair.gap(face) >= -deepest
-                && best.as_ref().is_none_or(|best| face.separation > best.0.separation)
-            {
-                let facing = Facing::of(pair, face.normal);
-                if facing.low <= facing.high && self.is_open(pair, &facing, face.normal, slop) {
+        for face in self.pair.faces() {
+            let max_depth =
+                if separation > 0.0 { 0.0 } else { self.lesser_width(face.normal) / 2.0 };
+            let is_better = best.as_ref().is_none_or(|(best, _)| face.separation > best.separation);
+            if self.pair.gap(face) >= -max_depth && is_better {
+                let facing = Facing::of(self.pair, face.normal);
+                if facing.low <= facing.high && self.is_on_surface(&facing, face.normal) {
                     best = Some((face, facing));
                 }
             }
         }
-        let (face, facing) = best?;
-        let separations = [facing.low, facing.high]
-            .both(|across| separation(facing.at(pair, face.normal, across), face.normal));
-        let least = min(separations[0], separations[1]) as f32;
-        (least <= self.margin && least.is_finite()).then(|| {
-            let standing = if -f64::from(least) <= self.deepest_overlap() + slop {
-                Standing::Sure
-            } else {
-                Standing::Reserve
-            };
-            (self.clipped(pair, &facing, face.normal, least, slop), standing)
-        })
+        best
     }
 
-    /// Of either piece with any one part of the other's shape.
+    /// Returns the lesser of the pieces' widths along a normal. An edge that lies across the normal
+    /// has no width, and then the other piece's counts.
+    fn lesser_width(&self, normal: DVec2) -> f64 {
+        let width = |convex: Convex<'_>| {
+            let core_width = -ConvexPair::new(convex, convex).along(normal).separation;
+            2.0 * f64::from(convex.radius) + core_width
+        };
+        let (own, other) = (width(self.pair.a), width(self.pair.b));
+        if min(own, other) <= self.slop { max(own, other) } else { min(own, other) }
+    }
+
+    /// Returns the depth of the deepest overlap of either piece with one part around the other.
     fn deepest_overlap(&self) -> f64 {
+        let PieceContext { around_own, around_other, budget, .. } = *self.context;
         let mut deepest = 0.0;
-        for (piece, around) in [(self.pieces[1], self.around[0]), (self.pieces[0], self.around[1])]
-        {
-            let Some(around) = around else { continue };
-            search_near(piece.proxy, DVec2::ZERO, around, 0.0, &mut |pair, _| {
-                self.budget.spend(4);
+        for (piece, parts) in [(self.other, around_own), (self.own, around_other)] {
+            let Some(parts) = parts else { continue };
+            search_near(piece.proxy, DVec2::ZERO, parts, 0.0, &mut |pair, _| {
+                budget.spend(OVERLAP_STEPS);
                 deepest = max(deepest, -pair.gap(pair.axis()));
                 None
             });
@@ -240,203 +381,220 @@ impl Meeting<'_> {
         deepest
     }
 
-    fn is_open(&self, pair: ConvexPair<'_>, facing: &Facing, normal: DVec2, slop: f64) -> bool {
-        [(pair.a, -normal), (pair.b, normal)].into_iter().enumerate().all(
-            |(side, (convex, outwards))| {
-                self.around[side].is_none_or(|around| {
-                    places(&facing.edges[side], facing, outwards, slop).any(|place| {
-                        let outline = self.pieces[side].part.outline.map(Proxy::Outline);
-                        outline.is_none_or(|outline| {
-                            is_outside_towards(
-                                convex.edge(0),
-                                outwards,
-                                place,
-                                &outline,
-                                self.budget,
-                            )
-                        }) && !is_internal(
-                            around,
-                            place + outwards * f64::from(convex.radius),
-                            outwards,
-                            slop,
-                            self.budget,
-                        )
-                    })
-                })
-            },
-        )
-    }
-
-    /// The nearer point has the separation `least`.
-    fn clipped(
-        &self,
-        pair: ConvexPair<'_>,
-        facing: &Facing,
-        normal: DVec2,
-        least: f32,
-        slop: f64,
-    ) -> Manifold {
-        let Facing { edges: [own, other], low, high } = facing;
-        let near = max(ALIGNED * min(own.width(), other.width()), slop / 2.0);
-        let point = |across: f64| {
-            let ends @ [on_a, on_b] = facing.at(pair, normal, across);
-            let id = mix(
-                self.pieces[0].feature(own, across, near),
-                self.pieces[1].feature(other, across, near),
-            );
-            let separation = max(separation(ends, normal) as f32, least);
-            ManifoldPoint { on_a: to_f32(on_a), on_b: to_f32(on_b), separation, id }
-        };
-        let mut points = [point(*low), point(max(*low, *high))];
+    /// Returns the manifold along a normal, whose points are the ends of the span in `facing`.
+    ///
+    /// The nearer point gets exactly the separation `least`, so that it agrees with `contact`. The
+    /// other is kept only if it is distinct, and within the margin.
+    fn clip(&self, facing: &Facing, normal: DVec2, least: f32) -> Manifold {
+        let Facing { low, high, .. } = *facing;
+        let mut points =
+            [low, max(low, high)].both(|across| self.point_at(facing, normal, across, least));
         let nearer = usize::from(points[1].separation < points[0].separation);
-        if f64::from(points[nearer].separation - least) > slop {
-            // An edge that runs almost along the normal magnifies its rounding. The vertex is what meets.
-            let is_own = own.along.dot(normal).abs() * other.width()
-                >= other.along.dot(normal).abs() * own.width()
-                && own.along != DVec2::ZERO;
-            let on_b = if is_own {
-                own.start - normal * (f64::from(pair.a.radius) + f64::from(least))
-            } else {
-                other.start + normal * f64::from(pair.b.radius)
-            };
-            (points[nearer].on_a, points[nearer].on_b) =
-                (to_f32(on_b + normal * f64::from(least)), to_f32(on_b));
+        if f64::from(points[nearer].separation - least) > self.slop {
+            // Neither end is where the pieces are nearest. An edge that runs almost along the
+            // normal has magnified the rounding of the span, and its vertex is what meets.
+            let on_b = self.steep_vertex_on_b(facing, normal, least);
+            points[nearer].on_a = to_f32(on_b + normal * f64::from(least));
+            points[nearer].on_b = to_f32(on_b);
         }
         points[nearer].separation = least;
-        let are_two = high - low > slop
+
+        let has_two = high - low > self.slop
             && points[0].id != points[1].id
-            && points[1 - nearer].separation <= self.margin;
-        let id = self.pieces[1].part.id;
-        let (points, len) = if are_two { (points, 2) } else { ([points[nearer]; 2], 1) };
+            && points[1 - nearer].separation <= self.context.margin;
+        let id = self.other.part.id;
         Manifold {
             normal: normal.as_vec2(),
             edge: id.edge_number(),
             part: id.child_number(),
-            points,
-            len,
+            points: if has_two { points } else { [points[nearer]; 2] },
+            len: if has_two { 2 } else { 1 },
+        }
+    }
+
+    /// Returns the point at a position across the normal, with a separation of at least `least`.
+    fn point_at(&self, facing: &Facing, normal: DVec2, across: f64, least: f32) -> ManifoldPoint {
+        let [own_edge, other_edge] = &facing.edges;
+        let vertex_reach =
+            max(SAME_VERTEX_SHARE * min(own_edge.width(), other_edge.width()), self.slop / 2.0);
+        let ends @ [on_a, on_b] = facing.at(self.pair, normal, across);
+        ManifoldPoint {
+            on_a: to_f32(on_a),
+            on_b: to_f32(on_b),
+            separation: max(separation_of(ends, normal) as f32, least),
+            id: hash_pair(
+                self.own.feature_id(own_edge, across, vertex_reach),
+                self.other.feature_id(other_edge, across, vertex_reach),
+            ),
+        }
+    }
+
+    /// Returns the point of `b`'s surface at, or under, the leading vertex of whichever facing edge
+    /// is nearer to running along the normal. The pieces are `separation` apart there.
+    fn steep_vertex_on_b(&self, facing: &Facing, normal: DVec2, separation: f32) -> DVec2 {
+        let [own, other] = &facing.edges;
+        // The two slopes, cross-multiplied.
+        let is_own_steeper = own.along.dot(normal).abs() * other.width()
+            >= other.along.dot(normal).abs() * own.width();
+        if is_own_steeper && own.along != DVec2::ZERO {
+            own.start - normal * (f64::from(self.pair.a.radius) + f64::from(separation))
+        } else {
+            other.start + normal * f64::from(self.pair.b.radius)
         }
     }
 }
 
-/// The lesser of two widths, where an edge's, which is none, does not count.
-fn thinner(a: f64, b: f64, slop: f64) -> f64 {
-    if min(a, b) <= slop { max(a, b) } else { min(a, b) }
-}
-
-fn separation([on_a, on_b]: [DVec2; 2], normal: DVec2) -> f64 {
+/// Returns how far a point of `a` is beyond a point of `b` along a normal.
+fn separation_of([on_a, on_b]: [DVec2; 2], normal: DVec2) -> f64 {
     (on_a - on_b).dot(normal)
 }
 
-/// Where to ask whether a normal is open: at the vertex if that is in the span or, on a face, along the span. Those places keep clear
-/// of the face's ends, where a wall may rise that hides none of it.
-fn places(
+/// Whether `test` holds at one of the points of `edge` that stand for the span in `facing`.
+///
+/// If the edge is a face, at right angles to `outwards`, they are the middle and the ends of the
+/// span, kept clear of the face's own ends. Otherwise only its leading vertex can touch, and that
+/// is tested if it is at an end of the span.
+fn any_test_point(
     edge: &Feature,
     facing: &Facing,
     outwards: DVec2,
     slop: f64,
-) -> impl Iterator<Item = DVec2> {
+    test: &dyn Fn(DVec2) -> bool,
+) -> bool {
+    let Facing { low, high, .. } = *facing;
+    let from_vertex = |across: f64| edge.at(across) - edge.start;
     let is_face = edge.along.dot(outwards).abs() <= slop && edge.width() > 0.0;
-    let inset = min(4.0 * slop / edge.width(), 0.5);
-    let is_in_span = (edge.at(facing.low) - edge.start)
-        .perp_dot(outwards)
-        .abs()
-        .min((edge.at(facing.high) - edge.start).perp_dot(outwards).abs())
-        <= slop;
-    [(facing.low + facing.high) / 2.0, facing.low, facing.high]
-        .into_iter()
-        .take(if is_face { 3 } else { usize::from(is_in_span) })
-        .map(move |across| {
-            let share = (edge.at(across) - edge.start).dot(edge.along) / edge.along.dot(edge.along);
-            if is_face {
-                edge.start + edge.along * min(max(share, inset), 1.0 - inset)
-            } else {
-                edge.start
+    if !is_face {
+        let [to_low, to_high] =
+            [low, high].both(|across| from_vertex(across).perp_dot(outwards).abs());
+        return to_low.min(to_high) <= slop && test(edge.start);
+    }
+    // Both `inset` and `share` are shares of the edge's length.
+    let inset = min(FACE_INSET_SLOPS * slop / edge.width(), 0.5);
+    [(low + high) / 2.0, low, high].into_iter().any(|across| {
+        let share = from_vertex(across).dot(edge.along) / edge.along.dot(edge.along);
+        test(edge.start + edge.along * min(max(share, inset), 1.0 - inset))
+    })
+}
+
+// Pieces, and ids that no pose changes.
+
+/// A whole convex shape, however large, or one edge of an outline.
+///
+/// The parts that other queries use would not give steady ids. They merge edges into straight runs,
+/// and which edges are in line depends on how the pose has rounded them.
+struct ShapePiece<'a> {
+    part: Part<'a>,
+    /// The same piece, with its tree of edges if it is a large convex shape.
+    proxy: Proxy<'a>,
+    /// The same piece, as the public queries take it.
+    view: ShapeRef<'a>,
+    /// A hash of the children and the edge that lead to it from the whole shape.
+    path_hash: u64,
+}
+
+impl ShapePiece<'_> {
+    /// Returns the id of a position across the normal on one of this piece's edges. It is that of a
+    /// vertex, if one is within `vertex_reach`, and otherwise that of the edge.
+    fn feature_id(&self, edge: &Feature, across: f64, vertex_reach: f64) -> u64 {
+        let vertices = self.part.convex.vertices;
+        let (index, is_vertex) = edge.index_at(across, vertex_reach, vertices.len());
+        let number = match self.view.kind {
+            // A segment's two sides are one edge.
+            _ if !is_vertex && vertices.len() == 2 => 0,
+            Kind::Composite(CompositeRef::ConvexPolygon(polygon)) => polygon.vertex_number(index),
+            Kind::Composite(_) => index,
+            // A plain shape's vertices have been put counter-clockwise. Find the one as it was
+            // given.
+            _ => self.view.points.iter().position(|&given| given == vertices[index]).unwrap_or(0),
+        };
+        hash_pair(self.path_hash, 2 * number as u64 + u64::from(is_vertex))
+    }
+}
+
+/// Is called with each piece of a shape.
+type VisitPiece<'a> = &'a mut dyn FnMut(&ShapePiece<'_>);
+
+/// Visits every piece of a valid shape whose box overlaps `rect`, and maybe more. It leaves out the
+/// buried cells of a grid, all of whose faces are internal.
+fn for_each_piece(shape: &ShapeRef<'_>, rect: Rect, visit: VisitPiece<'_>) {
+    PiecePath::default().visit_shape(shape, rect, visit);
+}
+
+/// How a walk down through the children of a shape has come to where it is.
+#[derive(Clone, Copy, Default)]
+struct PiecePath {
+    /// What the user is told, which names only the outermost child.
+    id: PartId,
+    /// A hash of every child on the way.
+    hash: u64,
+}
+
+impl PiecePath {
+    /// Visits the pieces near `rect` of the shape that this path leads to.
+    fn visit_shape(self, shape: &ShapeRef<'_>, rect: Rect, visit: VisitPiece<'_>) {
+        match shape.proxy(&mut Default::default()) {
+            None => {}
+            Some(proxy @ Proxy::Convex(convex, _)) => {
+                let part = Part { id: self.id, ..Part::whole(convex) };
+                visit(&ShapePiece { part, proxy, view: *shape, path_hash: self.hash });
             }
-        })
+            Some(Proxy::Outline(outline)) => self.visit_edges(outline, rect, visit),
+            Some(Proxy::Union(union)) => self.visit_children(shape, union, rect, visit),
+        }
+    }
+
+    /// Visits the edges of an outline that are near `rect`, each as a piece.
+    fn visit_edges(self, outline: PlacedOutline<'_>, rect: Rect, visit: VisitPiece<'_>) {
+        for edge in outline.edges_near(rect) {
+            let ends @ [a, b] = outline.edge(edge);
+            let convex = Convex::new(&ends, 0.0);
+            let id = self.id.with_edge(Some(edge as usize));
+            visit(&ShapePiece {
+                part: Part { convex, id, outline: Some(outline), run: None },
+                proxy: convex.into(),
+                view: Segment { a, b }.into(),
+                path_hash: hash_pair(self.hash, edge.into()),
+            });
+        }
+    }
+
+    /// Visits the pieces of the children near `rect`. `union` is `shape`, seen as a union.
+    fn visit_children(
+        self,
+        shape: &ShapeRef<'_>,
+        union: Union<'_>,
+        rect: Rect,
+        visit: VisitPiece<'_>,
+    ) {
+        let is_buried_cell = |number: u32| match shape.composite() {
+            Some(CompositeRef::TileGrid(grid)) => grid.grid().is_buried(number),
+            _ => false,
+        };
+        // The shapes of one tile come in a row under one number, so a count tells them apart.
+        let mut last_number = None;
+        let mut repeats = 0;
+        union.any_view(rect, &mut |number, child| {
+            if is_buried_cell(number) {
+                return false;
+            }
+            repeats = if last_number == Some(number) { repeats + 1 } else { 0 };
+            last_number = Some(number);
+            let id = PartId { child: self.id.child.or(Some(number)), ..self.id };
+            let hash = hash_pair(self.hash, repeats << 32 | u64::from(number));
+            Self { id, hash }.visit_shape(child, rect, visit);
+            false
+        });
+    }
 }
 
-/// A whole convex shape, however large, or one edge of an outline. Unlike a run, an edge is the same in any pose.
-pub struct Piece<'a> {
-    pub part: Part<'a>,
-    /// The part, with its tree of edges if it has one.
-    pub proxy: Proxy<'a>,
-    pub view: ShapeRef<'a>,
-    /// Stands for the children and the edge that lead to it.
-    path: u64,
-}
-
-/// One number for two. For either one fixed, different others give different results (SplitMix64's finaliser).
-pub fn mix(first: u64, second: u64) -> u64 {
+/// Hashes two numbers into one. With either fixed, different values of the other give different
+/// results. The constants and shifts are those of SplitMix64.
+fn hash_pair(first: u64, second: u64) -> u64 {
     let scramble = |mut bits: u64| {
         bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         bits ^ bits >> 31
     };
     scramble(scramble(first.wrapping_add(0x9e37_79b9_7f4a_7c15)).wrapping_add(second))
-}
-
-impl Piece<'_> {
-    /// The name of the vertex that is within `near` of a place on one of its edges, or else of that edge.
-    pub fn feature(&self, edge: &Feature, across: f64, near: f64) -> u64 {
-        let vertices = self.part.convex.vertices;
-        let (index, is_vertex) = edge.index_at(across, near, vertices.len());
-        let number = match self.view.kind {
-            // A segment's two sides are one edge.
-            _ if !is_vertex && vertices.len() == 2 => 0,
-            Kind::Composite(CompositeRef::ConvexPolygon(polygon)) => polygon.vertex_number(index),
-            Kind::Composite(_) => index,
-            // The queries put these counter-clockwise, so the number is that of the vertex as it was given.
-            _ => self.view.points.iter().position(|&given| given == vertices[index]).unwrap_or(0),
-        };
-        mix(self.path, 2 * number as u64 + u64::from(is_vertex))
-    }
-}
-
-/// Calls `each` with the pieces of a valid shape whose boxes overlap `rect`, and maybe more. It leaves out
-/// buried cells, which have no open face.
-pub fn for_each_piece(shape: &ShapeRef<'_>, rect: Rect, each: &mut dyn FnMut(&Piece<'_>)) {
-    descend(shape, rect, PartId::default(), 0, each);
-}
-
-fn descend(
-    shape: &ShapeRef<'_>,
-    rect: Rect,
-    id: PartId,
-    path: u64,
-    each: &mut dyn FnMut(&Piece<'_>),
-) {
-    match shape.proxy(&mut Default::default()) {
-        None => {}
-        Some(proxy @ Proxy::Convex(convex, _)) => {
-            each(&Piece { part: Part { id, ..Part::whole(convex) }, proxy, view: *shape, path })
-        }
-        Some(Proxy::Outline(outline)) => outline.edges_near(rect).for_each(|edge| {
-            let ends @ [a, b] = outline.edge(edge);
-            let part = Part {
-                convex: Convex::new(&ends, 0.0),
-                id: id.with_edge(Some(edge as usize)),
-                outline: Some(outline),
-                run: None,
-            };
-            each(&Piece {
-                part,
-                proxy: part.convex.into(),
-                view: Segment { a, b }.into(),
-                path: mix(path, edge.into()),
-            });
-        }),
-        Some(Proxy::Union(union)) => {
-            // The pieces of one tile come in a row, under one number.
-            let (mut last, mut repeats) = (None, 0);
-            union.any_view(rect, &mut |number, child| {
-                if matches!(shape.composite(), Some(CompositeRef::TileGrid(grid)) if grid.grid().is_buried(number)) {
-                    return false;
-                }
-                repeats = if last.replace(number) == Some(number) { repeats + 1 } else { 0 };
-                let id = PartId { child: id.child.or(Some(number)), ..id };
-                descend(child, rect, id, mix(path, repeats << 32 | u64::from(number)), each);
-                false
-            });
-        }
-    }
 }

@@ -1,88 +1,51 @@
-//! The Minkowski difference of two convex parts: the shifts of one, the mover's `own`, at which it meets the `other`.
-//! It is a convex polygon with a radius, and the mover is a point beside it.
+//! One C-obstacle: the translations at which one part of the mover meets one part of the level.
+//!
+//! The mover's part is called `own`, and the level's `other`. They meet at a translation `t` if
+//! `own + t` shares a point with `other`, so the obstacle is the Minkowski difference
+//! `other - own`. It is a convex polygon, its *core*, grown by the sum of the two radii.
+//!
+//! ```text
+//!       own          other                    other - own
+//!
+//!      +            +------+                +---------+
+//!      |\           |      |                |         |       Each face is an edge of `other`,
+//!      | \          |      |                |         |       or a reflected edge of `own`, or
+//!      +--+         +------+                +         |       one of each if they are parallel.
+//!                                            \        |
+//!                                             \       |       Each corner is a vertex of `other`
+//!                                              +------+       less a vertex of `own`.
+//! ```
+//!
+//! [`build`] makes the core in linear time, by merging the edges of both parts in order of angle
+//! (de Berg et al., "Computational Geometry", chapter 13). After that the mover is a point, called
+//! `at`, and the methods of [`CObstacle`] measure that point against the obstacle. An outward
+//! normal of the obstacle is a direction in which to push the mover.
+//!
+//! Each corner remembers the two vertices that it came from, so that a result can be taken back to
+//! a point on the level.
 
+use super::tolerances::{ENTRY_ERROR_BOUNDS, MISS_ERROR_BOUNDS};
 use crate::composite::{CellRun, Part, PartId};
-use crate::convex;
-use crate::convex::{ConvexPair, RELATIVE_ERROR, from_segment};
-use crate::math::{Both, Rect, lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
+use crate::convex::{self, ConvexPair, RELATIVE_ERROR, from_segment};
+use crate::math::{Rect, lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
-/// Newton's method at worst halves the way to a tangent, and starts 2^22 times too far.
-const MAX_STEPS: usize = 48;
+/// The most steps of Newton's method in [`CObstacle::entry`].
+///
+/// The worst case is a ray that grazes a round corner, where each step only halves the distance
+/// that is left. That starts up to 2²² times too long, so this is about twice what it needs.
+const MAX_NEWTON_STEPS: usize = 48;
 
-/// The shift at which a vertex of each part meet.
-#[derive(Clone, Copy, Default)]
-pub struct Corner {
-    pub at: DVec2,
-    /// Of the face from here to the next corner, counter-clockwise. Zero if this is the only corner.
-    pub normal: DVec2,
-    pub own: Point,
-    pub other: Point,
-}
-
-/// What there is to know about a part that is an edge of something larger.
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub ends: [Point; 2],
-    /// Where the larger thing goes on to from each end, which is that end if it stops.
-    beyond: [Point; 2],
-    /// Of a straight run of an outline's edges, the one that names it.
-    pub named: [Point; 2],
-    /// Whether there may be a fill beside it.
-    pub is_filled: bool,
-    pub run: Option<CellRun>,
-}
-
-impl Edge {
-    #[inline]
-    pub fn of(part: &Part<'_>) -> Option<Self> {
-        let ends: [Point; 2] = part.convex.vertices.try_into().ok()?;
-        if part.run.is_some() {
-            return Some(Self { ends, beyond: ends, named: ends, is_filled: true, run: part.run });
-        }
-        let (outline, edge) = (part.outline?, part.id.edge);
-        let [before, start, end, after] = outline.run_and_beyond(edge);
-        // The part's ends are sorted, and may lie within the run.
-        let sides = if lexical(start, end).is_gt() {
-            [[end, after], [start, before]]
-        } else {
-            [[start, before], [end, after]]
-        };
-        let beyond = |side: usize| sides[side][usize::from(sides[side][0] == ends[side])];
-        let (named, is_filled) = (outline.edge(edge), outline.is_filled());
-        Some(Self { ends, beyond: [beyond(0), beyond(1)], named, is_filled, run: None })
-    }
-
-    /// The way in which the larger thing goes on from an end. Zero where it stops.
-    pub fn onwards(&self, end: usize) -> DVec2 {
-        self.run.map_or(offset(self.ends[end], self.beyond[end]), |run| run.inward.as_dvec2())
-    }
-}
-
-/// All of a ring but its corners.
-#[derive(Clone, Copy, Default)]
-pub struct ObstacleInfo {
-    /// Of the two parts together, and of the other alone.
-    pub radius: f64,
-    pub other_radius: f32,
-    /// A length that is far above the rounding of the ring's measures, and far below that of `f32`.
-    pub error_bound: f64,
-    /// The box around the ring.
-    pub min: DVec2,
-    pub max: DVec2,
-    /// The largest coordinates of the other part's core.
-    pub extent: Point,
-    pub id: PartId,
-    pub edge: Option<Edge>,
-}
-
+/// A view of one obstacle, whose storage is in a cache or a buffer. It derefs to its `info`.
 #[derive(Clone, Copy)]
 pub struct CObstacle<'a> {
+    /// The corners of the core, counter-clockwise. A point has one, and a line has two.
     pub corners: &'a [Corner],
-    pub info: &'a ObstacleInfo,
-    pub own_edge: Option<&'a Edge>,
+    pub(super) info: &'a ObstacleInfo,
+    /// The mover's part, if that is an edge of an outline or of a grid.
+    pub(super) own_edge: Option<&'a PartEdge>,
 }
 
 impl core::ops::Deref for CObstacle<'_> {
@@ -93,280 +56,482 @@ impl core::ops::Deref for CObstacle<'_> {
     }
 }
 
-/// A direction out of a ring, and how far a point is beyond it that way. Negative inside.
+/// An obstacle's radius, error bound, bounding box and source part.
+#[derive(Clone, Copy, Default)]
+pub struct ObstacleInfo {
+    /// The sum of the two parts' radii.
+    pub radius: f64,
+    /// The radius of the level's part alone.
+    pub other_radius: f32,
+    /// A length that is far above the rounding of any measure of this obstacle.
+    pub error_bound: f64,
+    /// The low corner of the box around the obstacle, with its radius.
+    pub min: DVec2,
+    /// The high corner of that box.
+    pub max: DVec2,
+    /// The largest coordinate of the level's part on each axis, which sets its float steps.
+    pub(super) extent: Point,
+    /// Which part of the level it is.
+    pub id: PartId,
+    /// The level's part, if that is an edge of an outline or of a grid.
+    pub edge: Option<PartEdge>,
+}
+
+/// A corner of an obstacle's core. It also stands for the flat face that leaves from it.
+#[derive(Clone, Copy, Default)]
+pub struct Corner {
+    /// The translation that takes the vertex `own` to the vertex `other`.
+    pub at: DVec2,
+    /// The outward unit normal of the face from here to the next corner. Zero for a lone corner.
+    pub normal: DVec2,
+    /// A vertex of the mover's part, before any translation.
+    pub own: Point,
+    /// A vertex of the level's part.
+    pub other: Point,
+}
+
+/// How far a point is outside an obstacle along some direction.
 #[derive(Clone, Copy)]
 pub struct Separation {
+    /// A unit vector that leads out of the obstacle.
     pub normal: DVec2,
+    /// How far the point is beyond all of the obstacle that way. Negative if it is not beyond it.
     pub length: f64,
 }
 
-/// The edges of a core, or of its reflection, in the order of their angles from just past -90°.
-struct Turning<'a> {
-    vertices: &'a [Point],
-    /// The index of the edge's end, and how many vertices there are after that.
-    at: usize,
-    left: usize,
-    /// Where the edge starts.
-    vertex: Point,
-    edge: DVec2,
-    /// 0 while the edges go right, 1 while they go left, and `DONE` once all have been given.
-    half: u8,
+/// Where a ray reaches an obstacle.
+#[derive(Clone, Copy)]
+pub struct RayEntry {
+    /// The time, in units of the ray's direction.
+    pub t: f64,
+    /// The obstacle's outward normal there.
+    pub normal: DVec2,
 }
 
-const DONE: u8 = 2;
-
-impl<'a> Turning<'a> {
-    #[inline(always)]
-    fn new<const SIGN: i8>(vertices: &'a [Point]) -> Self {
-        let (mut at, mut vertex) = (0, vertices[0]);
-        for (index, &next) in vertices.iter().enumerate().skip(1) {
-            let [a, b] = if SIGN > 0 { [next, vertex] } else { [vertex, next] };
-            if a.x < b.x || a.x == b.x && a.y < b.y {
-                (at, vertex) = (index, next);
-            }
-        }
-        let mut turning =
-            Self { vertices, at, left: vertices.len(), vertex, edge: DVec2::ZERO, half: DONE };
-        turning.advance::<SIGN>();
-        turning
+/// Separations of a point.
+impl CObstacle<'_> {
+    /// Returns the flat faces, each as the corner that it leaves from. A lone corner has none.
+    #[inline]
+    pub fn faces(&self) -> &[Corner] {
+        if self.corners.len() > 1 { self.corners } else { &[] }
     }
 
-    /// Goes on to the next edge that has a length.
+    /// Returns the corner after the one at `index`, which is where that one's face ends.
+    #[inline]
+    pub fn after(&self, index: usize) -> &Corner {
+        self.corners.get(index + 1).unwrap_or(&self.corners[0])
+    }
+
+    /// Returns the separation of a point along the normal of one flat face.
+    #[inline]
+    pub fn face_gap(&self, face: &Corner, at: DVec2) -> Separation {
+        Separation { normal: face.normal, length: (at - face.at).dot(face.normal) - self.radius }
+    }
+
+    /// Returns the separation of a point along any unit vector.
+    #[inline(never)]
+    pub fn gap(&self, at: DVec2, normal: DVec2) -> Separation {
+        let mut least = f64::INFINITY;
+        for corner in self.corners {
+            least = min((at - corner.at).dot(normal), least);
+        }
+        Separation { normal, length: least - self.radius }
+    }
+
+    /// Returns the greatest separation of a point from any flat face, and that face's index. With
+    /// no flat face, the length is minus infinity.
+    #[inline]
+    pub fn face_of(&self, at: DVec2) -> (Separation, usize) {
+        let mut length = f64::NEG_INFINITY;
+        let mut best = 0;
+        for (index, face) in self.faces().iter().enumerate() {
+            let separation = self.face_gap(face, at).length;
+            // Which face wins is hard to predict, so this does not branch.
+            best = select_unpredictable(separation > length, index, best);
+            length = max(separation, length);
+        }
+        let normal = self.faces().get(best).map_or(DVec2::Y, |face| face.normal);
+        (Separation { normal, length }, best)
+    }
+
+    /// Returns the greatest separation of a point in any direction, which is its signed distance
+    /// from the obstacle. The normal is that of a flat face, or points from the nearest corner.
+    #[inline(never)]
+    pub fn nearest(&self, at: DVec2) -> Separation {
+        let (from_face, index) = self.face_of(at);
+        let past = |corner: &Corner| from_face.normal.perp_dot(at - corner.at);
+        // `&` and `|` spare branches that are hard to predict.
+        let is_over_face = (past(&self.corners[index]) >= 0.0) & (past(self.after(index)) <= 0.0);
+        let is_in_core = from_face.length + self.radius < -self.error_bound;
+        if self.corners.len() > 1 && is_over_face | is_in_core {
+            return from_face;
+        }
+        let away = at - self.nearest_corner(at).at;
+        let normal = if away == DVec2::ZERO { from_face.normal } else { unit(away) };
+        let from_corner = self.gap(at, normal);
+        if from_corner.length > from_face.length { from_corner } else { from_face }
+    }
+
+    /// Returns the corner that is nearest to a point. Like [`Self::face_of`], it does not branch.
     #[inline(always)]
-    fn advance<const SIGN: i8>(&mut self) {
-        (self.vertex, self.half) = (self.vertices[self.at], DONE);
-        while self.left > 0 {
-            self.at = if self.at + 1 < self.vertices.len() { self.at + 1 } else { 0 };
-            self.left -= 1;
-            let [from, to] = [self.vertex, self.vertices[self.at]];
-            self.edge = if SIGN > 0 { offset(from, to) } else { offset(to, from) };
-            let forwards = if self.edge.x != 0.0 { self.edge.x } else { self.edge.y };
-            if forwards != 0.0 {
-                return self.half = u8::from(forwards < 0.0);
+    fn nearest_corner(&self, at: DVec2) -> &Corner {
+        let mut least = f64::INFINITY;
+        let mut best = 0;
+        for (index, corner) in self.corners.iter().enumerate() {
+            let squared = at.distance_squared(corner.at);
+            best = select_unpredictable(squared < least, index, best);
+            least = min(squared, least);
+        }
+        &self.corners[best]
+    }
+
+    /// Returns how far the obstacle reaches along a unit vector, from the zero translation.
+    #[inline]
+    pub(super) fn height(&self, normal: DVec2) -> f64 {
+        -self.gap(DVec2::ZERO, normal).length
+    }
+}
+
+/// From the obstacle back to its two parts.
+impl CObstacle<'_> {
+    /// Returns the point of the level's part that the mover at `at` touches with a given normal.
+    /// Where two parallel edges meet, it is the middle of the length that they share.
+    #[inline(never)]
+    pub fn point(&self, at: DVec2, normal: DVec2) -> DVec2 {
+        let to_surface = normal * f64::from(self.other_radius);
+        let Some(index) = self.corners.iter().position(|face| face.normal == normal) else {
+            return self.corners[self.support(at, normal)].other.as_dvec2() + to_surface;
+        };
+        let (from, to) = (&self.corners[index], self.after(index));
+        // Measured along the face from `from.other`, the level's edge covers `0..length` and the
+        // mover's covers `own_start..own_end`. Either may be a mere vertex.
+        let edge = offset(from.other, to.other);
+        let length = normal.perp_dot(edge);
+        let own_end = normal.perp_dot(at - from.at);
+        let own_start = own_end - normal.perp_dot(offset(to.own, from.own));
+        let middle = (max(own_start, 0.0) + min(own_end, length)) / 2.0;
+        from.other.as_dvec2() + edge * unit_clamp(middle / length) + to_surface
+    }
+
+    /// Returns the two ends of the span over which the parts face each other across a normal, with
+    /// the mover at `at`. Each is a point of the level's part, and the mover's height above it.
+    pub(super) fn facing_span(&self, at: DVec2, normal: DVec2) -> [(DVec2, f64); 2] {
+        // Of each part, only the vertex that faces the other matters, with its two neighbours.
+        // Neighbouring corners often share a vertex, so repeats are skipped.
+        let (before, from_support) = self.corners.split_at(self.support(at, normal));
+        let with_neighbours = |vertex_of: fn(&Corner) -> Point| {
+            let vertex = vertex_of(&from_support[0]);
+            let all = from_support.iter().chain(before).map(vertex_of);
+            let mut others = all.filter(|&other| other != vertex);
+            let next = others.next().unwrap_or(vertex);
+            [vertex, next, others.next_back().unwrap_or(next)]
+        };
+        let own = with_neighbours(|corner| corner.own);
+        let other = with_neighbours(|corner| corner.other);
+        let own = Convex::new(&own, self.own_radius() as f32);
+        let other = Convex::new(&other, self.other_radius);
+        convex::facing_span(ConvexPair::new(own, other).translated_by(at), normal)
+    }
+
+    /// Returns the index of the corner that is furthest along a normal. Heights are measured from
+    /// `at`, which is near the obstacle, to keep their rounding small.
+    #[inline(never)]
+    fn support(&self, at: DVec2, normal: DVec2) -> usize {
+        let height = |index: usize| (self.corners[index].at - at).dot(normal);
+        (1..self.corners.len())
+            .fold(0, |best, next| if height(next) > height(best) { next } else { best })
+    }
+
+    /// Returns the width of the mover's part along a unit vector, with its radius.
+    #[inline(never)]
+    pub(super) fn own_width(&self, normal: DVec2) -> f64 {
+        let (mut low, mut high) = (0.0, 0.0);
+        for corner in self.corners {
+            let height = offset(self.corners[0].own, corner.own).dot(normal);
+            low = min(low, height);
+            high = max(high, height);
+        }
+        high - low + 2.0 * self.own_radius()
+    }
+
+    #[inline(always)]
+    fn own_radius(&self) -> f64 {
+        self.radius - f64::from(self.other_radius)
+    }
+
+    /// Returns the id of the level's part at one of its points. A run of a grid's cells is one
+    /// part, and then this names the cell that the point is on.
+    pub(super) fn id_at(&self, point: DVec2) -> PartId {
+        match self.edge {
+            Some(PartEdge { ends, run: Some(run), .. }) => run.cell_at(self.id, ends, point),
+            _ => self.id,
+        }
+    }
+
+    /// Whether the boundary of the level's part is within `reach` of a point of the level.
+    pub(super) fn is_other_near(&self, point: DVec2, reach: f64) -> bool {
+        let reach = reach + f64::from(self.other_radius);
+        self.corners.iter().enumerate().any(|(index, from)| {
+            let edge = offset(from.other, self.after(index).other);
+            let away = from_segment(edge, point - from.other.as_dvec2());
+            away.dot(away) <= reach * reach
+        })
+    }
+}
+
+/// What the flat faces of an obstacle alone say about a ray.
+struct FaceClip {
+    /// The ray is outside some face until this time, which may be negative.
+    earliest: f64,
+    /// After this time the ray is past its end, or outside some face for good.
+    latest: f64,
+    /// The separation of the ray's start from the face that it crosses at `earliest`.
+    last_face: Option<Separation>,
+}
+
+/// Rays.
+impl CObstacle<'_> {
+    /// Returns where the ray `from + direction * t` first comes within about an error bound of the
+    /// obstacle, if it does so by `max_t`. A ray that starts that near, or inside, enters at zero.
+    ///
+    /// It clips the ray to the flat faces, and then closes in on any round corner by Newton's
+    /// method. The distance is a convex function of time, so no step overshoots.
+    pub(super) fn entry(&self, from: DVec2, direction: DVec2, max_t: f64) -> Option<RayEntry> {
+        let clip = self.clip_to_faces(from, direction, max_t);
+        let mut t = max(clip.earliest, 0.0);
+        let mut last_normal = None;
+        for _ in 0..MAX_NEWTON_STEPS {
+            let is_in_time = t <= clip.latest;
+            if !is_in_time {
+                return None;
             }
+            let separation = self.nearest(from + direction * t);
+            let closing_speed = -separation.normal.dot(direction);
+            if separation.length <= ENTRY_ERROR_BOUNDS * self.error_bound {
+                if self.radius > self.error_bound && closing_speed >= 0.0 {
+                    return Some(RayEntry { t, normal: separation.normal });
+                }
+                // At a sharp corner the direction to the nearest point is mostly rounding error, so
+                // the face that the ray has just crossed gives a better normal.
+                let normal = self
+                    .crossed_normal(&clip, direction, t)
+                    .or(last_normal)
+                    .unwrap_or_else(|| -direction / sqrt(direction.dot(direction)));
+                return Some(RayEntry { t, normal });
+            }
+            if closing_speed <= 0.0 {
+                return None;
+            }
+            t += (separation.length - self.error_bound) / closing_speed;
+            last_normal = Some(separation.normal);
+        }
+        None
+    }
+
+    /// Clips a ray to the half-plane behind each flat face (the method of Cyrus and Beck).
+    #[inline(always)]
+    fn clip_to_faces(&self, from: DVec2, direction: DVec2, max_t: f64) -> FaceClip {
+        let mut clip = FaceClip { earliest: f64::NEG_INFINITY, latest: max_t, last_face: None };
+        let least_speed = RELATIVE_ERROR * taxicab(direction);
+        for face in self.faces() {
+            let separation = self.face_gap(face, from);
+            let closing_speed = -separation.normal.dot(direction);
+            if closing_speed > least_speed {
+                let crosses_at = (separation.length - self.error_bound) / closing_speed;
+                if crosses_at > clip.earliest {
+                    clip.earliest = crosses_at;
+                    clip.last_face = Some(separation);
+                }
+            } else if closing_speed <= 0.0 {
+                // Once the ray is beyond a face that it does not approach, it stays beyond. For a
+                // parallel ray this divides by -0.0, to give "always" or "never".
+                let beyond = separation.length - MISS_ERROR_BOUNDS * self.error_bound;
+                clip.latest = min(beyond / -closing_speed.abs(), clip.latest);
+            }
+        }
+        clip
+    }
+
+    /// Returns the normal of the last face that a ray crossed, unless by time `t` the ray is behind
+    /// that face of the core.
+    #[inline(always)]
+    fn crossed_normal(&self, clip: &FaceClip, direction: DVec2, t: f64) -> Option<DVec2> {
+        let face = clip.last_face?;
+        let above_core = face.length + self.radius + face.normal.dot(direction) * t;
+        (above_core >= -self.error_bound).then_some(face.normal)
+    }
+}
+
+/// A part that is an edge of an outline or of a grid, with what the tests for internal edges need
+/// to know about the shape around it.
+#[derive(Clone, Copy)]
+pub struct PartEdge {
+    /// The two ends of the part.
+    pub ends: [Point; 2],
+    /// For each end, the vertex that the outline goes on to. It is the end itself if there is none.
+    beyond: [Point; 2],
+    /// The ends of the one edge whose number is in the part's id. The part may be a run of several.
+    pub(super) numbered_ends: [Point; 2],
+    /// Whether there may be a fill beside it, as there is not beside a polyline.
+    pub(super) is_filled: bool,
+    /// The cells that it is the side of, if it belongs to a grid.
+    pub run: Option<CellRun>,
+}
+
+impl PartEdge {
+    /// Returns the edge that a part is, or `None` if the part is a whole convex shape.
+    #[inline]
+    pub(super) fn of(part: &Part<'_>) -> Option<Self> {
+        let ends: [Point; 2] = part.convex.vertices.try_into().ok()?;
+        if let run @ Some(_) = part.run {
+            return Some(Self { ends, beyond: ends, numbered_ends: ends, is_filled: true, run });
+        }
+        let outline = part.outline?;
+        let [before, start, end, after] = outline.run_and_beyond(part.id.edge);
+        // The part's ends are sorted, so put the two ends of its run in the same order.
+        let run_ends = if lexical(start, end).is_gt() {
+            [[end, after], [start, before]]
+        } else {
+            [[start, before], [end, after]]
+        };
+        // Where the part stops short of its run's end, the outline goes on along the run.
+        let beyond = |side: usize| {
+            let [run_end, next] = run_ends[side];
+            if run_end == ends[side] { next } else { run_end }
+        };
+        Some(Self {
+            ends,
+            beyond: [beyond(0), beyond(1)],
+            numbered_ends: outline.edge(part.id.edge),
+            is_filled: outline.is_filled(),
+            run: None,
+        })
+    }
+
+    /// Returns a vector along which the shape goes on from end 0 or 1: the next edge of an outline,
+    /// or the way into a grid's cells. It is zero at the end of a polyline.
+    pub(super) fn onwards(&self, end: usize) -> DVec2 {
+        match self.run {
+            Some(run) => run.inward.as_dvec2(),
+            None => offset(self.ends[end], self.beyond[end]),
         }
     }
 }
 
-/// Makes the ring of two parts by merging their edges in order of angle, and returns how many corners it has.
-/// There must be room for as many as they have vertices.
+/// Builds the obstacle of two parts into `corners` and `info`, and returns the number of corners.
+///
+/// `corners` must have room for as many as the two parts have vertices.
 pub fn build(
     own: Convex<'_>,
     other: &Part<'_>,
     corners: &mut [Corner],
     info: &mut ObstacleInfo,
 ) -> usize {
+    debug_assert!(corners.len() >= own.vertices.len() + other.convex.vertices.len());
     crate::work::count(1);
-    let mut mine = Turning::new::<-1>(own.vertices);
-    let mut theirs = Turning::new::<1>(other.convex.vertices);
+    let mut own_edges = EdgesByAngle::<REFLECTED>::new(own.vertices);
+    let mut other_edges = EdgesByAngle::<AS_GIVEN>::new(other.convex.vertices);
     let radius = f64::from(own.radius) + f64::from(other.convex.radius);
-    let (mut len, mut size, mut low, mut high) = (0, radius, DVec2::INFINITY, DVec2::NEG_INFINITY);
-    while len == 0 || mine.half.min(theirs.half) != DONE {
-        // Positive if the mover's edge comes first.
-        let lead = match theirs.half.wrapping_sub(mine.half) as i8 {
-            0 => mine.edge.perp_dot(theirs.edge),
+    let mut size = radius;
+    let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+    let mut len = 0;
+    // Two points have no edges, but still make one corner.
+    while len == 0 || own_edges.half.min(other_edges.half) != FINISHED {
+        // Positive if the mover's edge comes first, and zero if the two make one face.
+        let own_lead = match other_edges.half.wrapping_sub(own_edges.half) as i8 {
+            0 => own_edges.edge.perp_dot(other_edges.edge),
             halves => halves.into(),
         };
-        let (own, other, edge) =
-            (mine.vertex, theirs.vertex, if lead > 0.0 { mine.edge } else { theirs.edge });
+        let edge = if own_lead > 0.0 { own_edges.edge } else { other_edges.edge };
+        let (own, other) = (own_edges.start, other_edges.start);
         let at = offset(own, other);
         corners[len] = Corner { at, normal: unit(-edge.perp()), own, other };
-        (len, size) = (len + 1, size + taxicab(at));
+        len += 1;
+        size += taxicab(at);
         low = DVec2::new(min(low.x, at.x), min(low.y, at.y));
         high = DVec2::new(max(high.x, at.x), max(high.y, at.y));
-        if lead >= 0.0 {
-            mine.advance::<-1>();
+        if own_lead >= 0.0 {
+            own_edges.advance();
         }
-        if lead <= 0.0 {
-            theirs.advance::<1>();
+        if own_lead <= 0.0 {
+            other_edges.advance();
         }
     }
     if len == 1 {
         corners[0].normal = DVec2::ZERO;
     }
-    (info.radius, info.other_radius, info.error_bound) =
-        (radius, other.convex.radius, RELATIVE_ERROR * size);
-    (info.min, info.max) = (low - radius, high + radius);
+    info.radius = radius;
+    info.other_radius = other.convex.radius;
+    info.error_bound = RELATIVE_ERROR * size;
+    info.min = low - radius;
+    info.max = high + radius;
     info.extent = Rect::around(other.convex.vertices).extent();
-    (info.id, info.edge) = (other.id, Edge::of(other));
+    info.id = other.id;
+    info.edge = PartEdge::of(other);
     len
 }
 
-impl CObstacle<'_> {
-    /// Each corner that a flat face leaves from.
-    #[inline]
-    pub fn faces(&self) -> &[Corner] {
-        if self.corners.len() > 1 { self.corners } else { &[] }
-    }
+/// A cursor over the edges of a convex core, or of its reflection through the origin.
+///
+/// It starts at the leftmost vertex and goes counter-clockwise, so the edges come in order of
+/// angle, from just past straight down. Edges of no length are skipped.
+struct EdgesByAngle<'a, const IS_REFLECTED: bool> {
+    vertices: &'a [Point],
+    /// The index of the vertex at which the current edge ends.
+    end_index: usize,
+    /// How many edges come after the current one.
+    remaining: usize,
+    /// The vertex at which the current edge starts. It is never reflected.
+    start: Point,
+    /// The current edge, reflected if the core is.
+    edge: DVec2,
+    /// Which half turn the edge is in: 0 if it goes right or straight up, 1 if it goes left or
+    /// straight down, or [`FINISHED`]. A cross product orders two edges only within one half turn.
+    half: u8,
+}
 
-    #[inline]
-    pub fn after(&self, index: usize) -> &Corner {
-        self.corners.get(index + 1).unwrap_or(&self.corners[0])
-    }
+/// The two forms of [`EdgesByAngle`].
+const REFLECTED: bool = true;
+const AS_GIVEN: bool = false;
 
-    #[inline]
-    pub fn face_gap(&self, face: &Corner, at: DVec2) -> Separation {
-        Separation { normal: face.normal, length: (at - face.at).dot(face.normal) - self.radius }
-    }
+/// The `half` of a cursor that has no edges left. It sorts after both real halves.
+const FINISHED: u8 = 2;
 
-    /// The gap of a point along any unit vector.
-    #[inline(never)]
-    pub fn gap(&self, at: DVec2, normal: DVec2) -> Separation {
-        let least = self
-            .corners
-            .iter()
-            .fold(f64::INFINITY, |least, corner| min((at - corner.at).dot(normal), least));
-        Separation { normal, length: least - self.radius }
-    }
-
-    /// The greatest gap of a flat face, and which face.
-    #[inline]
-    pub fn face_of(&self, at: DVec2) -> (Separation, usize) {
-        let (mut length, mut best) = (f64::NEG_INFINITY, 0);
-        for (index, face) in self.faces().iter().enumerate() {
-            let gap = self.face_gap(face, at).length;
-            (length, best) = (max(gap, length), select_unpredictable(gap > length, index, best));
-        }
-        (
-            Separation {
-                normal: self.faces().get(best).map_or(DVec2::Y, |face| face.normal),
-                length,
-            },
-            best,
-        )
-    }
-
-    /// The greatest gap of all, which is the signed distance. It belongs to a flat face or to the nearest corner.
-    #[inline(never)]
-    pub fn nearest(&self, at: DVec2) -> Separation {
-        let (face, index) = self.face_of(at);
-        let along = |corner: &Corner| face.normal.perp_dot(at - corner.at);
-        let is_over_face = (along(&self.corners[index]) >= 0.0) & (along(self.after(index)) <= 0.0);
-        if self.corners.len() > 1 && is_over_face | (face.length + self.radius < -self.error_bound)
-        {
-            return face;
-        }
-        let (mut least, mut best) = (f64::INFINITY, 0);
-        for (index, corner) in self.corners.iter().enumerate() {
-            let squared = at.distance_squared(corner.at);
-            (least, best) =
-                (min(squared, least), select_unpredictable(squared < least, index, best));
-        }
-        let away = at - self.corners[best].at;
-        let corner = self.gap(at, if away == DVec2::ZERO { face.normal } else { unit(away) });
-        if corner.length > face.length { corner } else { face }
-    }
-
-    /// The width of the mover's own part along a unit vector.
-    #[inline(never)]
-    pub fn own_width(&self, normal: DVec2) -> f64 {
-        let height = |corner: &Corner| offset(self.corners[0].own, corner.own).dot(normal);
-        let (low, high) = self
-            .corners
-            .iter()
-            .map(height)
-            .fold((0.0, 0.0), |(low, high), at| (min(low, at), max(high, at)));
-        high - low + 2.0 * (self.radius - f64::from(self.other_radius))
-    }
-
-    /// Where on the other part the mover at a place touches with a normal. Between two faces it is the middle.
-    #[inline(never)]
-    pub fn point(&self, at: DVec2, normal: DVec2) -> DVec2 {
-        let rim = normal * f64::from(self.other_radius);
-        let Some(index) = self.corners.iter().position(|face| face.normal == normal) else {
-            return self.corners[self.top(at, normal)].other.as_dvec2() + rim;
-        };
-        let (from, to) = (&self.corners[index], self.after(index));
-        let (edge, own_end) = (offset(from.other, to.other), normal.perp_dot(at - from.at));
-        let (length, own_start) =
-            (normal.perp_dot(edge), own_end - normal.perp_dot(offset(to.own, from.own)));
-        let middle = (max(own_start, 0.0) + min(own_end, length)) / 2.0;
-        from.other.as_dvec2() + edge * unit_clamp(middle / length) + rim
-    }
-
-    /// The name of the other part, or of its cell that is level with a point.
-    pub fn id_at(&self, point: DVec2) -> PartId {
-        match self.edge {
-            Some(Edge { ends, run: Some(run), .. }) => run.cell_at(self.id, ends, point),
-            _ => self.id,
-        }
-    }
-
-    /// Whether the other part's boundary is within `reach` of a point.
-    pub fn is_other_near(&self, point: DVec2, reach: f64) -> bool {
-        let reach = reach + f64::from(self.other_radius);
-        self.corners.iter().enumerate().any(|(index, from)| {
-            let gap = from_segment(
-                offset(from.other, self.after(index).other),
-                point - from.other.as_dvec2(),
-            );
-            gap.dot(gap) <= reach * reach
-        })
-    }
-
-    /// As [`clip::span`] gives it for the two parts. Only the vertex of each that faces the other matters, with its two neighbours.
-    pub fn span(&self, at: DVec2, normal: DVec2) -> [(DVec2, f64); 2] {
-        let (before, after) = self.corners.split_at(self.top(at, normal));
-        let [own, other] =
-            [|corner: &Corner| corner.own, |corner: &Corner| corner.other].both(|of| {
-                let (vertex, all) = (of(&after[0]), after.iter().chain(before).map(of));
-                let mut others = all.filter(|&other| other != vertex);
-                let next = others.next().unwrap_or(vertex);
-                [vertex, next, others.next_back().unwrap_or(next)]
-            });
-        let own = Convex::new(&own, (self.radius - f64::from(self.other_radius)) as f32);
-        convex::facing_span(
-            ConvexPair::new(own, Convex::new(&other, self.other_radius)).translated_by(at),
-            normal,
-        )
-    }
-
-    /// The corner that is furthest along a normal.
-    #[inline(never)]
-    fn top(&self, at: DVec2, normal: DVec2) -> usize {
-        let height = |index: usize| (self.corners[index].at - at).dot(normal);
-        (1..self.corners.len())
-            .fold(0, |top, next| if height(next) > height(top) { next } else { top })
-    }
-
-    /// When a point that moves from a place first comes within noise of the ring, if that is by `max_t`, and the normal there.
-    ///
-    /// The gap is a convex function of time, so Newton's method from the last face to be crossed never overshoots.
-    pub fn entry(&self, from: DVec2, direction: DVec2, max_t: f64) -> Option<(f64, DVec2)> {
-        let (error_bound, mut t, mut last_face, mut max_t) =
-            (self.error_bound, f64::NEG_INFINITY, None, max_t);
-        let least_speed = RELATIVE_ERROR * taxicab(direction);
-        for face in self.faces().iter().map(|face| self.face_gap(face, from)) {
-            let closing = -face.normal.dot(direction);
-            if closing > least_speed && (face.length - error_bound) / closing > t {
-                (t, last_face) = ((face.length - error_bound) / closing, Some(face));
-            } else if closing <= 0.0 {
-                // Once it is beyond a face that it does not approach, it stays so.
-                max_t = min((face.length - 4.0 * error_bound) / -closing.abs(), max_t);
+impl<'a, const IS_REFLECTED: bool> EdgesByAngle<'a, IS_REFLECTED> {
+    /// Returns a cursor at the first edge. The vertices are counter-clockwise, and there is one at
+    /// least.
+    #[inline(always)]
+    fn new(vertices: &'a [Point]) -> Self {
+        let (mut end_index, mut start) = (0, vertices[0]);
+        for (index, &next) in vertices.iter().enumerate().skip(1) {
+            let [a, b] = if IS_REFLECTED { [start, next] } else { [next, start] };
+            if a.x < b.x || a.x == b.x && a.y < b.y {
+                (end_index, start) = (index, next);
             }
         }
-        let (mut t, mut normal) = (max(t, 0.0), None);
-        for _ in 0..MAX_STEPS {
-            let gap = (t <= max_t).then(|| self.nearest(from + direction * t))?;
-            let closing = -gap.normal.dot(direction);
-            if gap.length <= 2.0 * error_bound {
-                if self.radius > error_bound && closing >= 0.0 {
-                    return Some((t, gap.normal));
-                }
-                // Between sharp shapes the face that was crossed is a better normal than a corner's.
-                let touches = |face: &Separation| {
-                    face.length + self.radius + face.normal.dot(direction) * t >= -error_bound
-                };
-                let normal = last_face.filter(touches).map(|face| face.normal).or(normal);
-                return Some((
-                    t,
-                    normal.unwrap_or_else(|| -direction / sqrt(direction.dot(direction))),
-                ));
-            } else if closing <= 0.0 {
-                break;
+        let remaining = vertices.len();
+        let mut cursor =
+            Self { vertices, end_index, remaining, start, edge: DVec2::ZERO, half: FINISHED };
+        cursor.advance();
+        cursor
+    }
+
+    /// Goes on to the next edge that has a length.
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.start = self.vertices[self.end_index];
+        self.half = FINISHED;
+        while self.remaining > 0 {
+            self.remaining -= 1;
+            let next = self.end_index + 1;
+            self.end_index = if next < self.vertices.len() { next } else { 0 };
+            let [from, to] = [self.start, self.vertices[self.end_index]];
+            self.edge = if IS_REFLECTED { offset(to, from) } else { offset(from, to) };
+            let forwards = if self.edge.x != 0.0 { self.edge.x } else { self.edge.y };
+            if forwards != 0.0 {
+                self.half = u8::from(forwards < 0.0);
+                return;
             }
-            (t, normal) = (t + (gap.length - error_bound) / closing, Some(gap.normal));
         }
-        None
     }
 }

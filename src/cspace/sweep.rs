@@ -1,23 +1,39 @@
-//! The first touch of any two shapes, one of which moves in a straight line.
+//! The `sweep` and `raycast` queries, for shapes of many parts.
+//!
+//! Unlike a mover's cast (`cast.rs`), a sweep allows no slop: the first touch of any pair of parts
+//! is the hit, and the convex code finds that exactly. So the simple algorithm gives the right
+//! time. What it can get wrong is the normal, when the touch is at a vertex that parts share.
+//!
+//! ```text
+//!          \
+//!           \  ray            The ray meets A and B at once, at a corner of each. A corner has
+//!            v                many normals, and one may be that of the dotted internal edge.
+//!     +------*------+         Only "up" is a normal of the union.
+//!     |  A   :  B   |
+//!     +------+------+
+//! ```
+//!
+//! So at such a vertex, the normal is taken from the cones of all the parts there (see `cone.rs`).
 
-use super::cone::{Cone, SAME_ANGLE, Touch, facing};
+use super::cone::{Cone, ContactPlane};
 use super::gather::{CSpace, ObstacleBuffer};
-use super::tolerances::Slop;
+use super::slop::Slop;
+use super::tolerances::{IMPACT_SLOP_SHARE, SAME_ANGLE};
+use super::touch::TouchSite;
 use crate::bvh::Metric;
-use crate::composite;
 use crate::composite::{
-    CompositeRef, Part, PartId, Proxy, off_edge, padded_radius, search_parts, with_proxies,
+    self, CompositeRef, Part, PartId, Proxy, off_edge, padded_radius, search_parts, with_proxies,
 };
 use crate::convex::{ConvexPair, Hit, Impact};
 use crate::math::exact::Path;
-use crate::math::{Both, min, pow2, taxicab, unit};
+use crate::math::{min, taxicab, unit};
 use crate::shape::{Kind, ShapeRef};
 use glam::DVec2;
 
-/// At the time of an impact, a pair is within this share of its size of touching.
-const TIMING: f64 = pow2(-36);
-
-/// The first hit of a shape that moves along a path on another, where one of them is not small and convex.
+/// Returns the first hit of `a` on `b` as `a` moves along a path. One of them is not small and
+/// convex.
+///
+/// Two cases have quicker code of their own, which gives either a sure answer or none.
 #[inline]
 pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     if let (Kind::Point, Some(CompositeRef::TileGrid(grid))) = (a.kind, b.composite())
@@ -33,6 +49,7 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     cast_in_general(a, path, b)
 }
 
+/// Does the same for any two shapes. If they touch at the start, their contact is the hit.
 #[inline(never)]
 fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     if let Some(contact) = crate::query::contact(a, b) {
@@ -41,85 +58,147 @@ fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hi
     with_proxies(a, b, |a, b| time_of_impact(a, *path, b))?
 }
 
-/// Edges that share a corner are hit at once, and the least of these wins: the more head-on, then
-/// whatever does not depend on the order of the edges.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Rank {
-    time: f64,
-    along_motion: f64,
-    normal: [f64; 2],
-    off_edge: f64,
-    part: PartId,
-}
-
-struct First {
-    rank: Rank,
-    impact: Impact,
-    /// Where the hit is not plainly on one face, the cone of its pair and the tolerance for it.
-    corner: Option<(Cone, Slop)>,
-}
-
-/// For shapes that start apart.
+/// Returns the first hit of `a` on `b` as `a` moves along a path, with a normal of the surface and
+/// not of an internal edge. The shapes must not touch at `t = 0`.
 pub fn time_of_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     if !path.is_valid() {
         return None;
     }
-    let (direction, mut first): (_, Option<First>) = (path.direction(), None);
-    let (metric, heading) = (Metric::cast(direction, padded_radius(a, b)), unit(direction));
     let cspace = &CSpace::new(a, &b);
-    search_parts(a, &b, metric, path.max_t, &mut |own, other| {
-        let pair = ConvexPair::new(own.convex, other.convex);
-        let impact = pair.impact(path)?;
-        let hit = Hit::after_start(impact, path);
-        let rank = Rank {
-            time: impact.t,
-            along_motion: hit.normal.as_dvec2().dot(direction),
-            normal: hit.normal.as_dvec2().into(),
-            off_edge: off_edge(other, impact.point),
-            part: other.id,
-        };
-        first.as_ref().is_none_or(|first| rank < first.rank).then(|| {
-            let tolerance = Slop::fixed(TIMING * pair.size());
-            let is_at_end = |part: Part<'_>, point: DVec2| {
-                part.convex
-                    .vertices
-                    .iter()
-                    .any(|end| taxicab(end.as_dvec2() - point) <= tolerance.most)
-            };
-            let ends = [
-                is_at_end(own, impact.point - direction * impact.t),
-                is_at_end(other, impact.point),
-            ];
-            // With a radius there is one normal at any touch, and the first touch is on the surface.
-            let may_be_hidden = pair.radius_sum() <= tolerance.most
-                && (ends[0] && own.outline.is_some()
-                    || ends[1] && other.outline.is_some()
-                    || ends == [true; 2] && own.id.child.or(other.id.child).is_some());
-            let touch = Touch { cspace, at: direction * impact.t, heading, slop: &tolerance };
-            let cone = may_be_hidden
-                .then(|| touch.cone(&ObstacleBuffer::default().obstacle(&own, &other)))
-                .flatten();
-            let corner = cone.map(|cone| (cone, tolerance));
-            first = Some(First { rank, impact, corner });
-            min(hit.t.next_up(), path.max_t)
-        })
-    });
-    let First { mut rank, mut impact, corner } = first?;
-    if let Some((cone, tolerance)) = corner
-        && let (Some(cone), _) =
-            (Touch { cspace, at: direction * impact.t, heading, slop: &tolerance })
-                .with_neighbours(&cone)
+    let direction = path.direction();
+    let sweep = PartSweep { cspace, path, direction, heading: unit(direction) };
+    let metric = Metric::cast(direction, padded_radius(a, b));
+    let FirstImpact { rank, mut impact, corner } = sweep.first_impact(metric)?;
+
+    let mut part = rank.part;
+    if let Some(corner) = corner
+        && let Some(plane) = sweep.surface_plane(&corner, impact.t)
     {
-        // In a hollow, as between two faces that are hit at once, it is the more head-on.
-        let hinders = |normal: DVec2| normal.dot(heading) < -SAME_ANGLE;
-        let head_on = facing(cone.planes().both(|plane| plane.normal), -heading);
-        let is_wanted = |normal: DVec2| hinders(normal) && (!cone.is_hollow() || normal == head_on);
-        if let Some(plane) = cone.gentlest(&is_wanted) {
-            impact.normal = plane.normal;
-            if plane.part.child != rank.part.child {
-                (impact.point, rank.part) = (plane.point, plane.part);
-            }
+        impact.normal = plane.normal;
+        // Within one outline, the rank has chosen the edge, and the point is the same.
+        if plane.part.child != part.child {
+            impact.point = plane.point;
+            part = plane.part;
         }
     }
-    Some(Hit::after_start(impact, path).on(rank.part))
+    Some(Hit::after_start(impact, path).on(part))
+}
+
+/// One sweep of the parts of a mover against those of a level.
+struct PartSweep<'a> {
+    cspace: &'a CSpace<'a>,
+    path: Path,
+    /// The path's motion in one unit of time.
+    direction: DVec2,
+    /// `direction` as a unit vector.
+    heading: DVec2,
+}
+
+/// The first impact of any pair of parts.
+struct FirstImpact {
+    rank: ImpactRank,
+    impact: Impact,
+    /// Set if the impact is at a shared vertex, where its normal may be internal.
+    corner: Option<SharedCorner>,
+}
+
+/// The order of impacts, in which the least wins. Edges that share a vertex are hit at the same
+/// time, and the later fields choose among them in a way that does not depend on their order.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct ImpactRank {
+    time: f64,
+    /// The normal's part along the motion, which is least for the most head-on.
+    along_motion: f64,
+    normal: [f64; 2],
+    /// The squared distance of the point from the numbered edge. A straight run is hit once for
+    /// each of its edges, and this picks the one that the point is on.
+    off_edge: f64,
+    part: PartId,
+}
+
+/// An impact at a vertex that other parts may share.
+struct SharedCorner {
+    /// The directions that the pair which was hit blocks.
+    cone: Cone,
+    /// How near another pair must be to count as touching then.
+    slop: Slop,
+}
+
+impl PartSweep<'_> {
+    /// Returns the impact of least rank among all pairs of parts. `metric` ranks their boxes.
+    #[inline(always)]
+    fn first_impact(&self, metric: Metric) -> Option<FirstImpact> {
+        let CSpace { shape, level, .. } = *self.cspace;
+        let mut first: Option<FirstImpact> = None;
+        search_parts(shape, level, metric, self.path.max_t, &mut |own, other| {
+            let impact = ConvexPair::new(own.convex, other.convex).impact(self.path)?;
+            let hit = Hit::after_start(impact, self.path);
+            let rank = ImpactRank {
+                time: impact.t,
+                along_motion: hit.normal.as_dvec2().dot(self.direction),
+                normal: hit.normal.as_dvec2().into(),
+                off_edge: off_edge(other, impact.point),
+                part: other.id,
+            };
+            let is_first = first.as_ref().is_none_or(|first| rank < first.rank);
+            if !is_first {
+                return None;
+            }
+            let corner = self.shared_corner(&own, &other, &impact);
+            first = Some(FirstImpact { rank, impact, corner });
+            // Pairs that tie with this one must still be visited.
+            Some(min(hit.t.next_up(), self.path.max_t))
+        });
+        first
+    }
+
+    /// Returns the cone at an impact of two parts, if a neighbour could make its normal internal.
+    ///
+    /// That takes a sharp vertex of an outline, or a vertex on a vertex where a part is a child of
+    /// a union. With a radius a touch has only one normal, and a first touch is on the surface.
+    fn shared_corner(
+        &self,
+        own: &Part<'_>,
+        other: &Part<'_>,
+        impact: &Impact,
+    ) -> Option<SharedCorner> {
+        let pair = ConvexPair::new(own.convex, other.convex);
+        let slop = Slop::fixed(IMPACT_SLOP_SHARE * pair.size());
+        let has_vertex_at = |part: &Part<'_>, point: DVec2| {
+            let is_at = |vertex: DVec2| taxicab(vertex - point) <= slop.most;
+            part.convex.vertices.iter().any(|vertex| is_at(vertex.as_dvec2()))
+        };
+        let is_own_vertex = has_vertex_at(own, impact.point - self.direction * impact.t);
+        let is_other_vertex = has_vertex_at(other, impact.point);
+        let is_either_a_child = own.id.child.is_some() || other.id.child.is_some();
+        let may_be_shared = is_own_vertex && own.outline.is_some()
+            || is_other_vertex && other.outline.is_some()
+            || is_own_vertex && is_other_vertex && is_either_a_child;
+        let is_sharp = pair.radius_sum() <= slop.most;
+        if !(is_sharp && may_be_shared) {
+            return None;
+        }
+        let cone =
+            self.site(impact.t, &slop).cone(&ObstacleBuffer::default().obstacle(own, other))?;
+        Some(SharedCorner { cone, slop })
+    }
+
+    /// Returns the plane of the surface that opposes the motion at a corner that is hit at time
+    /// `t`.
+    ///
+    /// At a convex corner it is the one that deflects the motion least. In a concave one, where two
+    /// faces are hit at once, it is the more head-on.
+    fn surface_plane(&self, corner: &SharedCorner, t: f64) -> Option<ContactPlane> {
+        let union = self.site(t, &corner.slop).join_neighbours(&corner.cone).union?;
+        let most_head_on = union.normal_nearest_to(-self.heading);
+        union.least_deflecting(&|normal| {
+            let opposes = normal.dot(self.heading) < -SAME_ANGLE;
+            opposes && (!union.is_concave() || normal == most_head_on)
+        })
+    }
+
+    /// Returns the place of the mover at time `t`, for finding cones there.
+    fn site<'b>(&'b self, t: f64, slop: &'b Slop) -> TouchSite<'b> {
+        TouchSite { cspace: self.cspace, at: self.direction * t, heading: self.heading, slop }
+    }
 }

@@ -1,278 +1,408 @@
-//! The pieces of a ring's boundary as curves, measured from an origin, for the way out to walk along.
+//! An obstacle's faces as lines and arcs, and the points at which they cross.
 //!
-//! Where a walk along a face goes next.
+//! The depenetration search walks along a face from one crossing to the next. This file is the
+//! geometry for that. All points here are offsets from the origin of the search, so a point's
+//! length is the length of the translation that it stands for.
+//!
+//! A point on a face is named by one number, its *parameter*, which grows counter-clockwise round
+//! the obstacle. The *foot* is the point of the whole line or circle that is nearest to the origin.
+//!
+//! ```text
+//!              ^ normal                                  ^ middle
+//!      +2  +1  |  -1  -2                             .---0---.
+//!     --+---+--0---+---+--                          /    |    \
+//!              : foot                             +1     +     -1
+//!              * origin                                centre
+//!
+//!     On a line it is the length          On an arc it is the tangent of half the angle
+//!     from the foot.                      from the middle, which needs no trigonometry.
+//! ```
+//!
+//! A [`FaceCursor`] is offered crossings in any order, and keeps the nearest that lies ahead.
 
+use crate::cspace::gather::TranslationBox;
 use crate::cspace::obstacle::{CObstacle, Corner};
-use crate::math::{Both, max, min, pow2, sqrt, unit};
+use crate::cspace::tolerances::{
+    CROSSING_ERROR_BOUNDS, MAX_CROSSING_ULPS, PARALLEL_SINE, ROUNDING_MARGIN_ULPS,
+};
+use crate::math::{Both, max, min, sqrt, unit};
 use crate::shape::{Convex, Point};
 use glam::DVec2;
 
-/// A straight piece, or an arc of up to half a turn. A place on it is a number in
-/// `range`: the length from the origin's foot, or the tangent of half the angle from the arc's middle.
+/// One face of an obstacle: a straight piece, or an arc of up to half a turn.
 #[derive(Clone, Copy)]
-pub struct Face {
+pub struct ObstacleFace {
     pub curve: Curve,
+    /// The parameters of its two ends, the lesser first.
     pub range: [f64; 2],
-    /// The vertex of the mover, and that of the other part, that touches all along this face.
-    pub vertices: [Option<Point>; 2],
+    /// The vertex of the mover that touches all along this face. `None` if an edge of it does.
+    pub own_vertex: Option<Point>,
+    /// The same for the level's part.
+    pub other_vertex: Option<Point>,
 }
 
+/// The whole line or circle that a face lies on.
 #[derive(Clone, Copy)]
 pub enum Curve {
-    /// The points whose height along `normal` is `distance`.
-    Line {
-        normal: DVec2,
-        distance: f64,
-    },
-    Circle {
-        center: DVec2,
-        radius: f64,
-        middle: DVec2,
-    },
+    /// The points whose height along the outward unit `normal` is `distance`. So the distance is
+    /// positive if the origin is behind the face.
+    Line { normal: DVec2, distance: f64 },
+    /// `middle` is the outward unit normal in the middle of the arc.
+    Circle { center: DVec2, radius: f64, middle: DVec2 },
 }
 
-impl Face {
-    /// The point at a place, and the outward normal there.
+/// A point on a face.
+#[derive(Clone, Copy)]
+pub struct FacePoint {
+    pub param: f64,
+    /// The point, from the origin of the search.
+    pub offset: DVec2,
+    /// The face's outward unit normal there.
+    pub normal: DVec2,
+}
+
+impl CObstacle<'_> {
+    /// Calls `each` with every face whose whole line or circle passes within `reach` of `origin`.
+    pub(super) fn for_each_face(
+        &self,
+        origin: DVec2,
+        reach: f64,
+        each: &mut dyn FnMut(&ObstacleFace),
+    ) {
+        let radius = self.radius;
+        let visit_arc = |corner: &Corner, [from, to]: [DVec2; 2], each: &mut dyn FnMut(&_)| {
+            let center = corner.at - origin;
+            if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
+                each(&ObstacleFace::arc(corner, center, radius, [from, to]));
+            }
+        };
+        if let [only] = self.corners {
+            // A disc is two half circles.
+            for side in [DVec2::X, DVec2::NEG_X] {
+                visit_arc(only, [side, -side], each);
+            }
+            return;
+        }
+        for (index, from) in self.corners.iter().enumerate() {
+            let (to, normal) = (self.after(index), from.normal);
+            let distance = -self.face_gap(from, origin).length;
+            if distance.abs() <= reach {
+                each(&ObstacleFace {
+                    curve: Curve::Line { normal, distance },
+                    range: [from, to].both(|corner| normal.perp_dot(corner.at - origin)),
+                    own_vertex: (from.own == to.own).then_some(from.own),
+                    other_vertex: (from.other == to.other).then_some(from.other),
+                });
+            }
+            visit_arc(to, [normal, to.normal], each);
+        }
+    }
+}
+
+impl ObstacleFace {
+    /// Returns the arc round a corner, from one unit normal counter-clockwise to another. They must
+    /// differ, by at most half a turn.
+    #[inline]
+    fn arc(corner: &Corner, center: DVec2, radius: f64, [from, to]: [DVec2; 2]) -> Self {
+        debug_assert!(from != to);
+        // The sum cancels for a wide arc, and the difference for a narrow one.
+        let middle = unit(if from.dot(to) > 0.0 { from + to } else { (from - to).perp() });
+        let end = middle.perp_dot(to) / (1.0 + middle.dot(to));
+        Self {
+            curve: Curve::Circle { center, radius, middle },
+            range: [-end, end],
+            own_vertex: Some(corner.own),
+            other_vertex: Some(corner.other),
+        }
+    }
+
+    /// Returns a piece of a line that belongs to no obstacle, for finding crossings with.
+    #[inline]
+    fn straight(normal: DVec2, distance: f64, range: [f64; 2]) -> Self {
+        let curve = Curve::Line { normal, distance };
+        Self { curve, range, own_vertex: None, other_vertex: None }
+    }
+
+    /// Returns the point with a given parameter, which may be past the face's ends.
     #[inline(never)]
-    pub fn at(&self, place: f64) -> (DVec2, DVec2) {
+    pub fn at(&self, param: f64) -> FacePoint {
         match self.curve {
-            Curve::Line { normal, distance } => (normal * distance + normal.perp() * place, normal),
+            Curve::Line { normal, distance } => {
+                FacePoint { param, offset: normal * distance + normal.perp() * param, normal }
+            }
             Curve::Circle { center, radius, middle } => {
-                let normal = (middle * (1.0 - place * place) + middle.perp() * (2.0 * place))
-                    / (1.0 + place * place);
-                (center + normal * radius, normal)
+                let squared = param * param;
+                let normal =
+                    (middle * (1.0 - squared) + middle.perp() * (2.0 * param)) / (1.0 + squared);
+                FacePoint { param, offset: center + normal * radius, normal }
             }
         }
     }
 
-    fn place_of(&self, point: DVec2) -> f64 {
-        match self.curve {
-            Curve::Line { normal, .. } => normal.perp_dot(point),
-            Curve::Circle { center, middle, .. } => {
-                let normal = unit(point - center);
-                middle.perp_dot(normal) / max(1.0 + middle.dot(normal), 0.0)
-            }
-        }
+    /// Whether a parameter is between the face's ends.
+    pub fn has_param(&self, param: f64) -> bool {
+        (self.range[0]..=self.range[1]).contains(&param)
     }
 
-    /// About how many places a length is.
-    pub fn places(&self, length: f64) -> f64 {
-        match self.curve {
-            Curve::Line { .. } => length,
-            Curve::Circle { radius, .. } => length / radius,
-        }
-    }
-
-    /// The place of a point of the whole curve, if that is on the face or within `slack` of its ends.
-    #[inline(never)]
-    fn holding(&self, point: DVec2, slack: f64) -> Option<f64> {
-        let ([low, high], place) = (self.range, self.place_of(point));
-        (low - self.places(slack)..=high + self.places(slack))
-            .contains(&place)
-            .then(|| min(max(place, low), high))
-    }
-
-    /// The point of the whole curve that is nearest to the origin, if the face holds it, with its place
-    /// and its normal.
-    pub fn foot(&self) -> Option<(f64, DVec2, DVec2)> {
-        let (point, normal) = match self.curve {
+    /// Returns the nearest point of the whole curve to the origin, if that is on the face.
+    pub fn foot(&self) -> Option<FacePoint> {
+        let (offset, normal) = match self.curve {
             Curve::Line { normal, distance } => (normal * distance, normal),
             Curve::Circle { center, radius, middle } => {
-                // From the centre all of it is as near, and up or down is preferred.
+                // From the centre every point is as near, and then up or down is preferred.
                 let upright = DVec2::new(0.0, if middle.y < 0.0 { -1.0 } else { 1.0 });
                 let normal = if center == DVec2::ZERO { upright } else { -unit(center) };
                 (center + normal * radius, normal)
             }
         };
-        Some((self.holding(point, 0.0)?, point, normal))
+        Some(FacePoint { param: self.param_on_face(offset, 0.0)?, offset, normal })
     }
 
-    /// The middle and the radius of a disc that holds the face from a point of it onwards, in the direction
-    /// of `sign`, for as long as that is within `reach` of the origin.
+    /// Returns the centre and the radius of a disc that holds the face from its point `from`
+    /// onwards, for as long as that is within `reach` of the origin. `direction` is 1 for the way
+    /// in which the parameter grows, and -1 for the other.
     #[inline(never)]
-    pub fn around(&self, from: DVec2, sign: f64, reach: f64) -> (DVec2, f64) {
-        let end = self.range[usize::from(sign > 0.0)];
-        let end =
-            if let Curve::Line { .. } = self.curve { min(max(end, -reach), reach) } else { end };
-        let to = self.at(end).0;
+    pub fn disc_around_rest(&self, from: DVec2, direction: f64, reach: f64) -> (DVec2, f64) {
+        let end = self.range[usize::from(direction > 0.0)];
+        let end = match self.curve {
+            Curve::Line { .. } => min(max(end, -reach), reach),
+            Curve::Circle { .. } => end,
+        };
+        // An arc of up to half a turn is inside the circle that has its chord for a diameter.
+        let to = self.at(end).offset;
         ((from + to) / 2.0, sqrt(from.distance_squared(to)) / 2.0)
     }
 
-    /// The part of the face whose normals do not point along `direction` by more than `error_bound`.
-    pub fn facing_away_from(self, direction: DVec2, error_bound: f64) -> Option<Self> {
-        let points_along = |place: f64| self.at(place).1.dot(direction) > error_bound;
-        let (Curve::Circle { middle, .. }, [low, high]) = (self.curve, self.range) else {
-            return (!points_along(0.0)).then_some(self);
+    /// Returns the part of the face whose normals have a dot product with `vector` of at most
+    /// `tolerance`, or `None` if there is none.
+    pub fn facing_away_from(self, vector: DVec2, tolerance: f64) -> Option<Self> {
+        let faces_towards = |param: f64| self.at(param).normal.dot(vector) > tolerance;
+        let Curve::Circle { middle, .. } = self.curve else {
+            return (!faces_towards(0.0)).then_some(self);
         };
-        let square = unit(direction.perp()) * 1_f64.copysign(direction.perp_dot(middle));
-        let cut = min(max(middle.perp_dot(square) / (1.0 + middle.dot(square)), low), high);
-        match [low, high].both(points_along) {
-            [false, false] => (!points_along((low + high) / 2.0)).then_some(self),
+        let [low, high] = self.range;
+        // An arc is cut where its normal is at right angles to the vector. Of the two such normals,
+        // only the one on the middle's side can be on the arc.
+        let at_cut = unit(vector.perp()) * 1_f64.copysign(vector.perp_dot(middle));
+        let cut = min(max(middle.perp_dot(at_cut) / (1.0 + middle.dot(at_cut)), low), high);
+        match [low, high].both(faces_towards) {
+            // Both ends of a half circle can be at right angles, with all between facing towards.
+            [false, false] => (!faces_towards((low + high) / 2.0)).then_some(self),
             [true, false] => Some(Self { range: [cut, high], ..self }),
             [false, true] => Some(Self { range: [low, cut], ..self }),
             [true, true] => None,
         }
     }
 
-    /// Calls `each` with the places at which a line from the origin is tangent to an arc.
-    pub fn horizons(&self, each: &mut dyn FnMut(f64)) {
-        let Curve::Circle { center, radius, .. } = self.curve else { return };
-        let squared = center.dot(center);
-        for tangent in
-            [1.0, -1.0].both(|side| center.perp() * (side * sqrt(squared - radius * radius)))
-        {
-            let point = center + (tangent - center * radius) * (radius / squared);
-            self.holding(point, 0.0).into_iter().for_each(&mut *each);
+    /// Calls `each` with the parameter of every point at which `other` crosses this face, and with
+    /// `other`'s normal there. Both faces count as `tolerance` longer at each end.
+    fn for_each_crossing(&self, other: &Self, tolerance: f64, each: &mut dyn FnMut(f64, DVec2)) {
+        for point in self.curve.crossings(other.curve, tolerance).into_iter().flatten() {
+            if let Some(param) = self.param_on_face(point, tolerance)
+                && let Some(other_param) = other.param_on_face(point, tolerance)
+            {
+                each(param, other.at(other_param).normal);
+            }
         }
     }
 
-    /// Calls `each` with every place at which `other` crosses this face, and with `other`'s normal there.
-    /// Both faces count as `slack` longer at each end.
-    pub fn crossings(&self, other: &Self, slack: f64, each: &mut dyn FnMut(f64, DVec2)) {
-        for point in self.curve.crossings(other.curve, slack).into_iter().flatten() {
-            if let (Some(own), Some(theirs)) =
-                (self.holding(point, slack), other.holding(point, slack))
-            {
-                each(own, other.at(theirs).1);
+    /// Returns the parameter of a point of the whole curve, if that point is on the face or within
+    /// `tolerance` of an end. The result is clamped to the face.
+    #[inline(never)]
+    fn param_on_face(&self, point: DVec2, tolerance: f64) -> Option<f64> {
+        let param = match self.curve {
+            Curve::Line { normal, .. } => normal.perp_dot(point),
+            Curve::Circle { center, middle, .. } => {
+                let normal = unit(point - center);
+                // Opposite the middle, rounding must not make the divisor negative.
+                middle.perp_dot(normal) / max(1.0 + middle.dot(normal), 0.0)
             }
+        };
+        let [low, high] = self.range;
+        let margin = self.param_change_for(tolerance);
+        (low - margin..=high + margin).contains(&param).then(|| min(max(param, low), high))
+    }
+
+    /// Returns the change of parameter over a short length of the face. On an arc it may be up to
+    /// twice the true change.
+    fn param_change_for(&self, length: f64) -> f64 {
+        match self.curve {
+            Curve::Line { .. } => length,
+            Curve::Circle { radius, .. } => length / radius,
         }
     }
 }
 
 impl Curve {
-    /// Curves that miss each other by less than `slack` touch.
-    fn crossings(self, other: Self, slack: f64) -> [Option<DVec2>; 2] {
-        // Where a line that is `height` above a circle's centre meets it.
-        let chord = |center: DVec2, radius: f64, normal: DVec2, height: f64| {
+    /// Returns the points, up to two, at which two whole curves cross. A circle and a curve that
+    /// miss by less than `tolerance` count as tangent.
+    fn crossings(self, other: Self, tolerance: f64) -> [Option<DVec2>; 2] {
+        // Where a circle meets the line that is `height` from its centre along `normal`.
+        let chord_ends = |center: DVec2, radius: f64, normal: DVec2, height: f64| {
             let half = normal.perp() * sqrt(max((radius - height) * (radius + height), 0.0));
-            let middle = (height.abs() <= radius + slack).then(|| center + normal * height);
-            [middle.map(|middle| middle - half), middle.map(|middle| middle + half)]
+            let middle = center + normal * height;
+            let meets = height.abs() <= radius + tolerance;
+            if meets { [Some(middle - half), Some(middle + half)] } else { [None; 2] }
         };
         match (self, other) {
-            (Self::Line { normal, distance }, Self::Line { normal: second, distance: height }) => {
-                let (along, rate) = (normal.perp(), normal.perp_dot(second));
-                let place = (height - distance * normal.dot(second)) / rate;
-                [(rate.abs() > pow2(-48)).then(|| normal * distance + along * place), None]
+            (
+                Self::Line { normal, distance },
+                Self::Line { normal: other_normal, distance: other_distance },
+            ) => {
+                let sine = normal.perp_dot(other_normal);
+                let param = (other_distance - distance * normal.dot(other_normal)) / sine;
+                let crossing = normal * distance + normal.perp() * param;
+                [(sine.abs() > PARALLEL_SINE).then_some(crossing), None]
             }
             (Self::Line { normal, distance }, Self::Circle { center, radius, .. })
             | (Self::Circle { center, radius, .. }, Self::Line { normal, distance }) => {
-                chord(center, radius, normal, distance - normal.dot(center))
+                chord_ends(center, radius, normal, distance - normal.dot(center))
             }
             (
                 Self::Circle { center, radius, .. },
-                Self::Circle { center: second, radius: size, .. },
+                Self::Circle { center: other_center, radius: other_radius, .. },
             ) => {
-                // NaN, which meets nothing, for circles with one centre.
-                let apart = sqrt(center.distance_squared(second));
-                let height = (apart + (radius - size) * (radius + size) / apart) / 2.0;
-                chord(center, radius, (second - center) / apart, height)
+                // Two circles cross on their radical line. With one centre its height is infinite
+                // or NaN, and it meets nothing.
+                let apart = sqrt(center.distance_squared(other_center));
+                let squares_differ_by = (radius - other_radius) * (radius + other_radius);
+                let height = (apart + squares_differ_by / apart) / 2.0;
+                chord_ends(center, radius, (other_center - center) / apart, height)
             }
         }
     }
 }
 
-impl CObstacle<'_> {
-    /// Calls `each` with every face whose whole curve passes within `reach` of `origin`.
-    pub fn for_each_face(&self, origin: DVec2, reach: f64, each: &mut dyn FnMut(&Face)) {
-        let radius = self.radius;
-        let arc = |from: DVec2, to: DVec2, corner: &Corner, each: &mut dyn FnMut(&Face)| {
-            let center = corner.at - origin;
-            if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
-                // Of the two ways to the middle, the one that does not cancel.
-                let middle = unit(if from.dot(to) > 0.0 { from + to } else { (from - to).perp() });
-                let half = middle.perp_dot(to) / (1.0 + middle.dot(to));
-                let (curve, vertices) = (
-                    Curve::Circle { center, radius, middle },
-                    [Some(corner.own), Some(corner.other)],
-                );
-                each(&Face { curve, range: [-half, half], vertices });
-            }
-        };
-        if let [only] = self.corners {
-            return [DVec2::X, DVec2::NEG_X]
-                .into_iter()
-                .for_each(|side| arc(side, -side, only, each));
-        }
-        for (index, from) in self.corners.iter().enumerate() {
-            let (to, normal) = (self.after(index), from.normal);
-            let distance = -self.face_gap(from, origin).length;
-            if distance.abs() <= reach {
-                let still = |a: Point, b: Point| (a == b).then_some(a);
-                each(&Face {
-                    curve: Curve::Line { normal, distance },
-                    range: [from, to].both(|corner| normal.perp_dot(corner.at - origin)),
-                    vertices: [still(from.own, to.own), still(from.other, to.other)],
-                });
-            }
-            arc(normal, to.normal, to, each);
-        }
-    }
-}
-
-/// The nearest crossing of a face that lies ahead of a place.
+/// A point of a face that a walk may jump to.
 #[derive(Clone, Copy)]
-pub struct Ahead<'a> {
-    pub face: &'a Face,
-    pub place: f64,
-    pub sign: f64,
-    pub slack: f64,
-    pub error_bound: f64,
-    /// The place, and the normal of what crosses there.
-    pub next: Option<(f64, DVec2)>,
+pub struct FaceCrossing {
+    pub param: f64,
+    /// The outward normal of whatever crosses the face there.
+    pub normal: DVec2,
 }
 
-impl Ahead<'_> {
+/// A walk's position on a face, and the nearest point ahead of it that has been offered.
+#[derive(Clone, Copy)]
+pub struct FaceCursor<'a> {
+    pub face: &'a ObstacleFace,
+    /// The parameter of the position.
+    pub param: f64,
+    /// 1 if the walk goes the way in which the parameter grows, and -1 if it goes the other.
+    pub direction: f64,
+    /// The mover's float step at the position.
+    pub float_step: f64,
+    /// A point must be more than this length ahead to count, so that the walk always gets on.
+    pub error_bound: f64,
+    next: Option<FaceCrossing>,
+}
+
+impl<'a> FaceCursor<'a> {
+    /// Returns a cursor that has been offered nothing yet.
+    pub fn new(
+        face: &'a ObstacleFace,
+        param: f64,
+        direction: f64,
+        float_step: f64,
+        error_bound: f64,
+    ) -> Self {
+        debug_assert!(direction.abs() == 1.0);
+        Self { face, param, direction, float_step, error_bound, next: None }
+    }
+
+    /// Moves to the nearest point that has been offered since the last move, and returns it.
+    pub fn advance(&mut self) -> Option<FaceCrossing> {
+        let next = self.next.take()?;
+        self.param = next.param;
+        Some(next)
+    }
+
+    /// Offers the points at which the face crosses the boundary of an obstacle. The cursor's error
+    /// bound grows to take in the obstacle's. `origin` is that of the search.
     #[inline(never)]
-    pub fn add(&mut self, obstacle: &CObstacle<'_>, origin: DVec2) {
-        let (face, error_bound) = (self.face, max(self.error_bound, obstacle.error_bound));
-        // Crossings of arcs lose half their digits near a tangent.
-        let slack = min(self.slack / 4.0, error_bound * pow2(16)) + error_bound;
-        self.error_bound = error_bound;
+    pub fn offer_crossings(&mut self, obstacle: &CObstacle<'_>, origin: DVec2) {
+        self.error_bound = max(self.error_bound, obstacle.error_bound);
+        let near_tangent =
+            min(self.float_step * MAX_CROSSING_ULPS, self.error_bound * CROSSING_ERROR_BOUNDS);
+        let tolerance = near_tangent + self.error_bound;
+        let face = self.face;
         obstacle.for_each_face(origin, f64::INFINITY, &mut |other| {
-            face.crossings(other, slack, &mut |place, normal| self.offer(place, normal))
+            face.for_each_crossing(other, tolerance, &mut |param, normal| {
+                self.offer(param, normal)
+            });
         });
     }
 
-    /// Offers the places where the face crosses the sides of a box.
-    pub fn add_box(&mut self, [low, high]: [DVec2; 2]) {
+    /// Offers the points at which the face crosses the sides of a box of offsets.
+    pub fn offer_box_sides(&mut self, [low, high]: TranslationBox) {
         let corners = [low, low.with_x(high.x), high, low.with_y(high.y)];
-        for (side, normal) in
-            [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X].into_iter().enumerate()
-        {
-            let ends = [corners[side], corners[(side + 1) % 4]];
-            let side = Face {
-                curve: Curve::Line { normal, distance: normal.dot(ends[0]) },
-                range: ends.both(|end| normal.perp_dot(end)),
-                vertices: [None; 2],
-            };
-            let face = self.face;
-            face.crossings(&side, self.error_bound, &mut |place, normal| self.offer(place, normal));
-        }
-    }
-
-    /// Offers the places just to each side of the rays that graze a part's corners.
-    pub fn add_shadow(&mut self, part: Convex<'_>, from: DVec2) {
-        let (face, radius) = (self.face, f64::from(part.radius));
-        for (vertex, side) in
-            part.vertices.iter().flat_map(|vertex| [(vertex, 1.0), (vertex, -1.0)])
-        {
-            let to = vertex.as_dvec2() - from;
-            let tangent =
-                to * sqrt(max(to.dot(to) - radius * radius, 0.0)) + to.perp() * (side * radius);
-            let normal = -unit(tangent).perp();
-            let curve = Curve::Line { normal, distance: -side * 4.0 * self.slack };
-            let ray = Face { curve, range: [0.0, f64::INFINITY], vertices: [None; 2] };
-            face.crossings(&ray, self.error_bound, &mut |place, _| {
-                self.offer(place, normal * -side)
+        let normals = [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X];
+        let face = self.face;
+        for (index, normal) in normals.into_iter().enumerate() {
+            let ends = [corners[index], corners[(index + 1) % 4]];
+            let range = ends.both(|end| normal.perp_dot(end));
+            let side = ObstacleFace::straight(normal, normal.dot(ends[0]), range);
+            face.for_each_crossing(&side, self.error_bound, &mut |param, normal| {
+                self.offer(param, normal);
             });
         }
     }
 
+    /// Offers the points of an arc at which a line from the origin is tangent to it. That is where
+    /// the arc stops facing the origin. A flat face has none.
+    pub fn offer_horizons(&mut self) {
+        let Curve::Circle { center, radius, .. } = self.face.curve else { return };
+        let squared = center.dot(center);
+        let tangent_length = sqrt(squared - radius * radius);
+        for side in [1.0, -1.0] {
+            let sideways = center.perp() * (side * tangent_length);
+            let point = center + (sideways - center * radius) * (radius / squared);
+            if let Some(param) = self.face.param_on_face(point, 0.0) {
+                self.offer(param, self.face.at(param).normal);
+            }
+        }
+    }
+
+    /// Offers the points at which the face may come out of a part's shadow: the offsets that would
+    /// take the point `from` through that part.
+    ///
+    /// The shadow's edges are among the rays that graze the part's corners, so both rays at every
+    /// corner are tried. Each is moved a little outwards, to leave room for rounding.
+    pub fn offer_shadow_edges(&mut self, part: Convex<'_>, from: DVec2) {
+        let face = self.face;
+        let radius = f64::from(part.radius);
+        for vertex in part.vertices {
+            let to_vertex = vertex.as_dvec2() - from;
+            let tangent_length = sqrt(max(to_vertex.dot(to_vertex) - radius * radius, 0.0));
+            // 1 is the ray that passes to the left of the corner, and -1 the one to its right.
+            for side in [1.0, -1.0] {
+                let along = to_vertex * tangent_length + to_vertex.perp() * (side * radius);
+                let right = -unit(along).perp();
+                let distance = -side * ROUNDING_MARGIN_ULPS * self.float_step;
+                let ray = ObstacleFace::straight(right, distance, [0.0, f64::INFINITY]);
+                face.for_each_crossing(&ray, self.error_bound, &mut |param, _| {
+                    self.offer(param, right * -side);
+                });
+            }
+        }
+    }
+
+    /// Offers the point that is about `length` ahead, if the face goes that far. Nothing crosses
+    /// there, so `normal` is that of whatever crossed last.
+    pub fn offer_stride(&mut self, length: f64, normal: DVec2) {
+        let param = self.param + self.direction * self.face.param_change_for(length);
+        if self.face.has_param(param) {
+            self.offer(param, normal);
+        }
+    }
+
+    /// Keeps a point as the next, if it is ahead and is nearer than any that was offered before.
     #[inline(never)]
-    pub fn offer(&mut self, place: f64, normal: DVec2) {
-        let is_ahead = (place - self.place) * self.sign > self.face.places(self.error_bound);
-        if is_ahead && self.next.is_none_or(|next| (next.0 - place) * self.sign > 0.0) {
-            self.next = Some((place, normal));
+    fn offer(&mut self, param: f64, normal: DVec2) {
+        let is_ahead =
+            (param - self.param) * self.direction > self.face.param_change_for(self.error_bound);
+        let is_nearest = self.next.is_none_or(|next| (next.param - param) * self.direction > 0.0);
+        if is_ahead && is_nearest {
+            self.next = Some(FaceCrossing { param, normal });
         }
     }
 }

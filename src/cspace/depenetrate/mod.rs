@@ -1,159 +1,256 @@
-//! The shortest way out: the nearest point that is outside every ring and every fill.
+//! The search for the minimum translation: the shortest move that ends every overlap.
 //!
-//! That point is on a face of one ring: at the origin's foot, or where the face comes out of another ring. So the
-//! search walks each face outwards from its foot, jumping over whatever covers it, and offers the first uncovered place
-//! to the caller, who tests what rings cannot show. Faces are taken within a radius that grows.
+//! In configuration space the mover is a point, the *origin* of the search. The answer is the
+//! nearest point to it that is outside every obstacle and every fill. That point is on a face of
+//! some obstacle: either at the face's *foot*, its nearest point to the origin, or where the face
+//! comes out of another obstacle.
 //!
-//! A search that proves hard also learns boxes that are surely blocked (`chords`), and skips all that lies in them.
-//! One that has spent its [`Budget`] gives up, and the caller may then settle for a `straight_out` way.
+//! ```text
+//!                        +-----------+
+//!                        |     B     |        *  the origin
+//!     +------------------x--f--------+--+     f  the foot of A's top, which B covers
+//!     |                  :  :        :  |     x  where that face comes out of B: the answer
+//!     |   A              :  *        :  |
+//! ```
+//!
+//! So the search walks along each face, outwards from its foot, jumping over whatever covers it.
+//! The first uncovered point is a *candidate*. It is offered to the caller, who tests what
+//! obstacles cannot show, such as whether the shape is still free once it is rounded to `f32`. The
+//! nearest candidate that is accepted wins.
+//!
+//! Walking every face of a level would be far too slow, so there are these departures:
+//!
+//! 1. The nearest point of the deepest obstacle is tried first. It is most often the answer.
+//! 2. After that, faces are taken in *rounds*, each within a larger radius. A round that finds
+//!    nothing proves a lower bound, inside which later rounds need not look.
+//! 3. A search that proves hard learns boxes of translations that are surely blocked, and then
+//!    looks for a straight move that frees the shape, as an upper bound.
+//! 4. A search that has spent its [`Budget`] gives up. The caller may settle for the best so far.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `mod.rs` | the search as a whole: which obstacles to look at, and when to stop |
+//! | `walk.rs` | the walk along one face |
+//! | `boundary.rs` | an obstacle's faces as lines and arcs, and where they cross |
+//! | `shortcuts.rs` | the inner disc, the blocked boxes and the straight moves |
 
 mod boundary;
 mod shortcuts;
+mod walk;
 
-pub use boundary::{Curve, Face};
-pub use shortcuts::is_filled;
+pub use boundary::{Curve, ObstacleFace};
 
-use super::gather::{CSpace, ObstacleCache, Recent};
-use super::internal_edges::{exposed, is_seam, may_be_exposed};
+use super::gather::{CSpace, ObstacleCache, RecentObstacles};
+use super::internal_edges::may_be_uncovered;
 use super::obstacle::CObstacle;
+use super::tolerances::ROUNDING_MARGIN_ULPS;
 use crate::composite::{Part, Parts, Proxy, is_enclosed};
 use crate::convex::Depenetration;
 use crate::math::{Both, Rect, max, min, offset, pow2, sqrt, taxicab, to_f32, ulp};
 use crate::shape::{Bounds, Convex};
 use crate::work::Budget;
-use boundary::Ahead;
+use boundary::FaceCursor;
 use core::cell::{Cell, RefCell};
 use glam::DVec2;
-use shortcuts::{BlockedBoxes, InnerDisc, Overlap, is_deep_in_fill, is_thick, straight_out};
+use shortcuts::{BlockedBoxes, InnerDisc, shortest_straight_move};
 
-/// Each round looks this many times as far as the last.
+// How far the search looks. These are all empirical, and trade the number of rounds against the
+// work that the last round wastes.
+
+/// Each round, and each look for the deepest obstacle, goes this many times as far as the last.
 const GROWTH: f64 = 3.0;
 
-/// The steps that it takes to make a ring and ask about it, besides the one for finding its parts.
-const RING_STEPS: i32 = 3;
+/// The first look for the deepest obstacle reaches this share of the mover's diagonal.
+const FIRST_REACH_SHARE: f64 = 1.0 / 8.0;
 
-/// Among this many pairs of parts or fewer, a search may overrun its budget by [`OVERDRAFT`] steps. Only freakish shapes
-/// take that long with so few, such as a tangle with parts a million times smaller than the rest.
+/// The second reaches at least this share of the longest useful move. A point has no diagonal, and
+/// its reach would otherwise never grow.
+const LEAST_REACH_SHARE: f64 = pow2(-12);
+
+/// The first round's radius is at least this many times the lower bound. For a buried mover that
+/// bound is close to the answer, and for one that has only sunk in it seldom is.
+const BURIED_FIRST_GROWTH: f64 = 1.01;
+const SUNK_FIRST_GROWTH: f64 = 1.5;
+
+/// For a buried mover that overlaps an edge, the first radius is also at least this many times the
+/// mover's size less that overlap.
+const BURIED_SIZE_FACTOR: f64 = 1.25;
+
+/// For a mover that has only sunk in, it is at least this share of the mover's size.
+const SUNK_SIZE_SHARE: f64 = 1.0 / 16.0;
+
+// What things cost, in steps of the budget. These are all empirical too.
+
+/// Building an obstacle and measuring a point against it, besides the step for finding its parts.
+const OBSTACLE_STEPS: i32 = 3;
+
+/// Testing whether a tile's neighbours enclose it.
+const ENCLOSURE_STEPS: i32 = 8;
+
+/// One search of the level, for a small convex mover, for one with an outline, and for a union.
+const CONVEX_SEARCH_STEPS: i32 = 8;
+const OUTLINE_SEARCH_STEPS: i32 = 24;
+const UNION_SEARCH_STEPS: i32 = 64;
+
+/// In such a search, this many edges whose boxes are near the mover add one step.
+const EDGES_PER_STEP: usize = 4;
+
+/// The count of those edges stops once it has seen more than this many shapes.
+const MAX_COUNTED_SHAPES: u32 = 16;
+
+/// A search that has taken this many steps is hard, and starts to learn blocked boxes. Each of
+/// those takes about 100 steps.
+const HARD_STEPS: i32 = 400;
+
+/// After this many steps, it also repays finding a straight move as an upper bound.
+const VERY_HARD_STEPS: i32 = 1500;
+
+/// The obstacles of a solid convex mover cover much by themselves, so it is given this many times
+/// as many steps before it counts as hard or very hard.
+const SOLID_CONVEX_PATIENCE: i32 = 10;
+
+/// While no search of the level has found more than this many pairs of parts, the budget may be
+/// overdrawn by [`OVERDRAFT_STEPS`]. Only freakish shapes take long with so few, such as a tangle
+/// with parts a million times smaller than the rest.
 const FEW_PAIRS: u32 = 256;
-const OVERDRAFT: i32 = 2_000_000;
+const OVERDRAFT_STEPS: i32 = 2_000_000;
 
-/// A search that has taken this many steps is hard, and starts to learn blocked boxes. Each takes about 100.
-const HARD: i32 = 400;
-
-/// After this many, it also repays finding a straight way first.
-const VERY_HARD: i32 = 1500;
-
-/// Two faces make a narrow wedge if the dot product of their normals is below this.
-const OPPOSITE: f64 = -0.99;
-
-/// Says whether an exit will do. It also gets the ring whose face that is.
+/// Is called with a candidate and the obstacle that it is on, and returns whether it will do.
 pub type Accept<'a> = &'a mut dyn FnMut(&Depenetration, &CObstacle<'_>) -> bool;
 
-/// For a caller who also wants a clear straight way. It gets an offset, and gives the part that is in the way to it
-/// and the point from which the way sets out.
-pub type Shadow<'a> = &'a dyn Fn(DVec2, &mut dyn FnMut(Convex<'_>, DVec2));
+/// Says why a caller has refused a candidate, if that caller also wants a point of the mover to
+/// have a clear straight line to it.
+///
+/// It is called with the candidate's offset. It calls its second argument with a part that is in
+/// the way, and with the point at which the line starts. That part casts a *shadow* of candidates
+/// that would be refused too.
+pub type FindOccluder<'a> = &'a dyn Fn(DVec2, &mut dyn FnMut(Convex<'_>, DVec2));
 
-type AddShadow = fn(&mut Ahead<'_>, Convex<'_>, DVec2);
+/// A caller's [`FindOccluder`], and the code that uses it.
+#[derive(Clone, Copy)]
+struct ShadowHooks<'a> {
+    find_occluder: FindOccluder<'a>,
+    /// Always [`FaceCursor::offer_shadow_edges`]. As a pointer, it is linked only into programs
+    /// that use shadows.
+    offer_edges: fn(&mut FaceCursor<'_>, Convex<'_>, DVec2),
+}
 
-/// One search for a way out.
+/// One search for a minimum translation. Its candidates and results are offsets from its origin.
 pub struct DepenetrationSearch<'a> {
+    /// The mover, before any translation.
     shape: Proxy<'a>,
+    /// The mover's bounds, before any translation.
     bounds: Bounds,
+    /// The translation at which the mover starts.
     origin: DVec2,
     level: &'a dyn Parts,
-    /// At most the least width of a small convex shape. Zero for any other.
+    /// A lower bound on the least width of a small convex mover. Zero for any other.
     thickness: f64,
-    /// For a shape of many parts, this is found only once the way out of the deepest ring has failed.
+    /// A disc inside the mover. For a mover of many parts, it is sought only before the rounds.
     inner_disc: Option<InnerDisc>,
-    /// With the code that uses it, which only its users then link.
-    shadow: Option<(Shadow<'a>, AddShadow)>,
-    /// No way is shorter than this.
-    pub at_least: f64,
-    /// How far the next round looks.
+    shadows: Option<ShadowHooks<'a>>,
+
+    /// No offset that is shorter than this frees the mover.
+    lower_bound: f64,
+    /// How far the present round looks, unless a known answer is nearer. Zero before the rounds.
     radius: f64,
+    /// The best candidate that has been accepted.
     best: Option<Depenetration>,
-    has_gone_straight: bool,
-    has_many_pairs: Cell<bool>,
-    /// See [`Self::estimate_search_steps`]. Zero until the way out of the deepest ring has failed.
-    search_steps: i32,
-    /// Rings that have covered a face.
-    covers: Recent,
-    /// As offsets from the origin.
+    has_tried_straight_moves: bool,
+    /// The last few obstacles that covered a point of a face.
+    recent_covers: RecentObstacles,
+    /// Boxes of offsets that are surely blocked.
     blocked: BlockedBoxes,
+
     budget: &'a Budget,
-    /// What was left of that before this search.
-    left_before: i32,
+    /// The steps that the budget had left when this search began.
+    steps_at_start: i32,
+    /// The steps to charge for one search of the level. Zero before the rounds.
+    level_search_steps: i32,
+    /// Whether some search of the level has found more than [`FEW_PAIRS`].
+    has_many_pairs: Cell<bool>,
+}
+
+/// What the search keeps of the obstacle that the origin is deepest in, or else nearest to.
+#[derive(Clone, Copy)]
+struct DeepestObstacle {
+    /// The origin's signed distance from it.
+    separation: f64,
+    error_bound: f64,
+    /// The width of the mover's part along a diagonal, as a rough measure of its size.
+    own_size: f64,
+    /// How far the look that found it reached. It is surely the nearest only if it is within that.
+    reach: f64,
 }
 
 impl<'a> DepenetrationSearch<'a> {
-    /// For a shape that is shifted by `origin` without rounding.
+    /// Prepares a search for a shape that is translated by `origin`, without rounding.
     pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts, budget: &'a Budget) -> Self {
-        let bounds = shape.bounds();
         Self {
             shape,
-            bounds,
+            bounds: shape.bounds(),
             origin,
             level,
             thickness: shape.small().map_or(0.0, Convex::thickness),
             inner_disc: shape.small().map(InnerDisc::of_convex),
-            shadow: None,
-            at_least: 0.0,
+            shadows: None,
+            lower_bound: 0.0,
             radius: 0.0,
             best: None,
-            has_gone_straight: false,
-            has_many_pairs: Cell::new(false),
-            search_steps: 0,
-            covers: Recent::default(),
+            has_tried_straight_moves: false,
+            recent_covers: RecentObstacles::default(),
             blocked: BlockedBoxes::default(),
             budget,
-            left_before: budget.left(),
+            steps_at_start: budget.left(),
+            level_search_steps: 0,
+            has_many_pairs: Cell::new(false),
         }
     }
 
-    pub fn with_shadow(self, shadow: Shadow<'a>) -> Self {
-        let add: AddShadow = |ahead, part, from| ahead.add_shadow(part, from);
-        Self { shadow: Some((shadow, add)), ..self }
+    /// Returns the same search, which also tries the points where a face comes out of a shadow.
+    pub fn with_shadow(self, find_occluder: FindOccluder<'a>) -> Self {
+        let hooks = ShadowHooks {
+            find_occluder,
+            offer_edges: |cursor, part, from| cursor.offer_shadow_edges(part, from),
+        };
+        Self { shadows: Some(hooks), ..self }
     }
 
-    /// The nearest exit within `limit` that is accepted. `None` if there is none, or the budget is spent first.
-    /// `cache` is left with the rings of the last round.
+    /// Returns the nearest candidate within `limit` that is accepted. `None` if there is none, or
+    /// the budget is spent before one is proved to be the nearest.
+    ///
+    /// `accept` may be called again after it has said yes, with a candidate that is no further. A
+    /// search can be run only once. `cache` must be empty or belong to this mover and level, and is
+    /// left with their obstacles.
     pub fn find(
         &mut self,
         cache: &mut ObstacleCache,
         limit: f64,
         accept: Accept<'_>,
     ) -> Option<Depenetration> {
-        let mut reach = min(self.bounds.diagonal() / 8.0, limit);
-        self.cspace(cache, reach);
-        // In a fill, no ring may be near.
-        while !self.leave_deepest_ring(cache, reach, limit, accept)? {
-            let farthest = Some(self.farthest(limit)).filter(|&farthest| reach < farthest)?;
-            reach = min(max(reach * GROWTH, farthest * pow2(-12)), farthest);
+        let deepest = self.find_deepest_obstacle(cache, limit)?;
+        let depth = -deepest.separation;
+        let float_step = self.float_step(DVec2::ZERO);
+        let is_too_deep = depth > limit + float_step;
+        if !is_too_deep && deepest.separation <= float_step && !self.is_spent() {
+            self.try_deepest_obstacle(cache, deepest, accept);
+        }
+        // No move that frees the mover from everything is shorter than the one out of this
+        // obstacle. The bound is set only now, as it turns on a test of the fills in each walk,
+        // which the first try does without.
+        self.lower_bound = max(depth, 0.0);
+        if is_too_deep {
+            return None;
         }
         if self.best.is_some() {
             return self.best;
         }
-        let farthest = self.farthest(limit);
-        while self.at_least <= farthest {
-            // A way that is known keeps the last round from looking much too far.
-            if self.is_harder_than(VERY_HARD) {
-                self.go_straight(limit, accept);
-            }
-            let bound = self.best.map_or(farthest, |best| best.length() + 2.0 * best.error_bound);
-            let radius = min(self.radius, bound);
-            self.round(cache, radius, accept);
-            if self.is_spent() {
-                return None;
-            } else if self.best.is_some_and(|best| best.length() <= radius + best.error_bound) {
-                return self.best;
-            }
-            self.at_least = radius;
-            self.radius = (radius < bound).then_some(radius * GROWTH)?;
-        }
-        None
+        self.prepare_rounds(deepest);
+        self.search_in_rounds(cache, limit, accept)
     }
 
-    /// As [`Self::find`], but if the budget is spent it settles for the best way so far, or for a straight one.
+    /// Does the same as [`Self::find`], but if the budget is spent it settles for the best
+    /// candidate so far, or for a straight move. The result may then be longer than the minimum.
     pub fn find_or_settle(
         &mut self,
         cache: &mut ObstacleCache,
@@ -161,447 +258,318 @@ impl<'a> DepenetrationSearch<'a> {
         accept: Accept<'_>,
     ) -> Option<Depenetration> {
         let shortest = self.find(cache, limit, accept);
-        if shortest.is_none() && self.is_spent() && self.at_least <= limit {
-            self.go_straight(limit, accept);
+        if shortest.is_none() && self.is_spent() && self.lower_bound <= limit {
+            self.try_straight_moves(limit, accept);
         }
         self.best
     }
 
-    /// Takes the shortest straight way for the best so far, if it is better. It tries only once.
-    fn go_straight(&mut self, limit: f64, accept: Accept<'_>) {
-        if !core::mem::replace(&mut self.has_gone_straight, true) {
-            let longest = self.best.map_or(self.farthest(limit), |best| best.length());
-            let cspace = CSpace::new(self.shape, self.level);
-            let straight = straight_out(&cspace, self.origin, [self.at_least, longest], accept);
-            self.best = straight.or(self.best);
+    /// Returns a length that the minimum translation is proved to have at least.
+    pub(super) fn lower_bound(&self) -> f64 {
+        self.lower_bound
+    }
+}
+
+/// The first try: the deepest obstacle alone.
+impl DepenetrationSearch<'_> {
+    /// Returns the obstacle that the origin is deepest in, or else the nearest. In a fill none may
+    /// be near, so it looks further and further. `None` if there is none within `limit`.
+    fn find_deepest_obstacle(
+        &self,
+        cache: &mut ObstacleCache,
+        limit: f64,
+    ) -> Option<DeepestObstacle> {
+        let mut reach = min(self.bounds.diagonal() * FIRST_REACH_SHARE, limit);
+        let cspace = self.gather(cache, reach);
+        loop {
+            if let Some(deepest) = self.deepest_within(&cspace, reach) {
+                return Some(deepest);
+            }
+            let farthest = self.longest_useful_move(limit);
+            let can_look_further = reach < farthest;
+            if !can_look_further {
+                return None;
+            }
+            reach = min(max(reach * GROWTH, farthest * LEAST_REACH_SHARE), farthest);
         }
     }
 
-    /// About the steps that a search of the rings near a place takes, besides those for the rings that it finds. Most go
-    /// on edges whose boxes are near though they are not, and there may be thousands of those.
-    fn estimate_search_steps(&self) -> i32 {
+    /// Returns the deepest or nearest of the obstacles that a search within `reach` of the origin
+    /// finds. If the budget runs out, it settles for the deepest so far.
+    fn deepest_within(&self, cspace: &CSpace<'_>, reach: f64) -> Option<DeepestObstacle> {
+        let mut deepest: Option<DeepestObstacle> = None;
+        let pairs = Cell::new(0);
+        cspace.near(self.origin, reach, &mut |obstacle| {
+            self.count_pair(&pairs);
+            self.budget.spend(OBSTACLE_STEPS);
+            if self.is_spent() && deepest.is_some() {
+                return Some(-1.0);
+            }
+            let separation = obstacle.nearest(self.origin).length;
+            let is_deeper = separation < deepest.map_or(f64::INFINITY, |so_far| so_far.separation);
+            if !is_deeper {
+                return None;
+            }
+            let own_size = obstacle.own_width(DVec2::ONE.normalize());
+            let error_bound = obstacle.error_bound;
+            deepest = Some(DeepestObstacle { separation, error_bound, own_size, reach });
+            Some(min(max(separation, 0.0), reach))
+        });
+        deepest
+    }
+
+    /// Tries the nearest points on the boundary of the deepest obstacle, which the origin must be
+    /// in or touching. One that is accepted is the minimum translation, and is left in `best`.
+    fn try_deepest_obstacle(
+        &mut self,
+        cache: &mut ObstacleCache,
+        DeepestObstacle { separation, error_bound, .. }: DeepestObstacle,
+        accept: Accept<'_>,
+    ) {
+        debug_assert!(self.lower_bound == 0.0, "a search is run only once");
+        let origin = self.origin;
+        let cspace = &self.gather(cache, separation.abs());
+        // An obstacle lasts only for a visit, so it has to be found again.
+        cspace.near(origin, max(separation, 0.0), &mut |obstacle| {
+            let is_the_deepest = obstacle.nearest(origin).length <= separation;
+            if !is_the_deepest {
+                return None;
+            }
+            self.walk_faces(cspace, obstacle, separation.abs() + 2.0 * error_bound, accept);
+            Some(-1.0)
+        });
+    }
+}
+
+/// The rounds.
+impl DepenetrationSearch<'_> {
+    /// Works out what only the rounds need: their costs, a better lower bound for a buried mover,
+    /// and the first radius.
+    fn prepare_rounds(&mut self, deepest: DeepestObstacle) {
+        self.level_search_steps = self.estimate_level_search_steps();
+        self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(self.shape, self.budget));
+        let float_step = self.float_step(DVec2::ZERO);
+        let is_buried = self.is_buried(DVec2::ZERO, float_step);
+        if is_buried && let Some(disc) = self.inner_disc {
+            // The disc's centre must get to the nearest edge of the fill, and a radius beyond it.
+            // If the mover touches no edge, that edge is at least a radius from the centre too.
+            let to_edge = if deepest.separation > 0.0 {
+                min(deepest.separation, deepest.reach) + disc.radius
+            } else {
+                0.0
+            };
+            let bound = to_edge + disc.radius - ROUNDING_MARGIN_ULPS * float_step;
+            self.lower_bound = max(bound, self.lower_bound);
+        }
+
+        let size =
+            if self.shape.small().is_some() { deepest.own_size } else { self.bounds.diagonal() };
+        // About how far the mover must go for all of it to pass the nearest edge.
+        let to_pass_edge = deepest.separation + size;
+        let guess = if deepest.separation > float_step {
+            to_pass_edge
+        } else if is_buried {
+            BURIED_SIZE_FACTOR * to_pass_edge
+        } else {
+            size * SUNK_SIZE_SHARE
+        };
+        let growth = if is_buried { BURIED_FIRST_GROWTH } else { SUNK_FIRST_GROWTH };
+        self.radius = max(growth * self.lower_bound, guess) + float_step + deepest.error_bound;
+    }
+
+    /// Runs rounds of growing radius, until the best candidate is within one. Nothing outside that
+    /// round can then beat it. `None` if the rounds pass `limit`, or spend the budget.
+    fn search_in_rounds(
+        &mut self,
+        cache: &mut ObstacleCache,
+        limit: f64,
+        accept: Accept<'_>,
+    ) -> Option<Depenetration> {
+        let farthest = self.longest_useful_move(limit);
+        while self.lower_bound <= farthest {
+            // An upper bound keeps the last round from looking much too far.
+            if self.is_harder_than(VERY_HARD_STEPS) {
+                self.try_straight_moves(limit, accept);
+            }
+            let upper_bound =
+                self.best.map_or(farthest, |best| best.length() + 2.0 * best.error_bound);
+            let radius = min(self.radius, upper_bound);
+            self.run_round(cache, radius, accept);
+            if self.is_spent() {
+                return None;
+            }
+            if self.best.is_some_and(|best| best.length() <= radius + best.error_bound) {
+                return self.best;
+            }
+            self.lower_bound = radius;
+            let can_look_further = radius < upper_bound;
+            if !can_look_further {
+                return None;
+            }
+            self.radius = radius * GROWTH;
+        }
+        None
+    }
+
+    /// Walks the faces that are within `radius` of the origin, until the budget is spent.
+    fn run_round(&mut self, cache: &mut ObstacleCache, radius: f64, accept: Accept<'_>) {
+        let cspace = &self.gather(cache, radius);
+        let origin = self.origin;
+        let float_step = self.float_step(DVec2::ZERO);
+        // Returns how near an obstacle must be to have a candidate within some length. The side of
+        // a round obstacle that faces the origin has none, and the rest of it is at least a
+        // tangent's length away. Pythagoras turns that length into a distance.
+        let own_radius = self.shape.radius();
+        let reach_for = |length: f64| {
+            let to_obstacle = sqrt(length * length + own_radius * own_radius) - own_radius;
+            min(to_obstacle + 2.0 * float_step, length)
+        };
+
+        // Both closures need the search, and they are never run at once.
+        let search = RefCell::new(self);
+        let pairs = Cell::new(0);
+        let is_worth_building = &|own: &Part<'_>, other: &Part<'_>| {
+            let search = &*search.borrow();
+            search.count_pair(&pairs);
+            // Only a visit can end the search of the level, so a spent budget lets one through.
+            search.is_spent() || search.may_have_candidate(own, other, radius, float_step)
+        };
+        cspace.near_where(origin, reach_for(radius), is_worth_building, &mut |obstacle| {
+            let search = &mut *search.borrow_mut();
+            search.budget.spend(OBSTACLE_STEPS);
+            if search.is_spent() {
+                return Some(-1.0);
+            }
+            search.walk_faces(cspace, obstacle, radius, accept);
+            search.best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound)
+        });
+    }
+
+    /// Whether the obstacle of two parts could have a candidate within `radius`. The tests need no
+    /// obstacle, and the cheapest come first.
+    fn may_have_candidate(
+        &self,
+        own: &Part<'_>,
+        other: &Part<'_>,
+        radius: f64,
+        float_step: f64,
+    ) -> bool {
+        // The box around the obstacle's core, as offsets from the origin.
+        let [own_rect, other_rect] = [own, other].both(|part| Rect::around(part.convex.vertices));
+        let low = offset(own_rect.max, other_rect.min) - self.origin;
+        let high = offset(own_rect.min, other_rect.max) - self.origin;
+        let radius_sum = f64::from(own.convex.radius) + f64::from(other.convex.radius);
+
+        let farthest_point = high.max(-low).length() + radius_sum;
+        let reach = DVec2::splat(radius + float_step);
+        let within_reach = [(low - radius_sum).max(-reach), (high + radius_sum).min(reach)];
+        farthest_point >= self.lower_bound - 2.0 * float_step
+            && self.blocked.holding(within_reach, 2.0 * float_step).is_none()
+            && may_be_uncovered(own, other, float_step)
+            && !self.is_buried_tile(other)
+    }
+
+    /// Whether a part of the level has flush neighbours all round, so that every face is internal.
+    fn is_buried_tile(&self, part: &Part<'_>) -> bool {
+        self.budget.spend(if part.convex.vertices.len() > 2 { ENCLOSURE_STEPS } else { 0 });
+        is_enclosed(part.convex, self.level)
+    }
+
+    /// Looks for a straight move that frees the mover and is no longer than `best`, and makes that
+    /// the best. Only the first call does anything.
+    fn try_straight_moves(&mut self, limit: f64, accept: Accept<'_>) {
+        if self.has_tried_straight_moves {
+            return;
+        }
+        self.has_tried_straight_moves = true;
+        let longest = self.best.map_or(self.longest_useful_move(limit), |best| best.length());
+        let cspace = &CSpace::new(self.shape, self.level);
+        let straight =
+            shortest_straight_move(cspace, self.origin, self.lower_bound, longest, accept);
+        self.best = straight.or(self.best);
+    }
+}
+
+/// Measures that every stage uses.
+impl<'a> DepenetrationSearch<'a> {
+    /// Caches the obstacles within `reach` of the origin, if they fit, and returns the
+    /// configuration space that uses that cache.
+    fn gather<'b>(&self, cache: &'b mut ObstacleCache, reach: f64) -> CSpace<'b>
+    where
+        'a: 'b,
+    {
+        let reach = reach + ROUNDING_MARGIN_ULPS * self.float_step(DVec2::ZERO);
+        cache.gather(self.shape, self.level, [self.origin - reach, self.origin + reach]);
+        CSpace { shape: self.shape, level: self.level, cache: Some(cache) }
+    }
+
+    /// Returns `limit`, or less if a shorter move would take the mover well out of the level's box.
+    fn longest_useful_move(&self, limit: f64) -> f64 {
+        let (own, other) = (self.bounds, self.level.bounds());
+        let between_centers = offset(other.core.center(), own.core.center()) + self.origin;
+        min(limit, 2.0 * (own.diagonal() + other.diagonal() + taxicab(between_centers)))
+    }
+
+    /// Returns the float step at the mover's largest coordinate, at an offset from the origin. A
+    /// shallower overlap may be gone once the move is rounded, so it is left for the caller to
+    /// test.
+    #[inline(never)]
+    fn float_step(&self, offset: DVec2) -> f64 {
+        ulp(self.bounds.extent(self.origin + offset).max_element())
+    }
+
+    /// Whether, at an offset from the origin, the mover's middle is so deep in a fill that no
+    /// rounding by `float_step` frees it. No obstacle need be near to show that.
+    fn is_buried(&self, offset: DVec2, float_step: f64) -> bool {
+        let at = self.origin + offset;
+        self.inner_disc.is_some_and(|disc| disc.is_buried(at, float_step, self.level, self.budget))
+    }
+}
+
+/// The budget.
+impl DepenetrationSearch<'_> {
+    /// Estimates the steps that one search of the level near the origin takes, besides those for
+    /// the obstacles that it finds. Most go on edges whose boxes are near though the edges are not,
+    /// and there may be thousands of those.
+    fn estimate_level_search_steps(&self) -> i32 {
         let rect = self.bounds.rect().moved_outwards(to_f32(self.origin), 0.0);
-        let (mut shapes, mut edges) = (0, 0);
+        let mut shapes = 0;
+        let mut edges = 0;
         self.level.any_shape(rect, &mut |shape| {
             edges += shape.index().map_or(0, |outline| outline.edges_near(rect).count());
             shapes += 1;
-            shapes > 16
+            shapes > MAX_COUNTED_SHAPES
         });
-        let own = match self.shape {
-            Proxy::Union(_) => 64,
-            _ if self.shape.small().is_some() => 8,
-            _ => 24,
+        let for_mover = match self.shape {
+            Proxy::Union(_) => UNION_SEARCH_STEPS,
+            _ if self.shape.small().is_some() => CONVEX_SEARCH_STEPS,
+            _ => OUTLINE_SEARCH_STEPS,
         };
-        own + (edges / 4) as i32
+        for_mover + (edges / EDGES_PER_STEP) as i32
     }
 
-    /// Counts a pair of parts. `pairs` is the count for the search of the rings that found it.
-    fn look_at_pair(&self, pairs: &Cell<u32>) {
+    /// Charges for a pair of parts that a search of the level has found. `pairs` is the count of
+    /// those that the same search has found so far.
+    fn count_pair(&self, pairs: &Cell<u32>) {
         self.budget.spend(1);
         pairs.set(pairs.get() + 1);
         self.has_many_pairs.set(self.has_many_pairs.get() || pairs.get() > FEW_PAIRS);
     }
 
+    /// Whether the budget is spent, and any overdraft too.
     fn is_spent(&self) -> bool {
-        self.budget.left() < if self.has_many_pairs.get() { 0 } else { -OVERDRAFT }
+        let overdraft = if self.has_many_pairs.get() { 0 } else { OVERDRAFT_STEPS };
+        self.budget.left() < -overdraft
     }
 
-    /// Whether the search has taken more than some steps. The rings of a solid convex shape cover much by themselves, so
-    /// it is given ten times as many.
+    /// Whether this search has taken more than `steps`, or more than [`SOLID_CONVEX_PATIENCE`]
+    /// times that for a solid convex mover.
     fn is_harder_than(&self, steps: i32) -> bool {
-        self.steps_taken() > if self.thickness > 0.0 { 10 * steps } else { steps }
+        let patience = if self.thickness > 0.0 { SOLID_CONVEX_PATIENCE } else { 1 };
+        self.steps_taken() > patience * steps
     }
 
     fn steps_taken(&self) -> i32 {
-        self.left_before.saturating_sub(self.budget.left())
-    }
-
-    /// The longest way that is worth trying. By then the shape has left the level's box.
-    fn farthest(&self, limit: f64) -> f64 {
-        let (own, other) = (self.bounds, self.level.bounds());
-        let between = offset(other.core.center(), own.core.center()) + self.origin;
-        min(limit, 2.0 * (own.diagonal() + other.diagonal() + taxicab(between)))
-    }
-
-    /// Overlaps of less than this may be gone once a move is rounded, so they are left to the caller.
-    #[inline(never)]
-    fn slack(&self, offset: DVec2) -> f64 {
-        ulp(self.bounds.extent(self.origin + offset).max_element())
-    }
-
-    fn cspace<'b>(&self, cache: &'b mut ObstacleCache, reach: f64) -> CSpace<'b>
-    where
-        'a: 'b,
-    {
-        let reach = reach + 4.0 * self.slack(DVec2::ZERO);
-        cache.gather(self.shape, self.level, [self.origin - reach, self.origin + reach]);
-        CSpace { shape: self.shape, level: self.level, cache: Some(cache) }
-    }
-
-    /// No way is shorter than that out of any one ring, and most often that of the deepest is free. Returns whether
-    /// there is a ring within `reach`, or `None` if the way out is longer than `limit`.
-    fn leave_deepest_ring(
-        &mut self,
-        cache: &mut ObstacleCache,
-        reach: f64,
-        limit: f64,
-        accept: Accept<'_>,
-    ) -> Option<bool> {
-        let (origin, slack) = (self.origin, self.slack(DVec2::ZERO));
-        let (mut least, mut error_bound, mut size) = (f64::INFINITY, 0.0, 0.0);
-        let cspace = CSpace { shape: self.shape, level: self.level, cache: Some(cache) };
-        let pairs = Cell::new(0);
-        cspace.near(origin, reach, &mut |obstacle| {
-            self.look_at_pair(&pairs);
-            self.budget.spend(RING_STEPS);
-            if self.is_spent() && least < f64::INFINITY {
-                return Some(-1.0);
-            }
-            let gap = obstacle.nearest(origin).length;
-            (gap < least).then(|| {
-                (least, error_bound, size) =
-                    (gap, obstacle.error_bound, obstacle.own_width(DVec2::ONE.normalize()));
-                min(max(gap, 0.0), reach)
-            })
-        });
-        if least == f64::INFINITY {
-            return Some(false);
-        }
-        self.at_least = max(-least, 0.0);
-        if -least > limit + slack {
-            return None;
-        } else if least <= slack && !self.is_spent() {
-            let (cspace, depth) =
-                (&self.cspace(cache, least.abs()), core::mem::take(&mut self.at_least));
-            cspace.near(origin, max(least, 0.0), &mut |obstacle| {
-                (obstacle.nearest(origin).length <= least).then(|| {
-                    self.walk_faces(cspace, obstacle, least.abs() + 2.0 * error_bound, accept);
-                    -1.0
-                })
-            });
-            self.at_least = depth;
-        }
-        if self.best.is_some() {
-            return Some(true);
-        }
-        self.search_steps = self.estimate_search_steps();
-        self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(self.shape, self.budget));
-        // From inside a fill, all of the shape has to pass the nearest edge.
-        let is_buried = self.is_buried(DVec2::ZERO, slack);
-        if let Some(disc) = self.inner_disc.filter(|_| is_buried) {
-            let to_the_edge = if least > 0.0 { min(least, reach) + disc.radius } else { 0.0 };
-            self.at_least = max(to_the_edge + disc.radius - 4.0 * slack, self.at_least);
-        }
-        let size = if self.shape.small().is_some() { size } else { self.bounds.diagonal() };
-        let passing = match least > slack {
-            true => least + size,
-            false if is_buried => 1.25 * (least + size),
-            false => size / 16.0,
-        };
-        // The lower bound of a buried shape is close to its way out, and that of a sunk one seldom is.
-        let margin = if is_buried { 1.01 } else { 1.5 };
-        self.radius = max(margin * self.at_least, passing) + slack + error_bound;
-        Some(true)
-    }
-
-    /// Walks the faces that are within `radius`, until the budget is spent.
-    fn round(&mut self, cache: &mut ObstacleCache, radius: f64, accept: Accept<'_>) {
-        let (cspace, slack) = (&self.cspace(cache, radius), self.slack(DVec2::ZERO));
-        // The near side of a round ring is no way out, and the rest of it is at least a tangent's length away.
-        let round = self.shape.radius();
-        let reach = |way: f64| min(sqrt(way * way + round * round) - round + 2.0 * slack, way);
-        let (origin, pairs) = (self.origin, Cell::new(0));
-        let search = RefCell::new(self);
-        let may_matter = &|own: &Part<'_>, other: &Part<'_>| {
-            let search = &*search.borrow();
-            search.look_at_pair(&pairs);
-            // A ring is also how the visit comes to end the search.
-            search.is_spent() || search.may_have_an_exit(own, other, radius, slack)
-        };
-        cspace.near_where(origin, reach(radius), may_matter, &mut |obstacle| {
-            let search = &mut *search.borrow_mut();
-            search.budget.spend(RING_STEPS);
-            if search.is_spent() {
-                return Some(-1.0);
-            }
-            search.walk_faces(cspace, obstacle, radius, accept);
-            search.best.map(|best| reach(min(best.length(), radius)) + best.error_bound)
-        });
-    }
-
-    /// Whether the ring of two parts is worth making, in a round that looks within `radius`.
-    fn may_have_an_exit(&self, own: &Part<'_>, other: &Part<'_>, radius: f64, slack: f64) -> bool {
-        let [a, b] = [own, other].both(|part| Rect::around(part.convex.vertices));
-        let radius_sum = f64::from(own.convex.radius) + f64::from(other.convex.radius);
-        let [low, high] = [offset(a.max, b.min) - self.origin, offset(a.min, b.max) - self.origin];
-        // Nothing is free nearer than the last round looked.
-        let reaches_further = high.max(-low).length() + radius_sum >= self.at_least - 2.0 * slack;
-        let reach = DVec2::splat(radius + slack);
-        let in_reach = [(low - radius_sum).max(-reach), (high + radius_sum).min(reach)];
-        let is_buried = |part: &Part<'_>, around: &dyn Parts| {
-            self.budget.spend(if part.convex.vertices.len() > 2 { 8 } else { 0 });
-            is_enclosed(part.convex, around)
-        };
-        reaches_further
-            && self.blocked.holding(in_reach, 2.0 * slack).is_none()
-            && may_be_exposed(own, other, slack)
-            && !is_buried(other, self.level)
-    }
-
-    fn walk_faces(
-        &mut self,
-        cspace: &CSpace<'_>,
-        obstacle: &CObstacle<'_>,
-        radius: f64,
-        accept: Accept<'_>,
-    ) {
-        let (error_bound, slack) = (obstacle.error_bound, self.slack(DVec2::ZERO));
-        let reach = self.best.map_or(radius, |best| min(best.length(), radius)) + 2.0 * error_bound;
-        obstacle.for_each_face(self.origin, max(reach, slack + error_bound), &mut |face| {
-            // The way out ends on at least one face that the origin is behind.
-            let is_behind =
-                !matches!(face.curve, Curve::Line { distance, .. } if distance < -slack - error_bound);
-            let Some(face) = &is_behind.then(|| exposed(obstacle, *face, slack + error_bound)).flatten()
-            else {
-                return;
-            };
-            let mut walk = |(place, offset, normal), signs: &[f64]| {
-                let is_flat = matches!(face.curve, Curve::Line { .. });
-                let exit = Depenetration { offset, normals: [normal; 2], is_flat, error_bound, is_clear: false };
-                for &sign in signs {
-                    let ahead = Ahead { face, place, sign, slack, error_bound, next: None };
-                    self.walk(cspace, obstacle, ahead, exit, radius + error_bound, accept);
-                }
-            };
-            let [low, high] = face.range;
-            let end = |place: f64| (place, face.at(place).0, face.at(place).1);
-            match (face.foot(), face.curve) {
-                (Some(foot), _) => walk(foot, &[1.0, -1.0]),
-                (None, Curve::Line { .. }) if low > 0.0 => walk(end(low), &[1.0]),
-                (None, Curve::Line { .. }) => walk(end(high), &[-1.0]),
-                // The distance may rise from both ends.
-                (None, Curve::Circle { .. }) => {
-                    walk(end(low), &[1.0]);
-                    walk(end(high), &[-1.0]);
-                }
-            }
-        });
-    }
-
-    /// Goes along a face from an exit to the first free one.
-    fn walk(
-        &mut self,
-        cspace: &CSpace<'_>,
-        obstacle: &CObstacle<'_>,
-        mut ahead: Ahead<'_>,
-        mut exit: Depenetration,
-        radius: f64,
-        accept: Accept<'_>,
-    ) {
-        let Ahead { face, sign, error_bound, slack, .. } = ahead;
-        // Nothing is free nearer than the last round looked.
-        let known = self.at_least - slack - 2.0 * error_bound;
-        if let Curve::Line { distance, .. } = face.curve
-            && exit.length() < known
-        {
-            ahead.place = sign * sqrt(known * known - distance * distance);
-            if !(face.range[0]..=face.range[1]).contains(&ahead.place) {
-                return;
-            }
-            exit.offset = face.at(ahead.place).0;
-        }
-        let (core, origin) = (Bounds { radius: 0.0, ..self.bounds }, self.origin);
-        let mut stride = 2.0 * slack;
-        while exit.length() <= radius
-            && self.best.is_none_or(|best| exit.beats(&best))
-            && core.extent(origin + exit.offset).as_vec2().is_finite()
-            && !self.is_spent()
-        {
-            self.budget.spend(5);
-            (ahead.slack, ahead.error_bound) = (self.slack(exit.offset), error_bound);
-            if exit.offset.dot(exit.normals[0]) < -ahead.slack - error_bound {
-                // The near side of an arc faces the origin.
-                face.horizons(&mut |place| ahead.offer(place, face.at(place).1));
-            } else if let Some(blocked) =
-                self.blocked.holding([exit.offset; 2], ahead.slack + error_bound)
-            {
-                ahead.add_box(blocked);
-            } else if self.at_least > 0.0 && self.is_buried_ahead(&exit, &ahead, radius) {
-                return;
-            } else if !self.skip_cover(cspace, obstacle, &mut exit, &mut ahead) {
-                // Nearer exits were offered in an earlier round.
-                let may_be_free = exit.length() > known + error_bound
-                    && !self.is_overlapped(cspace, obstacle, &exit, ahead.slack)
-                    && !self.is_buried(exit.offset, ahead.slack);
-                if may_be_free && accept(&exit, obstacle) {
-                    self.best = Some(exit);
-                    return;
-                } else if may_be_free {
-                    stride *= 16.0;
-                }
-                self.skip_refused(cspace, &exit, &mut ahead, radius, may_be_free.then_some(stride));
-            }
-            let Some((next, crossing)) = ahead.next.take() else { return };
-            let (offset, normal) = face.at(next);
-            (ahead.place, exit) =
-                (next, Depenetration { offset, normals: [normal, crossing], ..exit });
-        }
-    }
-
-    /// Whether the search has taken long enough that blocked boxes repay finding them. A round core has no chords.
-    fn is_hard(&self) -> bool {
-        self.is_harder_than(HARD)
-            && self.shape.is_filled()
-            && self.shape.small().is_none_or(Convex::has_solid_core)
-    }
-
-    /// Learns the boxes that are blocked by an overlap at a ring, and returns whether one of them holds the exit.
-    fn learn(&mut self, obstacle: &CObstacle<'_>, exit: &Depenetration, slack: f64) -> bool {
-        let overlap = Overlap {
-            mover: &self.shape,
-            level: self.level,
-            at: self.origin + exit.offset,
-            reach: 2.0 * self.radius,
-            budget: self.budget,
-        };
-        // The mover's side of a point is found in its own frame, which rounds too.
-        let step = 16.0
-            * (slack + ulp(self.bounds.extent(DVec2::ZERO).max_element()) + obstacle.error_bound);
-        let Some(boxes) = overlap.blocked_boxes(obstacle, step) else { return false };
-        boxes
-            .into_iter()
-            .for_each(|blocked| self.blocked.add(blocked.both(|corner| corner - self.origin)));
-        self.blocked.holding([exit.offset; 2], slack + obstacle.error_bound).is_some()
-    }
-
-    /// Whether a hard search can show that the shapes overlap at an exit which no ring covers, as where edges line up.
-    fn is_overlapped(
-        &mut self,
-        cspace: &CSpace<'_>,
-        own: &CObstacle<'_>,
-        exit: &Depenetration,
-        slack: f64,
-    ) -> bool {
-        let (at, mut is_overlapped) = (self.origin + exit.offset, false);
-        if exit.is_clear || self.steps_taken() <= HARD {
-            return false;
-        } else if !self.is_hard() {
-            // A line has no chords, but an end of it may be buried.
-            let ends = [0, own.corners.len() / 2].both(|index| own.corners[index].own.as_dvec2());
-            let is_buried = |end| is_deep_in_fill(to_f32(end + at), slack, self.level, self.budget);
-            return ends.into_iter().any(is_buried);
-        }
-        self.budget.spend(self.search_steps);
-        cspace.near(at, 0.0, &mut |obstacle| {
-            self.budget.spend(1 + RING_STEPS);
-            is_overlapped =
-                obstacle.nearest(at).length <= slack && self.learn(obstacle, exit, slack);
-            (is_overlapped || self.is_spent()).then_some(-1.0)
-        });
-        is_overlapped
-    }
-
-    /// Whether the shape's middle is in a fill, so far that no rounding by `slack` frees it.
-    fn is_buried(&self, offset: DVec2, slack: f64) -> bool {
-        let at = self.origin + offset;
-        self.inner_disc.is_some_and(|disc| disc.is_buried(at, slack, self.level, self.budget))
-    }
-
-    /// Whether the shape has some of a fill in it all along the rest of a face.
-    fn is_buried_ahead(&self, exit: &Depenetration, ahead: &Ahead<'_>, radius: f64) -> bool {
-        let (middle, reach) = ahead.face.around(exit.offset, ahead.sign, radius);
-        self.inner_disc.is_some_and(|disc| reach + 4.0 * ahead.slack < disc.radius)
-            && self.is_buried(middle, ahead.slack)
-    }
-
-    /// Whether some ring covers an exit. If so, `ahead` learns where the face comes out of it.
-    fn skip_cover(
-        &mut self,
-        cspace: &CSpace<'_>,
-        own: &CObstacle<'_>,
-        exit: &mut Depenetration,
-        ahead: &mut Ahead<'_>,
-    ) -> bool {
-        let (at, normal, mut is_internal) = (self.origin + exit.offset, exit.normals[0], false);
-        if let Some((obstacle, gap)) = self.covers.deepest(at)
-            && gap < -ahead.slack - max(obstacle.error_bound, own.error_bound)
-        {
-            ahead.add(&obstacle, self.origin);
-            return true;
-        }
-        exit.is_clear = is_thick(self.thickness, ahead.slack);
-        self.budget.spend(self.search_steps);
-        // A shape with no width may not lie in a seam, so the ring on the far side of one covers the way along it.
-        let is_thin =
-            !exit.is_clear && own.own_edge.is_none() && own.own_width(normal) <= own.error_bound;
-        let beside = (normal + normal.perp() * (ahead.sign * pow2(10))) * 8.0;
-        cspace.near(at, 0.0, &mut |obstacle| {
-            self.budget.spend(1 + RING_STEPS);
-            let (gap, error_bound) =
-                (obstacle.nearest(at).length, max(obstacle.error_bound, own.error_bound));
-            exit.is_clear &= gap >= -error_bound;
-            is_internal = gap < -ahead.slack - error_bound
-                || is_thin
-                    && gap <= error_bound
-                    && (self.bounds.diagonal() == 0.0 || is_seam(own, obstacle, normal))
-                    && obstacle.nearest(at + beside * error_bound).length < -2.0 * error_bound;
-            is_internal.then(|| {
-                ahead.add(obstacle, self.origin);
-                self.covers.keep(obstacle);
-                if self.is_hard() {
-                    self.learn(obstacle, exit, ahead.slack);
-                }
-                -1.0
-            })
-        });
-        is_internal
-    }
-
-    /// Tells `ahead` where the verdict on an exit can change: where another face, or the edge of a shadow, crosses this one.
-    /// If mere rounding may have refused it, `stride` is how far on to try again in a narrow wedge.
-    fn skip_refused(
-        &mut self,
-        cspace: &CSpace<'_>,
-        exit: &Depenetration,
-        ahead: &mut Ahead<'_>,
-        radius: f64,
-        stride: Option<f64>,
-    ) {
-        let (face, mut is_squeezed) = (ahead.face, exit.normals[0].dot(exit.normals[1]) < OPPOSITE);
-        let (middle, reach) = face.around(exit.offset, ahead.sign, radius);
-        // Places that are this close round alike, however small the parts are that cross there.
-        ahead.error_bound = max(ahead.error_bound, ahead.slack * pow2(-20));
-        if reach <= ahead.error_bound {
-            return;
-        }
-        let slack = ahead.slack;
-        self.budget.spend(self.search_steps);
-        let pairs = Cell::new(0);
-        let may_matter = &|own: &Part<'_>, other: &Part<'_>| {
-            self.look_at_pair(&pairs);
-            self.is_spent() || may_be_exposed(own, other, slack)
-        };
-        cspace.near_where(self.origin + middle, reach + slack, may_matter, &mut |obstacle| {
-            // A ring with no width is exactly parallel to whatever lies along it, and so makes no wedge.
-            let (at, has_width) =
-                (self.origin + exit.offset, obstacle.corners.len() > 2 || obstacle.radius > 0.0);
-            let (nearest, normal) = (obstacle.nearest(at), exit.normals[0]);
-            let is_opposite = nearest.normal.dot(normal) < OPPOSITE
-                || obstacle.gap(at, -normal).length.abs() <= 2.0 * slack;
-            is_squeezed |= has_width && is_opposite && nearest.length <= 2.0 * slack;
-            ahead.add(obstacle, self.origin);
-            self.budget.spend(2 * RING_STEPS);
-            self.is_spent().then_some(-1.0)
-        });
-        if let Some((shadow, add)) = self.shadow {
-            shadow(exit.offset, &mut |part, from| add(ahead, part, from));
-        }
-        // In a wedge that is all but a shaft, room for the rounding opens only further on.
-        if let Some(stride) = stride.filter(|_| is_squeezed) {
-            let further = ahead.place + ahead.sign * face.places(stride);
-            if (face.range[0]..=face.range[1]).contains(&further) {
-                ahead.offer(further, exit.normals[1]);
-            }
-        }
+        self.steps_at_start.saturating_sub(self.budget.left())
     }
 }

@@ -1,12 +1,19 @@
-//! A disc inside a mover. While its centre is in an obstacle the mover is not free, and must move by the disc's radius
-//! at least. That is how the search for a way out knows that a mover is buried, when no edges are near to show it.
+//! Three shortcuts for the depenetration search, where obstacles alone say too little.
 //!
-//! Boxes of translations that are surely blocked, which let the search for a way out skip most faces.
+//! # The inner disc
 //!
-//! Two shapes of many edges have thousands of tiny Minkowski differences, and where their edges line up, as in pixel
-//! art, those do not even cover the translations at which the shapes overlap. Chords do better. Take a level chord
-//! inside the mover and an upright one inside the obstacle. For as long as the two cross, the shapes overlap, and the
-//! translations at which they cross are a box as wide as the one and as high as the other.
+//! An outline's obstacles come from its edges, so a mover that is deep in a fill is inside none.
+//! An [`InnerDisc`] is a disc inside the mover. While its centre is in a fill the mover is not
+//! free, and must move by at least the disc's radius.
+//!
+//! # Blocked boxes
+//!
+//! Two shapes of many edges have thousands of tiny obstacles. Where their edges line up, as in
+//! pixel art, those do not even cover the translations at which the shapes overlap. Chords do
+//! better. Take a horizontal chord inside the mover and a vertical one inside the level. For as
+//! long as the two cross, the shapes overlap, and the translations at which they cross are a box as
+//! wide as the one and as high as the other. A [`ChordFinder`] finds such boxes, and the search
+//! skips all that lies in them.
 //!
 //! ```text
 //!        .-----.  .-----.
@@ -14,22 +21,29 @@
 //!      (---------+)       )     Both chords go through the middle of the overlap,
 //!       \       /|       /      so their box reaches well past the translation
 //!        '-----'  '-----'       at which they were found.
-//!         mover   obstacle
+//!         mover    level
 //! ```
 //!
-//! A way out for when the shortest would take too long to find: the shortest of eight straight ones.
+//! # Straight moves
 //!
-//! It tries the shape at growing distances in each direction. From the first place that is free, a cast goes back
-//! towards the start, so that the shape ends flush. That may skip a pocket on the way, and so be longer than need be.
+//! When the minimum translation would take too long to find, [`shortest_straight_move`] gives some
+//! translation that frees the mover. It tries growing distances in each of eight directions. From
+//! the first place that is free it casts back towards the start, so that the mover ends flush.
+//!
+//! ```text
+//!     ##########   ###########
+//!     ##*##1##2#   #3#####4###x<----5      Tries 1 to 4 are blocked, and 5 is free. The move
+//!     ##########   ###########             ends at x, though the pocket was nearer.
+//! ```
 
 use super::Accept;
 use crate::bvh::{Branch, Metric};
-use crate::composite::{
-    Part, Parts, Proxy, Stretch, penetrates_union, proxies_intersect, search_near,
-};
+use crate::composite::{Part, Parts, Proxy, penetrates_union, proxies_intersect, search_near};
 use crate::convex::{Depenetration, RELATIVE_ERROR, outward};
-use crate::cspace::gather::CSpace;
-use crate::cspace::obstacle::{CObstacle, Edge};
+use crate::cspace::gather::{CSpace, TranslationBox};
+use crate::cspace::internal_edges::is_in_fill;
+use crate::cspace::obstacle::{CObstacle, PartEdge};
+use crate::cspace::tolerances::{ROUNDING_MARGIN_ULPS, SOLID_WIDTH_ULPS};
 use crate::math::{
     Both, Rect, insertion_sort, max, min, offset, pow2, round_up, sqrt, to_f32, unit, unit_clamp,
 };
@@ -37,261 +51,336 @@ use crate::shape::{Aabb, Convex, Point, edges};
 use crate::work::Budget;
 use glam::DVec2;
 
-/// A shape is thick if it is this many times as wide as the rounding of its vertices.
-const THICK: f64 = 32.0;
+/// The budget's steps for measuring one part against a point or a line. Empirical.
+const PART_STEPS: i32 = 2;
 
+/// The budget's steps for one chord, besides those for its parts. Empirical.
+const CHORD_STEPS: i32 = 4;
+
+// The inner disc.
+
+/// A disc that lies inside the mover.
 #[derive(Clone, Copy)]
 pub struct InnerDisc {
-    /// In the mover's own frame.
-    pub center: DVec2,
+    /// The centre, before any translation of the mover.
+    center: DVec2,
     /// Zero for a point or a line.
     pub radius: f64,
 }
 
 impl InnerDisc {
-    /// A disc about the middle of a shape. `None` if the middle is not in the shape.
+    /// Returns the largest disc in a shape about its middle. For a shape of many parts that is the
+    /// middle of its box, and the result is `None` if that is not in the shape.
     #[inline(never)]
     pub fn of(shape: Proxy<'_>, budget: &Budget) -> Option<Self> {
         if let Some(convex) = shape.small() {
             return Some(Self::of_convex(convex));
         }
         let center = shape.bounds().core.center();
-        is_filled(&shape, center, budget).then_some(())?;
+        if !is_in_fill(&shape, center, budget) {
+            return None;
+        }
         let mut radius = f64::INFINITY;
         search_near(Proxy::sharp(&[center]), DVec2::ZERO, &shape, radius, &mut |pair, _| {
-            budget.spend(2);
-            radius = min(sqrt(pair.nearest().2), radius);
+            budget.spend(PART_STEPS);
+            let (_, _, squared_distance) = pair.nearest();
+            radius = min(sqrt(squared_distance), radius);
             Some(radius)
         });
         Some(Self { center: center.as_dvec2(), radius })
     }
 
+    /// Returns the largest disc in a convex shape about the mean of its vertices.
     pub fn of_convex(convex: Convex<'_>) -> Self {
         let sum = convex.vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
         let center = sum / convex.vertices.len() as f64;
-        let depth = |face: [Point; 2]| (face[0].as_dvec2() - center).dot(unit(outward(face)));
-        let in_core = convex.faces().map(depth).reduce(min).unwrap_or(0.0);
+        let to_face = |face: [Point; 2]| (face[0].as_dvec2() - center).dot(unit(outward(face)));
+        let in_core = convex.faces().map(to_face).reduce(min).unwrap_or(0.0);
         Self { center, radius: in_core + f64::from(convex.radius) }
     }
 
-    /// Whether the mover is surely not free at a translation, even once its vertices are rounded by up to `slack`.
+    /// Whether the mover is surely not free at the translation `at`, because the disc's centre is
+    /// in a fill. That stays true when the mover's vertices are rounded by up to `float_step`.
     #[inline(never)]
-    pub fn is_buried(self, at: DVec2, slack: f64, level: &dyn Parts, budget: &Budget) -> bool {
+    pub fn is_buried(self, at: DVec2, float_step: f64, level: &dyn Parts, budget: &Budget) -> bool {
         let center = to_f32(self.center + at);
-        if is_thick(2.0 * self.radius, slack) {
-            return is_filled(level, center, budget);
+        if stays_solid(2.0 * self.radius, float_step) {
+            return is_in_fill(level, center, budget);
         }
-        // A thin shape has no room round its middle, so the fill must have it.
-        is_deep_in_fill(center, slack, level, budget)
+        // Rounding may move a narrow shape off its own centre, so the fill must have the margin.
+        is_deep_in_fill(center, float_step, level, budget)
     }
 }
 
-/// Whether a point is in a fill, and stays there if it is moved by a few times `slack`.
-pub fn is_deep_in_fill(point: Point, slack: f64, level: &dyn Parts, budget: &Budget) -> bool {
-    let room = Rect::around(&[point]).inflated(round_up(4.0 * slack));
+/// Whether a shape of some least width keeps a solid middle when its vertices are rounded by up to
+/// `float_step`.
+pub fn stays_solid(width: f64, float_step: f64) -> bool {
+    width > SOLID_WIDTH_ULPS * float_step
+}
+
+/// Whether a point is in the fill of one shape of the level, with no edge of that shape within a
+/// few times `float_step`.
+pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget: &Budget) -> bool {
+    let room = Rect::around(&[point]).inflated(round_up(ROUNDING_MARGIN_ULPS * float_step));
     let corners = Aabb::from_rect(room).vertices();
-    let is_in_room = &mut |edge: [Point; 2]| {
+    let enters_room = &mut |edge: [Point; 2]| {
         budget.spend(1);
         proxies_intersect(Proxy::sharp(&edge), Proxy::sharp(&corners))
     };
     level.any_shape(room, &mut |shape| {
-        shape.is_filled() && !shape.any_edge(room, is_in_room) && is_filled(&shape, point, budget)
+        shape.is_filled() && !shape.any_edge(room, enters_room) && is_in_fill(&shape, point, budget)
     })
 }
 
-/// Whether a shape of some least width keeps a solid middle when its vertices are rounded by up to `slack`.
-pub fn is_thick(width: f64, slack: f64) -> bool {
-    width > THICK * slack
-}
+// Blocked boxes.
 
 /// How many boxes are kept. Two sprites that are half sunk in each other need about this many.
-const MAX_BOXES: usize = 32;
+const MAX_BLOCKED_BOXES: usize = 32;
 
-/// The most convex parts, such as tiles, that one chord runs through.
-const MAX_PARTS: usize = 48;
+/// The most convex parts, such as tiles, that one chord runs through. With more it ends early,
+/// which only makes its box smaller. Empirical.
+const MAX_CHORD_PARTS: usize = 48;
 
-/// The corners of a box of translations.
-pub type Region = [DVec2; 2];
-
-/// The ends of a chord, along its axis.
-type Span = [f64; 2];
+/// The indices of the two axes.
+const X: usize = 0;
+const Y: usize = 1;
 
 /// The latest boxes that a search has found to be blocked.
 #[derive(Default)]
 pub struct BlockedBoxes {
-    boxes: [Region; MAX_BOXES],
-    /// How many have been found. Each takes the place of the oldest.
-    found: usize,
+    /// A circular buffer, in which each new box takes the place of the oldest.
+    boxes: [TranslationBox; MAX_BLOCKED_BOXES],
+    /// How many have ever been added.
+    added: usize,
 }
 
 impl BlockedBoxes {
-    /// A blocked box that holds a region, with `margin` to spare on every side.
+    /// Returns a blocked box that holds another box, with more than `margin` to spare on each side.
     #[inline]
-    pub fn holding(&self, [low, high]: Region, margin: f64) -> Option<Region> {
+    pub fn holding(&self, [low, high]: TranslationBox, margin: f64) -> Option<TranslationBox> {
         let (low, high) = (low - margin, high + margin);
-        let holds = |blocked: &&Region| (blocked[0].cmplt(low) & high.cmplt(blocked[1])).all();
-        self.boxes[..self.found.min(MAX_BOXES)].iter().rev().find(holds).copied()
+        let holds = |[from, to]: &TranslationBox| (from.cmplt(low) & high.cmplt(*to)).all();
+        self.boxes[..self.added.min(MAX_BLOCKED_BOXES)].iter().rev().copied().find(holds)
     }
 
-    pub fn add(&mut self, blocked: Region) {
-        self.boxes[self.found % MAX_BOXES] = blocked;
-        self.found += 1;
+    pub fn add(&mut self, blocked: TranslationBox) {
+        self.boxes[self.added % MAX_BLOCKED_BOXES] = blocked;
+        self.added += 1;
     }
 }
 
-/// A mover, at a translation at which it may overlap an obstacle.
-pub struct Overlap<'a> {
+/// The low and high ends of a chord, as coordinates on its axis.
+type ChordSpan = [f64; 2];
+
+/// The chords of both shapes through one point, along one axis.
+struct ChordPair {
+    /// The mover's, before its translation.
+    own: ChordSpan,
+    /// The level's.
+    other: ChordSpan,
+}
+
+/// Finds chords through the overlap of a mover with the level, at one translation.
+pub struct ChordFinder<'a> {
     pub mover: &'a dyn Parts,
     pub level: &'a dyn Parts,
+    /// The mover's translation.
     pub at: DVec2,
-    /// How far a chord goes from its middle, at most.
+    /// The furthest that a chord goes each way from the point that it is drawn through.
     pub reach: f64,
     pub budget: &'a Budget,
 }
 
-impl Overlap<'_> {
-    /// Two blocked boxes, if both shapes are filled just beside the place where the parts of a ring meet. `step` is how
-    /// far beside, which must be well above the rounding of `f32` there.
-    pub fn blocked_boxes(&self, obstacle: &CObstacle<'_>, step: f64) -> Option<[Region; 2]> {
-        let is_line = |edge: Option<&Edge>| edge.is_some_and(|edge| !edge.is_filled);
-        if is_line(obstacle.own_edge) || is_line(obstacle.edge.as_ref()) || !has_chords(obstacle) {
+impl ChordFinder<'_> {
+    /// Returns two boxes of translations that are blocked, if both shapes are filled just beside
+    /// the point where the parts of `obstacle` meet.
+    ///
+    /// `inset` is how far beside, and must be well above the rounding of `f32` there.
+    pub fn blocked_boxes(
+        &self,
+        obstacle: &CObstacle<'_>,
+        inset: f64,
+    ) -> Option<[TranslationBox; 2]> {
+        if !may_both_be_filled(obstacle) {
             return None;
         }
-        let (meeting, [first, second]) = meeting_place(obstacle, self.at);
-        let corners = [first + second, first - second, second - first, -first - second];
-        let mut beside = corners.into_iter().map(|corner| meeting + corner * step);
-        let mut point = beside.find(|&point| self.is_in_both(point))?;
+        // Move to the middle of the overlap, first across and then up, so that the boxes reach well
+        // past this translation on every side.
+        let mut point = self.point_in_both(obstacle, inset)?;
+        point.x = self.middle_of_overlap(&self.chords(point, X), X, inset)?;
+        let vertical = self.chords(point, Y);
+        point.y = self.middle_of_overlap(&vertical, Y, inset)?;
+        let horizontal = self.chords(point, X);
 
-        // Move to the middle of the overlap, first across and then up.
-        let mut own = [[0.0; 2]; 2];
-        let mut other = own;
-        for (turn, axis) in [0, 1, 0].into_iter().enumerate() {
-            own[axis] = self.chord(self.mover, to_f32(point - self.at), axis);
-            other[axis] = self.chord(self.level, to_f32(point), axis);
-            if turn < 2 {
-                let low = max(own[axis][0] + self.at[axis], other[axis][0]);
-                let high = min(own[axis][1] + self.at[axis], other[axis][1]);
-                (high - low > step).then_some(())?;
-                point[axis] = (low + high) / 2.0;
-            }
-        }
-        let [in_mover, in_obstacle] = [point - self.at, point].both(|at| to_f32(at).as_dvec2());
-        // The translations at which the mover's chord along an axis crosses the obstacle's chord along the other.
-        let crossing = |axis: usize| {
+        // The chords were drawn through the point as it rounds in each shape's frame.
+        let in_mover = to_f32(point - self.at).as_dvec2();
+        let in_level = to_f32(point).as_dvec2();
+        // The translations at which the mover's chord along `axis` crosses the level's other chord.
+        let crossing_box = |axis: usize, [own_low, own_high]: ChordSpan, [low, high]: ChordSpan| {
             let across = 1 - axis;
-            [0, 1].both(|side| {
+            let corner = |own_end: f64, other_end: f64| {
                 let mut corner = DVec2::ZERO;
-                corner[axis] = in_obstacle[axis] - own[axis][1 - side];
-                corner[across] = other[across][side] - in_mover[across];
+                corner[axis] = in_level[axis] - own_end;
+                corner[across] = other_end - in_mover[across];
                 corner
-            })
+            };
+            [corner(own_high, low), corner(own_low, high)]
         };
-        Some([0, 1].both(crossing))
+        Some([
+            crossing_box(X, horizontal.own, vertical.other),
+            crossing_box(Y, vertical.own, horizontal.other),
+        ])
     }
 
-    fn is_in_both(&self, point: DVec2) -> bool {
-        is_filled(self.mover, to_f32(point - self.at), self.budget)
-            && is_filled(self.level, to_f32(point), self.budget)
+    /// Returns a point that is in the fill of both shapes. Their boundaries make four corners where
+    /// the parts of `obstacle` meet, and it tries a point `inset` into each.
+    fn point_in_both(&self, obstacle: &CObstacle<'_>, inset: f64) -> Option<DVec2> {
+        let (meeting, [first, second]) = where_parts_meet(obstacle, self.at);
+        let diagonals = [first + second, first - second, second - first, -first - second];
+        diagonals.into_iter().map(|diagonal| meeting + diagonal * inset).find(|&point| {
+            is_in_fill(self.mover, to_f32(point - self.at), self.budget)
+                && is_in_fill(self.level, to_f32(point), self.budget)
+        })
     }
 
-    /// The ends of a chord along an axis that stays in the fill of some parts. The point must be in that fill.
-    fn chord(&self, parts: &dyn Parts, point: Point, axis: usize) -> Span {
-        let (middle, mut ends) = (f64::from(point[axis]), [point.as_dvec2(); 2]);
+    /// Returns the middle of the span that two chords along `axis` share, if that is longer than
+    /// `least_length`.
+    fn middle_of_overlap(&self, chords: &ChordPair, axis: usize, least_length: f64) -> Option<f64> {
+        let low = max(chords.own[0] + self.at[axis], chords.other[0]);
+        let high = min(chords.own[1] + self.at[axis], chords.other[1]);
+        (high - low > least_length).then(|| (low + high) / 2.0)
+    }
+
+    /// Returns the chords of both shapes along an axis, through a point that is in both.
+    fn chords(&self, point: DVec2, axis: usize) -> ChordPair {
+        ChordPair {
+            own: self.chord(self.mover, to_f32(point - self.at), axis),
+            other: self.chord(self.level, to_f32(point), axis),
+        }
+    }
+
+    /// Returns a chord through a point along an axis that stays in the fill of some parts. The
+    /// point must be in that fill.
+    fn chord(&self, parts: &dyn Parts, point: Point, axis: usize) -> ChordSpan {
+        let middle = f64::from(point[axis]);
+        let mut ends = [point.as_dvec2(); 2];
         ends[0][axis] -= self.reach;
         ends[1][axis] += self.reach;
         let line = Rect::around(&ends.both(to_f32));
-        let whole = [line.min, line.max].both(|end| f64::from(end[axis]));
+        let longest = [line.min, line.max].both(|end| f64::from(end[axis]));
 
-        // The fill of an outline or a grid ends at the nearest edges. A convex part brings its own.
-        let mut between_edges = whole;
-        let (mut solids, mut len) = ([[0.0; 2]; MAX_PARTS], 0);
-        self.budget.spend(4);
+        // The fill surely goes on from the point to the nearest part on each side. It then goes on
+        // through any solid parts that join up, such as a row of tiles.
+        let mut between_parts = longest;
+        let mut solids = [[0.0; 2]; MAX_CHORD_PARTS];
+        let mut len = 0;
+        self.budget.spend(CHORD_STEPS);
         parts.search(Branch::item(line), Metric::distance(0.0), 0.0, &mut |_, part| {
-            self.budget.spend(2);
-            let span @ [low, high] = span_of(&part, point, axis)?;
-            if part.convex.vertices.len() > 2 && len < MAX_PARTS {
-                (solids[len], len) = (span, len + 1);
+            self.budget.spend(PART_STEPS);
+            let span @ [low, high] = span_on_line(&part, point, axis)?;
+            if part.convex.vertices.len() > 2 && len < MAX_CHORD_PARTS {
+                solids[len] = span;
+                len += 1;
             }
             if low <= middle {
-                between_edges[0] = max(between_edges[0], min(high, middle));
+                between_parts[0] = max(between_parts[0], min(high, middle));
             }
             if high >= middle {
-                between_edges[1] = min(between_edges[1], max(low, middle));
+                between_parts[1] = min(between_parts[1], max(low, middle));
             }
             None
         });
-        let [low, high] = joined(between_edges, &mut solids[..len]);
-        [max(low, whole[0]), min(high, whole[1])]
+        let [low, high] = extend_span(between_parts, &mut solids[..len]);
+        [max(low, longest[0]), min(high, longest[1])]
     }
 }
 
-/// Whether a point is in the fill of some parts, without their radii.
-pub fn is_filled(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
-    let stretch = Stretch::at(point, [Point::ZERO, Point::ONE]);
-    budget.spend(5);
-    parts.any_shape(stretch.rect, &mut |shape| stretch.filled_sides_within(shape, budget)[0])
-}
-
-/// Whether the obstacle's part in a ring is an edge of something, or has three corners of its own.
-fn has_chords(obstacle: &CObstacle<'_>) -> bool {
+/// Whether both shapes may have a fill where the parts of an obstacle are. An edge of a polyline
+/// has none, and nor has a part of the level whose core is a lone point or segment.
+fn may_both_be_filled(obstacle: &CObstacle<'_>) -> bool {
+    let is_bare_line = |edge: Option<&PartEdge>| edge.is_some_and(|edge| !edge.is_filled);
+    if is_bare_line(obstacle.own_edge) || is_bare_line(obstacle.edge.as_ref()) {
+        return false;
+    }
+    if obstacle.edge.is_some() {
+        return true;
+    }
+    // Look for three different vertices of the level's part.
     let first = obstacle.corners[0].other;
     let mut others =
         obstacle.corners.iter().map(|corner| corner.other).filter(|&other| other != first);
-    obstacle.edge.is_some()
-        || others.next().is_some_and(|second| others.any(|third| third != second))
+    others.next().is_some_and(|second| others.any(|third| third != second))
 }
 
-/// About where the two parts of a ring meet at a translation, and the directions of the boundaries that meet there.
-fn meeting_place(obstacle: &CObstacle<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) {
-    if let Some((own, other)) = obstacle.own_edge.zip(obstacle.edge.as_ref()) {
-        let [own_way, other_way] = [own.ends, other.ends].both(|[from, to]| offset(from, to));
-        let turn = own_way.perp_dot(other_way);
-        if turn != 0.0 {
-            let share = own_way.perp_dot(at + offset(other.ends[0], own.ends[0])) / turn;
-            let crossing = other.ends[0].as_dvec2() + other_way * unit_clamp(share);
-            return (crossing, [own_way, other_way].both(unit));
+/// Returns about where the two parts of an obstacle meet with the mover at `at`, and two unit
+/// vectors there. For edges that cross, those are the edges' directions. Otherwise they are the
+/// normal and the tangent of the contact.
+fn where_parts_meet(obstacle: &CObstacle<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) {
+    if let (Some(own), Some(other)) = (obstacle.own_edge, &obstacle.edge) {
+        let [along_own, along_other] = [own.ends, other.ends].both(|[from, to]| offset(from, to));
+        let cross = along_own.perp_dot(along_other);
+        if cross != 0.0 {
+            let share = along_own.perp_dot(at + offset(other.ends[0], own.ends[0])) / cross;
+            let crossing = other.ends[0].as_dvec2() + along_other * unit_clamp(share);
+            return (crossing, [along_own, along_other].both(unit));
         }
     }
     let normal = obstacle.nearest(at).normal;
     (obstacle.point(at, normal), [normal, normal.perp()])
 }
 
-/// Where the core of a part is on the line through a point along an axis, if it is.
-fn span_of(part: &Part<'_>, point: Point, axis: usize) -> Option<Span> {
-    let (across, mut span) = (1 - axis, [f64::INFINITY, f64::NEG_INFINITY]);
-    let mut add = |place: f64| span = [min(span[0], place), max(span[1], place)];
+/// Returns the span that a part's core covers on the line through a point along an axis. `None` if
+/// the line misses it.
+fn span_on_line(part: &Part<'_>, point: Point, axis: usize) -> Option<ChordSpan> {
+    let across = 1 - axis;
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
     for [from, to] in edges(part.convex.vertices) {
-        let (edge, rise) = (offset(from, to), offset(from, point)[across]);
-        if rise == 0.0 {
-            add(from[axis].into());
+        let edge = offset(from, to);
+        let to_line = offset(from, point)[across];
+        let crossing = if to_line == 0.0 {
+            f64::from(from[axis])
         } else if (from[across] < point[across]) != (to[across] < point[across]) {
-            add(f64::from(from[axis]) + edge[axis] * (rise / edge[across]));
-        }
+            f64::from(from[axis]) + edge[axis] * (to_line / edge[across])
+        } else {
+            continue;
+        };
+        low = min(low, crossing);
+        high = max(high, crossing);
     }
-    (span[0] <= span[1]).then_some(span)
+    (low <= high).then_some([low, high])
 }
 
-/// A span, with all the others that join up with it.
-fn joined(mut span: Span, others: &mut [Span]) -> Span {
+/// Returns a span, extended through all the `others` that join up with it. It sorts `others`.
+fn extend_span(mut span: ChordSpan, others: &mut [ChordSpan]) -> ChordSpan {
     insertion_sort(others, |a, b| a[0] < b[0]);
-    let touch = |a: Span, b: Span| {
-        let error_bound = RELATIVE_ERROR * (a[0].abs() + a[1].abs());
-        a[0] <= b[1] + error_bound && b[0] <= a[1] + error_bound
-    };
-    for &other in others.iter().chain(others.iter().rev()) {
-        if touch(span, other) {
-            span = [min(span[0], other[0]), max(span[1], other[1])];
+    // A pass upwards extends the high end as far as it goes, and a pass downwards the low end.
+    for &[other_low, other_high] in others.iter().chain(others.iter().rev()) {
+        let [low, high] = span;
+        let error_bound = RELATIVE_ERROR * (low.abs() + high.abs());
+        if low <= other_high + error_bound && other_low <= high + error_bound {
+            span = [min(low, other_low), max(high, other_high)];
         }
     }
     span
 }
 
-/// The second distance that is tried is this many times the first.
+// Straight moves.
+
+/// The distances grow from at least this share of the mover's diagonal. Empirical.
+const LEAST_DIAGONAL_SHARE: f64 = 1.0 / 8.0;
+
+/// They also grow from at least this share of the longest move, as a point has no diagonal. It is
+/// the precision of `f32`.
+const LEAST_LONGEST_SHARE: f64 = pow2(-24);
+
+/// The factor by which the distance grows at first. Empirical.
 const FIRST_GROWTH: f64 = 1.25;
 
-/// That factor grows too, so that 16 distances span a millionfold range and 60 span all of `f32`.
-const ACCELERATION: f64 = 1.1;
+/// That factor grows by this one at each try, so that 16 distances span a millionfold range and 60
+/// span all of `f32`.
+const GROWTH_OF_GROWTH: f64 = 1.1;
 
+/// The directions that are tried: the axes, and then the diagonals.
 const DIRECTIONS: [[f64; 2]; 8] = [
     [0.0, 1.0],
     [0.0, -1.0],
@@ -303,26 +392,33 @@ const DIRECTIONS: [[f64; 2]; 8] = [
     [-1.0, -1.0],
 ];
 
-/// The shortest straight way from `origin` that is accepted, of those between two lengths.
-pub fn straight_out(
+/// Returns an accepted offset from `origin` in one of eight directions, of at most `longest`. It is
+/// the shortest among the directions that come free first.
+///
+/// No offset under `shortest` is free, so the tries start from there. They spend no budget, as they
+/// are the last resort of a search that has none left.
+pub fn shortest_straight_move(
     cspace: &CSpace<'_>,
     origin: DVec2,
-    [shortest, longest]: [f64; 2],
+    shortest: f64,
+    longest: f64,
     accept: Accept<'_>,
 ) -> Option<Depenetration> {
-    let size = cspace.shape.bounds().diagonal();
-    let mut distance = max(max(shortest, size / 8.0), longest * pow2(-24));
+    let diagonal = cspace.shape.bounds().diagonal();
+    let mut distance =
+        max(max(shortest, diagonal * LEAST_DIAGONAL_SHARE), longest * LEAST_LONGEST_SHARE);
     let mut growth = FIRST_GROWTH;
-    let mut is_tried = [false; DIRECTIONS.len()];
+    // A direction is cast only once, from the first distance at which it is free.
+    let mut was_cast = [false; DIRECTIONS.len()];
     loop {
         distance = min(distance * growth, longest);
-        growth *= ACCELERATION;
+        growth *= GROWTH_OF_GROWTH;
         let mut best: Option<Depenetration> = None;
-        for (direction, is_tried) in DIRECTIONS.into_iter().zip(&mut is_tried) {
+        for (direction, was_cast) in DIRECTIONS.into_iter().zip(&mut was_cast) {
             let far = unit(direction.into()) * distance;
-            if !*is_tried && is_free(cspace, origin + far) {
-                *is_tried = true;
-                best = come_back(cspace, origin, far, best, accept).or(best);
+            if !*was_cast && is_free_when_rounded(cspace, origin + far) {
+                *was_cast = true;
+                best = cast_back(cspace, origin, far, best, accept).or(best);
             }
         }
         if best.is_some() || distance >= longest {
@@ -331,14 +427,16 @@ pub fn straight_out(
     }
 }
 
-fn is_free(cspace: &CSpace<'_>, at: DVec2) -> bool {
+/// Whether the mover penetrates nothing, exactly, at a translation that is rounded to `f32`.
+fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
     cspace
         .shape
         .if_translated_unindexed(to_f32(at), &mut |moved| !penetrates_union(moved, cspace.level))
 }
 
-/// Where the shape first touches on its way back from a free offset, if that beats `best` and is accepted.
-fn come_back(
+/// Casts the mover from the free offset `far` back towards `origin`. Returns the offset at which it
+/// first touches, if that beats `best` and is accepted.
+fn cast_back(
     cspace: &CSpace<'_>,
     origin: DVec2,
     far: DVec2,
@@ -346,25 +444,25 @@ fn come_back(
     accept: Accept<'_>,
 ) -> Option<Depenetration> {
     let from = origin + far;
-    let mut first = 1.0;
-    cspace.along(from, -far, first, &mut |obstacle| {
-        first = obstacle.entry(from, -far, first)?.0;
-        Some(first)
+    let mut first_t = 1.0;
+    cspace.along_ray(from, -far, first_t, &mut |obstacle| {
+        first_t = obstacle.entry(from, -far, first_t)?.t;
+        Some(first_t)
     });
-    // The caller wants to see the ring too, which lasts only for a visit.
-    let mut found = None;
-    cspace.along(from, -far, first, &mut |obstacle| {
-        let (time, normal) = obstacle.entry(from, -far, first)?;
-        let exit = Depenetration {
-            offset: far * (1.0 - time),
-            normals: [normal; 2],
+    // `accept` needs the obstacle too, which lasts only for a visit, so it has to be found again.
+    let mut accepted = None;
+    cspace.along_ray(from, -far, first_t, &mut |obstacle| {
+        let entry = obstacle.entry(from, -far, first_t)?;
+        let candidate = Depenetration {
+            offset: far * (1.0 - entry.t),
+            normals: [entry.normal; 2],
             is_flat: false,
             error_bound: obstacle.error_bound,
             is_clear: false,
         };
-        let is_better = best.is_none_or(|best| exit.beats(&best));
-        found = (is_better && accept(&exit, obstacle)).then_some(exit);
+        let is_better = best.is_none_or(|best| candidate.beats(&best));
+        accepted = (is_better && accept(&candidate, obstacle)).then_some(candidate);
         Some(-1.0)
     });
-    found
+    accepted
 }

@@ -1,0 +1,72 @@
+//! The `push_out` query for shapes of many parts: the shortest `f32` move that frees a shape.
+//!
+//! Pushing out of each part in turn can lead into the next, or through an internal edge. So the
+//! depenetration search finds the nearest point that is outside all the obstacles at once.
+//!
+//! ```text
+//!                 o  the push: a free `f32` translation next to x
+//!     +--------+--x--+--------+
+//!     |        :  |  :        |    x  the nearest point of the surface, in `f64`
+//!     |   A    :  *  :   B    |    *  the mover, which is nearer to the dotted internal faces
+//!     +--------+-----+--------+
+//! ```
+//!
+//! The user will add the push to each vertex in `f32`, which may round the shape back into the
+//! level. So each point that the search offers is snapped to a push that passes an exact test, and
+//! if there is none nearby, the search goes on.
+
+use super::depenetrate::DepenetrationSearch;
+use super::gather::ObstacleCache;
+use crate::composite::{self, Hulls, Parts, Proxy, proxies_penetrate};
+use crate::convex::{Depenetration, ShortestPush};
+use crate::math::ulp;
+use crate::shape::{Point, ShapeRef};
+use crate::work::Budget;
+use glam::DVec2;
+
+/// Returns the shortest move that frees `a` from `b`, or `None` if that is longer than `max`. One
+/// of them is not small and convex. The move is zero if `a` is free, or either shape is invalid.
+#[inline(never)]
+pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
+    let mut corners = Default::default();
+    let Some(b) = b.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
+    push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, b), Some(b), max)
+}
+
+/// Does the same as [`push_out`] for any level, such as the shapes of a space.
+///
+/// A grid in `level` must give its boundary edges. `penetrates` is the exact test of a shape
+/// against the level. `sole_shape` is the level itself, if that is one shape.
+pub fn push_out_of_level(
+    shape: &ShapeRef<'_>,
+    level: &dyn Parts,
+    penetrates: &dyn Fn(Proxy<'_>) -> bool,
+    sole_shape: Option<Proxy<'_>>,
+    max: f32,
+) -> Option<Point> {
+    let mut corners = Default::default();
+    let Some(mover) = shape.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
+    if !penetrates(mover) {
+        return Some(Point::ZERO);
+    }
+    let budget = &Budget::default();
+    // A push is tested by translating the original vertices, as the user will.
+    let original = shape.before_translation(mover);
+    let is_free =
+        &mut |push| budget.tested(original.if_translated(push, &mut |moved| !penetrates(moved)));
+
+    let mut shortest = ShortestPush::new(mover.bounds(), max);
+    if let Some(hulls) = sole_shape.and_then(|other| Hulls::of(mover, other)) {
+        // Two convex shapes, however large, need only their separating axis.
+        shortest.offer(&Depenetration::along(hulls.pair, composite::hulls_axis(hulls)), is_free);
+    } else if max >= 0.0 {
+        // Rounding can free a shape a little short of the surface, so look a little past `max`.
+        let float_step = ulp(mover.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
+        let limit = f64::from(max) + 2.0 * float_step;
+        let mut search = DepenetrationSearch::new(mover.as_boundary(), DVec2::ZERO, level, budget);
+        search.find_or_settle(&mut ObstacleCache::default(), limit, &mut |candidate, _| {
+            shortest.offer(candidate, is_free)
+        });
+    }
+    shortest.push
+}
