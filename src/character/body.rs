@@ -1,7 +1,16 @@
-//! The character's shape during one step: where it is, unrounded, and the straight moves that it can make.
+//! The character during one step: where it is, unrounded, and the straight moves that it can make.
+//!
+//! The ride and the walk are both written in terms of a [`Body`]. Its one basic move is
+//! [`go`](Body::go), a cast that leaves it at the first hit. Its place is only the `f64`
+//! translation [`at`](Body::at), so a caller can try a move and take it back by restoring that.
+//!
+//! A move reports nothing by itself, since it may be such a trial. Once a move stands, the caller
+//! calls [`report`](Body::report), which tells the game what the character has met.
 
-use super::filter::{Classifier, Scope, Surfaces, Wanted};
-use super::ground::Gait;
+use super::classify::{Classifier, Viewpoint};
+use super::filter::{Scope, SurfaceFilter, Wanted};
+use super::ground::SlopeLimits;
+use super::one_way::OneWayRule;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
 use crate::convex::Hit;
 use crate::cspace::{
@@ -9,272 +18,378 @@ use crate::cspace::{
 };
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, pow2, taxicab, to_f32};
-use crate::mover::{Mover, Progress, Start, Surroundings, round_position, start};
+use crate::mover::{
+    Colliders, Mover, PreviousHit, Progress, StartOutcome, Surroundings, round_position, start,
+};
 use crate::shape::Point;
-use crate::space::{Handle, ShortList};
+use crate::space::{Handle, Scene, ShortList};
 use glam::DVec2;
 
-pub type Listen<'a> = &'a mut dyn FnMut(Handle, &Hit);
+/// A length of up to this many [slops](Body::slop) may be only the rounding of a few casts, and
+/// counts as none.
+pub const NEGLIGIBLE_SLOPS: f64 = 4.0;
 
-/// What lasts for a whole step.
-pub struct Context<'a> {
-    pub around: Surroundings<'a>,
+/// The margin around the region that [`Body::focus`] prepares, in slops. It covers the many small
+/// casts and probes that reach a few slops past the motion. It is empirical.
+const FOCUS_MARGIN: f64 = 256.0;
+
+/// A slide is over once its part along the wanted move is less than this fraction of that move. It
+/// is far below the precision of `f32`, and far above the rounding of `f64`.
+const SPENT_SLIDE: f64 = pow2(-40);
+
+/// What lasts for a whole step, and is shared by the bodies that are made during it.
+pub struct StepContext<'a> {
+    pub surroundings: Surroundings<'a>,
     pub classifier: &'a Classifier<'a>,
-    pub gait: &'a Gait,
-    pub listen: Option<Listen<'a>>,
-    /// The last few obstacles that the user has heard of.
-    pub heard: [Option<PartId>; 8],
-    /// Whether they have heard of what it started in.
-    pub has_begun: bool,
+    pub limits: &'a SlopeLimits,
+    /// `None` if the game did not ask for reports.
+    pub reporter: Option<Reporter<'a>>,
+    /// Whether the passable colliders that the character started in have been reported.
+    pub has_reported_start: bool,
 }
 
+/// The character's shape, somewhere in the middle of a step.
 pub struct Body<'a, 'b> {
     pub mover: &'a Mover<'a>,
-    pub context: &'a mut Context<'b>,
-    /// The mover's shift.
+    pub context: &'a mut StepContext<'b>,
+    /// The mover's translation.
     pub at: DVec2,
+    /// The shapes that it can meet. After a change the cached C-obstacles are stale, so the caller
+    /// must [`focus`](Self::focus) again or clear them.
     pub scope: Scope<'a>,
-    /// How deep in a one-way part it may be and still be held, besides rounding.
-    pub allowance: f64,
-    /// Up to where the user has heard of what it went through.
-    heard_to: DVec2,
+    /// How deep in a one-way collider it may be and still be held, besides rounding.
+    pub one_way_allowance: f64,
+    /// The translation up to which what it went through has been reported.
+    reported_to: DVec2,
 }
 
-/// Where a straight move stopped.
+/// The hit that stopped a straight move.
 #[derive(Clone, Copy)]
 pub struct Stop {
-    pub wall: ContactPlane,
-    /// The share of the move that is left.
-    pub left: f64,
+    pub plane: ContactPlane,
+    /// The fraction of the move that was not made.
+    pub fraction_left: f64,
 }
 
 impl<'a, 'b> Body<'a, 'b> {
-    pub fn new(mover: &'a Mover<'a>, at: DVec2, context: &'a mut Context<'b>) -> Self {
-        Self { mover, context, at, scope: Scope::All, allowance: 0.0, heard_to: at }
+    /// Makes a body at the translation `at`, which can meet every shape.
+    pub fn new(mover: &'a Mover<'a>, at: DVec2, context: &'a mut StepContext<'b>) -> Self {
+        Self { mover, context, at, scope: Scope::All, one_way_allowance: 0.0, reported_to: at }
     }
 
-    /// A length that rounding alone can account for.
+    /// Prepares the caches for moves that stay within `reach` of here, and most likely within the
+    /// box of offsets from `low` to `high`. Moves that go further are only slower.
+    pub fn focus(&mut self, [low, high]: [DVec2; 2], reach: f64) {
+        let margin = FOCUS_MARGIN * self.slop();
+        let region = [self.at + low - margin, self.at + high + margin];
+        self.context.surroundings.focus(self.mover.bounds(), self.at, reach + 2.0 * margin);
+
+        let filter = self.filter();
+        let surroundings = &mut self.context.surroundings;
+        filter.classifier.set_solid_region(None);
+        // Most often everything near is solid. So gather it all, and classify it from the gathered
+        // C-obstacles, which give cheap hits. Only if that fails, gather again through the filter.
+        let is_all_solid = surroundings.gather(self.mover, region, &filter.wanting(Wanted::Any))
+            && filter.classify_gathered(surroundings.cache, region);
+        if !is_all_solid {
+            surroundings.gather(self.mover, region, &filter);
+        }
+        // Whether a one-way collider holds changes with each move, so nothing can be cached.
+        if filter.classifier.has_seen_one_way() {
+            surroundings.cache.clear();
+        }
+    }
+
+    /// Pushes the character out of any overlap at `position`, which is where the body must be.
+    /// Returns where its own motion starts, and does not move the body.
+    pub fn leave_overlaps(&mut self, position: Point) -> StartOutcome {
+        let mover = self.mover;
+        let mut filter = self.filter();
+        filter.is_starting = true;
+        // The push may take it into a one-way collider from any side but above, just as if it were
+        // passing through one already.
+        filter.one_way.is_passing = true;
+        let outcome = self.retry_without_one_way(filter, &mut |surroundings, filter| {
+            let outcome = start(mover, position, surroundings, filter, &mut |_, _| {});
+            (!matches!(outcome, StartOutcome::Stuck)).then_some(outcome)
+        });
+        outcome.unwrap_or(StartOutcome::Stuck)
+    }
+
+    /// Moves the body straight by `by`, as far as it can go. Returns the hit that stopped it, or
+    /// `None` if it went all the way.
+    ///
+    /// A one-way collider stops it only with a normal that is ground. If it is hit with any other,
+    /// it is *refused*: left out for the rest of this move, which then goes on. Cached C-obstacles
+    /// bypass the filter, so the cache must hold none of a one-way collider.
+    pub fn go(&mut self, by: DVec2) -> Option<Stop> {
+        let classifier = self.context.classifier;
+        let mut fraction_left = 1.0;
+        let mut refused = ShortList::<PartId>::default();
+        loop {
+            let rest = by * fraction_left;
+            if taxicab(rest) < LEAST_STEP {
+                return None;
+            }
+            let had_seen_one_way = classifier.has_seen_one_way();
+            let mut filter = self.filter();
+            filter.one_way.refused = refused.as_slice();
+            let mut cast = Cast::new(self.mover.slop, self.at, rest, 1.0);
+            let surroundings = &mut self.context.surroundings;
+            let hit = surroundings
+                .with_cspace(self.mover.proxy(), &filter, |cspace| cast.first_hit(cspace));
+            // If this cast found the step's first one-way collider, the filter was made without
+            // checking whether the body is part way through one. So the cast is made again.
+            if classifier.has_seen_one_way() != had_seen_one_way {
+                surroundings.cache.clear();
+                continue;
+            }
+
+            let Some(hit) = hit else {
+                self.at = cast.end();
+                return None;
+            };
+            self.at = hit.at;
+            fraction_left *= 1.0 - hit.t;
+            if self.limits().is_ground(hit.plane.normal) || !self.is_one_way(hit.plane) {
+                return Some(Stop { plane: hit.plane, fraction_left });
+            }
+            // Each round refuses a new collider, which is what ends the loop.
+            debug_assert!(!refused.as_slice().contains(&hit.plane.part.as_answered()));
+            refused.push(hit.plane.part.as_answered());
+        }
+    }
+
+    /// Moves the body by `wanted`, sliding along whatever it hits, with no regard for `up`.
+    ///
+    /// `on_hit` is called with each contact plane, and the part of the move that is lost to it.
+    pub fn slide(&mut self, wanted: DVec2, on_hit: &mut dyn FnMut(&mut Self, ContactPlane, DVec2)) {
+        let mut by = wanted;
+        let mut previous: Option<PreviousHit> = None;
+        let mut progress = Progress::new(self.at);
+        while let Some(Stop { plane, fraction_left }) = self.go(by) {
+            let into = plane.normal * plane.normal.dot(by);
+            on_hit(self, plane, into * fraction_left);
+            by = (by - into) * fraction_left;
+
+            // In a corner, this plane turns it back into the previous one, which it still touches.
+            let is_wedged = previous.is_some_and(|previous| {
+                previous.normal.dot(by) < 0.0 && taxicab(self.at - previous.at) <= self.slop()
+            });
+            let is_spent = by.dot(wanted) <= SPENT_SLIDE * wanted.dot(wanted);
+            if is_wedged || is_spent || !self.may_go_on(&mut progress, plane) {
+                return;
+            }
+            previous = Some(PreviousHit { normal: plane.normal, at: self.at });
+        }
+    }
+
+    /// Records in `progress` that the body has hit `plane` here. Returns whether its slide may go
+    /// on, which it may not after too many hits that got nowhere.
+    pub fn may_go_on(&self, progress: &mut Progress, plane: ContactPlane) -> bool {
+        progress.goes_on(self.at, plane.part, self.slop())
+    }
+
+    /// Returns the nearest `f32` position to the body at which it is free, if one is within
+    /// rounding. It does not move the body.
+    pub fn rounded(&mut self) -> Option<Point> {
+        let Self { mover, at, .. } = *self;
+        self.retry_without_one_way(self.filter(), &mut |surroundings, filter| {
+            round_position(mover, at, surroundings, filter)
+        })
+    }
+
+    /// Returns what `find` gives with `filter`, or failing that with only the solid colliders. A
+    /// one-way collider never crushes, so one that leaves no room gives way.
+    fn retry_without_one_way<T>(
+        &mut self,
+        mut filter: SurfaceFilter<'_>,
+        find: &mut dyn FnMut(&mut Surroundings<'_>, &mut SurfaceFilter<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let surroundings = &mut self.context.surroundings;
+        let found = find(surroundings, &mut filter);
+        if found.is_some() || !filter.classifier.has_seen_one_way() {
+            return found;
+        }
+        surroundings.cache.clear();
+        find(surroundings, &mut filter.wanting(Wanted::Solid))
+    }
+}
+
+/// Questions about the body where it is.
+impl<'a, 'b> Body<'a, 'b> {
+    pub fn limits(&self) -> &'b SlopeLimits {
+        self.context.limits
+    }
+
+    /// A length that rounding alone can account for here: a cast's slop on both axes. The other
+    /// tolerances of a step are small multiples of it.
     pub fn slop(&self) -> f64 {
         2.0 * SLOP_ULPS * self.mover.slop_at(self.at).ulps().max_element()
     }
 
-    /// The filter for where it is now.
-    pub fn surfaces(&self) -> Surfaces<'a> {
-        let has_one_way = self.context.classifier.has_one_way.get();
-        let mut surfaces = Surfaces {
-            classifier: self.context.classifier,
-            mover: self.mover,
-            gait: self.context.gait,
-            scope: self.scope,
-            wanted: Wanted::Blocking,
-            at: self.at,
-            allowance: self.allowance,
-            is_starting: false,
-            is_passing: false,
-            refused: &[],
-        };
-        if has_one_way {
-            let one_way = Surfaces { wanted: Wanted::OneWay, ..surfaces };
-            surfaces.is_passing = one_way.is_inside_any(self.context.around.colliders(&one_way));
-        }
-        surfaces
-    }
-
-    /// Says that the next moves keep within `reach`, and most likely within a box about where it is.
-    pub fn focus(&mut self, [low, high]: [DVec2; 2], reach: f64) {
-        let room = 256.0 * self.slop();
-        let region = [self.at + low - room, self.at + high + room];
-        self.context.around.focus(self.mover.bounds(), self.at, reach + 2.0 * room);
-        let (surfaces, around) = (self.surfaces(), &mut self.context.around);
-        surfaces.classifier.solid.set(None);
-        if !(around.gather(self.mover, region, &Surfaces { wanted: Wanted::Any, ..surfaces })
-            && surfaces.are_solid(around.cache, region))
-        {
-            around.gather(self.mover, region, &surfaces);
-        }
-        // Whether a one-way part holds changes with each move.
-        if surfaces.classifier.has_one_way.get() {
-            around.cache.clear();
-        }
-    }
-
-    /// Goes straight, as far as it can.
-    pub fn go(&mut self, by: DVec2) -> Option<Stop> {
-        // Each round but the last passes one more one-way part from the wrong side.
-        let (mut left, mut refused) = (1.0, ShortList::<PartId>::default());
-        loop {
-            if taxicab(by * left) < LEAST_STEP {
-                return None;
-            }
-            let had_one_way = self.context.classifier.has_one_way.get();
-            let (surfaces, mut cast) = (
-                Surfaces { refused: refused.as_slice(), ..self.surfaces() },
-                Cast::new(self.mover.slop, self.at, by * left, 1.0),
-            );
-            let block = self
-                .context
-                .around
-                .with_cspace(self.mover.proxy(), &surfaces, |cspace| cast.first_hit(cspace));
-            // Only now is it known that something near is one-way, which it may be part way through.
-            if surfaces.classifier.has_one_way.get() != had_one_way {
-                self.context.around.cache.clear();
-                continue;
-            }
-            let Some(block) = block else {
-                self.at = cast.end();
-                return None;
-            };
-            (self.at, left) = (block.at, left * (1.0 - block.t));
-            if self.context.gait.is_ground(block.plane.normal) || !self.is_one_way(block.plane) {
-                return Some(Stop { wall: block.plane, left });
-            }
-            debug_assert!(!refused.as_slice().contains(&block.plane.part.as_answered()));
-            refused.push(block.plane.part.as_answered());
-        }
-    }
-
-    pub fn is_one_way(&self, wall: ContactPlane) -> bool {
-        self.context.classifier.has_one_way.get() && {
-            let (one_way, near) = (
-                Surfaces { wanted: Wanted::OneWay, ..self.surfaces() },
-                Rect::around(&[to_f32(wall.point)]),
-            );
-            self.context
-                .around
-                .colliders(&one_way)
-                .with_collider(wall.part.as_answered(), near, |_| Some(()))
-                .is_some()
-        }
-    }
-
-    /// Goes on along whatever it meets, and tells `met` of each wall and of the move that is lost to it.
-    pub fn slide(&mut self, wanted: DVec2, met: &mut dyn FnMut(&mut Self, ContactPlane, DVec2)) {
-        let (mut by, mut last) = (wanted, None::<(DVec2, DVec2)>);
-        let mut progress = Progress::from(self.at);
-        loop {
-            let Some(Stop { wall, left }) = self.go(by) else { return };
-            let into = wall.normal * wall.normal.dot(by);
-            met(self, wall, into * left);
-            by = (by - into) * left;
-            let is_wedged = last.is_some_and(|(normal, at)| {
-                normal.dot(by) < 0.0 && taxicab(self.at - at) <= self.slop()
-            });
-            let is_spent = by.dot(wanted) <= pow2(-40) * wanted.dot(wanted);
-            if is_wedged || is_spent || !self.gets_on(&mut progress, wall) {
-                return;
-            }
-            last = Some((wall.normal, self.at));
-        }
-    }
-
-    /// Notes that it has come to a wall, and returns whether its slide may go on.
-    pub fn gets_on(&self, progress: &mut Progress, wall: ContactPlane) -> bool {
-        progress.goes_on(self.at, wall.part, self.slop())
-    }
-
-    /// What a point meets on a short way.
-    pub fn feel(&self, from: DVec2, by: DVec2) -> Option<ContactPlane> {
-        let (dot, surfaces) = (Proxy::sharp(&[Point::ZERO]), self.surfaces());
-        let level = self.context.around.colliders(&surfaces).as_boundary();
-        let mut cast = Cast::new(Slop::new(dot, from), from, by, 1.0).without_sidesteps();
-        Some(cast.first_hit(&CSpace::new(dot, &level))?.plane)
-    }
-
-    /// The height of its lowest point.
-    pub fn feet(&self) -> f64 {
-        let up = self.context.gait.up;
+    /// The height of the body's lowest point, along `up`.
+    pub fn feet_height(&self) -> f64 {
+        let up = self.limits().up;
         self.mover.lowest_along(up) + self.at.dot(up)
     }
 
-    /// Calls `each` with the rings that it touches.
+    /// Returns the collider filter that keeps what blocks the body here.
+    pub fn filter(&self) -> SurfaceFilter<'a> {
+        let mut filter = SurfaceFilter {
+            classifier: self.context.classifier,
+            scope: self.scope,
+            wanted: Wanted::Blocking,
+            viewpoint: Viewpoint { mover: self.mover, at: self.at },
+            one_way: OneWayRule {
+                limits: self.context.limits,
+                allowance: self.one_way_allowance,
+                is_passing: false,
+                refused: &[],
+            },
+            is_starting: false,
+        };
+        if filter.classifier.has_seen_one_way() {
+            let only_one_way = filter.wanting(Wanted::OneWay);
+            let colliders = self.context.surroundings.colliders(&only_one_way);
+            filter.one_way.is_passing = filter.one_way.is_inside_any(filter.viewpoint, colliders);
+        }
+        filter
+    }
+
+    /// Whether the body is part way through a one-way collider.
+    pub fn is_passing(&self) -> bool {
+        self.filter().one_way.is_passing
+    }
+
+    /// Whether a contact plane belongs to a one-way collider.
+    pub fn is_one_way(&self, plane: ContactPlane) -> bool {
+        if !self.context.classifier.has_seen_one_way() {
+            return false;
+        }
+        let only_one_way = self.filter().wanting(Wanted::OneWay);
+        let near = Rect::around(&[to_f32(plane.point)]);
+        self.context.surroundings.colliders(&only_one_way).keeps_collider_of(plane.part, near)
+    }
+
+    /// Casts a ray from the world point `from` by `by`, among what blocks the body, and returns the
+    /// first contact plane. It shows the shape of the level near a contact. `by` should not be
+    /// zero.
+    pub fn ray_probe(&self, from: DVec2, by: DVec2) -> Option<ContactPlane> {
+        let point = Proxy::sharp(&[Point::ZERO]);
+        let filter = self.filter();
+        let level = self.context.surroundings.colliders(&filter).as_boundary();
+        let mut cast = Cast::new(Slop::new(point, from), from, by, 1.0).without_sidesteps();
+        let hit = cast.first_hit(&CSpace::new(point, &level))?;
+        Some(hit.plane)
+    }
+
+    /// Calls `each` with the C-obstacle of every blocker that is within two slops of the body, and
+    /// the separation from it.
     pub fn for_each_touched(&self, each: &mut dyn FnMut(&CObstacle<'_>, Separation)) {
-        let (surfaces, reach) = (self.surfaces(), 2.0 * self.slop());
-        self.context.around.with_cspace(self.mover.proxy(), &surfaces, |cspace| {
+        let filter = self.filter();
+        let reach = 2.0 * self.slop();
+        self.context.surroundings.with_cspace(self.mover.proxy(), &filter, |cspace| {
             cspace.near(self.at, reach, &mut |obstacle| {
-                each(obstacle, Some(obstacle.nearest(self.at)).filter(|gap| gap.length <= reach)?);
+                let separation = obstacle.nearest(self.at);
+                if separation.length <= reach {
+                    each(obstacle, separation);
+                }
                 None
             })
         });
     }
+}
 
-    /// The nearest `f32` position at which it is in nothing that blocks.
-    pub fn rounded(&mut self) -> Option<Point> {
-        let (mover, at) = (self.mover, self.at);
-        self.unless_squeezed(self.surfaces(), &mut |around, surfaces| {
-            round_position(mover, at, around, surfaces)
-        })
-    }
-
-    /// Where its own motion starts from a position, once it is out of any overlap.
-    pub fn start(&mut self, position: Point) -> Start {
-        let (mover, mut outcome) = (self.mover, Start::Stuck);
-        // It may be pushed into a one-way part from any side but above, as if it were passing through already.
-        let surfaces = Surfaces { is_starting: true, is_passing: true, ..self.surfaces() };
-        self.unless_squeezed(surfaces, &mut |around, surfaces| {
-            outcome = start(mover, position, around, surfaces, &mut |_, _| {});
-            (!matches!(outcome, Start::Stuck)).then_some(position)
-        });
-        outcome
-    }
-
-    /// The position that `find` gives. A one-way part never crushes, so one that leaves no room gives way.
-    fn unless_squeezed(
-        &mut self,
-        mut surfaces: Surfaces<'_>,
-        find: &mut dyn FnMut(&mut Surroundings<'_>, &mut Surfaces<'_>) -> Option<Point>,
-    ) -> Option<Point> {
-        let around = &mut self.context.around;
-        find(around, &mut surfaces).or_else(|| {
-            surfaces.classifier.has_one_way.get().then_some(())?;
-            around.cache.clear();
-            find(around, &mut Surfaces { wanted: Wanted::Solid, ..surfaces })
-        })
-    }
-
-    /// Tells the user of what it is in at a shift, and of what it goes through on the straight way from there to here.
-    /// For a platform, that way is the character's as the platform sees it.
-    pub fn report_from(&mut self, from: DVec2) {
-        let has_begun = core::mem::replace(&mut self.context.has_begun, false);
-        self.heard_to = from;
-        self.report(None);
-        (self.heard_to, self.context.has_begun) = (self.at, has_begun);
-    }
-
-    /// Tells the user of what it has gone through on the straight way here, and then of a wall.
-    pub fn report(&mut self, wall: Option<ContactPlane>) {
-        if self.context.listen.is_none() {
+/// Telling the game what the character has met.
+impl Body<'_, '_> {
+    /// Reports the passable colliders on the straight way from the last report to here, and then
+    /// `plane`. The first report of a step includes those that the character started in.
+    pub fn report(&mut self, plane: Option<ContactPlane>) {
+        if self.context.reporter.is_none() {
             return;
         }
-        let passed = Surfaces { wanted: Wanted::Passed, at: self.heard_to, ..self.surfaces() };
-        let Context { around, listen: Some(listen), heard, has_begun, .. } = self.context else {
+        let mut passable = self.filter().wanting(Wanted::Passable);
+        passable.viewpoint.at = self.reported_to;
+        let StepContext { surroundings, reporter: Some(reporter), has_reported_start, .. } =
+            self.context
+        else {
             return;
         };
-        let mut tell = |id: PartId, hit: Hit| {
-            if !heard.contains(&Some(id.as_answered())) {
-                heard.rotate_right(1);
-                heard[0] = Some(id.as_answered());
-                listen(around.scene.handle(id.shape), &hit);
-            }
-        };
-        let heading = [self.heard_to, self.at].both(|at| to_f32(self.mover.base + at));
-        self.mover.if_placed(heading[0], &mut |placed| {
-            let (start, by) = (placed.bounds().rect(), heading[1] - heading[0]);
-            around.colliders(&passed).any_collider(
-                start.union(start.moved_outwards(by, start.rounding(by))),
-                &mut |id, part| {
-                    if !proxies_intersect(placed, part) {
-                        let hit = time_of_impact(placed, Path { heading, max_t: 1.0 }, part);
-                        hit.inspect(|hit| {
-                            tell(id, Hit { t: 0.0, ..*hit }.on(id.with_edge(hit.edge)))
-                        });
-                    } else if !*has_begun {
-                        tell(id, passed.hit(part).on(id));
+        let colliders = surroundings.colliders(&passable);
+        reporter.report_sweep(passable.viewpoint, self.at, colliders, *has_reported_start);
+        if let Some(plane) = plane {
+            reporter.report(plane.part, plane.hit(0.0));
+        }
+        *has_reported_start = true;
+        self.reported_to = self.at;
+    }
+
+    /// Reports the passable colliders that the body is in at the translation `from`, and those on
+    /// the straight way from there to here.
+    ///
+    /// A ride uses it for the character's path as a platform sees it, which starts at the ghost.
+    pub fn report_from(&mut self, from: DVec2) {
+        let has_reported_start = core::mem::replace(&mut self.context.has_reported_start, false);
+        self.reported_to = from;
+        self.report(None);
+        self.reported_to = self.at;
+        self.context.has_reported_start = has_reported_start;
+    }
+}
+
+/// The game's closure that is called with what the character really meets.
+pub type Report<'a> = &'a mut dyn FnMut(Handle, &Hit);
+
+/// Calls the game's [`Report`] closure, and leaves out most repeats.
+pub struct Reporter<'a> {
+    scene: &'a Scene,
+    report: Report<'a>,
+    /// The last few colliders that were reported, the latest first. A step meets the same few again
+    /// and again, and a fixed number needs no allocation.
+    recent: [Option<PartId>; 8],
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(scene: &'a Scene, report: Report<'a>) -> Self {
+        Self { scene, report, recent: [None; 8] }
+    }
+
+    /// Reports a hit on a part, unless its collider was reported recently.
+    fn report(&mut self, part: PartId, hit: Hit) {
+        let collider = Some(part.as_answered());
+        if !self.recent.contains(&collider) {
+            self.recent.rotate_right(1);
+            self.recent[0] = collider;
+            (self.report)(self.scene.handle(part.shape), &hit);
+        }
+    }
+
+    /// Reports each of `colliders` that the character meets on the straight way from `from` to the
+    /// translation `to`. If `has_reported_start`, it skips those that are touched at `from`.
+    fn report_sweep(
+        &mut self,
+        from: Viewpoint<'_>,
+        to: DVec2,
+        colliders: Colliders<'_>,
+        has_reported_start: bool,
+    ) {
+        let ends @ [start, end] = [from.at, to].both(|at| to_f32(from.mover.base + at));
+        from.mover.if_placed(start, &mut |placed| {
+            let rect = placed.bounds().rect();
+            let by = end - start;
+            let swept = rect.union(rect.moved_outwards(by, rect.rounding(by)));
+            colliders.any_collider(swept, &mut |id, collider| {
+                let path = Path { heading: ends, max_t: 1.0 };
+                if proxies_intersect(placed, collider) {
+                    if !has_reported_start {
+                        self.report(id, from.hit(collider).on(id));
                     }
-                    false
-                },
-            )
+                } else if let Some(hit) = time_of_impact(placed, path, collider) {
+                    self.report(id, Hit { t: 0.0, ..hit }.on(id.with_edge(hit.edge)));
+                }
+                false
+            })
         });
-        wall.inspect(|wall| tell(wall.part, wall.hit(0.0)));
-        (self.heard_to, *has_begun) = (self.at, true);
     }
 }

@@ -1,233 +1,384 @@
-//! What holds a character up: ground, the edge or the leaning face of a step, and a wedge.
+//! What holds a character up, and the ground probe that finds it.
 //!
-//! What a character takes for ground.
+//! The simple rule is that a contact plane is *ground* if its normal is within the steepest slope
+//! of `up`. Three steeper things hold a character up too, or it would slide off stairs, and never
+//! land in a V-shaped ditch:
+//!
+//! ```text
+//!                              +---+  +-----
+//!        .-.                   |   | /               \  .-.  /
+//!       (   )                  +---+/                 \(   )/
+//!        `-'+------                /                   \`-'/
+//!     ------+             --------+                     \ /
+//!
+//!     the edge of a step    the leaning face of one    a wedge
+//! ```
+//!
+//! The ground probe, [`drop_to_ground`], casts the body down. If it hits something that does not
+//! hold it up, it slides on down that, so that a wall beside the foot does not hide the floor:
+//!
+//! ```text
+//!     \    o             -+-
+//!       \  |              |
+//!         \v              | depth     The probe ends on ground within the depth,
+//!           \ \           |           or else the body goes back to where it was.
+//!             \ o         |
+//!               +------   |
+//!                        -+-
+//! ```
+//!
+//! A character may stand on several shapes at once. [`carrying_ground`] picks the one that carries
+//! it.
 
-use super::body::{Body, Stop};
+use super::Character;
+use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
 use crate::convex::from_segment;
-use crate::cspace::ContactPlane;
-use crate::math::{is_greater, offset, pow2, taxicab};
-use crate::mover::{Progress, sliding_region};
+use crate::cspace::{CObstacle, ContactPlane};
+use crate::math::{is_greater, max, min, offset, pow2, taxicab, unit};
+use crate::mover::{PreviousHit, Progress, sliding_region};
 use glam::DVec2;
 
-/// At how many places the top of a step is looked for, where another face rises close behind it.
+/// The number of intervals into which the search for a narrow tread cuts its span. It is empirical.
 const TREAD_SAMPLES: u8 = 8;
 
-/// Says whether a wall holds the body up.
-type Holds = fn(&mut Body<'_, '_>, ContactPlane) -> bool;
+/// How many slops deeper than it was asked the ground probe goes. A cast ignores an overlap of a
+/// slop, so even ground that the body rests on is hit only by a longer one.
+const PROBE_OVERSHOOT: f64 = 8.0;
 
-pub fn holds_up(body: &mut Body<'_, '_>, wall: ContactPlane) -> bool {
-    is_ground_or_its_edge(body, wall) || is_face_of_step(body, wall)
+/// How many slops from a contact the rays that look for an edge begin. That is clear of rounding,
+/// and still too near for any real feature of the level.
+const EDGE_PROBE_OFFSET: f64 = 8.0;
+
+/// What a character can stand on and climb: its settings, in the form that a step uses.
+#[derive(Clone, Copy)]
+pub struct SlopeLimits {
+    /// A unit vector, or zero in a top-down game.
+    pub up: DVec2,
+    /// The least part along `up` of a normal that is ground: the cosine of the steepest slope, less
+    /// [`Self::LEEWAY`].
+    least_ground_rise: f64,
+    /// The rise of the steepest ground for each unit of run: the tangent of its slope.
+    pub max_gradient: f64,
+    /// At least zero.
+    pub step_height: f64,
+    /// At least zero.
+    pub corner_nudge: f64,
 }
 
-/// Whether a wall is ground, or the edge of ground that is within a step of the feet.
-fn is_ground_or_its_edge(body: &mut Body<'_, '_>, wall: ContactPlane) -> bool {
-    let gait @ Gait { up, .. } = body.context.gait;
-    let is_edge = || {
-        let (inwards, near) = (inwards(gait, wall), 8.0 * body.slop());
-        let height = near * (1.0 + gait.gradient);
-        let above = wall.point + *up * height;
-        body.feel(above - inwards * near, inwards * (2.0 * near)).is_none()
-            && body
-                .feel(above + inwards * near, *up * (-2.0 * height))
-                .is_some_and(|top| gait.is_ground(top.normal))
-    };
-    gait.is_ground(wall.normal)
-        || wall.normal.dot(*up) > Gait::LEAST_EDGE_RISE
-            && wall.point.dot(*up) - body.feet() <= gait.step_height
-            && is_edge()
-}
+impl SlopeLimits {
+    /// No ground is steeper than this many radians, about 87°, so that a run along the ground
+    /// always makes headway across `up`.
+    const STEEPEST: f64 = 1.52;
 
-/// Whether a steep face, with all its facets, rises by no more than a step from the ground at its foot.
-fn is_face_of_step(body: &mut Body<'_, '_>, wall: ContactPlane) -> bool {
-    let (gait @ &Gait { up, step_height, gradient, .. }, at, slop) =
-        (body.context.gait, body.at, body.slop());
-    if step_height == 0.0 || wall.normal.dot(up) <= Gait::LEAST_EDGE_RISE {
-        return false;
+    /// A few float steps of a unit vector. It covers the rounding of an `up` or a slope that was
+    /// meant to be exact.
+    pub const LEEWAY: f64 = pow2(-20);
+
+    /// A plane whose normal has no more than this along `up` is *upright*, to within about 3.6°. It
+    /// cannot be stood on as the edge or face of a step, and is climbed in one go instead.
+    pub const UPRIGHT_RISE: f64 = 1.0 / 16.0;
+
+    /// Takes the limits from a character's settings, and clamps them to their ranges.
+    pub fn of(character: &Character) -> Self {
+        let up = character.up.as_dvec2();
+        let max_slope = min(max(character.max_slope.into(), 0.0), Self::STEEPEST);
+        let (sin, cos) = libm::sincos(max_slope);
+        Self {
+            up: if up == DVec2::ZERO { up } else { unit(up) },
+            least_ground_rise: cos - Self::LEEWAY,
+            max_gradient: sin / cos,
+            step_height: max(character.step_height, 0.0).into(),
+            corner_nudge: max(character.corner_nudge, 0.0).into(),
+        }
     }
-    let foot = descend_by(body, step_height + slop, is_ground_or_its_edge);
-    body.at = at;
-    let spare =
-        foot.map_or(0.0, |foot| (foot.point - wall.point).dot(up) + step_height + 2.0 * slop);
-    if spare <= 0.0 {
-        return false;
+
+    /// Whether there is no `up`, so that nothing is ground.
+    pub fn is_top_down(&self) -> bool {
+        self.up == DVec2::ZERO
     }
-    // A face that is still steep at the height of a step crosses that height within this reach.
-    let (from, reach) =
-        (wall.point + up * spare + wall.normal * slop, spare / gradient.max(Gait::LEAST_EDGE_RISE));
-    let Some(next) = body.feel(from, inwards(gait, wall) * (reach + 2.0 * slop)) else {
-        return true;
-    };
-    let is_tread = |sample: u8| {
-        let above = from.lerp(next.point, f64::from(sample) / f64::from(TREAD_SAMPLES));
-        body.feel(above, up * -spare).is_some_and(|top| gait.is_ground(top.normal))
-    };
-    gait.is_ground(next.normal)
-        || (next.point - wall.point).dot(wall.normal) < -4.0 * slop
-            && (1..TREAD_SAMPLES).any(is_tread)
-}
 
-/// The way across `up` that leads into a wall.
-fn inwards(gait: &Gait, wall: ContactPlane) -> DVec2 {
-    gait.side() * -1_f64.copysign(wall.normal.dot(gait.side()))
-}
-
-/// Whether a wall faces the `last` across `up`, and the body touches both. That comes with where it was met.
-pub fn is_wedge(
-    body: &Body<'_, '_>,
-    wall: ContactPlane,
-    last: Option<(ContactPlane, DVec2)>,
-) -> bool {
-    let side = body.context.gait.side();
-    last.is_some_and(|(other, at)| {
-        other.normal.dot(side) * wall.normal.dot(side) < 0.0
-            && taxicab(body.at - at) <= 4.0 * body.slop()
-    })
-}
-
-/// The ground, if a wall is that or makes a wedge with the `last`.
-pub fn support(
-    body: &mut Body<'_, '_>,
-    wall: ContactPlane,
-    last: Option<(ContactPlane, DVec2)>,
-) -> Option<ContactPlane> {
-    support_by(body, wall, last, holds_up)
-}
-
-fn support_by(
-    body: &mut Body<'_, '_>,
-    wall: ContactPlane,
-    last: Option<(ContactPlane, DVec2)>,
-    holds: Holds,
-) -> Option<ContactPlane> {
-    if holds(body, wall) {
-        return Some(wall);
+    /// The direction of a positive run: a quarter turn clockwise from `up`, so +x if that is +y.
+    pub fn side(&self) -> DVec2 {
+        -self.up.perp()
     }
-    is_wedge(body, wall, last).then_some(ContactPlane { normal: body.context.gait.up, ..wall })
+
+    /// Whether a plane with this normal is flat enough to stand on.
+    pub fn is_ground(&self, normal: DVec2) -> bool {
+        normal.dot(self.up) >= self.least_ground_rise
+    }
+
+    /// Whether a plane with this normal would be ground if it were upside down.
+    pub fn is_ceiling(&self, normal: DVec2) -> bool {
+        self.is_ground(-normal)
+    }
+
+    /// Returns the unit vector along a plane that goes across `up` in the direction of `run`. Only
+    /// the sign of `run` matters.
+    pub fn along_ground(&self, normal: DVec2, run: f64) -> DVec2 {
+        -normal.perp() * 1_f64.copysign(run * normal.dot(self.up))
+    }
+
+    /// Returns the move along a wall that gains exactly `rise`, so that the wall neither lifts the
+    /// character nor slows its fall. Along a plane that is all but level, it gains less, since the
+    /// move would have no bound.
+    pub fn along_wall(&self, normal: DVec2, rise: f64) -> DVec2 {
+        let steepness = normal.perp().dot(self.up);
+        normal.perp() * (rise / steepness.abs().max(Self::UPRIGHT_RISE).copysign(steepness))
+    }
+
+    /// Returns about how far a walk can go whose motion has this `length`, with its climbs, drops
+    /// and nudges. It only sizes a cache.
+    pub fn reach(&self, length: f64) -> f64 {
+        length * (1.0 + self.max_gradient) + 2.0 * self.step_height + self.corner_nudge
+    }
+
+    /// Returns the lowest and highest corner of the box of offsets in which a walk by `by` most
+    /// likely stays. It only sizes a cache.
+    pub fn likely_region(&self, by: DVec2, is_on_ground: bool) -> [DVec2; 2] {
+        if !is_on_ground || by.dot(self.up) > 0.0 {
+            return sliding_region(DVec2::ZERO, by, 0.0);
+        }
+        let run = by.dot(self.side());
+        let across = self.side() * run;
+        // The ground probe's depth, after a run up the steepest slope.
+        let depth = run.abs() * self.max_gradient * 2.0 + self.step_height;
+        let height = self.up.abs() * depth;
+        [across.min(DVec2::ZERO) - height, across.max(DVec2::ZERO) + height]
+    }
+
+    /// Returns the unit vector across `up` that leads into a plane.
+    fn towards(&self, plane: ContactPlane) -> DVec2 {
+        self.side() * -1_f64.copysign(plane.normal.dot(self.side()))
+    }
 }
 
-/// Goes down to the ground if that is within `depth`, and otherwise stays.
-pub fn drop_to(body: &mut Body<'_, '_>, depth: f64) -> Option<ContactPlane> {
+/// The ground probe. Moves the body down to whatever holds it up within `depth`, and returns that
+/// plane. If nothing does, the body stays where it is.
+pub fn drop_to_ground(body: &mut Body<'_, '_>, depth: f64) -> Option<ContactPlane> {
     let start = body.at;
-    let ground = descend_by(body, depth + 8.0 * body.slop(), holds_up);
+    let ground = descend(body, depth + PROBE_OVERSHOOT * body.slop(), holds_up);
     if ground.is_none() {
         body.at = start;
     }
     ground
 }
 
-/// Goes straight down, or down a wall, until something holds it up.
-fn descend_by(body: &mut Body<'_, '_>, mut depth: f64, holds: Holds) -> Option<ContactPlane> {
-    let (gait, mut last) = (body.context.gait, None);
-    let mut by = gait.up * -depth;
-    let mut progress = Progress::from(body.at);
+/// A test of whether a plane that the body touches holds it up. It leaves the body where it is.
+type SupportTest = fn(&mut Body<'_, '_>, ContactPlane) -> bool;
+
+/// Moves the body down by up to `depth`, sliding down any wall, until it is in a wedge or on a
+/// plane that passes `test`. Returns that ground. If there is none, the body is left where the
+/// descent ended.
+fn descend(body: &mut Body<'_, '_>, mut depth: f64, test: SupportTest) -> Option<ContactPlane> {
+    let limits = body.limits();
+    let mut by = limits.up * -depth;
+    let mut previous = None;
+    let mut progress = Progress::new(body.at);
     loop {
-        let Stop { wall, left } = body.go(by)?;
-        if let Some(ground) = support_by(body, wall, last, holds) {
-            return Some(ground);
+        let Stop { plane, fraction_left } = body.go(by)?;
+        if test(body, plane) {
+            return Some(plane);
         }
-        body.gets_on(&mut progress, wall).then_some(())?;
-        depth *= left;
-        (by, last) = (gait.along_wall(wall.normal, -depth), Some((wall, body.at)));
+        if is_wedge(body, plane, previous) {
+            return Some(wedge_as_ground(limits, plane));
+        }
+        if !body.may_go_on(&mut progress, plane) {
+            return None;
+        }
+        depth *= fraction_left;
+        by = limits.along_wall(plane.normal, -depth);
+        previous = Some(PreviousHit { normal: plane.normal, at: body.at });
     }
 }
 
-/// How good a claim some ground has to carry the character: the nearest to the middle of the foot, then the one that
-/// has carried it so far, and then the larger.
+/// Returns the ground that a falling body has landed on, if the `plane` that it has just hit holds
+/// it up, or makes a wedge with the `previous` one.
+pub fn landing(
+    body: &mut Body<'_, '_>,
+    plane: ContactPlane,
+    previous: Option<PreviousHit>,
+) -> Option<ContactPlane> {
+    if holds_up(body, plane) {
+        return Some(plane);
+    }
+    is_wedge(body, plane, previous).then(|| wedge_as_ground(body.limits(), plane))
+}
+
+/// Whether the `plane` that the body has just hit and the `previous` one face each other across
+/// `up`, and the body touches both.
+pub fn is_wedge(body: &Body<'_, '_>, plane: ContactPlane, previous: Option<PreviousHit>) -> bool {
+    let Some(previous) = previous else { return false };
+    let side = body.limits().side();
+    let face_each_other = previous.normal.dot(side) * plane.normal.dot(side) < 0.0;
+    face_each_other && taxicab(body.at - previous.at) <= NEGLIGIBLE_SLOPS * body.slop()
+}
+
+/// Returns the ground that stands for a wedge, given one of its planes. It counts as level.
+fn wedge_as_ground(limits: &SlopeLimits, plane: ContactPlane) -> ContactPlane {
+    ContactPlane { normal: limits.up, ..plane }
+}
+
+/// Whether a plane that the body touches holds it up by itself: it is ground, or the edge or the
+/// face of a step. The body is left where it is.
+pub fn holds_up(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
+    is_ground_or_its_edge(body, plane) || is_face_of_step(body, plane)
+}
+
+/// Whether a plane is ground, or is the edge of some ground that is at most a step above the feet.
+///
+/// A round foot touches an edge with a steep normal. Two tiny rays tell that from a steep face:
+///
+/// ```text
+///       1 ---->  2         Ray 1 passes just above the contact (*), and must hit nothing.
+///                |         Ray 2 comes down just behind it, and must hit ground.
+///          *-----v----
+///          |
+/// ```
+fn is_ground_or_its_edge(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
+    let limits = body.limits();
+    let up = limits.up;
+    if limits.is_ground(plane.normal) {
+        return true;
+    }
+    let may_be_edge = plane.normal.dot(up) > SlopeLimits::UPRIGHT_RISE
+        && plane.point.dot(up) - body.feet_height() <= limits.step_height;
+    if !may_be_edge {
+        return false;
+    }
+    let inwards = limits.towards(plane);
+    let near = EDGE_PROBE_OFFSET * body.slop();
+    // High enough to clear the steepest ground at that distance.
+    let height = near * (1.0 + limits.max_gradient);
+    let above = plane.point + up * height;
+    body.ray_probe(above - inwards * near, inwards * (2.0 * near)).is_none()
+        && is_ground_below(body, above + inwards * near, 2.0 * height)
+}
+
+/// Whether a steep plane is part of a face that rises by no more than a step from the ground at its
+/// foot. The face may have several facets. The body is left where it is.
+///
+/// ```text
+///       from o----------->     -+-       A ray at the height of a step above the foot passes
+///                 +------       | spare  over a face that is low enough, and hits a higher one.
+///                /              |
+///       contact *              -+-
+///              /
+///     --------+ foot
+/// ```
+fn is_face_of_step(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
+    let limits @ &SlopeLimits { up, step_height, max_gradient, .. } = body.limits();
+    if step_height == 0.0 || plane.normal.dot(up) <= SlopeLimits::UPRIGHT_RISE {
+        return false;
+    }
+    let start = body.at;
+    let slop = body.slop();
+    let foot = descend(body, step_height + slop, is_ground_or_its_edge);
+    body.at = start;
+    let Some(foot) = foot else { return false };
+    let spare_height = (foot.point - plane.point).dot(up) + step_height + 2.0 * slop;
+    if spare_height <= 0.0 {
+        return false;
+    }
+
+    // A face that stays too steep for ground gets to the height of the ray within this reach.
+    let reach = spare_height / max_gradient.max(SlopeLimits::UPRIGHT_RISE);
+    let from = plane.point + up * spare_height + plane.normal * slop;
+    let Some(next) = body.ray_probe(from, limits.towards(plane) * (reach + 2.0 * slop)) else {
+        return true;
+    };
+    if limits.is_ground(next.normal) {
+        return true;
+    }
+
+    // The ray hit something steep. If that is set back from this face, it may be the next step of a
+    // stair, with a narrow tread between the two.
+    let is_set_back = (next.point - plane.point).dot(plane.normal) < -NEGLIGIBLE_SLOPS * slop;
+    let has_tread_at = |sample: u8| {
+        let above = from.lerp(next.point, f64::from(sample) / f64::from(TREAD_SAMPLES));
+        is_ground_below(body, above, spare_height)
+    };
+    is_set_back && (1..TREAD_SAMPLES).any(has_tread_at)
+}
+
+/// Whether a ray that goes down by `depth` from the world point `from` first hits ground.
+fn is_ground_below(body: &Body<'_, '_>, from: DVec2, depth: f64) -> bool {
+    let limits = body.limits();
+    body.ray_probe(from, limits.up * -depth).is_some_and(|plane| limits.is_ground(plane.normal))
+}
+
+/// How good a claim some ground has to carry the character.
 #[derive(Clone, Copy)]
-pub struct Rank {
+pub struct GroundRank {
+    /// Three measures, of which the first that differs decides, and the greater wins:
+    ///
+    /// 1. Minus the distance from the middle of the foot.
+    /// 2. Whether it carried the character in the last step, as `f64::MAX` or zero.
+    /// 3. Its size.
     key: [f64; 3],
+    /// Two measures that are within this of each other are equal.
     slop: f64,
 }
 
-impl Rank {
+impl GroundRank {
     pub fn beats(self, other: Self) -> bool {
         is_greater(self.key, other.key, self.slop)
     }
 }
 
-/// Of the shapes that the body stands on, the one that carries it, and its rank. `ground` is one of them.
-/// `last` is the slot of the one that carried it in the last step.
-pub fn under_middle(
+/// Of the shapes that the body stands on, returns the contact with the one that carries it, and its
+/// rank. Without this choice, the carrier would be whichever shape a cast happened to hit first.
+///
+/// `ground` is the contact that a cast found. `last_slot` is the slot of the last step's ground.
+pub fn carrying_ground(
     body: &Body<'_, '_>,
     ground: ContactPlane,
-    last: Option<u32>,
-) -> (ContactPlane, Rank) {
-    let (gait, slop) = (body.context.gait, body.slop());
+    last_slot: Option<u32>,
+) -> (ContactPlane, GroundRank) {
+    let limits = body.limits();
+    let slop = body.slop();
     let center = body.mover.bounds().core.center().as_dvec2() + body.at;
-    let middle = center + gait.up * (body.feet() - center.dot(gait.up));
-    let mut best = (ground, Rank { key: [f64::NEG_INFINITY; 3], slop });
-    body.for_each_touched(&mut |obstacle, gap| {
-        let is_known = obstacle.id.shape == ground.part.shape;
-        if is_known || gait.is_ground(gap.normal) {
-            let off = (0..obstacle.corners.len()).map(|index| {
-                let [from, to] = [obstacle.corners[index].other, obstacle.after(index).other];
-                from_segment(offset(from, to), middle - from.as_dvec2()).length()
-            });
-            let off = off.fold(f64::INFINITY, f64::min) - f64::from(obstacle.other_radius);
-            let loyalty = if last == Some(obstacle.id.shape) { f64::MAX } else { 0.0 };
-            let rank = Rank { key: [-off, loyalty, taxicab(obstacle.max - obstacle.min)], slop };
-            if rank.beats(best.1) {
-                best = (
-                    if is_known { ground } else { ContactPlane::of(obstacle, body.at, gap.normal) },
-                    rank,
-                );
-            }
+    let middle_of_foot = center + limits.up * (body.feet_height() - center.dot(limits.up));
+
+    let mut best = ground;
+    let mut best_rank = GroundRank { key: [f64::NEG_INFINITY; 3], slop };
+    body.for_each_touched(&mut |obstacle, separation| {
+        // The shape of `ground` is known to hold the body up, even if its normal is steep.
+        let is_given_shape = obstacle.id.shape == ground.part.shape;
+        if !is_given_shape && !limits.is_ground(separation.normal) {
+            return;
+        }
+        let distance = distance_to_collider(obstacle, middle_of_foot);
+        let loyalty = if last_slot == Some(obstacle.id.shape) { f64::MAX } else { 0.0 };
+        let size = taxicab(obstacle.max - obstacle.min);
+        let rank = GroundRank { key: [-distance, loyalty, size], slop };
+        if rank.beats(best_rank) {
+            best_rank = rank;
+            best = if is_given_shape {
+                ground
+            } else {
+                ContactPlane::of(obstacle, body.at, separation.normal)
+            };
         }
     });
-    best
+    (best, best_rank)
 }
 
-/// The rank of the ground that is within `depth` below the body, which stays where it is.
-pub fn rank_below(body: &mut Body<'_, '_>, depth: f64) -> Option<Rank> {
-    let at = body.at;
-    let rank = drop_to(body, depth).map(|ground| under_middle(body, ground, None).1);
-    body.at = at;
-    rank
+/// Returns the rank of the ground that is within `depth` below the body, which stays where it is.
+pub fn rank_below(body: &mut Body<'_, '_>, depth: f64) -> Option<GroundRank> {
+    let start = body.at;
+    let ground = drop_to_ground(body, depth)?;
+    let (_, rank) = carrying_ground(body, ground, None);
+    body.at = start;
+    Some(rank)
 }
 
-#[derive(Clone, Copy)]
-pub struct Gait {
-    /// A unit vector, or zero.
-    pub up: DVec2,
-    /// The least part along `up` of a normal that is ground.
-    pub least_rise: f64,
-    /// The rise of the steepest ground over its run.
-    pub gradient: f64,
-    pub step_height: f64,
-    pub nudge: f64,
-}
-
-impl Gait {
-    /// No ground is steeper than this, about 87°, so that a run always makes headway across `up`.
-    pub const STEEPEST: f64 = 1.52;
-    /// Covers the rounding of an `up` or a slope that was meant to be exact.
-    pub const LEEWAY: f64 = pow2(-20);
-
-    /// The edge or the face of a step is ground only if its normal has this much along `up`. A steeper one is climbed in one go.
-    pub const LEAST_EDGE_RISE: f64 = 1.0 / 16.0;
-
-    /// The move along a wall that gains exactly `rise`, so that the wall neither lifts nor holds it.
-    pub fn along_wall(&self, normal: DVec2, rise: f64) -> DVec2 {
-        let steepness = normal.perp().dot(self.up);
-        normal.perp() * (rise / steepness.abs().max(Self::LEAST_EDGE_RISE).copysign(steepness))
+/// Returns the distance from a world point to the level's part in a C-obstacle. The point should be
+/// outside that part's core.
+fn distance_to_collider(obstacle: &CObstacle<'_>, point: DVec2) -> f64 {
+    let mut least = f64::INFINITY;
+    for (index, corner) in obstacle.corners.iter().enumerate() {
+        let edge = offset(corner.other, obstacle.after(index).other);
+        least = least.min(from_segment(edge, point - corner.other.as_dvec2()).length());
     }
-
-    pub fn is_ground(&self, normal: DVec2) -> bool {
-        normal.dot(self.up) >= self.least_rise
-    }
-
-    pub fn side(&self) -> DVec2 {
-        -self.up.perp()
-    }
-
-    /// The box of shifts in which a walk most likely stays.
-    pub fn likely_region(&self, by: DVec2, is_on_ground: bool) -> [DVec2; 2] {
-        if !is_on_ground || by.dot(self.up) > 0.0 {
-            return sliding_region(DVec2::ZERO, by, 0.0);
-        }
-        let run = self.side() * by.dot(self.side());
-        let drop = by.dot(self.side()).abs() * self.gradient * 2.0 + self.step_height;
-        let height = self.up.abs() * drop;
-        [run.min(DVec2::ZERO) - height, run.max(DVec2::ZERO) + height]
-    }
+    least - f64::from(obstacle.other_radius)
 }

@@ -1,12 +1,33 @@
-//! A character controller. A `step` is a `ride` on the `platforms` that moved, and then a `walk`. Both make straight
-//! moves of its `body`, among the obstacles that `filter` lets count. A `crowd` takes turns at the same two.
+//! A kinematic character controller.
 //!
-//! What a game tells a character about the shapes around it.
+//! One step has two halves. In the *ride*, the platforms that have moved carry and push the
+//! character. In the *walk*, it makes its own motion. Both are built from straight casts in `f64`,
+//! and both end by rounding to an `f32` position, as a move of `move_shape` does.
+//!
+//! The motion is split along `up`. The *run* is the part across `up`, and the *rise* is the part
+//! along it, which is negative in a fall.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `mod.rs` | the public types |
+//! | [`step`] | one step from the call to the result, and the contacts that are stored after it |
+//! | [`ride`] | the first half: being carried and pushed |
+//! | [`platform`] | how a platform has moved, and which platforms are near |
+//! | [`walk`] | the second half: along the ground, up steps, and through the air |
+//! | [`ground`] | the slope limits, what holds a character up, and which ground carries it |
+//! | [`body`] | the character during a step, and the straight moves that it can make |
+//! | [`filter`] | which colliders a search sees |
+//! | [`classify`] | calling the game's closure, and remembering what it returned |
+//! | [`one_way`] | whether a one-way collider holds the character |
+//! | [`crowd`] | `Space::step_all`, in which many characters take turns at the same two halves |
 
 mod body;
+mod classify;
 mod crowd;
 mod filter;
 mod ground;
+mod one_way;
+mod platform;
 mod ride;
 mod step;
 mod walk;
@@ -15,27 +36,33 @@ use crate::convex::Hit;
 use crate::shape::{Point, Pose, Shape, point};
 use crate::space::{Handle, Space};
 use glam::Vec2;
-use step::{Met, Touch};
+use step::{Contacts, StoredContact};
 
-/// A player or an enemy that runs over slopes, steps and moving platforms, with no margin or snap length to tune.
+/// A player or an enemy that runs over slopes, steps and moving platforms, with no margin or snap
+/// length to tune.
 ///
-/// Your game owns the velocity: it adds gravity, sets the run and starts a jump. [`step`](Self::step) then moves
-/// the character, and says what it stands on. It is plain data, so a copy replays bit for bit.
+/// Your game owns the velocity: it adds gravity, sets the horizontal speed and starts a jump.
+/// [`step`](Self::step) then moves the character, and records what it stands on. A character is
+/// plain data, so a copy replays bit for bit.
+///
+/// This needs the `space` feature.
 ///
 /// ```
 /// use graze2d::{Aabb, Capsule, Character, Space, Surface};
 ///
+/// const WALLS: u64 = 1;
 /// let mut level = Space::new();
-/// level.insert(Aabb::from_corners([-99.0, -16.0], [999.0, 0.0]), 1, "floor");
-/// level.insert(Aabb::from_corners([50.0, 0.0], [999.0, 3.0]), 1, "kerb");
+/// level.insert(Aabb::from_corners([-99.0, -16.0], [999.0, 0.0]), WALLS, "floor");
+/// level.insert(Aabb::from_corners([50.0, 0.0], [999.0, 3.0]), WALLS, "kerb");
 /// let mut hero = Character::new(Capsule::new([0.0, 6.0], [0.0, 18.0], 6.0), [0.0, 5.0]);
 /// hero.step_height = 4.0;
 ///
 /// let dt = 1.0 / 60.0;
+/// let moved_platforms = [];
 /// for _ in 0..60 {
 ///     hero.velocity.x = 120.0;
 ///     hero.velocity.y -= 900.0 * dt;
-///     hero.step(&level, dt, 1, &[], |_, _| Surface::Solid);
+///     hero.step(&level, dt, WALLS, &moved_platforms, |_, _| Surface::Solid);
 /// }
 /// assert_eq!((level[hero.ground().unwrap().0], hero.position.y), ("kerb", 3.0));
 /// ```
@@ -48,26 +75,28 @@ use step::{Met, Touch};
 #[non_exhaustive]
 #[doc(alias = "CharacterBody2D", alias = "KinematicCharacterController", alias = "player")]
 pub struct Character {
-    /// About its own origin. It may be of any kind, and a step does not turn it.
+    /// The character's shape, about its own origin. It may be of any kind, and a step does not turn
+    /// it.
     pub shape: Shape,
-    /// Where that origin is.
+    /// Where the shape's origin is.
     pub position: Point,
-    /// Its own, without that of the platform under it.
+    /// The character's own velocity, without that of the platform under it.
     pub velocity: Vec2,
-    /// Against gravity, of any length, and free to change: +y at first. Zero is for a top-down game, in which
-    /// everything is a solid wall.
+    /// The direction against gravity: +y at first. It may have any length, and may change between
+    /// steps. Zero is for a top-down game, in which everything is a solid wall.
     pub up: Vec2,
-    /// The steepest ground, in radians: 0.8 at first, so that 45° is ground.
+    /// The angle of the steepest ground, in radians: 0.8 at first, so that 45° is ground.
     pub max_slope: f32,
-    /// The highest step that it walks up and down: 0 at first.
+    /// The height of the highest step that it walks up and down: 0 at first.
     pub step_height: f32,
     /// How far a jump may be moved sideways to get past the corner of a ceiling: 0 at first.
     pub corner_nudge: f32,
-    met: Met,
+    #[cfg_attr(feature = "serde", serde(rename = "met"))]
+    contacts: Contacts,
 }
 
 impl Character {
-    /// One that is at rest, in the air.
+    /// Makes a character that is at rest, in the air.
     pub fn new(shape: impl Into<Shape>, position: impl Into<[f32; 2]>) -> Self {
         Self {
             shape: shape.into(),
@@ -77,21 +106,24 @@ impl Character {
             max_slope: 0.8,
             step_height: 0.0,
             corner_nudge: 0.0,
-            met: Met::default(),
+            contacts: Contacts::default(),
         }
     }
 
-    /// Lets the platforms that `moved` carry and push the character, and then moves it by `velocity * dt` among the
-    /// shapes in `mask`.
+    /// Lets the platforms that `moved` carry and push the character, and then moves it by
+    /// `velocity * dt` among the shapes in `mask`.
     ///
-    /// On the ground it runs along that, at the part of its velocity that is across `up`, and stays on it until
-    /// the velocity points up. The velocity loses its run into a wall, its rise into a ceiling and, on the ground,
-    /// its part along `up`. Nothing adds to it.
+    /// A character on the ground runs along it, at the speed of its velocity across `up`, and stays
+    /// on it until the velocity points up. Nothing adds to the velocity. It loses its part across
+    /// `up` when that goes into a wall, and its part along `up` at a ceiling and on the ground.
     ///
-    /// `surface` only classifies. It may be asked more than once, and about parts that are never met.
+    /// `surface` only classifies. It may be called more than once for one part, and for parts that
+    /// the character never meets.
     ///
-    /// With an invalid shape, a number that is not finite or a negative `dt`, nothing changes. A convex shape of up to
-    /// 16 vertices allocates nothing, unless it starts inside more than eight solid things or has more than eight platforms or 160 shapes near.
+    /// With an invalid shape, a number that is not finite or a negative `dt`, nothing changes.
+    ///
+    /// A convex shape of up to 16 vertices allocates nothing, unless it starts inside more than
+    /// eight solid things, or has more than eight platforms or 160 shapes near.
     #[doc(alias = "move_and_slide")]
     pub fn step<T>(
         &mut self,
@@ -101,20 +133,24 @@ impl Character {
         moved: &[Platform],
         mut surface: impl FnMut(Handle, &Hit) -> Surface,
     ) {
-        self.run(&space.scene, dt, mask, moved, &mut surface, None);
+        self.step_in_scene(&space.scene, dt, mask, moved, &mut surface, None);
     }
 
-    /// [`step`](Self::step), with a closure that hears of what is really met: what stops or holds the character, and
-    /// each thing that it goes through for [`Surface::Pass`]. A hit's `t` is 0.
+    /// Like [`step`](Self::step), and calls `meet` with what the character really meets: what stops
+    /// it or holds it up, and each [`Surface::Pass`] that it goes through. A hit's `t` is 0.
     ///
     /// ```
     /// use graze2d::{Character, Circle, Space, Surface};
     ///
+    /// const COINS: u64 = 1;
     /// let mut level = Space::new();
-    /// let coin = level.insert(Circle::new([50.0, 0.0], 2.0), 1, ());
-    /// let (mut hero, mut taken) = (Character::new(Circle::new([0.0, 0.0], 5.0), [0.0, 0.0]), Vec::new());
+    /// let coin = level.insert(Circle::new([50.0, 0.0], 2.0), COINS, ());
+    /// let mut hero = Character::new(Circle::new([0.0, 0.0], 5.0), [0.0, 0.0]);
     /// hero.velocity.x = 100.0;
-    /// hero.step_with(&level, 1.0, 1, &[], |_, _| Surface::Pass, |handle, _| taken.push(handle));
+    ///
+    /// let (dt, moved) = (1.0, []);
+    /// let mut taken = Vec::new();
+    /// hero.step_with(&level, dt, COINS, &moved, |_, _| Surface::Pass, |met, _| taken.push(met));
     /// assert_eq!(taken, [coin]);
     /// ```
     pub fn step_with<T>(
@@ -126,36 +162,38 @@ impl Character {
         mut surface: impl FnMut(Handle, &Hit) -> Surface,
         mut meet: impl FnMut(Handle, &Hit),
     ) {
-        self.run(&space.scene, dt, mask, moved, &mut surface, Some(&mut meet));
+        self.step_in_scene(&space.scene, dt, mask, moved, &mut surface, Some(&mut meet));
     }
 
-    /// What it stood on at the end of the last step.
+    /// Returns what the character stood on at the end of the last step.
     pub fn ground(&self) -> Option<(Handle, Hit)> {
-        self.met.ground.map(Touch::hit)
+        self.contacts.ground.map(StoredContact::hit)
     }
 
-    /// The last wall that it ran into or slid down in that step.
+    /// Returns the last wall that the character ran into or slid down in the last step.
     pub fn wall(&self) -> Option<(Handle, Hit)> {
-        self.met.wall.map(Touch::hit)
+        self.contacts.wall.map(StoredContact::hit)
     }
 
-    /// The ceiling that it hit in that step.
+    /// Returns the ceiling that the character hit in the last step.
     pub fn ceiling(&self) -> Option<(Handle, Hit)> {
-        self.met.ceiling.map(Touch::hit)
+        self.contacts.ceiling.map(StoredContact::hit)
     }
 
-    /// Whether a platform pushed it where it could not go, or it is inside something with no short way out.
+    /// Whether a platform pushed the character where it could not go in the last step, or it is
+    /// inside something and no short push frees it.
     pub fn is_crushed(&self) -> bool {
-        self.met.is_crushed
+        self.contacts.is_crushed
     }
 
-    /// The velocity of the ground under its foot, for a jump to inherit. Zero in the air.
+    /// Returns the velocity of the ground under the character's foot, for a jump to inherit. It is
+    /// zero in the air.
     pub fn ground_velocity(&self) -> Vec2 {
-        self.met.ground_velocity
+        self.contacts.ground_velocity
     }
 }
 
-/// What a shape, or one edge, child or cell of it, is to a [`Character`](super::Character).
+/// What a shape, or one edge, child or cell of it, is to a [`Character`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
@@ -167,12 +205,12 @@ pub enum Surface {
     // Binary formats store a variant's position, so new ones go at the end.
     /// It blocks from every side.
     Solid,
-    /// It holds only what comes from above. Answer `Pass` for one step to drop through.
+    /// It holds only what comes from above. Return `Pass` for one step to drop through.
     OneWay,
     /// It does not block: a coin, a trigger, or the character's own shape.
     Pass,
-    /// Another character of the same [`Space::step_all`](crate::Space::step_all), which gives way to a run. For anything
-    /// else it means `Solid`.
+    /// Another character of the same [`Space::step_all`], which gives way when this one runs into
+    /// it. For anything else it means `Solid`.
     Push,
 }
 
@@ -180,7 +218,7 @@ pub enum Surface {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Platform {
-    /// Which shape. A stale handle is ignored.
+    /// The shape that moved. A stale handle is ignored.
     pub handle: Handle,
     /// The pose that it had.
     pub from: Pose,
@@ -189,7 +227,7 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// The move of a shape that is already at `to` in the space.
+    /// Describes the move of a shape, which must already be at `to` in the space.
     #[must_use]
     pub fn new(handle: Handle, from: Pose, to: Pose) -> Self {
         Self { handle, from, to }

@@ -1,317 +1,271 @@
-//! Platforms that have moved: the one underfoot carries the character, and any may push it.
+//! The first half of a step, in which platforms that have moved carry and push the character.
 //!
-//! A platform is already where it ended. So the character has a ghost for each, which is where it would be if it had
-//! moved with that platform. The ghost slides back to the character, and if the platform stops it short, the character
-//! must come to the ghost. The platforms take turns, and each is solid to the pushes of those after it.
+//! Carrying is simple: the character slides by as much as its ground has moved.
 //!
-//! Which of the platforms that moved can matter to a character.
+//! Pushing is harder, because the game has already put each platform where it ends. To push the
+//! character out of an overlap would miss a thin, fast platform that has jumped right over it. So
+//! the move is replayed as the platform sees it. The character's *ghost* is where the character
+//! would be if it had moved with the platform, and so is still on the side that it began on.
 //!
-//! Which point of a character keeps its place on ground that turns.
+//! ```text
+//!       before         after the platform | has moved right
 //!
-//! On a seesaw the character stays upright, so only one point of it can keep its place. That is its foot or, if the foot
-//! is round, the centre of that, so that it does not roll. On a planet the game turns the character's shape with the
-//! ground, about its origin. Then the origin must keep its place, and the rest follows.
+//!       |  C              C      |  g         1  The ghost g starts beside the platform.
 //!
-//! The shape that it had in the last step is not stored, but where that touched the ground is. So the two cases are told
-//! apart by whether the shape's foot is still there, or has turned as the ground has.
+//!                         C      |g <--       2  It slides towards the character C,
+//!                                                and the platform stops it short.
+//!                           ---> |C           3  The character is shoved to the ghost.
+//! ```
+//!
+//! If the ghost gets all the way, the platform has missed the character. If the shove is blocked,
+//! the character is crushed. A shove may slide aside along a wall, and then 2 and 3 are repeated.
+//!
+//! The platforms push in the order of their slots, and each is solid to the shoves of those after
+//! it.
 
 use super::body::{Body, Stop};
 use super::filter::Scope;
-use super::{Platform, ground};
-use crate::composite::{Parts, Proxy, search_near};
+use super::ground::{GroundRank, rank_below};
+use super::platform::{Foothold, LEAST_ESCAPE, PlatformMove};
+use crate::composite::Parts;
 use crate::cspace::ContactPlane;
-use crate::math::{Rect, heap_sort, max, min, round_up, taxicab, to_f32};
-use crate::mover::{Progress, nudge};
-use crate::shape::{AsShape, Point, Pose};
-use crate::space::{Scene, ShortList};
+use crate::math::{min, taxicab, to_f32};
+use crate::mover::{Progress, nearest_accepted};
 use glam::DVec2;
 
-/// A character that a platform has pushed this many times, without getting clear of it, is squeezed.
-const MAX_PUSHES: usize = 8;
+/// The most times that one platform shoves the character. If that has not got it clear, it is
+/// squeezed between the platform and a wall. It is empirical.
+const MAX_SHOVES: usize = 8;
 
-/// What may carry a character.
+/// A ghost has reached the character if it is within this fraction of a slop on each axis. That is
+/// less than a float step, so a push that would change the position is not lost.
+const GHOST_TOLERANCE: f64 = 1.0 / 8.0;
+
+/// What may carry a character in this step.
 #[derive(Clone, Copy)]
 pub enum Footing {
-    /// The shape in a slot.
+    /// The shape in this slot, which it stood on at the end of the last step.
     On(u32, Foothold),
-    /// Whatever is under it.
+    /// Whatever was under it before the platforms moved. It has no ground on record, as when it is
+    /// new, falling, or has been put somewhere else by the game.
     Unknown,
+    /// Nothing, as when it is rising or there is no `up`.
     Nothing,
 }
 
+/// The platforms around one character, and how it stood before they moved.
 pub struct Ride<'a> {
-    /// In the order of their slots.
-    pub platforms: &'a [Moving],
-    /// The character's shift before they moved.
+    /// Sorted by slot.
+    pub platforms: &'a [PlatformMove],
+    /// The character's translation before the platforms moved.
     pub start: DVec2,
     pub footing: Footing,
+    /// Whether the character's own velocity points up.
     pub is_rising: bool,
 }
 
 impl<'a> Ride<'a> {
-    /// Moves the character with its ground, and says whether that is one of the platforms.
+    /// Moves the body with its ground, if that is one of the platforms. Returns whether it is.
     pub fn carry(&self, body: &mut Body<'a, '_>) -> bool {
         let carrier = match self.footing {
             Footing::On(slot, _) => self.platforms.iter().find(|platform| platform.slot == slot),
-            Footing::Unknown => self.underfoot(body),
+            Footing::Unknown => self.find_carrier(body),
             Footing::Nothing => None,
         };
-        carrier.inspect(|platform| self.drag(body, self.step_of(body, platform))).is_some()
+        let Some(carrier) = carrier else { return false };
+        self.drag(body, self.displacement_with(body, carrier));
+        true
     }
 
-    fn drag(&self, body: &mut Body<'a, '_>, step: DVec2) {
+    /// Lets each platform push the body in turn. Returns false if the character is crushed.
+    pub fn push(&self, body: &mut Body<'a, '_>) -> bool {
+        let has_room = (0..self.platforms.len()).all(|index| self.push_by(body, index));
+        // A platform may have passable parts, which have swept over the character.
+        for platform in self.platforms {
+            body.scope = Scope::Only(platform.slot);
+            body.report_from(self.start + self.displacement_with(body, platform));
+        }
+        body.scope = Scope::All;
+        body.context.surroundings.cache.clear();
+        has_room
+    }
+
+    /// Slides the body by `by` among the shapes that have not moved, and reports what it meets.
+    fn drag(&self, body: &mut Body<'a, '_>, by: DVec2) {
         body.scope = Scope::Without(self.platforms);
-        body.focus([-step.abs(), step.abs()], step.length());
-        body.slide(step, &mut |body, stop, _| body.report(Some(stop)));
+        body.focus([-by.abs(), by.abs()], by.length());
+        body.slide(by, &mut |body, plane, _| body.report(Some(plane)));
         body.report(None);
     }
 
-    /// The platform that is nearest to the middle of the foot, unless still ground is.
-    fn underfoot(&self, body: &mut Body<'a, '_>) -> Option<&'a Moving> {
-        let (at, mut best) = (body.at, None::<(&Moving, ground::Rank)>);
+    /// Returns the platform that the character stood on before they moved, for one that has no
+    /// ground on record. Returns `None` if there is none, or if still ground has as good a claim.
+    ///
+    /// The character stood on a platform if its ghost stands on it now. The body is left where it
+    /// is.
+    fn find_carrier(&self, body: &mut Body<'a, '_>) -> Option<&'a PlatformMove> {
+        let at = body.at;
+        let mut best: Option<(&PlatformMove, GroundRank)> = None;
         for platform in self.platforms {
-            let dip = self.place_ghost(body, platform);
-            let rank = dip.and_then(|dip| ground::rank_below(body, dip));
-            if let Some(rank) = rank.filter(|rank| best.is_none_or(|best| rank.beats(best.1))) {
+            if let Some(dip) = self.move_to_ghost(body, platform)
+                && let Some(rank) = rank_below(body, dip)
+                && best.is_none_or(|(_, best_rank)| rank.beats(best_rank))
+            {
                 best = Some((platform, rank));
             }
         }
-        (body.at, body.scope) = (at, Scope::Without(self.platforms));
+        body.at = at;
+        body.scope = Scope::Without(self.platforms);
+
         let (platform, rank) = best?;
         body.focus([DVec2::ZERO; 2], 0.0);
-        ground::rank_below(body, 0.0).is_none_or(|still| rank.beats(still)).then_some(platform)
+        let still_rank = rank_below(body, 0.0);
+        still_rank.is_none_or(|still_rank| rank.beats(still_rank)).then_some(platform)
     }
 
-    fn step_of(&self, body: &Body<'_, '_>, platform: &Moving) -> DVec2 {
+    /// Returns how far the character would go from `self.start` if it moved with `platform`.
+    ///
+    /// The character does not turn, so on a platform that does, only one point of it can keep its
+    /// place. That *anchor* comes from its foothold if it stands there, and is otherwise its
+    /// middle.
+    fn displacement_with(&self, body: &Body<'_, '_>, platform: &PlatformMove) -> DVec2 {
+        let shape = body.mover.local;
         let anchor = match self.footing {
-            // All points of one that does not turn go the same way.
-            _ if platform.turn() == 0.0 => DVec2::ZERO,
+            // Without a turn, every point goes the same way.
+            _ if platform.angle_turned() == 0.0 => DVec2::ZERO,
             Footing::On(slot, foothold) if slot == platform.slot => {
-                foothold.anchor(body.mover.source, platform.rotation())
+                foothold.anchor(shape, platform.rotation())
             }
-            _ => body.mover.source.bounds().core.center().as_dvec2(),
+            _ => shape.bounds().core.center().as_dvec2(),
         };
-        platform.carries(body.mover.base + self.start + anchor)
+        platform.displacement_from(body.mover.base + self.start + anchor)
     }
 
-    /// Puts the body at its ghost, alone with the platform and out of it. The character does not turn, so its corners may
-    /// have dipped in. Returns by how much, or `None` if it is buried there.
-    fn place_ghost(&self, body: &mut Body<'a, '_>, platform: &Moving) -> Option<f64> {
-        let (mover, size) = (body.mover, body.mover.source.bounds().diagonal());
-        let (dip, step) = (min(platform.turn(), 1.0) * size, self.step_of(body, platform));
-        (body.at, body.scope, body.allowance) =
-            (self.start + step, Scope::Only(platform.slot), dip);
-        let reach = step.abs() + dip;
+    /// Puts the body at its ghost for `platform`, with only that platform in scope.
+    ///
+    /// The ghost does not turn, so its corners may *dip* into a platform that has. It is pushed out
+    /// of that, and of any overlap that the character had before. Returns a bound on the dip, or
+    /// `None` if the ghost is too deep to be freed.
+    fn move_to_ghost(&self, body: &mut Body<'a, '_>, platform: &PlatformMove) -> Option<f64> {
+        let mover = body.mover;
+        let size = mover.local.bounds().diagonal();
+        // No point of the character is further than its size from the anchor.
+        let dip = min(platform.angle_turned(), 1.0) * size;
+        let displacement = self.displacement_with(body, platform);
+        body.at = self.start + displacement;
+        body.scope = Scope::Only(platform.slot);
+
+        // A one-way platform must still hold a ghost that has only dipped into it.
+        body.one_way_allowance = dip;
+        let reach = displacement.abs() + dip;
         body.focus([-reach, reach], reach.length());
-        let (surfaces, limit) = (body.surfaces(), size + mover.rounding_way(body.at));
-        let (colliders, cache) = body.context.around.split(&surfaces);
+        let filter = body.filter();
+        body.one_way_allowance = 0.0;
+
+        let (colliders, cache) = body.context.surroundings.colliders_and_cache(&filter);
         let is_free = |position| mover.is_free(position, colliders);
-        body.allowance = 0.0;
         if !is_free(to_f32(mover.base + body.at)) {
-            let free = nudge(mover, body.at, limit, colliders, cache, &is_free)?;
+            let limit = size + mover.rounding_reach(body.at);
+            let free = nearest_accepted(mover, body.at, limit, colliders, cache, &is_free)?;
             body.at = free.as_dvec2() - mover.base;
         }
         Some(dip)
     }
 
-    /// Lets each platform push. False if the character is crushed.
-    pub fn push(&self, body: &mut Body<'a, '_>) -> bool {
-        let is_whole = (0..self.platforms.len()).all(|turn| self.push_by(body, turn));
-        for platform in self.platforms {
-            body.scope = Scope::Only(platform.slot);
-            body.report_from(self.start + self.step_of(body, platform));
-        }
-        body.scope = Scope::All;
-        body.context.around.cache.clear();
-        is_whole
-    }
-
-    fn push_by(&self, body: &mut Body<'a, '_>, turn: usize) -> bool {
-        let (platform, at) = (&self.platforms[turn], body.at);
-        let is_placed = self.place_ghost(body, platform).is_some();
-        let was_passing = body.surfaces().is_passing;
+    /// Lets the platform at `index` push the body, as the module's docs draw it. Returns false if
+    /// the character is crushed.
+    fn push_by(&self, body: &mut Body<'a, '_>, index: usize) -> bool {
+        let platform = &self.platforms[index];
+        let at = body.at;
+        let has_ghost = self.move_to_ghost(body, platform).is_some();
+        let is_ghost_passing = body.is_passing();
         let mut ghost = core::mem::replace(&mut body.at, at);
-        if !is_placed {
+        // The character was buried in the platform already. The walk deals with that overlap.
+        if !has_ghost {
             return true;
         }
-        // A one-way platform that sinks does not catch again what is dropping through it.
-        let up = body.context.gait.up;
-        let sinks = min(self.step_of(body, platform).dot(up), 0.0);
-        if was_passing && !self.is_rising && sinks < 0.0 && !body.surfaces().is_passing {
-            self.drag(body, up * sinks);
+
+        // A character that was dropping through a one-way platform must not be caught again because
+        // the platform sank faster. It is taken down with the platform instead.
+        let up = body.limits().up;
+        let platform_fall = min(self.displacement_with(body, platform).dot(up), 0.0);
+        if is_ghost_passing && !self.is_rising && platform_fall < 0.0 && !body.is_passing() {
+            self.drag(body, up * platform_fall);
             return true;
         }
-        for _ in 0..MAX_PUSHES {
+
+        for _ in 0..MAX_SHOVES {
             body.scope = Scope::Only(platform.slot);
-            let Some((wall, is_solid)) = slide_ghost(body, &mut ghost) else { return true };
-            body.scope = Scope::Without(&self.platforms[turn..]);
+            let Some(contact) = slide_ghost(body, &mut ghost) else { return true };
+            // The platforms that have had their turn are solid, and the others are not there yet.
+            body.scope = Scope::Without(&self.platforms[index..]);
             let has_yielded = shove(body, ghost - body.at);
-            body.report(Some(wall));
-            if !has_yielded || taxicab(ghost - body.at) <= body.slop() {
-                return has_yielded || !is_solid;
+            body.report(Some(contact.plane));
+            if !has_yielded {
+                return contact.is_one_way;
+            }
+            if taxicab(ghost - body.at) <= body.slop() {
+                return true;
             }
         }
         body.scope = Scope::Only(platform.slot);
-        slide_ghost(body, &mut ghost).is_none_or(|(_, is_solid)| !is_solid)
+        slide_ghost(body, &mut ghost).is_none_or(|contact| contact.is_one_way)
     }
 }
 
-/// Slides a ghost towards the body. If that falls short, returns the first wall in the way, and whether it is solid.
-fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<(ContactPlane, bool)> {
-    let (at, mut first) = (core::mem::replace(&mut body.at, *ghost), None);
-    let by = at - *ghost;
-    body.focus([-by.abs(), by.abs()], by.length());
-    body.slide(by, &mut |body, wall, _| first = first.or(Some((wall, !body.is_one_way(wall)))));
-    *ghost = core::mem::replace(&mut body.at, at);
-    first.filter(|_| (*ghost - at).abs().max_element() > body.slop() / 8.0)
-}
-
-/// Moves the character as far along a push as that asks, sliding aside if it must. False if it cannot.
-fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
-    let (length, start) = (push.length(), body.at);
-    let (away, mut by) = (push / length, push);
-    body.focus([-push.abs(), push.abs()], length / LEAST_ESCAPE);
-    let mut progress = Progress::from(start);
-    loop {
-        let Some(Stop { wall, .. }) = body.go(by) else { return true };
-        body.report(Some(wall));
-        let (left, along) = (length - (body.at - start).dot(away), wall.normal.perp());
-        let can_escape = along.dot(away).abs() >= LEAST_ESCAPE && body.gets_on(&mut progress, wall);
-        if left <= body.slop() || !can_escape {
-            return left <= body.slop();
-        }
-        by = along * (left / along.dot(away));
-    }
-}
-
-/// A push slides along a wall only if at least this share of the slide is away from the platform.
-pub const LEAST_ESCAPE: f64 = 0.25;
-
-/// A platform that is in the space and has finite poses.
-#[derive(Clone, Copy, Default)]
-pub struct Moving {
-    pub slot: u32,
-    from: Pose,
-    to: Pose,
-    /// The box around where it was and where it is.
-    pub swept: Rect,
-    /// At least how far any point of it went.
-    reach: f64,
-}
-
-/// Gives the platforms whose boxes overlap one, and maybe more.
-pub type Source<'a> = &'a dyn Fn(Rect, &mut dyn FnMut(Moving));
-
-impl Moving {
-    #[inline]
-    pub fn new(scene: &Scene, &Platform { handle, from, to }: &Platform) -> Option<Self> {
-        let is_finite = |pose: Pose| pose.translation().is_finite() && pose.angle().is_finite();
-        let slot = scene.find(handle).filter(|_| is_finite(from) && is_finite(to))?;
-        let now @ Rect { min, max: high } = scene.slot(slot).shape.as_shape().outer_rect()?;
-        let (mut swept, mut reach) = (now, 0.0);
-        let corners = [min, high, min.with_x(high.x), min.with_y(high.y)];
-        for corner in &corners[..if from.angle() == to.angle() { 2 } else { 4 }] {
-            let back = displacement(to, from, corner.as_dvec2());
-            swept = swept.union(Rect::around(&[to_f32(corner.as_dvec2() + back)]));
-            reach = max(taxicab(back), reach);
-        }
-        Some(Self { slot, from, to, swept, reach })
-    }
-
-    /// How far a point goes if it is fixed to the platform.
-    pub fn carries(&self, point: DVec2) -> DVec2 {
-        displacement(self.from, self.to, point)
-    }
-
-    /// How far the point of it that is now at a place has come.
-    pub fn brought(&self, point: Point) -> DVec2 {
-        -displacement(self.to, self.from, point.as_dvec2())
-    }
-
-    /// Its turn, as a unit complex number.
-    pub fn rotation(&self) -> DVec2 {
-        self.to.turn(self.from.turn(DVec2::X) * DVec2::new(1.0, -1.0))
-    }
-
-    pub fn turn(&self) -> f64 {
-        (f64::from(self.to.angle()) - f64::from(self.from.angle())).abs()
-    }
-}
-
-fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
-    let step = to.translation().as_dvec2() - from.translation().as_dvec2();
-    if from.angle() == to.angle() {
-        return step;
-    }
-    let (arm, x_axis) = (point - from.translation().as_dvec2(), from.turn(DVec2::X));
-    step + to.turn(DVec2::new(x_axis.dot(arm), x_axis.perp_dot(arm))) - arm
-}
-
-/// The platforms that a body can meet on its ride, in the order of their slots.
-pub fn near(body: Rect, source: Source<'_>) -> ShortList<Moving> {
-    let mut margin =
-        taxicab(body.max.as_dvec2() - body.min.as_dvec2()) + body.rounding(Point::ZERO);
-    loop {
-        let (mut list, mut reach) = (ShortList::default(), 0.0);
-        let region = body.inflated(round_up(margin));
-        source(region, &mut |moving| {
-            if moving.swept.overlaps(region) {
-                list.push(moving);
-                reach = max(moving.reach / LEAST_ESCAPE, reach);
-            }
-        });
-        if reach <= margin {
-            heap_sort(list.as_mut_slice(), |a, b| a.slot < b.slot);
-            return list;
-        }
-        // A fast one may take it to others.
-        margin = 2.0 * reach;
-    }
-}
-
-/// Where a character touched the ground in its last step.
+/// Where a platform stopped a ghost, which is where it pushes the character.
 #[derive(Clone, Copy)]
-pub struct Foothold {
-    /// From the character's position.
-    pub foot: DVec2,
-    /// The ground's, there.
-    pub normal: DVec2,
+struct GhostContact {
+    plane: ContactPlane,
+    /// Whether the platform is one-way there. If so it lets through what it cannot push, and never
+    /// crushes.
+    is_one_way: bool,
 }
 
-/// How a foothold suits a shape.
-struct Fit {
-    /// Zero if the shape's surface passes through the foot, facing the ground.
-    error: f64,
-    /// The radius of the shape's part there.
-    radius: f64,
+/// Slides `ghost`, which is a translation, towards the body. If it falls short, returns the first
+/// contact on its way. The body stays where it is, and must have only the platform in scope.
+fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<GhostContact> {
+    // The body stands in for the ghost during the slide.
+    let target = core::mem::replace(&mut body.at, *ghost);
+    let by = target - *ghost;
+    let mut first = None;
+    body.focus([-by.abs(), by.abs()], by.length());
+    body.slide(by, &mut |body, plane, _| {
+        first.get_or_insert(GhostContact { plane, is_one_way: body.is_one_way(plane) });
+    });
+    *ghost = core::mem::replace(&mut body.at, target);
+
+    let falls_short = (*ghost - target).abs().max_element() > GHOST_TOLERANCE * body.slop();
+    if falls_short { first } else { None }
 }
 
-impl Foothold {
-    /// The point of a shape, from its position, that ground carries when it turns by a `rotation`, as a unit complex number.
-    pub fn anchor(self, shape: Proxy<'_>, rotation: DVec2) -> DVec2 {
-        let turned =
-            Self { foot: rotation.rotate(self.foot), normal: rotation.rotate(self.normal) };
-        let upright = self.fit(shape);
-        if turned.fit(shape).error < upright.error {
-            DVec2::ZERO
-        } else {
-            self.foot + self.normal * upright.radius
+/// Moves the body until it has gone the whole length of `push` in that direction, and reports what
+/// it hits. Returns false if it cannot get that far.
+///
+/// Unlike a slide, a shove loses nothing at a wall. It goes along the wall for as far as it takes
+/// to make up the distance, unless the wall is nearly square to the push.
+fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
+    let start = body.at;
+    let length = push.length();
+    let direction = push / length;
+    body.focus([-push.abs(), push.abs()], length / LEAST_ESCAPE);
+
+    let mut by = push;
+    let mut progress = Progress::new(start);
+    while let Some(Stop { plane, .. }) = body.go(by) {
+        body.report(Some(plane));
+        let left = length - (body.at - start).dot(direction);
+        if left <= body.slop() {
+            return true;
         }
+        let along = plane.normal.perp();
+        // What a unit of distance along the wall gains in the push's direction.
+        let gain = along.dot(direction);
+        let can_escape = gain.abs() >= LEAST_ESCAPE && body.may_go_on(&mut progress, plane);
+        if !can_escape {
+            return false;
+        }
+        by = along * (left / gain);
     }
-
-    fn fit(self, shape: Proxy<'_>) -> Fit {
-        let mut best = Fit { error: f64::INFINITY, radius: 0.0 };
-        let foot = [to_f32(self.foot)];
-        search_near(Proxy::sharp(&foot), DVec2::ZERO, &shape, f64::INFINITY, &mut |pair, _| {
-            let radius = pair.radius_sum();
-            // Moved in by the radius, the foot should be on the part's core, and as low as any of that.
-            let core = pair.translated_by(self.normal * radius);
-            let error = core.axis().separation.abs() + core.along(-self.normal).separation.abs();
-            (error < best.error).then(|| {
-                best = Fit { error, radius };
-                error
-            })
-        });
-        best
-    }
+    true
 }

@@ -1,102 +1,74 @@
-//! The two halves of a step, which a crowd also takes one at a time. Neither changes the character.
+//! One step of a character, from the call to the result.
 //!
-//! What a character remembers from one step to the next. It is part of the stored form.
+//! 1. A [`Stepper`] is set up: the shape as a mover, the slope limits, and the caches.
+//! 2. [`Stepper::ride`] lets the platforms nearby carry and push the character.
+//! 3. [`Stepper::walk`] pushes it out of any overlap, and makes its own motion.
+//! 4. The [`Outcome`] is stored in the character, with the [`Contacts`] that the next step needs.
+//!
+//! The ride and the walk do not change the character, and only return where it would end. So a
+//! crowd can take them one at a time, and can try a walk and throw the result away.
 
-use super::body::{Body, Context, Listen};
-use super::filter::{Classifier, Scope};
-use super::ground::Gait;
-use super::ride::{Foothold, Footing, Moving, Ride};
-use super::walk::{Bumps, Walk};
-use super::{Character, Platform, Surface, ride};
+use super::body::{Body, Report, Reporter, StepContext};
+use super::classify::Classifier;
+use super::filter::Scope;
+use super::ground::SlopeLimits;
+use super::platform::{Foothold, PlatformMove, platforms_near};
+use super::ride::{Footing, Ride};
+use super::walk::{Bumps, LastGround, Walk};
+use super::{Character, Platform, Surface};
 use crate::convex::Hit;
 use crate::cspace::{ContactPlane, ObstacleCache};
-use crate::math::{Both, Rect, max, min, offset, taxicab, to_f32, unit};
-use crate::mover::{Mover, Start, Surroundings};
+use crate::math::{Both, Rect, offset, taxicab, to_f32};
+use crate::mover::{Mover, StartOutcome, Surroundings};
 use crate::shape::{AsShape, Point};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
 use core::cell::RefCell;
 use glam::{DVec2, Vec2};
 
-/// The shapes around a character, and the game's closures.
-pub struct Setting<'a> {
-    pub scene: &'a Scene,
-    pub mask: u64,
-    /// The slot that holds the character itself.
-    pub own: Option<u32>,
-    pub classify: &'a dyn Fn(Handle, &Hit) -> Surface,
-    pub listen: Option<Listen<'a>>,
-}
-
-/// Where a character ends, and what it has met.
-#[derive(Default)]
-pub struct Outcome {
-    pub position: Point,
-    pub velocity: Vec2,
-    pub met: Met,
-    pub bumps: Bumps,
-}
-
-impl Outcome {
-    pub fn crushed(position: Point) -> Self {
-        Self { position, met: Met { is_crushed: true, ..Met::default() }, ..Self::default() }
-    }
-}
-
-/// A character, with all that it needs to move.
-pub struct Stepper<'a, 'b> {
-    character: &'a Character,
-    mover: &'a Mover<'a>,
-    context: &'a mut Context<'b>,
-}
-
 impl Character {
-    pub(super) fn run(
+    /// The body of [`Self::step`] and [`Self::step_with`]. It is not generic, so it is compiled
+    /// only once.
+    pub(super) fn step_in_scene(
         &mut self,
         scene: &Scene,
         dt: f32,
         mask: u64,
         moved: &[Platform],
         classify: &mut dyn FnMut(Handle, &Hit) -> Surface,
-        listen: Option<Listen<'_>>,
+        report: Option<Report<'_>>,
     ) {
-        let Some(rect) = self.rect_at(self.position).filter(|_| self.can_step(dt)) else { return };
-        let near = (!moved.is_empty()).then(|| {
-            ride::near(rect, &|_, each| {
-                moved.iter().filter_map(|one| Moving::new(scene, one)).for_each(each)
+        let Some(rect) = self.rect_at(self.position) else { return };
+        if !self.can_step(dt) {
+            return;
+        }
+        // The list is large, so a step with no platforms does not make one.
+        let platforms = (!moved.is_empty()).then(|| {
+            platforms_near(rect, &|_, each| {
+                for platform in moved.iter().filter_map(|one| PlatformMove::new(scene, one)) {
+                    each(platform);
+                }
             })
         });
-        let near = near.as_ref().map_or(&[][..], ShortList::as_slice);
+        let platforms = platforms.as_ref().map_or(&[][..], ShortList::as_slice);
+
+        // A collider filter is shared by reference, so it needs an `Fn`.
         let classify = RefCell::new(classify);
         let classify = &|handle, hit: &Hit| classify.borrow_mut()(handle, hit);
-        let listen = listen.map(|listen| listen as Listen<'_>);
-        let outcome = self.with_stepper(
-            Setting { scene, mask, own: None, classify, listen },
-            &mut |stepper| {
-                let (position, is_whole) = match near {
-                    [] => (self.position, true),
-                    _ => stepper.ride(
-                        near,
-                        [self.position; 2],
-                        self.footing(scene),
-                        &mut |ride, body| {
-                            ride.carry(body);
-                            ride.push(body)
-                        },
-                    )?,
-                };
-                match is_whole {
-                    true => stepper.walk(position, self.velocity.as_dvec2(), dt.into()),
-                    false => Some(Outcome::crushed(position)),
-                }
-            },
-        );
-        if let Some(Outcome { position, velocity, met, .. }) = outcome {
-            (self.position, self.velocity, self.met) = (position, velocity, met);
-            self.note_ground_velocity(scene, near, dt);
+        // The cast shortens the closure's lifetime to that of the other fields.
+        let report = report.map(|report| report as Report<'_>);
+        let setting = Setting { scene, mask, own: None, classify, report };
+
+        let outcome = self.with_stepper(setting, &mut |stepper| stepper.step(platforms, dt));
+        if let Some(outcome) = outcome {
+            self.position = outcome.position;
+            self.velocity = outcome.velocity;
+            self.contacts = outcome.contacts;
+            self.note_ground_velocity(scene, platforms, dt);
         }
     }
 
+    /// Whether `dt` and the character's numbers are valid. It does not check the shape.
     pub(super) fn can_step(&self, dt: f32) -> bool {
         let numbers = [dt, self.max_slope, self.step_height, self.corner_nudge];
         numbers.iter().all(|number| number.is_finite())
@@ -104,21 +76,60 @@ impl Character {
             && dt >= 0.0
     }
 
-    /// About its box at a position. `None` for an invalid shape.
+    /// Returns the character's box at `position`, to the nearest `f32`, or `None` if its shape is
+    /// invalid.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
         let Rect { min, max } = self.shape.as_shape().outer_rect()?;
-        Some(Rect::around(&[min, max].both(|corner| to_f32(offset(-position, corner)))))
+        let translated = |corner| to_f32(offset(-position, corner));
+        Some(Rect::around(&[min, max].both(translated)))
     }
 
+    /// Runs `work` on a stepper for this character. Returns `None` if its shape is invalid.
+    pub(super) fn with_stepper<T>(
+        &self,
+        Setting { scene, mask, own, classify, report }: Setting<'_>,
+        work: &mut dyn FnMut(&mut Stepper<'_, '_>) -> Option<T>,
+    ) -> Option<T> {
+        let limits = &SlopeLimits::of(self);
+        let cache = &mut ObstacleCache::default();
+        let budget = &Budget::default();
+        let context = &mut StepContext {
+            surroundings: Surroundings::new(scene, mask, cache, budget),
+            classifier: &Classifier::new(scene, own, limits, classify),
+            limits,
+            reporter: report.map(|report| Reporter::new(scene, report)),
+            has_reported_start: false,
+        };
+        Mover::with(&self.shape.as_shape(), &mut |mover| {
+            work(&mut Stepper { character: self, mover, context })
+        })
+    }
+
+    /// Returns what may carry the character in this step, going by how the last one ended.
     pub(super) fn footing(&self, scene: &Scene) -> Footing {
-        let ground = self.met.ground_at(self.position);
-        match ground.and_then(|ground| Some((scene.find(ground.handle)?, ground))) {
-            Some((slot, ground)) => {
-                let (foot, normal) = (self.met.foot.as_dvec2(), ground.normal.as_dvec2());
-                Footing::On(slot, Foothold { foot, normal })
-            }
-            None if self.up == Vec2::ZERO || self.is_rising() => Footing::Nothing,
-            None => Footing::Unknown,
+        if let Some(ground) = self.contacts.ground_at(self.position)
+            && let Some(slot) = scene.find(ground.handle)
+        {
+            let foot = self.contacts.foot.as_dvec2();
+            return Footing::On(slot, Foothold { foot, normal: ground.normal.as_dvec2() });
+        }
+        if self.up == Vec2::ZERO || self.is_rising() { Footing::Nothing } else { Footing::Unknown }
+    }
+
+    /// Sets the ground's velocity in the contacts, if the ground is one of `platforms`.
+    pub(super) fn note_ground_velocity(
+        &mut self,
+        scene: &Scene,
+        platforms: &[PlatformMove],
+        dt: f32,
+    ) {
+        let Some(ground) = self.contacts.ground else { return };
+        let is_ground = |platform: &&PlatformMove| scene.handle(platform.slot) == ground.handle;
+        if dt > 0.0
+            && let Some(platform) = platforms.iter().find(is_ground)
+        {
+            let displacement = platform.displacement_to(ground.point);
+            self.contacts.ground_velocity = to_f32(displacement / f64::from(dt));
         }
     }
 
@@ -126,176 +137,224 @@ impl Character {
         self.velocity.as_dvec2().dot(self.up.as_dvec2()) > 0.0
     }
 
-    /// `platforms` have the ground among them, if that moved.
-    pub(super) fn note_ground_velocity(&mut self, scene: &Scene, platforms: &[Moving], dt: f32) {
-        if let Some(ground) = self.met.ground.filter(|_| dt > 0.0)
-            && let Some(platform) =
-                platforms.iter().find(|one| scene.handle(one.slot) == ground.handle)
-        {
-            self.met.ground_velocity = to_f32(platform.brought(ground.point) / f64::from(dt));
-        }
-    }
-
-    /// `None` for an invalid shape.
-    pub(super) fn with_stepper<T>(
-        &self,
-        Setting { scene, mask, own, classify, listen }: Setting<'_>,
-        work: &mut dyn FnMut(&mut Stepper<'_, '_>) -> Option<T>,
-    ) -> Option<T> {
-        let up = self.up.as_dvec2();
-        let (sin, cos) = libm::sincos(min(max(self.max_slope.into(), 0.0), Gait::STEEPEST));
-        let gait = &Gait {
-            up: if up == DVec2::ZERO { up } else { unit(up) },
-            least_rise: cos - Gait::LEEWAY,
-            gradient: sin / cos,
-            step_height: max(self.step_height, 0.0).into(),
-            nudge: max(self.corner_nudge, 0.0).into(),
-        };
-        let (cache, budget) = (&mut ObstacleCache::default(), &Budget::default());
-        let context = &mut Context {
-            around: Surroundings::new(scene, mask, cache, budget),
-            classifier: &Classifier::new(scene, own, classify),
-            gait,
-            listen: listen.map(|listen| listen as Listen<'_>),
-            heard: [None; 8],
-            has_begun: false,
-        };
-        Mover::with(&self.shape.as_shape(), &mut |mover| {
-            work(&mut Stepper { character: self, mover, context })
-        })
+    /// Returns the ground of the last step, unless that has been removed from the space.
+    fn last_ground(&self, scene: &Scene) -> Option<LastGround> {
+        let ground = self.contacts.ground?;
+        Some(LastGround { slot: scene.find(ground.handle)?, normal: ground.normal.as_dvec2() })
     }
 }
 
+/// What a step takes from its caller: the shapes around the character, and the game's closures.
+pub struct Setting<'a> {
+    pub scene: &'a Scene,
+    pub mask: u64,
+    /// The slot that holds the character's own shape, which every search leaves out.
+    pub own: Option<u32>,
+    /// Says what each collider is to the character.
+    pub classify: &'a dyn Fn(Handle, &Hit) -> Surface,
+    pub report: Option<Report<'a>>,
+}
+
+/// The state in which a step leaves a character.
+#[derive(Default)]
+pub struct Outcome {
+    pub position: Point,
+    pub velocity: Vec2,
+    pub contacts: Contacts,
+    pub bumps: Bumps,
+}
+
+impl Outcome {
+    /// The outcome for a character that is crushed at `position`. It has no velocity.
+    pub fn crushed(position: Point) -> Self {
+        let contacts = Contacts { is_crushed: true, ..Contacts::default() };
+        Self { position, contacts, ..Self::default() }
+    }
+}
+
+/// A character, with all that it needs to move.
+pub struct Stepper<'a, 'b> {
+    character: &'a Character,
+    /// The character's shape, with a `base` of zero.
+    mover: &'a Mover<'a>,
+    context: &'a mut StepContext<'b>,
+}
+
 impl Stepper<'_, '_> {
-    /// Lets `work` move it from the second position. The first is where it was before the platforms moved. Returns
-    /// where it ends, and what `work` said.
+    /// Makes both halves of a step. Returns `None` if the character is outside the range of `f32`.
+    fn step(&mut self, platforms: &[PlatformMove], dt: f32) -> Option<Outcome> {
+        let Character { mut position, velocity, .. } = *self.character;
+        if !platforms.is_empty() {
+            let footing = self.character.footing(self.context.surroundings.scene);
+            let has_room;
+            (position, has_room) =
+                self.ride(platforms, [position; 2], footing, &mut |ride, body| {
+                    ride.carry(body);
+                    ride.push(body)
+                })?;
+            if !has_room {
+                return Some(Outcome::crushed(position));
+            }
+        }
+        self.walk(position, velocity.as_dvec2(), dt.into())
+    }
+
+    /// Lets `work` move the character on a ride of `platforms`, which must be sorted by slot.
+    /// Returns the position where it ends and the result of `work`, or `None` outside the range of
+    /// `f32`.
+    ///
+    /// The character starts at `position`, and was at `before` when the platforms began to move.
+    /// Those differ only in a crowd, where it may have been moved by something else since.
     pub fn ride(
         &mut self,
-        platforms: &[Moving],
+        platforms: &[PlatformMove],
         [before, position]: [Point; 2],
         footing: Footing,
         work: &mut dyn for<'r> FnMut(&Ride<'r>, &mut Body<'r, '_>) -> bool,
     ) -> Option<(Point, bool)> {
+        debug_assert!(platforms.is_sorted_by_key(|platform| platform.slot));
         let is_rising = self.character.is_rising();
-        self.mover.setting_out(position, 0.0, &mut |mover, at| {
+        self.mover.starting_at(position, 0.0, &mut |mover, at| {
             let ride = Ride { platforms, start: at + offset(position, before), footing, is_rising };
             let body = &mut Body::new(mover, at, self.context);
-            let verdict = work(&ride, body);
-            // With no room between a platform and a wall, it must still keep to its side of the wall.
+            let result = work(&ride, body);
+            // With no room between a platform and a wall, it must still keep to its side of the
+            // wall. So it is rounded again without the platforms.
             let rounded = body.rounded().or_else(|| {
                 body.scope = Scope::Without(platforms);
-                body.context.around.cache.clear();
+                body.context.surroundings.cache.clear();
                 body.rounded()
             });
-            (rounded.unwrap_or(position), verdict)
+            (rounded.unwrap_or(position), result)
         })
     }
 
-    /// Its own motion from a position. `None` if that is outside the range of `f32`.
+    /// Makes the character's own motion from `position`, after pushing it out of any overlap there.
+    /// Returns `None` if it is outside the range of `f32`.
     pub fn walk(&mut self, position: Point, velocity: DVec2, dt: f64) -> Option<Outcome> {
         let Self { character, mover, context } = self;
-        let (scene, gait) = (context.around.scene, *context.gait);
-        let stood = character
-            .met
-            .ground
-            .and_then(|ground| Some((scene.find(ground.handle)?, ground.normal.as_dvec2())));
-        let reach =
-            velocity.length() * dt * (1.0 + gait.gradient) + 2.0 * gait.step_height + gait.nudge;
+        let scene = context.surroundings.scene;
+        let limits = context.limits;
+        let last_ground = character.last_ground(scene);
+
         let body = &mut Body::new(mover, position.as_dvec2(), context);
-        body.focus(gait.likely_region(velocity * dt, stood.is_some()), reach);
-        let mut position = match body.start(position) {
-            Start::Free(position) => position,
-            Start::Stuck => return Some(Outcome::crushed(position)),
-            Start::Invalid => return None,
+        let likely_region = limits.likely_region(velocity * dt, last_ground.is_some());
+        body.focus(likely_region, limits.reach(velocity.length() * dt));
+        let start = match body.leave_overlaps(position) {
+            StartOutcome::Free(start) => start,
+            StartOutcome::Stuck => return Some(Outcome::crushed(position)),
+            StartOutcome::Invalid => return None,
         };
 
-        let walk = mover.setting_out(position, 0.0, &mut |mover, before| {
+        mover.starting_at(start, 0.0, &mut |mover, from| {
+            // A thin mover starts from other vertices than those that the cache was built for.
             if mover.base != DVec2::ZERO {
-                context.around.cache.clear();
+                context.surroundings.cache.clear();
             }
-            let body = &mut Body::new(mover, before, context);
-            let walk = Walk::take(body, gait, velocity, dt, stood);
-            // Settling by less than rounding is no move, or it would creep down a slope.
-            let is_settling = walk.ground.is_some() && !walk.has_run;
-            if taxicab(body.at - before) > if is_settling { body.slop() } else { 0.0 } {
-                // Nor is settling upwards, as rounding may in a wedge, or it would rock there.
-                let is_a_move =
-                    |&to: &Point| !is_settling || offset(position, to).dot(gait.up) < 0.0;
-                position = body.rounded().filter(is_a_move).unwrap_or(position);
+            let body = &mut Body::new(mover, from, context);
+            let walk = Walk::take(body, velocity, dt, last_ground);
+            let position = position_after(&walk, body, from, start);
+            Outcome {
+                position,
+                velocity: to_f32(walk.velocity),
+                contacts: Contacts::after(&walk, position, scene),
+                bumps: walk.bumps,
             }
-            walk
-        })?;
-        let touch = |wall: Option<ContactPlane>| wall.map(|wall| Touch::of(scene, wall));
-        let ground = touch(walk.ground);
-        let foot = ground.map_or(Vec2::ZERO, |ground| ground.seen_from(position));
-        let met = Met {
-            ground,
-            wall: touch(walk.wall),
-            ceiling: touch(walk.ceiling),
-            foot,
-            ..Met::default()
-        };
-        Some(Outcome { position, velocity: to_f32(walk.velocity), met, bumps: walk.bumps })
+        })
     }
 }
 
-/// What the last step found.
+/// Returns the `f32` position at which a walk leaves the body. It began at the translation `from`,
+/// which is the position `start`, and stays there if no position fits at its end.
+fn position_after(walk: &Walk, body: &mut Body<'_, '_>, from: DVec2, start: Point) -> Point {
+    // A character that stands still only settles onto its ground. Settling by less than rounding is
+    // no move, or it would creep down a slope.
+    let is_settling = walk.ground.is_some() && !walk.has_run;
+    let least_move = if is_settling { body.slop() } else { 0.0 };
+    let has_moved = taxicab(body.at - from) > least_move;
+    if !has_moved {
+        return start;
+    }
+    let Some(end) = body.rounded() else { return start };
+    // Nor may it settle upwards, as rounding can make it in a wedge, or it would rock there.
+    let is_downwards = offset(start, end).dot(body.limits().up) < 0.0;
+    if is_settling && !is_downwards { start } else { end }
+}
+
+/// What a character touched in its last step. It is part of a character's stored form.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
+    serde(rename = "Met", deny_unknown_fields)
 )]
-pub struct Met {
-    pub ground: Option<Touch>,
-    pub wall: Option<Touch>,
-    pub ceiling: Option<Touch>,
-    /// Where it touches the ground, from its position.
+pub struct Contacts {
+    pub ground: Option<StoredContact>,
+    pub wall: Option<StoredContact>,
+    pub ceiling: Option<StoredContact>,
+    /// The ground's point, relative to the position at which that step ended. Zero in the air.
     pub foot: Vec2,
     pub ground_velocity: Vec2,
     pub is_crushed: bool,
 }
 
+impl Contacts {
+    /// The contacts of a walk that ended at `position`. The ground's velocity is left at zero.
+    fn after(walk: &Walk, position: Point, scene: &Scene) -> Self {
+        let stored = |plane: Option<ContactPlane>| Some(StoredContact::of(scene, plane?));
+        let ground = stored(walk.ground);
+        Self {
+            ground,
+            wall: stored(walk.wall),
+            ceiling: stored(walk.ceiling),
+            foot: ground.map_or(Vec2::ZERO, |ground| ground.relative_to(position)),
+            ..Self::default()
+        }
+    }
+
+    /// Returns the ground of a character that is now at `position`. Returns `None` if the game has
+    /// put it somewhere else since the step, as on a respawn, for then the foot no longer matches.
+    fn ground_at(&self, position: Point) -> Option<StoredContact> {
+        self.ground.filter(|ground| ground.relative_to(position) == self.foot)
+    }
+}
+
+/// One contact plane, in a form that outlasts the step: in `f32`, and with a handle for a slot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
+    serde(rename = "Touch", deny_unknown_fields)
 )]
-pub struct Touch {
-    pub handle: Handle,
-    pub point: Point,
-    pub normal: Vec2,
+pub struct StoredContact {
+    handle: Handle,
+    point: Point,
+    normal: Vec2,
+    /// As [`Hit::edge`].
     edge: Option<usize>,
+    /// As [`Hit::part`].
     part: Option<usize>,
 }
 
-impl Met {
-    /// The ground, unless the game has since put the character somewhere else.
-    pub fn ground_at(&self, position: Point) -> Option<Touch> {
-        self.ground.filter(|ground| ground.seen_from(position) == self.foot)
-    }
-}
-
-impl Touch {
-    pub fn of(scene: &Scene, wall: ContactPlane) -> Self {
+impl StoredContact {
+    fn of(scene: &Scene, plane: ContactPlane) -> Self {
         Self {
-            handle: scene.handle(wall.part.shape),
-            point: to_f32(wall.point),
-            normal: wall.normal.as_vec2(),
-            edge: wall.part.edge_number(),
-            part: wall.part.child_number(),
+            handle: scene.handle(plane.part.shape),
+            point: to_f32(plane.point),
+            normal: plane.normal.as_vec2(),
+            edge: plane.part.edge_number(),
+            part: plane.part.child_number(),
         }
     }
 
-    pub fn seen_from(self, position: Point) -> Vec2 {
-        to_f32(offset(position, self.point))
+    /// Returns the contact as the game gets it.
+    pub fn hit(self) -> (Handle, Hit) {
+        let Self { handle, point, normal, edge, part } = self;
+        (handle, Hit { edge, part, ..Hit::new(0.0, point, normal) })
     }
 
-    pub fn hit(self) -> (Handle, Hit) {
-        (
-            self.handle,
-            Hit { edge: self.edge, part: self.part, ..Hit::new(0.0, self.point, self.normal) },
-        )
+    /// Returns the offset from `position` to the contact's point.
+    fn relative_to(self, position: Point) -> Vec2 {
+        to_f32(offset(position, self.point))
     }
 }

@@ -1,53 +1,89 @@
 //! The character's own motion: along the ground, up steps, and through the air.
+//!
+//! Plain collide and slide feels wrong for a character. It loses speed on a slope, flies off every
+//! crest, and is lifted by a steep wall that it runs into. So the motion is split into the *run*,
+//! across `up`, and the *rise*, along it, and each has rules of its own.
+//!
+//! On the ground, the run is a distance along the ground, and the rise is not used:
+//!
+//! ```text
+//!                         o
+//!                       / | 3
+//!                     /   v   4          1  Cast along the ground.
+//!                2  /     o----->o       2  At a new slope, turn and cast the rest.
+//!         1       /   +--------------    3  Probe down, to stay on the ground.
+//!     o-------->o   /                    4  After a crest, make up the distance.
+//!     ------------+
+//! ```
+//!
+//! At a wall it tries to [step up](step_up), and otherwise the run ends. In the air, the run and
+//! the rise make one straight cast, and each hit is a landing, a slope, a ceiling or a wall: see
+//! [`Walk::through_air`]. In a top-down game there is no `up`, and the walk is a plain slide.
+//!
+//! No rule adds to the velocity. Each only takes a part of it away.
 
-use super::body::{Body, Stop};
-use super::ground;
-use super::ground::Gait;
+use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
+use super::ground::{SlopeLimits, carrying_ground, drop_to_ground, holds_up, is_wedge, landing};
 use crate::cspace::ContactPlane;
 use crate::math::{max, min, sqrt, taxicab};
-use crate::mover::Progress;
+use crate::mover::{PreviousHit, Progress};
+use core::ops::ControlFlow;
 use glam::DVec2;
 
-/// How many times a run is put right after it has left the ground at a crest.
+/// The most times that one run makes up its distance after a crest. Each time may take it over
+/// another crest. It is empirical.
 const MAX_CRESTS: usize = 4;
 
-/// The slot of each of the first few shapes that stopped a run, and the move that was lost to it.
-pub type Bumps = [Option<(u32, DVec2)>; 4];
+/// A run that is within this fraction of its distance is not corrected. Under half a percent is too
+/// little to see.
+const RUN_TOLERANCE: f64 = 1.0 / 256.0;
 
-/// The most parts of a ceiling that a nudge gets past.
+/// The most parts of a ceiling that one nudge gets past. It is empirical.
 const MAX_CORNERS: usize = 8;
 
+/// The first few shapes that stopped a run: the slot of each, and the move that was lost to it. A
+/// crowd passes that move on to the shape as a push.
+pub type Bumps = [Option<(u32, DVec2)>; 4];
+
+/// What the character stood on at the end of its last step.
+#[derive(Clone, Copy)]
+pub struct LastGround {
+    pub slot: u32,
+    pub normal: DVec2,
+}
+
+/// One walk. The public fields are its result.
 pub struct Walk {
+    /// The velocity, less what the walk has taken from it.
     pub velocity: DVec2,
+    /// What the body stands on at the end.
     pub ground: Option<ContactPlane>,
+    /// The last wall that it hit.
     pub wall: Option<ContactPlane>,
+    /// The last ceiling that it hit.
     pub ceiling: Option<ContactPlane>,
     /// Whether it was asked to move across `up`.
     pub has_run: bool,
     pub bumps: Bumps,
-    gait: Gait,
-    /// What is left of the run, which is signed, and of the rise, which is negative in a fall.
+    limits: SlopeLimits,
+    /// The distance that is left to go across `up`. It is positive along [`SlopeLimits::side`].
     run: f64,
+    /// The distance that is left to go along `up`. It is negative in a fall.
     rise: f64,
 }
 
 impl Walk {
-    /// `stood` is the slot and the normal of what it stood on after its last step.
+    /// Moves the body by `velocity * dt`, and reports what it meets. The body must start free, and
+    /// is left unrounded.
     pub fn take(
         body: &mut Body<'_, '_>,
-        gait: Gait,
         velocity: DVec2,
         dt: f64,
-        stood: Option<(u32, DVec2)>,
+        last_ground: Option<LastGround>,
     ) -> Self {
-        let (last_ground, ground) = stood.unzip();
-        // A part that is only the rounding of the other is none, or a run on a planet would be a jump.
-        let part = |axis: DVec2| {
-            Some(velocity.dot(axis))
-                .filter(|part| part.abs() > Gait::LEEWAY * taxicab(velocity))
-                .unwrap_or(0.0)
-        };
-        let (run, rise) = (part(gait.side()) * dt, part(gait.up) * dt);
+        let limits = *body.limits();
+        let upward_speed = speed_along(velocity, limits.up);
+        let run = speed_along(velocity, limits.side()) * dt;
         let mut walk = Self {
             velocity,
             ground: None,
@@ -55,255 +91,418 @@ impl Walk {
             ceiling: None,
             has_run: run != 0.0,
             bumps: Bumps::default(),
-            gait,
+            limits,
             run,
-            rise,
+            rise: upward_speed * dt,
         };
-        if gait.up == DVec2::ZERO {
-            body.slide(velocity * dt, &mut |body, wall, lost| {
-                walk.bump(wall, lost);
-                body.report(Some(wall));
-                walk.velocity -= wall.normal * min(wall.normal.dot(walk.velocity), 0.0);
-                walk.wall = Some(wall);
-            });
+        if limits.is_top_down() {
+            walk.top_down(body, velocity * dt);
         } else {
-            walk.go(
-                body,
-                ground.filter(|normal| {
-                    part(gait.up) <= 0.0 && normal.dot(gait.up) > Gait::LEAST_EDGE_RISE
-                }),
-            );
+            // It leaves its ground if it jumps, or if the game has turned `up` away from it.
+            let stays_on = |normal: &DVec2| {
+                upward_speed <= 0.0 && normal.dot(limits.up) > SlopeLimits::UPRIGHT_RISE
+            };
+            walk.under_gravity(body, last_ground.map(|ground| ground.normal).filter(stays_on));
         }
-        if body.context.around.has_several(body.context.classifier.own) {
-            walk.ground = walk.ground.map(|wall| ground::under_middle(body, wall, last_ground).0);
+
+        if let Some(ground) = walk.ground
+            && body.context.surroundings.has_several_shapes(body.context.classifier.own)
+        {
+            let (carrier, _) = carrying_ground(body, ground, last_ground.map(|last| last.slot));
+            walk.ground = Some(carrier);
         }
         body.report(walk.ground);
         walk
     }
 
-    fn go(&mut self, body: &mut Body<'_, '_>, mut ground: Option<DVec2>) {
+    /// Slides the body by `by`, with every plane taken for a wall.
+    fn top_down(&mut self, body: &mut Body<'_, '_>, by: DVec2) {
+        body.slide(by, &mut |body, wall, lost| {
+            self.note_bump(wall, lost);
+            body.report(Some(wall));
+            self.velocity -= wall.normal * min(wall.normal.dot(self.velocity), 0.0);
+            self.wall = Some(wall);
+        });
+    }
+
+    /// Makes the run and the rise. `ground_normal` is that of the ground that the body starts on,
+    /// or `None` if it starts in the air.
+    fn under_gravity(&mut self, body: &mut Body<'_, '_>, mut ground_normal: Option<DVec2>) {
         let is_rising = self.rise > 0.0;
+        // A run on the ground uses up the whole run, so the longest walk has two rounds: it falls
+        // and lands, and then it runs off an edge and falls again.
         for _ in 0..2 {
-            if let Some(normal) = ground {
+            if let Some(normal) = ground_normal {
                 self.ground = self.on_ground(body, normal);
-            }
-            if self.ground.is_some() {
-                break;
+                if self.ground.is_some() {
+                    break;
+                }
             }
             self.ground = self.through_air(body);
-            ground = self.ground.map(|wall| wall.normal).filter(|_| self.run != 0.0);
-            if ground.is_none() {
-                break;
+            match self.ground {
+                Some(ground) if self.run != 0.0 => ground_normal = Some(ground.normal),
+                _ => break,
             }
         }
-        if self.ground.is_none() && !is_rising && self.rise == 0.0 && ground.is_none() {
-            self.ground = ground::drop_to(body, 0.0);
+        // With no fall, no cast has gone down. It may be resting on ground all the same.
+        if self.ground.is_none() && !is_rising && self.rise == 0.0 {
+            self.ground = drop_to_ground(body, 0.0);
         }
         if self.ground.is_some() {
-            self.velocity -= self.gait.up * self.velocity.dot(self.gait.up);
+            self.velocity -= self.limits.up * self.velocity.dot(self.limits.up);
         }
     }
 
-    fn bump(&mut self, wall: ContactPlane, lost: DVec2) {
-        if let Some(free) = self.bumps.iter_mut().find(|bump| bump.is_none()) {
-            *free = Some((wall.part.shape, lost));
-        }
-    }
-
-    /// Ends the run, of which some is `left`, if it is into a wall.
-    fn stop_at(&mut self, body: &mut Body<'_, '_>, wall: ContactPlane, left: f64) {
-        let side = self.gait.side();
-        if wall.normal.dot(side) * self.velocity.dot(side) < 0.0 {
-            self.bump(wall, side * left);
-            self.velocity -= side * self.velocity.dot(side);
-        }
-        if self.gait.is_ground(-wall.normal) {
-            self.ceiling = Some(wall)
-        } else {
-            self.wall = Some(wall)
-        }
-        body.report(Some(wall));
-    }
-
-    /// The unit vector along a surface that goes the way of `sign` across `up`.
-    fn along(&self, normal: DVec2, sign: f64) -> DVec2 {
-        -normal.perp() * 1_f64.copysign(sign * normal.dot(self.gait.up))
-    }
-
-    /// Runs along the ground, and returns that if it is still on it.
-    fn on_ground(&mut self, body: &mut Body<'_, '_>, mut normal: DVec2) -> Option<ContactPlane> {
-        let (sign, mut crests) = (self.run, 0);
-        let (mut left, mut is_stopped) = (core::mem::take(&mut self.run).abs(), false);
-        // Where it last touched the ground, and how far it has been asked to go from there.
-        let (mut from, mut asked) = (body.at, left);
-        let mut progress = Progress::from(from);
+    /// Runs along ground that starts with this `normal`, and uses up the whole run. Returns the
+    /// ground that the body ends on, or `None` if it has run off into the air.
+    fn on_ground(&mut self, body: &mut Body<'_, '_>, normal: DVec2) -> Option<ContactPlane> {
+        let mut run = GroundRun::new(core::mem::take(&mut self.run), normal, body.at);
+        let mut progress = Progress::new(body.at);
         loop {
-            if let Some(Stop { wall, left: share }) = body.go(self.along(normal, sign) * left) {
-                if !body.gets_on(&mut progress, wall) {
-                    return self.settle(body, from);
+            let by = self.limits.along_ground(run.normal, run.sign) * run.left;
+            if let Some(Stop { plane, fraction_left }) = body.go(by) {
+                if !body.may_go_on(&mut progress, plane) {
+                    return stay_on_ground(body, run.from);
                 }
-                left *= share;
-                if ground::holds_up(body, wall) && wall.normal != normal {
-                    body.report(Some(wall));
-                    (normal, from, asked) = (wall.normal, body.at, left);
-                    continue;
+                run.left *= fraction_left;
+                if let ControlFlow::Break(ground) = self.meet_on_ground(body, &mut run, plane) {
+                    return ground;
                 }
-                // It may have left the ground at a crest, and a step is measured from there.
-                let stopped = body.at;
-                let below = self.settle(body, from);
-                if below.is_some_and(|below| below.normal.distance_squared(normal) > Gait::LEEWAY)
-                    && taxicab(body.at - stopped) > 4.0 * body.slop()
-                {
-                    (normal, from, asked) =
-                        (below.map_or(normal, |below| below.normal), body.at, left);
-                    continue;
+            } else {
+                let ground = stay_on_ground(body, run.from)?;
+                if !run.corrects_for_crest(body, ground.normal) {
+                    return Some(ground);
                 }
-                if left > 0.0
-                    && below.is_some()
-                    && let Some((top, gone)) = self.step_up(body, left.copysign(sign))
-                {
-                    body.report(Some(top));
-                    left = max(left - gone, 0.0);
-                    (normal, from, asked) = (top.normal, body.at, left);
-                    continue;
-                }
-                self.stop_at(body, wall, left.copysign(sign));
-                if below.is_none() || taxicab(body.at - stopped) <= 4.0 * body.slop() {
-                    return below;
-                }
-                is_stopped = true;
             }
-            let ground = self.settle(body, from)?;
-            // Over a crest it has come down short or long. It goes on or back until it is as far as was asked.
-            let (chord, along) = (body.at - from, self.along(ground.normal, sign));
-            let ahead = chord.dot(along);
-            let more = sqrt(ahead * ahead - chord.dot(chord) + asked * asked) - ahead;
-            let has_turned = ground.normal.distance_squared(normal) > Gait::LEEWAY * Gait::LEEWAY;
-            if is_stopped
-                || !has_turned
-                || crests == MAX_CRESTS
-                || more.is_nan()
-                || more.abs() <= max(4.0 * body.slop(), asked / 256.0)
-            {
-                return Some(ground);
-            }
-            (normal, left, crests) = (ground.normal, max(more, -asked / 2.0), crests + 1);
         }
     }
 
-    /// Goes down to the ground, as far as that can have fallen away since the body was on it at `from`.
-    fn settle(&self, body: &mut Body<'_, '_>, from: DVec2) -> Option<ContactPlane> {
-        let (Gait { up, gradient, step_height, .. }, side, start) =
-            (self.gait, self.gait.side(), body.at);
-        let gone = start - from;
-        let depth = max(gone.dot(up) + gone.dot(side).abs() * gradient, 0.0) + step_height;
-        let ground = ground::drop_to(body, depth)?;
-        // A slide off a corner on the way down adds nothing to the run. If it cannot be taken back, this is a fall.
-        let sign = if gone.dot(side).abs() > body.slop() { gone.dot(side).signum() } else { 0.0 };
-        let lurch = |body: &Body<'_, '_>| (body.at - start).dot(side) * sign;
-        let allowed =
-            step_height * Gait::LEAST_EDGE_RISE * Gait::LEAST_EDGE_RISE + 4.0 * body.slop();
-        if lurch(body) > allowed {
-            body.go(self.along(ground.normal, -sign) * lurch(body));
-            if lurch(body) > allowed {
-                body.at = start;
+    /// Deals with a `plane` that a run along the ground has hit. Either the run continues, with
+    /// `run` set for its next leg, or it breaks with the ground that the body ends on, if any.
+    fn meet_on_ground(
+        &mut self,
+        body: &mut Body<'_, '_>,
+        run: &mut GroundRun,
+        plane: ContactPlane,
+    ) -> ControlFlow<Option<ContactPlane>> {
+        // 1. It is a new slope, so the run turns along it.
+        if holds_up(body, plane) && plane.normal != run.normal {
+            body.report(Some(plane));
+            run.begin_leg(plane.normal, body.at);
+            return ControlFlow::Continue(());
+        }
+
+        // 2. The body left the ground at a crest, and hit the plane in the air. Down on the ground
+        //    the way may be clear, and in any case a step is measured from there.
+        let hit_at = body.at;
+        let below = stay_on_ground(body, run.from);
+        let drop = taxicab(body.at - hit_at);
+        let negligible = NEGLIGIBLE_SLOPS * body.slop();
+        if let Some(below) = below
+            && below.normal.distance_squared(run.normal) > SlopeLimits::LEEWAY
+            && drop > negligible
+        {
+            run.begin_leg(below.normal, body.at);
+            return ControlFlow::Continue(());
+        }
+
+        // 3. It is a step, so the run goes on from its top.
+        if run.left > 0.0
+            && below.is_some()
+            && let Some(Climb { top, stride }) = step_up(body, run.left.copysign(run.sign))
+        {
+            body.report(Some(top));
+            run.left = max(run.left - stride, 0.0);
+            run.begin_leg(top.normal, body.at);
+            return ControlFlow::Continue(());
+        }
+
+        // 4. It is a wall, which ends the run. If the body had to drop to the ground beside it, the
+        //    ground is probed once more from where it came down.
+        self.stop_at_wall(body, plane, run.left.copysign(run.sign));
+        if below.is_none() || drop <= negligible {
+            return ControlFlow::Break(below);
+        }
+        ControlFlow::Break(stay_on_ground(body, run.from))
+    }
+
+    /// Flies until the motion is spent, or until the body lands. Returns the ground that it landed
+    /// on, and leaves in `self.run` what is still to be run along that.
+    fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<ContactPlane> {
+        let limits = self.limits;
+        let is_rising = self.rise > 0.0;
+        let mut by = limits.side() * self.run + limits.up * self.rise;
+        let mut may_nudge = limits.corner_nudge > 0.0;
+        let mut previous = None;
+        let mut progress = Progress::new(body.at);
+        loop {
+            let Stop { plane, fraction_left } = body.go(by)?;
+            if !body.may_go_on(&mut progress, plane) {
                 return None;
             }
-            return ground::drop_to(body, depth);
-        }
-        Some(ground)
-    }
+            self.run *= fraction_left;
+            self.rise *= fraction_left;
 
-    /// Climbs the step in front, if there is one. Returns its top, and how much of the run that took.
-    fn step_up(&self, body: &mut Body<'_, '_>, run: f64) -> Option<(ContactPlane, f64)> {
-        let (Gait { up, step_height, .. }, slop) = (self.gait, body.slop());
-        if step_height == 0.0 {
-            return None;
-        }
-        let (start, highest) = (body.at, body.feet() + step_height + slop);
-        // Far enough to get a foot on it, however slow the run, and past a face that is all but upright.
-        let stride = max(min(run.abs(), step_height / 4.0), step_height * Gait::LEAST_EDGE_RISE)
-            + 4.0 * slop;
-        body.go(up * (step_height + slop));
-        let lifted = body.at;
-        body.go(self.gait.side() * stride.copysign(run));
-        let gone = taxicab(body.at - lifted);
-        let top = (gone > 2.0 * slop)
-            .then(|| body.go(up * ((start - lifted).dot(up) - 4.0 * slop)))
-            .flatten()
-            .map(|stop| stop.wall);
-        let top = top.filter(|&top| top.point.dot(up) <= highest && ground::holds_up(body, top));
-        if top.is_none() {
-            body.at = start;
-        }
-        Some((top?, stride))
-    }
-
-    /// Flies until the motion is spent, or until it lands on the ground that it returns.
-    fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<ContactPlane> {
-        let (up, side, mut last) = (self.gait.up, self.gait.side(), None);
-        let (mut by, mut can_nudge) = (side * self.run + up * self.rise, self.gait.nudge > 0.0);
-        let is_rising = self.rise > 0.0;
-        let mut progress = Progress::from(body.at);
-        loop {
-            let Stop { wall, left } = body.go(by)?;
-            body.gets_on(&mut progress, wall).then_some(())?;
-            (self.run, self.rise) = (self.run * left, self.rise * left);
-            let is_ceiling = self.gait.is_ground(-wall.normal);
-            if !is_rising && let Some(ground) = ground::support(body, wall, last) {
+            if !is_rising && let Some(ground) = landing(body, plane, previous) {
                 body.report(Some(ground));
                 return Some(ground);
-            } else if self.gait.is_ground(wall.normal) {
+            } else if limits.is_ground(plane.normal) {
                 // A slope that climbs faster than the jump is run up, and the jump goes on.
-                body.report(Some(wall));
-                by = self.along(wall.normal, self.run) * self.run.abs();
-            } else if is_ceiling && self.rise > 0.0 {
-                if core::mem::take(&mut can_nudge) && self.nudge(body) {
-                    by = up * self.rise;
+                body.report(Some(plane));
+                by = limits.along_ground(plane.normal, self.run) * self.run.abs();
+            } else if limits.is_ceiling(plane.normal) && self.rise > 0.0 {
+                if core::mem::take(&mut may_nudge) && nudge_past_corner(body, self.run, self.rise) {
+                    by = limits.up * self.rise;
                     continue;
                 }
-                body.report(Some(wall));
-                self.velocity -= up * self.velocity.dot(up);
-                (self.ceiling, self.rise, by) = (Some(wall), 0.0, side * self.run);
+                self.stop_at_ceiling(body, plane);
+                by = limits.side() * self.run;
             } else {
-                self.stop_at(body, wall, self.run);
-                if ground::is_wedge(body, wall, last) {
+                self.stop_at_wall(body, plane, self.run);
+                if is_wedge(body, plane, previous) {
                     // Two walls that close in above are a ceiling.
-                    self.velocity -= up * max(self.velocity.dot(up), 0.0);
-                    self.ceiling = Some(ContactPlane { normal: -up, ..wall });
+                    self.velocity -= limits.up * max(self.velocity.dot(limits.up), 0.0);
+                    self.ceiling = Some(ContactPlane { normal: -limits.up, ..plane });
                     return None;
                 }
-                (self.run, by) = (0.0, self.gait.along_wall(wall.normal, self.rise));
+                self.run = 0.0;
+                by = limits.along_wall(plane.normal, self.rise);
             }
-            last = Some((wall, body.at));
+            previous = Some(PreviousHit { normal: plane.normal, at: body.at });
         }
     }
 
-    /// Moves sideways by the least that lets it rise past a ceiling, and not against its run.
-    fn nudge(&self, body: &mut Body<'_, '_>) -> bool {
-        let (start, Gait { up, nudge, .. }, side) = (body.at, self.gait, self.gait.side());
-        let offset = |body: &mut Body<'_, '_>, sign: f64| {
-            let mut out = 0.0;
-            for _ in 0..MAX_CORNERS {
-                body.at = start;
-                (out <= nudge && body.go(side * (sign * out)).is_none()).then_some(())?;
-                if body.go(up * max(self.rise, nudge)).is_none() {
-                    return Some(sign * out);
-                }
-                // On to the end of all that it has met.
-                let mut more = 0.0;
-                body.for_each_touched(&mut |obstacle, _| {
-                    more = max(-obstacle.gap(body.at, side * sign).length, more)
-                });
-                out += more;
-            }
-            None
-        };
-        let signs = [1.0, -1.0].into_iter().filter(|sign| sign * self.run >= 0.0);
-        let least = signs
-            .filter_map(|sign| offset(body, sign))
-            .reduce(|a, b| if b.abs() < a.abs() { b } else { a });
-        body.at = start;
-        least.is_some_and(|least| body.go(side * least).is_none())
+    /// Records and reports a plane that is in the way of the run, of which `run_left` remains. The
+    /// velocity loses its part across `up`, if that goes into the plane.
+    ///
+    /// The plane is most often a wall, but may be a sloping ceiling.
+    fn stop_at_wall(&mut self, body: &mut Body<'_, '_>, plane: ContactPlane, run_left: f64) {
+        let side = self.limits.side();
+        if plane.normal.dot(side) * self.velocity.dot(side) < 0.0 {
+            self.note_bump(plane, side * run_left);
+            self.velocity -= side * self.velocity.dot(side);
+        }
+        if self.limits.is_ceiling(plane.normal) {
+            self.ceiling = Some(plane);
+        } else {
+            self.wall = Some(plane);
+        }
+        body.report(Some(plane));
     }
+
+    /// Records and reports a ceiling, and ends the jump. The run is kept as it is, so that a
+    /// sloping ceiling does not turn the jump aside.
+    fn stop_at_ceiling(&mut self, body: &mut Body<'_, '_>, ceiling: ContactPlane) {
+        body.report(Some(ceiling));
+        self.velocity -= self.limits.up * self.velocity.dot(self.limits.up);
+        self.ceiling = Some(ceiling);
+        self.rise = 0.0;
+    }
+
+    /// Records that the move `lost` was stopped by the shape of `plane`, if the list has room.
+    fn note_bump(&mut self, plane: ContactPlane, lost: DVec2) {
+        if let Some(free) = self.bumps.iter_mut().find(|bump| bump.is_none()) {
+            *free = Some((plane.part.shape, lost));
+        }
+    }
+}
+
+/// Returns the part of `velocity` along the unit vector `axis`, or zero if that is so small as to
+/// be only rounding. Otherwise a run on a planet, where `up` is never exact, would be a jump.
+fn speed_along(velocity: DVec2, axis: DVec2) -> f64 {
+    let speed = velocity.dot(axis);
+    if speed.abs() > SlopeLimits::LEEWAY * taxicab(velocity) { speed } else { 0.0 }
+}
+
+/// A run along the ground. It is made of *legs*, and a new one begins wherever it meets new ground.
+struct GroundRun {
+    /// A number with the sign of the run.
+    sign: f64,
+    /// The normal of the ground that the next cast goes along.
+    normal: DVec2,
+    /// The distance left to go. It is negative if a crest took the body too far.
+    left: f64,
+    /// The translation at which this leg began, on the ground.
+    from: DVec2,
+    /// The distance that was left when this leg began.
+    asked: f64,
+    /// The number of corrections for crests so far.
+    crests: usize,
+}
+
+impl GroundRun {
+    fn new(run: f64, normal: DVec2, from: DVec2) -> Self {
+        Self { sign: run, normal, left: run.abs(), from, asked: run.abs(), crests: 0 }
+    }
+
+    /// Begins a leg at the translation `from`, on ground with this `normal`.
+    fn begin_leg(&mut self, normal: DVec2, from: DVec2) {
+        self.normal = normal;
+        self.from = from;
+        self.asked = self.left;
+    }
+
+    /// Checks a leg that has ended on ground with this `normal`. Returns whether the body has more
+    /// to go, in which case the run is set up for that.
+    ///
+    /// A body that goes straight over a crest and then drops ends up too near to where the leg
+    /// began, or too far. It goes on or back along the new ground, until that distance is what was
+    /// asked.
+    fn corrects_for_crest(&mut self, body: &Body<'_, '_>, normal: DVec2) -> bool {
+        let has_turned =
+            normal.distance_squared(self.normal) > SlopeLimits::LEEWAY * SlopeLimits::LEEWAY;
+        if !has_turned || self.crests == MAX_CRESTS {
+            return false;
+        }
+        // Solve |chord + more * along| = asked. It is NaN if the new ground never comes that near.
+        let chord = body.at - self.from;
+        let along = body.limits().along_ground(normal, self.sign);
+        let ahead = chord.dot(along);
+        let more = sqrt(ahead * ahead - chord.dot(chord) + self.asked * self.asked) - ahead;
+        let tolerance = max(NEGLIGIBLE_SLOPS * body.slop(), self.asked * RUN_TOLERANCE);
+        if more.is_nan() || more.abs() <= tolerance {
+            return false;
+        }
+        self.normal = normal;
+        // It never goes back by more than half of the leg.
+        self.left = max(more, -self.asked / 2.0);
+        self.crests += 1;
+        true
+    }
+}
+
+/// Moves the body down to the ground, which it was last on at the translation `from`, and returns
+/// that ground. Returns `None` if there is none in reach, so that the body is in the air.
+///
+/// The reach is as far as the steepest ground could have fallen away since `from`, plus a step.
+fn stay_on_ground(body: &mut Body<'_, '_>, from: DVec2) -> Option<ContactPlane> {
+    let limits @ &SlopeLimits { up, max_gradient, step_height, .. } = body.limits();
+    let side = limits.side();
+    let start = body.at;
+    let gone = start - from;
+    let run = gone.dot(side);
+    let depth = max(gone.dot(up) + run.abs() * max_gradient, 0.0) + step_height;
+    let ground = drop_to_ground(body, depth)?;
+
+    // On the way down the body may have slid forwards off a corner. That *lurch* must not add to
+    // the run, so it is taken back along the ground. If it cannot be, the drop is really a fall.
+    let sign = if run.abs() > body.slop() { run.signum() } else { 0.0 };
+    let lurch = |body: &Body<'_, '_>| (body.at - start).dot(side) * sign;
+    // It may keep a 256th of a step's height, which is too little to see.
+    let allowed = step_height * SlopeLimits::UPRIGHT_RISE * SlopeLimits::UPRIGHT_RISE
+        + NEGLIGIBLE_SLOPS * body.slop();
+    let lurches = |body: &Body<'_, '_>| lurch(body) > allowed;
+    if !lurches(body) {
+        return Some(ground);
+    }
+    body.go(limits.along_ground(ground.normal, -sign) * lurch(body));
+    if lurches(body) {
+        body.at = start;
+        return None;
+    }
+    drop_to_ground(body, depth)
+}
+
+/// A step that has been climbed.
+struct Climb {
+    /// What the body now stands on.
+    top: ContactPlane,
+    /// How much of the run the climb counts for.
+    stride: f64,
+}
+
+/// Climbs the step that the body has run into, if it is one. Otherwise the body stays where it is.
+/// `run` is the signed distance that it has left to go.
+///
+/// ```text
+///             2
+///         o------>o               1  Up by the step height, or to a ceiling.
+///         ^       | 3             2  Forwards by a short stride.
+///       1 |       v               3  Down again. What it lands on must hold it up,
+///         |    +--o--------          and be at most a step above where the feet were.
+///         o    |
+///     ---------+
+/// ```
+fn step_up(body: &mut Body<'_, '_>, run: f64) -> Option<Climb> {
+    let limits @ &SlopeLimits { up, step_height, .. } = body.limits();
+    if step_height == 0.0 {
+        return None;
+    }
+    let start = body.at;
+    let slop = body.slop();
+    let highest_top = body.feet_height() + step_height + slop;
+    // The longest stride is short, so as not to overshoot a narrow tread. The shortest gets a foot
+    // on the step however slow the run, even past a face that leans by all that counts as upright.
+    let longest = step_height / 4.0;
+    let shortest = step_height * SlopeLimits::UPRIGHT_RISE;
+    let stride = max(min(run.abs(), longest), shortest) + NEGLIGIBLE_SLOPS * slop;
+
+    body.go(up * (step_height + slop));
+    let lifted = body.at;
+    body.go(limits.side() * stride.copysign(run));
+    let has_advanced = taxicab(body.at - lifted) > 2.0 * slop;
+    let back_down = up * ((start - lifted).dot(up) - NEGLIGIBLE_SLOPS * slop);
+    if has_advanced
+        && let Some(Stop { plane: top, .. }) = body.go(back_down)
+        && top.point.dot(up) <= highest_top
+        && holds_up(body, top)
+    {
+        return Some(Climb { top, stride });
+    }
+    body.at = start;
+    None
+}
+
+/// Moves a body that has jumped into a ceiling sideways, by the least that lets it go on rising.
+/// Returns whether it did. `run` and `rise` are what is left of the motion.
+///
+/// The move is at most the character's corner nudge, and never against the run.
+fn nudge_past_corner(body: &mut Body<'_, '_>, run: f64, rise: f64) -> bool {
+    let start = body.at;
+    let mut best: Option<f64> = None;
+    for sign in [1.0, -1.0] {
+        if sign * run >= 0.0
+            && let Some(distance) = distance_past_ceiling(body, start, sign, rise)
+            && best.is_none_or(|best| distance.abs() < best.abs())
+        {
+            best = Some(sign * distance);
+        }
+    }
+    body.at = start;
+    let Some(best) = best else { return false };
+    body.go(body.limits().side() * best).is_none()
+}
+
+/// Returns how far the body must go from the translation `start`, to the side that `sign` gives,
+/// before it can rise by `rise`. Returns `None` if that is more than a nudge, or the way is
+/// blocked.
+///
+/// It leaves the body wherever its last trial ended.
+fn distance_past_ceiling(
+    body: &mut Body<'_, '_>,
+    start: DVec2,
+    sign: f64,
+    rise: f64,
+) -> Option<f64> {
+    let limits @ &SlopeLimits { up, corner_nudge, .. } = body.limits();
+    let side = limits.side();
+    let mut distance = 0.0;
+    for _ in 0..MAX_CORNERS {
+        body.at = start;
+        let gets_there = distance <= corner_nudge && body.go(side * (sign * distance)).is_none();
+        if !gets_there {
+            return None;
+        }
+        // The way up must be clear for at least a nudge, even if little of the rise is left.
+        if body.go(up * max(rise, corner_nudge)).is_none() {
+            return Some(distance);
+        }
+        // Next, try from just past the far end of all that it now touches.
+        let mut more = 0.0;
+        body.for_each_touched(&mut |obstacle, _| {
+            more = max(-obstacle.gap(body.at, side * sign).length, more);
+        });
+        distance += more;
+    }
+    None
 }

@@ -1,240 +1,283 @@
-//! A space as one source of parts, less what a filter leaves out.
+//! A space as one source of parts, less those that a collider filter leaves out.
+//!
+//! The casts and depenetration searches of `cspace` read a level through the [`Parts`] trait.
+//! [`Colliders`] implements it for a whole space: it finds the shapes near a query in the space's
+//! tree, asks a [`ColliderFilter`] how much of each counts, and hands on the parts of that. What
+//! the filter leaves out is not there at all, so it neither blocks nor covers a neighbour's face.
+//!
+//! The departures from that are:
+//!
+//! - For speed, [`ListedShapes`] lists the shapes around a mover once, and spares each of its many
+//!   small queries a walk of the tree.
+//! - Shapes are visited in an order that does not depend on the history of the space, so that ties
+//!   go the same way in a loaded game as in the saved one.
+//! - An outline gives single edges and not runs, since the game may treat each edge differently.
+//! - For precision, a vast box or line is [`cropped`].
 
 use crate::bvh::{Branch, Entry, Metric, NearestFirst, Tree};
-use crate::composite::{Part, PartId, Parts, PlacedOutline, Proxy, Union};
+use crate::composite::{Part, PartId, Parts, PlacedOutline, Proxy, Union, proxies_intersect};
 use crate::math::{Rect, insertion_sort, max, sorted};
-use crate::shape::{AsShape, Bounds, Convex, ShapeRef};
+use crate::shape::{AsShape, Bounds, Convex, Point, ShapeRef};
 use crate::space::Scene;
 use glam::Vec2;
 
-/// With more shapes than this about as near as each other, a search allocates.
+/// The room on the stack for a search's queue. With more shapes than this about as near as each
+/// other, the search allocates. The docs of `Character::step` give this number.
 const MAX_WAITING: usize = 160;
 
-/// How much of a shape is in the way.
+/// The most shapes that [`ListedShapes`] lists. With more, queries go to the tree. It is empirical.
+const MAX_NEARBY: usize = 24;
+
+/// A part is vast if it reaches this many times further from the origin than a search does. That is
+/// far enough that cropping it changes nothing nearby, and near enough for `f64` to stay precise.
+const VAST: f32 = 65_536.0;
+
+/// Decides which colliders count. A collider is a shape of the space, a child, a cell, or an edge
+/// of an outline.
+pub trait ColliderFilter {
+    /// Returns how much of the shape in `slot` counts. The result need hold only within `near`.
+    fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept;
+
+    /// Whether one child, cell or edge of a shape counts. An edge comes with its `outline`.
+    fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
+}
+
+/// How much of a shape a [`ColliderFilter`] keeps.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Remains {
+pub enum Kept {
     All,
-    /// Without one of its edges a polygon's fill cannot block, and the other edges are mere lines.
-    Some,
+    /// [`ColliderFilter::keeps_part`] decides for each child, cell or edge. A polygon that may lack
+    /// an edge has no fill, so its other edges are only lines.
+    Partly,
     Nothing,
 }
 
-/// Says which obstacles count.
-pub trait Filter {
-    /// The answer need hold only within the box `near`.
-    fn remains(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Remains;
-
-    /// For a child, a cell or an edge of a shape of which only some remains. An edge comes with its outline.
-    fn keeps(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
+/// A collider filter that keeps every shape, except the one in `slot`.
+pub struct AllBut {
+    pub slot: Option<u32>,
 }
 
-/// Keeps every shape but that in one slot, if there is one.
-pub struct AllBut(pub Option<u32>);
+impl AllBut {
+    /// Keeps every shape.
+    pub const NONE: Self = Self { slot: None };
+}
 
-impl Filter for AllBut {
-    fn remains(&self, slot: u32, _: Proxy<'_>, _: Rect) -> Remains {
-        if self.0 == Some(slot) { Remains::Nothing } else { Remains::All }
+impl ColliderFilter for AllBut {
+    fn keeps_shape(&self, slot: u32, _: Proxy<'_>, _: Rect) -> Kept {
+        if self.slot == Some(slot) { Kept::Nothing } else { Kept::All }
     }
 
-    fn keeps(&self, _: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
+    fn keeps_part(&self, _: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         true
     }
 }
 
-/// The shapes around a mover, which spare its many queries a walk of the tree each.
-pub struct Nearby {
-    /// All whose boxes overlap this are listed.
-    region: Rect,
-    shapes: [(Rect, u32); 24],
-    len: usize,
+/// The order in which shapes are tested.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ShapeOrder {
+    /// Whichever is quickest, for a caller that does not mind which shape comes first.
+    Any,
+    /// One that does not depend on the history of the space.
+    Repeatable,
 }
 
-impl Nearby {
-    const NOWHERE: Rect = Rect { min: Vec2::MAX, max: Vec2::MIN };
-    pub const NONE: Self = Self {
-        region: Self::NOWHERE,
-        shapes: [(Rect { min: Vec2::ZERO, max: Vec2::ZERO }, 0); 24],
-        len: 0,
-    };
-
-    /// Lists the shapes in a region, if they are few enough.
-    pub fn list(&mut self, scene: &Scene, mask: u64, region: Rect) {
-        (self.region, self.len) = (region, 0);
-        for Entry { rect, id, .. } in scene.overlapping(region, mask) {
-            let Some(place) = self.shapes.get_mut(self.len) else {
-                return self.region = Self::NOWHERE;
-            };
-            (*place, self.len) = ((rect.inflated(rect.error_bound()), id), self.len + 1);
-        }
-        // So that no tie depends on the shape of the tree.
-        insertion_sort(&mut self.shapes[..self.len], |a, b| a.1 < b.1);
-    }
-
-    pub fn has_several(&self, own: Option<u32>) -> bool {
-        self.shapes[..self.len].iter().filter(|shape| Some(shape.1) != own).nth(1).is_some()
-    }
-
-    fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = u32>> {
-        let shapes = self.shapes[..self.len].iter().filter(move |shape| shape.0.overlaps(rect));
-        self.region.contains(rect).then(|| shapes.map(|shape| shape.1))
-    }
-}
-
+/// The shapes of a space that are in `mask`, less what `filter` leaves out.
 #[derive(Clone, Copy)]
 pub struct Colliders<'a> {
-    pub scene: &'a Scene,
-    pub mask: u64,
-    pub nearby: &'a Nearby,
-    pub filter: &'a dyn Filter,
-    /// Whether a search of a grid gives its open edges in place of its full cells.
-    pub as_edges: bool,
+    scene: &'a Scene,
+    mask: u64,
+    nearby: &'a ListedShapes,
+    filter: &'a dyn ColliderFilter,
+    /// Whether a search of a grid gives its boundary edges in place of its full cells.
+    as_edges: bool,
 }
 
 impl<'a> Colliders<'a> {
-    pub fn new(scene: &'a Scene, mask: u64, filter: &'a dyn Filter) -> Self {
-        Self { scene, mask, nearby: &Nearby::NONE, filter, as_edges: false }
+    /// Makes colliders with no list of nearby shapes, so that each query walks the tree.
+    pub fn new(scene: &'a Scene, mask: u64, filter: &'a dyn ColliderFilter) -> Self {
+        Self { scene, mask, nearby: &ListedShapes::NONE, filter, as_edges: false }
     }
 
-    /// As [`Proxy::surface`].
+    /// Returns the same colliders with a list of nearby shapes, which must have been made for the
+    /// same scene and mask.
+    pub fn with_nearby(self, nearby: &'a ListedShapes) -> Self {
+        Self { nearby, ..self }
+    }
+
+    /// Returns the same colliders, in whose searches a grid gives its boundary edges in place of
+    /// its full cells.
     pub fn as_boundary(self) -> Self {
         Self { as_edges: true, ..self }
     }
 
-    /// Runs `work` on what remains of a shape near a box. A union comes with only the children that count.
+    /// Runs `work` on the shape in `slot`, and on how much of it is kept within `near`. Returns
+    /// `None` if nothing is, or if the shape is invalid or empty.
+    ///
+    /// A union comes with the filter built in, so it shows only the children that count and is
+    /// always [`Kept::All`]. For an outline that is [`Kept::Partly`], `work` must check each edge.
     pub fn with_shape<T>(
         &self,
         slot: u32,
         near: Rect,
-        work: impl FnOnce(Proxy<'_>, Remains) -> T,
+        work: impl FnOnce(Proxy<'_>, Kept) -> T,
     ) -> Option<T> {
         crate::work::count(1);
         let mut corners = Default::default();
         let shape = self.scene.slot(slot).shape.as_shape().proxy(&mut corners)?;
-        let keep = |number: u32, child: &ShapeRef<'_>| {
-            child.if_proxy(&mut |child| {
-                self.filter.keeps(PartId::of(slot).child(number), child, None)
-            })
+        let keeps_child = |number: u32, child: &ShapeRef<'_>| {
+            let id = PartId::of(slot).child(number);
+            child.if_proxy(&mut |child| self.filter.keeps_part(id, child, None))
         };
-        match (shape, self.filter.remains(slot, shape, near)) {
-            (_, Remains::Nothing) => None,
-            (Proxy::Union(union), remains) => {
-                let keep = (remains == Remains::Some).then_some(&keep as _);
-                Some(work(
-                    Proxy::Union(Union { keep, as_edges: self.as_edges, ..union }),
-                    Remains::All,
-                ))
+        match (shape, self.filter.keeps_shape(slot, shape, near)) {
+            (_, Kept::Nothing) => None,
+            (Proxy::Union(union), kept) => {
+                let keep = (kept == Kept::Partly).then_some(&keeps_child as _);
+                let filtered = Union { keep, as_edges: self.as_edges, ..union };
+                Some(work(Proxy::Union(filtered), Kept::All))
             }
-            (_, remains) => Some(work(shape, remains)),
+            (_, kept) => Some(work(shape, kept)),
         }
     }
 
-    fn has_edge(&self, id: PartId, outline: PlacedOutline<'_>) -> bool {
-        self.filter.keeps(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
-    }
-
-    /// Runs `work` on what [`Self::any_collider`] gave under this name, unless it no longer counts.
+    /// Runs `work` on one collider, which is named as [`Self::any_collider`] names it. Returns
+    /// `None` if the collider no longer counts, as when it has been passed since it was listed.
     pub fn with_collider<T>(
         &self,
         id: PartId,
         near: Rect,
         work: impl Fn(Proxy<'_>) -> Option<T>,
     ) -> Option<T> {
-        self.with_shape(id.shape, near, |shape, remains| match (shape, id.child) {
+        self.with_shape(id.shape, near, |shape, kept| match (shape, id.child) {
             (Proxy::Union(union), Some(number)) => {
+                // The children of a nested union share one number. The first with a result wins.
                 let mut result = None;
                 union.children.any_numbered(number, &mut |_, child| {
-                    result = child
-                        .proxy(&mut Default::default())
-                        .filter(|_| union.keeps(number, child))
-                        .and_then(&work);
+                    if let Some(proxy) = child.proxy(&mut Default::default())
+                        && union.keeps(number, child)
+                    {
+                        result = work(proxy);
+                    }
                     result.is_some()
                 });
                 result
             }
             (Proxy::Outline(outline), _) if id.is_numbered => {
-                self.has_edge(id, outline).then(|| work(Proxy::sharp(&outline.edge(id.edge))))?
+                if !self.keeps_edge(id, outline) {
+                    return None;
+                }
+                work(Proxy::sharp(&outline.edge(id.edge)))
             }
-            _ => (remains == Remains::All).then(|| work(shape))?,
+            _ if kept == Kept::All => work(shape),
+            _ => None,
         })?
     }
 
-    /// The nearest first and then by slot, so that no tie depends on the history of the space.
-    #[inline]
-    fn in_order(&self, from: Rect, metric: Metric, limit: f32) -> NearestFirst<'a, MAX_WAITING> {
-        NearestFirst::new(self.scene.trees().each_ref(), from, metric, limit, self.mask)
+    /// Whether the collider that a part belongs to counts. `near` is as for [`Self::with_shape`].
+    pub fn keeps_collider_of(&self, part: PartId, near: Rect) -> bool {
+        self.with_collider(part.as_answered(), near, |_| Some(())).is_some()
     }
 
-    /// Whether `test` holds for a shape near a box, or for an edge of one that has lost others.
-    pub fn any_whole(&self, rect: Rect, test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool) -> bool {
-        self.any_in_order(rect, false, test)
-    }
-
-    /// The same, by slot if it matters which is first.
-    pub fn any_in_order(
+    /// Whether `test` holds for some shape near `rect`. A union is tested whole. An outline that is
+    /// only partly kept is tested edge by edge.
+    pub fn any_whole(
         &self,
         rect: Rect,
-        is_ordered: bool,
+        order: ShapeOrder,
         test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
     ) -> bool {
         let mut test_slot = |slot: u32| {
-            let found = self.with_shape(slot, rect, |shape, remains| match (shape, remains) {
-                (Proxy::Outline(outline), Remains::Some) => outline.edges_near(rect).any(|edge| {
+            let holds = self.with_shape(slot, rect, |shape, kept| match (shape, kept) {
+                (Proxy::Outline(outline), Kept::Partly) => outline.edges_near(rect).any(|edge| {
                     let id = PartId::of(slot).with_edge(Some(edge as usize));
-                    self.has_edge(id, outline) && test(id, Proxy::sharp(&outline.edge(edge)))
+                    self.keeps_edge(id, outline) && test(id, Proxy::sharp(&outline.edge(edge)))
                 }),
                 _ => test(PartId::of(slot), shape),
             });
-            found == Some(true)
+            holds == Some(true)
         };
         match self.nearby.overlapping(rect) {
             Some(mut slots) => slots.any(test_slot),
-            None if is_ordered => {
-                let mut slots = self.in_order(rect, Metric::distance(0.0), 0.0);
+            None if order == ShapeOrder::Repeatable => {
+                let mut slots = self.nearest_first(rect, Metric::distance(0.0), 0.0);
                 core::iter::from_fn(|| slots.next_within(0.0)).any(test_slot)
             }
             None => self.scene.overlapping(rect, self.mask).any(|entry| test_slot(entry.id)),
         }
     }
 
-    /// The same for each thing that is answered for as one, which takes a union child by child.
+    /// Whether `test` holds for some collider near `rect`, in a repeatable order. It differs from
+    /// [`Self::any_whole`] in that a union is tested child by child.
     pub fn any_collider(
         &self,
         rect: Rect,
         test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
     ) -> bool {
-        self.any_in_order(rect, true, &mut |id, shape| match shape {
+        self.any_whole(rect, ShapeOrder::Repeatable, &mut |id, shape| match shape {
             Proxy::Union(union) => {
                 union.any(rect, &mut |number, child| test(id.child(number), child))
             }
             _ => test(id, shape),
         })
     }
-}
 
-/// A part is vast if it reaches this many times further from the origin than a search does.
-const VAST: f32 = 65_536.0;
+    /// Whether `point` is in some collider, or on its boundary. It is exact.
+    pub fn any_at(&self, point: Point) -> bool {
+        self.any_shape(Rect::around(&[point]), &mut |shape| {
+            proxies_intersect(Proxy::sharp(&[point]), shape)
+        })
+    }
 
-/// A vast box or level line, cut down to within `window` of the origin. That changes nothing nearby, and the rounding of
-/// its far corners no longer blurs its faces.
-#[inline]
-fn cropped<'a>(part: &Part<'a>, window: f32, room: &'a mut [Vec2; 4]) -> Convex<'a> {
-    let Convex { vertices, radius, .. } = part.convex;
-    let is_vast =
-        vertices.iter().any(|vertex| vertex.abs().max_element() > window) && radius < window / 2.0;
-    if !(is_vast
-        && vertices.len() <= 4
-        && part.run.is_none()
-        && part.convex.faces().all(|[a, b]| a.cmpeq(b).any()))
-    {
-        return part.convex;
+    /// Whether the filter keeps the edge of `outline` that `id` names.
+    fn keeps_edge(&self, id: PartId, outline: PlacedOutline<'_>) -> bool {
+        self.filter.keeps_part(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
     }
-    for (place, vertex) in room.iter_mut().zip(vertices) {
-        *place = vertex.clamp(Vec2::splat(-window), Vec2::splat(window));
+
+    /// Starts a search of the space's trees that gives the nearest shape first. Ties go by slot, so
+    /// that they do not depend on the history of the space.
+    #[inline]
+    fn nearest_first(
+        &self,
+        from: Rect,
+        metric: Metric,
+        limit: f32,
+    ) -> NearestFirst<'a, MAX_WAITING> {
+        NearestFirst::new(self.scene.trees().each_ref(), from, metric, limit, self.mask)
     }
-    Convex::new(&room[..vertices.len()], radius)
+
+    /// Calls `visit` with a part that a search found, unless it is an edge that the filter leaves
+    /// out. `kept` is for the part's shape.
+    ///
+    /// A run of edges is first cut down to the one edge that names it, and a vast part is
+    /// [`cropped`] to `window`.
+    #[inline]
+    fn visit_if_kept(
+        &self,
+        part: Part<'_>,
+        kept: Kept,
+        window: f32,
+        visit: impl FnOnce(Part<'_>) -> Option<f32>,
+    ) -> Option<f32> {
+        let ends;
+        // Rebound, so that it may borrow `ends`.
+        let mut part = part;
+        if let Some(outline) = part.outline {
+            if kept != Kept::All {
+                if !self.keeps_edge(part.id, outline) {
+                    return None;
+                }
+                // It is only a line, with no fill beside it and no neighbours to rely on.
+                part.outline = None;
+            }
+            ends = sorted(outline.edge(part.id.edge));
+            part.convex.vertices = &ends;
+        }
+        let mut buffer = Default::default();
+        visit(Part { convex: cropped(&part, window, &mut buffer), ..part })
+    }
 }
 
 impl Parts for Colliders<'_> {
+    /// The box around every shape of the space, whatever the mask and the filter.
     fn bounds(&self) -> Bounds {
         let core = self.scene.trees().iter().filter_map(Tree::rect).reduce(Rect::union);
         Bounds { core: core.unwrap_or_default(), radius: 0.0 }
@@ -249,39 +292,114 @@ impl Parts for Colliders<'_> {
     ) -> f32 {
         let near = metric.swept(from.rect(), limit);
         let window = max(near.extent().max_element(), 1.0) * VAST;
-        let mut search_shape = |slot: u32, limit: f32| {
-            let in_shape = |shape: Proxy<'_>, remains| {
+        // Searches one shape, and returns the new limit.
+        let mut search_slot = |slot: u32, limit: f32| {
+            let search_shape = |shape: Proxy<'_>, kept| {
                 shape.search(from, metric, limit, &mut |item, part| {
-                    let (id, mut room) = (PartId { shape: slot, ..part.id }, Default::default());
-                    let (mut part, ends) = (
-                        Part { id, ..part },
-                        part.outline.map(|outline| sorted(outline.edge(id.edge))),
-                    );
-                    // Single edges and not runs, since each may get an answer of its own.
-                    if let Some((outline, ends)) = part.outline.zip(ends.as_ref()) {
-                        (remains == Remains::All || self.has_edge(id, outline)).then_some(())?;
-                        part.convex.vertices = ends;
-                        part.outline = part.outline.filter(|_| remains == Remains::All);
-                    }
-                    visit(item, Part { convex: cropped(&part, window, &mut room), ..part })
+                    let part = Part { id: PartId { shape: slot, ..part.id }, ..part };
+                    self.visit_if_kept(part, kept, window, |part| visit(item, part))
                 })
             };
-            self.with_shape(slot, near, in_shape).unwrap_or(limit)
+            self.with_shape(slot, near, search_shape).unwrap_or(limit)
         };
         if let Some(slots) = self.nearby.overlapping(near) {
-            return slots.fold(
-                limit,
-                |limit, slot| if limit < 0.0 { limit } else { search_shape(slot, limit) },
-            );
+            for slot in slots {
+                if limit < 0.0 {
+                    break;
+                }
+                limit = search_slot(slot, limit);
+            }
+            return limit;
         }
-        let mut slots = self.in_order(from.rect(), metric, limit);
+        let mut slots = self.nearest_first(from.rect(), metric, limit);
         while let Some(slot) = slots.next_within(limit) {
-            limit = search_shape(slot, limit);
+            limit = search_slot(slot, limit);
         }
         limit
     }
 
     fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        self.any_whole(rect, &mut |_, shape| shape.any_shape(rect, test))
+        self.any_whole(rect, ShapeOrder::Any, &mut |_, shape| shape.any_shape(rect, test))
+    }
+}
+
+/// Returns a vast axis-aligned box or line cut down to within `window` of the origin, and any other
+/// part as it is. `buffer` holds the new vertices.
+///
+/// The error bound of a C-obstacle grows with its size, so the far corners of an endless floor
+/// would blur its top face. Clamping the vertices moves no face of an axis-aligned part nearby.
+#[inline]
+fn cropped<'a>(part: &Part<'a>, window: f32, buffer: &'a mut [Vec2; 4]) -> Convex<'a> {
+    let Convex { vertices, radius, .. } = part.convex;
+    let is_vast =
+        vertices.iter().any(|vertex| vertex.abs().max_element() > window) && radius < window / 2.0;
+    let is_axis_aligned = || part.convex.faces().all(|[from, to]| from.cmpeq(to).any());
+    // A run of cells needs its true ends to tell which cell is at a point.
+    let can_crop =
+        is_vast && vertices.len() <= buffer.len() && part.run.is_none() && is_axis_aligned();
+    if !can_crop {
+        return part.convex;
+    }
+    for (place, vertex) in buffer.iter_mut().zip(vertices) {
+        *place = vertex.clamp(Vec2::splat(-window), Vec2::splat(window));
+    }
+    Convex::new(&buffer[..vertices.len()], radius)
+}
+
+/// The shapes around a mover, listed once so that its many queries need not each walk the tree.
+pub struct ListedShapes {
+    /// Every shape whose box overlaps this one is listed. It is `NOWHERE` if there were too many.
+    region: Rect,
+    /// The first `len` are in use.
+    shapes: [ListedShape; MAX_NEARBY],
+    len: usize,
+}
+
+#[derive(Clone, Copy)]
+struct ListedShape {
+    /// The shape's box, grown by its error bound so that a touch is never missed.
+    rect: Rect,
+    slot: u32,
+}
+
+impl ListedShapes {
+    /// A box that contains nothing.
+    const NOWHERE: Rect = Rect { min: Vec2::MAX, max: Vec2::MIN };
+
+    /// A list that covers no region, so that every query goes to the tree.
+    pub const NONE: Self = Self {
+        region: Self::NOWHERE,
+        shapes: [ListedShape { rect: Rect { min: Vec2::ZERO, max: Vec2::ZERO }, slot: 0 };
+            MAX_NEARBY],
+        len: 0,
+    };
+
+    /// Replaces the list by the shapes in `region`. If they are too many, it covers no region.
+    pub fn list(&mut self, scene: &Scene, mask: u64, region: Rect) {
+        self.region = region;
+        self.len = 0;
+        for Entry { rect, id, .. } in scene.overlapping(region, mask) {
+            let Some(place) = self.shapes.get_mut(self.len) else {
+                self.region = Self::NOWHERE;
+                return;
+            };
+            *place = ListedShape { rect: rect.inflated(rect.error_bound()), slot: id };
+            self.len += 1;
+        }
+        // By slot, so that no tie depends on the shape of the tree.
+        insertion_sort(&mut self.shapes[..self.len], |a, b| a.slot < b.slot);
+    }
+
+    /// Whether at least two shapes were found, not counting the one in slot `own`.
+    pub fn has_several(&self, own: Option<u32>) -> bool {
+        let mut others = self.shapes[..self.len].iter().filter(|shape| Some(shape.slot) != own);
+        others.nth(1).is_some()
+    }
+
+    /// Returns the slots of the shapes whose boxes overlap `rect`, in order, or `None` if the list
+    /// does not cover `rect`.
+    fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = u32>> {
+        let shapes = self.shapes[..self.len].iter().filter(move |shape| shape.rect.overlaps(rect));
+        self.region.contains(rect).then(|| shapes.map(|shape| shape.slot))
     }
 }

@@ -1,128 +1,251 @@
-//! Finds the first thing that would block a shape or a ray.
+//! Finds the first collider that would block a shape or a ray.
+//!
+//! The simple algorithm has two steps: report an overlap at the start, or else make one cast. There
+//! are two departures, both for rounding:
+//!
+//! - An overlap of up to e, the tolerance of law 7 in `docs/guarantees.md`, is *shallow*. It counts
+//!   as a touch, so it is no hit, and the shape is lifted out of it before the cast.
+//! - A ray's hit point is moved to an `f32` point that is clear of every line, on the ray's side,
+//!   so that the next ray can start there.
+//!
+//! ```text
+//!        +-----+                  +-----+          |
+//!        |     |       lift       |     | -------> |  the hit is the wall, and not the floor
+//!     ---|-----|---    ===>    ---+-----+----------+
+//!        +-----+
+//! ```
 
 use super::Response;
-use super::answers::{Answers, Known};
 use super::colliders::Colliders;
-use super::overlap::{Overlap, ask_about_overlaps};
-use super::rounding::nudge;
+use super::overlap::{ColliderOverlap, ask_about_overlaps};
+use super::responses::{KnownBlockers, Responder, Responses};
+use super::rounding::nearest_accepted;
 use super::shape::Mover;
 use super::surroundings::Surroundings;
-use crate::composite::{Parts, Proxy, penetrates_union, proxies_intersect};
+use crate::composite::{PartId, Parts, Proxy, penetrates_union};
 use crate::convex::Hit;
 use crate::cspace::{Cast, CastHit, DepenetrationSearch, ObstacleCache, Slop};
 use crate::math::exact::Path;
-use crate::math::{Rect, max, min, pow2, to_f32, unit};
-use crate::shape::{AsShape, Point, Shape, ShapeRef};
+use crate::math::{max, min, pow2, to_f32, unit};
+use crate::shape::{AsShape, Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
 use core::cell::Cell;
 use core::ops::ControlFlow;
 use glam::DVec2;
 
-/// Law 7's e, as a share of the largest coordinate.
+/// Law 7's e, as a fraction of the largest coordinate.
 const TOLERANCE: f64 = 8.0 * f32::EPSILON as f64;
 
-/// For a ray, the shape is its origin.
-pub fn run(
+/// The least normal `f32`. Below it float steps stop shrinking, and so does e.
+const LEAST_NORMAL: f64 = pow2(-126);
+
+/// The longest lift, in multiples of e. It is above 1 because a lift out of a corner is longer than
+/// either overlap there. It is empirical.
+const MAX_LIFT: f64 = 4.0;
+
+/// How far to the side of a ray a clear point is looked for, in float steps. It is empirical.
+const CLEAR_POINT_REACH: f64 = 4.0;
+
+/// Which of the two public methods was called.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ProbeKind {
+    Shape,
+    /// The shape is a single point, the ray's origin.
+    Ray,
+}
+
+/// The body of `Space::probe` and `Space::probe_ray`. Returns the first hit of `shape` along `path`
+/// for which `filter` returns true, or `None` if there is none or the input is invalid.
+pub fn first_hit(
     scene: &Scene,
-    shape: &ShapeRef<'_>,
-    (path, is_ray): (Path, bool),
     mask: u64,
+    shape: &ShapeRef<'_>,
+    path: Path,
+    kind: ProbeKind,
     filter: &mut dyn FnMut(Handle, &Hit) -> bool,
 ) -> Option<(Handle, Hit)> {
     let mut corners = Default::default();
-    let proxy = shape.valid_proxy(&mut corners).filter(|_| path.is_valid())?;
-    let tolerance = |other: &Shape| {
-        let extent = |shape: ShapeRef<'_>| {
-            shape.bounds().unwrap_or_default().extent(DVec2::ZERO).max_element()
-        };
-        TOLERANCE * max(max(extent(*shape), extent(other.as_shape())), pow2(-126))
+    let proxy = shape.valid_proxy(&mut corners)?;
+    if !path.is_valid() {
+        return None;
+    }
+    let probe = Probe {
+        scene,
+        shape,
+        proxy,
+        path,
+        kind,
+        result: Cell::new(None),
+        shallow_depth: Cell::new(0.0),
+        is_squeezed: Cell::new(false),
     };
-    let (found, lift) = (Cell::new(None), Cell::new(0.0));
-    let is_squeezed = Cell::new(false);
-    let respond = &mut |handle: Handle, hit: &Hit| {
-        let e = scene.find(handle).map_or(0.0, |slot| tolerance(&scene.slot(slot).shape));
-        if hit.depth > 0.0 && f64::from(hit.depth) <= e {
-            lift.set(max(lift.get(), e));
-            let counts = !is_squeezed.get() || filter(handle, hit);
+    let respond = &mut |handle: Handle, hit: &Hit| probe.respond(handle, hit, filter);
+    let responses = &mut Responses::new(scene, respond);
+    let cache = &mut ObstacleCache::default();
+    let budget = &Budget::default();
+    let surroundings = &mut Surroundings::new(scene, mask, cache, budget);
+
+    let shallow = probe.check_overlaps(surroundings, responses);
+    let has_motion = path.direction() != DVec2::ZERO && path.max_t != 0.0;
+    if probe.result.get().is_none() && has_motion {
+        let from = probe.lift(&shallow, surroundings, responses);
+        probe.cast(from, surroundings, responses);
+    }
+    probe.result.get()
+}
+
+/// The overlaps that a probe starts in and that are taken to block. The `Option` is always `Some`,
+/// and is there to give the list a default element.
+type BlockingOverlaps = ShortList<Option<(PartId, Hit)>>;
+
+/// One probe. The fields in cells are shared with [`Self::respond`], which the other steps call
+/// through a responder.
+struct Probe<'a> {
+    scene: &'a Scene,
+    /// The shape, where it starts. A translation of zero leaves it there.
+    shape: &'a ShapeRef<'a>,
+    proxy: Proxy<'a>,
+    path: Path,
+    kind: ProbeKind,
+    /// The hit that the game's filter has accepted, which ends the probe.
+    result: Cell<Option<(Handle, Hit)>>,
+    /// A bound on the depth of the shallow overlaps: the largest e among them. Zero with none.
+    shallow_depth: Cell<f64>,
+    /// Whether no lift frees the shape from all of its shallow overlaps. Only then is the game
+    /// asked which of them count.
+    is_squeezed: Cell<bool>,
+}
+
+impl Probe<'_> {
+    /// Turns the game's `filter` into a response to one hit, and records the hit if it is the
+    /// result. A shallow overlap is never the result.
+    fn respond(
+        &self,
+        handle: Handle,
+        hit: &Hit,
+        filter: &mut dyn FnMut(Handle, &Hit) -> bool,
+    ) -> Response {
+        let tolerance = self.tolerance(handle);
+        let is_overlap = hit.depth > 0.0;
+        if is_overlap && f64::from(hit.depth) <= tolerance {
+            self.shallow_depth.set(max(self.shallow_depth.get(), tolerance));
+            let counts = !self.is_squeezed.get() || filter(handle, hit);
             return if counts { Response::Stick } else { Response::PassPart };
         }
-        let hit =
-            if is_ray && hit.depth > 0.0 { Hit { point: shape.points[0], ..*hit } } else { *hit };
-        if filter(handle, &hit) {
-            found.set(Some((handle, hit)));
-            Response::Stick
-        } else {
-            Response::PassPart
+        let mut hit = *hit;
+        if is_overlap && self.kind == ProbeKind::Ray {
+            // A ray that starts inside something hits it at its own origin.
+            hit.point = self.shape.points[0];
         }
-    };
-    let (cache, budget) = (&mut ObstacleCache::default(), &Budget::default());
-    let around = &mut Surroundings::new(scene, mask, cache, budget);
-    let (rules, mut shallow) = (&mut Answers::new(scene, respond), ShortList::<_>::default());
-    let report = &mut |overlap: &Overlap, _| {
-        shallow.push(Some((overlap.part, overlap.hit)));
-        if found.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    ask_about_overlaps(proxy, around, rules, &|_, hit, _| hit, report);
-    if found.get().is_some() || path.direction() == DVec2::ZERO || path.max_t == 0.0 {
-        return found.get();
+        if !filter(handle, &hit) {
+            return Response::PassPart;
+        }
+        self.result.set(Some((handle, hit)));
+        Response::Stick
     }
 
-    // An overlap within e is rounding, and no hit, so the probe sets out from the surface.
-    let lift_among = |colliders: Colliders<'_>| match lift.get() {
-        0.0 => Some(DVec2::ZERO),
-        depth => lifted(shape.before_translation(proxy), proxy, depth, colliders),
-    };
-    let from = lift_among(around.colliders(rules)).or_else(|| {
-        // That would push it into something else, so now it matters which of the two count.
-        is_squeezed.set(true);
-        shallow
-            .as_slice()
-            .iter()
-            .flatten()
-            .for_each(|(part, hit)| _ = around.ask(rules, *part, hit));
-        lift_among(around.colliders(&Known(rules)))
-    });
-    let from = from.unwrap_or(DVec2::ZERO);
-    let describe = |block: &CastHit, colliders: Colliders<'_>| {
-        let hit = block.plane.hit(min(block.t as f32, min(path.max_t, f32::MAX)));
-        if is_ray {
-            Hit { point: clear_point(proxy, block.at, path, colliders), ..hit }
-        } else {
-            hit
-        }
-    };
-    let cast = &mut Cast::new(Slop::new(proxy, from), from, path.direction(), path.max_t.into());
-    around.follow(proxy.as_boundary(), cast, rules, &describe);
-    found.get()
-}
-
-/// The way out of overlaps of up to `depth`.
-fn lifted(
-    source: Proxy<'_>,
-    shape: Proxy<'_>,
-    depth: f64,
-    colliders: Colliders<'_>,
-) -> Option<DVec2> {
-    let budget = &Budget::default();
-    let exit = DepenetrationSearch::new(
-        shape.as_boundary(),
-        DVec2::ZERO,
-        &colliders.as_boundary(),
-        budget,
-    )
-    .find(&mut ObstacleCache::default(), 4.0 * depth, &mut |exit, _| {
-        let is_free = &mut |offset| {
-            source.if_translated(offset, &mut |moved| !penetrates_union(moved, &colliders))
+    /// Returns law 7's e for the probe's shape and the shape of `handle`.
+    fn tolerance(&self, handle: Handle) -> f64 {
+        let Some(slot) = self.scene.find(handle) else { return 0.0 };
+        let largest_coordinate = |shape: ShapeRef<'_>| {
+            shape.bounds().unwrap_or_default().extent(DVec2::ZERO).max_element()
         };
-        exit.snapped(DVec2::ZERO, shape.bounds(), DVec2::ZERO, &mut |by| budget.tested(is_free(by)))
-            .is_some()
-    });
-    exit.map(|exit| exit.offset)
+        let own = largest_coordinate(*self.shape);
+        let other = largest_coordinate(self.scene.slot(slot).shape.as_shape());
+        TOLERANCE * max(max(own, other), LEAST_NORMAL)
+    }
+
+    /// Responds to each overlap at the start, until one is the result. If none is, the overlaps
+    /// that it returns are the shallow ones.
+    fn check_overlaps(
+        &self,
+        surroundings: &mut Surroundings<'_>,
+        responder: &mut dyn Responder,
+    ) -> BlockingOverlaps {
+        let mut blocking = BlockingOverlaps::default();
+        let on_blocker = &mut |overlap: &ColliderOverlap, _| {
+            blocking.push(Some((overlap.part, overlap.hit)));
+            match self.result.get() {
+                Some(_) => ControlFlow::Break(()),
+                None => ControlFlow::Continue(()),
+            }
+        };
+        ask_about_overlaps(self.proxy, surroundings, responder, &|_, hit, _| hit, on_blocker);
+        blocking
+    }
+
+    /// Returns the translation that lifts the shape out of its `shallow` overlaps, from which the
+    /// cast starts. It is zero if no short one does.
+    fn lift(
+        &self,
+        shallow: &BlockingOverlaps,
+        surroundings: &mut Surroundings<'_>,
+        responder: &mut dyn Responder,
+    ) -> DVec2 {
+        if let Some(lift) = self.lift_out_of(surroundings.colliders(responder)) {
+            return lift;
+        }
+        // Any lift would push the shape into something else. So now it matters which overlaps
+        // count, and the shape is lifted out of only those.
+        self.is_squeezed.set(true);
+        for (part, hit) in shallow.as_slice().iter().flatten() {
+            surroundings.ask(responder, *part, hit);
+        }
+        let known = KnownBlockers::of(responder);
+        self.lift_out_of(surroundings.colliders(&known)).unwrap_or(DVec2::ZERO)
+    }
+
+    /// Returns the minimum translation that frees the shape from `colliders`, or `None` if that is
+    /// too long to be the undoing of a shallow overlap.
+    fn lift_out_of(&self, colliders: Colliders<'_>) -> Option<DVec2> {
+        let depth = self.shallow_depth.get();
+        if depth == 0.0 {
+            return Some(DVec2::ZERO);
+        }
+        let budget = &Budget::default();
+        let original = self.shape.before_translation(self.proxy);
+        let is_free = &mut |by| {
+            let is_free =
+                original.if_translated(by, &mut |moved| !penetrates_union(moved, &colliders));
+            budget.tested(is_free)
+        };
+        let level = colliders.as_boundary();
+        let mut search =
+            DepenetrationSearch::new(self.proxy.as_boundary(), DVec2::ZERO, &level, budget);
+        let cache = &mut ObstacleCache::default();
+        let lift = search.find(cache, MAX_LIFT * depth, &mut |candidate, _| {
+            candidate.snapped(DVec2::ZERO, self.proxy.bounds(), DVec2::ZERO, is_free).is_some()
+        })?;
+        Some(lift.offset)
+    }
+
+    /// Casts the shape along its path from the translation `from`. The first hit that the game's
+    /// filter accepts is left in `self.result`.
+    fn cast(
+        &self,
+        from: DVec2,
+        surroundings: &mut Surroundings<'_>,
+        responder: &mut dyn Responder,
+    ) {
+        let Self { proxy, path, .. } = *self;
+        let describe = |cast_hit: &CastHit, colliders: Colliders<'_>| {
+            let mut hit = cast_hit.plane.hit(min(cast_hit.t as f32, min(path.max_t, f32::MAX)));
+            if self.kind == ProbeKind::Ray {
+                hit.point = clear_point(proxy, cast_hit.at, path, colliders);
+            }
+            hit
+        };
+        let mut cast = Cast::new(Slop::new(proxy, from), from, path.direction(), path.max_t.into());
+        surroundings.first_blocker(proxy.as_boundary(), &mut cast, responder, &describe);
+    }
 }
 
-/// The nearest `f32` point to where a ray stopped that is clear of everything, on the ray's side. In a
-/// wedge too narrow for that, it is one from further back along the ray.
+/// Returns the nearest `f32` point to where a ray stopped that is clear of every collider, on the
+/// ray's side. `origin` is the ray's origin as a shape, and `translation` is how far it came.
+///
+/// In a wedge that is too narrow to hold such a point, it tries further back along the ray, and
+/// doubles that distance each time. The last resort is the origin.
 fn clear_point(
     origin: Proxy<'_>,
     translation: DVec2,
@@ -131,27 +254,26 @@ fn clear_point(
 ) -> Point {
     let start = origin.vertices()[0];
     let mover = &Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
-    let touches = |point: Point| {
-        colliders.any_shape(Rect::around(&[point]), &mut |shape| {
-            proxies_intersect(Proxy::sharp(&[point]), shape)
-        })
-    };
     // Only a ray that starts on a surface may end on one.
-    let is_clear =
-        |point: Point| !touches(point) || touches(start) && mover.is_free(point, colliders);
-    let (mut back, length) = (0.0, translation.length());
+    let is_clear = |point: Point| {
+        !colliders.any_at(point) || colliders.any_at(start) && mover.is_free(point, colliders)
+    };
+    let length = translation.length();
+    let mut back = 0.0;
     while back < length {
         let at = translation - unit(path.direction()) * back;
-        let step = mover.slop_at(at).ulps().max_element();
-        let is_sound = |point: Point| is_clear(point) && mover.keeps_its_side(at, point, colliders);
-        let nearest = Some(to_f32(mover.base + at)).filter(|&point| is_sound(point));
+        let accept = |point: Point| is_clear(point) && mover.keeps_its_side(at, point, colliders);
+        let nearest = to_f32(mover.base + at);
+        if accept(nearest) {
+            return nearest;
+        }
+        let float_step = mover.slop_at(at).ulps().max_element();
+        let reach = CLEAR_POINT_REACH * float_step;
         let cache = &mut ObstacleCache::default();
-        if let Some(point) =
-            nearest.or_else(|| nudge(mover, at, 4.0 * step, colliders, cache, &is_sound))
-        {
+        if let Some(point) = nearest_accepted(mover, at, reach, colliders, cache, &accept) {
             return point;
         }
-        back = max(2.0 * back, step);
+        back = max(2.0 * back, float_step);
     }
     start
 }

@@ -1,92 +1,114 @@
-//! The moving shape, and the tests of a position for it.
+//! The moving shape, and the exact tests of a position for it.
+//!
+//! During a move the shape is never rounded. It keeps its vertices, and has an `f64` *translation*.
+//! The game, though, stores an `f32` *position* and calls `shape.translated(position)`, which
+//! rounds every vertex. So before a position is handed back, the shape is *placed* there in the
+//! same way, and must pass two tests:
+//!
+//! - It is free ([`Mover::is_free`]).
+//! - The rounding has not taken it across a line ([`Mover::keeps_its_side`]). Only a thin mover can
+//!   fail this test and pass the first, since it is free on both sides of the line.
 
 use super::colliders::Colliders;
 use crate::composite::{Proxy, penetrates_union};
 use crate::convex::NARROWEST_WEDGE;
-use crate::cspace::{CObstacle, CSpace, ContactPlane, Slop};
+use crate::cspace::{CObstacle, CSpace, ContactPlane, Separation, Slop};
 use crate::math::{Both, Rect, min, sqrt, taxicab, to_f32};
-use crate::shape;
-use crate::shape::{Bounds, Convex, Point, ShapeRef};
+use crate::shape::{Bounds, Convex, Point, ShapeRef, is_convex_ring};
 use glam::DVec2;
 
-/// A shape that is at `base + translation` when its vertices are moved by `translation`, without rounding.
+/// The shape that moves. At a translation, its position is `base + translation`.
 pub struct Mover<'a> {
-    /// A convex shape is one part, however many vertices it has. A grid is its boundary edges.
+    /// The shape at position `base`, as casts take it. A convex shape is one part, however many
+    /// vertices it has. A grid is its boundary edges.
     shape: Proxy<'a>,
+    /// The position at a translation of zero. It is zero, except for a thin mover: see
+    /// [`Self::starting_at`].
     pub base: DVec2,
-    /// What `translated` would round, about the origin.
-    pub source: Proxy<'a>,
+    /// The original vertices, in local space. A position is checked by translating these, as the
+    /// game will.
+    pub local: Proxy<'a>,
+    /// The slop at a translation of zero. [`Self::slop_at`] gives it elsewhere.
     pub slop: Slop,
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(shape: Proxy<'a>, base: DVec2, source: Proxy<'a>) -> Self {
-        Self { shape: shape.as_boundary(), base, source, slop: Slop::new(shape, DVec2::ZERO) }
+    /// Makes a mover from `shape`, which must be `local` as it is when placed at `base`.
+    pub fn new(shape: Proxy<'a>, base: DVec2, local: Proxy<'a>) -> Self {
+        Self { shape: shape.as_boundary(), base, local, slop: Slop::new(shape, DVec2::ZERO) }
     }
 
-    /// Runs `work` on the mover for a shape. `None` if that is invalid.
+    /// Runs `work` on the mover for a shape in local space. Returns `None` if the shape is invalid
+    /// or empty.
+    ///
+    /// It takes a closure because the mover borrows vertices that live on this function's stack.
     pub fn with<T>(
         shape: &ShapeRef<'_>,
         work: &mut dyn FnMut(&Mover<'_>) -> Option<T>,
     ) -> Option<T> {
         let mut corners = Default::default();
         let proxy = shape.valid_proxy(&mut corners)?;
-        let source = shape.before_translation(proxy);
+        let local = shape.before_translation(proxy);
         if proxy.small().is_some_and(Convex::has_area) || !is_convex(proxy) {
-            return work(&Mover::new(proxy, DVec2::ZERO, source));
+            return work(&Mover::new(proxy, DVec2::ZERO, local));
         }
-        let source = Proxy::from(Convex::new(source.vertices(), shape.radius));
+        // The shape is convex, but flat, large or stored as a polygon. It moves as the hull of its
+        // vertices, which is one part and so much quicker than edge by edge.
+        let local = Proxy::from(Convex::new(local.vertices(), shape.radius));
         let mut result = None;
-        source.if_translated_unindexed(Point::ZERO, &mut |hull| {
-            result = work(&Mover::new(hull, DVec2::ZERO, source));
+        local.if_translated_unindexed(Point::ZERO, &mut |hull| {
+            result = work(&Mover::new(hull, DVec2::ZERO, local));
             true
         });
         result
     }
 
-    /// Runs `work` on the mover that sets out from a position to go up to `reach`, and on its shift there. A thin
-    /// one sets out as it was rounded, since only that is known to be on its side of a line.
-    pub fn setting_out<T>(
+    /// Runs `work` on the mover that starts at `position` to go up to `reach`, and on its
+    /// translation there. Returns `None` if a thin mover is outside the range of `f32` there.
+    ///
+    /// Most movers start as they are, with `position` for a translation. A thin one starts from its
+    /// placed vertices, with a translation of zero, because only those are known to be on the right
+    /// side of a line. `self.base` must be zero.
+    pub fn starting_at<T>(
         &self,
         position: Point,
         reach: f64,
         work: &mut dyn FnMut(&Mover<'_>, DVec2) -> T,
     ) -> Option<T> {
-        let (at, mut result) = (position.as_dvec2(), None);
-        if !self.slop.towards(at.abs() + reach).at(at).may_be_thin(0.0) {
+        debug_assert!(self.base == DVec2::ZERO);
+        let at = position.as_dvec2();
+        let slop_on_the_move = self.slop.towards(at.abs() + reach).at(at);
+        if !slop_on_the_move.may_be_thin(0.0) {
             return Some(work(self, at));
         }
+        let mut result = None;
         self.if_placed(position, &mut |placed| {
-            result = Some(work(&Mover::new(placed, at, self.source), DVec2::ZERO));
+            result = Some(work(&Mover::new(placed, at, self.local), DVec2::ZERO));
             true
         });
         result
     }
 
-    /// How far rounding alone may push the mover, as it does out of a narrow wedge.
-    pub fn rounding_way(&self, translation: DVec2) -> f64 {
-        NARROWEST_WEDGE * taxicab(self.slop_at(translation).ulps())
-    }
-
-    /// The slop for a move that ends at `translation`.
-    pub fn slop_at(&self, translation: DVec2) -> Slop {
-        self.slop.towards(translation).at(translation)
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        self.slop.bounds
-    }
-
+    /// The shape at a translation of zero.
     pub fn proxy(&self) -> Proxy<'a> {
         self.shape
     }
 
-    /// Whether the shape, as `translated(position)` would round it, is valid and passes `test`.
-    pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        self.source.if_translated_unindexed(position, test)
+    /// The bounds at a translation of zero.
+    pub fn bounds(&self) -> Bounds {
+        self.slop.bounds
     }
 
-    /// The height of the mover's lowest point along a unit vector, before any shift.
+    /// The box around the mover at a translation, to the nearest `f32`.
+    pub fn rect_at(&self, translation: DVec2) -> Rect {
+        let Rect { min, max } = self.bounds().rect();
+        Rect {
+            min: to_f32(min.as_dvec2() + translation),
+            max: to_f32(max.as_dvec2() + translation),
+        }
+    }
+
+    /// The height of the mover's lowest point along the unit vector `up`, at a translation of zero.
     pub fn lowest_along(&self, up: DVec2) -> f64 {
         let mut lowest = f64::INFINITY;
         self.shape.for_each_shape(&mut |shape| {
@@ -99,22 +121,32 @@ impl<'a> Mover<'a> {
         lowest
     }
 
-    /// The box around the mover at a shift, to the nearest `f32`.
-    pub fn rect_at(&self, translation: DVec2) -> Rect {
-        let Rect { min, max } = self.bounds().rect();
-        Rect {
-            min: to_f32(min.as_dvec2() + translation),
-            max: to_f32(max.as_dvec2() + translation),
-        }
+    /// The slop for a move that ends at `translation`.
+    pub fn slop_at(&self, translation: DVec2) -> Slop {
+        self.slop.towards(translation).at(translation)
     }
 
-    /// Whether the mover is free at a position, exactly.
+    /// The furthest that the mover may have to go from `translation` to undo an overlap that is
+    /// only rounding. That is many float steps, since it may have to back out of a narrow wedge.
+    pub fn rounding_reach(&self, translation: DVec2) -> f64 {
+        NARROWEST_WEDGE * taxicab(self.slop_at(translation).ulps())
+    }
+
+    /// Whether the shape, as `translated(position)` would round it, is valid and passes `test`.
+    pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+        self.local.if_translated_unindexed(position, test)
+    }
+
+    /// Whether the mover, placed at `position`, is valid and penetrates no collider. It is exact.
     pub fn is_free(&self, position: Point, colliders: Colliders<'_>) -> bool {
         self.if_placed(position, &mut |placed| !penetrates_union(placed, &colliders))
     }
 
-    /// Whether going from `translation` to a nearby position leaves the mover on the same side of everything.
-    /// Where it is thin it must also stay strictly clear, or the next move could not tell the side.
+    /// Whether going from `translation` to a `position` within a few float steps of it leaves the
+    /// mover on the same side of every collider.
+    ///
+    /// Where the mover is thin it must also stay strictly clear, or the next move could not tell
+    /// which side it is on.
     pub fn keeps_its_side(
         &self,
         translation: DVec2,
@@ -124,59 +156,69 @@ impl<'a> Mover<'a> {
         self.plane_crossed(translation, position, colliders).is_none()
     }
 
-    /// The wall that keeps the mover from [keeping its side](Self::keeps_its_side).
+    /// Returns a contact plane for which [`Self::keeps_its_side`] fails, if there is one.
     pub fn plane_crossed(
         &self,
         translation: DVec2,
         position: Point,
         colliders: Colliders<'_>,
     ) -> Option<ContactPlane> {
-        let (slop, by) = (self.slop_at(translation), position.as_dvec2() - self.base - translation);
+        let slop = self.slop_at(translation);
+        let by = position.as_dvec2() - self.base - translation;
+        // No vertex moves further than the position does, plus its own rounding.
         let reach = sqrt(by.dot(by)) + 2.0 * slop.ulps().element_sum();
         if !slop.may_be_thin(reach) {
             return None;
         }
         let mut plane = None;
         self.if_placed(position, &mut |placed| {
-            CSpace::new(self.shape, &colliders.as_boundary()).near(
-                translation,
-                reach,
-                &mut |obstacle| {
-                    let before = obstacle.nearest(translation);
-                    let after = (before.length <= reach)
-                        .then(|| gap_after(placed, obstacle, translation + by, before.normal))?;
-                    let crosses = match slop.along(obstacle, before.normal) {
-                        (_, true) => {
-                            before.length > obstacle.error_bound / 2.0
-                                && after <= 2.0 * obstacle.error_bound
-                        }
-                        (_, false) => after < -slop.width(obstacle, before.normal) / 2.0,
-                    };
-                    plane = crosses.then(|| ContactPlane::of(obstacle, translation, before.normal));
-                    crosses.then_some(-1.0)
-                },
-            );
+            let level = colliders.as_boundary();
+            CSpace::new(self.shape, &level).near(translation, reach, &mut |obstacle| {
+                let before = obstacle.nearest(translation);
+                let is_within_reach = before.length <= reach;
+                if !is_within_reach {
+                    return None;
+                }
+                let after = placed_separation(placed, obstacle, translation + by, before.normal);
+                let crosses = has_crossed(&slop, obstacle, before, after);
+                plane = crosses.then(|| ContactPlane::of(obstacle, translation, before.normal));
+                crosses.then_some(-1.0)
+            });
             true
         });
         plane
     }
 }
 
-/// Whether a shape is convex, as many a polygon is. It then moves much more quickly as one part.
+/// Whether a shape is convex. A polygon counts if it has no holes and its ring is convex.
 fn is_convex(shape: Proxy<'_>) -> bool {
     match shape {
         Proxy::Convex(..) => true,
         Proxy::Outline(placed) => {
             placed.is_filled()
                 && placed.outline.rings().len() == 1
-                && shape::is_convex_ring(shape.vertices())
+                && is_convex_ring(shape.vertices())
         }
         Proxy::Union(_) => false,
     }
 }
 
-/// A ring's gap along a normal once the mover is `placed`, which is its `translation` with each vertex rounded.
-fn gap_after(
+/// Whether the mover has left its side of a C-obstacle, given its separation `before` it was
+/// placed, and its separation `after` along the same normal.
+fn has_crossed(slop: &Slop, obstacle: &CObstacle<'_>, before: Separation, after: f64) -> bool {
+    let (_, is_thin) = slop.along(obstacle, before.normal);
+    if is_thin {
+        // It was clear, and now touches or is beyond.
+        before.length > obstacle.error_bound / 2.0 && after <= 2.0 * obstacle.error_bound
+    } else {
+        // More than half of its width has gone through.
+        after < -slop.width(obstacle, before.normal) / 2.0
+    }
+}
+
+/// Returns the separation along `normal` between the two parts of a C-obstacle, once the mover's
+/// vertices are rounded. `placed` is the mover at `translation`, with that rounding.
+fn placed_separation(
     placed: Proxy<'_>,
     obstacle: &CObstacle<'_>,
     translation: DVec2,
@@ -184,18 +226,31 @@ fn gap_after(
 ) -> f64 {
     let mut least = f64::INFINITY;
     for corner in obstacle.corners {
-        // A shape of many parts cannot find a vertex by its number, so it is the one that is nearest to where it would be.
-        let (unrounded, mut nearest) =
-            (corner.own.as_dvec2() + translation, (f64::INFINITY, DVec2::ZERO));
-        let near = Rect::around(&[to_f32(unrounded)]);
-        placed.any_edge(near.inflated(8.0 * near.rounding(Point::ZERO) as f32), &mut |edge| {
-            for vertex in edge.both(|vertex| vertex.as_dvec2()) {
-                let off = taxicab(vertex - unrounded);
-                nearest = if off < nearest.0 { (off, vertex) } else { nearest };
-            }
-            false
-        });
-        least = min((nearest.1 - corner.other.as_dvec2()).dot(normal), least);
+        let own = rounded_vertex(placed, corner.own.as_dvec2() + translation);
+        least = min((own - corner.other.as_dvec2()).dot(normal), least);
     }
     least - obstacle.radius
+}
+
+/// Returns the vertex of `placed` that is nearest to `unrounded`, which is where one of them would
+/// be without rounding. A shape of many parts cannot look a vertex up by its number.
+fn rounded_vertex(placed: Proxy<'_>, unrounded: DVec2) -> DVec2 {
+    /// How far the search looks, in roundings. It is a generous bound on how far a vertex moves.
+    const ROUNDINGS: f32 = 8.0;
+
+    let spot = Rect::around(&[to_f32(unrounded)]);
+    let region = spot.inflated(ROUNDINGS * spot.rounding(Point::ZERO) as f32);
+    let mut nearest = DVec2::ZERO;
+    let mut least_distance = f64::INFINITY;
+    placed.any_edge(region, &mut |edge| {
+        for vertex in edge.both(|vertex| vertex.as_dvec2()) {
+            let distance = taxicab(vertex - unrounded);
+            if distance < least_distance {
+                nearest = vertex;
+                least_distance = distance;
+            }
+        }
+        false
+    });
+    nearest
 }

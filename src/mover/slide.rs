@@ -1,251 +1,403 @@
-//! Follows a move from hit to hit, and lands it on an `f32` position.
+//! Collide and slide: follows a move from hit to hit, and lands it on an `f32` position.
 //!
-//! Ends a slide that has stopped getting anywhere.
+//! The simple algorithm is a loop. Cast the mover along its velocity for the time that is left. At
+//! a hit, bounce, or take away the part of the velocity that goes into the contact plane.
 //!
-//! A slide through a smooth valley meets a new face at every vertex, and may need thousands of casts. One in a wedge
-//! meets the same two faces for ever. So it is not the casts that are limited, but those in a row that make no progress.
+//! ```text
+//!     o  from
+//!      \
+//!       \  cast 1                 |
+//!        \           cast 2       |
+//!         o---------------------->o  head on, so it stops
+//!     ----------------------------+
+//! ```
 //!
-//! The velocity after a bounce.
+//! These are the departures:
+//!
+//! - The loop runs in `f64`, and only its end is rounded. If no `f32` position fits there, the
+//!   mover backs off along its last cast.
+//! - There is no fixed limit on the casts, since a slide through a smooth valley meets a new face
+//!   at every vertex and may need thousands. [`Progress`] limits those that get nowhere.
+//! - A slide stops in a corner, and a mover at rest there ignores rounding that would rock it.
+//! - A move through open air, as most are, is recognised by one box query.
 
-use super::answers::{Answers, ColliderSet, Rules};
 use super::colliders::Colliders;
-use super::overlap::{Entered, Overlap, measure};
+use super::overlap::{ColliderOverlap, Effort, EnteredColliders, measure};
+use super::responses::{ColliderSet, Responder, Responses};
 use super::rounding::round_position;
 use super::shape::Mover;
-use super::start::{Start, start};
+use super::start::{StartOutcome, start};
 use super::surroundings::{Surroundings, sliding_region};
 use super::{Moved, Response};
 use crate::composite::{PartId, Parts};
 use crate::convex::Hit;
-use crate::cspace::{Cast, CastHit, LEAST_STEP, ObstacleCache};
+use crate::cspace::{Cast, CastHit, ContactPlane, LEAST_STEP, ObstacleCache};
 use crate::math::{Rect, max, min, offset, pow2, taxicab, to_f32, unit};
 use crate::shape::{Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
 use glam::DVec2;
 
-/// The most bounces in one move. A ball between two walls can make any number, each with progress.
+/// The most bounces in one move, as the docs of `move_shape` promise. A ball between two walls can
+/// make any number of them, each with progress.
 const MAX_BOUNCES: usize = 256;
 
-/// A slide that keeps less than this share of the speed keeps only the rounding of the velocity.
+/// The most hits in a row that make no progress. A corner of the level takes two or three, so this
+/// leaves plenty to spare.
+const MAX_STALLS: usize = 64;
+
+/// A hit is head on if a slide would keep less than this fraction of the speed. It is the precision
+/// of `f32`, so what is kept is only the rounding of the given velocity.
 const HEAD_ON: f64 = pow2(-23);
 
-/// A move that keeps less than this share of the speed is too slow to outrun rounding.
-const STOPPED: f64 = pow2(-16);
+/// A mover is at rest if it keeps less than this fraction of its speed, which is too slow to outrun
+/// rounding. It is empirical.
+const AT_REST: f64 = pow2(-16);
 
-/// Halvings that take any cast down to a float step.
+/// A mover at rest moves only by at least this fraction of a float step of its largest coordinate.
+/// A position that is nearer to zero has finer steps than that, which are only rounding.
+const LEAST_REAL_STEP: f64 = 1.0 / 8.0;
+
+/// This many halvings take a cast down to a float step: the 24 bits of an `f32`, and two to spare.
 const BISECTIONS: usize = 26;
 
-/// Where the unrounded motion ended.
-struct Course {
-    end: DVec2,
-    velocity: DVec2,
-    /// The start of the last cast that went anywhere.
-    last_turn: DVec2,
-    bounced: bool,
-}
+/// The margin around a move's C-obstacles, in slops, for the sidesteps of its casts and for its
+/// rounding. Too small a margin would cost only time.
+const GATHER_MARGIN: f64 = 16.0;
 
-/// `None` for invalid input.
+/// The body of [`Space::move_shape`](crate::Space::move_shape). `given` holds the position and the
+/// velocity at the start. Returns `None` for invalid input.
 pub fn move_shape(
-    (scene, mask): (&Scene, u64),
+    scene: &Scene,
+    mask: u64,
     shape: &ShapeRef<'_>,
     given: Moved,
     dt: f32,
     respond: &mut dyn FnMut(Handle, &Hit) -> Response,
 ) -> Option<Moved> {
-    if !(given.position.is_finite() && given.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt))
-    {
+    let is_valid =
+        given.position.is_finite() && given.velocity.is_finite() && (0.0..=f32::MAX).contains(&dt);
+    if !is_valid {
         return None;
     }
-    let (dt, mut wanted) = (f64::from(dt), given.velocity.as_dvec2());
-    let (from, to) = (given.position.as_dvec2(), given.position.as_dvec2() + wanted * dt);
+    let dt = f64::from(dt);
+    let velocity = given.velocity.as_dvec2();
+    let from = given.position.as_dvec2();
+    let to = from + velocity * dt;
+    let unhindered = Moved { position: to_f32(to), ..given };
+    // A compound or a grid with nothing solid in it touches nothing.
     if shape.is_empty() && shape.is_valid() {
-        return Some(Moved { position: to_f32(to), ..given });
+        return Some(unhindered);
     }
-    let (cache, budget) = (&mut ObstacleCache::default(), &Budget::default());
-    let (around, rules) =
-        (&mut Surroundings::new(scene, mask, cache, budget), &mut Answers::new(scene, respond));
+
+    let cache = &mut ObstacleCache::default();
+    let budget = &Budget::default();
+    let surroundings = &mut Surroundings::new(scene, mask, cache, budget);
+    let responses = &mut Responses::new(scene, respond);
     Mover::with(shape, &mut |mover| {
-        let (bounds, way) = (mover.bounds(), Rect::around(&[to_f32(from), to_f32(to)]));
-        around.focus(bounds, from, wanted.length() * dt);
-        // Most moves are through open air.
-        let rounding = 2.0 * mover.slop_at(to).most.max(mover.slop_at(from).most);
-        let swept = Rect { min: bounds.core.min + way.min, max: bounds.core.max + way.max }
-            .inflated(bounds.radius + rounding as f32);
-        if swept.extent().max_element() < f32::MAX
-            && !around.colliders(rules).any_shape(swept, &mut |_| true)
-        {
-            return Some(Moved { position: to_f32(to), ..given });
+        surroundings.focus(mover.bounds(), from, velocity.length() * dt);
+        if is_open_air(mover, from, to, surroundings.colliders(responses)) {
+            return Some(unhindered);
         }
-        let (mut sticks, paddles) = (false, &mut Paddles::default());
-        let overlapped = &mut |&Overlap { part, hit, .. }: &Overlap, response| {
-            sticks |= response == Response::Stick;
-            if let Response::BounceOff { .. } = response {
-                wanted =
-                    paddles.bounce(wanted, hit.normal.as_dvec2(), part, response).unwrap_or(wanted);
-            }
-        };
-        let position = match start(mover, given.position, around, rules, overlapped) {
-            Start::Free(position) => position,
-            Start::Stuck => return Some(Moved { velocity: Point::ZERO, stuck: true, ..given }),
-            Start::Invalid => return None,
-        };
-        let wanted = if sticks { DVec2::ZERO } else { wanted };
-        mover.setting_out(position, taxicab(wanted) * dt, &mut |mover, at| {
-            travel(mover, at, wanted, dt, around, rules, paddles)
-        })
+        move_among_colliders(mover, given, dt, surroundings, responses)
     })
 }
 
-fn travel(
-    mover: &Mover<'_>,
-    start: DVec2,
-    wanted: DVec2,
-    dt: f64,
-    around: &mut Surroundings<'_>,
-    rules: &mut dyn Rules,
-    paddles: &mut Paddles,
-) -> Moved {
-    let region = sliding_region(start, wanted * dt, 16.0 * mover.slop_at(start).most);
-    around.gather(mover, region, rules);
-    let (from, course) =
-        (to_f32(mover.base + start), follow(mover, start, wanted, dt, around, rules, paddles));
-    let (mut position, mut velocity) = (from, course.velocity);
-    if course.end != start {
-        position = round_position(mover, course.end, around, rules).unwrap_or_else(|| {
-            velocity = DVec2::ZERO;
-            back_off(mover, &course, around, rules).unwrap_or(from)
-        });
-    }
-    // At rest in a corner, only a step forwards is taken, so rounding cannot rock the mover.
-    let at_rest = !course.bounced && taxicab(velocity) <= STOPPED * taxicab(wanted);
-    let is_a_step =
-        |by: DVec2| by.dot(wanted) > 0.0 && by.abs().cmpge(mover.slop_at(start).ulps() / 8.0).any();
-    if at_rest && !is_a_step(offset(from, position)) {
-        position = from;
-    }
-    Moved { position, velocity: to_f32(velocity), stuck: false }
+/// Whether no collider is near the box that the mover sweeps between two translations.
+fn is_open_air(mover: &Mover<'_>, from: DVec2, to: DVec2, colliders: Colliders<'_>) -> bool {
+    let bounds = mover.bounds();
+    let path = Rect::around(&[to_f32(from), to_f32(to)]);
+    let rounding = 2.0 * mover.slop_at(to).most.max(mover.slop_at(from).most);
+    let swept = Rect { min: bounds.core.min + path.min, max: bounds.core.max + path.max }
+        .inflated(bounds.radius + rounding as f32);
+    let is_in_range = swept.extent().max_element() < f32::MAX;
+    is_in_range && !colliders.any_shape(swept, &mut |_| true)
 }
 
-fn follow(
+/// Pushes the mover out of what it starts in, and then slides it. Returns `None` if it is outside
+/// the range of `f32`.
+fn move_among_colliders(
     mover: &Mover<'_>,
-    from: DVec2,
-    mut wanted: DVec2,
+    given: Moved,
     dt: f64,
-    around: &mut Surroundings<'_>,
-    rules: &mut dyn Rules,
-    paddles: &mut Paddles,
-) -> Course {
-    let mut course = Course { end: from, velocity: wanted, last_turn: from, bounced: false };
-    // The velocity of the motion. It is less than the mover's behind a wall that is itself moving away.
-    let (mut travelling, mut time_left) = (wanted, 1.0);
-    // The wall that the mover is sliding on, and where it met it.
-    let mut plane: Option<(DVec2, DVec2)> = None;
-    let (mut progress, mut bounces) = (Progress::from(from), 0);
-    while bounces < MAX_BOUNCES {
-        let (start, step) = (course.end, travelling * (dt * time_left));
-        if taxicab(step) < LEAST_STEP {
-            break;
+    surroundings: &mut Surroundings<'_>,
+    responder: &mut dyn Responder,
+) -> Option<Moved> {
+    let paddles = &mut Paddles::default();
+    let mut velocity = given.velocity.as_dvec2();
+    let mut sticks = false;
+    // Only these two responses to an overlap change the velocity.
+    let on_overlap = &mut |&ColliderOverlap { part, hit, .. }: &ColliderOverlap, response| {
+        sticks |= response == Response::Stick;
+        if let Response::BounceOff { .. } = response {
+            let normal = hit.normal.as_dvec2();
+            velocity = paddles.bounce(velocity, normal, part, response).unwrap_or(velocity);
         }
-        let mut cast = Cast::new(mover.slop, start, step, 1.0);
-        let describe = |block: &CastHit, _: Colliders<'_>| {
-            block.plane.hit((1.0 - time_left * (1.0 - block.t)) as f32)
+    };
+    let position = match start(mover, given.position, surroundings, responder, on_overlap) {
+        StartOutcome::Free(position) => position,
+        StartOutcome::Stuck => return Some(Moved { velocity: Point::ZERO, stuck: true, ..given }),
+        StartOutcome::Invalid => return None,
+    };
+    if sticks {
+        velocity = DVec2::ZERO;
+    }
+    mover.starting_at(position, taxicab(velocity) * dt, &mut |mover, from| {
+        Slider { mover, surroundings, responder, paddles, dt }.travel(from, velocity)
+    })
+}
+
+/// A mover that is free, with all that it needs to slide.
+struct Slider<'a, 'b> {
+    mover: &'a Mover<'a>,
+    surroundings: &'a mut Surroundings<'b>,
+    responder: &'a mut dyn Responder,
+    paddles: &'a mut Paddles,
+    /// The duration of the whole move.
+    dt: f64,
+}
+
+impl Slider<'_, '_> {
+    /// Makes the move from the translation `from`, and rounds its end to a position.
+    fn travel(&mut self, from: DVec2, velocity: DVec2) -> Moved {
+        let slop = self.mover.slop_at(from);
+        let region = sliding_region(from, velocity * self.dt, GATHER_MARGIN * slop.most);
+        self.surroundings.gather(self.mover, region, self.responder);
+        let mut state = self.follow(from, velocity);
+
+        let old_position = to_f32(self.mover.base + from);
+        let mut position = old_position;
+        if state.at != from {
+            position = self.round(state.at).unwrap_or_else(|| {
+                state.velocity = DVec2::ZERO;
+                self.back_off(state.last_turn, state.at).unwrap_or(old_position)
+            });
+        }
+
+        // A mover at rest in a corner takes only a real step forwards. Otherwise rounding could
+        // rock it between two positions, frame after frame.
+        let is_at_rest =
+            state.bounces == 0 && taxicab(state.velocity) <= AT_REST * taxicab(velocity);
+        let is_step_forwards = |by: DVec2| {
+            by.dot(velocity) > 0.0 && by.abs().cmpge(slop.ulps() * LEAST_REAL_STEP).any()
         };
-        let met = around.follow(mover.proxy(), &mut cast, rules, &describe);
-        course.end = met.map_or_else(|| end_of(mover, &cast, around, rules), |met| met.0.at);
-        let rounding = taxicab(mover.slop_at(course.end).ulps());
-        if taxicab(course.end - start) > rounding {
-            course.last_turn = start;
+        if is_at_rest && !is_step_forwards(offset(old_position, position)) {
+            position = old_position;
         }
-        let Some((block, response)) = met else { break };
-        let normal = block.plane.normal;
-        time_left *= 1.0 - block.t;
-
-        if let Some(bounced) = paddles.bounce(course.velocity, normal, block.plane.part, response) {
-            bounces += 1;
-            travelling = bounced - normal * min(normal.dot(bounced), 0.0);
-            (course.velocity, course.bounced, wanted, plane) = (bounced, true, bounced, None);
-            continue;
-        }
-        // An acute corner turns the mover into the wall that it came along, and an obtuse one turns it
-        // against where it wanted to go. Both are a stop.
-        let into = normal * normal.dot(travelling);
-        let slid = travelling - into;
-        let wedged = plane.is_some_and(|(before, met)| {
-            before.dot(normal) < 0.0 && taxicab(course.end - met) <= rounding
-        });
-        let head_on = taxicab(slid) <= HEAD_ON * taxicab(into);
-        let stops = response == Response::Stick || wedged || head_on || slid.dot(wanted) <= 0.0;
-        travelling = if stops { DVec2::ZERO } else { slid };
-        (course.velocity, plane) = (travelling, Some((normal, course.end)));
-        if !progress.goes_on(course.end, block.plane.part, rounding) {
-            break;
-        }
+        Moved { position, velocity: to_f32(state.velocity), stuck: false }
     }
-    course
-}
 
-/// Where a free cast ends: on its path, unless something keeps it aside, which is then a hit.
-fn end_of(
-    mover: &Mover<'_>,
-    cast: &Cast,
-    around: &mut Surroundings<'_>,
-    rules: &mut dyn Rules,
-) -> DVec2 {
-    let hit = cast.step_back().and_then(|mut step| {
-        around.follow(mover.proxy(), &mut step, rules, &|block, _| block.plane.hit(1.0))
-    });
-    if hit.is_none() { cast.end_of_path() } else { cast.end() }
-}
-
-/// The mover has slid into a gap that no `f32` position fits. Finds how far along the last cast it does
-/// fit, and reports the gap's mouth as a hit.
-fn back_off(
-    mover: &Mover<'_>,
-    course: &Course,
-    around: &mut Surroundings<'_>,
-    rules: &mut dyn Rules,
-) -> Option<Point> {
-    let (mut fits, mut jams) = (course.last_turn, course.end);
-    let mut position = round_position(mover, fits, around, rules)?;
-    for _ in 0..BISECTIONS {
-        let middle = (fits + jams) / 2.0;
-        match round_position(mover, middle, around, rules) {
-            Some(rounded) => (fits, position) = (middle, rounded),
-            None => jams = middle,
-        }
-    }
-    mover.if_placed(to_f32(mover.base + jams), &mut |placed| {
-        let colliders = around.colliders(rules);
-        let deepest = Entered::of(placed, colliders, Some(&ColliderSet::default())).iter().next();
-        let overlap = deepest.and_then(|id| measure(placed, id, colliders, around.budget, false));
-        if let Some(Overlap { part, hit, .. }) = overlap.filter(|_| course.end != course.last_turn)
+    /// Follows the unrounded motion from hit to hit, until the time is spent or the mover stops.
+    fn follow(&mut self, from: DVec2, velocity: DVec2) -> SlideState {
+        let mut state = SlideState::new(from, velocity);
+        let mut progress = Progress::new(from);
+        while state.bounces < MAX_BOUNCES
+            && let Some((ContactPlane { normal, part, .. }, response)) = self.advance(&mut state)
         {
-            let normal = unit(course.last_turn - course.end).as_vec2();
-            around.ask(rules, part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });
+            if let Some(bounced) = self.paddles.bounce(state.velocity, normal, part, response) {
+                state.bounce(bounced, normal);
+                continue;
+            }
+            let rounding = self.float_step_at(state.at);
+            state.slide(normal, response, rounding);
+            if !progress.goes_on(state.at, part, rounding) {
+                break;
+            }
         }
-        true
-    });
-    Some(position)
+        state
+    }
+
+    /// Casts the mover for the time that is left, and moves `state` to the first blocker. Returns
+    /// its contact plane and the response to it, or `None` if the motion has come to its end.
+    fn advance(&mut self, state: &mut SlideState) -> Option<(ContactPlane, Response)> {
+        let from = state.at;
+        let time_left = state.time_left;
+        let by = state.cast_velocity * (self.dt * time_left);
+        if taxicab(by) < LEAST_STEP {
+            return None;
+        }
+        let mut cast = Cast::new(self.mover.slop, from, by, 1.0);
+        // The game gets the time as a fraction of the whole move, and not of this cast.
+        let describe = |hit: &CastHit, _: Colliders<'_>| {
+            hit.plane.hit((1.0 - time_left * (1.0 - hit.t)) as f32)
+        };
+        let shape = self.mover.proxy();
+        let blocker = self.surroundings.first_blocker(shape, &mut cast, self.responder, &describe);
+
+        state.at = match blocker {
+            Some((hit, _)) => hit.at,
+            None => self.end_of_free_cast(&cast),
+        };
+        if taxicab(state.at - from) > self.float_step_at(state.at) {
+            state.last_turn = from;
+        }
+        let (hit, response) = blocker?;
+        state.time_left *= 1.0 - hit.t;
+        Some((hit.plane, response))
+    }
+
+    /// Returns the translation at which a cast ends that nothing blocked.
+    ///
+    /// A thin mover may have sidestepped on the way. It steps back onto its path, unless a collider
+    /// is in the way of that, which is then reported as a hit at the end of the move.
+    fn end_of_free_cast(&mut self, cast: &Cast) -> DVec2 {
+        let Some(mut step_back) = cast.step_back() else { return cast.end_of_path() };
+        let describe = |hit: &CastHit, _: Colliders<'_>| hit.plane.hit(1.0);
+        let shape = self.mover.proxy();
+        match self.surroundings.first_blocker(shape, &mut step_back, self.responder, &describe) {
+            Some(_) => cast.end(),
+            None => cast.end_of_path(),
+        }
+    }
+
+    /// Returns the furthest position that fits on the way from the translation `from` to `to`, at
+    /// which none does. Returns `None` if none fits at `from` either.
+    ///
+    /// The slop lets a cast slide into a shaft that is a float step too narrow for the mover. This
+    /// finds the shaft's mouth by bisection, and reports it as a hit.
+    fn back_off(&mut self, from: DVec2, to: DVec2) -> Option<Point> {
+        let mut fits = from;
+        let mut jams = to;
+        let mut position = self.round(fits)?;
+        for _ in 0..BISECTIONS {
+            let middle = (fits + jams) / 2.0;
+            match self.round(middle) {
+                Some(rounded) => {
+                    fits = middle;
+                    position = rounded;
+                }
+                None => jams = middle,
+            }
+        }
+        if let Some(ColliderOverlap { part, hit, .. }) = self.deepest_overlap(jams)
+            && to != from
+        {
+            // The shaft's own normals are sideways. What stops the mover faces back along its path.
+            let normal = unit(from - to).as_vec2();
+            self.surroundings.ask(self.responder, part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });
+        }
+        Some(position)
+    }
+
+    /// Returns the deepest overlap of the mover, placed at the position nearest to `translation`.
+    fn deepest_overlap(&self, translation: DVec2) -> Option<ColliderOverlap> {
+        let colliders = self.surroundings.colliders(self.responder);
+        let mut overlap = None;
+        self.mover.if_placed(to_f32(self.mover.base + translation), &mut |placed| {
+            // An empty set leaves nothing out, and has a grid listed cell by cell.
+            let entered = EnteredColliders::of(placed, colliders, Some(&ColliderSet::default()));
+            if let Some(deepest) = entered.iter().next() {
+                let budget = self.surroundings.budget;
+                overlap = measure(placed, deepest, colliders, budget, Effort::Full);
+            }
+            true
+        });
+        overlap
+    }
+
+    /// Returns the nearest free position to a translation, if one is within rounding.
+    fn round(&mut self, translation: DVec2) -> Option<Point> {
+        round_position(self.mover, translation, self.surroundings, self.responder)
+    }
+
+    /// The length of one float step on both axes at a translation. A shorter move is only rounding.
+    fn float_step_at(&self, translation: DVec2) -> f64 {
+        taxicab(self.mover.slop_at(translation).ulps())
+    }
 }
 
-/// The most hits in a row that make no progress. A corner of the level takes two or three.
-const MAX_STALLS: usize = 64;
-
-pub struct Progress {
-    /// Where it last made progress.
+/// The unrounded motion so far.
+struct SlideState {
+    /// The mover's translation.
     at: DVec2,
-    /// The parts at which it last did, the latest first.
+    /// The start of the last cast that went further than rounding.
+    last_turn: DVec2,
+    /// The fraction of `dt` that is left.
+    time_left: f64,
+    /// The velocity that the game gets back.
+    velocity: DVec2,
+    /// The velocity of the next cast. It is `velocity`, except after a bounce off a paddle that is
+    /// moving away. The mover may then still head into the paddle, which stands still for the move.
+    cast_velocity: DVec2,
+    /// The velocity at the start, or after the last bounce. No slide may turn against it.
+    wanted: DVec2,
+    /// The hit that the mover is sliding along.
+    previous: Option<PreviousHit>,
+    bounces: usize,
+}
+
+impl SlideState {
+    fn new(at: DVec2, velocity: DVec2) -> Self {
+        Self {
+            at,
+            last_turn: at,
+            time_left: 1.0,
+            velocity,
+            cast_velocity: velocity,
+            wanted: velocity,
+            previous: None,
+            bounces: 0,
+        }
+    }
+
+    /// Sets off afresh with the `velocity` that a bounce off a plane with this `normal` gave.
+    fn bounce(&mut self, velocity: DVec2, normal: DVec2) {
+        self.bounces += 1;
+        self.velocity = velocity;
+        self.wanted = velocity;
+        self.cast_velocity = velocity - normal * min(normal.dot(velocity), 0.0);
+        self.previous = None;
+    }
+
+    /// Turns the velocity along a plane with this `normal`, or makes it zero if the mover stops
+    /// there. Two hits that are within `rounding` of each other count as one place.
+    fn slide(&mut self, normal: DVec2, response: Response, rounding: f64) {
+        let into = normal * normal.dot(self.cast_velocity);
+        let along = self.cast_velocity - into;
+        // An acute corner would turn the mover back into the plane that it came along.
+        let is_wedged = self.previous.is_some_and(|previous| {
+            previous.normal.dot(normal) < 0.0 && taxicab(self.at - previous.at) <= rounding
+        });
+        // An obtuse corner would turn it against where it wanted to go.
+        let turns_back = along.dot(self.wanted) <= 0.0;
+        let is_head_on = taxicab(along) <= HEAD_ON * taxicab(into);
+        let stops = response == Response::Stick || is_wedged || is_head_on || turns_back;
+
+        self.velocity = if stops { DVec2::ZERO } else { along };
+        self.cast_velocity = self.velocity;
+        self.previous = Some(PreviousHit { normal, at: self.at });
+    }
+}
+
+/// The hit before the present one in a slide. The two together tell whether the mover is wedged.
+#[derive(Clone, Copy)]
+pub struct PreviousHit {
+    pub normal: DVec2,
+    /// The mover's translation at that hit.
+    pub at: DVec2,
+}
+
+/// Ends a slide that has stopped getting anywhere, as one in a wedge that meets the same two faces
+/// for ever. The character's slides use it too.
+///
+/// A hit makes progress if it is on a new part, and further than rounding from the last hit that
+/// made progress.
+pub struct Progress {
+    /// The translation at the last hit that made progress.
+    at: DVec2,
+    /// The parts of the last few such hits, the latest first. A part that is not among them is new.
     parts: [Option<PartId>; 4],
+    /// The number of hits since then.
     stalls: usize,
 }
 
 impl Progress {
-    pub fn from(at: DVec2) -> Self {
+    /// Starts to watch a slide from the translation `at`.
+    pub fn new(at: DVec2) -> Self {
         Self { at, parts: [None; 4], stalls: 0 }
     }
 
-    /// Notes a hit, and returns whether the slide may go on. It is progress to meet a new part further than `rounding` away.
+    /// Records a hit on `part` at the translation `at`, and returns whether the slide may go on.
     pub fn goes_on(&mut self, at: DVec2, part: PartId, rounding: f64) -> bool {
         if taxicab(at - self.at) > rounding && !self.parts.contains(&Some(part)) {
             self.parts.rotate_right(1);
@@ -259,35 +411,40 @@ impl Progress {
     }
 }
 
-/// The slots of the shapes that have added their own velocity in this move.
+/// Works out bounces, and lets each moving surface, or *paddle*, add its velocity once in a move.
 ///
-/// A paddle stands still during a move, whatever velocity it claims. A ball that is pinched against it hits it again and
-/// again, and would gain that velocity each time.
+/// A paddle stands still during a move, whatever velocity it claims. A ball that is pinched against
+/// it hits it again and again, and would otherwise gain that velocity each time.
 #[derive(Default)]
-pub struct Paddles(ShortList<u32>);
+struct Paddles {
+    /// The slots of the shapes that have added their velocity.
+    spent: ShortList<u32>,
+}
 
 impl Paddles {
-    /// The velocity after a bounce off a part with a normal, or `None` if the response is not a bounce.
-    pub fn bounce(
+    /// Returns the velocity after a bounce off `part`, or `None` if `response` is not a bounce.
+    fn bounce(
         &mut self,
         velocity: DVec2,
         normal: DVec2,
         part: PartId,
         response: Response,
     ) -> Option<DVec2> {
-        let (restitution, plane) = match response {
-            Response::Bounce(share) if share > 0.0 => (share, DVec2::ZERO),
-            Response::BounceOff { share, velocity } => {
-                let counts = velocity.is_finite() && !self.0.as_slice().contains(&part.shape);
-                (max(share, 0.0), if counts { velocity.as_dvec2() } else { DVec2::ZERO })
+        let (restitution, surface_velocity) = match response {
+            Response::Bounce(restitution) if restitution > 0.0 => (restitution, DVec2::ZERO),
+            Response::BounceOff { share, velocity: claimed } => {
+                let counts = claimed.is_finite() && !self.spent.as_slice().contains(&part.shape);
+                (max(share, 0.0), if counts { claimed.as_dvec2() } else { DVec2::ZERO })
             }
             _ => return None,
         };
-        let closing = max(normal.dot(plane - velocity), 0.0);
-        if closing > 0.0 && plane != DVec2::ZERO {
-            self.0.push(part.shape);
+        let closing_speed = max(normal.dot(surface_velocity - velocity), 0.0);
+        if closing_speed > 0.0 && surface_velocity != DVec2::ZERO {
+            self.spent.push(part.shape);
         }
-        let bounced = velocity + normal * (closing * (1.0 + f64::from(min(restitution, f32::MAX))));
+        // Both are kept within the range of `f32`, so that no series of bounces overflows.
+        let restitution = f64::from(min(restitution, f32::MAX));
+        let bounced = velocity + normal * (closing_speed * (1.0 + restitution));
         Some(bounced.map(|speed| min(max(speed, f32::MIN.into()), f32::MAX.into())))
     }
 }

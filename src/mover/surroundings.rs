@@ -1,41 +1,56 @@
 //! What is around one mover, gathered once for a whole move, and the casts among it.
+//!
+//! A move makes many small queries in one place. Each could walk the space's tree and build its
+//! C-obstacles anew, and does if it must. [`Surroundings`] keeps two caches to spare them that:
+//!
+//! - [`focus`](Surroundings::focus) lists the shapes nearby. The list holds for any collider
+//!   filter.
+//! - [`gather`](Surroundings::gather) builds the C-obstacles nearby. These hold for one mover and
+//!   one filter, and **the caller must clear [`cache`](Surroundings::cache) when either changes**.
+//!
+//! A query that reaches past a cache goes to the tree, so neither limits what a move can do.
 
 use super::Response;
-use super::answers::Rules;
-use super::colliders::{Colliders, Filter, Nearby};
+use super::colliders::{ColliderFilter, Colliders, ListedShapes};
+use super::responses::Responder;
 use super::shape::Mover;
 use crate::composite::{PartId, Parts, Proxy};
 use crate::convex::Hit;
 use crate::cspace::{CSpace, Cast, CastHit, ObstacleCache};
-use crate::math::{Both, Rect, pow2, to_f32};
+use crate::math::{Rect, pow2, to_f32};
 use crate::shape::Bounds;
 use crate::space::Scene;
 use crate::work::Budget;
 use glam::DVec2;
 
-/// After this many passes on one cast, the rest of a heap is sorted once and not searched for each.
-const HEAP: usize = 8;
+/// Each time that one cast has passed this many colliders, it is taken to be in a heap of them, and
+/// passes those ahead in bulk. It is empirical.
+const PASSES_BEFORE_BULK: usize = 8;
 
-/// A move of more than this many times the mover's size meets few of the rings within its reach.
+/// C-obstacles are gathered only for a region of up to this many times the mover's size. A longer
+/// move meets too few of those within its reach to repay building them all. It is empirical.
 const LONGEST_GATHERED: f64 = 4.0;
 
-/// The box in which a straight move stays, with one slide and some `room`.
-pub fn sliding_region(from: DVec2, by: DVec2, room: f64) -> [DVec2; 2] {
-    let (middle, reach) = (from + by / 2.0, by.length() / 2.0 + room);
-    [middle - reach, middle + reach]
-}
+/// A search of a tree pads its box to allow for rounding. This fraction of the largest coordinate
+/// covers that, so that the padded box is still within the listed region.
+const SEARCH_PADDING: f64 = pow2(-15);
 
+/// Makes the [`Hit`] that the game's closure gets for a cast hit.
+pub type DescribeCastHit<'a> = &'a dyn Fn(&CastHit, Colliders<'_>) -> Hit;
+
+/// The part of a space that one move happens in.
 pub struct Surroundings<'a> {
     pub scene: &'a Scene,
     mask: u64,
-    nearby: Nearby,
-    /// For the mover and the filter of the last [`gather`](Self::gather).
+    nearby: ListedShapes,
+    /// The C-obstacles for the mover and the filter of the last [`gather`](Self::gather).
     pub cache: &'a mut ObstacleCache,
-    /// For measuring the overlaps at the start, and getting out of them.
+    /// The budget for measuring overlaps, and for getting out of those at the start.
     pub budget: &'a Budget,
 }
 
 impl<'a> Surroundings<'a> {
+    /// Makes surroundings with nothing listed yet. `cache` must be empty.
     #[inline]
     pub fn new(
         scene: &'a Scene,
@@ -43,102 +58,150 @@ impl<'a> Surroundings<'a> {
         cache: &'a mut ObstacleCache,
         budget: &'a Budget,
     ) -> Self {
-        Self { scene, mask, nearby: Nearby::NONE, cache, budget }
+        Self { scene, mask, nearby: ListedShapes::NONE, cache, budget }
     }
 
-    /// Says that the next queries will keep within `reach` of a shape that is shifted to a place. This only
-    /// makes them quicker.
-    pub fn focus(&mut self, shape: Bounds, at: DVec2, reach: f64) {
-        // Room for the padding of a search.
-        let reach =
-            reach + f64::from(shape.radius) + (shape.extent(at).max_element() + reach) * pow2(-15);
-        let [min, max] = [(shape.core.min, -reach), (shape.core.max, reach)]
-            .both(|(corner, out)| to_f32(corner.as_dvec2() + at + out));
-        self.nearby.list(self.scene, self.mask, Rect { min, max });
+    /// Lists the shapes that are within `reach` of a mover with these bounds, at translation `at`.
+    /// Queries that keep within that are then quicker.
+    pub fn focus(&mut self, mover: Bounds, at: DVec2, reach: f64) {
+        let padding = (mover.extent(at).max_element() + reach) * SEARCH_PADDING;
+        let reach = reach + f64::from(mover.radius) + padding;
+        let region = Rect {
+            min: to_f32(mover.core.min.as_dvec2() + at - reach),
+            max: to_f32(mover.core.max.as_dvec2() + at + reach),
+        };
+        self.nearby.list(self.scene, self.mask, region);
     }
 
-    /// Makes the rings for casts within a box of shifts. False if they are left to be made as they are met.
-    pub fn gather(&mut self, mover: &Mover<'_>, region: [DVec2; 2], filter: &dyn Filter) -> bool {
-        let (colliders, cache) = self.split(filter);
+    /// Builds the C-obstacles for casts within `region`, which is the lowest and highest corner of
+    /// a box of translations. Returns false if the region is too large or they are too many, and
+    /// each cast then builds those that it meets.
+    pub fn gather(
+        &mut self,
+        mover: &Mover<'_>,
+        region: [DVec2; 2],
+        filter: &dyn ColliderFilter,
+    ) -> bool {
+        let (colliders, cache) = self.colliders_and_cache(filter);
         cache.clear();
-        (region[1] - region[0]).max_element() <= LONGEST_GATHERED * mover.bounds().diagonal()
-            && cache.gather(mover.proxy(), &colliders.as_boundary(), region)
+        let [low, high] = region;
+        let is_small = (high - low).max_element() <= LONGEST_GATHERED * mover.bounds().diagonal();
+        is_small && cache.gather(mover.proxy(), &colliders.as_boundary(), region)
     }
 
-    /// Whether more than one shape is near, besides the mover's `own`.
-    pub fn has_several(&self, own: Option<u32>) -> bool {
+    /// Whether the last [`focus`](Self::focus) found at least two shapes, not counting the one in
+    /// slot `own`.
+    pub fn has_several_shapes(&self, own: Option<u32>) -> bool {
         self.nearby.has_several(own)
     }
 
-    pub fn colliders<'b>(&'b self, filter: &'b dyn Filter) -> Colliders<'b> {
-        Colliders { nearby: &self.nearby, ..Colliders::new(self.scene, self.mask, filter) }
+    /// Returns the colliders that `filter` keeps.
+    pub fn colliders<'b>(&'b self, filter: &'b dyn ColliderFilter) -> Colliders<'b> {
+        Colliders::new(self.scene, self.mask, filter).with_nearby(&self.nearby)
     }
 
-    /// The obstacles, and their rings to gather further.
-    pub fn split<'b>(
+    /// Returns the colliders that `filter` keeps, and with them the cache for a search to fill.
+    pub fn colliders_and_cache<'b>(
         &'b mut self,
-        filter: &'b dyn Filter,
+        filter: &'b dyn ColliderFilter,
     ) -> (Colliders<'b>, &'b mut ObstacleCache) {
-        (
-            Colliders { nearby: &self.nearby, ..Colliders::new(self.scene, self.mask, filter) },
-            self.cache,
-        )
+        (Colliders::new(self.scene, self.mask, filter).with_nearby(&self.nearby), self.cache)
     }
 
+    /// Runs `work` on the configuration space of `shape` among the colliders that `filter` keeps.
+    /// The cache must be clear, or have been gathered for the same shape and colliders.
     pub fn with_cspace<T>(
         &self,
         shape: Proxy<'_>,
-        filter: &dyn Filter,
+        filter: &dyn ColliderFilter,
         work: impl FnOnce(&CSpace<'_>) -> T,
     ) -> T {
-        work(&CSpace {
-            shape,
-            level: &self.colliders(filter).as_boundary(),
-            cache: Some(self.cache),
-        })
+        let level = &self.colliders(filter).as_boundary();
+        work(&CSpace { shape, level, cache: Some(self.cache) })
     }
 
-    /// The answer about an obstacle, unless it is to pass.
-    pub fn ask(&mut self, rules: &mut dyn Rules, part: PartId, hit: &Hit) -> Option<Response> {
-        let response = rules.ask(part, hit);
+    /// Calls [`Responder::ask`], and clears the cache if the collider is passed.
+    pub fn ask(
+        &mut self,
+        responder: &mut dyn Responder,
+        part: PartId,
+        hit: &Hit,
+    ) -> Option<Response> {
+        let response = responder.ask(part, hit);
         if response.is_none() {
             self.cache.clear();
         }
         response
     }
 
-    /// Follows a cast to the first thing that is not passed. `describe` makes the user's hit.
-    pub fn follow(
+    /// Advances a cast of `shape` to the first collider that blocks, and asks about each one that
+    /// it hits on the way. Returns that hit and the response to it, or `None` if nothing blocks.
+    pub fn first_blocker(
         &mut self,
         shape: Proxy<'_>,
         cast: &mut Cast,
-        rules: &mut dyn Rules,
-        describe: &dyn Fn(&CastHit, Colliders<'_>) -> Hit,
+        responder: &mut dyn Responder,
+        describe: DescribeCastHit<'_>,
     ) -> Option<(CastHit, Response)> {
-        // What was said while a heap was gone through, so that it is not asked twice.
-        let mut said: Option<(PartId, Response)> = None;
-        for passes in 1.. {
-            let block = self.with_cspace(shape, rules, |cspace| cast.first_hit(cspace))?;
-            let (part, hit) = (block.plane.part, describe(&block, self.colliders(rules)));
-            let known = said.take().filter(|said| said.0 == part).map(|said| said.1);
-            if let Some(response) = known.or_else(|| self.ask(rules, part, &hit)) {
-                return Some((block, response));
-            } else if passes % HEAP == 0 {
-                // Whole cells and not edges, so that the water behind the surface is listed too.
-                let size = shape.bounds().diagonal();
-                said = cast
-                    .plain_hits(&CSpace::new(shape, &self.colliders(rules)), size)
-                    .iter()
-                    .find_map(|block| {
-                        let (part, colliders) = (block.plane.part, self.colliders(rules));
-                        let hit =
-                            colliders.with_collider(part.as_answered(), Rect::default(), |_| {
-                                Some(describe(block, colliders))
-                            })?;
-                        Some((part, self.ask(rules, part, &hit)?))
-                    });
+        // A blocker that `pass_in_bulk` has just asked about, and that must not be asked twice.
+        let mut asked_ahead: Option<(PartId, Response)> = None;
+        let mut passes = 0;
+        loop {
+            let cast_hit = self.with_cspace(shape, responder, |cspace| cast.first_hit(cspace))?;
+            let part = cast_hit.plane.part;
+            let hit = describe(&cast_hit, self.colliders(responder));
+            let response = match asked_ahead.take() {
+                Some((asked, response)) if asked == part => Some(response),
+                _ => self.ask(responder, part, &hit),
+            };
+            if let Some(response) = response {
+                return Some((cast_hit, response));
+            }
+            passes += 1;
+            if passes % PASSES_BEFORE_BULK == 0 {
+                asked_ahead = self.pass_in_bulk(shape, cast, responder, describe);
+            }
+        }
+    }
+
+    /// Asks about the colliders some way ahead of a cast, in order, until one blocks. Returns that
+    /// part and the response to it.
+    ///
+    /// To search again after each collider that is passed would take quadratic time in a heap of
+    /// coins or a lake of cells. This lists them with one search.
+    fn pass_in_bulk(
+        &mut self,
+        shape: Proxy<'_>,
+        cast: &Cast,
+        responder: &mut dyn Responder,
+        describe: DescribeCastHit<'_>,
+    ) -> Option<(PartId, Response)> {
+        // A grid gives its cells here and not its boundary, so that buried water is listed too.
+        let size = shape.bounds().diagonal();
+        let ahead = cast.plain_hits(&CSpace::new(shape, &self.colliders(responder)), size);
+        for cast_hit in &ahead {
+            let part = cast_hit.plane.part;
+            let colliders = self.colliders(responder);
+            // It may have been passed since it was listed, with the rest of its shape.
+            if !colliders.keeps_collider_of(part, Rect::default()) {
+                continue;
+            }
+            let hit = describe(cast_hit, colliders);
+            if let Some(response) = self.ask(responder, part, &hit) {
+                return Some((part, response));
             }
         }
         None
     }
+}
+
+/// Returns the lowest and highest corner of a box of translations that holds a move from `from` by
+/// `by`, with `margin` to spare, even if the move slides once.
+///
+/// A slide from the start ends on the circle that has the move for its diameter, by Thales's
+/// theorem, and a later slide ends inside it. This is the box around that circle.
+pub fn sliding_region(from: DVec2, by: DVec2, margin: f64) -> [DVec2; 2] {
+    let middle = from + by / 2.0;
+    let reach = by.length() / 2.0 + margin;
+    [middle - reach, middle + reach]
 }

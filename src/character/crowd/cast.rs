@@ -1,10 +1,11 @@
 //! The characters of one call, and what each is to the others.
 
 use crate::bvh::{Entry, Tree};
-use crate::character::body::Listen;
-use crate::character::ride::{Footing, Moving};
+use crate::character::body::Report;
+use crate::character::platform::{PlatformMove, platforms_near};
+use crate::character::ride::Footing;
 use crate::character::step::{Setting, Stepper};
-use crate::character::{Character, Platform, Surface, ride};
+use crate::character::{Character, Platform, Surface};
 use crate::convex::Hit;
 use crate::math::{Both, Rect, heap_sort};
 use crate::shape::{Geometry, Point, Pose};
@@ -63,11 +64,11 @@ pub struct Crowd<'a, 'c> {
 }
 
 /// The platforms of one call, by their boxes.
-pub struct Platforms(Vec<Moving>, Tree);
+pub struct Platforms(Vec<PlatformMove>, Tree);
 
 impl Platforms {
-    pub fn near(&self, body: Rect) -> ShortList<Moving> {
-        ride::near(body, &|rect, each| {
+    pub fn near(&self, body: Rect) -> ShortList<PlatformMove> {
+        platforms_near(body, &|rect, each| {
             self.1.overlapping(rect, 1).for_each(|entry| each(self.0[entry.id as usize]))
         })
     }
@@ -125,7 +126,8 @@ impl<'a, 'c> Crowd<'a, 'c> {
     }
 
     pub fn index_platforms(&self, moved: &[Platform]) -> Platforms {
-        let all = moved.iter().filter_map(|platform| Moving::new(self.game.scene(), platform));
+        let all =
+            moved.iter().filter_map(|platform| PlatformMove::new(self.game.scene(), platform));
         let list: Vec<_> = all.filter(|platform| self.find(platform.slot).is_none()).collect();
         let mut tree = Tree::for_ids(list.len());
         tree.pack(list.len(), &|id| Entry { rect: list[id as usize].swept, layers: 1, id });
@@ -171,10 +173,10 @@ impl<'a, 'c> Crowd<'a, 'c> {
     }
 
     /// A member as a platform that has come from a position.
-    pub fn as_platform(&self, index: usize, from: Point) -> Option<Moving> {
+    pub fn as_platform(&self, index: usize, from: Point) -> Option<PlatformMove> {
         let Member { handle, character, .. } = &self.members[index];
         let [from, to] = [from, character.position].both(|at| Pose::new(at, 0.0));
-        Moving::new(self.game.scene(), &Platform::new(*handle, from, to))
+        PlatformMove::new(self.game.scene(), &Platform::new(*handle, from, to))
     }
 
     /// Returns whether that is a move.
@@ -213,9 +215,15 @@ impl<'a, 'c> Crowd<'a, 'c> {
             }
         });
         self.pushable.borrow_mut().clear();
-        let listen = listen.as_mut().map(|listen| listen as Listen<'_>);
+        let listen = listen.as_mut().map(|listen| listen as Report<'_>);
         self.members[index].character.with_stepper(
-            Setting { scene, mask: self.mask, own: Some(self.slots[index]), classify, listen },
+            Setting {
+                scene,
+                mask: self.mask,
+                own: Some(self.slots[index]),
+                classify,
+                report: listen,
+            },
             work,
         )
     }

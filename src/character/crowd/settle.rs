@@ -72,8 +72,8 @@ impl Crowd<'_, '_> {
 
     fn crush(&mut self, index: usize) {
         let member = &mut self.members[index];
-        let Outcome { velocity, met, .. } = Outcome::crushed(member.character.position);
-        (member.character.velocity, member.character.met) = (velocity, met);
+        let Outcome { velocity, contacts, .. } = Outcome::crushed(member.character.position);
+        (member.character.velocity, member.character.contacts) = (velocity, contacts);
         (member.is_crushed, member.footing) = (true, Footing::Nothing);
     }
 

@@ -2,7 +2,7 @@
 
 use super::cast::Crowd;
 use crate::character::Surface;
-use crate::character::step::{Outcome, Touch};
+use crate::character::step::{Outcome, StoredContact};
 use crate::math::{offset, to_f32};
 use crate::query::penetrates;
 use alloc::vec::Vec;
@@ -80,9 +80,10 @@ impl Crowd<'_, '_> {
         }
         let character = &mut *self.members[index].character;
         if motion.is_own {
-            (character.velocity, character.met) = (outcome.velocity, outcome.met);
+            (character.velocity, character.contacts) = (outcome.velocity, outcome.contacts);
         } else {
-            (character.met.ground, character.met.foot) = (outcome.met.ground, outcome.met.foot);
+            (character.contacts.ground, character.contacts.foot) =
+                (outcome.contacts.ground, outcome.contacts.foot);
         }
         self.members[index].footing = self.members[index].character.footing(self.game.scene());
         self.note_base(index);
@@ -99,7 +100,7 @@ impl Crowd<'_, '_> {
             stepper.walk(position, motion.velocity, motion.dt)
         });
         match outcome? {
-            outcome if !outcome.met.is_crushed => Some(outcome),
+            outcome if !outcome.contacts.is_crushed => Some(outcome),
             _ if !motion.is_own => None,
             _ if self.is_hemmed_in(index) => Some(Outcome { position, ..Outcome::default() }),
             outcome => Some(outcome),
@@ -145,11 +146,11 @@ impl Crowd<'_, '_> {
             outcome.velocity = to_f32(motion.velocity - up * lost.dot(up));
         }
         if let Some(((other, hit), heard)) =
-            stopped.met.wall.map(Touch::hit).zip(self.heard.as_ref())
+            stopped.contacts.wall.map(StoredContact::hit).zip(self.heard.as_ref())
         {
             heard.borrow_mut().push((index, other, hit));
         }
-        outcome.met.wall = outcome.met.wall.or(stopped.met.wall);
+        outcome.contacts.wall = outcome.contacts.wall.or(stopped.contacts.wall);
         Some(outcome)
     }
 

@@ -1,0 +1,409 @@
+//! Calls the game's closure to learn what each collider is, and remembers what it returned.
+//!
+//! The simple algorithm calls the closure for every collider that every search comes across. But a
+//! step makes dozens of searches among the same few colliders, and each call needs a [`Hit`], which
+//! is costly to measure. So a [`Classifier`] lasts for a step, and departs from that in these ways:
+//!
+//! - It remembers the surfaces of recent colliders, and of recent outlines and grids that have one
+//!   surface throughout some box. The tables are small and fixed, so that a step does not allocate.
+//!   What drops out of one is asked about again.
+//! - It assumes that the buried cells of a grid are solid, for as long as every cell that it has
+//!   asked about is. A grid that has shown any other cell is *mixed*, and is then taken cell by
+//!   cell.
+//! - After very many calls it makes its hits from bounding boxes.
+//!
+//! All of its state is in cells, since a collider filter is only ever borrowed as shared.
+
+use super::Surface;
+use super::ground::SlopeLimits;
+use crate::bvh::{Branch, Metric, STOP};
+use crate::composite::{CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union};
+use crate::convex::Hit;
+use crate::cspace::{CObstacle, CSpace, ObstacleBuffer, ObstacleCache, Separation};
+use crate::math::{Rect, max, min, to_f32};
+use crate::mover::{CellSample, Mover, hit_between_boxes};
+use crate::shape::Shape;
+use crate::space::{Handle, Scene};
+use core::cell::Cell;
+use glam::DVec2;
+
+/// A step that has called the closure this many times is in a thicket of parts, and from then on
+/// saves time where it can. A step among tiles makes a few dozen calls.
+const MANY_CALLS: usize = 2048;
+
+/// The size of the table of colliders, which is about as many as a character has near. It must be a
+/// power of two.
+const REMEMBERED_COLLIDERS: usize = 16;
+
+/// The size of the table of outlines and grids. A character is seldom near more at once.
+const REMEMBERED_SHAPES: usize = 4;
+
+/// 2³² over the golden ratio, the multiplier of Fibonacci hashing.
+const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+
+/// The game's closure, with its latest results.
+pub struct Classifier<'a> {
+    scene: &'a Scene,
+    /// The slot that holds the character's own shape.
+    pub own: Option<u32>,
+    /// Whether `up` is zero. Nothing is then above anything, so a one-way surface is solid.
+    is_top_down: bool,
+    closure: &'a dyn Fn(Handle, &Hit) -> Surface,
+    /// The number of calls to the closure so far.
+    calls: Cell<usize>,
+    /// Whether the closure has called anything one-way. Until it has, a step skips all work for
+    /// that.
+    has_seen_one_way: Cell<bool>,
+    /// Recent colliders, by a hash of their names. A new one replaces any with the same hash.
+    colliders: [Cell<Option<(PartId, Surface)>>; REMEMBERED_COLLIDERS],
+    /// Recent outlines and grids, by slot modulo the length.
+    shapes: [Cell<Option<ShapeSurface>>; REMEMBERED_SHAPES],
+    /// A box in which every boundary edge of every grid is solid, as is every cell that the
+    /// character is in.
+    solid_region: Cell<Option<Rect>>,
+    /// A bit for each mixed grid, by slot modulo 64. A grid that shares the bit of a mixed one is
+    /// only slower.
+    mixed_grids: Cell<u64>,
+}
+
+/// What is remembered of an outline or a grid.
+#[derive(Clone, Copy)]
+struct ShapeSurface {
+    slot: u32,
+    region: Rect,
+    /// The surface of all its parts in `region`, or `None` if they differ.
+    surface: Option<Surface>,
+}
+
+/// Single colliders.
+impl<'a> Classifier<'a> {
+    pub fn new(
+        scene: &'a Scene,
+        own: Option<u32>,
+        limits: &SlopeLimits,
+        closure: &'a dyn Fn(Handle, &Hit) -> Surface,
+    ) -> Self {
+        Self {
+            scene,
+            own,
+            is_top_down: limits.is_top_down(),
+            closure,
+            calls: Cell::new(0),
+            has_seen_one_way: Cell::new(false),
+            colliders: Default::default(),
+            shapes: Default::default(),
+            solid_region: Cell::new(None),
+            mixed_grids: Cell::new(0),
+        }
+    }
+
+    /// Whether any collider has been classified as one-way so far in this step.
+    pub fn has_seen_one_way(&self) -> bool {
+        self.has_seen_one_way.get()
+    }
+
+    /// Returns the surface of the collider `id`, whose shape is `collider`. It is never `Push`.
+    pub fn surface(&self, viewpoint: Viewpoint<'_>, id: PartId, collider: Proxy<'_>) -> Surface {
+        self.recall_or_call(id, || {
+            if self.calls.get() > MANY_CALLS {
+                hit_between_boxes(viewpoint.rect(), collider.bounds().rect())
+            } else if id.child.is_some() && self.is_grid(id.shape) {
+                viewpoint.hit_on_cells(collider)
+            } else {
+                viewpoint.hit(collider)
+            }
+        })
+    }
+
+    /// Returns the remembered surface of a collider. Failing that, it makes the `hit`, calls the
+    /// closure, and remembers the result.
+    fn recall_or_call(&self, id: PartId, hit: impl FnOnce() -> Hit) -> Surface {
+        let key = id.shape ^ (id.child.unwrap_or(id.edge) << 8);
+        let hash = key.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - REMEMBERED_COLLIDERS.ilog2());
+        let entry = &self.colliders[hash as usize];
+        if let Some((known, surface)) = entry.get()
+            && known == id
+        {
+            return surface;
+        }
+        let surface = self.call(id, hit());
+        entry.set(Some((id, surface)));
+        surface
+    }
+
+    /// Calls the closure, and returns what its result means to this character.
+    fn call(&self, id: PartId, hit: Hit) -> Surface {
+        self.calls.set(self.calls.get() + 1);
+        match (self.closure)(self.scene.handle(id.shape), &hit.on(id)) {
+            Surface::OneWay if self.is_top_down => Surface::Solid,
+            Surface::OneWay => {
+                self.has_seen_one_way.set(true);
+                Surface::OneWay
+            }
+            // Pushing is the crowd's job. To one walk, what can be pushed is solid.
+            Surface::Push => Surface::Solid,
+            surface => surface,
+        }
+    }
+}
+
+/// Whole shapes and regions.
+impl Classifier<'_> {
+    /// Classifies each C-obstacle in `cache`, and returns whether all are solid and no grid is
+    /// mixed. `cache` must hold all that is in scope in `region`.
+    pub fn are_gathered_solid(
+        &self,
+        viewpoint: Viewpoint<'_>,
+        cache: &ObstacleCache,
+        region: Rect,
+    ) -> bool {
+        let mut are_solid = self.mixed_grids.get() == 0;
+        for obstacle in cache.obstacles() {
+            let id = obstacle.id.as_answered();
+            let hit = viewpoint.hit_on_obstacle(&obstacle, obstacle.nearest(viewpoint.at));
+            are_solid &= match obstacle.edge.and_then(|edge| edge.run) {
+                Some(run) => self.is_run_solid(id, run, hit),
+                None => self.recall_or_call(id, || hit) == Surface::Solid,
+            };
+            // An outline is solid in the region if all its edges there are. This records that in
+            // advance, and it is taken back below if anything turns out not to be solid.
+            let is_outline_edge = id.is_numbered && id.child.is_none();
+            if is_outline_edge {
+                let solid = ShapeSurface { slot: id.shape, region, surface: Some(Surface::Solid) };
+                self.shape_entry(id.shape).set(Some(solid));
+            }
+        }
+        if !are_solid {
+            for entry in &self.shapes {
+                entry.set(None);
+            }
+        }
+        are_solid
+    }
+
+    /// Records a box in which all has been found solid, or with `None` forgets the last one.
+    pub fn set_solid_region(&self, region: Option<Rect>) {
+        self.solid_region.set(region);
+    }
+
+    /// Returns the surface that all the edges of an outline have in `near`, or `None` if they
+    /// differ. Its fill has that surface too. With no edge near, edge 0 decides.
+    pub fn outline_surface(
+        &self,
+        viewpoint: Viewpoint<'_>,
+        slot: u32,
+        outline: PlacedOutline<'_>,
+        near: Rect,
+    ) -> Option<Surface> {
+        // In a thicket it is quicker to ask about every edge once than about most at each place.
+        let has_called_as_often = self.calls.get() > MANY_CALLS.max(outline.outline.edge_count());
+        let region = if has_called_as_often { Rect::EVERYTHING } else { near };
+        let edge_surface = |edge: u32| {
+            let id = PartId::of(slot).with_edge(Some(edge as usize));
+            self.surface(viewpoint, id, Proxy::sharp(&outline.edge(edge)))
+        };
+        self.recall_or_find(slot, region, || {
+            let mut surfaces = outline.edges_near(region).map(edge_surface);
+            let first = surfaces.next().unwrap_or_else(|| edge_surface(0));
+            surfaces.all(|surface| surface == first).then_some(first)
+        })
+    }
+
+    /// Returns `Solid` if every cell of a grid in `near` may be taken to be, and otherwise `None`.
+    ///
+    /// A buried cell can be reached only through a cell on the boundary, or from one that the
+    /// character is in. If all of those are solid, it does not matter what the others are.
+    pub fn grid_surface(
+        &self,
+        viewpoint: Viewpoint<'_>,
+        slot: u32,
+        grid: Union<'_>,
+        near: Rect,
+    ) -> Option<Surface> {
+        if self.is_mixed(slot) {
+            return None;
+        }
+        let solid_region = self.solid_region.get().filter(|region| region.contains(near));
+        self.recall_or_find(slot, solid_region.unwrap_or(near), || {
+            let is_solid = solid_region.is_some()
+                || self.are_cells_at_solid(viewpoint, slot)
+                    && self.is_boundary_solid(viewpoint, slot, grid, near);
+            if !is_solid {
+                self.set_mixed(slot);
+            }
+            is_solid.then_some(Surface::Solid)
+        })
+    }
+
+    /// Returns the remembered surface of the shape in `slot` throughout `region`. Failing that, it
+    /// calls `find`, and remembers the result.
+    fn recall_or_find(
+        &self,
+        slot: u32,
+        region: Rect,
+        find: impl FnOnce() -> Option<Surface>,
+    ) -> Option<Surface> {
+        let entry = self.shape_entry(slot);
+        if let Some(known) = entry.get()
+            && known.slot == slot
+            && known.region.contains(region)
+        {
+            return known.surface;
+        }
+        let surface = find();
+        entry.set(Some(ShapeSurface { slot, region, surface }));
+        surface
+    }
+
+    fn shape_entry(&self, slot: u32) -> &Cell<Option<ShapeSurface>> {
+        &self.shapes[slot as usize % REMEMBERED_SHAPES]
+    }
+}
+
+/// The cells of grids. They are too many to remember one by one, so these call the closure
+/// directly.
+impl Classifier<'_> {
+    /// If the shape in `slot` is a grid, asks about the cells that the character's box is in, and
+    /// marks the grid as mixed unless all are solid.
+    pub fn check_cells_at(&self, viewpoint: Viewpoint<'_>, slot: u32) {
+        if !self.are_cells_at_solid(viewpoint, slot) {
+            self.set_mixed(slot);
+        }
+    }
+
+    /// Asks about a cell of a grid that is assumed to be solid. Returns whether the cell is not,
+    /// which makes the grid mixed. It is false for a grid that is mixed already, and for any other
+    /// shape.
+    pub fn finds_grid_mixed(&self, cell: PartId, hit: Hit) -> bool {
+        let is_assumed_solid = self.is_grid(cell.shape) && !self.is_mixed(cell.shape);
+        if !is_assumed_solid || self.call(cell, hit) == Surface::Solid {
+            return false;
+        }
+        self.set_mixed(cell.shape);
+        true
+    }
+
+    /// Whether every cell of the grid in `slot` that the character's box is in is solid. It is true
+    /// if there are none, or the shape is no grid.
+    fn are_cells_at_solid(&self, viewpoint: Viewpoint<'_>, slot: u32) -> bool {
+        let Shape::TileGrid(grid) = &self.scene.slot(slot).shape else { return true };
+        let rect = viewpoint.rect();
+        let cells = CellSample { grid, mover: rect, stride: 1 };
+        !cells.any(rect, None, &mut |number, hit| {
+            self.call(PartId::of(slot).child(number), hit) != Surface::Solid
+        })
+    }
+
+    /// Whether every cell of a grid that has a boundary edge in `near` is solid.
+    fn is_boundary_solid(
+        &self,
+        viewpoint: Viewpoint<'_>,
+        slot: u32,
+        grid: Union<'_>,
+        near: Rect,
+    ) -> bool {
+        let edges = Proxy::Union(grid).as_boundary();
+        let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
+            let id = PartId { shape: slot, ..part.id };
+            let hit = viewpoint.hit_on_cells(part.convex.into());
+            let is_solid = match part.run {
+                Some(run) => self.is_run_solid(id, run, hit),
+                None => self.call(id, hit) == Surface::Solid,
+            };
+            (!is_solid).then_some(STOP)
+        });
+        limit != STOP
+    }
+
+    /// Whether every cell of the run that begins at `first` is solid. They share one `hit`.
+    fn is_run_solid(&self, first: PartId, run: CellRun, hit: Hit) -> bool {
+        (0..run.cells).all(|index| self.call(run.cell(first, index), hit) == Surface::Solid)
+    }
+
+    fn is_grid(&self, slot: u32) -> bool {
+        matches!(self.scene.slot(slot).shape, Shape::TileGrid(_))
+    }
+
+    fn is_mixed(&self, slot: u32) -> bool {
+        self.mixed_grids.get() & (1 << (slot % u64::BITS)) != 0
+    }
+
+    fn set_mixed(&self, slot: u32) {
+        self.mixed_grids.set(self.mixed_grids.get() | (1 << (slot % u64::BITS)));
+    }
+}
+
+/// The character at one translation. The hits that the game's closure gets are measured from here.
+#[derive(Clone, Copy)]
+pub struct Viewpoint<'a> {
+    pub mover: &'a Mover<'a>,
+    pub at: DVec2,
+}
+
+impl Viewpoint<'_> {
+    /// The box around the character.
+    pub fn rect(&self) -> Rect {
+        self.mover.rect_at(self.at)
+    }
+
+    /// Returns a hit at the point of `collider` that is nearest to the character, which need not
+    /// touch it. The hit has a depth if they overlap.
+    pub fn hit(&self, collider: Proxy<'_>) -> Hit {
+        // This stands only if the collider has no parts.
+        let mut hit = Hit::new(0.0, [0.0; 2], [0.0, 1.0]);
+        self.for_each_nearest(collider, &mut |obstacle, separation, is_nearer| {
+            if is_nearer {
+                hit = self.hit_on_obstacle(obstacle, separation);
+            }
+        });
+        hit
+    }
+
+    /// Searches the C-obstacles of the character and `collider` for the nearest. It calls `each`
+    /// with every one that is within a float step of the nearest so far, or nearer.
+    ///
+    /// `each` also gets the separation, and whether that is clearly less than all before it. So it
+    /// can drop what it has when that is true, and is left with the nearest and those that tie.
+    pub fn for_each_nearest(
+        &self,
+        collider: Proxy<'_>,
+        each: &mut dyn FnMut(&CObstacle<'_>, Separation, bool),
+    ) {
+        let shape = self.mover.proxy();
+        if let (Some(own), Some(other)) = (shape.small(), collider.small()) {
+            let mut buffer = ObstacleBuffer::default();
+            let obstacle = buffer.obstacle(&Part::whole(own), &Part::whole(other));
+            each(&obstacle, obstacle.nearest(self.at), true);
+            return;
+        }
+        let tie = self.mover.slop_at(self.at).ulps().max_element();
+        let mut least = f64::INFINITY;
+        CSpace::new(shape, &collider.as_boundary()).near(self.at, f64::INFINITY, &mut |obstacle| {
+            let separation = obstacle.nearest(self.at);
+            let is_as_near = separation.length <= least + tie;
+            if !is_as_near {
+                return None;
+            }
+            each(obstacle, separation, separation.length < least - tie);
+            least = min(separation.length, least);
+            Some(max(least + tie, 0.0))
+        });
+    }
+
+    /// Like [`Self::hit`], for a cell or a run of cells. A character of many parts gets a hit
+    /// between boxes, since a sprite among pixels cannot afford a search for each.
+    fn hit_on_cells(&self, cells: Proxy<'_>) -> Hit {
+        match self.mover.proxy().small() {
+            Some(_) => self.hit(cells),
+            None => hit_between_boxes(self.rect(), cells.bounds().core),
+        }
+    }
+
+    /// Returns the hit for a C-obstacle from which the character has this `separation`.
+    fn hit_on_obstacle(&self, obstacle: &CObstacle<'_>, separation: Separation) -> Hit {
+        let Separation { normal, length } = separation;
+        let point = to_f32(obstacle.point(self.at, normal));
+        let depth = min(max(-length, 0.0) as f32, f32::MAX);
+        Hit { depth, ..Hit::new(0.0, point, normal.as_vec2()) }
+    }
+}

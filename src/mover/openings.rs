@@ -1,0 +1,228 @@
+//! Looks for *openings* around a mover that starts in an overlap: colliders that were assumed to
+//! block, and that the game passes when it is asked.
+//!
+//! A cautious depenetration assumes that every collider blocks, so it takes a pool for rock. It may
+//! then push the mover much too far, or find it stuck. The simple cure is to ask about everything
+//! that is nearer than that result, and to search again. But that could be every cell of a lake, so
+//! the asking goes outwards in rounds of doubling radius, and stops at the first that frees the
+//! mover.
+//!
+//! ```text
+//!     # # # # # # # # # # # #
+//!     # +-------------------+     #  rock       ~  water
+//!     # | # # # # # # ~ ~ ~ |
+//!     # | # +-------+ ~ ~ ~ |     The first round, in the inner box, finds only rock.
+//!     # | # | #[M]# | ~ ~ ~ |     The second finds water, and M is pushed into it.
+//!     # | # +-------+ ~ ~ ~ |     The rest of the lake is never asked about.
+//! ```
+//!
+//! Each round asks about two kinds of collider: a sample of the cells of each grid, which finds
+//! buried pockets, and all that has a C-obstacle within the radius.
+
+use super::cells::{CellSample, hit_between_boxes, stride_for};
+use super::colliders::{Colliders, ShapeOrder};
+use super::escape::Escape;
+use super::overlap::{EnteredColliders, MANY_OVERLAPS};
+use super::responses::{KnownBlockers, Responder};
+use super::surroundings::Surroundings;
+use crate::composite::{PartId, Parts, Proxy};
+use crate::convex::Hit;
+use crate::cspace::{CSpace, ContactPlane};
+use crate::math::{Rect, max, min, round_up};
+use crate::shape::{Point, Shape};
+use crate::space::{Scene, ShortList};
+use crate::work::Budget;
+use alloc::vec::Vec;
+use glam::DVec2;
+
+/// The budget for finding the C-obstacles to ask about, which is a sixth of a query's usual one.
+/// Whatever is left after that stays assumed to block.
+const ASKING_STEPS: i32 = 10_000;
+
+/// About the steps that it takes to build one C-obstacle and to ask about it.
+const STEPS_PER_OBSTACLE: i32 = 6;
+
+/// The first radius is at least the whole reach divided by this, so there are at most seven rounds.
+const MAX_GROWTH: f64 = 64.0;
+
+/// Returns a free position within `reach` that an opening makes possible. Returns `None` if there
+/// is no opening that near, or none that helps.
+pub fn escape_through_opening(
+    escape: &Escape<'_>,
+    reach: f64,
+    surroundings: &mut Surroundings<'_>,
+    responder: &mut dyn Responder,
+) -> Option<Point> {
+    let budget = Budget::of(ASKING_STEPS);
+    let mut radius = max(escape.mover.bounds().diagonal(), reach / MAX_GROWTH);
+    // The region of the round before, whose cells need no second look.
+    let mut done = None;
+    let mut has_opening = false;
+    loop {
+        radius = min(radius, reach);
+        let region = escape.rect().inflated(round_up(radius));
+        let grids = grids_near(region, surroundings.colliders(responder));
+        for &slot in grids.as_slice() {
+            has_opening |=
+                passes_any_cell(escape, surroundings.scene, slot, region, done, responder);
+        }
+        // A responder that classifies by itself makes assumptions only about grids.
+        let has_assumptions = responder.known_blockers().is_some() || !grids.as_slice().is_empty();
+        // Each collider that is passed may uncover more.
+        while has_assumptions && passes_any_within(escape, radius, &budget, surroundings, responder)
+        {
+            has_opening = true;
+        }
+
+        if has_opening
+            && let Some(free) = escape.nearest_free(surroundings, responder, radius, None)
+        {
+            return Some(free);
+        }
+        if radius == reach || budget.is_spent() {
+            return None;
+        }
+        radius *= 2.0;
+        done = Some(region);
+    }
+}
+
+/// Returns the slots of the grids near `region`.
+fn grids_near(region: Rect, colliders: Colliders<'_>) -> ShortList<u32> {
+    let mut slots = ShortList::default();
+    colliders.any_whole(region, ShapeOrder::Repeatable, &mut |id, shape| {
+        if matches!(shape, Proxy::Union(union) if union.children.are_cells()) {
+            slots.push(id.shape);
+        }
+        false
+    });
+    slots
+}
+
+/// Asks about enough cells of the grid in `slot` to find any pocket that the mover fits in. It
+/// looks in `region`, outside `done`. Returns whether it found a cell that is passable.
+fn passes_any_cell(
+    escape: &Escape<'_>,
+    scene: &Scene,
+    slot: u32,
+    region: Rect,
+    done: Option<Rect>,
+    responder: &mut dyn Responder,
+) -> bool {
+    let Shape::TileGrid(grid) = &scene.slot(slot).shape else { return false };
+    let mover = escape.rect();
+    let mut ask_about_sample = |stride: u32, done: Option<Rect>| {
+        let mut has_passed = false;
+        CellSample { grid, mover, stride }.any(region, done, &mut |number, hit| {
+            let cell = PartId::of(slot).child(number);
+            has_passed |= responder.finds_passable(cell, &hit.on(cell));
+            false
+        });
+        has_passed
+    };
+    let has_passed = ask_about_sample(stride_for(escape.mover.proxy(), grid), done);
+    if has_passed {
+        // The sample shows that there is a pocket. It takes every cell to know its shape.
+        ask_about_sample(1, None);
+    }
+    has_passed
+}
+
+/// Asks about each collider that is within `reach` of the mover and not known to block. Of a grid
+/// it takes only the cells on the boundary. Returns whether any was passed.
+fn passes_any_within(
+    escape: &Escape<'_>,
+    reach: f64,
+    budget: &Budget,
+    surroundings: &mut Surroundings<'_>,
+    responder: &mut dyn Responder,
+) -> bool {
+    let origin = escape.position.as_dvec2();
+    let colliders = surroundings.colliders(responder);
+    let planes = planes_within(escape.mover.proxy(), origin, reach, colliders, budget);
+
+    let mut has_passed = false;
+    for plane in planes {
+        // It may have been passed since it was listed.
+        if !surroundings.colliders(responder).keeps_collider_of(plane.part, Rect::default()) {
+            continue;
+        }
+        let hit = plane.hit(0.0);
+        has_passed |= match responder.known_blockers() {
+            Some(known) if known.contains(plane.part) => false,
+            Some(_) => surroundings.ask(responder, plane.part, &hit).is_none(),
+            None => responder.finds_passable(plane.part, &hit),
+        };
+    }
+    has_passed
+}
+
+/// Returns the nearest plane of each C-obstacle within `reach` of `shape` at the translation
+/// `origin`, for as long as the budget lasts. A run of cells gives its plane once for each cell.
+fn planes_within(
+    shape: Proxy<'_>,
+    origin: DVec2,
+    reach: f64,
+    colliders: Colliders<'_>,
+    budget: &Budget,
+) -> Vec<ContactPlane> {
+    let mut planes = Vec::new();
+    CSpace::new(shape, &colliders.as_boundary()).near(origin, reach, &mut |obstacle| {
+        budget.spend(STEPS_PER_OBSTACLE);
+        if budget.is_spent() {
+            return Some(-1.0);
+        }
+        let separation = obstacle.nearest(origin);
+        if separation.length < reach {
+            let plane = ContactPlane::of(obstacle, origin, separation.normal);
+            match obstacle.edge.and_then(|edge| edge.run) {
+                Some(run) => {
+                    let cells = (0..run.cells).map(|index| run.cell(obstacle.id, index));
+                    planes.extend(cells.map(|part| ContactPlane { part, ..plane }));
+                }
+                None => planes.push(plane),
+            }
+        }
+        None
+    });
+    planes
+}
+
+/// Asks about the neighbours of the convex colliders, or *tiles*, that a stuck mover is in. Returns
+/// whether any was passed. `placed` is the mover at its position.
+///
+/// Until water is known to be water, it covers a tile's face as another tile does. The overlap is
+/// then measured through the wrong face, and the push that its depth allows may be too short.
+pub fn passes_any_neighbour(
+    placed: Proxy<'_>,
+    surroundings: &mut Surroundings<'_>,
+    responder: &mut dyn Responder,
+) -> bool {
+    let colliders = surroundings.colliders(responder);
+    let rect = placed.bounds().rect();
+    let rect_if_convex = |collider: Proxy<'_>| collider.small().map(|_| collider.bounds().rect());
+    let around_tiles = EnteredColliders::of(placed, colliders, None)
+        .iter()
+        .filter_map(|id| colliders.with_collider(id, rect, rect_if_convex))
+        .reduce(Rect::union);
+    let Some(around_tiles) = around_tiles else { return false };
+
+    let mut neighbours = Vec::new();
+    colliders.any_collider(around_tiles, &mut |id, shape| {
+        if !KnownBlockers::of(responder).contains(id) {
+            let hit = hit_between_boxes(rect, shape.bounds().rect());
+            neighbours.push((id, Hit { depth: 0.0, ..hit }.on(id)));
+        }
+        neighbours.len() > MANY_OVERLAPS
+    });
+    // With so many neighbours, the tile is really a floor with half the level standing on it.
+    if neighbours.len() > MANY_OVERLAPS {
+        return false;
+    }
+
+    let mut has_passed = false;
+    for (id, hit) in &neighbours {
+        has_passed |= surroundings.ask(responder, *id, hit).is_none();
+    }
+    has_passed
+}
