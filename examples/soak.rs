@@ -2,22 +2,25 @@
 //!
 //! `cargo run --release --example soak -- [--cases N] [--seconds S] [--seed FIRST] [--threads T]`
 
-#[path = "../tests/common/mod.rs"]
+#[path = "../tests/support/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
-mod common;
+mod support;
 
 #[path = "../tests/alike/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod alike;
 
 use ::graze2d;
-use common::cases::{Case, KINDS};
-use common::{crowds, dynamics, excuses, laws, player, rooms, seams, sight, surface, unions};
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
+use support::generators::cases::{Case, KINDS};
+use support::laws::{
+    character, crowd, depenetration, excuses, ghost_collisions, manifolds, one_pair, space, unions,
+    visibility,
+};
 
 const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--threads T]";
 const MAX_FAILURES: u64 = 10;
@@ -54,61 +57,61 @@ fn count(row: usize, cases: usize) {
 /// The laws of shapes that are made of many parts.
 fn check_surfaces(seed: u64, case: &Case) {
     if seed.is_multiple_of(29) {
-        surface::way_out(&case.a, &case.b);
+        depenetration::way_out(&case.a, &case.b);
         count(5, 1);
     }
     if seed.is_multiple_of(503) {
-        let Case { a, b, .. } = surface::shallow_pair(seed);
-        count(6, surface::way_out(&a, &b).into());
+        let Case { a, b, .. } = depenetration::shallow_pair(seed);
+        count(6, depenetration::way_out(&a, &b).into());
         let Case { a, b, .. } = unions::shallow_pair(seed);
-        count(11, surface::way_out(&a, &b).into());
+        count(11, depenetration::way_out(&a, &b).into());
     }
     if seed.is_multiple_of(1009) {
-        surface::level_push_out(seed);
+        depenetration::level_push_out(seed);
         count(7, 16);
     }
     if seed.is_multiple_of(101) {
-        count(8, seams::seamless(seed, 12));
+        count(8, ghost_collisions::seamless(seed, 12));
     }
     if seed.is_multiple_of(499) {
-        surface::ricochets(seed, 30);
+        depenetration::ricochets(seed, 30);
         count(9, 1);
     }
     if seed.is_multiple_of(997) {
-        count(10, surface::starts_inside(seed, 6).iter().sum());
+        count(10, depenetration::starts_inside(seed, 6).iter().sum());
     }
     if seed.is_multiple_of(211) {
         let case = unions::case(seed);
         unions::as_its_leaves(&case);
         unions::containment(&unions::heap(seed));
-        surface::way_out(&case.a, &case.b);
+        depenetration::way_out(&case.a, &case.b);
         count(11, 2);
     }
     if seed.is_multiple_of(1013) {
         unions::as_its_polygon(seed, 10);
         unions::outlines(seed);
         count(12, 10);
-        dynamics::seamless(seed);
+        manifolds::seamless(seed);
         count(14, 1);
     }
     if seed.is_multiple_of(1019) {
         let situations = [
-            player::hills,
-            player::stairs,
-            player::walls,
-            player::one_way,
-            player::platforms,
-            |seed| player::rooms(seed, 200),
+            character::hills,
+            character::stairs,
+            character::walls,
+            character::one_way,
+            character::platforms,
+            |seed| character::rooms(seed, 200),
         ];
-        let grid = if seed.is_multiple_of(5) { player::ON_A_GRID } else { 0 };
+        let grid = if seed.is_multiple_of(5) { character::ON_A_GRID } else { 0 };
         situations[(seed % 6) as usize](seed | grid);
         count(15, 1);
     }
     if seed.is_multiple_of(1021) {
-        count(16, rooms::play(seed));
+        count(16, crowd::play(seed));
     }
     if seed.is_multiple_of(1031) {
-        count(17, sight::light(seed).iter().sum());
+        count(17, visibility::light(seed).iter().sum());
     }
     if seed.is_multiple_of(1033) {
         let tally = alike::play(seed, &|| 0);
@@ -119,8 +122,8 @@ fn check_surfaces(seed: u64, case: &Case) {
     }
     if seed.is_multiple_of(59) {
         let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));
-        dynamics::turning(with_union.as_ref().unwrap_or(case), seed);
-        dynamics::complete(with_union.as_ref().unwrap_or(case));
+        manifolds::turning(with_union.as_ref().unwrap_or(case), seed);
+        manifolds::complete(with_union.as_ref().unwrap_or(case));
         count(13, 1);
     }
 }
@@ -134,33 +137,33 @@ fn case(seed: u64) -> Case {
 /// come round at prime intervals.
 fn check(seed: u64) {
     let case = case(seed);
-    let touch = laws::overlap(&case);
+    let touch = one_pair::overlap(&case);
     match seed % 4 {
-        0 => laws::separation(&case, touch),
-        1 => laws::contacts(&case, touch),
-        2 => laws::sweeping(&case),
-        _ => laws::casting(&case, seed / 4),
+        0 => one_pair::separation(&case, touch),
+        1 => one_pair::contacts(&case, touch),
+        2 => one_pair::sweeping(&case),
+        _ => one_pair::casting(&case, seed / 4),
     }
     (0..2).for_each(|row| count(row, 1));
     check_surfaces(seed, &case);
     if seed.is_multiple_of(53) {
         count(2, 1);
-        laws::penetration(&case);
-        laws::containment(&case);
+        one_pair::penetration(&case);
+        one_pair::containment(&case);
     }
     if seed.is_multiple_of(4001) {
-        crowds::walks(seed, 24);
+        space::walks(seed, 24);
         count(3, 24);
     }
     if seed.is_multiple_of(10_007) {
         let (rng, mut space) = (&mut fastrand::Rng::with_seed(seed), Space::new());
-        let shapes = crowds::motley(rng, 80);
-        crowds::finds_pairs(&mut PairFinder::at_each_simd_level(), &shapes, rng.usize(..80));
+        let shapes = space::motley(rng, 80);
+        space::finds_pairs(&mut PairFinder::at_each_simd_level(), &shapes, rng.usize(..80));
         let entries: Vec<_> = shapes
             .into_iter()
             .map(|shape| (space.insert(shape.clone(), 1, ()), shape, 1))
             .collect();
-        crowds::searches_space(&space, &entries, &case, 1);
+        space::searches_space(&space, &entries, &case, 1);
         count(4, 1);
     }
 }

@@ -1,7 +1,9 @@
 //! What is promised not to allocate, and how much the rest may.
 
-use crate::common::cases::vector;
-use crate::{for_all_pairs, pair_finder::layouts, rect};
+use crate::pairs::finder::layouts;
+use crate::support::generators::cases::vector;
+use crate::support::generators::literals::rect;
+use crate::support::laws::all_pairs::for_all_pairs;
 use allocation_counter::measure;
 use fastrand::Rng;
 use graze2d::*;

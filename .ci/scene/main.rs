@@ -1,6 +1,6 @@
 //! Exits with 0 if the scene has its pinned hash at every SIMD level.
 
-#[path = "../../tests/scene.rs"]
+#[path = "../../tests/determinism/scene.rs"]
 mod scene;
 
 fn main() -> std::process::ExitCode {

@@ -5,7 +5,7 @@
 #[path = "../../common/mod.rs"]
 #[allow(dead_code, reason = "`cargo bench` uses the rest")]
 mod common;
-#[path = "../../../tests/common/mod.rs"]
+#[path = "../../../tests/support/oracles/mod.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod truth;
 

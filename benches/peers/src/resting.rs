@@ -8,7 +8,7 @@ use crate::common::inputs::{self, Sample};
 use crate::common::textbook;
 use crate::parry::vector;
 use crate::table::{Table, heading, row};
-use crate::truth::oracle;
+use crate::truth::exact as oracle;
 use bevy_shape::{BoundingCircle, IntersectsVolume};
 use graze2d::*;
 use parry2d::math::Pose as ParryPose;

@@ -4,7 +4,7 @@ use crate::box2d::Swing;
 use crate::common::inputs::{self, Sample};
 use crate::parry::{self, ToParry, vector};
 use crate::table::{Table, each, heading, least, nanoseconds, race, row, speedup};
-use crate::truth::dynamics::pose_at;
+use crate::truth::turning::pose_at;
 use graze2d::*;
 use parry2d::query::details::{
     NonlinearShapeCastMode, cast_shapes_nonlinear_support_map_support_map,

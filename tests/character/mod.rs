@@ -1,0 +1,4 @@
+mod crowd;
+mod platforms;
+mod regressions;
+mod step;

@@ -1,0 +1,88 @@
+//! Law 19: a character with no width, which `f32` cannot place flush against anything.
+
+use crate::support::generators::literals::rect;
+use graze2d::*;
+
+const DT: f32 = 1.0 / 60.0;
+const MASK: u64 = 1;
+
+/// A room of mere lines, and the characters in it. It is written in pixels, with y up.
+struct Game {
+    level: Space<Surface>,
+    /// Each with its run.
+    cast: Vec<(Handle, Character, f32)>,
+    /// From pixels to the units of the game.
+    scale: Point,
+}
+
+impl Game {
+    fn new(scale: Point) -> Self {
+        let mut level = Space::new();
+        let walls = rect(-90.0, 0.0, 90.0, 120.0).vertices().map(|corner| corner * scale);
+        level.insert(Polyline::closed(walls).unwrap(), MASK, Surface::Solid);
+        Self { level, cast: Vec::new(), scale }
+    }
+
+    /// Adds a box with its feet at a place. With no width it is a segment.
+    fn enter(&mut self, [width, height]: [f32; 2], at: [f32; 2], run: f32, surface: Surface) {
+        let foot = point([-width / 2.0, 0.0]) * self.scale;
+        let head = point([width / 2.0, height]) * self.scale;
+        let body: Shape = if width == 0.0 {
+            Segment::new(foot, head).into()
+        } else {
+            Aabb::from_corners(foot, head).into()
+        };
+        let mut character = Character::new(body, point(at) * self.scale);
+        character.up = Point::Y * self.scale.y;
+        self.cast.push((self.level.insert(Point::ZERO, MASK, surface), character, run));
+    }
+
+    /// One frame under a gravity of 900.
+    fn step(&mut self, moved: &[Platform]) {
+        for (_, character, run) in &mut self.cast {
+            let fall = character.velocity.y / self.scale.y - 900.0 * DT;
+            character.velocity = point([*run, fall]) * self.scale;
+        }
+        let all = self.cast.iter_mut().map(|(handle, character, _)| (*handle, character));
+        self.level.step_all(all, DT, MASK, moved, |level, _, other, _| level[other]);
+    }
+}
+
+/// A piston shoves a box, which shoves the stick. With no room left, its position was rounded to the far side of
+/// the wall.
+#[test]
+fn a_stick_that_is_crushed_against_a_line_stays_on_its_side() {
+    let mut game = Game::new(Point::ONE);
+    let head = Capsule::new([-6.374_623, 14.176_296], [-6.619_089, -20.607_172], 20.252_018);
+    let piston = game.level.insert(head, MASK, Surface::Solid);
+    game.enter([0.0, 12.0], [63.060_53, 42.449_62], 68.932_96, Surface::Solid);
+    game.enter([16.0, 12.0], [65.055_43, 4.457_269_7], -155.338_97, Surface::Solid);
+    let pose = |frame: u8| {
+        let travel = point([1.325_946_3, 0.184_873_1]) * f32::from(frame);
+        Pose::new(point([9.371_151, 8.146_756]) + travel, 0.0)
+    };
+    for frame in 1..=50 {
+        game.level.set_shape(piston, head.transformed(pose(frame)));
+        game.step(&[Platform::new(piston, pose(frame - 1), pose(frame))]);
+        let stick = game.cast[0].1.position;
+        assert!(stick.x <= 90.0 && stick.y >= 0.0, "at {stick} in frame {frame}");
+        if game.cast.iter().any(|one| one.1.is_crushed()) {
+            return;
+        }
+    }
+    panic!("the piston is within a box's width of the wall, and has crushed no one");
+}
+
+/// One box walks the stick flush up to another. Their sides then make a seam that it lies in, with no way out.
+#[test]
+fn a_stick_that_walkers_have_hemmed_in_is_not_crushed() {
+    let mut game = Game::new(point([0.01, -0.01]));
+    game.enter([12.0, 24.0], [-14.146_936, 27.433_527], 0.0, Surface::Solid);
+    game.enter([0.0, 12.0], [-30.977_612, 44.705_55], -45.212_555, Surface::Push);
+    game.enter([16.0, 12.0], [-44.873_825, 40.766_373], 141.412_61, Surface::Solid);
+    game.enter([0.0, 12.0], [-11.268_925, 4.248_376], 0.0, Surface::Solid);
+    for frame in 1..=50 {
+        game.step(&[]);
+        assert!(game.cast.iter().all(|one| !one.1.is_crushed()), "frame {frame}: {:?}", game.cast);
+    }
+}

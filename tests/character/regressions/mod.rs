@@ -1,0 +1,3 @@
+mod crowds;
+mod open_faults;
+mod walks;

@@ -1,0 +1,4 @@
+mod containment;
+mod outlines;
+mod terrain;
+mod unions;

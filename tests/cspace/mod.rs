@@ -1,0 +1,3 @@
+mod contact;
+mod manifolds;
+mod regressions;

@@ -1,0 +1,117 @@
+//! Laws 11 and 15: ways out of compounds and grids.
+
+use crate::support::generators::cases::tolerance;
+use crate::support::generators::literals::{polygon, polyline, rect};
+use crate::support::generators::maps::Map;
+use crate::support::laws::depenetration;
+use graze2d::*;
+
+/// 2⁻⁹⁴.
+const SPECK: f32 = 5.048_71e-29;
+
+/// The rows go from the top down. `#` is a full cell, and a digit is one of the `tiles`.
+fn grid(origin: [f32; 2], cell: [f32; 2], tiles: &[&[[f32; 2]]], rows: &[&str]) -> Shape {
+    let mut grid = TileGrid::new(origin, cell, rows[0].len() as u32, rows.len() as u32).unwrap();
+    let tiles: Vec<_> = tiles.iter().map(|tile| grid.add_tile(tile.to_vec()).unwrap()).collect();
+    for (row, text) in (0..).zip(rows.iter().rev()) {
+        for (column, letter) in (0..).zip(text.chars()).filter(|cell| cell.1 != '.') {
+            let tile = letter.to_digit(10).map_or(Tile::FULL, |digit| tiles[digit as usize]);
+            grid.set(column, row, tile);
+        }
+    }
+    grid.into()
+}
+
+/// Each shape has specks about the origin and cells of size 1. Every crossing of the specks was tried, though all
+/// of them round to one place, and that used up the search. It takes this many parts to do so.
+#[test]
+fn parts_that_are_far_smaller_than_the_rounding_do_not_use_up_the_search() {
+    let own_specks: [Shape; 8] = [
+        point([3.0, 1.0]).into(),
+        point([-1.0, 3.0]).into(),
+        Segment::new([3.0, 0.0], [-2.0, -3.0]).into(),
+        rect(-3.0, 0.0, 1.0, 2.0).into(),
+        rect(2.0, -2.0, 3.0, 2.0).into(),
+        ConvexPolygon::hull([[5.4, -1.7], [6.4, 2.2], [0.6, 3.7], [-0.4, -0.2]]).unwrap().into(),
+        Capsule::new([2.0, -2.0], [-1.0, 2.0], 1.0).into(),
+        polyline(&[-2.0, 2.0, -2.0, 0.0, 2.0, -1.0, 2.0, -3.0, 0.0, 3.0, 1.0, -3.0]).into(),
+    ];
+    let wide: [&[_]; 3] = [
+        &[[0.5, 1.0], [1.0, 0.5]],
+        &[[0.0, 0.5], [0.0, 1.0]],
+        &[[0.0, 1.0], [0.5, 0.126_429_86], [0.990_504, 0.0], [1.0, 0.0]],
+    ];
+    let tall: [&[_]; 2] = [
+        &[[0.0, 1.0], [0.5, 0.0], [1.0, 0.5], [1.0, 1.0]],
+        &[[0.5, 1.0], [1.0, 0.486_763_48], [1.0, 1.0]],
+    ];
+    let own_cells = [
+        grid([0.0; 2], [1.0; 2], &wide, &["#..1", ".2#0"]),
+        grid([0.0; 2], [1.0; 2], &tall, &["##", ".#", "01"]),
+    ];
+
+    let small: [&[_]; 2] = [
+        &[[0.0, 0.863_902_7], [1.0, 0.0], [0.890_434_44, 1.0], [0.5, 1.0]],
+        &[[0.0, 0.5], [1.0, 0.0], [1.0, 1.0]],
+    ];
+    let other_specks: [Shape; 3] = [
+        Capsule::new([0.0, 1.0], [1.0, 3.0], 1.0).into(),
+        grid([-8.0, -1.0], [5.0, 1.0], &small, &["0##", "0#1"]),
+        polyline(&[3.0, -3.0, 3.0, 2.0, 2.0, 0.0, -3.0, 1.0, 2.0, 2.0]).into(),
+    ];
+    let large: [&[_]; 3] = [
+        &[[0.5, 1.0], [0.727_315_3, 0.0], [0.527_597_6, 1.0]],
+        &[[0.037_178_04, 0.0], [1.0, 0.217_516_9], [1.0, 0.533_686_5], [0.797_198_4, 1.0]],
+        &[[0.0, 0.5], [0.778_288_3, 0.0]],
+    ];
+    let other_cells = [grid([0.0; 2], [1.0; 2], &large, &["200", "##1"])];
+
+    let joined = |specks: &[Shape], cells: &[Shape]| {
+        let specks = specks.iter().map(|speck| speck.scaled(SPECK));
+        Shape::from(Compound::new(specks.chain(cells.iter().cloned())).unwrap())
+    };
+    let (a, b) = (joined(&own_specks, &own_cells), joined(&other_specks, &other_cells));
+    let push = push_out(&a, &b, f32::INFINITY).expect("there is always a way");
+    assert!(!penetrates(&a.translated(push), &b), "{push} does not free");
+    let length = f64::from(push.length()) - tolerance([&a, &b]);
+    assert_eq!(depenetration::shorter_way_out(&a, &b, length), None, "is shorter than {push}");
+}
+
+/// Far from the origin, each shape is sunk into a cell whose nearest side is a seam.
+#[test]
+fn a_grid_and_a_compound_push_out_through_the_surface_and_not_a_seam() {
+    let rows = ["####", "##..", "##.#", "##.#"];
+    let map = Map::new(16.0, [700, -86], &rows);
+    let unions = [
+        map.polygon(),
+        grid([11_200.0, -1376.0], [16.0; 2], &[], &rows),
+        Compound::new(map.triangles(2)).unwrap().into(),
+    ];
+    let sliver = polygon(&[11_238.0, -1364.0, 11_226.0, -1358.0, 11_226.0, -1362.0]);
+    let sunk: [(Shape, [f32; 2]); 3] = [
+        // It fits the shaft exactly.
+        (Circle::new([11_220.0, -1348.0], 8.0).into(), [20.0, 0.0]),
+        (Circle::new([11_248.0, -1332.0], 6.0).into(), [0.0, -2.0]),
+        (sliver.into(), [6.0, 0.0]),
+    ];
+    for (shape, push) in sunk {
+        for union in &unions {
+            assert_eq!(push_out(&shape, union, f32::INFINITY), Some(point(push)), "{shape:?}");
+        }
+    }
+}
+
+/// With too little budget for the way out, the depth depends on which of the two is moved, and their boxes cannot decide.
+#[test]
+fn two_masks_with_one_box_have_one_contact_in_either_order() {
+    let noise = |seed: u64| {
+        let rng = std::cell::RefCell::new(fastrand::Rng::with_seed(seed));
+        let is_solid = |column, row| column == row || rng.borrow_mut().bool();
+        TileGrid::from_fn([0.0, 0.0], [1.0, 1.0], 24, 24, is_solid).unwrap()
+    };
+    for seed in 0..8 {
+        let (a, b) = (noise(seed), noise(seed + 8));
+        let [there, back] = [contact(&a, &b), contact(&b, &a)].map(Option::unwrap);
+        assert_eq!((there.depth, there.normal), (back.depth, -back.normal));
+    }
+}

@@ -1,0 +1,4 @@
+mod ghost_collisions;
+mod regressions;
+mod slide;
+mod visibility;

@@ -1,0 +1,186 @@
+use crate::support::generators::cases::{Case, KINDS, Regime, Source, vector};
+use crate::support::generators::literals::rect;
+use crate::support::laws::space::{motley, searches_space};
+use fastrand::Rng;
+use graze2d::*;
+
+type Entries = Vec<(Handle, Shape, u64)>;
+
+fn assert_pairs<T>(space: &Space<T>, entries: &Entries, mask_a: u64, mask_b: u64) {
+    let mut expected = Vec::new();
+    for (a, b) in entries.iter().flat_map(|a| entries.iter().map(move |b| (a, b))) {
+        let fits = |a: u64, b: u64| a & mask_a != 0 && b & mask_b != 0;
+        if fits(a.2, b.2) && (a.0 < b.0 || !fits(b.2, a.2)) && intersects(&a.1, &b.1) {
+            expected.push((a.0, b.0));
+        }
+    }
+    let mut got: Vec<_> = space.pairs(mask_a, mask_b).collect();
+    got.sort();
+    expected.sort();
+    assert_eq!(got, expected);
+}
+
+/// Edits a space at random, and compares every query with brute force now and then.
+fn exercise(seed: u64, mut shape: impl FnMut(&mut Rng) -> Shape, reach: f32) {
+    let (rng, mut space, mut entries) = (&mut Rng::with_seed(seed), Space::new(), Entries::new());
+    for step in 0..3000 {
+        let (index, layers) = (rng.usize(..entries.len().max(1)), rng.u64(..8));
+        match rng.u8(..10) {
+            action if action < 3 && step < 1800 || entries.is_empty() => {
+                let shape = shape(rng);
+                entries.push((space.insert(shape.clone(), layers, ()), shape, layers));
+            }
+            0..=3 => assert_eq!(space.remove(entries.swap_remove(index).0), Some(())),
+            4 => {
+                entries[index].2 = layers;
+                assert!(space.set_layers(entries[index].0, layers));
+            }
+            action => {
+                entries[index].1 =
+                    if action == 5 { shape(rng) } else { entries[index].1.translated(vector(rng)) };
+                assert!(space.set_shape(entries[index].0, entries[index].1.clone()));
+            }
+        }
+        if step % 40 == 0 {
+            let probe = Case {
+                a: shape(rng),
+                b: Point::ZERO.into(),
+                motion: vector(rng) * reach,
+                max_t: 0.5,
+            };
+            searches_space(&space, &entries, &probe, rng.u64(1..8));
+            searches_space(
+                &space,
+                &entries,
+                &Case {
+                    motion: probe.motion.round() * [Point::X, Point::Y, Point::ZERO][step % 3],
+                    ..probe
+                },
+                7,
+            );
+            assert_eq!(space.len(), entries.len());
+        }
+        if step % 400 == 0 {
+            assert_pairs(&space, &entries, rng.u64(1..8), rng.u64(1..8));
+        }
+    }
+}
+
+#[test]
+fn equals_brute_force_through_random_edits() {
+    for (seed, regime) in [(18, Regime::Ordinary), (19, Regime::Grid)] {
+        let shape = |rng: &mut Rng| {
+            let (source, kind) = (
+                Source { regime, center: (vector(rng) * 40.0).round(), size: 2.0 },
+                rng.usize(..KINDS),
+            );
+            source.shape(rng, kind)
+        };
+        exercise(seed, shape, 60.0);
+    }
+}
+
+#[test]
+fn equals_brute_force_among_invalid_and_extreme_shapes() {
+    exercise(20, |rng| motley(rng, 1).remove(0), 1e4);
+}
+
+#[test]
+fn a_stale_handle_names_nothing() {
+    let (mut space, dot) = (Space::new(), Point::ZERO);
+    let old = space.insert(dot, 1, "old");
+    assert_eq!(space.remove(old), Some("old"));
+    let new = space.insert(dot, 2, "new");
+    assert!(!space.contains(old) && !space.set_shape(old, Point::X) && !space.set_layers(old, 1));
+    assert_eq!((space.get(old), space.shape(old), space.layers(old)), (None, None, None));
+    assert!(space.get_mut(old).is_none() && space.remove(old).is_none());
+    assert_eq!(
+        (space[new], space.shape(new), space.layers(new)),
+        ("new", Some(&dot.into()), Some(2))
+    );
+    space.clear();
+    assert!(space.is_empty() && !space.contains(new));
+}
+
+#[test]
+fn values_can_be_read_changed_and_filtered() {
+    let mut space = Space::default();
+    let handles: Vec<_> = (0..6).map(|n| space.insert(point([n as f32, 0.0]), 1, n)).collect();
+    space.iter_mut().for_each(|(_, n)| *n *= 10);
+    space[handles[2]] += 2;
+    let before = space.clone();
+    space.retain(|_, n| *n % 20 < 10);
+    assert_eq!(
+        space.iter().map(|(handle, &n)| (handle, n)).collect::<Vec<_>>(),
+        [(handles[0], 0), (handles[2], 22), (handles[4], 40)]
+    );
+    let everywhere = rect(-9.0, -9.0, 9.0, 9.0);
+    let counts = std::thread::scope(|scope| {
+        [&space, &before]
+            .map(|space| scope.spawn(|| space.intersecting(&everywhere, 1).count()).join().unwrap())
+    });
+    assert_eq!(counts, [3, 6]);
+}
+
+#[test]
+fn thousands_at_one_spot_come_and_go() {
+    let (mut space, ball) = (Space::new(), Circle::new([1.0, 1.0], 1.0));
+    let handles: Vec<_> = (0..20_000).map(|_| space.insert(ball, 1, ())).collect();
+    let ray = Ray::new([-5.0, 1.0], [1.0, 0.0]);
+    assert!(space.raycast(&ray, 1).map(|hit| hit.0).eq(handles.iter().copied()));
+    // 200 million overlaps, none between the layers asked for.
+    assert_eq!(space.pairs(1, 2).count(), 0);
+    for (removed, &handle) in handles.iter().enumerate() {
+        if removed % 5000 == 0 || removed > 19_990 {
+            assert_eq!(space.intersecting(&ball, 1).count(), handles.len() - removed);
+        }
+        space.remove(handle);
+    }
+    assert_eq!((space.raycast(&ray, 1).next(), space.nearest(&ball, 1).next()), (None, None));
+}
+
+/// The order comes from bounds on boxes, which must allow for squares that underflow.
+#[test]
+fn tiny_shapes_come_nearest_first() {
+    let (rng, mut space) = (&mut Rng::with_seed(34), Space::new());
+    let mut insert = |at: Point| (space.insert(at, 1, ()), at.into(), 1);
+    let entries: Entries = (0..300).map(|_| insert(vector(rng) * 3e-21)).collect();
+    let probe = Case { a: Point::ZERO.into(), b: Point::ZERO.into(), motion: Point::X, max_t: 1.0 };
+    searches_space(&space, &entries, &probe, 1);
+}
+
+#[test]
+fn a_large_space_stays_true_through_bulk_loads_churn_and_shrinking() {
+    let (rng, mut space) = (&mut fastrand::Rng::with_seed(5), Space::with_capacity(100));
+    let mut ball = || Shape::from(Circle::new(vector(rng) * 200.0, 1.0));
+    let mut entries = Vec::new();
+    for len in [6000, 50] {
+        let shapes: Vec<_> = (0..len).map(|_| ball()).collect();
+        let handles = space.insert_all(shapes.iter().map(|shape| (shape.clone(), 1, ())));
+        entries.extend(handles.into_iter().zip(shapes).map(|(handle, shape)| (handle, shape, 1)));
+    }
+    let probe = Case {
+        a: Circle::new([5.0, 5.0], 40.0).into(),
+        b: ball(),
+        motion: point([90.0, 30.0]),
+        max_t: 1.0,
+    };
+    for keep in [6050, 4000, 10] {
+        for (handle, shape, _) in &mut entries {
+            *shape = shape.translated(ball().center() / 50.0);
+            space.set_shape(*handle, shape.clone());
+        }
+        let gone: Vec<_> = entries.drain(keep..).map(|entry| entry.0).collect();
+        gone.iter().for_each(|&handle| space.remove(handle).unwrap());
+        searches_space(&space, &entries, &probe, 1);
+        space.shrink_to_fit();
+        let shape = ball();
+        entries.push((space.insert(shape.clone(), 1, ()), shape, 1));
+        searches_space(&space, &entries, &probe, 1);
+        // One generation on is what a vacant slot holds.
+        let forged = |handle: Handle| Handle::from_bits(handle.to_bits() + (1 << 32));
+        assert!(
+            gone.iter().all(|&handle| !space.contains(handle) && !space.contains(forged(handle)))
+        );
+    }
+}

@@ -1,0 +1,18 @@
+use graze2d::*;
+
+/// A list of points from a flat list of coordinates.
+pub fn points(coordinates: &[f32]) -> Vec<Point> {
+    coordinates.chunks_exact(2).map(Point::from_slice).collect()
+}
+
+pub fn rect(min_x: f32, min_y: f32, max_x: f32, max_y: f32) -> Aabb {
+    Aabb::from_corners([min_x, min_y], [max_x, max_y])
+}
+
+pub fn polygon(coordinates: &[f32]) -> Polygon {
+    Polygon::new(points(coordinates)).unwrap()
+}
+
+pub fn polyline(coordinates: &[f32]) -> Polyline {
+    Polyline::new(points(coordinates)).unwrap()
+}

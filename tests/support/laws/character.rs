@@ -1,0 +1,461 @@
+//! Law 16: a random player in seeded levels, of any body, unit, frame rate and direction of up.
+
+use crate::support::generators::cases::signed;
+use crate::support::generators::levels::{Build, CELLS, Level, space_of};
+use fastrand::Rng;
+use graze2d::*;
+
+/// The bit of a seed that has the terrain made as a `TileGrid`.
+pub const ON_A_GRID: u64 = 1 << 63;
+
+/// Turns a situation that is written in pixels, with y up, into one of many frames of reference.
+pub struct Rig {
+    pub hero: Character,
+    pub level: Space<Surface>,
+    pub dt: f32,
+    /// While set, one-way surfaces are passed.
+    pub drops: bool,
+    moved: Vec<Platform>,
+    unit: f32,
+    frame: Pose,
+    has_grid: bool,
+}
+
+impl Rig {
+    /// Every body is 12 wide and at most 24 high, with its feet at its position.
+    pub fn new(rng: &mut Rng, start: [f32; 2]) -> Self {
+        let bevelled =
+            [[-4.0, 0.0], [4.0, 0.0], [6.0, 9.0], [3.0, 24.0], [-3.0, 24.0], [-6.0, 9.0]];
+        let body: Shape = match rng.u8(..4) {
+            0 => Aabb::from_corners([-6.0, 0.0], [6.0, 24.0]).into(),
+            1 => Capsule::new([0.0, 6.0], [0.0, 18.0], 6.0).into(),
+            2 => Circle::new([0.0, 6.0], 6.0).into(),
+            _ => ConvexPolygon::hull(bevelled).unwrap().into(),
+        };
+        let (unit, angle) = (
+            [1.0, 0.01, 0.0625][rng.usize(..3)],
+            [0.0, 0.0, std::f32::consts::PI, signed(rng) * 3.0][rng.usize(..4)],
+        );
+        Self::with(&body, unit, angle, rng.u8(30..=240), start)
+    }
+
+    /// A body in a level that is scaled by `unit` and turned by `angle`, at `rate` frames a second.
+    pub fn with(body: &Shape, unit: f32, angle: f32, rate: u8, start: [f32; 2]) -> Self {
+        let frame = Pose::new(Point::ZERO, angle);
+        let mut hero = Character::new(
+            body.scaled(unit).transformed(frame),
+            frame.transform_point(point(start) * unit),
+        );
+        (hero.up, hero.step_height) = (frame.transform_point(Point::Y), 4.0 * unit);
+        Self {
+            hero,
+            level: Space::new(),
+            dt: 1.0 / f32::from(rate),
+            drops: false,
+            moved: Vec::new(),
+            unit,
+            frame,
+            has_grid: false,
+        }
+    }
+
+    /// The same, but not turned if the seed asks for a grid.
+    fn for_terrain(seed: u64, rng: &mut Rng, start: [f32; 2]) -> Self {
+        loop {
+            let rig = Self { has_grid: seed & ON_A_GRID != 0, ..Self::new(rng, start) };
+            if !rig.has_grid || rig.frame.angle() == 0.0 {
+                return rig;
+            }
+        }
+    }
+
+    pub fn add(&mut self, shape: impl Into<Shape>, surface: Surface) -> Handle {
+        self.level.insert(shape.into().scaled(self.unit).transformed(self.frame), 1, surface)
+    }
+
+    pub fn move_platform(&mut self, handle: Handle, local: &Shape, poses: [Pose; 2]) {
+        let [from, to] =
+            poses.map(|pose| self.frame * Pose::new(pose.translation() * self.unit, pose.angle()));
+        self.level.set_shape(handle, local.scaled(self.unit).transformed(to));
+        self.moved.push(Platform::new(handle, from, to));
+    }
+
+    pub fn in_pixels(&self, vector: Point) -> Point {
+        self.frame.inverse_transform_point(vector) / self.unit
+    }
+
+    pub fn at(&self) -> Point {
+        self.in_pixels(self.hero.position)
+    }
+
+    pub fn velocity(&self) -> Point {
+        self.in_pixels(self.hero.velocity)
+    }
+
+    pub fn set_velocity(&mut self, velocity: [f32; 2]) {
+        self.hero.velocity = self.frame.transform_point(point(velocity) * self.unit);
+    }
+
+    pub fn is_grounded(&self) -> bool {
+        self.hero.ground().is_some()
+    }
+
+    /// One frame under a gravity of 900. It never sinks, and nothing adds to its velocity.
+    pub fn step(&mut self, run: f32) {
+        let asked = point([run, self.velocity().y - 900.0 * self.dt]);
+        self.set_velocity(asked.into());
+        let surface = |handle, _: &Hit| {
+            if self.drops && self.level[handle] == Surface::OneWay {
+                Surface::Pass
+            } else {
+                self.level[handle]
+            }
+        };
+        self.hero.step(&self.level, self.dt, 1, &self.moved, surface);
+        self.moved.clear();
+        let placed = self.hero.shape.translated(self.hero.position);
+        let is_in = |handle: Handle| {
+            self.level[handle] == Surface::Solid
+                && penetrates(&placed, self.level.shape(handle).unwrap())
+        };
+        assert!(
+            self.hero.is_crushed() || !self.level.intersecting(&placed, 1).any(is_in),
+            "sank at {}",
+            self.at()
+        );
+        assert!(
+            (self.velocity().abs() - asked.abs()).max_element() < 0.01,
+            "{} from {asked}",
+            self.velocity()
+        );
+    }
+
+    /// Where it is after each frame of some seconds, and whether on the ground.
+    pub fn run(&mut self, run: f32, seconds: f32) -> Vec<(Point, bool)> {
+        let frames = 0..(seconds / self.dt).ceil() as usize;
+        frames
+            .map(|_| {
+                self.step(run);
+                (self.at(), self.is_grounded())
+            })
+            .collect()
+    }
+}
+
+fn rect(min: [f32; 2], max: [f32; 2]) -> Shape {
+    Aabb::from_corners(min, max).into()
+}
+
+/// The ground under a line of heights whose corners are on the lines of the grid, in full cells and cut ones.
+fn tiled(line: &[Point], cell: f32) -> TileGrid {
+    let bounds = Polyline::from_slice(line).unwrap().aabb();
+    let first = (bounds.min / cell).ceil() - Point::Y * 3.0;
+    let [columns, rows] =
+        ((bounds.max / cell).floor() + Point::Y - first).to_array().map(|count| count as u32);
+    let mut grid = TileGrid::new(first * cell, [cell; 2], columns, rows).unwrap();
+    for (column, row) in (0..columns).flat_map(|column| (0..rows).map(move |row| (column, row))) {
+        let Aabb { min, max } = grid.cell_aabb(column, row).unwrap();
+        let ends = line.windows(2).find(|ends| ends[1].x > (min.x + max.x) / 2.0).unwrap();
+        let (from, by) = (ends[0].as_dvec2(), ends[1].as_dvec2() - ends[0].as_dvec2());
+        let [left, right] = [min.x, max.x].map(|x| {
+            (from.y + by.y * (f64::from(x) - from.x) / by.x - f64::from(min.y)) / f64::from(cell)
+        });
+        let crossings = [0.0, 1.0].map(|y| [(y - left) / (right - left), y]);
+        let sides = [[0.0, 0.0], [0.0, left.min(1.0)], [1.0, 0.0], [1.0, right.min(1.0)]];
+        let is_under = |&[x, y]: &[f64; 2]| y >= 0.0 && y <= left + (right - left) * x + 1e-9;
+        let corners = sides
+            .into_iter()
+            .filter(is_under)
+            .chain(crossings.into_iter().filter(|at| (0.0..=1.0).contains(&at[0])));
+        let tile = match (left.min(right) >= 1.0, left.max(right) > 0.0) {
+            (true, _) => Tile::FULL,
+            (_, true) => grid.add_tile(corners.map(|at| at.map(|share| share as f32))).unwrap(),
+            _ => Tile::EMPTY,
+        };
+        grid.set(column, row, tile);
+    }
+    grid
+}
+
+/// The ground under a line of heights, as one of the kinds of shape.
+fn terrain(rig: &mut Rig, rng: &mut Rng, line: &[Point], surface: Surface) {
+    if rig.has_grid {
+        rig.level.insert(tiled(line, 16.0).scaled(rig.unit), 1, surface);
+        return;
+    }
+    let base = |at: &Point| at.with_y(-900.0);
+    let columns = line.windows(2).map(|ends| {
+        ConvexPolygon::hull([ends[0], ends[1], base(&ends[0]), base(&ends[1])]).unwrap()
+    });
+    match rng.u8(..4) {
+        0 => _ = rig.add(Polyline::from_slice(line).unwrap(), surface),
+        1 => {
+            _ = rig.add(
+                Polygon::new(
+                    line.iter().copied().chain([base(&line[line.len() - 1]), base(&line[0])]),
+                )
+                .unwrap(),
+                surface,
+            )
+        }
+        2 => _ = rig.add(Compound::new(columns).unwrap(), surface),
+        _ => columns.for_each(|column| _ = rig.add(column, surface)),
+    }
+}
+
+/// It does not creep, stays on the ground over crests, and runs at its speed along the ground.
+pub fn hills(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let (mut rig, mut line) = (Rig::for_terrain(seed, rng, [0.0, 30.0]), vec![point([-40.0, 0.0])]);
+    for _ in 0..12 {
+        line.push(
+            line[line.len() - 1] + Point::from_angle(signed(rng) * 0.6) * (50.0 + 30.0 * rng.f32()),
+        );
+    }
+    if rig.has_grid {
+        // Wider apart than they were, so that no slope gets steeper.
+        line.iter_mut()
+            .zip(0_u8..)
+            .for_each(|(corner, index)| corner.x = 80.0 * f32::from(index) - 48.0);
+    }
+    let surface = if rng.u8(..4) == 0 { Surface::OneWay } else { Surface::Solid };
+    terrain(&mut rig, rng, &line, surface);
+    rig.hero.position *= 2.0;
+    let landed = rig.run(0.0, 0.7).pop().unwrap().0;
+    assert!(
+        landed.x.abs() < 0.01 && rig.run(0.0, 0.3).iter().all(|&frame| frame == (landed, true)),
+        "crept from {landed}"
+    );
+    let speed = 30.0 + 270.0 * rng.f32();
+    for run in [speed, -speed] {
+        for step in rig.run(run, 1.0).windows(2) {
+            let share = step[0].0.distance(step[1].0) / (speed * rig.dt);
+            // A chord is shorter than the way through a valley.
+            assert!(step[1].1 && (0.8..1.02).contains(&share), "{step:?} is {share} of its speed");
+        }
+    }
+}
+
+/// It walks up and down steps of its height at any speed, and not up higher ones.
+pub fn stairs(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let (mut rig, height, tread) = (
+        Rig::for_terrain(seed, rng, [-20.0, 0.5]),
+        [0.05, 2.0, 3.99, 4.3, 9.0][rng.usize(..5)],
+        13.0 + 20.0 * rng.f32(),
+    );
+    let tread = if rig.has_grid { (tread / 16.0).round() * 16.0 } else { tread };
+    let mut line = vec![point([-500.0, 0.0])];
+    for step in (0..4).map(|step| step as f32) {
+        line.extend(
+            [[step * tread, step * height], [step * tread, (step + 1.0) * height]].map(point),
+        );
+    }
+    line.push(point([900.0, 4.0 * height]));
+    terrain(&mut rig, rng, &line, Surface::Solid);
+    rig.run(0.0, 0.2);
+    let speed = [40.0, 120.0, 400.0][rng.usize(..3)];
+    let (up, top) = (rig.run(speed, 300.0 / speed), rig.at());
+    assert!(up.iter().all(|frame| frame.1), "left the ground on steps of {height}");
+    if height < 4.0 {
+        assert!((top.y - 4.0 * height).abs() < 0.01 && top.x > 200.0, "{top} on steps of {height}");
+        assert!(
+            rig.run(-speed, 350.0 / speed).iter().all(|frame| frame.1) && rig.at().y.abs() < 0.01,
+            "down steps of {height}"
+        );
+    } else {
+        assert!(
+            top.x < 0.0 && top.y.abs() < 0.01 && rig.hero.wall().is_some(),
+            "{top} on steps of {height}"
+        );
+    }
+}
+
+/// A wall gives no height and does not hold it up, a wedge does, and a ceiling ends a jump without turning it.
+pub fn walls(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let (mut rig, lean) = (
+        Rig::for_terrain(seed, rng, [-30.0, 0.5]),
+        Point::from_angle(0.95 + 0.6 * rng.f32()) * 600.0,
+    );
+    let lean = if rig.has_grid { lean * (lean.x / 16.0).ceil() * 16.1 / lean.x } else { lean };
+    terrain(&mut rig, rng, &[point([-500.0, 0.0]), Point::ZERO, lean], Surface::Solid);
+    assert!(
+        rig.run(240.0, 0.5).iter().all(|frame| frame.0.y < 0.51)
+            && rig.is_grounded()
+            && rig.hero.wall().is_some(),
+        "at {}",
+        rig.at()
+    );
+    rig.set_velocity([0.0, 300.0]);
+    let highest = rig.run(240.0, 0.8).iter().map(|frame| frame.0.y).fold(0.0, f32::max);
+    assert!(
+        (40.0..50.1).contains(&highest) && rig.is_grounded() && rig.at().y.abs() < 0.01,
+        "rose to {highest}, and is at {}",
+        rig.at()
+    );
+
+    let mut rig = Rig::for_terrain(seed, rng, [1.0, 200.0]);
+    terrain(
+        &mut rig,
+        rng,
+        &[lean.with_x(-lean.x - 40.0), Point::ZERO, lean.with_x(lean.x + 40.0)],
+        Surface::Solid,
+    );
+    let landed = rig.run(0.0, 1.2).pop().unwrap().0;
+    assert!(
+        rig.run(0.0, 0.2).iter().all(|&frame| frame == (landed, true))
+            && rig.velocity().length() < 0.01,
+        "in a wedge at {landed}"
+    );
+
+    let (mut rig, tilt) = (Rig::new(rng, [0.0, 0.5]), signed(rng) * 60.0);
+    rig.add(Segment::new([-100.0, 45.0 - tilt], [100.0, 45.0 + tilt]), Surface::Solid);
+    rig.set_velocity([0.0, 500.0]);
+    while rig.hero.ceiling().is_none() {
+        rig.step(0.0);
+        assert!(rig.at().y > 0.0 && rig.at().x.abs() < 0.01, "at {} under a ceiling", rig.at());
+    }
+    assert!(rig.velocity().length() < 0.01);
+}
+
+/// A one-way row holds only what comes from above, has no seams, and is dropped through in one frame.
+pub fn one_way(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let (x, run) = (signed(rng) * 9.0, [0.0, 100.0][rng.usize(..2)]);
+    let mut rig = Rig::for_terrain(seed, rng, [x, -30.0]);
+    let row =
+        (-9..30).map(|tile| rect([16.0 * tile as f32, -4.0], [16.0 * tile as f32 + 16.0, 0.0]));
+    match rng.u8(..3) {
+        _ if rig.has_grid => {
+            let cells = TileGrid::from_fn([-144.0, -4.0], [16.0, 4.0], 39, 1, |_, _| true);
+            rig.level.insert(cells.unwrap().scaled(rig.unit), 1, Surface::OneWay);
+        }
+        0 => row.for_each(|tile| _ = rig.add(tile, Surface::OneWay)),
+        1 => _ = rig.add(Compound::new(row).unwrap(), Surface::OneWay),
+        _ => _ = rig.add(Polyline::new(row.map(|tile| tile.aabb().max)).unwrap(), Surface::OneWay),
+    }
+    let is_enough = rng.bool();
+    // The lower jump peaks with the feet just short of the top.
+    rig.set_velocity([0.0, if is_enough { 320.0 } else { 228.0 }]);
+    let path = rig.run(run, 0.8);
+    assert_eq!(path.iter().any(|frame| frame.1), is_enough, "from {x}");
+    assert!(
+        (rig.at().x - x - run * rig.dt * path.len() as f32).abs() < 0.05,
+        "turned aside to {}",
+        rig.at()
+    );
+    if is_enough {
+        assert!(rig.is_grounded() && rig.at().y.abs() < 0.01, "at {}", rig.at());
+        rig.drops = true;
+        rig.step(run);
+        rig.drops = false;
+        assert!(rig.run(run, 0.3).iter().all(|frame| !frame.1), "did not drop, at {}", rig.at());
+    }
+}
+
+/// A platform carries it, turning too, and a thin fast one pushes it until it is crushed, on its side of the wall.
+pub fn platforms(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let (mut rig, deck, sway) =
+        (Rig::new(rng, [20.0, 0.5]), rect([-60.0, -4.0], [60.0, 0.0]), [0.0, 0.4][rng.usize(..2)]);
+    let (lift, reach) = (
+        rig.add(deck.clone(), [Surface::Solid, Surface::OneWay][rng.usize(..2)]),
+        point([signed(rng), signed(rng)]) * 150.0,
+    );
+    rig.run(0.0, 0.2);
+    let pose = |time: f32| Pose::new(reach * (3.0 * time).sin(), sway * (2.0 * time).sin());
+    for (before, now) in
+        (0..(2.0 / rig.dt) as usize).map(|frame| (frame as f32, frame as f32 + 1.0))
+    {
+        let poses = [before, now].map(|frame| pose(frame * rig.dt));
+        rig.move_platform(lift, &deck, poses);
+        rig.step(0.0);
+        let on_deck = poses[1].inverse_transform_point(rig.at());
+        assert!(
+            rig.is_grounded() && on_deck.distance(point([20.0, 0.0])) < 0.05 + 15.0 * sway,
+            "at {on_deck} on the deck"
+        );
+        let speed = (poses[1].translation() - poses[0].translation()) / rig.dt;
+        assert!(rig.in_pixels(rig.hero.ground_velocity()).distance(speed) < 0.1 + 80.0 * sway);
+    }
+
+    let (mut rig, head, stride) = (
+        Rig::new(rng, [0.0, 0.5]),
+        Segment::new([0.0, 0.0], [0.0, 90.0]).into(),
+        3.0 + 60.0 * rng.f32(),
+    );
+    rig.add(
+        Polyline::closed(Aabb::from_corners([-500.0, 0.0], [100.0, 500.0]).vertices()).unwrap(),
+        Surface::Solid,
+    );
+    let pose = |frame: i32| Pose::new([frame as f32 * stride - 30.0, 0.0], 0.0);
+    let piston = rig.add(Shape::transformed(&head, pose(0)), Surface::Solid);
+    rig.run(0.0, 0.2);
+    for frame in 1.. {
+        rig.move_platform(piston, &head, [pose(frame - 1), pose(frame)]);
+        rig.step(0.0);
+        let ahead = pose(frame).translation().x + 6.0;
+        assert!(
+            rig.at().distance(point([ahead.clamp(0.0, 94.0), 0.0])) < 0.01,
+            "at {} before a piston at {ahead}",
+            rig.at()
+        );
+        if ahead > 93.99 {
+            return assert!(rig.hero.is_crushed() || ahead < 94.01);
+        }
+        assert!(!rig.hero.is_crushed());
+    }
+}
+
+/// Law 10, in a closed room of tiles and slopes, in any build, with or without an up.
+pub fn rooms(seed: u64, frames: usize) {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (region, body) = (Shape::from(level.polygon()), level.mover(rng));
+    let builds = [
+        Build::Polygon,
+        Build::Tiles,
+        Build::Triangles,
+        Build::Segments,
+        Build::Grid,
+        Build::Compound,
+    ];
+    let (build, up) =
+        (builds[rng.usize(..6)], [Point::Y, Point::NEG_Y, Point::ZERO, Point::X][rng.usize(..4)]);
+    let space = space_of(&level.shapes(build, rng));
+    let Some(at) =
+        (0..20).map(|_| level.place(rng)).find(|&at| !intersects(&body.translated(at), &region))
+    else {
+        return;
+    };
+    let (mut hero, mut run, dt) = (Character::new(body, at), 0.0, 1.0 / rng.u8(30..=240) as f32);
+    (hero.up, hero.step_height, hero.corner_nudge) =
+        (up, level.cell * rng.f32() * 0.6, level.cell * rng.f32() * 0.3);
+    let room = Aabb::from_corners(level.at(Point::ONE), level.at(Point::splat(CELLS as f32 - 1.0)))
+        .inflated(level.tolerance());
+    for frame in 0..frames {
+        run = if rng.u8(..12) == 0 { signed(rng) * 30.0 * level.cell } else { run };
+        let rise = if rng.u8(..25) == 0 {
+            20.0 * level.cell
+        } else {
+            hero.velocity.dot(up) - 60.0 * level.cell * dt
+        };
+        hero.velocity = if up == Point::ZERO {
+            Point::from_angle(run / level.cell) * run
+        } else {
+            up * rise + up.perp() * run
+        };
+        let (before, mut replay) = (hero.clone(), hero.clone());
+        hero.step(&space, dt, 1, &[], |_, _| Surface::Solid);
+        replay.step_with(&space, dt, 1, &[], |_, _| Surface::Solid, |_, _| {});
+        let placed = hero.shape.translated(hero.position);
+        assert!(
+            hero == replay
+                && !hero.is_crushed()
+                && !penetrates(&placed, &region)
+                && contains(&room, &placed),
+            "frame {frame} in {build:?}: {before:?} to {hero:?}"
+        );
+    }
+}

@@ -1,0 +1,11 @@
+pub mod all_pairs;
+pub mod character;
+pub mod crowd;
+pub mod depenetration;
+pub mod excuses;
+pub mod ghost_collisions;
+pub mod manifolds;
+pub mod one_pair;
+pub mod space;
+pub mod unions;
+pub mod visibility;

@@ -1,0 +1,6 @@
+pub mod cspace;
+pub mod exact;
+pub mod int;
+pub mod model;
+pub mod paths;
+pub mod turning;
