@@ -17,9 +17,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 use support::generators::cases::{Case, KINDS};
+use support::generators::{composite_cases, rig, shape_lists};
 use support::laws::{
-    character, crowd, depenetration, excuses, ghost_collisions, manifolds, one_pair, space, unions,
-    visibility,
+    character, crowd, depenetration, excuses, ghost_collisions, level_depenetration, manifolds,
+    mover, one_pair, pair_finder, space, turning, unions, visibility,
 };
 
 const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--threads T]";
@@ -61,29 +62,29 @@ fn check_surfaces(seed: u64, case: &Case) {
         count(5, 1);
     }
     if seed.is_multiple_of(503) {
-        let Case { a, b, .. } = depenetration::shallow_pair(seed);
+        let Case { a, b, .. } = composite_cases::sunk_in_an_outline(seed);
         count(6, depenetration::way_out(&a, &b).into());
-        let Case { a, b, .. } = unions::shallow_pair(seed);
+        let Case { a, b, .. } = composite_cases::sunk_in_a_union(seed);
         count(11, depenetration::way_out(&a, &b).into());
     }
     if seed.is_multiple_of(1009) {
-        depenetration::level_push_out(seed);
+        level_depenetration::level_push_out(seed);
         count(7, 16);
     }
     if seed.is_multiple_of(101) {
         count(8, ghost_collisions::seamless(seed, 12));
     }
     if seed.is_multiple_of(499) {
-        depenetration::ricochets(seed, 30);
+        ghost_collisions::ricochets(seed, 30);
         count(9, 1);
     }
     if seed.is_multiple_of(997) {
-        count(10, depenetration::starts_inside(seed, 6).iter().sum());
+        count(10, level_depenetration::starts_inside(seed, 6).iter().sum());
     }
     if seed.is_multiple_of(211) {
-        let case = unions::case(seed);
+        let case = composite_cases::with_a_union(seed);
         unions::as_its_leaves(&case);
-        unions::containment(&unions::heap(seed));
+        unions::containment(&composite_cases::heap(seed));
         depenetration::way_out(&case.a, &case.b);
         count(11, 2);
     }
@@ -91,7 +92,7 @@ fn check_surfaces(seed: u64, case: &Case) {
         unions::as_its_polygon(seed, 10);
         unions::outlines(seed);
         count(12, 10);
-        manifolds::seamless(seed);
+        ghost_collisions::level_manifolds(seed);
         count(14, 1);
     }
     if seed.is_multiple_of(1019) {
@@ -103,7 +104,7 @@ fn check_surfaces(seed: u64, case: &Case) {
             character::platforms,
             |seed| character::rooms(seed, 200),
         ];
-        let grid = if seed.is_multiple_of(5) { character::ON_A_GRID } else { 0 };
+        let grid = if seed.is_multiple_of(5) { rig::ON_A_GRID } else { 0 };
         situations[(seed % 6) as usize](seed | grid);
         count(15, 1);
     }
@@ -121,8 +122,8 @@ fn check_surfaces(seed: u64, case: &Case) {
         }
     }
     if seed.is_multiple_of(59) {
-        let with_union = seed.is_multiple_of(3).then(|| unions::case(seed));
-        manifolds::turning(with_union.as_ref().unwrap_or(case), seed);
+        let with_union = seed.is_multiple_of(3).then(|| composite_cases::with_a_union(seed));
+        turning::sweeping(with_union.as_ref().unwrap_or(case), seed);
         manifolds::complete(with_union.as_ref().unwrap_or(case));
         count(13, 1);
     }
@@ -152,13 +153,13 @@ fn check(seed: u64) {
         one_pair::containment(&case);
     }
     if seed.is_multiple_of(4001) {
-        space::walks(seed, 24);
+        mover::walks(seed, 24);
         count(3, 24);
     }
     if seed.is_multiple_of(10_007) {
         let (rng, mut space) = (&mut fastrand::Rng::with_seed(seed), Space::new());
-        let shapes = space::motley(rng, 80);
-        space::finds_pairs(&mut PairFinder::at_each_simd_level(), &shapes, rng.usize(..80));
+        let shapes = shape_lists::motley(rng, 80);
+        pair_finder::finds_pairs(&mut PairFinder::at_each_simd_level(), &shapes, rng.usize(..80));
         let entries: Vec<_> = shapes
             .into_iter()
             .map(|shape| (space.insert(shape.clone(), 1, ()), shape, 1))

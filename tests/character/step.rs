@@ -2,6 +2,7 @@
 
 use crate::support::generators::cases::Case;
 use crate::support::generators::literals::rect;
+use crate::support::generators::rig;
 use crate::support::laws::character;
 use allocation_counter::measure;
 use graze2d::*;
@@ -43,7 +44,7 @@ fn a_one_way_row_holds_only_from_above() {
 #[test]
 fn hills_stairs_walls_and_one_way_rows_are_the_same_on_a_grid() {
     for play in [character::hills, character::stairs, character::walls, character::one_way] {
-        (0..30).for_each(|seed| play(seed | character::ON_A_GRID));
+        (0..30).for_each(|seed| play(seed | rig::ON_A_GRID));
     }
 }
 

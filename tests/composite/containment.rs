@@ -2,19 +2,8 @@
 
 use crate::support::generators::cases::Case;
 use crate::support::generators::literals::{points, polygon, polyline, rect};
-use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::laws::one_pair;
 use graze2d::*;
-
-#[test]
-fn penetrates_matches_the_oracle_on_every_pair() {
-    for_all_pairs(400, |case, _| one_pair::penetration(case));
-}
-
-#[test]
-fn contains_matches_the_oracle_on_every_pair() {
-    for_all_pairs(400, |case, _| one_pair::containment(case));
-}
 
 /// Outlines on a tiny grid share edges and vertices in every way that there is.
 #[test]

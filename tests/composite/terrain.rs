@@ -61,16 +61,3 @@ fn a_ramp_of_tiles_has_its_own_normal_whatever_is_under_it() {
         map.smooth_normal([41.0, 20.5], 9.0).unwrap().angle_to(point([-1.0, 2.0])).abs() < 1e-6
     );
 }
-
-#[test]
-fn a_grid_in_a_space_is_edited_in_place() {
-    let mut space = Space::new();
-    let (map, ball) = (
-        space.insert(TileGrid::new(Point::ZERO, Point::ONE, 9, 9).unwrap(), 1, ()),
-        space.insert(Point::ZERO, 2, ()),
-    );
-    assert_eq!(space.edit_grid(map, |grid| grid.fill(&point([4.5, 4.5]), Tile::FULL)), Some(1));
-    let (_, hit) = space.raycast(&Ray::new([0.5, 4.5], [1.0, 0.0]), 1).next().unwrap();
-    assert_eq!((hit.t, space.grid(map).unwrap().cell_of(hit.part.unwrap())), (3.5, Some((4, 4))));
-    assert!(space.grid(ball).is_none() && space.edit_grid(ball, |_| ()).is_none());
-}

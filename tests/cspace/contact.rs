@@ -226,33 +226,47 @@ fn a_shallow_contact_with_a_convex_outline_is_the_shortest_way_out() {
     }
 }
 
-/// Their edges line up at every way out that is tried, and the search used to give up and say 21.6.
 #[test]
-fn two_traced_sprites_that_are_half_sunk_part_by_the_shortest_way() {
-    let is_solid = |x, y| (point([x as f32, y as f32]) - 15.5).length() < 16.0;
-    let mask = TileGrid::from_fn([-16.0; 2], [1.0; 2], 32, 32, is_solid).unwrap();
-    let at = point([16.0, 3.25]);
-    // Pixels come free only at whole offsets, along one axis or both.
-    let offsets = || (-40..=40_i8).map(f32::from);
-    let whole = offsets().flat_map(|x| offsets().map(move |y| point([x, y])));
-    let places = whole.chain(offsets().flat_map(|to| [at.with_x(to), at.with_y(to)]));
-    let free = places.filter(|&place| !penetrates(&mask.translated(place), &mask));
-    let shortest = free.map(|place| place.distance(at)).fold(f32::MAX, f32::min);
-    let sprites = [Shape::from(mask.outlines().remove(0)), mask.into()];
-    for (a, b) in [(0, 0), (1, 1), (0, 1), (1, 0)].map(|(a, b)| (&sprites[a], &sprites[b])) {
-        let push = push_out(&a.translated(at), b, 99.0).unwrap();
-        assert!((push.length() - shortest).abs() < 1e-4, "{push}, not {shortest} long");
-    }
+fn a_polygon_face_on_a_wide_floor_has_its_own_depth_and_two_points() {
+    let ell = polygon(&[0.0, -2.0, 20.0, -2.0, 20.0, 5.0, 5.0, 5.0, 5.0, 20.0, 0.0, 20.0]);
+    let ground = rect(-200.0, -50.0, 200.0, 0.0);
+    let found = contact(&ell, &ground).unwrap();
+    assert_eq!((found.normal, found.depth), (Point::Y, 2.0));
+    let mut across: Vec<_> = found.points().iter().map(|point| point.x).collect();
+    across.sort_by(f32::total_cmp);
+    assert_eq!(across, [0.0, 20.0]);
+    assert_eq!(push_out(&ell, &ground, 2.0), Some(point([0.0, 2.0])));
+    assert_eq!(push_out(&ell, &ground, 1.9), None);
 }
 
-/// The shortest way is hundreds of pixels long, and would take seconds to prove.
 #[test]
-fn a_search_that_runs_out_of_work_still_frees_by_a_straight_way() {
-    let rng = &mut fastrand::Rng::with_seed(3);
-    let noise = TileGrid::from_fn([-200.0, -300.0], [1.0; 2], 600, 600, |_, _| rng.bool()).unwrap();
-    let grenade = Circle::new([0.25, 0.25], 6.0);
-    let push = push_out(&grenade, &noise, f32::INFINITY).unwrap();
-    assert!(!penetrates(&grenade.translated(push), &noise) && push.length() <= 206.25, "{push}");
-    assert!(push_out(&grenade, &noise, 150.0).is_none());
-    assert!(contact(&grenade, &noise).unwrap().depth <= push.length());
+fn a_push_along_a_straight_run_has_its_point_at_the_near_end() {
+    let run = polyline(&[-29.589844, 18.148438, -4650.0, 2852.0, -1036800.0, 635904.0]);
+    let found = contact(&Circle::new([-0.7507324, 0.46044922], 92.08761), &run).unwrap();
+    assert_eq!((found.points(), found.edge), (&[point([-29.589844, 18.148438])][..], Some(0)));
+}
+
+#[test]
+fn a_lone_vertex_that_ends_on_an_edge_does_not_lend_the_contact_its_normal() {
+    // Lifting the square by 1 brings the lone vertex to the slope, which faces away from that move.
+    let square = rect(0.0, 9.0, 8.0, 17.0).vertices();
+    let a = Polygon::with_holes(square, [[[25.0, 4.0]]]).unwrap();
+    let b = polygon(&[-20.0, 0.0, 20.0, 0.0, 30.0, 10.0, -20.0, 10.0]);
+    let found = contact(&a, &b).unwrap();
+    assert_eq!((found.normal, found.depth), (Point::Y, 1.0));
+}
+
+#[test]
+fn a_speck_in_a_huge_cell_is_not_sent_through_a_seam() {
+    // The seam above is 1e7 away, and the nearest real face, on the left, 1e8.
+    let grid = TileGrid::from_fn([-1e8, -4.9e8], [4e8, 5e8], 1, 2, |_, _| true).unwrap();
+    let found = contact(&Aabb::from_corners([-1.0, 0.0], [0.0, 1.0]), &grid).unwrap();
+    assert_eq!((found.normal, found.depth), (Point::NEG_X, 1e8));
+}
+
+#[test]
+fn a_point_deep_in_solid_rock_leaves_by_the_nearest_face() {
+    let rock = TileGrid::from_fn(Point::ZERO, Point::ONE, 400, 300, |_, _| true).unwrap();
+    let found = contact(&point([200.5, 180.0]), &rock).unwrap();
+    assert_eq!((found.normal, found.depth, found.part), (Point::Y, 120.0, Some(299 * 400 + 200)));
 }

@@ -1,3 +1,4 @@
 mod contact;
+mod depenetration;
 mod manifolds;
 mod regressions;

@@ -1,9 +1,9 @@
 //! Laws 11 and 15: ways out of compounds and grids.
 
-use crate::support::generators::cases::tolerance;
 use crate::support::generators::literals::{polygon, polyline, rect};
 use crate::support::generators::maps::Map;
 use crate::support::laws::depenetration;
+use crate::support::oracles::tolerance::tolerance;
 use graze2d::*;
 
 /// 2⁻⁹⁴.
@@ -114,4 +114,24 @@ fn two_masks_with_one_box_have_one_contact_in_either_order() {
         let [there, back] = [contact(&a, &b), contact(&b, &a)].map(Option::unwrap);
         assert_eq!((there.depth, there.normal), (back.depth, -back.normal));
     }
+}
+
+/// The nearest way out ends at the mouth of a gap that the disc fits only by rounding, and the next is right beside it.
+#[test]
+fn a_disc_is_pushed_out_beside_a_gap_of_its_own_width() {
+    let is_solid = |column, row| column == 2 || (column, row) == (0, 1);
+    let grid = TileGrid::from_fn([2.0, 3.0], [1.0, 1.0], 3, 4, is_solid).unwrap().scaled(0.16);
+    let disc = Circle::new([0.52, 0.719_999_97], 0.08);
+    assert!(!intersects(&disc.translated([0.0399, 0.085]), &grid));
+    let push = push_out(&disc, &grid, 1.0).unwrap();
+    assert!(push.length() < 0.094, "{push}");
+}
+
+/// Each line ends up on a side of the box, and those are no seam.
+#[test]
+fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
+    let lines = [Segment::new([-3.0, 3.0], [3.0, 3.0]), Segment::new([-7.0, -3.0], [3.0, -3.0])];
+    let (lines, block) = (Compound::new(lines).unwrap(), rect(-4.0, -5.0, 2.0, 1.0));
+    assert!(!penetrates(&lines.translated([0.0, -2.0]), &block));
+    assert_eq!(push_out(&lines, &block, 9.0), Some(point([0.0, -2.0])));
 }

@@ -1,4 +1,8 @@
+mod depenetration;
 mod ghost_collisions;
+mod probe;
 mod regressions;
+mod responses;
 mod slide;
+mod unions;
 mod visibility;

@@ -2,9 +2,10 @@
 //! the origin and 100,000 pixels from it. The numbers in a test are pixels.
 
 use crate::support::generators::cases::vector;
-use crate::support::generators::literals::{points, polygon, rect};
+use crate::support::generators::literals::{points, rect};
+use crate::support::generators::shape_lists;
 use crate::support::generators::stage::*;
-use crate::support::laws::space;
+use crate::support::laws::mover;
 use Response::{Bounce, Pass, Slide, Stick};
 use graze2d::*;
 
@@ -218,31 +219,6 @@ fn never_bounces_out_of_a_room_of_thin_segments() {
 }
 
 #[test]
-fn starts_inside_tiles_and_leaves_the_short_way_or_is_stuck() {
-    on_every_stage(|stage| {
-        stage.tiles(
-            (-5..5).flat_map(|x| (-7..0).map(move |y| (x, y))).chain((0..3).map(|y| (-3, y))),
-        );
-        // One pixel over a seam, where the nearer side of that tile is the wrong way out.
-        for (from, to) in [
-            ([7.0, 5.0], [7.0, 8.0]),
-            ([16.0, -2.0], [16.0, 8.0]),
-            ([-28.0, 6.0], [stage.half_width() - 32.0, 8.0]),
-        ] {
-            stage.start(from);
-            stage.slide([0.0, 0.0]);
-            assert!(stage.hits.iter().any(|(_, hit)| hit.t == 0.0 && hit.depth > 0.0));
-            (0..2).for_each(|axis| stage.assert_at(axis, to[axis]));
-        }
-        stage.start([3.0, -60.0]);
-        assert_eq!(
-            (stage.try_step([1.0, 1.0], |_, _| Slide), stage.position),
-            (None, stage.world([3.0, -60.0]))
-        );
-    });
-}
-
-#[test]
 fn rides_a_lift_until_it_is_crushed() {
     on_every_stage(|stage| {
         stage.segments(&[point([-200.0, 100.0]), point([200.0, 100.0])]);
@@ -280,44 +256,6 @@ fn enters_a_one_way_platform_from_below_and_from_the_side_without_a_jump() {
 }
 
 #[test]
-fn passes_bounces_and_sticks_as_told() {
-    on_every_stage(|stage| {
-        let (coin, wall) = (
-            stage.add(Circle::new(stage.world([0.0, 30.0]), stage.unit)),
-            stage.add(stage.block([-99.0, 58.0], [99.0, 70.0])),
-        );
-        for (response, height, speed) in [
-            (Stick, 50.0, 0.0),
-            (Bounce(0.5), 25.0, -50.0),
-            (Bounce(f32::NAN), 50.0, 0.0),
-            (Pass, 100.0, 100.0),
-        ] {
-            stage.start([0.0, 0.0]);
-            let velocity = stage
-                .try_step([0.0, 100.0], |handle, _| if handle == coin { Pass } else { response })
-                .unwrap();
-            assert_near(velocity, [0.0, speed], 1e-4);
-            assert_near(stage.pixels(), [0.0, height], stage.e());
-            let [(first, _), (second, hit)] = stage.hits[..] else { panic!("{:?}", stage.hits) };
-            assert!([first, second] == [coin, wall] && (hit.t - 0.5).abs() < 1e-3);
-        }
-    });
-}
-
-#[test]
-fn a_point_slides_over_seams_and_does_not_slip_into_them() {
-    on_every_stage(|stage| {
-        stage.tiles((-1..20).map(|x| (x, -1)));
-        stage.body = Point::ZERO.into();
-        stage.start([0.0, 0.0]);
-        for speed in [0.0, 4.0].repeat(60) {
-            assert_near(stage.slide([speed, -3.0]), [speed, 0.0], 1e-5);
-            assert!(stage.pixels().y.abs() <= stage.e());
-        }
-    });
-}
-
-#[test]
 fn bad_input_moves_nothing() {
     let (mut space, ball) = (Space::new(), Circle::new([0.0, 0.0], 1.0));
     space.insert(ball, 1, ());
@@ -336,8 +274,8 @@ fn bad_input_moves_nothing() {
         );
     }
     let rng = &mut fastrand::Rng::with_seed(25);
-    space::motley(rng, 40).into_iter().for_each(|shape| _ = space.insert(shape, 1, ()));
-    for body in space::motley(rng, 300) {
+    shape_lists::motley(rng, 40).into_iter().for_each(|shape| _ = space.insert(shape, 1, ()));
+    for body in shape_lists::motley(rng, 300) {
         let [position, velocity] = [(); 2].map(|()| vector(rng) * 10f32.powi(rng.i32(-40..39)));
         let moved = space.move_shape(&body, position, velocity, 2.0, 1, |_, _| {
             [Slide, Bounce(f32::INFINITY), Pass][rng.usize(..3)]
@@ -348,27 +286,7 @@ fn bad_input_moves_nothing() {
 
 #[test]
 fn a_random_walk_never_penetrates_anything() {
-    (0..300).for_each(|seed| space::walks(seed, 120));
-}
-
-#[test]
-fn a_mover_of_many_vertices_that_is_shut_in_hears_of_its_overlap() {
-    let corners = (0..40).map(|turn| Point::from_angle(turn as f32 * 0.157) * 5.0);
-    let (mut space, mut depths) = (Space::new(), Vec::new());
-    space.insert(polygon(&[-9.0, -9.0, 9.0, -9.0, 9.0, 0.0, -9.0, 0.0]), 1, ());
-    space.insert(polygon(&[-99.0, -99.0, 99.0, -99.0, 99.0, 99.0, -99.0, 99.0]), 1, ());
-    space.move_shape(
-        &ConvexPolygon::hull(corners).unwrap(),
-        [0.0, 4.0],
-        Point::ZERO,
-        1.0,
-        1,
-        |_, hit| {
-            depths.push(hit.depth.round());
-            Slide
-        },
-    );
-    assert_eq!(depths, [1.0, 100.0]);
+    (0..300).for_each(|seed| mover::walks(seed, 120));
 }
 
 /// A parabola with a vertex at each pixel.
@@ -395,62 +313,4 @@ fn a_long_slide_through_a_smooth_valley_keeps_its_distance() {
         hero.step(&valley(), 0.1, 1, &[], |_, _| Surface::Solid);
         assert!((hero.position.length() - 600.0).abs() < 0.5, "{hero:?}");
     }
-}
-
-#[test]
-fn a_paddle_adds_its_velocity_once_to_a_ball_that_it_pinches() {
-    let paddle = Response::BounceOff { share: 1.0, velocity: point([-300.0, 0.0]) };
-    let mut space = Space::new();
-    space.insert(rect(-20.0, -50.0, 0.0, 50.0), 1, Bounce(1.0));
-    space.insert(rect(12.5, -50.0, 99.0, 50.0), 1, paddle);
-    // They close at 600, so the ball leaves at 900. The second start is inside the paddle.
-    for x in [6.0, 6.75] {
-        let ball = Circle::new(Point::ZERO, 6.0);
-        let moved = space.move_shape(&ball, [x, 0.0], [300.0, 0.0], DT, 1, |wall, _| space[wall]);
-        assert_eq!(moved.velocity.abs(), point([900.0, 0.0]));
-    }
-}
-
-#[test]
-fn a_mover_of_many_parts_hears_its_true_depth_and_is_pushed_out() {
-    let mut space = Space::new();
-    space.insert(rect(-999.0, -999.0, 999.0, 100.0), 1, ());
-    let mask = TileGrid::from_fn([-6.0, 0.0], [6.0, 8.0], 2, 3, |x, y| x == 0 || y == 2).unwrap();
-    let balls = Compound::new([6.0, 18.0].map(|y| Circle::new([0.0, y], 6.0))).unwrap();
-    for body in [Shape::from(balls), mask.outlines().remove(0).into(), mask.into()] {
-        let mut depths = Vec::new();
-        let moved = space.move_shape(&body, [500.0, 99.0], [0.0, 0.0], DT, 1, |_, hit| {
-            depths.push(hit.depth);
-            Slide
-        });
-        assert_eq!(
-            (moved.position, moved.stuck, depths),
-            (point([500.0, 100.0]), false, vec![1.0])
-        );
-    }
-}
-
-/// The water seemed to hide the top of the tile, so its depth was taken to be that through a seam.
-#[test]
-fn a_speck_in_a_tile_under_water_is_pushed_up_into_that() {
-    let mut space = Space::new();
-    space.insert_all([-16.0, 0.0, 16.0].map(|x| (rect(x, -16.0, x + 16.0, 0.0), 1, Slide)));
-    space.insert(rect(-99.0, -99.0, 99.0, -16.0), 1, Slide);
-    space.insert(rect(-99.0, 0.0, 99.0, 99.0), 1, Pass);
-    let speck = Circle::new(Point::ZERO, 0.25);
-    let moved = space.move_shape(&speck, [0.5, -5.0], [0.0, 0.0], DT, 1, |other, _| space[other]);
-    assert_eq!((moved.position, moved.stuck), (point([0.5, 0.25]), false));
-}
-
-#[test]
-fn the_end_of_a_line_does_not_slip_into_a_seam_of_the_mover() {
-    let mut space = Space::new();
-    space.insert(Segment::new([20.0, 10.0], [99.0, 10.0]), 1, ());
-    let body = Compound::new([rect(-6.0, 0.0, 6.0, 10.0), rect(-6.0, 10.0, 6.0, 24.0)]).unwrap();
-    let found = space.probe(&body, [28.0, 0.0], 1, |_, _| true).map(|(_, hit)| (hit.t, hit.normal));
-    assert_eq!(found, Some((0.5, Point::NEG_X)));
-    let mut hero = Character::new(body, [0.0, 0.0]);
-    (hero.up, hero.velocity) = (Point::ZERO, point([200.0, 0.0]));
-    hero.step(&space, 1.0, 1, &[], |_, _| Surface::Solid);
-    assert_eq!((hero.position, hero.velocity), (point([14.0, 0.0]), Point::ZERO));
 }

@@ -1,1 +1,1 @@
-pub mod finder;
+mod finder;

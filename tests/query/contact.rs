@@ -1,6 +1,6 @@
 use crate::support::generators::literals::{points, polyline, rect};
 use crate::support::laws::all_pairs::for_all_pairs;
-use crate::support::laws::one_pair;
+use crate::support::laws::any_pair;
 use approx::assert_abs_diff_eq;
 use graze2d::*;
 
@@ -13,7 +13,7 @@ fn meets_at(a: &impl AsShape, b: &impl AsShape, expected: &[f32]) {
 
 #[test]
 fn obeys_the_laws_on_every_pair() {
-    for_all_pairs(600, |case, _| one_pair::contacts(case, intersects(&case.a, &case.b)));
+    for_all_pairs(600, |case, _| any_pair::contacts(case, intersects(&case.a, &case.b)));
 }
 
 #[test]

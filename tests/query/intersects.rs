@@ -1,7 +1,7 @@
 use crate::support::generators::cases::{Source, vector};
 use crate::support::generators::literals::rect;
 use crate::support::laws::all_pairs::for_all_pairs;
-use crate::support::laws::one_pair;
+use crate::support::laws::any_pair;
 use crate::support::oracles::exact;
 use graze2d::*;
 
@@ -12,7 +12,7 @@ fn both_ways(a: impl AsShape, b: impl AsShape, expected: bool) {
 
 #[test]
 fn matches_the_oracle_on_every_pair() {
-    for_all_pairs(1000, |case, _| _ = one_pair::overlap(case));
+    for_all_pairs(1000, |case, _| _ = any_pair::overlap(case));
 }
 
 /// The closed forms have the tightest error bounds, so they get many more near touches.

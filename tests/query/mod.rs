@@ -1,7 +1,10 @@
 mod cast;
 mod contact;
 mod contact_points;
+mod containment;
 mod distance;
 mod intersects;
 mod invalid;
 mod near_misses;
+mod push_out;
+mod turning;

@@ -1,51 +1,13 @@
 //! Constructors, moves and the conveniences.
 
-use crate::support::generators::cases::{KINDS, Source, signed, vector};
+use crate::support::generators::cases::{ALL_KINDS, Source, vector};
 use crate::support::generators::literals::{points, polygon, rect};
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::oracles::exact;
-use crate::support::oracles::int::Int;
-use crate::support::oracles::model::{Model, hull, leaves, parts};
-use approx::{assert_abs_diff_eq, assert_abs_diff_ne, assert_relative_eq, assert_ulps_eq};
+use crate::support::oracles::model::leaves;
+use approx::{assert_abs_diff_eq, assert_ulps_eq};
+use fastrand::Rng;
 use graze2d::*;
-use std::f32::consts::PI;
-
-#[test]
-fn a_bad_vertex_list_says_what_and_where() {
-    let (none, bad): ([Point; 0], _) = ([], [[0.0, 0.0], [1.0, f32::NAN]]);
-    let message = |error: Option<ShapeError>| error.unwrap().to_string();
-    assert_eq!(message(ConvexPolygon::hull(none).err()), "the outline has no vertices");
-    assert_eq!(message(Polyline::new(bad).err()), "vertex 1 of the outline is not finite");
-    assert_eq!(
-        message(Polygon::with_holes([Point::X], [&[Point::X][..], &[]].map(<[_]>::to_vec)).err()),
-        "hole 2 has no vertices"
-    );
-    let error = Polygon::with_holes([Point::X], [bad]).unwrap_err();
-    assert!(matches!(error, ShapeError::NonFinite { ring: 1, vertex: 1, .. }));
-}
-
-#[test]
-fn the_hull_is_that_of_whole_number_arithmetic() {
-    let rng = &mut fastrand::Rng::with_seed(8);
-    for round in 0..5000 {
-        let spread = [2, 4, 100][round % 3];
-        let cloud: Vec<_> =
-            (0..rng.usize(1..12)).map(|_| [(); 2].map(|()| rng.u8(..spread) as f32)).collect();
-        let whole = |points: &mut dyn Iterator<Item = [f32; 2]>| {
-            points.map(|p| p.map(|n| Int::of(n, 0))).collect::<Vec<_>>()
-        };
-        let got = ConvexPolygon::hull(cloud.iter().copied()).unwrap();
-        assert_eq!(
-            whole(&mut got.vertices().iter().map(|&p| p.into())),
-            hull(whole(&mut cloud.into_iter()))
-        );
-    }
-    // A five-pointed star turns left at every corner, and is no hull.
-    assert!(contains(
-        &ConvexPolygon::hull((0..5).map(|i| Point::from_angle(i as f32 * 0.8 * PI))).unwrap(),
-        &Circle::new([0.0, 0.0], 0.8)
-    ));
-}
 
 #[test]
 fn bounds_hold_the_shape_and_no_more() {
@@ -70,115 +32,6 @@ fn bounds_hold_the_shape_and_no_more() {
         Capsule::new([-3.0, -4.0], [3.0, 4.0], 1.0).bounding_circle(),
         Circle::new([0.0, 0.0], 6.0)
     );
-}
-
-#[test]
-fn a_pose_rounds_each_vertex_once() {
-    let rng = &mut fastrand::Rng::with_seed(9);
-    for round in 0..2000 {
-        let shape = Source::ordinary(Point::ZERO, 50.0).shape(rng, round % KINDS);
-        // Far enough away, rounding dents the convex ones.
-        let (by, angle) = (vector(rng) * [100.0, 3e8][round / KINDS % 2], signed(rng) * 7.0);
-        let (sin, cos) = f64::from(angle).sin_cos();
-        let posed =
-            |p: &Point| (glam::DVec2::new(cos, sin).rotate(p.as_dvec2()) + by.as_dvec2()).as_vec2();
-        let expected: Vec<_> = parts(&shape).0.concat().iter().map(posed).collect();
-        let got = shape.transformed(Pose::new(by, angle));
-        if let Shape::Polygon(_) | Shape::Polyline(_) = got {
-            assert_eq!(parts(&got).0.concat(), expected);
-        } else {
-            let expected = ConvexPolygon::hull(expected).unwrap().rounded(parts(&shape).1);
-            assert!(
-                contains(&got, &expected) && contains(&expected, &got),
-                "{got:?} is not {expected:?}"
-            );
-        }
-        assert_eq!(
-            Model::float(&shape.translated(by)).rings,
-            Model::float(&shape.transformed(Pose::new(by, 0.0))).rings
-        );
-    }
-}
-
-#[test]
-fn whole_quarter_turns_are_exact_and_no_other_angle_is_changed() {
-    let corner = point([16.0, 3.0e6]);
-    for turns in (-17..=17_i32).filter(|&turns| turns != 0) {
-        let exact = (0..turns.rem_euclid(4)).fold(corner, |turned, _| turned.perp());
-        let nearest = (f64::from(turns) * std::f64::consts::FRAC_PI_2) as f32;
-        for steps in -2..=2 {
-            let angle = f32::from_bits(nearest.to_bits().wrapping_add_signed(steps));
-            let (sin, cos) = f64::from(angle).sin_cos();
-            let unsnapped = glam::DVec2::new(cos, sin).rotate(corner.as_dvec2()).as_vec2();
-            let is_snapped = turns.abs() <= 16 && steps.abs() <= 1;
-            let pose = Pose::new(Point::ZERO, angle);
-            assert_ne!(exact, unsnapped);
-            assert_eq!(pose.transform_point(corner), if is_snapped { exact } else { unsnapped });
-            assert_eq!(pose.angle(), angle);
-        }
-    }
-}
-
-#[test]
-fn posing_in_place_equals_posing_anew() {
-    let ring = || (0..40).map(|i| Point::from_angle(i as f32 * PI / 20.0) * 9.0);
-    let (hull, outline, line) = (
-        ConvexPolygon::hull(ring()).unwrap().rounded(1.0),
-        Polygon::new(ring()).unwrap(),
-        Polyline::closed(ring()).unwrap(),
-    );
-    let mut posed = (
-        ConvexPolygon::hull([Point::X]).unwrap(),
-        polygon(&[0.0, 0.0]),
-        Polyline::new([Point::X]).unwrap(),
-    );
-    for pose in [
-        Pose::new([50.0, 0.0], 1.0),
-        Pose::new([1e8, 0.0], 2.0),
-        Pose::new([f32::NAN, 0.0], 0.0),
-        Pose::IDENTITY,
-    ] {
-        posed.0.set_transformed(&hull, pose);
-        posed.1.set_transformed(&outline, pose);
-        posed.2.set_transformed(&line, pose);
-        let probe = pose.translation() + point([24.0, 0.0]);
-        assert_eq!(distance(&posed.0, &probe), distance(&hull.transformed(pose), &probe));
-        assert_eq!(
-            [distance(&posed.1, &probe), distance(&posed.2, &probe)],
-            [distance(&outline.transformed(pose), &probe); 2]
-        );
-    }
-    assert_eq!(posed, (hull, outline, line));
-}
-
-#[test]
-fn area_and_centre_match_counting_grid_points() {
-    let rng = &mut fastrand::Rng::with_seed(10);
-    let frame = Polygon::with_holes(
-        rect(-2.0, -2.0, 2.0, 3.0).vertices(),
-        [rect(0.0, 0.0, 1.0, 2.0).vertices()],
-    )
-    .unwrap();
-    let convex = (0..32).map(|round| Source::ordinary(Point::ZERO, 2.0).shape(rng, round % 8));
-    for shape in convex.chain([frame.into()]) {
-        let (grid, model) = (
-            (0..160 * 160)
-                .map(|i| (point([(i % 160) as f32, (i / 160) as f32]) + 0.5) / 16.0 - 5.0),
-            Model::float(&shape),
-        );
-        let inside: Vec<_> = grid.filter(|&p| Model::point(p).distance(&model) == 0.0).collect();
-        // Each unit of perimeter can miscount about a cell's width.
-        assert_abs_diff_eq!(shape.area(), inside.len() as f32 / 256.0, epsilon = 0.25);
-        if shape.area() > 2.0 {
-            assert_abs_diff_eq!(
-                shape.center(),
-                inside.iter().sum::<Point>() / inside.len() as f32,
-                epsilon = 0.03
-            );
-        }
-    }
-    assert_relative_eq!(Capsule::new([0.0, 0.0], [3.0, 4.0], 2.0).area(), 20.0 + 4.0 * PI);
-    assert_eq!(Segment::new([0.0, 2.0], [4.0, 4.0]).center(), point([2.0, 3.0]));
 }
 
 #[test]
@@ -220,13 +73,25 @@ fn boxes_unite_intersect_and_inflate() {
 }
 
 #[test]
-fn approx_compares_every_number_of_every_shape() {
-    let rng = &mut fastrand::Rng::with_seed(11);
-    for kind in 0..KINDS {
-        let shape = Source::ordinary(Point::ONE, 1.0).shape(rng, kind);
-        assert_abs_diff_eq!(shape, shape.translated([1e-4, 0.0]), epsilon = 1e-3);
-        assert_abs_diff_ne!(shape, shape.translated([0.0, 1e-2]), epsilon = 1e-3);
+fn an_outline_keeps_to_its_tolerance() {
+    let rng = &mut Rng::with_seed(42);
+    for kind in (0..10 * ALL_KINDS).map(|kind| kind % ALL_KINDS) {
+        let (shape, tolerance) =
+            (Source::ordinary(Point::ZERO, 5.0).shape(rng, kind), rng.f32() * 0.1 + 0.001);
+        let lines = shape.to_segments(tolerance);
+        assert!(lines.iter().all(
+            |line| distance(&line.a, &shape) < 1e-5 && distance(&line.center(), &shape) < 1e-5
+        ));
+        for far in (0..40)
+            .map(|_| vector(rng) * 15.0)
+            .filter(|far| !intersects(far, &shape) && !lines.is_empty())
+        {
+            let nearest = lines.iter().map(|line| distance(&far, line)).fold(f32::MAX, f32::min);
+            assert!(nearest <= distance(&far, &shape) + tolerance + 1e-5, "{shape:?} from {far}");
+        }
     }
-    assert_abs_diff_ne!(Circle::new([0.0, 0.0], 1.0), Circle::new([0.0, 0.0], 1.1));
-    assert_abs_diff_ne!(Pose::new([0.0, 0.0], 1.0), Pose::default());
+    assert!(
+        Circle::new(Point::ZERO, 1e30).to_segments(f32::NAN).len() <= 8192
+            && Point::NAN.to_segments(1.0).is_empty()
+    );
 }

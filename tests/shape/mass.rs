@@ -1,67 +1,12 @@
 //! Poses, outlines, inertia, curves and the ways in and out of a shape.
 
-use crate::support::generators::cases::{ALL_KINDS, Source, signed, vector};
+use crate::support::generators::cases::Source;
 use crate::support::generators::literals::rect;
-use crate::support::laws::space::motley;
-use crate::support::oracles::model::leaves;
+use crate::support::oracles::model::Model;
+use approx::{assert_abs_diff_eq, assert_relative_eq};
 use fastrand::Rng;
 use graze2d::*;
 use std::f32::consts::PI;
-use std::rc::Rc;
-use std::sync::Arc;
-
-#[test]
-fn poses_compose_invert_and_load_as_they_were_saved() {
-    let rng = &mut Rng::with_seed(41);
-    for _ in 0..500 {
-        let ([a, b], at) =
-            ([(); 2].map(|()| Pose::new(vector(rng) * 9.0, signed(rng) * 7.0)), vector(rng) * 9.0);
-        let by_hand = Point::from_angle(a.angle()).rotate(at) + a.translation();
-        assert!(
-            a.transform_point(at).distance(by_hand) < 1e-5
-                && a.inverse_transform_point(by_hand).distance(at) < 1e-5
-        );
-        assert!((b * a).transform_point(at).distance(b.transform_point(by_hand)) < 3e-5);
-        assert!(a.inverse().transform_point(by_hand).distance(at) < 1e-5);
-        for pose in [a.inverse(), b * a] {
-            assert_eq!(
-                serde_json::from_str::<Pose>(&serde_json::to_string(&pose).unwrap()).unwrap(),
-                pose
-            );
-        }
-        for ray in [Ray::new(at, by_hand).with_max_t(3.0), Ray::between(at, by_hand)] {
-            let moved = ray.transformed(b);
-            assert!(
-                moved.max_t() == ray.max_t()
-                    && moved.point_at(0.7).distance(b.transform_point(ray.point_at(0.7))) < 3e-5
-            );
-        }
-    }
-}
-
-#[test]
-fn an_outline_keeps_to_its_tolerance() {
-    let rng = &mut Rng::with_seed(42);
-    for kind in (0..10 * ALL_KINDS).map(|kind| kind % ALL_KINDS) {
-        let (shape, tolerance) =
-            (Source::ordinary(Point::ZERO, 5.0).shape(rng, kind), rng.f32() * 0.1 + 0.001);
-        let lines = shape.to_segments(tolerance);
-        assert!(lines.iter().all(
-            |line| distance(&line.a, &shape) < 1e-5 && distance(&line.center(), &shape) < 1e-5
-        ));
-        for far in (0..40)
-            .map(|_| vector(rng) * 15.0)
-            .filter(|far| !intersects(far, &shape) && !lines.is_empty())
-        {
-            let nearest = lines.iter().map(|line| distance(&far, line)).fold(f32::MAX, f32::min);
-            assert!(nearest <= distance(&far, &shape) + tolerance + 1e-5, "{shape:?} from {far}");
-        }
-    }
-    assert!(
-        Circle::new(Point::ZERO, 1e30).to_segments(f32::NAN).len() <= 8192
-            && Point::NAN.to_segments(1.0).is_empty()
-    );
-}
 
 #[test]
 fn inertia_is_the_sum_over_a_fine_grid() {
@@ -93,58 +38,31 @@ fn inertia_is_the_sum_over_a_fine_grid() {
 }
 
 #[test]
-fn an_ellipse_and_a_sector_are_within_their_stated_errors() {
-    let rng = &mut Rng::with_seed(44);
-    for _ in 0..200 {
-        let (half, count, start, sweep) =
-            (vector(rng).abs() * 9.0, rng.u32(4..40), signed(rng) * 4.0, signed(rng) * 6.2);
-        let (ellipse, sector) = (
-            ConvexPolygon::ellipse(Point::X, half, count).unwrap(),
-            Polygon::sector(Point::X, 5.0, start, sweep, count).unwrap(),
+fn area_and_centre_match_counting_grid_points() {
+    let rng = &mut fastrand::Rng::with_seed(10);
+    let frame = Polygon::with_holes(
+        rect(-2.0, -2.0, 2.0, 3.0).vertices(),
+        [rect(0.0, 0.0, 1.0, 2.0).vertices()],
+    )
+    .unwrap();
+    let convex = (0..32).map(|round| Source::ordinary(Point::ZERO, 2.0).shape(rng, round % 8));
+    for shape in convex.chain([frame.into()]) {
+        let (grid, model) = (
+            (0..160 * 160)
+                .map(|i| (point([(i % 160) as f32, (i / 160) as f32]) + 0.5) / 16.0 - 5.0),
+            Model::float(&shape),
         );
-        let on_rim = Point::from_angle(start + sweep * rng.f32());
-        assert!(
-            distance(&(Point::X + on_rim * half), &ellipse)
-                <= half.max_element() * (1.0 - (PI / count as f32).cos()) + 1e-5
-        );
-        assert!(
-            distance(&(Point::X + on_rim * 5.0), &sector)
-                <= 5.0 * (1.0 - (sweep / 2.0 / count as f32).cos()) + 1e-5
-        );
-        assert!(
-            ellipse.area() <= PI * half.x * half.y && sector.area() <= 12.5 * sweep.abs() + 1e-4
-        );
-    }
-    assert!(Polygon::sector(Point::ZERO, 1.0, 0.0, f32::NAN, 4).is_err());
-}
-
-#[test]
-fn a_view_a_pointer_and_a_slice_give_the_same_shape() {
-    for shape in motley(&mut Rng::with_seed(45), 600).into_iter().filter(Shape::is_valid) {
-        let (shared, sent, boxed) =
-            (Rc::new(&shape), Arc::new(shape.clone()), Box::new(shape.clone()));
-        for view in [shared.as_shape(), sent.as_shape(), boxed.as_shape()] {
-            assert_eq!((view.to_shape(), view.aabb()), (shape.clone(), shape.aabb()));
-        }
-        for (_, leaf) in leaves(&shape) {
-            let Shape::Polyline(line) = leaf else { continue };
-            let (slice, owned) = (line.vertices(), || line.vertices().to_vec());
-            assert_eq!(
-                (Polygon::from_slice(slice), ConvexPolygon::from_slice(slice)),
-                (Polygon::new(owned()), ConvexPolygon::hull(owned()))
-            );
-            assert_eq!(
-                [Polyline::from_slice(slice), Polyline::closed_from_slice(slice)],
-                [Polyline::new(owned()), Polyline::closed(owned())]
+        let inside: Vec<_> = grid.filter(|&p| Model::point(p).distance(&model) == 0.0).collect();
+        // Each unit of perimeter can miscount about a cell's width.
+        assert_abs_diff_eq!(shape.area(), inside.len() as f32 / 256.0, epsilon = 0.25);
+        if shape.area() > 2.0 {
+            assert_abs_diff_eq!(
+                shape.center(),
+                inside.iter().sum::<Point>() / inside.len() as f32,
+                epsilon = 0.03
             );
         }
     }
-}
-
-#[test]
-fn a_hit_that_is_built_equals_one_that_is_found() {
-    for wall in (1..20).map(|x| x as f32) {
-        let found = raycast(&Ray::new([0.0, 0.5], [2.0, 0.0]), &rect(wall, 0.0, 99.0, 1.0));
-        assert_eq!(found, Some(Hit::new(wall / 2.0, [wall, 0.5], [-1.0, 0.0])));
-    }
+    assert_relative_eq!(Capsule::new([0.0, 0.0], [3.0, 4.0], 2.0).area(), 20.0 + 4.0 * PI);
+    assert_eq!(Segment::new([0.0, 2.0], [4.0, 4.0]).center(), point([2.0, 3.0]));
 }

@@ -1,2 +1,5 @@
+mod approx;
 mod geometry;
 mod mass;
+mod pose;
+mod view;

@@ -1,1 +1,4 @@
+mod editing;
+mod overlaps;
 mod queries;
+mod rollback;

@@ -1,6 +1,6 @@
-use crate::support::generators::cases::{Case, KINDS, Regime, Source, vector};
-use crate::support::generators::literals::rect;
-use crate::support::laws::space::{motley, searches_space};
+use crate::support::generators::cases::{ALL_KINDS, Case, KINDS, Regime, Source, vector};
+use crate::support::generators::shape_lists::motley;
+use crate::support::laws::space::searches_space;
 use fastrand::Rng;
 use graze2d::*;
 
@@ -85,60 +85,6 @@ fn equals_brute_force_among_invalid_and_extreme_shapes() {
     exercise(20, |rng| motley(rng, 1).remove(0), 1e4);
 }
 
-#[test]
-fn a_stale_handle_names_nothing() {
-    let (mut space, dot) = (Space::new(), Point::ZERO);
-    let old = space.insert(dot, 1, "old");
-    assert_eq!(space.remove(old), Some("old"));
-    let new = space.insert(dot, 2, "new");
-    assert!(!space.contains(old) && !space.set_shape(old, Point::X) && !space.set_layers(old, 1));
-    assert_eq!((space.get(old), space.shape(old), space.layers(old)), (None, None, None));
-    assert!(space.get_mut(old).is_none() && space.remove(old).is_none());
-    assert_eq!(
-        (space[new], space.shape(new), space.layers(new)),
-        ("new", Some(&dot.into()), Some(2))
-    );
-    space.clear();
-    assert!(space.is_empty() && !space.contains(new));
-}
-
-#[test]
-fn values_can_be_read_changed_and_filtered() {
-    let mut space = Space::default();
-    let handles: Vec<_> = (0..6).map(|n| space.insert(point([n as f32, 0.0]), 1, n)).collect();
-    space.iter_mut().for_each(|(_, n)| *n *= 10);
-    space[handles[2]] += 2;
-    let before = space.clone();
-    space.retain(|_, n| *n % 20 < 10);
-    assert_eq!(
-        space.iter().map(|(handle, &n)| (handle, n)).collect::<Vec<_>>(),
-        [(handles[0], 0), (handles[2], 22), (handles[4], 40)]
-    );
-    let everywhere = rect(-9.0, -9.0, 9.0, 9.0);
-    let counts = std::thread::scope(|scope| {
-        [&space, &before]
-            .map(|space| scope.spawn(|| space.intersecting(&everywhere, 1).count()).join().unwrap())
-    });
-    assert_eq!(counts, [3, 6]);
-}
-
-#[test]
-fn thousands_at_one_spot_come_and_go() {
-    let (mut space, ball) = (Space::new(), Circle::new([1.0, 1.0], 1.0));
-    let handles: Vec<_> = (0..20_000).map(|_| space.insert(ball, 1, ())).collect();
-    let ray = Ray::new([-5.0, 1.0], [1.0, 0.0]);
-    assert!(space.raycast(&ray, 1).map(|hit| hit.0).eq(handles.iter().copied()));
-    // 200 million overlaps, none between the layers asked for.
-    assert_eq!(space.pairs(1, 2).count(), 0);
-    for (removed, &handle) in handles.iter().enumerate() {
-        if removed % 5000 == 0 || removed > 19_990 {
-            assert_eq!(space.intersecting(&ball, 1).count(), handles.len() - removed);
-        }
-        space.remove(handle);
-    }
-    assert_eq!((space.raycast(&ray, 1).next(), space.nearest(&ball, 1).next()), (None, None));
-}
-
 /// The order comes from bounds on boxes, which must allow for squares that underflow.
 #[test]
 fn tiny_shapes_come_nearest_first() {
@@ -182,5 +128,27 @@ fn a_large_space_stays_true_through_bulk_loads_churn_and_shrinking() {
         assert!(
             gone.iter().all(|&handle| !space.contains(handle) && !space.contains(forged(handle)))
         );
+    }
+}
+
+#[test]
+fn a_space_gives_each_turning_hit_in_order() {
+    let rng = &mut Rng::with_seed(31);
+    let mut space = Space::new();
+    let mut shape = |kind: usize, spread: f32| {
+        Source::ordinary(vector(rng) * spread, 4.0).shape(rng, kind % ALL_KINDS)
+    };
+    let shapes: Vec<_> = (0..120).map(|kind| shape(kind, 25.0)).collect();
+    let handles = space.insert_all(shapes.iter().map(|shape| (shape.clone(), 1, ())));
+    for kind in 0..36 {
+        let (local, from, to) = (
+            shape(kind, 6.0),
+            Pose::new([-9.0, 3.0], 1.0),
+            Pose::new([kind as f32 / 2.0, 0.0], kind as f32 / 4.0),
+        );
+        let hit = |(&handle, shape)| Some((handle, sweep_turning(&local, from, to, shape)?));
+        let mut expected: Vec<_> = handles.iter().zip(&shapes).filter_map(hit).collect();
+        expected.sort_by(|a, b| a.1.t.total_cmp(&b.1.t));
+        assert_eq!(space.sweep_turning(&local, from, to, 1).collect::<Vec<_>>(), expected);
     }
 }

@@ -1,1 +1,3 @@
+mod composite;
+mod plain;
 mod space;

@@ -1,7 +1,7 @@
 //! Faults that are not mended yet. `cargo test -- --ignored open_faults` shows them.
 
 use crate::support::generators::literals::rect;
-use crate::support::generators::maps::space_of;
+use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
 /// The boxes walk flush up to the stick, which is then in their seam, and is pushed out through one of them.

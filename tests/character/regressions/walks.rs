@@ -1,7 +1,7 @@
 //! Law 16: walks that need a particular body, unit, tilt and frame rate.
 
 use crate::support::generators::literals::{points, rect};
-use crate::support::laws::character::Rig;
+use crate::support::generators::rig::Rig;
 use graze2d::*;
 
 fn capsule() -> Shape {

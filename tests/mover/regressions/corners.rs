@@ -1,10 +1,10 @@
 //! Paths that pass within rounding of a corner, where the manual allows either face. The builds of a level do
 //! differ here. Each must give one of the two answers, and a lawful path.
 
-use crate::support::generators::cases::tolerance;
 use crate::support::generators::maps::Map;
 use crate::support::oracles::cspace::ConfigurationSpace;
 use crate::support::oracles::paths::{Move, Outcome};
+use crate::support::oracles::tolerance::tolerance;
 use graze2d::*;
 
 /// The outcome of a move or a probe in every build, each checked against the geometry.

@@ -1,6 +1,7 @@
 //! Law 14: starts inside a level whose shortest way out grazes a corner or a line with the mover's centre.
 
-use crate::support::generators::maps::{Map, space_of};
+use crate::support::generators::maps::Map;
+use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! Laws 13 and 20: rays and lines of sight that run all but along a wall.
 
 use crate::support::generators::literals::rect;
-use crate::support::generators::maps::space_of;
+use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
 /// The ray comes down by one float step of x on its way into the wedge. Its point was tested only for penetration,

@@ -1,7 +1,7 @@
 //! Moves and pushes that are decided in their last float step.
 
-use crate::support::generators::literals::rect;
-use crate::support::generators::maps::{Map, space_of};
+use crate::support::generators::maps::Map;
+use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
 /// The position rounds onto the corner of the next tile, which has no normal of its own.
@@ -37,36 +37,6 @@ fn a_segment_lands_on_a_floor_at_the_origin() {
         let moved = space.move_shape(&stick, from, by, 1.0, 1, |_, _| Response::Slide);
         assert!(moved.position.distance(point([0.24, 0.02])) < 1e-5, "in {build}: {moved:?}");
     }
-}
-
-/// The nearest way out ends at the mouth of a gap that the disc fits only by rounding, and the next is right beside it.
-#[test]
-fn a_disc_is_pushed_out_beside_a_gap_of_its_own_width() {
-    let is_solid = |column, row| column == 2 || (column, row) == (0, 1);
-    let grid = TileGrid::from_fn([2.0, 3.0], [1.0, 1.0], 3, 4, is_solid).unwrap().scaled(0.16);
-    let disc = Circle::new([0.52, 0.719_999_97], 0.08);
-    assert!(!intersects(&disc.translated([0.0399, 0.085]), &grid));
-    let push = push_out(&disc, &grid, 1.0).unwrap();
-    assert!(push.length() < 0.094, "{push}");
-}
-
-/// The short way adds far less than a float step to a coordinate of `f32::MAX`.
-#[test]
-fn a_shape_at_the_end_of_the_range_is_pushed_out_the_short_way() {
-    let sail = Triangle::new([0.0, f32::MIN], [f32::MAX, 1.0], [1.0, 2e22]);
-    let line = Segment::new([7e25, 1e-8], [-1.5e35, 0.0]);
-    assert!(!intersects(&sail.translated([8e25, 0.0]), &line));
-    let push = push_out(&sail, &line, f32::INFINITY);
-    assert!(push.is_some_and(|push| push.as_dvec2().length() < 1e33), "{push:?}");
-}
-
-/// Each line ends up on a side of the box, and those are no seam.
-#[test]
-fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
-    let lines = [Segment::new([-3.0, 3.0], [3.0, 3.0]), Segment::new([-7.0, -3.0], [3.0, -3.0])];
-    let (lines, block) = (Compound::new(lines).unwrap(), rect(-4.0, -5.0, 2.0, 1.0));
-    assert!(!penetrates(&lines.translated([0.0, -2.0]), &block));
-    assert_eq!(push_out(&lines, &block, 9.0), Some(point([0.0, -2.0])));
 }
 
 /// The segment starts with its side exactly on the slope's tip, and two float steps above the floor. That leaves no

@@ -1,6 +1,6 @@
 //! Seeded shapes that aim at the boundary between touching and not, where the faults are.
 
-use crate::support::oracles::model::{Model, dot, leaves, minus, parts};
+use crate::support::oracles::model::{Model, dot, is_valid, leaves, minus, parts};
 use fastrand::Rng;
 use graze2d::*;
 
@@ -175,28 +175,6 @@ impl Source {
     }
 }
 
-/// Law 8, from the fields.
-pub fn is_valid(shape: &Shape) -> bool {
-    match shape {
-        Shape::Compound(compound) => return compound.children().iter().all(is_valid),
-        Shape::TileGrid(grid) => {
-            let cells = (0..grid.rows()).flat_map(|row| {
-                (0..grid.columns()).filter_map(move |column| grid.cell_aabb(column, row))
-            });
-            return cells.into_iter().all(|cell| {
-                cell.min.is_finite() && cell.max.is_finite() && cell.min.cmplt(cell.max).all()
-            });
-        }
-        _ => {}
-    }
-    let (rings, radius, _) = parts(shape);
-    let inverted = matches!(shape, Shape::Aabb(b) if b.min.x > b.max.x || b.min.y > b.max.y);
-    rings.iter().flatten().all(|p| p.is_finite())
-        && radius.is_finite()
-        && radius >= 0.0
-        && !inverted
-}
-
 /// The move that takes a vertex of `a` onto the nearest edge of `b` or the reverse, allowing for the
 /// radii. For shapes that are apart, it makes them touch.
 fn way_to_touch(a: &Shape, b: &Shape) -> Point {
@@ -280,25 +258,12 @@ impl Case {
         Self { a, b, motion, max_t }
     }
 
-    pub fn has_union(&self) -> bool {
-        [&self.a, &self.b]
-            .iter()
-            .any(|shape| matches!(shape, Shape::Compound(_) | Shape::TileGrid(_)))
-    }
-
     pub fn is_valid(&self) -> bool {
         is_valid(&self.a) && is_valid(&self.b)
     }
 }
 
-/// Law 7's e.
-pub fn tolerance<'a>(shapes: impl IntoIterator<Item = &'a Shape>) -> f64 {
-    let (mut coordinate, mut radius) = (0.0_f32, 0.0_f32);
-    for (rings, own_radius, _) in shapes.into_iter().map(parts) {
-        coordinate =
-            rings.iter().flatten().fold(coordinate, |most, p| most.max(p.abs().max_element()));
-        radius = radius.max(own_radius);
-    }
-    8.0 * (f64::from(f32::EPSILON) * (f64::from(coordinate) + f64::from(radius)))
-        .max(2f64.powi(-149))
+pub fn every_pair(each: u64) -> impl Iterator<Item = (Case, u64)> {
+    let kinds = |seed: u64| [seed as usize % ALL_KINDS, seed as usize / ALL_KINDS % ALL_KINDS];
+    (0..each * (ALL_KINDS * ALL_KINDS) as u64).map(move |seed| (Case::new(seed, kinds(seed)), seed))
 }

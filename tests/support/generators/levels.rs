@@ -1,6 +1,6 @@
 //! Seeded levels of tiles and slopes, each built in several ways that cover the same region.
 
-use crate::support::generators::cases::vector;
+use crate::support::generators::cases::{ALL_KINDS, Source, vector};
 use crate::support::oracles::model::parts;
 use fastrand::Rng;
 use graze2d::*;
@@ -21,6 +21,9 @@ pub enum Build {
     /// The triangles, as one shape.
     Compound,
 }
+
+const BUILDS: [Build; 6] =
+    [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments, Build::Grid, Build::Compound];
 
 #[derive(Clone, Debug)]
 pub struct Level {
@@ -189,8 +192,19 @@ impl Level {
     }
 }
 
-pub fn space_of(shapes: &[Shape]) -> Space<()> {
-    let mut space = Space::new();
-    shapes.iter().for_each(|shape| _ = space.insert(shape.clone(), 1, ()));
-    space
+/// Whether a shape is as wide as a cell whose size `f32` does not hold. Rounding then decides which gaps it
+/// fits, and how far.
+pub fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
+    level.cell.fract() != 0.0
+        && (shape.aabb().size() - level.cell).abs().min_element() <= level.tolerance()
+}
+
+/// A level of tiles in any build, with shapes of any kind across it.
+pub fn clutter(level: &Level, rng: &mut Rng) -> Vec<Shape> {
+    let mut shapes = level.shapes(BUILDS[rng.usize(..6)], rng);
+    for _ in 0..rng.usize(..5) {
+        let (at, kind) = (level.place(rng), rng.usize(..ALL_KINDS));
+        shapes.push(Source::ordinary(at, level.cell * 0.7).shape(rng, kind));
+    }
+    shapes
 }

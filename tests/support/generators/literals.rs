@@ -16,3 +16,8 @@ pub fn polygon(coordinates: &[f32]) -> Polygon {
 pub fn polyline(coordinates: &[f32]) -> Polyline {
     Polyline::new(points(coordinates)).unwrap()
 }
+
+/// A row of 16-wide tiles whose tops are at 0.
+pub fn tiled_floor() -> impl Iterator<Item = Aabb> {
+    (-4..4).map(|tile| Aabb::from_min_size([16.0 * tile as f32, -16.0], [16.0, 16.0]))
+}

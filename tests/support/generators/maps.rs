@@ -84,26 +84,17 @@ impl Map {
         }
         Polygon::with_holes(rings.remove(0), rings).unwrap().into()
     }
-
-    /// The level as one polygon, as tiles, as lines and as triangles, each in two orders and with its name.
-    pub fn builds(&self) -> Vec<(&'static str, Space<()>)> {
-        let mut lists = vec![
-            ("a polygon", vec![self.polygon()]),
-            ("tiles", self.tiles()),
-            ("segments", self.segments()),
-        ];
-        lists.extend((0..4).map(|pattern| ("triangles", self.triangles(pattern))));
-        let mut builds = Vec::new();
-        for (name, shapes) in lists {
-            builds.push((name, space_of(shapes.iter().cloned())));
-            builds.push((name, space_of(shapes.into_iter().rev())));
-        }
-        builds
-    }
 }
 
-pub fn space_of(shapes: impl IntoIterator<Item = impl Into<Shape>>) -> Space<()> {
-    let mut space = Space::new();
-    shapes.into_iter().for_each(|shape| _ = space.insert(shape.into(), 1, ()));
-    space
+/// A `TileGrid` with cells of 16, from the top row down. `#` is full, and `/` rises to the right.
+pub fn grid(rows: &[&str]) -> TileGrid {
+    let mut grid =
+        TileGrid::new(Point::ZERO, [16.0, 16.0], rows[0].len() as u32, rows.len() as u32).unwrap();
+    let ramp = grid.add_tile([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0]]).unwrap();
+    for (row, text) in (0..).zip(rows.iter().rev()) {
+        for (column, letter) in (0..).zip(text.chars()).filter(|cell| cell.1 != ' ') {
+            assert!(grid.set(column, row, if letter == '#' { Tile::FULL } else { ramp }));
+        }
+    }
+    grid
 }

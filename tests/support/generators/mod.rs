@@ -1,6 +1,10 @@
 pub mod cases;
+pub mod composite_cases;
 pub mod levels;
 pub mod literals;
 pub mod maps;
+pub mod rig;
+pub mod shape_lists;
 pub mod shrinking;
+pub mod spaces;
 pub mod stage;

@@ -4,8 +4,8 @@
 //! only where they pass within rounding of a corner, or graze a face. The manual allows that unless
 //! the path is exact, and each such move is counted as an excuse.
 
-use crate::support::generators::levels::{Build, CELLS, Level, space_of};
-use crate::support::laws::depenetration::stays_outside;
+use crate::support::generators::levels::{Build, CELLS, Level};
+use crate::support::generators::spaces::space_of;
 use crate::support::laws::excuses;
 use crate::support::oracles::cspace::{ConfigurationSpace, REACH};
 use crate::support::oracles::paths::{Exceptions, Move, Outcome};
@@ -53,9 +53,9 @@ impl Builds {
     fn new(level: &Level, seed: u64, rng: &mut Rng) -> Self {
         let mover = level.mover(rng);
         let loose = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments];
-        let mut spaces = loose.map(|build| (build, space_of(&level.shapes(build, rng)))).to_vec();
+        let mut spaces = loose.map(|build| (build, space_of(level.shapes(build, rng)))).to_vec();
         let union = [Build::Grid, Build::Compound][(seed % 2) as usize];
-        spaces.push((union, space_of(&level.shapes(union, &mut Rng::with_seed(seed)))));
+        spaces.push((union, space_of(level.shapes(union, &mut Rng::with_seed(seed)))));
         let tiles = level.shapes(Build::Tiles, rng);
         let e = level.tolerance();
         let far_corner = level.at(Point::splat(CELLS as f32 - 1.0));
@@ -65,7 +65,7 @@ impl Builds {
             region: level.polygon().into(),
             room: Aabb::from_corners(level.at(Point::ONE), far_corner).inflated(e),
             spaces,
-            mirror: space_of(&tiles.iter().map(Geometry::mirrored_x).collect::<Vec<_>>()),
+            mirror: space_of(tiles.iter().map(Geometry::mirrored_x)),
             has_whole_cells: level.cell.fract() == 0.0,
             e,
         }
@@ -225,4 +225,83 @@ fn is_tie(a: &Outcome, b: &Outcome) -> bool {
         (a.t - b.t).abs() <= f32::EPSILON
             && a.normal.mirrored_x().distance(b.normal) <= SAME_DIRECTION
     })
+}
+
+/// Whether the straight way between two places keeps the centre out of the region.
+fn stays_outside(region: &Shape, from: Point, to: Point, e: f32) -> bool {
+    (0..=16)
+        .map(|step| from.lerp(to, step as f32 / 16.0))
+        .all(|at| !contains(region, &Circle::new(at, 4.0 * e)))
+}
+
+/// Law 13: a ray that goes on from each hit stays in its room.
+pub fn ricochets(seed: u64, bounces: usize) {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (region, e) = (Shape::from(level.polygon()), level.tolerance());
+    let build = [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments][rng.usize(..4)];
+    let build = if seed % 5 == 4 { Build::Grid } else { build };
+    let space = space_of(level.shapes(build, rng));
+    let Some(mut at) = (0..20).map(|_| level.place(rng)).find(|at| !intersects(at, &region)) else {
+        return;
+    };
+    let mut heading = level.motion(rng, &at.into());
+    for _ in 0..bounces {
+        if heading == Point::ZERO || rng.u8(..4) == 0 {
+            heading = level.motion(rng, &at.into());
+            continue;
+        }
+        let ray = Ray::new(at, heading);
+        let (_, hit) = space
+            .probe_ray(&ray, 1, |_, _| true)
+            .unwrap_or_else(|| panic!("{ray:?} left the {build:?}"));
+        let is_clear = !intersects(&hit.point, &region) && distance(&hit.point, &region) <= e;
+        assert!(
+            is_clear && hit.point.distance(ray.point_at(hit.t)) <= 2.0 * e,
+            "{ray:?} in {build:?}: {hit:?}"
+        );
+        assert!(
+            stays_outside(&region, at, hit.point, e) && hit.normal.dot(heading) < 0.0,
+            "{ray:?} in {build:?}: {hit:?}"
+        );
+        (at, heading) = (hit.point, heading.reflect(hit.normal));
+    }
+}
+
+/// Law 13 for manifolds: a body that has sunk a little into a level is pushed as the level's surface faces.
+pub fn level_manifolds(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let level = Level::new(rng);
+    let (region, body, depth) =
+        (Shape::from(level.polygon()), level.mover(rng), level.cell / 100.0);
+    let Some(at) = (0..20)
+        .map(|_| level.place(rng))
+        .find(|&at| body.area() > 0.0 && !intersects(&body.translated(at), &region))
+    else {
+        return;
+    };
+    let by = level.motion(rng, &body.translated(at));
+    let Some(hit) = sweep(&body.translated(at), by, &region) else { return };
+    let placed = body.translated(at + by * hit.t + by.normalize() * depth);
+    for build in [Build::Polygon, Build::Tiles, Build::Triangles, Build::Grid, Build::Compound] {
+        let mut count = 0;
+        space_of(level.shapes(build, rng)).manifolds(&placed, 4.0 * depth, 1, |_, manifold| {
+            count += 1;
+            // From some point near it, the level is straight down the normal.
+            let is_open = |point: &ManifoldPoint| {
+                (-8..=8)
+                    .map(|step| point.on_b + manifold.normal.perp() * (step as f32 * depth))
+                    .any(|foot| {
+                        distance(&foot, &region) <= level.tolerance()
+                            && distance(&(foot + manifold.normal * depth), &region) >= 0.9 * depth
+                    })
+            };
+            assert!(manifold.points().iter().any(is_open), "{placed:?} in {build:?}: {manifold:?}");
+            assert!(
+                manifold.points().iter().all(|point| point.separation >= -8.0 * depth),
+                "{placed:?} in {build:?}: {manifold:?}"
+            );
+        });
+        assert!(count > 0, "{placed:?} in {build:?} has no manifold");
+    }
 }

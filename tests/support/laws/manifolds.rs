@@ -1,60 +1,9 @@
 //! Laws 17 and 18, by fine steps and by brute force over the parts.
 
-use crate::support::generators::cases::{Case, signed, tolerance};
-use crate::support::generators::levels::{Build, Level, space_of};
+use crate::support::generators::cases::Case;
 use crate::support::oracles::model::{Model, Style, leaves, parts};
-use crate::support::oracles::turning::pose_at;
-use fastrand::Rng;
+use crate::support::oracles::tolerance::tolerance;
 use graze2d::*;
-
-/// Law 17. Returns whether there was a hit after the start.
-pub fn turning(case: &Case, seed: u64) -> bool {
-    let (rng, b) = (&mut Rng::with_seed(seed), &case.b);
-    let pivot =
-        if rng.bool() { case.a.center() } else { parts(&case.a).0[0][0] + case.motion / 4.0 };
-    let (local, angle) = (case.a.translated(-pivot), [0.0, signed(rng)][rng.usize(..2)]);
-    let from = Pose::new(pivot, angle);
-    let to = Pose::new(
-        pivot + case.motion * f32::from(rng.u8(..3).min(1)),
-        angle + signed(rng) * [0.0, 0.3, 3.0, 20.0][rng.usize(..4)],
-    );
-    let (hit, start) = (sweep_turning(&local, from, to, b), local.transformed(from));
-    if !(start.is_valid() && b.is_valid() && to.translation().is_finite()) {
-        assert_eq!(hit, None);
-        return false;
-    }
-    assert_eq!(hit.is_some_and(|hit| hit.t == 0.0), intersects(&start, b), "{hit:?}");
-    let (at, end) =
-        (|t: f32| local.transformed(pose_at(from, to, t)), hit.map_or(1.0, |hit| hit.t));
-    // A step's own pose is rounded to the pivot's coordinates, which can be coarser than the shapes'.
-    let blur = f32::EPSILON
-        * (pivot.abs().max(to.translation().abs()).max_element()
-            + (to.angle().abs() + 1.0)
-                * local.aabb().min.abs().max(local.aabb().max.abs()).length());
-    for t in (0..=100).map(|step| end * step as f32 / 100.0).filter(|&t| hit.is_none() || t < end) {
-        let depth = contact(&at(t), b).map(|found| found.depth);
-        let is_blurred = || f64::from(blur) > tolerance([&at(t)]) && depth <= Some(4.0 * blur);
-        assert!(
-            depth.is_none() || is_blurred(),
-            "{hit:?} from {from:?} to {to:?} misses a touch at {t}"
-        );
-    }
-    let Some(hit) = hit.filter(|hit| {
-        hit.t > 0.0 && at(hit.t).is_valid() && hit.point.abs().max_element() < f32::MAX
-    }) else {
-        return false;
-    };
-    let near = 64.0 * tolerance([&at(hit.t), b]) as f32 + 4.0 * blur;
-    assert!(
-        hit.t <= 1.0 && hit.normal.is_normalized() && distance(&at(hit.t), b) <= near,
-        "{hit:?} from {from:?} to {to:?} is early"
-    );
-    assert!(
-        distance(&hit.point, b) <= near && distance(&hit.point, &at(hit.t)) <= near,
-        "{hit:?} is not where they meet"
-    );
-    true
-}
 
 pub fn all_manifolds(a: &impl AsShape, b: &impl AsShape, margin: f32) -> Vec<Manifold> {
     let mut all = Vec::new();
@@ -119,43 +68,5 @@ pub fn complete(case: &Case) {
                 "{all:?}, but {found:?}"
             );
         }
-    }
-}
-
-/// Law 13 for manifolds: a body that has sunk a little into a level is pushed as the level's surface faces.
-pub fn seamless(seed: u64) {
-    let rng = &mut Rng::with_seed(seed);
-    let level = Level::new(rng);
-    let (region, body, depth) =
-        (Shape::from(level.polygon()), level.mover(rng), level.cell / 100.0);
-    let Some(at) = (0..20)
-        .map(|_| level.place(rng))
-        .find(|&at| body.area() > 0.0 && !intersects(&body.translated(at), &region))
-    else {
-        return;
-    };
-    let by = level.motion(rng, &body.translated(at));
-    let Some(hit) = sweep(&body.translated(at), by, &region) else { return };
-    let placed = body.translated(at + by * hit.t + by.normalize() * depth);
-    for build in [Build::Polygon, Build::Tiles, Build::Triangles, Build::Grid, Build::Compound] {
-        let mut count = 0;
-        space_of(&level.shapes(build, rng)).manifolds(&placed, 4.0 * depth, 1, |_, manifold| {
-            count += 1;
-            // From some point near it, the level is straight down the normal.
-            let is_open = |point: &ManifoldPoint| {
-                (-8..=8)
-                    .map(|step| point.on_b + manifold.normal.perp() * (step as f32 * depth))
-                    .any(|foot| {
-                        distance(&foot, &region) <= level.tolerance()
-                            && distance(&(foot + manifold.normal * depth), &region) >= 0.9 * depth
-                    })
-            };
-            assert!(manifold.points().iter().any(is_open), "{placed:?} in {build:?}: {manifold:?}");
-            assert!(
-                manifold.points().iter().all(|point| point.separation >= -8.0 * depth),
-                "{placed:?} in {build:?}: {manifold:?}"
-            );
-        });
-        assert!(count > 0, "{placed:?} in {build:?} has no manifold");
     }
 }

@@ -1,11 +1,16 @@
 pub mod all_pairs;
+pub mod any_pair;
 pub mod character;
 pub mod crowd;
 pub mod depenetration;
 pub mod excuses;
 pub mod ghost_collisions;
+pub mod level_depenetration;
 pub mod manifolds;
+pub mod mover;
 pub mod one_pair;
+pub mod pair_finder;
 pub mod space;
+pub mod turning;
 pub mod unions;
 pub mod visibility;

@@ -1,9 +1,9 @@
 //! Laws 1 to 8 as checks on one case. The tests and the soak run the same ones.
 
-use crate::support::generators::cases::{Case, is_valid, tolerance};
-use crate::support::laws::unions;
+use crate::support::generators::cases::Case;
 use crate::support::oracles::exact;
-use crate::support::oracles::model::{Model, Style, parts};
+use crate::support::oracles::model::{Model, Style, is_valid, parts};
+use crate::support::oracles::tolerance::tolerance;
 use graze2d::*;
 
 fn saturated(measure: f64) -> f64 {
@@ -22,9 +22,6 @@ fn is_unit(normal: Point) -> bool {
 
 /// Laws 1 to 3 and 8. Returns the true answer.
 pub fn overlap(case: &Case) -> bool {
-    if case.has_union() {
-        return unions::overlap(case);
-    }
     let Case { a, b, .. } = case;
     let expected = case.is_valid() && exact::intersects(a, b);
     assert_eq!((intersects(a, b), intersects(b, a)), (expected, expected), "intersects");
@@ -33,10 +30,6 @@ pub fn overlap(case: &Case) -> bool {
 }
 
 pub fn penetration(case: &Case) {
-    if case.has_union() {
-        unions::overlap(case);
-        return;
-    }
     let Case { a, b, .. } = case;
     let got = penetrates(a, b);
     assert_eq!(got, penetrates(b, a), "penetrates is symmetric");
@@ -61,10 +54,6 @@ pub fn penetration(case: &Case) {
 }
 
 pub fn containment(case: &Case) {
-    if case.has_union() {
-        unions::containment(case);
-        return;
-    }
     for (a, b) in [(&case.a, &case.b), (&case.b, &case.a)] {
         assert_eq!(contains(a, b), case.is_valid() && exact::contains(a, b), "contains");
         assert_eq!(contains(a, a), is_valid(a), "a shape contains itself");
@@ -73,9 +62,6 @@ pub fn containment(case: &Case) {
 
 /// Laws 4, 7 and 8.
 pub fn separation(case: &Case, touch: bool) {
-    if case.has_union() {
-        return unions::separation(case, touch);
-    }
     let Case { a, b, .. } = case;
     let (got, points) = (distance(a, b), closest_points(a, b));
     if !case.is_valid() {
@@ -110,9 +96,6 @@ fn is_edge_of(shape: &Shape, edge: Option<usize>, point: Point, e: f64) -> bool 
 
 /// Laws 4, 5, 7 and 8.
 pub fn contacts(case: &Case, touch: bool) {
-    if case.has_union() {
-        return unions::contacts(case, touch);
-    }
     let got = contact(&case.a, &case.b);
     assert_eq!(got.is_some(), touch, "contact");
     let Some(got) = got else { return };
@@ -174,9 +157,6 @@ fn first_touch(got: Option<Hit>, a: &Shape, heading: [Point; 2], max_t: f32, b: 
 }
 
 pub fn sweeping(case: &Case) {
-    if case.has_union() {
-        return unions::casts(case);
-    }
     first_touch(
         sweep(&case.a, case.motion, &case.b),
         &case.a,
@@ -188,9 +168,6 @@ pub fn sweeping(case: &Case) {
 
 /// `form` picks the kind of ray.
 pub fn casting(case: &Case, form: u64) {
-    if case.has_union() {
-        return unions::casts(case);
-    }
     let origin = parts(&case.a).0[0][0];
     let (ray, heading, max_t) = match form % 3 {
         0 => (Ray::new(origin, case.motion), [Point::ZERO, case.motion], f32::INFINITY),
@@ -202,4 +179,17 @@ pub fn casting(case: &Case, form: u64) {
         _ => (Ray::between(origin, origin + case.motion), [origin, origin + case.motion], 1.0),
     };
     first_touch(raycast(&ray, &case.b), &origin.into(), heading, max_t, &case.b);
+}
+
+/// The laws of overlap, distance, contact and casts, for two given shapes in both orders.
+pub fn obeys_the_laws(a: impl Into<Shape>, motion: [f32; 2], b: impl Into<Shape>) {
+    let case = Case { a: a.into(), b: b.into(), motion: motion.into(), max_t: 1.0 };
+    let swapped = Case { a: case.b.clone(), b: case.a.clone(), motion: -case.motion, ..case };
+    for case in [case, swapped] {
+        let touch = overlap(&case);
+        separation(&case, touch);
+        contacts(&case, touch);
+        sweeping(&case);
+        (0..3).for_each(|form| casting(&case, form));
+    }
 }

@@ -1,36 +1,13 @@
 //! Law 15: a compound or a grid acts as the union of its parts. Each answer is checked against the oracle on
 //! every pair of leaves, or against the polygon of the same region, which the other laws check.
 
-use crate::support::generators::cases::{
-    ALL_KINDS, Case, KINDS, Regime, Source, is_valid, tolerance, vector,
-};
-use crate::support::generators::levels::{CELLS, Level};
-use crate::support::laws::depenetration;
+use crate::support::generators::cases::{ALL_KINDS, Case, Regime, Source, vector};
+use crate::support::generators::levels::{self, CELLS, Level};
 use crate::support::oracles::exact;
-use crate::support::oracles::model::{Model, leaves, parts};
+use crate::support::oracles::model::{Model, is_valid, leaves, parts};
+use crate::support::oracles::tolerance::tolerance;
 use fastrand::Rng;
 use graze2d::*;
-
-/// A case in which at least one shape is a union.
-pub fn case(seed: u64) -> Case {
-    let rng = &mut Rng::with_seed(seed);
-    let mut kinds = [rng.usize(..ALL_KINDS), rng.usize(KINDS..ALL_KINDS)];
-    rng.shuffle(&mut kinds);
-    Case::new(rng.u64(..), kinds)
-}
-
-/// A shape that has sunk a little into a level's grid or compound.
-pub fn shallow_pair(seed: u64) -> Case {
-    let rng = &mut Rng::with_seed(seed);
-    let level = Level::new(rng);
-    let b = if rng.bool() { Shape::from(level.grid()) } else { level.compound(rng).into() };
-    let (kind, size) = (rng.usize(1..ALL_KINDS), level.cell * 0.3);
-    let a = Source::ordinary(level.place(rng), size).shape(rng, kind);
-    let out = a.translated(push_out(&a, &b, f32::INFINITY).unwrap_or_default());
-    let motion = Point::from_angle(rng.f32() * 7.0) * level.cell * CELLS as f32;
-    let t = sweep(&out, motion, &b).map_or(0.0, |hit| hit.t) + rng.f32() * 0.1 / CELLS as f32;
-    Case { a: out.translated(motion * t), b, motion, max_t: 1.0 }
-}
 
 fn is_near(
     point: Point,
@@ -89,20 +66,6 @@ pub fn containment(case: &Case) -> bool {
     };
     check(&case.b, &case.a, &other, &own);
     check(&case.a, &case.b, &own, &other)
-}
-
-/// A heap of shapes on a tiny grid, which share edges, cross and leave holes in every way, and a shape among them.
-pub fn heap(seed: u64) -> Case {
-    let rng = &mut Rng::with_seed(seed);
-    let source = |size: f32| Source { regime: Regime::Grid, center: Point::ZERO, size };
-    let child = |rng: &mut Rng| {
-        let kind = [3, 3, 4, 4, 4, 7, 8, rng.usize(..KINDS)][rng.usize(..8)];
-        source(2.0).shape(rng, kind)
-    };
-    let children: Vec<_> = (0..rng.usize(3..9)).map(|_| child(rng)).collect();
-    let (kind, size) = (rng.usize(1..KINDS), [0.25, 0.5, 1.0][rng.usize(..3)]);
-    let b = source(size).shape(rng, kind);
-    Case { a: Compound::new(children).unwrap().into(), b, motion: Point::ZERO, max_t: 0.0 }
 }
 
 pub fn separation(case: &Case, touch: bool) {
@@ -231,7 +194,7 @@ pub fn as_its_polygon(seed: u64, shapes: usize) {
                     "{case}: {got:?}, not {expected:?}"
                 );
             }
-            if kind >= ALL_KINDS && !depenetration::fits_by_rounding(&level, &a) {
+            if kind >= ALL_KINDS && !levels::fits_by_rounding(&level, &a) {
                 let [got, expected] = [b, &region].map(|b| push_out(&a, b, f32::INFINITY).unwrap());
                 // A polygon does not let a segment cross a point where it touches itself, though `penetrates` would.
                 let longer = got.length() - expected.length();

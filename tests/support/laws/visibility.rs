@@ -1,31 +1,19 @@
 //! Law 20.
 
-use crate::support::generators::cases::{ALL_KINDS, Source, vector};
-use crate::support::generators::levels::{Build, CELLS, Level, space_of};
+use crate::support::generators::cases::vector;
+use crate::support::generators::levels::{CELLS, Level, clutter};
+use crate::support::generators::spaces::space_of;
 use crate::support::oracles::exact;
 use crate::support::oracles::model::leaves;
 use fastrand::Rng;
 use graze2d::*;
-
-const BUILDS: [Build; 6] =
-    [Build::Polygon, Build::Tiles, Build::Triangles, Build::Segments, Build::Grid, Build::Compound];
-
-/// A level of tiles in any build, with shapes of any kind across it.
-pub fn clutter(level: &Level, rng: &mut Rng) -> Vec<Shape> {
-    let mut shapes = level.shapes(BUILDS[rng.usize(..6)], rng);
-    for _ in 0..rng.usize(..5) {
-        let (at, kind) = (level.place(rng), rng.usize(..ALL_KINDS));
-        shapes.push(Source::ordinary(at, level.cell * 0.7).shape(rng, kind));
-    }
-    shapes
-}
 
 /// The lit region against lines of sight, by big integers. Returns how many points were dark, and how many lit.
 pub fn light(seed: u64) -> [usize; 2] {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
     let (shapes, e, size) = (clutter(&level, rng), level.tolerance(), CELLS as f32);
-    let (space, mut counts) = (space_of(&shapes), [0; 2]);
+    let (space, mut counts) = (space_of(shapes.clone()), [0; 2]);
     let parts: Vec<Shape> = shapes.iter().flat_map(leaves).map(|leaf| leaf.1).collect();
     let is_clear = |shape: Shape| {
         !parts

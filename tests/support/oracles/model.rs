@@ -298,3 +298,25 @@ impl Model<f64> {
         (if difference.fills(&[0.0; 2]) { -gap } else { gap }) - self.radius - other.radius
     }
 }
+
+/// Law 8, from the fields.
+pub fn is_valid(shape: &Shape) -> bool {
+    match shape {
+        Shape::Compound(compound) => return compound.children().iter().all(is_valid),
+        Shape::TileGrid(grid) => {
+            let cells = (0..grid.rows()).flat_map(|row| {
+                (0..grid.columns()).filter_map(move |column| grid.cell_aabb(column, row))
+            });
+            return cells.into_iter().all(|cell| {
+                cell.min.is_finite() && cell.max.is_finite() && cell.min.cmplt(cell.max).all()
+            });
+        }
+        _ => {}
+    }
+    let (rings, radius, _) = parts(shape);
+    let inverted = matches!(shape, Shape::Aabb(b) if b.min.x > b.max.x || b.min.y > b.max.y);
+    rings.iter().flatten().all(|p| p.is_finite())
+        && radius.is_finite()
+        && radius >= 0.0
+        && !inverted
+}

@@ -1,0 +1,4 @@
+mod composite;
+mod pairs;
+mod query;
+mod space;

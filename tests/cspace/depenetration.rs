@@ -1,0 +1,83 @@
+use crate::support::generators::cases::Case;
+use crate::support::generators::composite_cases;
+use crate::support::generators::literals::polygon;
+use crate::support::generators::maps::grid;
+use crate::support::laws::{depenetration, excuses};
+use graze2d::*;
+
+#[test]
+fn a_shallow_contact_with_an_outline_is_where_the_way_out_ends() {
+    let cases = (0..400).map(composite_cases::sunk_in_an_outline);
+    let shallow = cases.filter(|case| depenetration::way_out(&case.a, &case.b));
+    assert!(excuses::assert_rare(|| shallow.count()) > 150);
+}
+
+/// In a wedge the room for rounding was taken, however far out, though another exit was nearer.
+#[test]
+fn a_shape_of_a_few_float_steps_is_not_pushed_far_down_a_wedge() {
+    let at = |x: f32, y: f32| [8e6 + x, 8e6 + y];
+    let star = [at(2.0, -2.0), at(1.0, 2.0), at(1.0, -3.0), at(-1.0, -2.0), at(3.0, 1.0)];
+    let line = Segment::new(at(1.0, 1.0), at(2.0, 2.0));
+    depenetration::way_out(&Polygon::new(star).unwrap().into(), &line.into());
+}
+
+/// Three edges lie against the polygon, and the noise in a zero was enough to sink one.
+#[test]
+fn an_exact_fit_along_an_axis_is_a_way_out() {
+    let line = Polyline::new([[0.0, 3.0], [-2.0, 1.0], [0.0, -3.0], [2.0, 1.0]]).unwrap();
+    let solid = ConvexPolygon::hull([[-2.0, 2.0], [1.0, 0.0], [1.0, 2.0], [-1.0, 3.0]]).unwrap();
+    assert_eq!(push_out(&line, &solid, 9.0), Some(point([0.0, 1.0])));
+}
+
+/// Their edges line up at every way out that is tried, and the search used to give up and say 21.6.
+#[test]
+fn two_traced_sprites_that_are_half_sunk_part_by_the_shortest_way() {
+    let is_solid = |x, y| (point([x as f32, y as f32]) - 15.5).length() < 16.0;
+    let mask = TileGrid::from_fn([-16.0; 2], [1.0; 2], 32, 32, is_solid).unwrap();
+    let at = point([16.0, 3.25]);
+    // Pixels come free only at whole offsets, along one axis or both.
+    let offsets = || (-40..=40_i8).map(f32::from);
+    let whole = offsets().flat_map(|x| offsets().map(move |y| point([x, y])));
+    let places = whole.chain(offsets().flat_map(|to| [at.with_x(to), at.with_y(to)]));
+    let free = places.filter(|&place| !penetrates(&mask.translated(place), &mask));
+    let shortest = free.map(|place| place.distance(at)).fold(f32::MAX, f32::min);
+    let sprites = [Shape::from(mask.outlines().remove(0)), mask.into()];
+    for (a, b) in [(0, 0), (1, 1), (0, 1), (1, 0)].map(|(a, b)| (&sprites[a], &sprites[b])) {
+        let push = push_out(&a.translated(at), b, 99.0).unwrap();
+        assert!((push.length() - shortest).abs() < 1e-4, "{push}, not {shortest} long");
+    }
+}
+
+/// The shortest way is hundreds of pixels long, and would take seconds to prove.
+#[test]
+fn a_search_that_runs_out_of_work_still_frees_by_a_straight_way() {
+    let rng = &mut fastrand::Rng::with_seed(3);
+    let noise = TileGrid::from_fn([-200.0, -300.0], [1.0; 2], 600, 600, |_, _| rng.bool()).unwrap();
+    let grenade = Circle::new([0.25, 0.25], 6.0);
+    let push = push_out(&grenade, &noise, f32::INFINITY).unwrap();
+    assert!(!penetrates(&grenade.translated(push), &noise) && push.length() <= 206.25, "{push}");
+    assert!(push_out(&grenade, &noise, 150.0).is_none());
+    assert!(contact(&grenade, &noise).unwrap().depth <= push.length());
+}
+
+#[test]
+fn a_union_is_pushed_out_the_shortest_way() {
+    let count_shallow = |seeds: u64, case: fn(u64) -> Case| {
+        let shallow = (0..seeds).map(case).filter(|case| depenetration::way_out(&case.a, &case.b));
+        excuses::assert_rare(|| shallow.count())
+    };
+    assert!(count_shallow(1200, composite_cases::with_a_union) > 10);
+    let shallow = count_shallow(500, composite_cases::sunk_in_a_union);
+    assert!(shallow > 200, "only {shallow} were shallow");
+}
+
+#[test]
+fn an_exact_fit_is_a_way_out_for_a_shape_of_many_parts() {
+    // The block slides left in a shaft of its own height, until it is clear of the spike.
+    let spike = Shape::from(Triangle::new([4.0, 40.0], [16.0, 32.0], [16.0, 48.0]));
+    let shaft = Compound::new([spike, grid(&["#", " ", " ", "#"]).into()]).unwrap();
+    let outline = polygon(&[0.0, 16.0, 16.0, 16.0, 16.0, 48.0, 0.0, 48.0]);
+    for block in [Shape::from(grid(&["#", "#", " "])), outline.into()] {
+        assert_eq!(push_out(&block, &shaft, 99.0), Some(point([-12.0, 0.0])));
+    }
+}
