@@ -1,3 +1,5 @@
+//! The character controller: one character on the ground and on platforms, and crowds of them.
+
 mod crowd;
 mod platforms;
 mod regressions;

@@ -1,7 +1,8 @@
 use crate::support::generators::cases::{signed, vector};
 use crate::support::generators::literals::polygon;
+use crate::support::generators::shape_lists::motley;
 use crate::support::oracles::int::Int;
-use crate::support::oracles::model::hull;
+use crate::support::oracles::model::{hull, leaves};
 use fastrand::Rng;
 use graze2d::*;
 use std::f32::consts::PI;
@@ -99,4 +100,22 @@ fn an_ellipse_and_a_sector_are_within_their_stated_errors() {
         );
     }
     assert!(Polygon::sector(Point::ZERO, 1.0, 0.0, f32::NAN, 4).is_err());
+}
+
+#[test]
+fn a_slice_and_an_iterator_give_the_same_shape() {
+    for shape in motley(&mut Rng::with_seed(45), 600).into_iter().filter(Shape::is_valid) {
+        for (_, leaf) in leaves(&shape) {
+            let Shape::Polyline(line) = leaf else { continue };
+            let (slice, owned) = (line.vertices(), || line.vertices().to_vec());
+            assert_eq!(
+                (Polygon::from_slice(slice), ConvexPolygon::from_slice(slice)),
+                (Polygon::new(owned()), ConvexPolygon::hull(owned()))
+            );
+            assert_eq!(
+                [Polyline::from_slice(slice), Polyline::closed_from_slice(slice)],
+                [Polyline::new(owned()), Polyline::closed(owned())]
+            );
+        }
+    }
 }

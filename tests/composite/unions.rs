@@ -84,11 +84,15 @@ fn a_union_of_nothing_is_valid_and_touches_nothing() {
     {
         assert!(empty.is_valid() && !intersects(&empty, &everything) && empty.area() == 0.0);
         assert_eq!(distance(&everything, &empty), f32::INFINITY);
-        let mut space = Space::new();
-        space.insert(empty.clone(), 1, ());
-        assert_eq!(space.intersecting(&everything, 1).count(), 0);
-        let moved = space.move_shape(&empty, Point::ZERO, Point::X, 2.0, 1, |_, _| Response::Stick);
-        assert_eq!(moved.position, point([2.0, 0.0]));
+        #[cfg(feature = "space")]
+        {
+            let mut space = Space::new();
+            space.insert(empty.clone(), 1, ());
+            assert_eq!(space.intersecting(&everything, 1).count(), 0);
+            let moved =
+                space.move_shape(&empty, Point::ZERO, Point::X, 2.0, 1, |_, _| Response::Stick);
+            assert_eq!(moved.position, point([2.0, 0.0]));
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use std::f32::consts::PI;
 
 #[test]
 fn manifolds_are_complete_and_allocate_nothing() {
-    for (case, _) in every_pair(25) {
+    for (case, _) in every_pair(3600) {
         manifolds::complete(&case);
         let used = measure(|| manifolds(&case.a, &case.b, 0.5, |_| {}));
         assert!(

@@ -1,3 +1,6 @@
+//! Contacts, manifolds and depenetration against a shape of many parts, whose internal edges must not
+//! show.
+
 mod contact;
 mod depenetration;
 mod manifolds;

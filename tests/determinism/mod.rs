@@ -13,6 +13,7 @@ fn the_scene_has_its_pinned_hash_at_every_simd_level() {
 }
 
 #[test]
+#[cfg(feature = "rayon")]
 fn the_scene_has_its_pinned_hash_on_two_threads() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     assert_eq!(

@@ -1,3 +1,5 @@
+//! `move_shape`, the probes and `visibility`, which see a space as one surface.
+
 mod depenetration;
 mod ghost_collisions;
 mod probe;

@@ -90,8 +90,9 @@ fn circles_that_rest_on_each_other_in_a_large_crowd_are_exact() {
 /// Too many for brute force, so the expected pairs come from a plain sweep along a diagonal.
 #[test]
 fn large_crowds_are_right_on_one_thread_and_on_several() {
-    let (mut finder, pool) =
-        (PairFinder::new(), rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap());
+    let mut finder = PairFinder::new();
+    #[cfg(feature = "rayon")]
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for circles in layouts(&mut Rng::with_seed(17), 36_000).into_iter().take(8) {
         let span = |i: usize| {
             [-1.0, 1.0].map(|way| {
@@ -111,10 +112,9 @@ fn large_crowds_are_right_on_one_thread_and_on_several() {
             );
         }
         expected.sort();
-        assert!(
-            finder.within(&circles) == expected
-                && pool.install(|| finder.par_within(&circles) == expected)
-        );
+        assert!(finder.within(&circles) == expected);
+        #[cfg(feature = "rayon")]
+        assert!(pool.install(|| finder.par_within(&circles) == expected));
 
         let (a, b) = circles.split_at(20_000);
         let expected: Vec<_> = expected
@@ -122,10 +122,9 @@ fn large_crowds_are_right_on_one_thread_and_on_several() {
             .filter(|&(i, j)| i < a.len() && j >= a.len())
             .map(|(i, j)| (i, j - a.len()))
             .collect();
-        assert!(
-            finder.between(a, b) == expected
-                && pool.install(|| finder.par_between(a, b) == expected)
-        );
+        assert!(finder.between(a, b) == expected);
+        #[cfg(feature = "rayon")]
+        assert!(pool.install(|| finder.par_between(a, b) == expected));
     }
 }
 

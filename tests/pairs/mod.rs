@@ -1,1 +1,3 @@
+//! Finding which of many shapes touch.
+
 mod finder;

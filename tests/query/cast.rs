@@ -1,6 +1,6 @@
 //! `raycast` and `sweep`.
 
-use crate::support::generators::literals::{points, polygon, polyline, rect};
+use crate::support::generators::literals::*;
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::laws::any_pair;
 use graze2d::*;
@@ -21,9 +21,10 @@ fn raycast_obeys_the_laws_on_every_shape() {
 
 #[test]
 fn a_ray_along_an_edge_hits_its_end_and_one_beside_it_misses() {
-    let shapes: [Shape; 3] = [
+    let shapes: [Shape; _] = [
         Segment::new([2.0, 1.0], [6.0, 1.0]).into(),
         rect(2.0, 0.0, 6.0, 1.0).into(),
+        #[cfg(feature = "composite")]
         polygon(&[2.0, 0.0, 6.0, 0.0, 6.0, 1.0, 2.0, 1.0]).into(),
     ];
     for shape in &shapes {
@@ -37,11 +38,13 @@ fn a_ray_along_an_edge_hits_its_end_and_one_beside_it_misses() {
 
 #[test]
 fn a_ray_through_a_vertex_gets_the_normal_of_an_outer_face() {
-    let corners = [0.0, 0.0, 4.0, 0.0, 4.0, 4.0, 0.0, 4.0];
-    let shapes: [Shape; 3] = [
-        rect(0.0, 0.0, 4.0, 4.0).into(),
-        polygon(&corners).into(),
-        Polyline::closed(points(&corners)).unwrap().into(),
+    let square = rect(0.0, 0.0, 4.0, 4.0);
+    let shapes: [Shape; _] = [
+        square.into(),
+        #[cfg(feature = "composite")]
+        Polygon::new(square.vertices()).unwrap().into(),
+        #[cfg(feature = "composite")]
+        Polyline::closed(square.vertices()).unwrap().into(),
     ];
     for shape in &shapes {
         // The first two only clip the corner, so one face is turned to them. The last goes in.
@@ -88,10 +91,13 @@ fn a_sweep_that_ends_exactly_on_contact_hits() {
 
 #[test]
 fn a_time_out_of_range_saturates() {
-    let steps = polyline(&[3e30, -1.0, 3e30, 1.0, 2e30, 1.0, 2e30, -1.0]);
-    let hit = raycast(&Ray::new([0.0, 0.0], [1e-30, 0.0]), &steps).unwrap();
-    assert_eq!((hit.t, hit.point.x), (f32::MAX, 2e30));
     assert_eq!(raycast(&Ray::new([0.0, 0.0], [1e30, 0.0]), &point([1e-30, 0.0])).unwrap().t, 1e-45);
+    #[cfg(feature = "composite")]
+    {
+        let steps = polyline(&[3e30, -1.0, 3e30, 1.0, 2e30, 1.0, 2e30, -1.0]);
+        let hit = raycast(&Ray::new([0.0, 0.0], [1e-30, 0.0]), &steps).unwrap();
+        assert_eq!((hit.t, hit.point.x), (f32::MAX, 2e30));
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::support::generators::literals::{points, polyline, rect};
+use crate::support::generators::literals::*;
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::laws::any_pair;
 use approx::assert_abs_diff_eq;
@@ -42,6 +42,7 @@ fn faces_meet_at_two_points_and_corners_at_one() {
     meets_at(&rect(2.0, 0.0, 4.0, 4.0), &floor, &[2.0, 0.0, 4.0, 0.0]);
     meets_at(&Capsule::new([2.0, 0.75], [5.0, 0.75], 1.0), &floor, &[2.0, 0.0, 5.0, 0.0]);
     meets_at(&floor, &Capsule::new([2.0, 0.75], [5.0, 0.75], 1.0), &[2.0, -0.25, 5.0, -0.25]);
+    #[cfg(feature = "composite")]
     meets_at(
         &rect(2.0, -0.5, 4.0, 4.0),
         &polyline(&[0.0, 0.0, 3.0, 0.0, 9.0, 0.0]),

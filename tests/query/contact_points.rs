@@ -1,6 +1,6 @@
 //! Which points a contact of two convex shapes has, against a brute-force reading of the docs.
 
-use crate::support::generators::cases::{Regime, Source, vector};
+use crate::support::generators::cases::{CONVEX_KINDS, Regime, Source, vector};
 use crate::support::oracles::model::Model;
 use graze2d::glam::DVec2;
 use graze2d::*;
@@ -60,7 +60,7 @@ fn the_points_are_the_ends_of_where_the_faces_are_opposite() {
     for round in 0..30_000 {
         let on_grid = round % 4 == 0;
         let [a, b] = [(); 2].map(|()| {
-            let (kind, center) = (rng.usize(..8), vector(rng));
+            let (kind, center) = (rng.usize(..CONVEX_KINDS), vector(rng));
             match on_grid {
                 true => Source { regime: Regime::Grid, center: center.round(), size: 1.0 }
                     .shape(rng, kind.min(4)),

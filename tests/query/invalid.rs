@@ -1,14 +1,16 @@
 //! Law 8.
 
 use crate::support::generators::cases::{KINDS, Source};
-use crate::support::generators::literals::{polyline, rect};
+use crate::support::generators::literals::*;
 use graze2d::*;
 
 fn invalid_shapes() -> Vec<Shape> {
+    #[cfg(feature = "composite")]
     let hull = ConvexPolygon::hull([[0.0, 0.0], [3.0, 0.0], [0.0, 3.0]]).unwrap();
     let mut shapes: Vec<Shape> = vec![
         Circle::new([0.0, 0.0], -1e-45).into(),
         Capsule::new([0.0, 0.0], [1.0, 0.0], -1.0).into(),
+        #[cfg(feature = "composite")]
         hull.clone().rounded(-1.0).into(),
         Aabb { min: point([1e-9, 0.0]), max: point([0.0, 1.0]) }.into(),
         Aabb::from_min_size([1.0, 1.0], [1.0, -1e-9]).into(),
@@ -18,6 +20,7 @@ fn invalid_shapes() -> Vec<Shape> {
     for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
         shapes.extend([
             Circle::new([0.0, 0.0], bad).into(),
+            #[cfg(feature = "composite")]
             hull.clone().rounded(bad).into(),
             Obb::new([0.0, 0.0], [1.0, 1.0], bad).into(),
         ]);
@@ -95,8 +98,14 @@ fn no_move_makes_an_invalid_shape_valid() {
 
 #[test]
 fn an_invalid_ray_or_motion_hits_nothing() {
-    let (around, ahead) = (Circle::new([0.0, 0.0], 1.0), polyline(&[5.0, -9.0, 5.0, 9.0]));
-    for shape in [Shape::from(around), ahead.into(), Circle::new([5.0, 0.0], 1.0).into()] {
+    let around = Circle::new([0.0, 0.0], 1.0);
+    let shapes: [Shape; _] = [
+        around.into(),
+        Circle::new([5.0, 0.0], 1.0).into(),
+        #[cfg(feature = "composite")]
+        polyline(&[5.0, -9.0, 5.0, 9.0]).into(),
+    ];
+    for shape in shapes {
         for bad in [f32::NAN, f32::INFINITY] {
             assert_eq!(sweep(&around, [bad, 0.0], &shape), None);
             for ray in [

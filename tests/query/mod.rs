@@ -1,3 +1,6 @@
+//! The queries on one pair: each law on every ordered pair of the kinds of shape that the build has, and
+//! worked cases of the plain shapes.
+
 mod cast;
 mod contact;
 mod contact_points;

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 #[test]
 fn a_turning_sweep_is_never_late_and_never_far() {
-    assert!(every_pair(25).filter(|(case, seed)| turning::sweeping(case, *seed)).count() > 400);
+    assert!(every_pair(3600).filter(|(case, seed)| turning::sweeping(case, *seed)).count() > 400);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Constructors, moves and the conveniences.
 
 use crate::support::generators::cases::{ALL_KINDS, Source, vector};
-use crate::support::generators::literals::{points, polygon, rect};
+use crate::support::generators::literals::*;
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::oracles::exact;
 use crate::support::oracles::model::leaves;
@@ -38,6 +38,7 @@ fn bounds_hold_the_shape_and_no_more() {
 fn scaling_and_mirroring_are_about_the_origin() {
     assert_eq!(Circle::new([1.0, 2.0], 3.0).scaled(-2.0), Circle::new([-2.0, -4.0], 6.0));
     assert_eq!(rect(1.0, 2.0, 3.0, 4.0).mirrored_x(), rect(-3.0, 2.0, -1.0, 4.0));
+    #[cfg(feature = "composite")]
     assert_eq!(
         polygon(&[1.0, 2.0, 3.0, 4.0]).mirrored_y().vertices(),
         points(&[1.0, -2.0, 3.0, -4.0])

@@ -1,23 +1,29 @@
 //! Poses, outlines, inertia, curves and the ways in and out of a shape.
 
-use crate::support::generators::cases::Source;
-use crate::support::generators::literals::rect;
+use crate::support::generators::cases::{ALL_KINDS, CONVEX_KINDS, Source};
 use crate::support::oracles::model::Model;
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use fastrand::Rng;
 use graze2d::*;
 use std::f32::consts::PI;
 
+/// A box with a hole, each from two corners.
+#[cfg(feature = "composite")]
+fn frame(outside: [[f32; 2]; 2], hole: [[f32; 2]; 2]) -> Shape {
+    let ring = |[min, max]: [[f32; 2]; 2]| Aabb::from_corners(min, max).vertices();
+    Polygon::with_holes(ring(outside), [ring(hole)]).unwrap().into()
+}
+
 #[test]
 fn inertia_is_the_sum_over_a_fine_grid() {
     let rng = &mut Rng::with_seed(43);
-    let frame = Polygon::with_holes(
-        rect(-4.0, -3.0, 4.0, 3.0).vertices(),
-        [rect(0.0, 0.0, 3.0, 2.0).vertices()],
-    );
-    let shapes = [0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, 7, 7, 7, 11]
+    let kinds = [0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 7, 7, 7, 7, 11].into_iter();
+    let shapes = kinds
+        .filter(|&kind| kind < ALL_KINDS)
         .map(|kind| Source::ordinary(Point::X, 3.0).shape(rng, kind));
-    for shape in shapes.into_iter().chain([frame.unwrap().into()]) {
+    #[cfg(feature = "composite")]
+    let shapes = shapes.chain([frame([[-4.0, -3.0], [4.0, 3.0]], [[0.0, 0.0], [3.0, 2.0]])]);
+    for shape in shapes {
         let (Aabb { min, max }, center) = (shape.aabb(), shape.center());
         let (step, mut sum) = ((max - min) / 300.0, 0.0);
         for at in (0..90_000)
@@ -40,13 +46,11 @@ fn inertia_is_the_sum_over_a_fine_grid() {
 #[test]
 fn area_and_centre_match_counting_grid_points() {
     let rng = &mut fastrand::Rng::with_seed(10);
-    let frame = Polygon::with_holes(
-        rect(-2.0, -2.0, 2.0, 3.0).vertices(),
-        [rect(0.0, 0.0, 1.0, 2.0).vertices()],
-    )
-    .unwrap();
-    let convex = (0..32).map(|round| Source::ordinary(Point::ZERO, 2.0).shape(rng, round % 8));
-    for shape in convex.chain([frame.into()]) {
+    let shapes =
+        (0..32).map(|round| Source::ordinary(Point::ZERO, 2.0).shape(rng, round % CONVEX_KINDS));
+    #[cfg(feature = "composite")]
+    let shapes = shapes.chain([frame([[-2.0, -2.0], [2.0, 3.0]], [[0.0, 0.0], [1.0, 2.0]])]);
+    for shape in shapes {
         let (grid, model) = (
             (0..160 * 160)
                 .map(|i| (point([(i % 160) as f32, (i / 160) as f32]) + 0.5) / 16.0 - 5.0),

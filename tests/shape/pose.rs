@@ -1,5 +1,5 @@
 use crate::support::generators::cases::{KINDS, Source, signed, vector};
-use crate::support::oracles::model::{Model, parts};
+use crate::support::oracles::model::{Model, Style, parts};
 use fastrand::Rng;
 use graze2d::*;
 
@@ -44,14 +44,21 @@ fn a_pose_rounds_each_vertex_once() {
             |p: &Point| (glam::DVec2::new(cos, sin).rotate(p.as_dvec2()) + by.as_dvec2()).as_vec2();
         let expected: Vec<_> = parts(&shape).0.concat().iter().map(posed).collect();
         let got = shape.transformed(Pose::new(by, angle));
-        if let Shape::Polygon(_) | Shape::Polyline(_) = got {
-            assert_eq!(parts(&got).0.concat(), expected);
+        let (_, radius, style) = parts(&shape);
+        if style == Style::Convex {
+            let vertices = expected.iter().map(|vertex| vertex.as_dvec2().into()).collect();
+            let (model, hull) = (Model::float(&got), Model::convex(vertices, radius.into()));
+            assert_eq!((model.rings, model.radius), (hull.rings, hull.radius), "{got:?}");
+            #[cfg(feature = "composite")]
+            {
+                let expected = ConvexPolygon::hull(expected).unwrap().rounded(radius);
+                assert!(
+                    contains(&got, &expected) && contains(&expected, &got),
+                    "{got:?} is not {expected:?}"
+                );
+            }
         } else {
-            let expected = ConvexPolygon::hull(expected).unwrap().rounded(parts(&shape).1);
-            assert!(
-                contains(&got, &expected) && contains(&expected, &got),
-                "{got:?} is not {expected:?}"
-            );
+            assert_eq!(parts(&got).0.concat(), expected);
         }
         assert_eq!(
             Model::float(&shape.translated(by)).rings,

@@ -5,9 +5,16 @@
 #[path = "../../common/mod.rs"]
 #[allow(dead_code, reason = "`cargo bench` uses the rest")]
 mod common;
-#[path = "../../../tests/support/oracles/mod.rs"]
+// The files are listed here because their own `mod.rs` picks them by graze2d's features.
+#[path = "../../../tests/support/oracles"]
 #[allow(dead_code, reason = "the tests use the rest")]
-mod truth;
+mod truth {
+    pub mod composite;
+    pub mod exact;
+    pub mod int;
+    pub mod model;
+    pub mod turning;
+}
 
 mod box2d;
 mod character;

@@ -1,3 +1,5 @@
+//! Rare steps that the soak found, written out. None depends on a generator's random stream.
+
 mod crowds;
 mod open_faults;
 mod walks;

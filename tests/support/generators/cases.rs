@@ -1,15 +1,30 @@
 //! Seeded shapes that aim at the boundary between touching and not, where the faults are.
 
-use crate::support::oracles::model::{Model, dot, is_valid, leaves, minus, parts};
+use crate::support::generators::composite;
+use crate::support::oracles::model::{Model, dot, is_valid, minus, parts};
 use fastrand::Rng;
 use graze2d::*;
 
-/// Point, circle, segment, triangle, box, rotated box, capsule, convex polygon, polygon, polyline.
-pub const KINDS: usize = 10;
+/// How many kinds of shape are plain. A kind is a number: point, circle, segment, triangle, box,
+/// rotated box and capsule, and then convex polygon, polygon, polyline, compound and tile grid.
+pub const PLAIN_KINDS: usize = 7;
 
-/// With compound and tile grid, whose laws `unions` checks leaf by leaf.
-pub const ALL_KINDS: usize = 12;
+/// How many kinds this build has that are convex.
+pub const CONVEX_KINDS: usize = in_this_build(8);
 
+/// How many kinds this build has that are not unions.
+pub const KINDS: usize = in_this_build(10);
+
+/// How many kinds this build has.
+pub const ALL_KINDS: usize = in_this_build(12);
+
+/// Cuts a count of kinds down to the plain ones in a build that has no others. A test that loops
+/// over kinds then needs no `cfg` of its own.
+const fn in_this_build(kinds: usize) -> usize {
+    if cfg!(feature = "composite") { kinds } else { PLAIN_KINDS }
+}
+
+/// A family of numbers from which the shapes of one case are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Regime {
     Ordinary,
@@ -29,6 +44,7 @@ pub enum Regime {
     Bits,
 }
 
+/// The input of every query on one pair. `a` moves by `motion`, and `max_t` limits a ray.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub a: Shape,
@@ -80,7 +96,7 @@ impl Source {
         Self { regime: Regime::Ordinary, center, size }
     }
 
-    fn point(self, rng: &mut Rng) -> Point {
+    pub fn point(self, rng: &mut Rng) -> Point {
         match self.regime {
             Regime::Grid => {
                 self.center + Point::new(rng.i8(-3..=3).into(), rng.i8(-3..=3).into()) * self.size
@@ -93,7 +109,7 @@ impl Source {
         }
     }
 
-    fn radius(self, rng: &mut Rng) -> f32 {
+    pub fn radius(self, rng: &mut Rng) -> f32 {
         match self.regime {
             Regime::Grid => [0.0, 1.0, 1.0, 2.0, 3.0, 5.0][rng.usize(..6)] * self.size,
             Regime::Bits if rng.u8(..8) == 0 => any_bits(rng),
@@ -102,42 +118,7 @@ impl Source {
         }
     }
 
-    /// The constructors refuse what is not finite, and have tests of their own for that.
-    fn ring(self, rng: &mut Rng, most: usize) -> Vec<Point> {
-        let finite = |p: Point| if p.is_finite() { p } else { Point::ZERO };
-        (0..rng.usize(1..=most).max(rng.usize(1..=most))).map(|_| finite(self.point(rng))).collect()
-    }
-
-    fn compound(self, rng: &mut Rng) -> Compound {
-        let child = |rng: &mut Rng| {
-            let kind = rng.usize(..ALL_KINDS);
-            self.shape(rng, kind)
-        };
-        let len = [0, 1, 2, 2, 3, 3, 4, 9][rng.usize(..8)];
-        let children: Vec<_> = (0..len).map(|_| child(rng)).filter(is_valid).collect();
-        Compound::new(children.iter().filter(|child| leaves(child).len() < 9).cloned())
-            .or_else(|_| Compound::new([self.center]))
-            .unwrap()
-    }
-
-    fn grid(self, rng: &mut Rng, corner: Point, size: f32) -> TileGrid {
-        let (columns, rows, size) =
-            (rng.u32(1..5), rng.u32(1..5), Point::new(size, self.radius(rng)));
-        let mut grid = TileGrid::new(corner - size, size, columns, rows)
-            .or_else(|_| TileGrid::new(Point::ZERO, Point::ONE, columns, rows))
-            .unwrap();
-        let mut tiles = vec![Tile::EMPTY, Tile::EMPTY, Tile::FULL, Tile::FULL, Tile::FULL];
-        for _ in 0..3 {
-            let share = |rng: &mut Rng| [0.0, 1.0, 0.0, 1.0, 0.5, rng.f32()][rng.usize(..6)];
-            tiles.push(
-                grid.add_tile((0..rng.usize(2..7)).map(|_| [share(rng), share(rng)])).unwrap(),
-            );
-        }
-        (0..columns * rows)
-            .for_each(|cell| _ = grid.set(cell % columns, cell / columns, tiles[rng.usize(..8)]));
-        grid
-    }
-
+    /// A random shape of one kind.
     pub fn shape(self, rng: &mut Rng, kind: usize) -> Shape {
         let (a, b, radius) = (self.point(rng), self.point(rng), self.radius(rng));
         match kind {
@@ -153,24 +134,7 @@ impl Source {
                 Obb::new(a, [radius, self.radius(rng)], angle).into()
             }
             6 => Capsule::new(a, b, radius).into(),
-            7 => {
-                // Now and then, enough vertices to be indexed.
-                let round = |turn: usize| a + Point::from_angle(turn as f32 * 0.3) * radius;
-                let large: Vec<_> =
-                    (0..if rng.u8(..24) == 0 { 21 } else { 0 }).map(round).collect();
-                let hull = ConvexPolygon::hull(large)
-                    .or_else(|_| ConvexPolygon::hull(self.ring(rng, 8)))
-                    .unwrap();
-                hull.rounded(if rng.u8(..3) == 0 { self.radius(rng) } else { 0.0 }).into()
-            }
-            8 => {
-                let holes: Vec<_> = (0..rng.usize(..4) / 3).map(|_| self.ring(rng, 4)).collect();
-                Polygon::with_holes(self.ring(rng, 7), holes).unwrap().into()
-            }
-            10 => self.compound(rng).into(),
-            11 => self.grid(rng, a, radius).into(),
-            _ if rng.bool() => Polyline::new(self.ring(rng, 6)).unwrap().into(),
-            _ => Polyline::closed(self.ring(rng, 5)).unwrap().into(),
+            _ => composite::shape(self, rng, kind, a, radius),
         }
     }
 }
@@ -263,7 +227,8 @@ impl Case {
     }
 }
 
-pub fn every_pair(each: u64) -> impl Iterator<Item = (Case, u64)> {
+/// The cases of seeds from 0 to `count`, each with its seed. They take the ordered pairs of kinds in turn.
+pub fn every_pair(count: u64) -> impl Iterator<Item = (Case, u64)> {
     let kinds = |seed: u64| [seed as usize % ALL_KINDS, seed as usize / ALL_KINDS % ALL_KINDS];
-    (0..each * (ALL_KINDS * ALL_KINDS) as u64).map(move |seed| (Case::new(seed, kinds(seed)), seed))
+    (0..count).map(move |seed| (Case::new(seed, kinds(seed)), seed))
 }

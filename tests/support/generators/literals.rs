@@ -9,10 +9,12 @@ pub fn rect(min_x: f32, min_y: f32, max_x: f32, max_y: f32) -> Aabb {
     Aabb::from_corners([min_x, min_y], [max_x, max_y])
 }
 
+#[cfg(feature = "composite")]
 pub fn polygon(coordinates: &[f32]) -> Polygon {
     Polygon::new(points(coordinates)).unwrap()
 }
 
+#[cfg(feature = "composite")]
 pub fn polyline(coordinates: &[f32]) -> Polyline {
     Polyline::new(points(coordinates)).unwrap()
 }

@@ -2,7 +2,8 @@
 //! and shrink a failure to fewer vertices and shorter numbers.
 
 use crate::support::generators::cases::Case;
-use crate::support::oracles::model::{Style, parts};
+use crate::support::generators::composite;
+use crate::support::oracles::model::parts;
 use graze2d::*;
 use proptest::prelude::{Rng, Strategy};
 use proptest::strategy::{NewTree, ValueTree};
@@ -53,7 +54,6 @@ impl<T: Simplify> Simplify for Vec<T> {
 
 /// A shape of the same kind, if these numbers make one.
 fn like(shape: &Shape, rings: &[Vec<Point>], radius: f32) -> Option<Shape> {
-    let ring = || rings[0].iter().copied();
     Some(match (shape, &rings[0][..]) {
         (Shape::Point(_), &[at]) => at.into(),
         (Shape::Circle(_), &[center]) => Circle { center, radius }.into(),
@@ -61,16 +61,7 @@ fn like(shape: &Shape, rings: &[Vec<Point>], radius: f32) -> Option<Shape> {
         (Shape::Triangle(_), &[a, b, c]) => Triangle { a, b, c }.into(),
         (Shape::Aabb(_), &[min, _, max, _]) => Aabb { min, max }.into(),
         (Shape::Capsule(_), &[a, b]) => Capsule { a, b, radius }.into(),
-        // No rotated box has corners of one's choosing, but a hull does.
-        (Shape::Obb(_) | Shape::ConvexPolygon(_), _) => {
-            ConvexPolygon::hull(ring()).ok()?.rounded(radius).into()
-        }
-        (Shape::Polygon(_), _) => Polygon::with_holes(ring(), rings[1..].to_vec()).ok()?.into(),
-        (Shape::Polyline(_), _) if parts(shape).2 == Style::Closed => {
-            Polyline::closed(ring()).ok()?.into()
-        }
-        (Shape::Polyline(_), _) => Polyline::new(ring()).ok()?.into(),
-        _ => return None,
+        _ => return composite::like(shape, rings, radius),
     })
 }
 

@@ -3,7 +3,12 @@ use crate::support::generators::shrinking;
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 
-/// Checks a law on `cases` seeded cases of each of the 144 ordered pairs of kinds. A union is many pairs, so it gets fewer.
+/// Turns a pair of kinds into a seed. It does not follow the features, so that a pair of plain
+/// shapes gets the same cases in every build.
+const SEED_STRIDE: usize = 10;
+
+/// Checks a law on `cases` seeded cases of each ordered pair of kinds: 144 pairs, or 49 with only
+/// the plain shapes. A union is many pairs, so it gets fewer cases.
 pub fn for_all_pairs(cases: u32, law: impl Fn(&Case, u64)) {
     for kinds in (0..ALL_KINDS * ALL_KINDS).map(|pair| [pair / ALL_KINDS, pair % ALL_KINDS]) {
         let cases = if kinds[0].max(kinds[1]) < KINDS { cases } else { cases / 20 + 8 };
@@ -13,13 +18,14 @@ pub fn for_all_pairs(cases: u32, law: impl Fn(&Case, u64)) {
     }
 }
 
-/// The failure, if there is one, shrunk. The law also gets a number, with which to choose among its forms.
+/// Checks a law on one pair of kinds, and returns the shrunk failure if there is one. The law also
+/// gets a random number, with which to choose among its forms.
 pub fn check(
     cases: u32,
     kinds: [usize; 2],
     law: impl Fn(&Case, u64),
 ) -> Option<TestError<(Case, u64)>> {
-    let rng_seed = RngSeed::Fixed((kinds[0] * KINDS + kinds[1]) as u64);
+    let rng_seed = RngSeed::Fixed((kinds[0] * SEED_STRIDE + kinds[1]) as u64);
     let config = Config {
         cases,
         rng_seed,

@@ -83,7 +83,7 @@ pub fn is_line_at_a_pinch(shape: &Shape, other: &Shape) -> bool {
     bare_lines(shape).iter().any(|line| {
         let leaves = leaves(other).into_iter().map(|leaf| leaf.1);
         let touched: Vec<_> = leaves.filter(|leaf| intersects(line, leaf)).collect();
-        let polygons = touched.iter().filter(|leaf| matches!(leaf, Shape::Polygon(_)));
+        let polygons = touched.iter().filter(|leaf| parts(leaf).2 == Style::Filled);
         if polygons.flat_map(bare_lines).any(|spike| spike.a != spike.b && intersects(line, &spike))
         {
             return true;

@@ -1,9 +1,9 @@
 //! Laws 1 to 8 as checks on one case. The tests and the soak run the same ones.
 
 use crate::support::generators::cases::Case;
-use crate::support::oracles::exact;
 use crate::support::oracles::model::{Model, Style, is_valid, parts};
 use crate::support::oracles::tolerance::tolerance;
+use crate::support::oracles::{composite, exact};
 use graze2d::*;
 
 fn saturated(measure: f64) -> f64 {
@@ -84,14 +84,9 @@ pub fn separation(case: &Case, touch: bool) {
 
 /// Whether `edge` is given just for outlines, and holds `point`.
 fn is_edge_of(shape: &Shape, edge: Option<usize>, point: Point, e: f64) -> bool {
-    let holds = |edge: Option<Segment>| {
-        edge.is_some_and(|edge| is_on(point, &Model::float(&edge.into()), e))
-    };
-    match shape {
-        Shape::Polygon(polygon) => holds(edge.and_then(|edge| polygon.edges().nth(edge))),
-        Shape::Polyline(line) => holds(edge.and_then(|edge| line.edges().nth(edge))),
-        _ => edge.is_none(),
-    }
+    let Some(edges) = composite::numbered_edges(shape) else { return edge.is_none() };
+    let edge = edge.and_then(|edge| edges.get(edge));
+    edge.is_some_and(|&edge| is_on(point, &Model::float(&edge.into()), e))
 }
 
 /// Laws 4, 5, 7 and 8.

@@ -1,8 +1,9 @@
 //! A shape as plain rings and a radius, and the textbook geometry of those by brute force. It
 //! reads only the shapes' public fields, and calls none of the queries.
 
+use super::composite;
 use super::int::Scalar;
-use graze2d::{Aabb, ConvexPolygon, Point, Shape, ShapeError, TileGrid};
+use graze2d::{Point, Shape};
 
 pub type P<S> = [S; 2];
 
@@ -100,35 +101,7 @@ pub enum Style {
 /// The shapes in a compound or a grid that have no children, each with the number of the child or cell that
 /// holds it. Any other shape is its own only one.
 pub fn leaves(shape: &Shape) -> Vec<(Option<usize>, Shape)> {
-    let within = |(number, child): (usize, &Shape)| {
-        leaves(child).into_iter().map(move |leaf| (Some(number), leaf.1))
-    };
-    match shape {
-        Shape::Compound(compound) => {
-            compound.children().iter().enumerate().flat_map(within).collect()
-        }
-        Shape::TileGrid(grid) => {
-            let cells = (0..grid.rows())
-                .flat_map(|row| (0..grid.columns()).map(move |column| (column, row)));
-            cells
-                .enumerate()
-                .filter_map(|(number, cell)| Some((Some(number), tile(grid, cell)?)))
-                .collect()
-        }
-        _ => vec![(None, shape.clone())],
-    }
-}
-
-fn tile(grid: &TileGrid, (column, row): (u32, u32)) -> Option<Shape> {
-    let Aabb { min, max } = grid.cell_aabb(column, row)?;
-    let at = |share: &Point| {
-        (min.as_dvec2() * (1.0 - share.as_dvec2()) + max.as_dvec2() * share.as_dvec2()).as_vec2()
-    };
-    let hull = ConvexPolygon::hull(grid.tile_vertices(grid.get(column, row)?)?.iter().map(at));
-    match hull {
-        Err(ShapeError::Empty { .. }) => None,
-        _ => Some(hull.map_or(Point::NAN.into(), Shape::from)),
-    }
+    composite::leaves(shape).unwrap_or_else(|| vec![(None, shape.clone())])
 }
 
 /// A shape's numbers as they are stored. For a compound or a grid, they are those of all its [`leaves`].
@@ -144,20 +117,7 @@ pub fn parts(shape: &Shape) -> (Vec<Vec<Point>>, f32, Style) {
         }
         Shape::Obb(b) => convex(&b.vertices(), 0.0),
         Shape::Capsule(c) => convex(&[c.a, c.b], c.radius),
-        Shape::ConvexPolygon(p) => convex(p.vertices(), p.radius()),
-        Shape::Polygon(p) => (p.rings().map(<[_]>::to_vec).collect(), 0.0, Style::Filled),
-        Shape::Polyline(p) => (
-            vec![p.vertices().to_vec()],
-            0.0,
-            if p.is_closed() { Style::Closed } else { Style::Open },
-        ),
-        Shape::Compound(_) | Shape::TileGrid(_) => {
-            let all: Vec<_> = leaves(shape).iter().map(|leaf| parts(&leaf.1)).collect();
-            let radius = all.iter().map(|leaf| leaf.1).fold(0.0, f32::max);
-            let rings: Vec<_> = all.into_iter().flat_map(|leaf| leaf.0).collect();
-            (if rings.is_empty() { vec![vec![Point::ZERO]] } else { rings }, radius, Style::Union)
-        }
-        _ => unreachable!("a shape that the oracle does not know"),
+        _ => composite::parts(shape),
     }
 }
 
@@ -299,19 +259,10 @@ impl Model<f64> {
     }
 }
 
-/// Law 8, from the fields.
+/// Whether law 8 calls a shape valid, judged from its fields.
 pub fn is_valid(shape: &Shape) -> bool {
-    match shape {
-        Shape::Compound(compound) => return compound.children().iter().all(is_valid),
-        Shape::TileGrid(grid) => {
-            let cells = (0..grid.rows()).flat_map(|row| {
-                (0..grid.columns()).filter_map(move |column| grid.cell_aabb(column, row))
-            });
-            return cells.into_iter().all(|cell| {
-                cell.min.is_finite() && cell.max.is_finite() && cell.min.cmplt(cell.max).all()
-            });
-        }
-        _ => {}
+    if let Some(is_valid) = composite::is_valid_union(shape) {
+        return is_valid;
     }
     let (rings, radius, _) = parts(shape);
     let inverted = matches!(shape, Shape::Aabb(b) if b.min.x > b.max.x || b.min.y > b.max.y);
