@@ -1,15 +1,15 @@
 //! Checks every law on seeded cases for as long as asked, and prints the seed of any that fails.
 //!
-//! `cargo run --release --example soak -- [--cases N] [--seconds S] [--seed FIRST] [--threads T]`
+//! `cargo test --release --test soak -- [--cases N] [--seconds S] [--seed FIRST] [--threads T]`
+//!
+//! It has no test harness, and a plain `cargo test` skips it.
 
-#[path = "../tests/support/mod.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
+#[allow(dead_code, reason = "the unit tests use the rest")]
+mod alike;
+#[allow(dead_code, reason = "the suite uses the rest")]
 mod support;
 
-#[path = "../tests/alike/mod.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
-mod alike;
-
+// `alike` reaches the crate through its parent, since the crate's own unit tests include it too.
 use ::graze2d;
 use graze2d::{PairFinder, Space};
 use std::process::ExitCode;
@@ -26,7 +26,7 @@ use support::laws::{
 const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--threads T]";
 const MAX_FAILURES: u64 = 10;
 
-/// What is counted. Each has its laws in front.
+/// The rows of the report, each with the numbers of its laws in front.
 const ROWS: [&str; 19] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
@@ -51,6 +51,7 @@ const ROWS: [&str; 19] = [
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
 
+/// Adds to the count of one of the [`ROWS`].
 fn count(row: usize, cases: usize) {
     COUNTS[row].fetch_add(cases as u64, Relaxed);
 }
