@@ -8,7 +8,7 @@ use crate::support::generators::levels::{Build, CELLS, Level};
 use crate::support::generators::spaces::space_of;
 use crate::support::laws::excuses;
 use crate::support::oracles::cspace::{ConfigurationSpace, REACH};
-use crate::support::oracles::paths::{Exceptions, Move, Outcome};
+use crate::support::oracles::paths::{Move, Outcome};
 use fastrand::Rng;
 use graze2d::*;
 
@@ -90,7 +90,7 @@ impl Builds {
 
     /// Checks a move in every build and in the mirror. Returns where it ends in the polygon.
     fn check_move(&self, given: Move) -> Point {
-        let mut verdict = Verdict::default();
+        let mut used = ExcusesUsed::default();
         let expected = given.run(&self.spaces[0].1, &self.mover);
         for (build, space) in self.spaces_for(given) {
             let outcome = given.run(space, &self.mover);
@@ -107,34 +107,28 @@ impl Builds {
                 "{} went through",
                 case()
             );
-            self.compare(given, &outcome, &expected, &mut verdict, &case);
+            self.compare(given, &outcome, &expected, &mut used, &case);
         }
 
         let outcome = self.run_in_mirror(given);
         let case = || format!("{:?}, {given:?} in the mirror: {outcome:?}", self.mover);
         let is_tie = is_tie(&outcome, &expected);
-        self.compare(
-            given,
-            &outcome,
-            if is_tie { &outcome } else { &expected },
-            &mut verdict,
-            &case,
-        );
+        self.compare(given, &outcome, if is_tie { &outcome } else { &expected }, &mut used, &case);
 
         excuses::record("a move is a true tie in a mirror", is_tie);
-        excuses::record("a move differs between builds, by rounding", verdict.differs);
-        excuses::record("a move jams in a gap of its own width", verdict.exceptions.is_jammed);
+        excuses::record("a move differs between builds, by rounding", used.differs);
+        excuses::record("a move jams in a gap of its own width", used.is_jammed);
         expected.position
     }
 
     fn check_probe(&self, given: Move) {
         let given = Move { response: Response::Stick, ..given };
-        let mut verdict = Verdict::default();
+        let mut used = ExcusesUsed::default();
         let expected = given.probe(&self.spaces[0].1, &self.mover);
         for (build, space) in self.spaces_for(given) {
             let outcome = given.probe(space, &self.mover);
             let case = || format!("{:?}, probe {given:?} in {build:?}: {outcome:?}", self.mover);
-            self.compare(given, &outcome, &expected, &mut verdict, &case);
+            self.compare(given, &outcome, &expected, &mut used, &case);
             if let Some(hit) = outcome.hits.first() {
                 let normal = hit.normal.as_dvec2();
                 // Rounding a slope's normal to `f32` can turn it just past square to a grazing motion.
@@ -143,7 +137,7 @@ impl Builds {
                 assert!(opposes, "{} does not oppose the motion", case());
             }
         }
-        excuses::record("a probe differs between builds, by rounding", verdict.differs);
+        excuses::record("a probe differs between builds, by rounding", used.differs);
     }
 
     /// The outcome in the mirrored level, mirrored back.
@@ -162,19 +156,19 @@ impl Builds {
         given: Move,
         outcome: &Outcome,
         expected: &Outcome,
-        verdict: &mut Verdict,
+        used: &mut ExcusesUsed,
         case: &dyn Fn() -> String,
     ) {
-        let exceptions = given
+        let is_jammed = given
             .judge(&self.configuration, outcome)
             .unwrap_or_else(|fault| panic!("{fault}, for {}", case()));
         let differs = !self.is_same(given, outcome, expected);
         if self.is_exact(given, expected) {
             assert!(!differs, "an exact path differs from {expected:?}, for {}", case());
-            assert!(!exceptions.is_jammed, "an exact fit jams, for {}", case());
+            assert!(!is_jammed, "an exact fit jams, for {}", case());
         }
-        verdict.differs |= differs;
-        verdict.exceptions.is_jammed |= exceptions.is_jammed;
+        used.differs |= differs;
+        used.is_jammed |= is_jammed;
     }
 
     /// Whether two outcomes of a move end alike.
@@ -212,9 +206,9 @@ const SAME_DIRECTION: f32 = 1e-3;
 
 /// The excuses that one move needed in any build.
 #[derive(Default)]
-struct Verdict {
+struct ExcusesUsed {
     differs: bool,
-    exceptions: Exceptions,
+    is_jammed: bool,
 }
 
 /// Whether two paths part at a tip that one passes on the left and the other on the right.

@@ -44,13 +44,6 @@ pub struct Outcome {
     pub hits: Vec<Hit>,
 }
 
-/// The exceptions that a lawful path needed.
-#[derive(Clone, Copy, Default)]
-pub struct Exceptions {
-    /// The mover stopped at the mouth of a gap that is as wide as it only to within rounding.
-    pub is_jammed: bool,
-}
-
 impl Move {
     /// The mover is in local space, and must start free.
     pub fn run(self, space: &Space<()>, mover: &Shape) -> Outcome {
@@ -75,12 +68,10 @@ impl Move {
         }
     }
 
-    /// Checks an outcome of this move, and says what is wrong with it if anything is.
-    pub fn judge(
-        self,
-        space: &ConfigurationSpace,
-        outcome: &Outcome,
-    ) -> Result<Exceptions, String> {
+    /// Checks an outcome of this move, and says what is wrong with it if anything is. For a lawful
+    /// one, it returns whether the mover jammed: it stopped at the mouth of a gap that is as wide as
+    /// it only to within rounding, which the manual allows.
+    pub fn judge(self, space: &ConfigurationSpace, outcome: &Outcome) -> Result<bool, String> {
         let mut path = Path::new(self, space, outcome);
         let early_hits = outcome.hits.iter().take_while(|hit| hit.t < 1.0).count();
         let (on_the_way, at_the_end) = outcome.hits.split_at(early_hits);
@@ -101,8 +92,9 @@ impl Move {
             path.advance(1.0)?;
         }
         match path.finish(at_the_end) {
-            Err(_) if path.is_jammed() => Ok(Exceptions { is_jammed: true }),
-            verdict => verdict,
+            Ok(()) => Ok(false),
+            Err(_) if path.is_jammed() => Ok(true),
+            Err(fault) => Err(fault),
         }
     }
 }
@@ -227,7 +219,7 @@ impl<'a> Path<'a> {
 
     /// Checks the final position and velocity, and the hits at `t == 1`. The last of those may have been
     /// found by rounding the position, and then they leave the velocity as it is.
-    fn finish(&mut self, hits: &[Hit]) -> Result<Exceptions, String> {
+    fn finish(&mut self, hits: &[Hit]) -> Result<(), String> {
         if !self.ends_here() && !self.is_too_slow_to_leave() {
             return Err(format!("its hits lead to {}", self.at));
         }
@@ -240,7 +232,7 @@ impl<'a> Path<'a> {
         if !is_velocity_right {
             return Err(format!("its hits lead to a velocity of {}", self.velocity));
         }
-        Ok(Exceptions::default())
+        Ok(())
     }
 
     /// Whether the path led into a gap of the mover's own width, and the mover was left where it fits:
