@@ -2,8 +2,8 @@
 //! it tests. A few more cut across the layers.
 //!
 //! `support/` holds the oracles, the generators and the laws, which the tests and `soak.rs` share.
-//! `alike/` is run from `src/work/tests.rs`, where the work of a query can be counted. A law's number
-//! is the one that it has in `docs/guarantees.md`.
+//! `alike/` is run from `src/work/tests.rs`, where the work of a query can be counted. A law's
+//! number is the one that it has in `docs/guarantees.md`.
 
 mod support;
 

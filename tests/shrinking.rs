@@ -1,3 +1,5 @@
+//! A test of the tests: the case that breaks a law is shrunk before it is shown.
+
 use crate::support::generators::cases::Case;
 use crate::support::laws::all_pairs::check;
 use crate::support::oracles::model::parts;

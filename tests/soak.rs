@@ -59,14 +59,14 @@ fn count(row: usize, cases: usize) {
 /// The laws of shapes that are made of many parts.
 fn check_surfaces(seed: u64, case: &Case) {
     if seed.is_multiple_of(29) {
-        depenetration::way_out(&case.a, &case.b);
+        depenetration::pushes_out(&case.a, &case.b);
         count(5, 1);
     }
     if seed.is_multiple_of(503) {
         let Case { a, b, .. } = composite_cases::sunk_in_an_outline(seed);
-        count(6, depenetration::way_out(&a, &b).into());
+        count(6, depenetration::pushes_out(&a, &b).into());
         let Case { a, b, .. } = composite_cases::sunk_in_a_union(seed);
-        count(11, depenetration::way_out(&a, &b).into());
+        count(11, depenetration::pushes_out(&a, &b).into());
     }
     if seed.is_multiple_of(1009) {
         level_depenetration::level_push_out(seed);
@@ -86,7 +86,7 @@ fn check_surfaces(seed: u64, case: &Case) {
         let case = composite_cases::with_a_union(seed);
         unions::as_its_leaves(&case);
         unions::containment(&composite_cases::heap(seed));
-        depenetration::way_out(&case.a, &case.b);
+        depenetration::pushes_out(&case.a, &case.b);
         count(11, 2);
     }
     if seed.is_multiple_of(1013) {
@@ -135,8 +135,8 @@ fn case(seed: u64) -> Case {
     Case::new(rng.u64(..), [rng.usize(..KINDS), rng.usize(..KINDS)])
 }
 
-/// Every case meets the overlap laws and those of one measure, in turn. The checks with a slow oracle
-/// come round at prime intervals.
+/// Every case meets the overlap laws and those of one measure, in turn. The checks with a slow
+/// oracle come round at prime intervals.
 fn check(seed: u64) {
     let case = case(seed);
     let touch = one_pair::overlap(&case);

@@ -1,4 +1,4 @@
-//! Law 22: the work of a query follows the open edges within its reach.
+//! Law 22: the work of a query follows the boundary edges within its reach.
 
 use super::VISITED;
 use crate::*;
@@ -101,7 +101,7 @@ fn star(vertices: usize) -> Polygon {
     Polygon::new((0..vertices).map(vertex)).unwrap()
 }
 
-/// No way out is near, so the contact takes the deepest of many edges that the ball overlaps.
+/// No free position is near, so the contact takes the deepest of many edges that the ball overlaps.
 #[test]
 fn a_contact_among_ten_times_the_spikes_takes_about_ten_times_as_much() {
     let [few, many] = [2000, 20_000].map(|count| {
@@ -127,8 +127,9 @@ fn one_game_has_one_outcome_however_it_is_built() {
     assert!(free <= MOST_WORK / 5 && sunk <= MOST_WORK / 3, "{tally:?}");
 }
 
-/// A mover measures its overlaps and then searches for a way out, each within a budget of 60,000 steps. This allows half
-/// as much again for what it then asks, and for the straight way that it may settle for.
+/// A mover measures its overlaps and then searches for a depenetration, each within a budget of
+/// 60,000 steps. This allows half as much again for what it then asks, and for the straight way
+/// that it may settle for.
 const MOST_WORK: usize = 150_000;
 
 /// A round pixel mask about its centre.
@@ -168,7 +169,8 @@ fn no_query_stalls_on_sprites_noise_spikes_or_a_heap() {
     }
 }
 
-/// The closure has to hear of each cell of water, but of no more than that.
+/// The closure has to be called with each cell of water that is entered, but with no more than
+/// that.
 #[test]
 fn a_swim_through_a_lake_of_pixels_takes_as_the_cells_that_are_entered_do() {
     let visits =

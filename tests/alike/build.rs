@@ -106,8 +106,8 @@ impl<'a> Played<'a> {
         !penetrates(&self.placed(), &self.game.rock())
     }
 
-    /// Whether the way out is more than three times the body's overlap with any one tile. Law 14 then leaves it to how
-    /// the faces of the tiles are measured whether it is stuck.
+    /// Whether the minimum translation is more than three times the body's overlap with any one
+    /// tile. Law 14 then leaves it to how the faces of the tiles are measured whether it is stuck.
     pub fn may_be_stuck(&self, frame: usize) -> bool {
         let (solids, placed) = (self.solids_at(frame), self.placed());
         let depths =
@@ -129,8 +129,9 @@ impl<'a> Played<'a> {
         self.cast[0].1.position += by;
     }
 
-    /// Takes on the velocities and places of another build, so that rounding does not add up over the frames.
-    /// A stack keeps its own places, since a character that the game moves forgets whom it stood on.
+    /// Takes on the velocities and places of another build, so that rounding does not add up over
+    /// the frames. A stack keeps its own places, since a character that the game moves forgets whom
+    /// it stood on.
     pub fn follow(&mut self, leader: &Self) {
         let is_member = |handle: Handle| self.cast.iter().any(|member| member.0 == handle);
         let mut grounds = self.cast.iter().filter_map(|(_, one)| one.ground());
@@ -162,7 +163,7 @@ impl<'a> Played<'a> {
                 tag => game.cells[cell_of(tag, hit).unwrap()].unwrap(),
             }
         };
-        // What is asked about on the way out of an overlap has no depth either, and no one true normal.
+        // What is asked about during a depenetration has no depth either, and no one true normal.
         let blocks = |surface: Surface, hit: &Hit| match surface {
             Surface::OneWay => is_free && hit.normal.y > 0.7 && hit.depth == 0.0,
             _ => surface != Surface::Pass,
@@ -239,7 +240,8 @@ impl<'a> Played<'a> {
         self.last.clone()
     }
 
-    /// Checks what must hold in any build: it ends in nothing solid, and it has been told of the water that it is in.
+    /// Checks what must hold in any build: it ends in nothing solid, and it has been told of the
+    /// water that it is in.
     pub fn assert_lawful(&self, outcome: &Outcome, case: &dyn Fn() -> String) {
         if matches!(self.game.call, Call::Probe | Call::PushOut) || outcome.is_stuck() {
             return;
@@ -290,7 +292,8 @@ fn room(game: &Game, storage: Storage, kinds: &[Surface]) -> Vec<(Shape, Tag)> {
         }
         Storage::Compound => vec![(Compound::new(tiles).unwrap().into(), Tag::Children(numbers))],
         Storage::Grid => vec![(grid.into(), Tag::Grid)],
-        // Passing one edge of an outline leaves the others, so a closure cannot make a whole one one-way by its hits.
+        // Passing one edge of an outline leaves the others, so a closure cannot make a whole one
+        // one-way by its hits.
         Storage::Polygons if matches!(game.call, Call::MoveShape | Call::Probe) => {
             let whole = kinds.iter().filter(|&&kind| kind != Surface::OneWay).flat_map(outlines);
             whole.chain(room(game, Storage::Loose, &[Surface::OneWay])).collect()

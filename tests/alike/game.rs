@@ -130,7 +130,8 @@ impl Game {
             self.lift = at.map(|at| (at, speed + 1.0 / 128.0));
             taken.extend(at.map(|at| Shape::from(DECK.translated(at))));
         }
-        // A crate on a body with no height would stand on the floor as well, and either might carry it.
+        // A crate on a body with no height would stand on the floor as well, and either might carry
+        // it.
         let has_crate = self.call == Call::StepAll && body.area() > 0.0;
         self.crate_at = free(rng, &CRATE.into(), &taken).filter(|_| has_crate);
     }
@@ -156,7 +157,8 @@ impl Game {
         8.0 * f32::EPSILON * (room.min.abs().max(room.max.abs()).max_element() + 32.0)
     }
 
-    /// What the player makes of a velocity in a frame: it runs this way and that, falls, and sometimes jumps.
+    /// What the player makes of a velocity in a frame: it runs this way and that, falls, and
+    /// sometimes jumps.
     pub fn steer(&self, velocity: Point, frame: usize) -> Point {
         let rng = &mut Rng::with_seed(self.seed.wrapping_mul(64).wrapping_add(frame as u64 / 10));
         let mut odd_speed = || f32::from(rng.i8(-12..=12)) * 16.0 + 7.3;
@@ -284,7 +286,8 @@ fn bodies(rng: &mut Rng) -> Vec<Shape> {
     }
 }
 
-/// A sprite of pixels that are 3.5 wide, from its top row down: as its rows, its pixels, its mask and its outline.
+/// A sprite of pixels that are 3.5 wide, from its top row down: as its rows, its pixels, its mask
+/// and its outline.
 fn pixels(rows: &[&str]) -> Vec<Shape> {
     let height = rows.len() as u32;
     let is_solid = |x: u32, y: u32| rows[(height - 1 - y) as usize].as_bytes()[x as usize] == b'#';

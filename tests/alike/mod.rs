@@ -1,8 +1,9 @@
 //! One game, built in different ways, has one outcome.
 //!
-//! A `game` is a room of solid, one-way and passable cells, a body, a start and a call. A `build` stores the room and the
-//! body in one of several ways. Each frame of each build must end as that of the plainest does, in which the room is
-//! loose tiles, the passable cells are left out, and the body is of the simplest kind.
+//! A `game` is a room of solid, one-way and passable cells, a body, a start and a call. A `build`
+//! stores the room and the body in one of several ways. Each frame of each build must end as that
+//! of the plainest does, in which the room is loose tiles, the passable cells are left out, and the
+//! body is of the simplest kind.
 
 mod build;
 mod game;
@@ -20,7 +21,8 @@ const MAX_ASKS: usize = 60_000;
 pub struct Tally {
     pub frames: usize,
     pub excused: usize,
-    /// The most work that one call took, as the meter counts it, among those that began free and those that did not.
+    /// The most work that one call took, as the meter counts it, among those that began free and
+    /// those that did not.
     pub most_work: [usize; 2],
 }
 
@@ -34,12 +36,14 @@ impl Tally {
     }
 }
 
-/// Plays the game of a seed in every storage of its room. `meter` reads a count of work that only goes up.
+/// Plays the game of a seed in every storage of its room. `meter` reads a count of work that only
+/// goes up.
 pub fn play(seed: u64, meter: &dyn Fn() -> usize) -> Tally {
     let game = Game::new(seed);
     let plainest = |storage| Played::new(&game, Build { storage, body: 0, has_passable: false });
     let mut tiles = plainest(Storage::Loose);
-    // How deep a mover may be and still get out depends on whether the rock is one shape, by law 14.
+    // How deep a mover may be and still get out depends on whether the rock is one shape, by law
+    // 14.
     let mut rock = plainest(Storage::Polygons);
     let mut others: Vec<_> = (0..)
         .zip([Storage::Grid, Storage::Compound, Storage::Loose, Storage::Polygons])
@@ -88,7 +92,8 @@ pub fn play(seed: u64, meter: &dyn Fn() -> usize) -> Tally {
     tally
 }
 
-/// Whether the plainest build itself ends a frame in another way when it starts a few float steps aside.
+/// Whether the plainest build itself ends a frame in another way when it starts a few float steps
+/// aside.
 fn is_up_to_rounding(before: &Played<'_>, frame: usize, expected: &Outcome) -> bool {
     let nudges = [Point::X, Point::Y, Point::NEG_X, Point::NEG_Y];
     nudges.into_iter().any(|nudge| {

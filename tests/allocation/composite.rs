@@ -1,3 +1,5 @@
+//! Posing a composite shape in place.
+
 use allocation_counter::measure;
 use graze2d::*;
 

@@ -1,3 +1,5 @@
+//! The memory that a `PairFinder` takes, at first and once it is warm.
+
 use crate::support::generators::cases::vector;
 use crate::support::generators::shape_lists::layouts;
 use allocation_counter::measure;

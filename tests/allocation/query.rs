@@ -1,3 +1,5 @@
+//! The queries on one pair.
+
 use crate::support::laws::all_pairs::for_all_pairs;
 use allocation_counter::measure;
 use graze2d::*;

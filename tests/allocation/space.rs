@@ -1,4 +1,4 @@
-//! What is promised not to allocate, and how much the rest may.
+//! The memory that a `Space` takes, and the queries and edits that take none.
 
 use crate::support::generators::cases::vector;
 use crate::support::generators::literals::{polygon, rect};

@@ -1,4 +1,4 @@
-//! Law 19.
+//! Law 19: characters that stand on, push and block each other in `step_all`.
 
 use crate::support::generators::literals::{polygon, rect};
 use crate::support::laws::{crowd, excuses};
@@ -10,7 +10,7 @@ const DT: f32 = 1.0 / 60.0;
 struct Game {
     level: Space<Surface>,
     cast: Vec<(Handle, Character)>,
-    heard: Vec<(Handle, Handle)>,
+    reported: Vec<(Handle, Handle)>,
     /// What the next platform is.
     lift: Surface,
 }
@@ -25,7 +25,7 @@ impl Game {
             .iter()
             .map(|&at| (level.insert(body, 1, surface), Character::new(body, at)))
             .collect();
-        let mut game = Self { level, cast, heard: Vec::new(), lift: Solid };
+        let mut game = Self { level, cast, reported: Vec::new(), lift: Solid };
         game.step(&[], &[]);
         game
     }
@@ -37,8 +37,8 @@ impl Game {
                 point([runs.get(index).unwrap_or(&0.0) * 60.0, one.velocity.y - 900.0 * DT]);
         }
         let all = self.cast.iter_mut().map(|(handle, one)| (*handle, one));
-        self.heard.clear();
-        let meet = |_: &Space<_>, own, other, _: &Hit| self.heard.push((own, other));
+        self.reported.clear();
+        let meet = |_: &Space<_>, own, other, _: &Hit| self.reported.push((own, other));
         self.level.step_all_with(all, DT, 1, moved, |level, _, other, _| level[other], meet);
     }
 
@@ -192,14 +192,14 @@ fn a_jump_lifts_a_rider_as_far_as_the_ceiling_and_crushes_none() {
 }
 
 #[test]
-fn each_hears_once_of_what_it_really_meets() {
+fn each_reports_once_what_it_really_meets() {
     let mut game = Game::new(Push, &[[0.0, 0.0], [12.0, 0.0]], &[]);
     let floor = game.level.iter().next().unwrap().0;
     let coins = [11.0, 24.0, 40.0].map(|x| game.level.insert(Circle::new([x, 5.0], 0.5), 1, Pass));
     game.step(&[6.0], &[]);
-    game.heard.retain(|meeting| meeting.1 != floor);
+    game.reported.retain(|meeting| meeting.1 != floor);
     let [hero, pushed] = [0, 1].map(|index| game.cast[index].0);
-    assert_eq!(game.heard, [(hero, coins[0]), (hero, pushed), (pushed, coins[1])]);
+    assert_eq!(game.reported, [(hero, coins[0]), (hero, pushed), (pushed, coins[1])]);
 }
 
 #[test]

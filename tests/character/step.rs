@@ -1,4 +1,4 @@
-//! Law 16.
+//! Law 16: one character on slopes, stairs, walls and one-way surfaces.
 
 use crate::support::generators::cases::Case;
 use crate::support::generators::literals::rect;
@@ -131,7 +131,7 @@ fn it_runs_round_a_small_planet() {
 }
 
 #[test]
-fn only_what_is_really_met_is_heard_and_a_step_allocates_nothing() {
+fn only_what_is_really_met_is_reported_and_a_step_allocates_nothing() {
     // A floor, a wall, a coin on the way, one behind the wall and one under the floor, and a heap.
     let mut shapes = vec![
         rect(-99.0, -1.0, 99.0, 0.0),
@@ -141,17 +141,17 @@ fn only_what_is_really_met_is_heard_and_a_step_allocates_nothing() {
         rect(0.0, -3.0, 40.0, -2.0),
     ];
     shapes.extend([rect(30.0, 9.0, 31.0, 10.0); 100]);
-    let (space, mut hero, mut heard) =
+    let (space, mut hero, mut reported) =
         (level(&shapes), hero([0.0, 0.0], [90.0, -1.0]), Vec::with_capacity(200));
     hero.step_height = 4.0;
     let surface = |handle, _: &Hit| if space[handle] < 2 { Surface::Solid } else { Surface::Pass };
     let used = measure(|| {
-        hero.step_with(&space, 1.0, 1, &[], surface, |handle, _| heard.push(space[handle]))
+        hero.step_with(&space, 1.0, 1, &[], surface, |handle, _| reported.push(space[handle]))
     });
-    heard.sort_unstable();
-    heard.dedup();
+    reported.sort_unstable();
+    reported.dedup();
     assert_eq!(
-        (used.count_total, hero.position, &heard[..4], heard.len()),
+        (used.count_total, hero.position, &reported[..4], reported.len()),
         (0, point([44.0, 0.0]), &[0, 1, 2, 5][..], 103)
     );
 }

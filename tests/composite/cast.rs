@@ -1,3 +1,5 @@
+//! `raycast` and `sweep` against polygons and polylines.
+
 use crate::support::generators::literals::{polygon, polyline, rect};
 use crate::support::oracles::model::Model;
 use graze2d::*;

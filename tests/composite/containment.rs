@@ -1,4 +1,4 @@
-//! `penetrates` and `contains`.
+//! `penetrates` and `contains` on outlines that touch or cross themselves and each other.
 
 use crate::support::generators::cases::Case;
 use crate::support::generators::literals::{points, polygon, polyline, rect};

@@ -1,3 +1,6 @@
+//! Cases with a composite shape that sit inside the error bounds of the filters, which the general
+//! generator hits too rarely.
+
 use crate::support::generators::cases::{Case, Source, vector};
 use crate::support::generators::literals::{points, polygon, rect};
 use crate::support::laws::one_pair::{self, obeys_the_laws};
@@ -114,7 +117,8 @@ fn shapes_of_very_different_sizes() {
     );
 }
 
-/// The quick paths lay up to four edges out in one way, up to eight in another, and leave more to the general code.
+/// The filters lay up to four edges out in one way, up to eight in another, and leave more to the
+/// general code.
 #[test]
 fn polygons_of_every_size_near_a_tie_or_a_touch() {
     let rng = &mut fastrand::Rng::with_seed(42);

@@ -6,7 +6,8 @@ use crate::support::laws::one_pair;
 use fastrand::Rng;
 use graze2d::*;
 
-/// The same ring from another vertex, maybe backwards, with midpoints, repeats and a closing vertex.
+/// The same ring from another vertex, maybe backwards, with midpoints, repeats and a closing
+/// vertex.
 fn messy(rng: &mut Rng, clean: &[Point]) -> Vec<Point> {
     let mut ring = Vec::new();
     for (index, &vertex) in clean.iter().enumerate() {

@@ -1,3 +1,5 @@
+//! The constructors of the polygons and the polyline, and posing them in place.
+
 use crate::support::generators::cases::{signed, vector};
 use crate::support::generators::literals::polygon;
 use crate::support::generators::shape_lists::motley;

@@ -1,3 +1,5 @@
+//! Law 17: `sweep_turning` with shapes of many parts.
+
 use crate::support::generators::literals::rect;
 use graze2d::*;
 

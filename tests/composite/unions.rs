@@ -1,4 +1,5 @@
-//! Compounds and tile grids.
+//! Law 15: a compound or a grid acts as the union of its parts. Also their constructors and
+//! outlines.
 
 use crate::support::generators::composite_cases;
 use crate::support::generators::literals::{polygon, polyline, rect};
@@ -19,7 +20,8 @@ fn a_heap_of_shapes_contains_what_their_union_does() {
 
 #[test]
 fn a_compound_does_not_contain_the_hole_between_its_children() {
-    // Three planks that cross each other leave a triangle open about the origin, with no vertex of theirs on it.
+    // Three planks that cross each other leave a triangle open about the origin, with no vertex of
+    // theirs on it.
     let plank = |turn: f32| rect(-20.0, 1.0, 20.0, 9.0).transformed(Pose::new([0.0, 0.0], turn));
     let planks = Compound::new([0.0, 2.1, 4.2].map(plank)).unwrap();
     let (lid, ball) = (rect(-3.0, -3.0, 3.0, 3.0), Circle::new([0.0, 0.0], 3.0));

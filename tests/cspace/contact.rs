@@ -1,4 +1,4 @@
-//! `contact` with polygons and polylines, where it is local.
+//! Law 12: `contact` with outlines and unions, whose normal must be that of a boundary edge.
 
 use crate::support::generators::cases::{KINDS, Source, signed, vector};
 use crate::support::generators::literals::{polygon, polyline, rect};
@@ -48,7 +48,8 @@ fn oriented(shape: &Shape, way: u8) -> Shape {
 #[test]
 fn an_outline_pushes_from_its_real_edges() {
     let ell = polygon(&[0.0, 0.0, 20.0, 0.0, 20.0, 4.0, 12.0, 4.0, 4.0, 4.0, 4.0, 20.0, 0.0, 20.0]);
-    // Across a collinear vertex, overhanging a corner, and in the inner corner, where the deeper wins.
+    // Across a collinear vertex, overhanging a corner, and in the inner corner, where the deeper
+    // wins.
     pushes(&rect(11.875, 3.5, 16.0, 8.0), &ell, [0.0, 1.0], 0.5);
     pushes(&rect(15.0, 3.5, 30.0, 8.0), &ell, [0.0, 1.0], 0.5);
     pushes(&rect(3.75, 3.5, 8.0, 8.0), &ell, [0.0, 1.0], 0.5);
@@ -182,7 +183,7 @@ fn a_vertex_counts_only_if_it_is_inside_and_is_pushed_the_same_way() {
 }
 
 #[test]
-fn a_shallow_contact_with_a_convex_outline_is_the_shortest_way_out() {
+fn a_shallow_contact_with_a_convex_outline_is_the_minimum_translation() {
     let rng = &mut fastrand::Rng::with_seed(5);
     for round in 0..3000 {
         let hull = ConvexPolygon::hull(
@@ -210,7 +211,7 @@ fn a_shallow_contact_with_a_convex_outline_is_the_shortest_way_out() {
         let (got, model, target) =
             (contact(&sunk, &outline).unwrap(), Model::float(&sunk), Model::float(&hull.into()));
         let model = Model::convex(model.vertices().copied().collect(), model.radius);
-        // Where two outlines meet corner to corner, the deeper of the two ways out is the contact.
+        // Where two outlines meet corner to corner, the deeper of the two pushes is the contact.
         if !matches!(sunk, Shape::Polygon(_)) {
             assert_abs_diff_eq!(
                 f64::from(got.depth),

@@ -1,3 +1,5 @@
+//! Laws 11 and 12: `push_out` with outlines and unions.
+
 use crate::support::generators::cases::Case;
 use crate::support::generators::composite_cases;
 use crate::support::generators::literals::polygon;
@@ -6,30 +8,30 @@ use crate::support::laws::{depenetration, excuses};
 use graze2d::*;
 
 #[test]
-fn a_shallow_contact_with_an_outline_is_where_the_way_out_ends() {
+fn a_shallow_contact_with_an_outline_is_where_the_push_ends() {
     let cases = (0..400).map(composite_cases::sunk_in_an_outline);
-    let shallow = cases.filter(|case| depenetration::way_out(&case.a, &case.b));
+    let shallow = cases.filter(|case| depenetration::pushes_out(&case.a, &case.b));
     assert!(excuses::assert_rare(|| shallow.count()) > 150);
 }
 
-/// In a wedge the room for rounding was taken, however far out, though another exit was nearer.
+/// In a wedge the room for rounding was taken, however far out, though another push was shorter.
 #[test]
 fn a_shape_of_a_few_float_steps_is_not_pushed_far_down_a_wedge() {
     let at = |x: f32, y: f32| [8e6 + x, 8e6 + y];
     let star = [at(2.0, -2.0), at(1.0, 2.0), at(1.0, -3.0), at(-1.0, -2.0), at(3.0, 1.0)];
     let line = Segment::new(at(1.0, 1.0), at(2.0, 2.0));
-    depenetration::way_out(&Polygon::new(star).unwrap().into(), &line.into());
+    depenetration::pushes_out(&Polygon::new(star).unwrap().into(), &line.into());
 }
 
-/// Three edges lie against the polygon, and the noise in a zero was enough to sink one.
+/// Three edges lie against the polygon, and the rounding error in a zero was enough to sink one.
 #[test]
-fn an_exact_fit_along_an_axis_is_a_way_out() {
+fn an_exact_fit_along_an_axis_counts_as_free() {
     let line = Polyline::new([[0.0, 3.0], [-2.0, 1.0], [0.0, -3.0], [2.0, 1.0]]).unwrap();
     let solid = ConvexPolygon::hull([[-2.0, 2.0], [1.0, 0.0], [1.0, 2.0], [-1.0, 3.0]]).unwrap();
     assert_eq!(push_out(&line, &solid, 9.0), Some(point([0.0, 1.0])));
 }
 
-/// Their edges line up at every way out that is tried, and the search used to give up and say 21.6.
+/// Their edges line up at every translation that is tried, which must not make the search give up.
 #[test]
 fn two_traced_sprites_that_are_half_sunk_part_by_the_shortest_way() {
     let is_solid = |x, y| (point([x as f32, y as f32]) - 15.5).length() < 16.0;
@@ -63,7 +65,8 @@ fn a_search_that_runs_out_of_work_still_frees_by_a_straight_way() {
 #[test]
 fn a_union_is_pushed_out_the_shortest_way() {
     let count_shallow = |seeds: u64, case: fn(u64) -> Case| {
-        let shallow = (0..seeds).map(case).filter(|case| depenetration::way_out(&case.a, &case.b));
+        let shallow =
+            (0..seeds).map(case).filter(|case| depenetration::pushes_out(&case.a, &case.b));
         excuses::assert_rare(|| shallow.count())
     };
     assert!(count_shallow(1200, composite_cases::with_a_union) > 10);
@@ -72,7 +75,7 @@ fn a_union_is_pushed_out_the_shortest_way() {
 }
 
 #[test]
-fn an_exact_fit_is_a_way_out_for_a_shape_of_many_parts() {
+fn an_exact_fit_counts_as_free_for_a_shape_of_many_parts() {
     // The block slides left in a shaft of its own height, until it is clear of the spike.
     let spike = Shape::from(Triangle::new([4.0, 40.0], [16.0, 32.0], [16.0, 48.0]));
     let shaft = Compound::new([spike, grid(&["#", " ", " ", "#"]).into()]).unwrap();

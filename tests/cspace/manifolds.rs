@@ -1,4 +1,4 @@
-//! Turning sweeps and manifolds.
+//! Law 18: manifolds are complete, and their ids are steady.
 
 use crate::support::generators::cases::{ALL_KINDS, Source, every_pair, signed, vector};
 use crate::support::generators::literals::{polyline, rect};

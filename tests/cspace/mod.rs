@@ -1,5 +1,5 @@
-//! Contacts, manifolds and depenetration against a shape of many parts, whose internal edges must not
-//! show.
+//! Contacts, manifolds and depenetration against a shape of many parts, whose internal edges must
+//! not show.
 
 mod contact;
 mod depenetration;

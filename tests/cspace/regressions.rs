@@ -1,4 +1,4 @@
-//! Laws 11 and 15: ways out of compounds and grids.
+//! Laws 11 and 15: rare pushes out of compounds and grids that the soak found, written out.
 
 use crate::support::generators::literals::{polygon, polyline, rect};
 use crate::support::generators::maps::Map;
@@ -22,8 +22,9 @@ fn grid(origin: [f32; 2], cell: [f32; 2], tiles: &[&[[f32; 2]]], rows: &[&str]) 
     grid.into()
 }
 
-/// Each shape has specks about the origin and cells of size 1. Every crossing of the specks was tried, though all
-/// of them round to one place, and that used up the search. It takes this many parts to do so.
+/// Each shape has specks about the origin and cells of size 1. Every crossing of the specks was
+/// tried, though all of them round to one place, and that used up the search. It takes this many
+/// parts to do so.
 #[test]
 fn parts_that_are_far_smaller_than_the_rounding_do_not_use_up_the_search() {
     let own_specks: [Shape; 8] = [
@@ -74,10 +75,10 @@ fn parts_that_are_far_smaller_than_the_rounding_do_not_use_up_the_search() {
     let push = push_out(&a, &b, f32::INFINITY).expect("there is always a way");
     assert!(!penetrates(&a.translated(push), &b), "{push} does not free");
     let length = f64::from(push.length()) - tolerance([&a, &b]);
-    assert_eq!(depenetration::shorter_way_out(&a, &b, length), None, "is shorter than {push}");
+    assert_eq!(depenetration::shorter_push(&a, &b, length), None, "is shorter than {push}");
 }
 
-/// Far from the origin, each shape is sunk into a cell whose nearest side is a seam.
+/// Far from the origin, each shape is sunk into a cell whose nearest side is an internal edge.
 #[test]
 fn a_grid_and_a_compound_push_out_through_the_surface_and_not_a_seam() {
     let rows = ["####", "##..", "##.#", "##.#"];
@@ -101,7 +102,8 @@ fn a_grid_and_a_compound_push_out_through_the_surface_and_not_a_seam() {
     }
 }
 
-/// With too little budget for the way out, the depth depends on which of the two is moved, and their boxes cannot decide.
+/// With too little budget to find the minimum translation, the depth depends on which of the two is
+/// moved, and their boxes cannot decide.
 #[test]
 fn two_masks_with_one_box_have_one_contact_in_either_order() {
     let noise = |seed: u64| {
@@ -116,7 +118,8 @@ fn two_masks_with_one_box_have_one_contact_in_either_order() {
     }
 }
 
-/// The nearest way out ends at the mouth of a gap that the disc fits only by rounding, and the next is right beside it.
+/// The shortest push ends at the mouth of a gap that the disc fits only by rounding, and the next
+/// is right beside it.
 #[test]
 fn a_disc_is_pushed_out_beside_a_gap_of_its_own_width() {
     let is_solid = |column, row| column == 2 || (column, row) == (0, 1);
@@ -127,7 +130,7 @@ fn a_disc_is_pushed_out_beside_a_gap_of_its_own_width() {
     assert!(push.length() < 0.094, "{push}");
 }
 
-/// Each line ends up on a side of the box, and those are no seam.
+/// Each line ends up on a side of the box, and those are not internal edges.
 #[test]
 fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
     let lines = [Segment::new([-3.0, 3.0], [3.0, 3.0]), Segment::new([-7.0, -3.0], [3.0, -3.0])];

@@ -1,3 +1,5 @@
+//! Laws 11 and 14: a shape that starts inside a level is pushed out, or is stuck.
+
 use crate::support::generators::literals::{polygon, rect};
 use crate::support::generators::spaces::space_of;
 use crate::support::generators::stage::*;
@@ -41,7 +43,7 @@ fn starts_inside_tiles_and_leaves_the_short_way_or_is_stuck() {
         stage.tiles(
             (-5..5).flat_map(|x| (-7..0).map(move |y| (x, y))).chain((0..3).map(|y| (-3, y))),
         );
-        // One pixel over a seam, where the nearer side of that tile is the wrong way out.
+        // One pixel over a seam, where the nearer side of that tile is an internal edge.
         for (from, to) in [
             ([7.0, 5.0], [7.0, 8.0]),
             ([16.0, -2.0], [16.0, 8.0]),
@@ -61,7 +63,7 @@ fn starts_inside_tiles_and_leaves_the_short_way_or_is_stuck() {
 }
 
 #[test]
-fn a_mover_of_many_vertices_that_is_shut_in_hears_of_its_overlap() {
+fn a_mover_of_many_vertices_that_is_shut_in_reports_its_overlap() {
     let corners = (0..40).map(|turn| Point::from_angle(turn as f32 * 0.157) * 5.0);
     let (mut space, mut depths) = (Space::new(), Vec::new());
     space.insert(polygon(&[-9.0, -9.0, 9.0, -9.0, 9.0, 0.0, -9.0, 0.0]), 1, ());
@@ -81,7 +83,7 @@ fn a_mover_of_many_vertices_that_is_shut_in_hears_of_its_overlap() {
 }
 
 #[test]
-fn a_mover_of_many_parts_hears_its_true_depth_and_is_pushed_out() {
+fn a_mover_of_many_parts_reports_its_true_depth_and_is_pushed_out() {
     let mut space = Space::new();
     space.insert(rect(-999.0, -999.0, 999.0, 100.0), 1, ());
     let mask = TileGrid::from_fn([-6.0, 0.0], [6.0, 8.0], 2, 3, |x, y| x == 0 || y == 2).unwrap();
@@ -99,7 +101,8 @@ fn a_mover_of_many_parts_hears_its_true_depth_and_is_pushed_out() {
     }
 }
 
-/// The water seemed to hide the top of the tile, so its depth was taken to be that through a seam.
+/// The water made the tile's top look like an internal edge, so the depth was measured through a
+/// seam.
 #[test]
 fn a_speck_in_a_tile_under_water_is_pushed_up_into_that() {
     let mut space = Space::new();

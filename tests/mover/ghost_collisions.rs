@@ -1,4 +1,4 @@
-//! Laws 11 to 14: a level of many parts is one surface.
+//! Law 13: no move, probe, ray or manifold meets an internal edge of a level.
 
 use crate::support::generators::literals::{polyline, rect};
 use crate::support::generators::spaces::space_of;
@@ -8,13 +8,13 @@ use approx::assert_abs_diff_eq;
 use graze2d::*;
 
 #[test]
-fn no_mover_or_probe_feels_a_seam() {
+fn no_mover_or_probe_meets_an_internal_edge() {
     let moves = (0..400).map(|seed| ghost_collisions::seamless(seed, 12));
     assert!(excuses::assert_rare(|| moves.sum::<usize>()) > 15_000);
 }
 
 #[test]
-fn a_point_beside_the_origin_feels_no_seam() {
+fn a_point_beside_the_origin_meets_no_internal_edge() {
     let mut space = Space::new();
     space.insert_all(
         [rect(0.0, 0.0, 1.0, 1.0), rect(0.0, -1.0, 1.0, 0.0)].map(|tile| (tile, 1, ())),
@@ -37,7 +37,7 @@ fn a_segment_slides_its_tip_over_a_seam_in_a_line() {
 }
 
 #[test]
-fn no_manifold_has_a_hidden_normal() {
+fn no_manifold_has_the_normal_of_an_internal_edge() {
     (0..800).for_each(ghost_collisions::level_manifolds);
 }
 

@@ -1,9 +1,11 @@
+//! `probe` and `probe_ray`.
+
 use crate::support::generators::literals::{rect, tiled_floor};
 use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
 #[test]
-fn bad_input_has_no_way_out_and_no_probe_hit() {
+fn bad_input_has_no_push_and_no_probe_hit() {
     let (ball, space) = (Circle::new([0.0, 0.0], 4.0), space_of(tiled_floor()));
     for max in [f32::NAN, -1.0] {
         assert_eq!(space.push_out(&ball, max, 1), None);

@@ -1,3 +1,5 @@
+//! What each `Response` does to a move.
+
 use crate::support::generators::literals::{polyline, rect, tiled_floor};
 use crate::support::generators::spaces::space_of;
 use crate::support::generators::stage::*;
@@ -18,7 +20,8 @@ fn pass_part_passes_one_edge_and_pass_the_whole_shape() {
 
 #[test]
 fn bounce_off_adds_the_speed_of_the_wall() {
-    // They close at 10 + 4, so the ball leaves at 4 + 14 / 2. Only the part along the normal counts.
+    // They close at 10 + 4, so the ball leaves at 4 + 14 / 2. Only the part along the normal
+    // counts.
     let response = Response::BounceOff { share: 0.5, velocity: point([7.0, 4.0]) };
     let ball = Circle::new(Point::ZERO, 1.0);
     let moved =
@@ -35,12 +38,12 @@ fn each_of_a_heap_of_coins_is_reported_once() {
     for coin in 0..300 {
         space.insert(Circle::new([5.0 + coin as f32 / 64.0, 0.0], 1.0), 1, coin);
     }
-    let (mut heard, ball) = (Vec::new(), Circle::new(Point::ZERO, 1.0));
+    let (mut reported, ball) = (Vec::new(), Circle::new(Point::ZERO, 1.0));
     space.move_shape(&ball, Point::ZERO, [30.0, 0.0], 1.0, 1, |coin, _| {
-        heard.push(space[coin]);
+        reported.push(space[coin]);
         Response::Pass
     });
-    assert_eq!(heard, (0..300).collect::<Vec<_>>());
+    assert_eq!(reported, (0..300).collect::<Vec<_>>());
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Law 10. Every situation runs for a box, a circle and a capsule, in pixels and in metres, near
-//! the origin and 100,000 pixels from it. The numbers in a test are pixels.
+//! Law 10: a mover never sinks and never snags. A test on a `Stage` runs for several bodies, units
+//! and places, and its numbers are pixels.
 
 use crate::support::generators::cases::vector;
 use crate::support::generators::literals::{points, rect};
@@ -122,7 +122,8 @@ fn keeps_its_speed_along_a_slanted_wall_and_across_its_joins() {
             let start = stage.pixels();
             for _ in 0..2000 {
                 let before = stage.pixels();
-                // The wall's ends are rounded, which tilts each piece of it by up to e over its length.
+                // The wall's ends are rounded, which tilts each piece of it by up to e over its
+                // length.
                 let speed = stage.slide(along * 0.9 - out * 0.9).dot(along);
                 assert!(
                     (speed - 0.9).abs() <= 1e-5 + stage.e() / 47.0,

@@ -1,3 +1,5 @@
+//! Law 15 for `move_shape`: levels and movers that are made of many parts.
+
 use crate::support::generators::literals::{polygon, rect};
 use crate::support::generators::maps::grid;
 use graze2d::*;
@@ -6,7 +8,7 @@ use graze2d::*;
 fn each_cell_is_answered_for_by_itself() {
     let mut space = Space::new();
     space.insert(grid(&["  # ##"]), 1, ());
-    for (start, heard) in [(8.0, [(2, 0.0), (4, 0.0)]), (31.0, [(2, 3.0), (4, 0.0)])] {
+    for (start, reported) in [(8.0, [(2, 0.0), (4, 0.0)]), (31.0, [(2, 3.0), (4, 0.0)])] {
         let mut hits = Vec::new();
         let moved = space.move_shape(
             &rect(-4.0, -4.0, 4.0, 4.0),
@@ -19,7 +21,7 @@ fn each_cell_is_answered_for_by_itself() {
                 if hit.part == Some(2) { Response::PassPart } else { Response::Slide }
             },
         );
-        assert_eq!((moved.position, &hits[..]), (point([60.0, 8.0]), &heard[..]));
+        assert_eq!((moved.position, &hits[..]), (point([60.0, 8.0]), &reported[..]));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Light, triggers and rollback: laws 20 and 21.
+//! Law 20: light never leaks.
 
 use crate::support::generators::cases::Case;
 use crate::support::generators::literals::rect;
@@ -19,7 +19,8 @@ fn a_window_that_is_huge_on_some_sides_lights_what_a_line_of_sight_reaches() {
     let pillars = [[25.0, 0.0], [-20.0, 9.0], [3.0, 30.0], [-7.0, -24.0]];
     space.insert_all(pillars.map(|at| (Aabb::from_center_half_size(at, [5.0, 5.0]), 1, ())));
     space.insert(Segment::new([40.0, 20.0], [90.0, 70.0]), 1, ());
-    // Each bit of `sides` makes one side huge. The second eye is on the window's rim unless that side is.
+    // Each bit of `sides` makes one side huge. The second eye is on the window's rim unless that
+    // side is.
     for (sides, huge) in (1..16).flat_map(|sides| [1e9, 1e20, f32::MAX].map(|huge| (sides, huge))) {
         let reach = |side: u8| if sides >> side & 1 == 1 { huge } else { 50.0 };
         let window = rect(-reach(0), -reach(1), reach(2), reach(3));

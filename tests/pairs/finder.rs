@@ -1,3 +1,5 @@
+//! Every form of `PairFinder` against brute force, at every SIMD level.
+
 use crate::support::generators::cases::{KINDS, Source, vector};
 use crate::support::generators::shape_lists::{layouts, motley};
 use crate::support::laws::pair_finder::{all_pairs, finds_pairs};

@@ -1,3 +1,5 @@
+//! `contact`.
+
 use crate::support::generators::literals::*;
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::laws::any_pair;

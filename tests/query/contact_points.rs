@@ -19,8 +19,9 @@ fn is_nil(length: f64) -> Option<bool> {
     (!(2e-7..1e-4).contains(&length)).then_some(length < 1e-4)
 }
 
-/// The ends of the span in which the two faces are opposite, if they have met there: on `b`'s surface where that is in `a`,
-/// and otherwise on `a`'s where that is in `b`. `None` if rounding could change the outcome.
+/// The ends of the span in which the two faces are opposite, if they have met there: on `b`'s
+/// surface where that is in `a`, and otherwise on `a`'s where that is in `b`. `None` if rounding
+/// could change the outcome.
 fn expected(a: &Model<f64>, b: &Model<f64>, normal: DVec2) -> Option<Vec<DVec2>> {
     let (own, other) = (face(a, -normal)?, face(b, normal)?);
     let span = |ends: [DVec2; 2]| ends.map(|end| normal.perp_dot(end));
@@ -67,7 +68,7 @@ fn the_points_are_the_ends_of_where_the_faces_are_opposite() {
                 false => Source::ordinary(center, 2.0).shape(rng, kind),
             }
         });
-        // The quick paths leave extreme sizes to the general code.
+        // The filters leave extreme sizes to the general code.
         for scale in [1.0, 2_f32.powi(-70), 2_f32.powi(70)] {
             let Some(got) = contact(&a.scaled(scale), &b.scaled(scale)) else { continue };
             let Some(expected) =

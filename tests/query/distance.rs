@@ -1,3 +1,5 @@
+//! `distance` and `closest_points`.
+
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::laws::any_pair;
 use graze2d::*;

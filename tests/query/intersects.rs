@@ -1,3 +1,5 @@
+//! `intersects`.
+
 use crate::support::generators::cases::{Source, vector};
 use crate::support::generators::literals::rect;
 use crate::support::laws::all_pairs::for_all_pairs;

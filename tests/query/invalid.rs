@@ -1,4 +1,4 @@
-//! Law 8.
+//! Law 8: invalid shapes touch nothing.
 
 use crate::support::generators::cases::{KINDS, Source};
 use crate::support::generators::literals::*;

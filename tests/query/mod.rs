@@ -1,5 +1,5 @@
-//! The queries on one pair: each law on every ordered pair of the kinds of shape that the build has, and
-//! worked cases of the plain shapes.
+//! The queries on one pair: each law on every ordered pair of the kinds of shape that the build
+//! has, and worked cases of the plain shapes.
 
 mod cast;
 mod contact;

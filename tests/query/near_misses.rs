@@ -1,5 +1,5 @@
-//! Cases that sit inside the error bounds of the quick paths, which the general generator hits
-//! too rarely.
+//! Cases that sit inside the error bounds of the filters, which the general generator hits too
+//! rarely.
 
 use crate::support::generators::cases::{Case, signed, vector};
 use crate::support::generators::literals::rect;

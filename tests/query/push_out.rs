@@ -1,3 +1,5 @@
+//! Laws 11 and 12: `push_out`, and the contact that goes with it.
+
 use crate::support::laws::all_pairs::for_all_pairs;
 use crate::support::laws::{depenetration, excuses};
 use graze2d::*;
@@ -5,7 +7,7 @@ use graze2d::*;
 #[test]
 fn every_pair_is_pushed_out_the_shortest_way() {
     excuses::assert_rare(|| {
-        for_all_pairs(12, |case, _| _ = depenetration::way_out(&case.a, &case.b))
+        for_all_pairs(12, |case, _| _ = depenetration::pushes_out(&case.a, &case.b))
     });
 }
 
@@ -17,7 +19,7 @@ fn a_speck_leaves_a_vast_capsule_by_its_near_side() {
         [-10_485_760.0, -100_663_300.0],
         19.317_577,
     );
-    depenetration::way_out(&Circle::new([-75.0, -720.0], 0.003_850_4).into(), &line.into());
+    depenetration::pushes_out(&Circle::new([-75.0, -720.0], 0.003_850_4).into(), &line.into());
 }
 
 /// The short way adds far less than a float step to a coordinate of `f32::MAX`.

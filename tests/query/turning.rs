@@ -1,3 +1,5 @@
+//! Law 17: `sweep_turning`.
+
 use crate::support::generators::cases::every_pair;
 use crate::support::laws::turning;
 use graze2d::*;

@@ -1,3 +1,5 @@
+//! The comparison traits of `approx`.
+
 use crate::support::generators::cases::{KINDS, Source};
 use approx::{assert_abs_diff_eq, assert_abs_diff_ne};
 use graze2d::*;

@@ -1,4 +1,4 @@
-//! Constructors, moves and the conveniences.
+//! Bounds, outlines, scaling and mirroring.
 
 use crate::support::generators::cases::{ALL_KINDS, Source, vector};
 use crate::support::generators::literals::*;

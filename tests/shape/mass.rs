@@ -1,4 +1,4 @@
-//! Poses, outlines, inertia, curves and the ways in and out of a shape.
+//! Area, centre and inertia, against sums over a fine grid of points.
 
 use crate::support::generators::cases::{ALL_KINDS, CONVEX_KINDS, Source};
 use crate::support::oracles::model::Model;

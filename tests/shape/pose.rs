@@ -1,3 +1,5 @@
+//! Poses, and the shapes that they transform.
+
 use crate::support::generators::cases::{KINDS, Source, signed, vector};
 use crate::support::oracles::model::{Model, Style, parts};
 use fastrand::Rng;

@@ -1,3 +1,5 @@
+//! The view of a shape that a query receives.
+
 use crate::support::generators::shape_lists::motley;
 use fastrand::Rng;
 use graze2d::*;

@@ -1,3 +1,5 @@
+//! Handles, values, and shapes that are inserted, edited and removed.
+
 use crate::support::generators::literals::rect;
 use graze2d::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,3 +1,5 @@
+//! `Overlaps`, which says what entered or left a trigger.
+
 use graze2d::*;
 use std::collections::BTreeSet;
 

@@ -1,3 +1,5 @@
+//! The queries of a space against brute force, while it is edited.
+
 use crate::support::generators::cases::{ALL_KINDS, Case, KINDS, Regime, Source, vector};
 use crate::support::generators::shape_lists::motley;
 use crate::support::laws::space::searches_space;

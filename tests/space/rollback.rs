@@ -1,3 +1,5 @@
+//! Law 21: a space that is saved and loaded, or cloned, goes on as the original does.
+
 use crate::support::generators::cases::vector;
 use crate::support::generators::levels::{self, Level};
 use crate::support::generators::literals::{polygon, polyline};

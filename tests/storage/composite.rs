@@ -1,3 +1,5 @@
+//! The stored forms of the composite shapes.
+
 use crate::support::generators::cases::PLAIN_KINDS;
 use crate::support::generators::literals::points;
 use graze2d::*;

@@ -1,4 +1,5 @@
-//! The `serde` forms. The files in `data/` are what releases stored: they must load forever, unedited.
+//! The `serde` forms. The files in `data/` are what releases stored: they must load forever,
+//! unedited.
 
 mod plain;
 

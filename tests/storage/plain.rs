@@ -1,3 +1,5 @@
+//! The stored forms of the plain shapes, `Pose` and `Ray`.
+
 use crate::support::generators::cases::PLAIN_KINDS;
 use crate::support::generators::literals::rect;
 use crate::support::generators::shape_lists::motley;
@@ -26,8 +28,8 @@ fn format_1_loads_and_is_what_is_saved() {
     assert_eq!(from_str::<Value>(&serde_json::to_string(&loaded).unwrap()).unwrap(), stored);
 }
 
-/// A `Value` forgets the order of the fields, which a binary format relies on. `Shape` is also loaded
-/// by other code without the composite shapes than with them.
+/// A `Value` forgets the order of the fields, which a binary format relies on. `Shape` is also
+/// loaded by other code without the composite shapes than with them.
 #[test]
 fn the_stored_text_is_the_same_with_any_features() {
     const TEXT: &str = concat!(

@@ -1,4 +1,4 @@
-//! The `serde` form. The files in `data` are what releases stored: they must load forever, unedited.
+//! The stored forms of a space, its handles and its characters.
 
 use crate::support::generators::literals::points;
 use crate::support::generators::shape_lists::motley;

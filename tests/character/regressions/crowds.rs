@@ -48,8 +48,8 @@ impl Game {
     }
 }
 
-/// A piston shoves a box, which shoves the stick. With no room left, its position was rounded to the far side of
-/// the wall.
+/// A piston shoves a box, which shoves the stick. With no room left, its position was rounded to
+/// the far side of the wall.
 #[test]
 fn a_stick_that_is_crushed_against_a_line_stays_on_its_side() {
     let mut game = Game::new(Point::ONE);
@@ -73,7 +73,8 @@ fn a_stick_that_is_crushed_against_a_line_stays_on_its_side() {
     panic!("the piston is within a box's width of the wall, and has crushed no one");
 }
 
-/// One box walks the stick flush up to another. Their sides then make a seam that it lies in, with no way out.
+/// One box walks the stick flush up to another. Their sides then make a seam that it lies in, and
+/// no push frees it.
 #[test]
 fn a_stick_that_walkers_have_hemmed_in_is_not_crushed() {
     let mut game = Game::new(point([0.01, -0.01]));

@@ -4,7 +4,8 @@ use crate::support::generators::literals::rect;
 use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
-/// The boxes walk flush up to the stick, which is then in their seam, and is pushed out through one of them.
+/// The boxes walk flush up to the stick, which is then in their seam, and is pushed out through one
+/// of them.
 #[test]
 #[ignore = "an open fault"]
 fn a_stick_between_two_walkers_is_not_thrown_aside() {

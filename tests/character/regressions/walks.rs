@@ -79,8 +79,8 @@ fn assert_walks_the_stairs(mut rig: Rig, height: f32) {
     assert!(rig.at().y.abs() < 0.01, "ended at {}", rig.at());
 }
 
-/// At under half a pixel a frame, it spends many frames on each edge. In a tilted level rounding makes every riser
-/// lean, and a step of 3.99 leaves no height to spare.
+/// At under half a pixel a frame, it spends many frames on each edge. In a tilted level rounding
+/// makes every riser lean, and a step of 3.99 leaves no height to spare.
 #[test]
 fn a_slow_walk_takes_tilted_stairs() {
     let mut rig = Rig::with(&capsule(), 1.0, 2.615_091_8, 162, [-20.0, 0.5]);

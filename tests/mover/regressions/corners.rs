@@ -1,5 +1,5 @@
-//! Paths that pass within rounding of a corner, where the manual allows either face. The builds of a level do
-//! differ here. Each must give one of the two answers, and a lawful path.
+//! Paths that pass within rounding of a corner, where the manual allows either face. The builds of
+//! a level do differ here. Each must give one of the two answers, and a lawful path.
 
 use crate::support::generators::maps::Map;
 use crate::support::oracles::cspace::ConfigurationSpace;
@@ -43,9 +43,10 @@ fn a_segment_in_a_corner_probes_the_wall_or_the_ceiling() {
     }
 }
 
-/// At the second bounce the centre is at y = 0.160122, just above the right tile. The round corner has a normal of
-/// (-1, 0.000122 / 0.06) there, and is only 1.2e-7 behind the flat face, which is less than e. The third bounce,
-/// off the corner of the left tile, makes the difference eight times as large.
+/// At the second bounce the centre is at y = 0.160122, just above the right tile. The round corner
+/// has a normal of (-1, 0.000122 / 0.06) there, and is only 1.2e-7 behind the flat face, which is
+/// less than e. The third bounce, off the corner of the left tile, makes the difference eight times
+/// as large.
 #[test]
 fn a_disc_bounces_off_the_end_of_a_face_or_off_its_corner() {
     let gap = Map::new(0.16, [0, 0], &["#...", "...#"]);
@@ -59,7 +60,8 @@ fn a_disc_bounces_off_the_end_of_a_face_or_off_its_corner() {
     }
 }
 
-/// At the last bounce the upper centre is 0.006 beside the tile, where the corner is 9e-6 behind the flat face.
+/// At the last bounce the upper centre is 0.006 beside the tile, where the corner is 9e-6 behind
+/// the flat face.
 #[test]
 fn a_capsule_bounces_off_the_end_of_a_face_or_off_its_corner() {
     let ledge = Map::new(16.0, [-2, 1], &["#"]);
@@ -71,8 +73,9 @@ fn a_capsule_bounces_off_the_end_of_a_face_or_off_its_corner() {
     }
 }
 
-/// The segment slides down a wall on its right, 1e-10 short of x = 0. Below that wall's end, the corner of a tile
-/// on its left is also at x = 0. It lands on that corner, or steps aside and brushes past.
+/// The segment slides down a wall on its right, 1e-10 short of x = 0. Below that wall's end, the
+/// corner of a tile on its left is also at x = 0. It lands on that corner, or steps aside and
+/// brushes past.
 #[test]
 fn a_segment_that_leaves_a_wall_lands_on_the_next_corner_or_brushes_past() {
     let map = Map::new(1.0, [-1, 0], &[".#", "..", "#."]);

@@ -1,4 +1,5 @@
-//! Law 14: starts inside a level whose shortest way out grazes a corner or a line with the mover's centre.
+//! Law 14: starts inside a level whose shortest depenetration grazes a corner or a line with the
+//! mover's centre.
 
 use crate::support::generators::maps::Map;
 use crate::support::generators::spaces::space_of;
@@ -12,8 +13,9 @@ fn assert_leaves_for(level: Vec<Shape>, mover: impl Into<Shape>, from: [f32; 2],
     assert!(!moved.stuck && moved.position.distance(point(to)) < way * 1e-4, "{moved:?}");
 }
 
-/// The nearest free place is (40, 28), but the centre would cross the slope's tile, which the segment is not in.
-/// So it goes through the corner at (32, 32), along (4, 16), until the lower tip is on the slope x + y = 64.
+/// The nearest free place is (40, 28), but the centre would cross the slope's tile, which the
+/// segment is not in. So it goes through the corner at (32, 32), along (4, 16), until the lower tip
+/// is on the slope x + y = 64.
 #[test]
 fn a_segment_leaves_past_the_corner_of_a_tile_that_it_is_not_in() {
     let map = Map::new(16.0, [0, 0], &["#...", "##◣.", "####"]);
@@ -21,8 +23,8 @@ fn a_segment_leaves_past_the_corner_of_a_tile_that_it_is_not_in() {
     assert_leaves_for(map.tiles(), stick, [28.0, 16.0], [32.8, 35.2]);
 }
 
-/// The centre starts in a notch, and may not cross the spur on its right. It goes through that spur's tip at
-/// (2, 3), until the capsule's upper centre is a radius from there.
+/// The centre starts in a notch, and may not cross the spur on its right. It goes through that
+/// spur's tip at (2, 3), until the capsule's upper centre is a radius from there.
 #[test]
 fn a_capsule_leaves_a_notch_past_the_tip_of_its_side() {
     let map = Map::new(1.0, [0, 1], &["###", ".◤◤", ".◣.", ".#."]);
@@ -31,8 +33,8 @@ fn a_capsule_leaves_a_notch_past_the_tip_of_its_side() {
     assert_leaves_for(vec![map.polygon()], capsule, from, [2.252_919, 2.598_13]);
 }
 
-/// The centre starts on the slope's line. The nearest free place is in the wedge between that and the line above,
-/// with the left tip at the apex.
+/// The centre starts on the slope's line. The nearest free place is in the wedge between that and
+/// the line above, with the left tip at the apex.
 #[test]
 fn a_segment_on_a_line_leaves_for_the_apex_of_a_wedge() {
     let map = Map::new(1.0, [-3, 4], &["#..", "#◥#"]);
@@ -40,7 +42,8 @@ fn a_segment_on_a_line_leaves_for_the_apex_of_a_wedge() {
     assert_leaves_for(map.segments(), stick, [-1.75, 4.75], [-1.5, 5.0]);
 }
 
-/// The centre starts where six triangles meet, and its way to the left face runs along the seam between two.
+/// The centre starts where six triangles meet, and its way to the left face runs along the seam
+/// between two.
 #[test]
 fn a_segment_leaves_along_a_seam() {
     let block = Map::new(0.16, [-4, -3], &["#..", "###", "###", "#.."]);

@@ -1,10 +1,12 @@
-//! Laws 10 and 13: moves that once met a face inside the level. Each must now go alike in every build.
+//! Laws 10 and 13: moves that once met an internal edge. Each must go alike in every build of its
+//! level.
 
 use crate::support::generators::literals::rect;
 use crate::support::generators::maps::Map;
 use graze2d::*;
 
-/// Checks the normal of a slide's first hit, and where the slide ends to within a thousandth of the motion.
+/// Checks the normal of a slide's first hit, and where the slide ends to within a thousandth of the
+/// motion.
 #[track_caller]
 fn assert_slides(
     map: &Map,
@@ -47,7 +49,8 @@ fn a_segment_slides_its_tip_over_a_seam() {
     assert_slides(&floor, stick, motion, Point::Y, [2.167_629, 1.25]);
 }
 
-/// The upper tip is two float steps above the corner. It sank past that, and the segment went down the shaft.
+/// The upper tip is two float steps above the corner. It sank past that, and the segment went down
+/// the shaft.
 #[test]
 fn a_segment_that_just_spans_a_shaft_rests_its_side_on_the_corner() {
     let shaft = Map::new(16.0, [-1, 4], &["#.#"]);
@@ -57,7 +60,8 @@ fn a_segment_that_just_spans_a_shaft_rests_its_side_on_the_corner() {
     assert_slides(&shaft, stick, motion, point([-1.0, 2.0]).normalize(), [14.4, 79.2]);
 }
 
-/// The segment's line runs from the tip of a slope on its left to the corner of a tile on its right.
+/// The segment's line runs from the tip of a slope on its left to the corner of a tile on its
+/// right.
 #[test]
 fn a_segment_does_not_slip_through_a_pinch_between_two_corners() {
     let map = Map::new(16.0, [1, 2], &[".#", "..", "◤."]);
@@ -69,8 +73,9 @@ fn a_segment_does_not_slip_through_a_pinch_between_two_corners() {
     }
 }
 
-/// The box's corner meets the wall at the end of a tile's diagonal. Where x is rounded more coarsely than y, the
-/// hidden triangle was not quite reached, and its corner passed for a whole face.
+/// The box's corner meets the wall at the end of a tile's diagonal. Where x is rounded more
+/// coarsely than y, the triangle behind the wall was not quite reached, and its corner passed for a
+/// whole face.
 #[test]
 fn a_box_is_not_turned_by_a_diagonal_just_behind_a_wall() {
     let wall = Map::new(0.16, [704, -88], &["#"]);
@@ -91,8 +96,8 @@ fn a_triangle_meets_a_wall_at_a_seam() {
     assert_slides(&wall, triangle, motion, Point::NEG_X, [113.04, -13.76]);
 }
 
-/// The tip enters at a seam, by the slop of its slanted side. That is more than the ceiling's own slop, so the
-/// next edge stopped it.
+/// The tip enters at a seam, by the slop of its slanted side. That is more than the ceiling's own
+/// slop, so the next edge stopped it.
 #[test]
 fn a_tip_that_meets_a_ceiling_at_a_seam_slides_on() {
     let ceiling = Map::new(0.16, [701, -83], &["####"]);
@@ -101,8 +106,8 @@ fn a_tip_that_meets_a_ceiling_at_a_seam_slides_on() {
     assert_slides(&ceiling, diamond.unwrap(), motion, Point::NEG_Y, [112.4, -13.32]);
 }
 
-/// The top is tilted by 0.03°, so its corner under the tile is within a slop of the tile's corner under it. The
-/// mover's own face was taken, and it is the ceiling's that is met.
+/// The top is tilted by 0.03°, so its corner under the tile is within a slop of the tile's corner
+/// under it. The mover's own face was taken, and it is the ceiling's that is met.
 #[test]
 fn a_face_that_is_all_but_parallel_to_a_ceiling_does_not_lend_its_normal() {
     let ceiling = Map::new(16.0, [3, 2], &["#"]);
@@ -130,7 +135,8 @@ fn a_point_brushes_a_corner_on_each_side() {
     }
 }
 
-/// The point meets the wall within the noise of `f64` of a seam, and the tiles on each side differ in their noise.
+/// The point meets the wall within the error bound of a seam, and the tiles on each side have
+/// different bounds.
 #[test]
 fn a_point_beside_the_origin_slides_down_past_a_seam() {
     let wall = Map::new(1.0, [0, -4], &["#", "#", "#"]);
@@ -138,8 +144,8 @@ fn a_point_beside_the_origin_slides_down_past_a_seam() {
     assert_slides(&wall, Point::ZERO, motion, Point::NEG_X, [0.0, -3.5]);
 }
 
-/// The disc's centre is 0.15 past the end of the wall, where the round corner is within a slop of the flat face.
-/// A part that had only the corner lost the face of its neighbour.
+/// The disc's centre is 0.15 past the end of the wall, where the round corner is within a slop of
+/// the flat face. A part that had only the corner lost the face of its neighbour.
 #[test]
 fn a_disc_just_past_the_end_of_a_wall_gets_the_flat_face_in_every_build() {
     let wall = Map::new(16.0, [701, -85], &["#"]);
@@ -148,8 +154,8 @@ fn a_disc_just_past_the_end_of_a_wall_gets_the_flat_face_in_every_build() {
     assert_slides(&wall, disc, motion, Point::X, [11_238.0, -1_340.010_6]);
 }
 
-/// The triangle's corner goes exactly into the room's, at 0.1° to the floor. Only one of the wall's two triangles
-/// counted as reached, and it bounced off their diagonal.
+/// The triangle's corner goes exactly into the room's, at 0.1° to the floor. Only one of the wall's
+/// two triangles counted as reached, and it bounced off their diagonal.
 #[test]
 fn a_glancing_path_into_a_corner_comes_straight_back() {
     let corner = Map::new(1.0, [0, 0], &["..#", "###"]);
@@ -162,8 +168,8 @@ fn a_glancing_path_into_a_corner_comes_straight_back() {
     }
 }
 
-/// The same cause. The point misses the corner by 3e-11, where its distance from each triangle is about the most
-/// that counts as a touch.
+/// The same cause. The point misses the corner by 3e-11, where its distance from each triangle is
+/// about the most that counts as a touch.
 #[test]
 fn a_point_that_all_but_meets_a_corner_gets_one_of_its_two_faces() {
     let corner = Map::new(0.16, [-3, 0], &["##", "#."]);

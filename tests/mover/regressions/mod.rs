@@ -1,4 +1,5 @@
-//! Rare moves and rays that the soak found, written out. None depends on a generator's random stream.
+//! Rare moves and rays that the soak found, written out. None depends on a generator's random
+//! stream.
 
 mod corners;
 mod depenetration;

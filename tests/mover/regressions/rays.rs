@@ -4,8 +4,8 @@ use crate::support::generators::literals::rect;
 use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
-/// The ray comes down by one float step of x on its way into the wedge. Its point was tested only for penetration,
-/// so it was left on the floor.
+/// The ray comes down by one float step of x on its way into the wedge. Its point was tested only
+/// for penetration, so it was left on the floor.
 #[test]
 fn a_ray_that_grazes_the_floor_into_a_wedge_ends_clear_of_the_floor() {
     let mut grid = TileGrid::from_fn([32.0, -16.0], [16.0, 16.0], 2, 2, |_, row| row == 0).unwrap();
@@ -17,8 +17,8 @@ fn a_ray_that_grazes_the_floor_into_a_wedge_ends_clear_of_the_floor() {
     assert!(hit.point.distance(point([48.0, 0.0])) < 1e-4, "{hit:?}");
 }
 
-/// The slope on the line x + y = 4 is seen edge-on, and leaves the window at the bottom. Moving its corner back
-/// along one axis took it past its neighbour.
+/// The slope on the line x + y = 4 is seen edge-on, and leaves the window at the bottom. Moving its
+/// corner back along one axis took it past its neighbour.
 #[test]
 fn a_wall_that_leaves_the_window_edge_on_keeps_the_fan_in_order() {
     let walls: [Shape; 3] = [

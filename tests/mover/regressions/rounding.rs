@@ -1,4 +1,4 @@
-//! Moves and pushes that are decided in their last float step.
+//! Moves that are decided in their last float step.
 
 use crate::support::generators::maps::Map;
 use crate::support::generators::spaces::space_of;
@@ -6,7 +6,7 @@ use graze2d::*;
 
 /// The position rounds onto the corner of the next tile, which has no normal of its own.
 #[test]
-fn a_point_that_stops_at_a_seam_hears_only_of_the_floor() {
+fn a_point_that_stops_at_a_seam_reports_only_the_floor() {
     let floor = space_of(Map::new(1.0, [705, -90], &["##"]).tiles());
     let (from, by) = ([706.037_54, -88.999_92], [-0.037_536_62, -1.000_076_3]);
     floor.move_shape(&Point::ZERO, from, by, 1.0, 1, |_, hit| {
@@ -15,9 +15,10 @@ fn a_point_that_stops_at_a_seam_hears_only_of_the_floor() {
     });
 }
 
-/// The position rounds to a float step inside the ceiling, in a triangle whose only open face is on the far side.
+/// The position rounds to a float step inside the ceiling, in a triangle whose only boundary edge
+/// is on the far side.
 #[test]
-fn a_disc_that_stops_at_a_ceiling_hears_only_of_its_underside() {
+fn a_disc_that_stops_at_a_ceiling_reports_only_its_underside() {
     for (build, space) in Map::new(0.16, [2, 7], &["##"]).builds() {
         let disc = Circle::new(Point::ZERO, 0.04);
         space.move_shape(&disc, [0.480_000_02, 1.079_999_9], [0.08, 0.08], 1.0, 1, |_, hit| {
@@ -39,8 +40,8 @@ fn a_segment_lands_on_a_floor_at_the_origin() {
     }
 }
 
-/// The segment starts with its side exactly on the slope's tip, and two float steps above the floor. That leaves no
-/// room for a sidestep.
+/// The segment starts with its side exactly on the slope's tip, and two float steps above the
+/// floor. That leaves no room for a sidestep.
 #[test]
 fn a_segment_with_no_room_to_step_aside_is_stopped_by_the_floor() {
     let map = Map::new(0.16, [-2, -1], &["◤.", "##"]);

@@ -139,8 +139,8 @@ impl Source {
     }
 }
 
-/// The move that takes a vertex of `a` onto the nearest edge of `b` or the reverse, allowing for the
-/// radii. For shapes that are apart, it makes them touch.
+/// The move that takes a vertex of `a` onto the nearest edge of `b` or the reverse, allowing for
+/// the radii. For shapes that are apart, it makes them touch.
 fn way_to_touch(a: &Shape, b: &Shape) -> Point {
     let (a, b) = (Model::float(a), Model::float(b));
     let mut best = [f64::INFINITY; 2];
@@ -227,7 +227,8 @@ impl Case {
     }
 }
 
-/// The cases of seeds from 0 to `count`, each with its seed. They take the ordered pairs of kinds in turn.
+/// The cases of seeds from 0 to `count`, each with its seed. They take the ordered pairs of kinds
+/// in turn.
 pub fn every_pair(count: u64) -> impl Iterator<Item = (Case, u64)> {
     let kinds = |seed: u64| [seed as usize % ALL_KINDS, seed as usize / ALL_KINDS % ALL_KINDS];
     (0..count).map(move |seed| (Case::new(seed, kinds(seed)), seed))

@@ -1,3 +1,5 @@
+//! Seeded cases that aim at unions, or at a shallow overlap with a shape of many parts.
+
 use crate::support::generators::cases::{ALL_KINDS, Case, KINDS, Regime, Source, signed, vector};
 use crate::support::generators::levels::{CELLS, Level};
 use fastrand::Rng;
@@ -59,7 +61,8 @@ pub fn with_a_union(seed: u64) -> Case {
     Case::new(rng.u64(..), kinds)
 }
 
-/// A heap of shapes on a tiny grid, which share edges, cross and leave holes in every way, and a shape among them.
+/// A heap of shapes on a tiny grid, which share edges, cross and leave holes in every way, and a
+/// shape among them.
 pub fn heap(seed: u64) -> Case {
     let rng = &mut Rng::with_seed(seed);
     let source = |size: f32| Source { regime: Regime::Grid, center: Point::ZERO, size };

@@ -179,7 +179,8 @@ impl Level {
         )
     }
 
-    /// A motion along the grid, or one that takes a vertex of the placed mover through a corner of a cell.
+    /// A motion along the grid, or one that takes a vertex of the placed mover through a corner of
+    /// a cell.
     pub fn motion(&self, rng: &mut Rng, placed: &Shape) -> Point {
         let vertex = rng.choice(parts(placed).0.concat()).unwrap();
         let near =
@@ -192,8 +193,8 @@ impl Level {
     }
 }
 
-/// Whether a shape is as wide as a cell whose size `f32` does not hold. Rounding then decides which gaps it
-/// fits, and how far.
+/// Whether a shape is as wide as a cell whose size `f32` does not hold. Rounding then decides which
+/// gaps it fits, and how far.
 pub fn fits_by_rounding(level: &Level, shape: &Shape) -> bool {
     level.cell.fract() != 0.0
         && (shape.aabb().size() - level.cell).abs().min_element() <= level.tolerance()

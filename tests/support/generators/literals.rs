@@ -1,3 +1,5 @@
+//! Short ways to write a shape by hand.
+
 use graze2d::*;
 
 /// A list of points from a flat list of coordinates.
@@ -5,6 +7,7 @@ pub fn points(coordinates: &[f32]) -> Vec<Point> {
     coordinates.chunks_exact(2).map(Point::from_slice).collect()
 }
 
+/// A box from the coordinates of two corners.
 pub fn rect(min_x: f32, min_y: f32, max_x: f32, max_y: f32) -> Aabb {
     Aabb::from_corners([min_x, min_y], [max_x, max_y])
 }

@@ -1,4 +1,5 @@
-//! Small levels that are drawn as text, and every way of building one.
+//! Small levels that are drawn as text, as a grid or as any of the shapes that cover the same
+//! region.
 
 use graze2d::*;
 use std::collections::BTreeSet;
@@ -13,8 +14,8 @@ pub struct Map {
 }
 
 impl Map {
-    /// The rows go from the top down. `#` is a full cell, and `◢`, `◣`, `◤` and `◥` are half of one.
-    /// `origin` is the lower left corner, in cells.
+    /// The rows go from the top down. `#` is a full cell, and `◢`, `◣`, `◤` and `◥` are half of
+    /// one. `origin` is the lower left corner, in cells.
     pub fn new(cell: f32, origin: [i32; 2], rows: &[&str]) -> Self {
         let mut tiles = Vec::new();
         for (y, row) in (origin[1]..).zip(rows.iter().rev()) {
@@ -39,8 +40,8 @@ impl Map {
         self.tiles.iter().map(|tile| hull(tile).unwrap().into()).collect()
     }
 
-    /// Each full cell is cut along a diagonal. `pattern` is one of four: all rise to the right, all fall, or
-    /// they alternate in either way.
+    /// Each full cell is cut along a diagonal. `pattern` is one of four: all rise to the right, all
+    /// fall, or they alternate in either way.
     pub fn triangles(&self, pattern: i32) -> Vec<Shape> {
         let mut triangles = Vec::new();
         for tile in &self.tiles {

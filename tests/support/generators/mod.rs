@@ -1,7 +1,8 @@
-//! The inputs of the tests: seeded shapes, levels and characters, and short ways to write one by hand.
+//! The inputs of the tests: seeded shapes, levels and characters, and short ways to write one by
+//! hand.
 //!
-//! A seed must keep its meaning, since tests name seeds and count how many cases were of some sort. A
-//! change to the order of the random draws gives every such test new cases.
+//! A seed must keep its meaning, since tests name seeds and count how many cases were of some sort.
+//! A change to the order of the random draws gives every such test new cases.
 
 pub mod cases;
 pub mod literals;

@@ -1,3 +1,6 @@
+//! A character in a level, for law 16. A situation is written once, in pixels with y up, and the
+//! rig plays it with any body, unit, frame rate and direction of up.
+
 use crate::support::generators::cases::signed;
 use fastrand::Rng;
 use graze2d::*;
@@ -165,7 +168,8 @@ pub fn terrain(rig: &mut Rig, rng: &mut Rng, line: &[Point], surface: Surface) {
     }
 }
 
-/// The ground under a line of heights whose corners are on the lines of the grid, in full cells and cut ones.
+/// The ground under a line of heights whose corners are on the lines of the grid, in full cells and
+/// cut ones.
 fn tiled(line: &[Point], cell: f32) -> TileGrid {
     let bounds = Polyline::from_slice(line).unwrap().aabb();
     let first = (bounds.min / cell).ceil() - Point::Y * 3.0;

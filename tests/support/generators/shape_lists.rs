@@ -1,8 +1,10 @@
+//! Seeded lists of many shapes, for the tests of pair finding, spaces and storage.
+
 use crate::support::generators::cases::{ALL_KINDS, Case, KINDS, vector};
 use fastrand::Rng;
 use graze2d::*;
 
-/// Shapes of every kind and regime, invalid ones included.
+/// `len` shapes of every kind and regime, invalid ones included.
 pub fn motley(rng: &mut Rng, len: usize) -> Vec<Shape> {
     let cases = std::iter::repeat_with(|| {
         Case::new(rng.u64(..), [rng.usize(..ALL_KINDS), rng.usize(..KINDS)])

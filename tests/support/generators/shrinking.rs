@@ -1,5 +1,5 @@
-//! proptest strategies for shapes and cases. They start from the generators that aim at the boundary,
-//! and shrink a failure to fewer vertices and shorter numbers.
+//! proptest strategies for shapes and cases. They start from the generators that aim at the
+//! boundary, and shrink a failure to fewer vertices and shorter numbers.
 
 use crate::support::generators::cases::Case;
 use crate::support::generators::composite;
@@ -106,7 +106,8 @@ impl Strategy for Cases {
     }
 }
 
-/// Tries each simpler form of the last value that failed, and starts again from the first that fails too.
+/// Tries each simpler form of the last value that failed, and starts again from the first that
+/// fails too.
 struct Shrinking<T> {
     current: T,
     failing: T,

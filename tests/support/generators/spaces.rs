@@ -1,3 +1,5 @@
+//! Puts a list of shapes, or every build of a [`Map`], into a `Space`.
+
 use crate::support::generators::maps::Map;
 use graze2d::*;
 
@@ -9,7 +11,8 @@ pub fn space_of(shapes: impl IntoIterator<Item = impl Into<Shape>>) -> Space<()>
 }
 
 impl Map {
-    /// The level as one polygon, as tiles, as lines and as triangles, each in two orders and with its name.
+    /// The level as one polygon, as tiles, as lines and as triangles, each in two orders and with
+    /// its name.
     pub fn builds(&self) -> Vec<(&'static str, Space<()>)> {
         let mut lists = vec![
             ("a polygon", vec![self.polygon()]),

@@ -1,4 +1,5 @@
-//! The levels on which `movement` runs each situation.
+//! A mover in a level, for law 10. A situation is written once, in pixels. It runs for a box, a
+//! circle and a capsule, in three units, near the origin and 100,000 pixels from it.
 
 use crate::support::generators::literals::rect;
 use crate::support::oracles::exact;

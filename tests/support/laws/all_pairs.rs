@@ -1,3 +1,5 @@
+//! Runs a law on seeded cases of every ordered pair of kinds of shape, and shrinks a failure.
+
 use crate::support::generators::cases::{ALL_KINDS, Case, KINDS};
 use crate::support::generators::shrinking;
 use proptest::prelude::any;

@@ -1,3 +1,6 @@
+//! Laws 1 to 8 for a case of any two kinds. Each function dispatches to `unions` if either shape is
+//! a compound or a grid, and otherwise to `one_pair`.
+
 use crate::support::generators::cases::Case;
 use crate::support::laws::{one_pair, unions};
 use graze2d::Shape;

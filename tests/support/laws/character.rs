@@ -1,4 +1,4 @@
-//! Law 16: a random player in seeded levels, of any body, unit, frame rate and direction of up.
+//! Law 16: seeded situations for one character, each of which checks what a player would expect.
 
 use crate::support::generators::cases::signed;
 use crate::support::generators::levels::{Build, CELLS, Level};
@@ -79,7 +79,8 @@ pub fn stairs(seed: u64) {
     }
 }
 
-/// A wall gives no height and does not hold it up, a wedge does, and a ceiling ends a jump without turning it.
+/// A wall gives no height and does not hold it up, a wedge does, and a ceiling ends a jump without
+/// turning it.
 pub fn walls(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let (mut rig, lean) = (
@@ -127,7 +128,8 @@ pub fn walls(seed: u64) {
     assert!(rig.velocity().length() < 0.01);
 }
 
-/// A one-way row holds only what comes from above, has no seams, and is dropped through in one frame.
+/// A one-way row holds only what comes from above, has no seams, and is dropped through in one
+/// frame.
 pub fn one_way(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let (x, run) = (signed(rng) * 9.0, [0.0, 100.0][rng.usize(..2)]);
@@ -162,7 +164,8 @@ pub fn one_way(seed: u64) {
     }
 }
 
-/// A platform carries it, turning too, and a thin fast one pushes it until it is crushed, on its side of the wall.
+/// A platform carries it, turning too, and a thin fast one pushes it until it is crushed, on its
+/// side of the wall.
 pub fn platforms(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let (mut rig, deck, sway) =

@@ -1,4 +1,5 @@
-//! Laws 16 and 19 in random rooms, with platforms of every kind that move and turn, and characters of every build.
+//! Laws 16 and 19: crowds of characters in random rooms, with platforms of every kind that move and
+//! turn.
 
 use crate::support::generators::cases::{ALL_KINDS, Source, signed, vector};
 use crate::support::laws::excuses;
@@ -83,8 +84,8 @@ impl Room {
         Pose::new((from.translation() + by * frame as f32) * self.scale, turn * frame as f32)
     }
 
-    /// Plays it, and checks every frame. With a `shuffle` the characters and the platforms are given in a random order.
-    /// With `is_alone` the one character goes by `step`.
+    /// Plays it, and checks every frame. With a `shuffle` the characters and the platforms are
+    /// given in a random order. With `is_alone` the one character goes by `step`.
     fn play(&self, mut shuffle: Option<&mut Rng>, is_alone: bool) -> Paths {
         let mut level = Space::new();
         let corners = Aabb::from_corners([-HALF_WIDTH, 0.0], [HALF_WIDTH, HEIGHT]).vertices();
@@ -186,20 +187,22 @@ impl Room {
         Self { scale: self.scale * factors, ..self.clone() }.play(None, false)
     }
 
-    /// Whether the laws let a play and its mirror visibly part in a frame. Nearly all are the same number for
-    /// number, so the excuse has to be found in the frame where the two first differ at all.
+    /// Whether the laws let a play and its mirror visibly part in a frame. Nearly all are the same
+    /// number for number, so the excuse has to be found in the frame where the two first differ at
+    /// all.
     fn may_part_in_a_mirror(&self, paths: &Paths, mirrored: &Paths, frame: usize) -> bool {
         let first = first_difference(paths, mirrored, 0.0).unwrap_or(frame);
-        // A body with no width that is square on to a corner, or between two others, has to pick a side.
-        // It is then elsewhere at the same height, or a float step aside and on the other side of a corner.
+        // A body with no width that is square on to a corner, or between two others, has to pick a
+        // side. It is then elsewhere at the same height, or a float step aside and on the other
+        // side of a corner.
         let is_tie = paths.get(first).zip(mirrored.get(first)).is_some_and(|(own, other)| {
             self.cast.iter().zip(own.iter().zip(other)).any(|((body, ..), (own, other))| {
                 let is_aside = own.x != other.x && (*own - *other).abs().min_element() <= VISIBLE;
                 matches!(body, Shape::Segment(_)) && is_aside
             })
         });
-        // Where a float step decides between two outcomes, a slightly different unit shows it. It must do so in
-        // the same frame, unless the mirror was already a float step off.
+        // Where a float step decides between two outcomes, a slightly different unit shows it. It
+        // must do so in the same frame, unless the mirror was already a float step off.
         let is_sensitive = |steps: u8| {
             let rescaled = self.play_scaled(Point::splat(1.0 + f32::EPSILON * f32::from(steps)));
             first_difference(paths, &rescaled, VISIBLE)
@@ -222,8 +225,8 @@ fn body(rng: &mut Rng) -> Shape {
     }
 }
 
-/// Each ends every frame free or crushed and on its own side of the walls, in any order, in a mirror, and alone as by
-/// `step`. Returns how many frames were played.
+/// Each ends every frame free or crushed and on its own side of the walls, in any order, in a
+/// mirror, and alone as by `step`. Returns how many frames were played.
 pub fn play(seed: u64) -> usize {
     let rng = &mut Rng::with_seed(seed);
     let (platforms, characters) = (rng.usize(..4), [1, 1, 3, 8][rng.usize(..4)]);
@@ -240,8 +243,8 @@ pub fn play(seed: u64) -> usize {
     paths.len()
 }
 
-/// The first frame in which a character is further than `tolerance` from its place in another play, or in
-/// which only one of the two has ended.
+/// The first frame in which a character is further than `tolerance` from its place in another play,
+/// or in which only one of the two has ended.
 fn first_difference(a: &Paths, b: &Paths, tolerance: f32) -> Option<usize> {
     let differs = |(a, b): (&Vec<Point>, &Vec<Point>)| {
         a.iter().zip(b).any(|(a, b)| a.distance(*b) > tolerance)

@@ -77,8 +77,8 @@ impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (excuse, count @ Count { used, cases }) in &self.0 {
             let percent = 100.0 * count.rate();
-            let verdict = if count.is_acceptable() { "" } else { " TOO OFTEN" };
-            writeln!(out, "{used:>12}  excused, {percent:.2}% of {cases}: {excuse}{verdict}")?;
+            let flag = if count.is_acceptable() { "" } else { " TOO OFTEN" };
+            writeln!(out, "{used:>12}  excused, {percent:.2}% of {cases}: {excuse}{flag}")?;
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
-//! Laws 10 and 13: a mover and a probe find the same in every build of a level, and in its mirror.
+//! Laws 10 and 13: nothing meets an internal edge. A mover and a probe find the same in every build
+//! of a level and in its mirror, and so do rays and manifolds.
 //!
-//! Every result must be a lawful path by itself, which `paths` judges. Two lawful paths can differ
-//! only where they pass within rounding of a corner, or graze a face. The manual allows that unless
-//! the path is exact, and each such move is counted as an excuse.
+//! Every move must be a lawful path by itself, which `oracles::paths` judges. Two lawful paths can
+//! differ only where they pass within rounding of a corner, or graze a face. The manual allows that
+//! unless the path is exact, and each such move is counted as an excuse.
 
 use crate::support::generators::levels::{Build, CELLS, Level};
 use crate::support::generators::spaces::space_of;
@@ -29,7 +30,8 @@ struct Builds {
     e: f32,
 }
 
-/// Checks some seeded moves of one mover through one level. Returns how many were made, in all builds.
+/// Checks some seeded moves of one mover through one level. Returns how many were made, in all
+/// builds.
 pub fn seamless(seed: u64, moves: usize) -> usize {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
@@ -71,8 +73,8 @@ impl Builds {
         }
     }
 
-    /// Whether the mover may start at a position in every build. A point or a segment that starts on
-    /// a loose line, as `f64` sees it, is on neither side.
+    /// Whether the mover may start at a position in every build. A point or a segment that starts
+    /// on a loose line, as `f64` sees it, is on neither side.
     fn is_free(&self, at: Point) -> bool {
         let placed = self.mover.translated(at);
         if self.configuration.is_thin() {
@@ -131,7 +133,8 @@ impl Builds {
             self.compare(given, &outcome, &expected, &mut used, &case);
             if let Some(hit) = outcome.hits.first() {
                 let normal = hit.normal.as_dvec2();
-                // Rounding a slope's normal to `f32` can turn it just past square to a grazing motion.
+                // Rounding a slope's normal to `f32` can turn it just past square to a grazing
+                // motion.
                 let closing = -normal.dot(given.by.as_dvec2().normalize());
                 let opposes = closing != 0.0 && closing > -f64::from(f32::EPSILON);
                 assert!(opposes, "{} does not oppose the motion", case());
@@ -186,8 +189,8 @@ impl Builds {
         a.position.distance(b.position) <= close && (has_same_normal || ends_at_a_hit)
     }
 
-    /// Whether a move goes through each corner exactly or well clear of it, as it does when its numbers
-    /// and the level's are small fractions.
+    /// Whether a move goes through each corner exactly or well clear of it, as it does when its
+    /// numbers and the level's are small fractions.
     fn is_exact(&self, given: Move, outcome: &Outcome) -> bool {
         let is_on_grid = |vector: Point| (vector * 64.0).fract() == Point::ZERO;
         let stays_on_grid = match outcome.hits.len() {
@@ -262,7 +265,8 @@ pub fn ricochets(seed: u64, bounces: usize) {
     }
 }
 
-/// Law 13 for manifolds: a body that has sunk a little into a level is pushed as the level's surface faces.
+/// Law 13 for manifolds: a body that has sunk a little into a level is pushed as the level's
+/// surface faces.
 pub fn level_manifolds(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
@@ -282,7 +286,7 @@ pub fn level_manifolds(seed: u64) {
         space_of(level.shapes(build, rng)).manifolds(&placed, 4.0 * depth, 1, |_, manifold| {
             count += 1;
             // From some point near it, the level is straight down the normal.
-            let is_open = |point: &ManifoldPoint| {
+            let is_on_boundary = |point: &ManifoldPoint| {
                 (-8..=8)
                     .map(|step| point.on_b + manifold.normal.perp() * (step as f32 * depth))
                     .any(|foot| {
@@ -290,7 +294,10 @@ pub fn level_manifolds(seed: u64) {
                             && distance(&(foot + manifold.normal * depth), &region) >= 0.9 * depth
                     })
             };
-            assert!(manifold.points().iter().any(is_open), "{placed:?} in {build:?}: {manifold:?}");
+            assert!(
+                manifold.points().iter().any(is_on_boundary),
+                "{placed:?} in {build:?}: {manifold:?}"
+            );
             assert!(
                 manifold.points().iter().all(|point| point.separation >= -8.0 * depth),
                 "{placed:?} in {build:?}: {manifold:?}"

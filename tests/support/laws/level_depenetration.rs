@@ -1,6 +1,9 @@
+//! Laws 11, 13 and 14 in a level: a shape that starts inside is pushed out by the minimum
+//! translation, however the level is built. The brute force is that of `depenetration`.
+
 use crate::support::generators::levels::{Build, Level, fits_by_rounding};
 use crate::support::generators::spaces::space_of;
-use crate::support::laws::depenetration::{AT_A_PINCH, is_line_at_a_pinch, shorter_way};
+use crate::support::laws::depenetration::{AT_A_PINCH, is_line_at_a_pinch, shorter_translation};
 use crate::support::laws::excuses;
 use crate::support::oracles::cspace::ConfigurationSpace;
 use crate::support::oracles::model::parts;
@@ -9,9 +12,10 @@ use graze2d::glam::DVec2;
 use graze2d::*;
 use std::cell::Cell;
 
-const BY_ROUNDING: &str = "a shorter way out is missed at a gap that fits only by rounding";
+const BY_ROUNDING: &str = "a shorter push is missed at a gap that fits only by rounding";
 
-/// Laws 11 and 13: a space of tiles pushes out as far as the one polygon does, and no further than need be.
+/// Laws 11 and 13: a space of tiles pushes out as far as the one polygon does, and no further than
+/// need be.
 pub fn level_push_out(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
@@ -47,14 +51,15 @@ pub fn level_push_out(seed: u64) {
             assert!(may_be_missed(&level, &placed, push), "{pushes:?} differ for {placed:?}");
             is_by_rounding.set(true);
         }
-        let shorter = shorter_way(&placed, &region, (longest - e).into(), &is_free);
+        let shorter = shorter_translation(&placed, &region, (longest - e).into(), &is_free);
         assert_eq!(shorter, None, "{placed:?} by {pushes:?}");
         excuses::record(AT_A_PINCH, is_at_a_pinch.get());
         excuses::record(BY_ROUNDING, is_by_rounding.get());
     }
 }
 
-/// Law 14, for movers that start anywhere. Returns how many were pushed out, and how many were stuck.
+/// Law 14, for movers that start anywhere. Returns how many were pushed out, and how many were
+/// stuck.
 pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);
@@ -90,7 +95,7 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
         let deepest = hits.iter().map(|hit| hit.depth).fold(0.0, f32::max);
         assert!(deepest > 0.0, "{case}");
         // The plain cases of the law: the centre meets nothing that it was not in.
-        let is_a_way = |by: Point| {
+        let is_clear_path = |by: Point| {
             let path = Segment::new(at + center, at + center + by);
             shapes
                 .iter()
@@ -99,15 +104,15 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
         let is_free = |by: Point| space.push_out(&local.translated(at + by), 0.0, 1).is_some();
         let length = if moved.stuck { 3.0 * deepest } else { moved.position.distance(at) };
         let is_by_rounding = Cell::new(false);
-        let shorter = shorter_way(&placed, &region, (length - 4.0 * e).into(), &|by| {
-            if !(is_free(by) && is_a_way(by)) {
+        let shorter = shorter_translation(&placed, &region, (length - 4.0 * e).into(), &|by| {
+            if !(is_free(by) && is_clear_path(by)) {
                 return false;
             }
             let is_doubtful = may_be_missed(&level, &placed, by);
             is_by_rounding.set(is_by_rounding.get() || is_doubtful);
             !is_doubtful
         });
-        assert_eq!(shorter, None, "is a shorter way for {case}");
+        assert_eq!(shorter, None, "is a shorter push for {case}");
         excuses::record(BY_ROUNDING, is_by_rounding.get());
         counts[usize::from(moved.stuck)] += 1;
         if moved.stuck {
@@ -129,8 +134,9 @@ pub fn starts_inside(seed: u64, starts: usize) -> [usize; 2] {
     counts
 }
 
-/// Whether a search may miss a way out because of a gap that the shape fits only to within rounding, as the
-/// manual allows. A round shape meets the sides of such a gap at a tangent, so for it the doubt reaches past the mouth.
+/// Whether a search may miss a push because of a gap that the shape fits only to within rounding,
+/// as the manual allows. A round shape meets the sides of such a gap at a tangent, so for it the
+/// doubt reaches past the mouth.
 fn may_be_missed(level: &Level, placed: &Shape, by: Point) -> bool {
     let (vertices, radius, _) = parts(placed);
     if radius > 0.0 && fits_by_rounding(level, placed) {

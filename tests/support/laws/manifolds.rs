@@ -1,4 +1,4 @@
-//! Laws 17 and 18, by fine steps and by brute force over the parts.
+//! Law 18 for one pair, by brute force over the leaves of the shapes.
 
 use crate::support::generators::cases::Case;
 use crate::support::oracles::model::{Model, Style, leaves, parts};
@@ -51,7 +51,7 @@ pub fn complete(case: &Case) {
         .flat_map(Manifold::points)
         .map(|point| point.separation)
         .fold(f32::INFINITY, f32::min);
-    // The nearest two parts of shapes that are apart hide behind nothing.
+    // Between shapes that are apart, the nearest two parts do not meet at an internal edge.
     if f64::from(gap) > 16.0 * e && f64::from(gap) + e < margin.into() && e < 1e30 {
         assert!(f64::from(least - gap).abs() <= 2.0 * e, "{all:?} at a distance of {gap}");
     }

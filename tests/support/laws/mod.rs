@@ -1,5 +1,5 @@
-//! The laws of `docs/guarantees.md`, as functions that check one case or one seed and panic on a fault.
-//! The tests run each on a fixed range of seeds, and the soak on as many as it has time for.
+//! The laws of `docs/guarantees.md`, as functions that check one case or one seed and panic on a
+//! fault. The tests run each on a fixed range of seeds, and the soak on as many as it has time for.
 
 pub mod all_pairs;
 pub mod depenetration;

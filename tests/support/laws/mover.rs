@@ -1,3 +1,5 @@
+//! Law 10 among shapes of any kind: a mover never sinks into one or crosses one.
+
 use crate::support::generators::cases::{ALL_KINDS, Source, signed, vector};
 use crate::support::oracles::exact;
 use crate::support::oracles::model::{Model, leaves};

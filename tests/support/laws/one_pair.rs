@@ -1,4 +1,5 @@
-//! Laws 1 to 8 as checks on one case. The tests and the soak run the same ones.
+//! Laws 1 to 8 as checks on one case, against the oracles. Neither shape may be a union: `any_pair`
+//! takes those too. `touch` is whether the shapes truly intersect, as [`overlap`] returns it.
 
 use crate::support::generators::cases::Case;
 use crate::support::oracles::model::{Model, Style, is_valid, parts};
@@ -20,7 +21,7 @@ fn is_unit(normal: Point) -> bool {
     (normal.as_dvec2().length() - 1.0).abs() < 2e-7
 }
 
-/// Laws 1 to 3 and 8. Returns the true answer.
+/// Laws 1 to 3 and 8. Returns whether the shapes truly intersect.
 pub fn overlap(case: &Case) -> bool {
     let Case { a, b, .. } = case;
     let expected = case.is_valid() && exact::intersects(a, b);
@@ -29,6 +30,7 @@ pub fn overlap(case: &Case) -> bool {
     expected
 }
 
+/// Law 2 for `penetrates`.
 pub fn penetration(case: &Case) {
     let Case { a, b, .. } = case;
     let got = penetrates(a, b);
@@ -53,6 +55,7 @@ pub fn penetration(case: &Case) {
     }
 }
 
+/// Law 2 for `contains`.
 pub fn containment(case: &Case) {
     for (a, b) in [(&case.a, &case.b), (&case.b, &case.a)] {
         assert_eq!(contains(a, b), case.is_valid() && exact::contains(a, b), "contains");
@@ -151,6 +154,7 @@ fn first_touch(got: Option<Hit>, a: &Shape, heading: [Point; 2], max_t: f32, b: 
     }
 }
 
+/// The laws of a cast, for `sweep`.
 pub fn sweeping(case: &Case) {
     first_touch(
         sweep(&case.a, case.motion, &case.b),
@@ -161,7 +165,7 @@ pub fn sweeping(case: &Case) {
     );
 }
 
-/// `form` picks the kind of ray.
+/// The laws of a cast, for `raycast` from the first vertex of `a`. `form` picks the kind of ray.
 pub fn casting(case: &Case, form: u64) {
     let origin = parts(&case.a).0[0][0];
     let (ray, heading, max_t) = match form % 3 {

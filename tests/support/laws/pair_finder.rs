@@ -1,5 +1,8 @@
+//! Laws 8 and 9 for the pair finder, against brute force with `intersects`.
+
 use graze2d::*;
 
+/// The indices of each shape of `a` and each of `b` that intersect, in order.
 pub fn all_pairs<A: AsShape, B: AsShape>(a: &[A], b: &[B]) -> Vec<(usize, usize)> {
     (0..a.len())
         .flat_map(|i| (0..b.len()).map(move |j| (i, j)))

@@ -1,4 +1,4 @@
-//! Laws 8 to 10 for many shapes at once, against brute force over the one-pair functions.
+//! The queries of a space, against brute force with the queries on one pair.
 
 use crate::support::generators::cases::Case;
 use crate::support::oracles::model::parts;

@@ -1,3 +1,5 @@
+//! Law 17: a turning sweep, against many fine steps along its path.
+
 use crate::support::generators::cases::{Case, signed};
 use crate::support::oracles::model::parts;
 use crate::support::oracles::tolerance::tolerance;
@@ -24,7 +26,8 @@ pub fn sweeping(case: &Case, seed: u64) -> bool {
     assert_eq!(hit.is_some_and(|hit| hit.t == 0.0), intersects(&start, b), "{hit:?}");
     let (at, end) =
         (|t: f32| local.transformed(pose_at(from, to, t)), hit.map_or(1.0, |hit| hit.t));
-    // A step's own pose is rounded to the pivot's coordinates, which can be coarser than the shapes'.
+    // A step's own pose is rounded to the pivot's coordinates, which can be coarser than the
+    // shapes'.
     let blur = f32::EPSILON
         * (pivot.abs().max(to.translation().abs()).max_element()
             + (to.angle().abs() + 1.0)

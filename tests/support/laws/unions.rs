@@ -1,5 +1,6 @@
-//! Law 15: a compound or a grid acts as the union of its parts. Each answer is checked against the oracle on
-//! every pair of leaves, or against the polygon of the same region, which the other laws check.
+//! Law 15: a compound or a grid acts as the union of its parts. Each answer is checked against the
+//! oracle on every pair of leaves, or against the polygon of the same region, which the other laws
+//! check.
 
 use crate::support::generators::cases::{ALL_KINDS, Case, Regime, Source, vector};
 use crate::support::generators::levels::{self, CELLS, Level};
@@ -52,8 +53,8 @@ pub fn overlap(case: &Case) -> bool {
     touch
 }
 
-/// Each leaf of the inner shape must be in one leaf of the outer, or in their cores together. Returns whether `a`
-/// contains `b` in a way that no one leaf shows.
+/// Each leaf of the inner shape must be in one leaf of the outer, or in their cores together.
+/// Returns whether `a` contains `b` in a way that no one leaf shows.
 pub fn containment(case: &Case) -> bool {
     let [own, other] = leaves_of(case);
     let check = |a: &Shape, b: &Shape, outer: &Leaves, inner: &Leaves| {
@@ -183,7 +184,8 @@ pub fn as_its_polygon(seed: u64, shapes: usize) {
                     ((got.t - expected.t) * motion.dot(got.normal)).abs() <= e,
                     "{case}: {got:?}, not {expected:?}"
                 );
-                // In a corner it may be either face, and then a motion that is turned a little meets that one.
+                // In a corner it may be either face, and then a motion that is turned a little
+                // meets that one.
                 let is_face = |turn: f32| {
                     let hit = sweep(&a, Point::from_angle(turn).rotate(motion) * 1.1, &region);
                     hit.is_some_and(|hit| hit.normal.distance(got.normal) < 0.05)
@@ -196,7 +198,8 @@ pub fn as_its_polygon(seed: u64, shapes: usize) {
             }
             if kind >= ALL_KINDS && !levels::fits_by_rounding(&level, &a) {
                 let [got, expected] = [b, &region].map(|b| push_out(&a, b, f32::INFINITY).unwrap());
-                // A polygon does not let a segment cross a point where it touches itself, though `penetrates` would.
+                // A polygon does not let a segment cross a point where it touches itself, though
+                // `penetrates` would.
                 let longer = got.length() - expected.length();
                 assert!(
                     longer.abs() <= e || longer < 0.0 && matches!(a, Shape::Segment(_)),

@@ -1,4 +1,4 @@
-//! Law 20.
+//! Law 20: the region that `visibility` lights, against exact lines of sight.
 
 use crate::support::generators::cases::vector;
 use crate::support::generators::levels::{CELLS, Level, clutter};
@@ -8,7 +8,8 @@ use crate::support::oracles::model::leaves;
 use fastrand::Rng;
 use graze2d::*;
 
-/// The lit region against lines of sight, by big integers. Returns how many points were dark, and how many lit.
+/// The lit region against lines of sight, by big integers. Returns how many points were dark, and
+/// how many lit.
 pub fn light(seed: u64) -> [usize; 2] {
     let rng = &mut Rng::with_seed(seed);
     let level = Level::new(rng);

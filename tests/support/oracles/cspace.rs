@@ -23,7 +23,8 @@ pub const REACH: f64 = 2.0;
 pub struct ConfigurationSpace {
     actual: Obstacles,
     /// For a mover that is a little smaller all round. Where the mover just spans a gap, the faces
-    /// inside the gap reach the surface in a single point, and for the smaller one they are open.
+    /// inside the gap reach the surface in a single point, and for the smaller one they are
+    /// exposed.
     smaller: Obstacles,
 }
 
@@ -77,8 +78,8 @@ impl ConfigurationSpace {
             || self.ends_a_shaft(at, normal)
     }
 
-    /// Whether a face with this normal is at the closed end of a shaft of the mover's own width. The surface
-    /// is a single point there, so any face that reaches it is part of it.
+    /// Whether a face with this normal is at the closed end of a shaft of the mover's own width.
+    /// The surface is a single point there, so any face that reaches it is part of it.
     fn ends_a_shaft(&self, at: DVec2, normal: DVec2) -> bool {
         let (obstacles, reach) = (&self.actual, REACH * self.e());
         let is_closed = self.shaft_at(at).is_some_and(|shaft| {
@@ -93,8 +94,8 @@ impl ConfigurationSpace {
             })
     }
 
-    /// Whether a position is beside open space, and not in a gap that leaves no more room than rounding or
-    /// in a wedge of under about a degree.
+    /// Whether a position is beside open space, and not in a gap that leaves no more room than
+    /// rounding or in a wedge of under about a degree.
     pub fn has_room(&self, at: DVec2) -> bool {
         let (obstacles, clearance) = (&self.actual, self.e() / 4.0);
         let directions = (0..720).map(|step| DVec2::from_angle(f64::from(step).to_radians() / 2.0));
@@ -104,7 +105,8 @@ impl ConfigurationSpace {
         })
     }
 
-    /// Whether the mover is between two tiles that are as far apart as it is wide, to within rounding.
+    /// Whether the mover is between two tiles that are as far apart as it is wide, to within
+    /// rounding.
     pub fn is_squeezed(&self, at: DVec2) -> bool {
         self.shaft_at(at).is_some()
     }
@@ -204,8 +206,8 @@ impl Obstacles {
             .any(|place| self.is_exposed(start + face.along * place, face.normal()))
     }
 
-    /// Whether the point of a round corner that has this normal is within `reach` of a position, and
-    /// on the surface.
+    /// Whether the point of a round corner that has this normal is within `reach` of a position,
+    /// and on the surface.
     fn is_arc_exposed(&self, obstacle: &Obstacle, normal: DVec2, at: DVec2, reach: f64) -> bool {
         let corners = obstacle.faces.iter().map(|face| face.start);
         let outermost =

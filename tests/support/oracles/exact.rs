@@ -1,4 +1,5 @@
-//! True yes-or-no answers, in whole numbers.
+//! Whether two shapes truly intersect, penetrate, contain or hit each other, computed in whole
+//! numbers.
 
 use super::int::{Int, Scalar, decompose};
 use super::model::{

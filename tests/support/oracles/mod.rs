@@ -1,8 +1,8 @@
-//! The true answers, by brute force on a shape's public fields: in whole numbers for a yes or no, and
-//! in `f64` for a measure.
+//! The true answers, by brute force on a shape's public fields: in whole numbers for a yes or no,
+//! and in `f64` for a measure.
 //!
-//! `benches/peers` includes some of these files too. So they import only from `super`, and every `cfg`
-//! is in this file.
+//! `benches/peers` includes some of these files too. So they import only from `super`, and every
+//! `cfg` is in this file.
 
 pub mod exact;
 pub mod int;

@@ -98,13 +98,14 @@ pub enum Style {
     Union,
 }
 
-/// The shapes in a compound or a grid that have no children, each with the number of the child or cell that
-/// holds it. Any other shape is its own only one.
+/// The shapes in a compound or a grid that have no children, each with the number of the child or
+/// cell that holds it. Any other shape is its own only one.
 pub fn leaves(shape: &Shape) -> Vec<(Option<usize>, Shape)> {
     composite::leaves(shape).unwrap_or_else(|| vec![(None, shape.clone())])
 }
 
-/// A shape's numbers as they are stored. For a compound or a grid, they are those of all its [`leaves`].
+/// A shape's numbers as they are stored. For a compound or a grid, they are those of all its
+/// [`leaves`].
 pub fn parts(shape: &Shape) -> (Vec<Vec<Point>>, f32, Style) {
     let convex = |points: &[Point], radius: f32| (vec![points.to_vec()], radius, Style::Convex);
     match shape {

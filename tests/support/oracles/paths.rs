@@ -19,12 +19,12 @@ const MAX_HITS: usize = 256;
 /// The error of a rebuilt velocity, as a share of the speed, for each `f32` normal that it met.
 const SPEED_ERROR: f64 = 4.0 * f32::EPSILON as f64;
 
-/// How far rounding may push a mover out of a wedge of under a degree, in units of law 7's e. That is
-/// 128 float steps on each axis, and e is at least 8 of them.
+/// How far rounding may push a mover out of a wedge of under a degree, in units of law 7's e. That
+/// is 128 float steps on each axis, and e is at least 8 of them.
 const WEDGE_REACH: f64 = 32.0;
 
-/// A slide that keeps less than this share of its speed is at rest. The mover's own share is half of
-/// this, which it measures along the axes.
+/// A slide that keeps less than this share of its speed is at rest. The mover's own share is half
+/// of this, which it measures along the axes.
 const STOPPED: f64 = 1.0 / 32_768.0;
 
 /// A call of `move_shape` with a `dt` of 1.
@@ -69,8 +69,8 @@ impl Move {
     }
 
     /// Checks an outcome of this move, and says what is wrong with it if anything is. For a lawful
-    /// one, it returns whether the mover jammed: it stopped at the mouth of a gap that is as wide as
-    /// it only to within rounding, which the manual allows.
+    /// one, it returns whether the mover jammed: it stopped at the mouth of a gap that is as wide
+    /// as it only to within rounding, which the manual allows.
     pub fn judge(self, space: &ConfigurationSpace, outcome: &Outcome) -> Result<bool, String> {
         let mut path = Path::new(self, space, outcome);
         let early_hits = outcome.hits.iter().take_while(|hit| hit.t < 1.0).count();
@@ -176,7 +176,8 @@ impl<'a> Path<'a> {
             Response::Slide => slid,
             _ => self.velocity.reflect(normal),
         };
-        // An acute corner turns a slide into the face that it came along, and an obtuse one turns it back.
+        // An acute corner turns a slide into the face that it came along, and an obtuse one turns
+        // it back.
         self.wedge = self.last_hit.and_then(|(at, before)| {
             let is_acute = before.dot(normal) < SPEED_ERROR;
             (is_acute && at.distance(self.at) <= self.reach()).then_some([before, normal])
@@ -187,8 +188,8 @@ impl<'a> Path<'a> {
         self.last_hit = Some((self.at, normal));
     }
 
-    /// Whether the final position is this one, rounded. In a narrow wedge that can be much further back, as
-    /// long as it is still flush with both faces.
+    /// Whether the final position is this one, rounded. In a narrow wedge that can be much further
+    /// back, as long as it is still flush with both faces.
     fn ends_here(&self) -> bool {
         let off = self.outcome.position.as_dvec2() - self.at;
         let is_flush = |normals: [DVec2; 2]| {
@@ -198,8 +199,8 @@ impl<'a> Path<'a> {
             || off.length() <= WEDGE_REACH * self.space.e() && self.wedge.is_some_and(is_flush)
     }
 
-    /// Whether the mover stayed at its start, because a slide that is all but head-on kept next to none of
-    /// its speed. That keeps rounding from rocking it in a corner.
+    /// Whether the mover stayed at its start, because a slide that is all but head-on kept next to
+    /// none of its speed. That keeps rounding from rocking it in a corner.
     fn is_too_slow_to_leave(&self) -> bool {
         let way = self.at.distance(self.given.from.as_dvec2());
         let is_slide = self.given.response == Response::Slide && self.last_hit.is_some();
@@ -217,8 +218,8 @@ impl<'a> Path<'a> {
             || self.may_stop && self.is_at_rest_here()
     }
 
-    /// Checks the final position and velocity, and the hits at `t == 1`. The last of those may have been
-    /// found by rounding the position, and then they leave the velocity as it is.
+    /// Checks the final position and velocity, and the hits at `t == 1`. The last of those may have
+    /// been found by rounding the position, and then they leave the velocity as it is.
     fn finish(&mut self, hits: &[Hit]) -> Result<(), String> {
         if !self.ends_here() && !self.is_too_slow_to_leave() {
             return Err(format!("its hits lead to {}", self.at));
@@ -235,8 +236,8 @@ impl<'a> Path<'a> {
         Ok(())
     }
 
-    /// Whether the path led into a gap of the mover's own width, and the mover was left where it fits:
-    /// at rest on the way there, or just outside the gap's mouth.
+    /// Whether the path led into a gap of the mover's own width, and the mover was left where it
+    /// fits: at rest on the way there, or just outside the gap's mouth.
     fn is_jammed(&self) -> bool {
         let position = self.outcome.position.as_dvec2();
         // The mouth of the gap is a wedge, and rounding may push the mover out of that.

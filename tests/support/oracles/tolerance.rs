@@ -1,7 +1,9 @@
+//! How far a measure may be from the truth.
+
 use super::model::parts;
 use graze2d::Shape;
 
-/// Law 7's e.
+/// Law 7's e for some shapes: eight times `f32::EPSILON` times their largest coordinate and radius.
 pub fn tolerance<'a>(shapes: impl IntoIterator<Item = &'a Shape>) -> f64 {
     let (mut coordinate, mut radius) = (0.0_f32, 0.0_f32);
     for (rings, own_radius, _) in shapes.into_iter().map(parts) {
