@@ -29,14 +29,14 @@ use core::ops::Range;
 
 impl Tree {
     /// Returns an empty tree that is ready to be packed with items numbered below `ids`.
-    pub fn for_ids(ids: usize) -> Self {
+    pub fn with_id_capacity(ids: usize) -> Self {
         let mut tree = Self::default();
-        tree.places.lengthen(ids);
+        tree.places.extend_to(ids);
         tree
     }
 
     /// Replaces the contents with the items `entry(0)` to `entry(len - 1)`. Their numbers must be
-    /// below `len`, or below what was given to [`Self::for_ids`].
+    /// below `len`, or below what was given to [`Self::with_id_capacity`].
     pub fn pack(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
         let mut items = Vec::new();
         BuildItem::list(&mut items, len, entry);
@@ -48,7 +48,7 @@ impl Tree {
     /// tree, but it is a fast one only if neighbours in the list are neighbours in space. This
     /// allocates nothing if the tree has been as large before.
     pub fn pack_in_order(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
-        self.places.lengthen(len);
+        self.places.extend_to(len);
         self.nodes.truncate(0);
         // This only saves growing more than once, so a failure can be ignored.
         let _ = self.nodes.try_reserve(packed_node_count(len));

@@ -50,7 +50,7 @@ impl<T, const N: usize> Chunks<T, N> {
 
     /// Appends default items until there are at least `len`.
     #[inline]
-    pub fn lengthen(&mut self, len: usize)
+    pub fn extend_to(&mut self, len: usize)
     where
         T: Default,
     {

@@ -70,7 +70,7 @@ impl Tree {
     pub fn insert(&mut self, entry: Entry) {
         debug_assert!(entry.rect.min.is_finite() && entry.rect.max.is_finite());
         debug_assert!(!self.has_item(entry.id));
-        self.places.lengthen(entry.id as usize + 1);
+        self.places.extend_to(entry.id as usize + 1);
         if self.len == 0 {
             self.root = self.allocate(0);
         }

@@ -70,7 +70,7 @@ pub struct Metric {
 
 /// A [`Metric`] and its box `from` in plain, unscaled terms, for a search that has no tree.
 #[derive(Clone, Copy)]
-pub struct Region {
+pub struct MetricRegion {
     /// The least corner of `from`, once it is translated, grown by the radii and padded.
     pub min: DVec2,
     /// The greatest corner of that box.
@@ -117,13 +117,13 @@ impl Metric {
     /// Returns this metric for a `from` that is first moved by `translation`.
     #[inline]
     pub fn translated_by(self, translation: DVec2) -> Self {
-        self.spread([translation; 2])
+        self.translated_within([translation; 2])
     }
 
     /// Returns this metric for a `from` that is first moved by any translation in the box from
     /// `low` to `high`. A bound then holds for all of them.
     #[inline]
-    pub fn spread(self, [low, high]: [DVec2; 2]) -> Self {
+    pub fn translated_within(self, [low, high]: [DVec2; 2]) -> Self {
         let scaled = |translation: DVec2| (translation * f64::from(SCALE)).as_vec2();
         let translations = Rect {
             min: self.translations.min + scaled(low),
@@ -168,7 +168,7 @@ impl Metric {
     /// Returns the metric in plain terms, for a source of boxes that is not a tree, such as a grid.
     /// The padding grows with distance, so it is made enough for any box within `others`.
     #[inline]
-    pub fn region(&self, from: Rect, others: Rect) -> Region {
+    pub fn region(&self, from: Rect, others: Rect) -> MetricRegion {
         let unscale = f64::from(1.0 / SCALE);
         let min = from.min.as_dvec2() + self.translations.min.as_dvec2() * unscale;
         let max = from.max.as_dvec2() + self.translations.max.as_dvec2() * unscale;
@@ -177,7 +177,7 @@ impl Metric {
             f64::from(self.reach) * unscale + 2.0 * f64::from(RELATIVE_PAD) * lengths.element_sum();
         let velocity =
             self.inverse_direction.map(|inverse| unscale / self.unit / inverse.as_dvec2());
-        Region { min: min - pad, max: max + pad, velocity }
+        MetricRegion { min: min - pad, max: max + pad, velocity }
     }
 
     /// Calls `visit(lane, bound)` for each lane of `node` that has a layer in `mask` and a bound of

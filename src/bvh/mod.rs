@@ -45,8 +45,8 @@ mod search;
 mod tests;
 
 pub use chunks::Chunks;
-pub use metric::{Metric, Region};
-pub use search::{Branch, NearestFirst, Next, STOP, search};
+pub use metric::{Metric, MetricRegion};
+pub use search::{Branch, NearestFirst, NearestItem, STOP, search};
 
 use crate::math::Rect;
 use core::num::NonZeroU8;

@@ -75,7 +75,7 @@ impl Tree {
         items.try_reserve_exact(len)?;
         self.nodes.try_reserve(packed_node_count(len).saturating_sub(self.nodes.len()))?;
         let ids = more.iter().map(|entry| entry.id as usize + 1).max().unwrap_or(0);
-        self.places.lengthen(ids);
+        self.places.extend_to(ids);
 
         if let Some(root) = self.root() {
             self.dismantle(root, 0, &mut entries);

@@ -151,8 +151,8 @@ struct MeasuredLane {
 /// number may be in both trees. There are two because a space keeps its moving shapes apart.
 ///
 /// A bound is not yet the true measure of an item's shape. To get the items in their true order,
-/// measure each [`Next::Candidate`] and give it to [`Self::requeue`]. It comes back as
-/// [`Next::Measured`] once nothing else can be nearer.
+/// measure each [`NearestItem::Candidate`] and give it to [`Self::requeue`]. It comes back as
+/// [`NearestItem::Measured`] once nothing else can be nearer.
 ///
 /// It allocates only if more than `INLINE` nodes and items are waiting. The default is empirical.
 pub struct NearestFirst<'a, const INLINE: usize = 48> {
@@ -162,12 +162,12 @@ pub struct NearestFirst<'a, const INLINE: usize = 48> {
     limit: f32,
     mask: u64,
     queue: KeyQueue<INLINE>,
-    /// The leaf that was opened last, for [`Self::rect_at_hand`].
+    /// The leaf that was opened last, for [`Self::rect_in_last_leaf`].
     last_leaf: Option<&'a Node>,
 }
 
 /// An item that a [`NearestFirst`] has reached.
-pub enum Next {
+pub enum NearestItem {
     /// An item whose box has the least bound of all that are left. Its shape may be further away.
     Candidate { id: u32 },
     /// An item that was given to [`NearestFirst::requeue`], and whose measure is now the least.
@@ -207,7 +207,7 @@ impl<'a, const INLINE: usize> NearestFirst<'a, INLINE> {
     /// item within it. This is for a caller that wants only the best item, and so requeues none.
     pub fn next_within(&mut self, limit: f32) -> Option<u32> {
         self.limit = limit;
-        self.next().map(|(Next::Candidate { id } | Next::Measured { id })| id)
+        self.next().map(|(NearestItem::Candidate { id } | NearestItem::Measured { id })| id)
     }
 
     /// Queues a candidate again under its true distance or time. That must not be negative, or
@@ -220,7 +220,7 @@ impl<'a, const INLINE: usize> NearestFirst<'a, INLINE> {
     /// Returns the box of item `id` if it is in the leaf that was opened last, as a new candidate
     /// usually is. That leaf is in the cache, and the item's shape may not be.
     #[inline(always)]
-    pub fn rect_at_hand(&self, id: u32) -> Option<Rect> {
+    pub fn rect_in_last_leaf(&self, id: u32) -> Option<Rect> {
         let leaf = self.last_leaf?;
         // Compare all the lanes, since an early exit would be mispredicted.
         let matches =
@@ -231,10 +231,10 @@ impl<'a, const INLINE: usize> NearestFirst<'a, INLINE> {
 }
 
 impl<const INLINE: usize> Iterator for NearestFirst<'_, INLINE> {
-    type Item = Next;
+    type Item = NearestItem;
 
     /// Opens the nearest nodes until the nearest thing in the queue is an item.
-    fn next(&mut self) -> Option<Next> {
+    fn next(&mut self) -> Option<NearestItem> {
         loop {
             let key = self.queue.pop()?;
             let bound = f32::from_bits((key >> 32) as u32);
@@ -245,8 +245,8 @@ impl<const INLINE: usize> Iterator for NearestFirst<'_, INLINE> {
             let tag = key as u32 & !ID_BITS;
             let id = key as u32 & ID_BITS;
             let node = match tag {
-                MEASURED_TAG => return Some(Next::Measured { id }),
-                CANDIDATE_TAG => return Some(Next::Candidate { id }),
+                MEASURED_TAG => return Some(NearestItem::Measured { id }),
+                CANDIDATE_TAG => return Some(NearestItem::Candidate { id }),
                 _ => self.trees[usize::from(tag == NODE_TAGS[1])].node(id),
             };
             let child_tag = if node.is_leaf() { CANDIDATE_TAG } else { tag };

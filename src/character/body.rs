@@ -14,7 +14,8 @@ use super::one_way::OneWayRule;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
 use crate::convex::Hit;
 use crate::cspace::{
-    CObstacle, CSpace, Cast, ContactPlane, LEAST_STEP, SLOP_ULPS, Separation, Slop, time_of_impact,
+    CObstacle, CSpace, Cast, ContactPlane, MIN_CAST_LENGTH, SLOP_ULPS, Separation, Slop,
+    time_of_impact,
 };
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, pow2, taxicab, to_f32};
@@ -128,7 +129,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let mut refused = ShortList::<PartId>::default();
         loop {
             let rest = by * fraction_left;
-            if taxicab(rest) < LEAST_STEP {
+            if taxicab(rest) < MIN_CAST_LENGTH {
                 return None;
             }
             let had_seen_one_way = classifier.has_seen_one_way();
@@ -155,8 +156,8 @@ impl<'a, 'b> Body<'a, 'b> {
                 return Some(Stop { plane: hit.plane, fraction_left });
             }
             // Each round refuses a new collider, which is what ends the loop.
-            debug_assert!(!refused.as_slice().contains(&hit.plane.part.as_answered()));
-            refused.push(hit.plane.part.as_answered());
+            debug_assert!(!refused.as_slice().contains(&hit.plane.part.collider_id()));
+            refused.push(hit.plane.part.collider_id());
         }
     }
 
@@ -357,7 +358,7 @@ impl<'a> Reporter<'a> {
 
     /// Reports a hit on a part, unless its collider was reported recently.
     fn report(&mut self, part: PartId, hit: Hit) {
-        let collider = Some(part.as_answered());
+        let collider = Some(part.collider_id());
         if !self.recent.contains(&collider) {
             self.recent.rotate_right(1);
             self.recent[0] = collider;
@@ -378,7 +379,7 @@ impl<'a> Reporter<'a> {
         from.mover.if_placed(start, &mut |placed| {
             let rect = placed.bounds().rect();
             let by = end - start;
-            let swept = rect.union(rect.moved_outwards(by, rect.rounding(by)));
+            let swept = rect.union(rect.translated_outwards(by, rect.rounding(by)));
             colliders.any_collider(swept, &mut |id, collider| {
                 let path = Path { heading: ends, max_t: 1.0 };
                 if proxies_intersect(placed, collider) {

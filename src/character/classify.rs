@@ -159,7 +159,7 @@ impl Classifier<'_> {
     ) -> bool {
         let mut are_solid = self.mixed_grids.get() == 0;
         for obstacle in cache.obstacles() {
-            let id = obstacle.id.as_answered();
+            let id = obstacle.id.collider_id();
             let hit = viewpoint.hit_on_obstacle(&obstacle, obstacle.nearest(viewpoint.at));
             are_solid &= match obstacle.edge.and_then(|edge| edge.run) {
                 Some(run) => self.is_run_solid(id, run, hit),

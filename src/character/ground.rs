@@ -32,7 +32,7 @@
 
 use super::Character;
 use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
-use crate::convex::from_segment;
+use crate::convex::offset_from_segment;
 use crate::cspace::{CObstacle, ContactPlane};
 use crate::math::{is_greater, max, min, offset, pow2, taxicab, unit};
 use crate::mover::{PreviousHit, Progress, sliding_region};
@@ -378,7 +378,7 @@ fn distance_to_collider(obstacle: &CObstacle<'_>, point: DVec2) -> f64 {
     let mut least = f64::INFINITY;
     for (index, corner) in obstacle.corners.iter().enumerate() {
         let edge = offset(corner.other, obstacle.after(index).other);
-        least = least.min(from_segment(edge, point - corner.other.as_dvec2()).length());
+        least = least.min(offset_from_segment(edge, point - corner.other.as_dvec2()).length());
     }
     least - f64::from(obstacle.other_radius)
 }

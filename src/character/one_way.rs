@@ -111,8 +111,8 @@ impl OneWayRule<'_> {
         // the character is above.
         nearest.length > tolerance
             || is_above(nearest)
-            || obstacle.faces().iter().any(|face| is_above(obstacle.face_gap(face, at)))
-            || is_above(obstacle.gap(at, self.limits.up))
+            || obstacle.faces().iter().any(|face| is_above(obstacle.face_separation(face, at)))
+            || is_above(obstacle.separation_along(at, self.limits.up))
     }
 
     /// The passing case: whether the whole character is above one of the collider's own faces that
@@ -127,11 +127,11 @@ impl OneWayRule<'_> {
         for (index, face) in obstacle.faces().iter().enumerate() {
             // Each face of a C-obstacle comes from an edge of the character or of the collider.
             let is_colliders_face = face.other != obstacle.after(index).other;
-            if is_colliders_face && is_all_above(obstacle.face_gap(face, at)) {
+            if is_colliders_face && is_all_above(obstacle.face_separation(face, at)) {
                 return true;
             }
         }
-        is_all_above(obstacle.gap(at, self.limits.up))
+        is_all_above(obstacle.separation_along(at, self.limits.up))
     }
 
     /// Whether a separation shows the character to be above a collider: its normal is ground, and

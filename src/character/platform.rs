@@ -39,7 +39,8 @@ impl PlatformMove {
         if !(is_finite(from) && is_finite(to)) {
             return None;
         }
-        let now @ Rect { min: low, max: high } = scene.slot(slot).shape.as_shape().outer_rect()?;
+        let now @ Rect { min: low, max: high } =
+            scene.slot(slot).shape.as_shape().bounding_rect()?;
 
         // Take the corners of its box back to where they were. Without a turn, two are enough.
         let corners = [low, high, low.with_x(high.x), low.with_y(high.y)];

@@ -79,7 +79,7 @@ impl Character {
     /// Returns the character's box at `position`, to the nearest `f32`, or `None` if its shape is
     /// invalid.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
-        let Rect { min, max } = self.shape.as_shape().outer_rect()?;
+        let Rect { min, max } = self.shape.as_shape().bounding_rect()?;
         let translated = |corner| to_f32(offset(-position, corner));
         Some(Rect::around(&[min, max].both(translated)))
     }

@@ -500,7 +500,7 @@ fn distance_past_ceiling(
         // Next, try from just past the far end of all that it now touches.
         let mut more = 0.0;
         body.for_each_touched(&mut |obstacle, _| {
-            more = max(-obstacle.gap(body.at, side * sign).length, more);
+            more = max(-obstacle.separation_along(body.at, side * sign).length, more);
         });
         distance += more;
     }

@@ -2,16 +2,16 @@
 //!
 //! Two shapes are close if they have the same structure, and each pair of corresponding numbers is
 //! close. Each shape has one function here that pairs up its numbers, and `close` is whichever test
-//! of two floats the caller chose. `compare_by!` builds the three traits on that function.
+//! of two floats the caller chose. `impl_approx_by!` builds the three traits on that function.
 
 use super::compound::Compound;
 use super::convex_polygon::ConvexPolygon;
 use super::grid::TileGrid;
 use super::polygon::{Polygon, Polyline};
-use crate::shape::approx::{Close, Numbers, compare, compare_by, points};
+use crate::shape::approx::{Close, Numbers, compare, impl_approx_by, points};
 use ::approx::{AbsDiffEq, RelativeEq, UlpsEq};
 
-compare_by! {
+impl_approx_by! {
     ConvexPolygon: |a, b, close| convex_polygons_are_close(a, b, close);
     Polygon: |a, b, close| polygons_are_close(a, b, close);
     Polyline: |a, b, close| polylines_are_close(a, b, close);
@@ -47,5 +47,5 @@ fn compounds_are_close(a: &Compound, b: &Compound, close: Close<'_>) -> bool {
 }
 
 fn grids_are_close(a: &TileGrid, b: &TileGrid, close: Close<'_>) -> bool {
-    a.has_cells_of(b) && a.numbers().zip(b.numbers()).all(|(a, b)| close(a, b))
+    a.has_same_layout(b) && a.coordinates().zip(b.coordinates()).all(|(a, b)| close(a, b))
 }

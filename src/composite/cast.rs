@@ -53,7 +53,7 @@ pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<
                 FilteredCast::Never => {}
                 // The child is behind `a`.
                 FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
-                FilteredCast::BeforeStart | FilteredCast::Unclear => earliest.limit = STOP,
+                FilteredCast::BeforeStart | FilteredCast::Unsure => earliest.limit = STOP,
                 FilteredCast::At(impact) => {
                     let is_corner_to_corner = is_at_corner(child, impact.point)
                         && is_at_corner(a, impact.point - path.direction() * impact.t);

@@ -8,7 +8,7 @@
 
 use super::convex_polygon::ConvexPolygon;
 use super::error::{self, ShapeError};
-use super::parts::{Children, Test, Union, Visit};
+use super::parts::{ChildTest, ChildVisit, Children, Union};
 use super::proxy::Proxy;
 use crate::bvh::{Branch, Entry, Metric, Tree, search};
 use crate::math::Rect;
@@ -110,7 +110,7 @@ impl Compound {
         debug_assert!(children.len() <= Self::MAX_CHILDREN);
         children.shrink_to_fit();
         let nesting = 1 + children.iter().map(nesting_of).max().unwrap_or(0);
-        let mut tree = Tree::for_ids(children.len());
+        let mut tree = Tree::with_id_capacity(children.len());
         tree.pack(children.len(), &|id| Entry {
             rect: rect_for_tree(&children[id as usize]),
             layers: CHILD_LAYER,
@@ -144,7 +144,7 @@ impl Compound {
     /// Returns the children as the queries read them, or `None` if the compound is invalid or
     /// empty.
     #[inline]
-    pub(crate) fn source(&self) -> Option<&dyn Children> {
+    pub(crate) fn as_children(&self) -> Option<&dyn Children> {
         let indexed = &*self.0;
         let has_parts = indexed.rect.is_some() && !indexed.is_empty;
         has_parts.then(|| (indexed.as_dyn)(indexed))
@@ -213,7 +213,7 @@ impl IndexedChildren {
         let mut is_valid = true;
         self.is_empty = true;
         for child in self.children.iter().map(Shape::as_shape) {
-            let rect = child.outer_rect();
+            let rect = child.bounding_rect();
             is_valid &= rect.is_some();
             if child.is_empty() {
                 continue;
@@ -251,13 +251,13 @@ impl Children for IndexedChildren {
         false
     }
 
-    fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+    fn any(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
         self.tree
             .overlapping(rect, CHILD_LAYER)
             .any(|Entry { id, .. }| self.with_child(id, offset, |child| test(id, child)))
     }
 
-    fn any_numbered(&self, number: u32, test: Test<'_>) -> bool {
+    fn any_numbered(&self, number: u32, test: ChildTest<'_>) -> bool {
         test(number, &self.children[number as usize].as_shape())
     }
 
@@ -267,7 +267,7 @@ impl Children for IndexedChildren {
         from: Rect,
         metric: &Metric,
         mut limit: f32,
-        visit: Visit<'_>,
+        visit: ChildVisit<'_>,
     ) -> f32 {
         let children = Branch::whole(&self.tree, self.rect());
         search(Branch::item(from), children, metric, limit, &mut |_, id| {
@@ -327,5 +327,5 @@ fn nesting_of(shape: &Shape) -> usize {
 /// Returns the box under which the tree holds a child. An invalid child gets a dummy box, since its
 /// compound is then invalid and is never searched.
 fn rect_for_tree(child: &Shape) -> Rect {
-    child.as_shape().outer_rect().unwrap_or_default().for_index()
+    child.as_shape().bounding_rect().unwrap_or_default().for_tree()
 }

@@ -34,7 +34,7 @@ use super::union_boundary::{BoundaryPiece, any_boundary_piece};
 use super::view::CompositeRef;
 use crate::convex::{contains_by_boxes, contains_disc, cuts_disc};
 use crate::math::Rect;
-use crate::query::{any_pair_contains, intersects};
+use crate::query::{intersects, view_contains};
 use crate::shape::{Convex, Point, ShapeRef};
 
 /// Whether every point of `inner` is a point of `outer`. It is false if either is invalid or empty.
@@ -48,12 +48,12 @@ pub fn contains(outer: &ShapeRef<'_>, inner: &ShapeRef<'_>) -> bool {
     }
     if let Some(union) = inner.union() {
         let sticks_out =
-            &mut |_, child: &ShapeRef<'_>| !child.is_empty() && !any_pair_contains(outer, child);
+            &mut |_, child: &ShapeRef<'_>| !child.is_empty() && !view_contains(outer, child);
         return !union.any_view(Rect::EVERYTHING, sticks_out);
     }
     // This is the only test in which the radius of a compound's child counts.
     let is_in_one_child = matches!(outer.composite(), Some(CompositeRef::Compound(_)))
-        && any_child_view(outer, inner, &mut |_, child| any_pair_contains(child, inner));
+        && any_child_view(outer, inner, &mut |_, child| view_contains(child, inner));
     is_in_one_child || with_proxies(outer, inner, proxy_contains).unwrap_or(false)
 }
 
@@ -71,10 +71,10 @@ fn decide_by_inner_box(outer: &ShapeRef<'_>, inner: &ShapeRef<'_>) -> Option<boo
     }
     // A convex shape that holds the box's four corners holds all of `inner`, unless the box has
     // been cut off at the end of the range of `f32`.
-    let is_saturated = inner.outer_rect()?.extent().max_element() == f32::MAX;
+    let is_saturated = inner.bounding_rect()?.extent().max_element() == f32::MAX;
     let outer_is_convex = outer.composite().is_none_or(|shape| shape.convex_vertices().is_some());
     let is_worth_trying = outer_is_convex && !inner.is_small_convex() && !is_saturated;
-    (is_worth_trying && any_pair_contains(outer, &inner.aabb().into())).then_some(true)
+    (is_worth_trying && view_contains(outer, &inner.aabb().into())).then_some(true)
 }
 
 /// Whether `outer` holds all of `inner`, which must not be a union. If `outer` is a union, its

@@ -16,8 +16,8 @@ use super::outline::{Outline, Style};
 use super::proxy::Proxy;
 use crate::math::Rect;
 use crate::shape::{
-    Convex, Geometry, Point, Pose, Remap, Segment, direction, edges, hull_in_place, point,
-    scale_radius, turns_into_itself,
+    Convex, Geometry, Point, Pose, Remap, Segment, direction, edges, hull_in_place, impl_geometry,
+    point, scale_radius,
 };
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -213,7 +213,7 @@ impl ConvexPolygon {
     }
 }
 
-turns_into_itself!(ConvexPolygon);
+impl_geometry!(ConvexPolygon);
 
 impl Remap for ConvexPolygon {
     fn remapped(&self, map: impl Fn(Point) -> Point, radius_factor: f32) -> Self {

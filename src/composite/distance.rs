@@ -8,7 +8,9 @@
 use super::fill::vertex_inside_either;
 use super::overlap::proxies_intersect;
 use super::proxy::{Proxy, with_proxies};
-use super::traverse::{any_child, any_parts, either_union, off_edge, padded_radius, search_parts};
+use super::traverse::{
+    any_child, any_parts, either_union, padded_radius, search_parts, squared_distance_to_edge,
+};
 use crate::bvh::Metric;
 use crate::convex::ConvexPair;
 use crate::math::{max, sqrt, to_f32, to_positive_f32};
@@ -81,7 +83,15 @@ pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>) -> NearestParts {
         let on_cores @ (on_a, on_b, squared) = pair.nearest();
         let separation = sqrt(squared) - pair.radius_sum();
         // Ties are broken by the points, so that the order of the edges does not matter.
-        let rank = [separation, squared, on_b.x, on_b.y, on_a.x, on_a.y, off_edge(other, on_b)];
+        let rank = [
+            separation,
+            squared,
+            on_b.x,
+            on_b.y,
+            on_a.x,
+            on_a.y,
+            squared_distance_to_edge(other, on_b),
+        ];
         if rank < best_rank {
             best_rank = rank;
             let points = pair.on_surfaces(on_cores);

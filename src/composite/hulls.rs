@@ -33,14 +33,14 @@ use glam::DVec2;
 
 /// Two convex shapes with any number of vertices.
 #[derive(Clone, Copy)]
-pub struct Hulls<'a> {
+pub struct HullPair<'a> {
     /// The vertices and radii of `a` and `b`.
     pub pair: ConvexPair<'a>,
     /// The same two shapes, with their trees of edges if they are large.
     pub proxies: [Proxy<'a>; 2],
 }
 
-impl<'a> Hulls<'a> {
+impl<'a> HullPair<'a> {
     /// Returns the pair, or `None` unless both shapes are convex.
     pub fn of(a: Proxy<'a>, b: Proxy<'a>) -> Option<Self> {
         Some(Self { pair: ConvexPair::new(a.convex()?, b.convex()?), proxies: [a, b] })
@@ -48,8 +48,8 @@ impl<'a> Hulls<'a> {
 }
 
 /// Returns the contact of two convex shapes, which must intersect.
-pub fn hulls_contact(hulls: Hulls<'_>) -> Contact {
-    let Hulls { pair, proxies } = hulls;
+pub fn hulls_contact(hulls: HullPair<'_>) -> Contact {
+    let HullPair { pair, proxies } = hulls;
     // Whether a point is within `slack` of `a` (side 0) or `b` (side 1).
     let is_near_shape = |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
         Some(convex) => is_within(convex, point, slack),
@@ -66,7 +66,7 @@ pub fn hulls_contact(hulls: Hulls<'_>) -> Contact {
 
 /// Returns the axis of greatest separation of the cores, as [`ConvexPair::axis`] does for small
 /// shapes.
-pub fn hulls_axis(Hulls { pair, proxies }: Hulls<'_>) -> Axis {
+pub fn hulls_axis(HullPair { pair, proxies }: HullPair<'_>) -> Axis {
     let [a, b] = proxies.both(Proxy::core);
     if a.small().is_some() && b.small().is_some() {
         return pair.axis();

@@ -242,7 +242,7 @@ impl Outline {
             edges.push(TreeEdge { edge: first, is_first_of_ring: true });
             edges.extend(with_length.map(|edge| TreeEdge { edge, is_first_of_ring: false }));
         }
-        let mut tree = Tree::for_ids(self.vertices.len());
+        let mut tree = Tree::with_id_capacity(self.vertices.len());
         tree.pack(edges.len(), &|index| self.tree_entry(edges[index as usize]));
         self.tree = tree;
         self
@@ -507,7 +507,11 @@ impl<'a> PlacedOutline<'a> {
     /// into `rect`.
     #[inline(never)]
     fn to_stored_frame(self, rect: Rect) -> Rect {
-        if self.is_translated() { rect.moved_outwards(-self.offset, self.rounding()) } else { rect }
+        if self.is_translated() {
+            rect.translated_outwards(-self.offset, self.rounding())
+        } else {
+            rect
+        }
     }
 
     /// Returns a bound on how far rounding takes a translated vertex from its exact position.

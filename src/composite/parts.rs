@@ -109,7 +109,7 @@ impl<'a> Part<'a> {
 /// The full cells behind one boundary edge of a grid.
 ///
 /// A search can give the exposed sides of a row or a column of full cells as one long edge (see
-/// [`Union::as_edges`]). The part's id names the first cell, and this tells how to name the others.
+/// [`Union::boundary_only`]). The part's id names the first cell, and this tells how to name the others.
 ///
 /// ```text
 ///     o===============o     the edge
@@ -183,7 +183,7 @@ impl PartId {
     ///
     /// Each edge of a polygon or a polyline is a collider. A union's child and a large convex
     /// polygon are each one collider as a whole, so there the edge is cleared.
-    pub fn as_answered(self) -> Self {
+    pub fn collider_id(self) -> Self {
         if self.is_numbered && self.child.is_none() {
             self
         } else {
@@ -230,7 +230,7 @@ pub struct Union<'a> {
     pub offset: Point,
     /// Whether a search of a grid gives its boundary edges in place of its full cells, so that it
     /// meets no internal edge between those. The `any...` methods always give cells.
-    pub as_edges: bool,
+    pub boundary_only: bool,
     /// If set, the children that this rejects are left out of the union.
     pub keep: Option<ChildFilter<'a>>,
 }
@@ -238,7 +238,7 @@ pub struct Union<'a> {
 impl<'a> Union<'a> {
     /// Returns the union of all of `children`, translated by `offset`.
     pub fn new(children: &'a dyn Children, offset: Point) -> Self {
-        Self { children, offset, as_edges: false, keep: None }
+        Self { children, offset, boundary_only: false, keep: None }
     }
 
     /// Whether a child passes the filter, if there is one.
@@ -254,13 +254,13 @@ impl<'a> Union<'a> {
         if self.offset == Point::ZERO {
             rect
         } else {
-            rect.moved_outwards(self.offset, self.rounding())
+            rect.translated_outwards(self.offset, self.rounding())
         }
     }
 
     /// Whether `test` holds for some child, of those whose boxes may overlap `rect`.
     #[inline(never)]
-    pub fn any_view(self, rect: Rect, test: Test<'_>) -> bool {
+    pub fn any_view(self, rect: Rect, test: ChildTest<'_>) -> bool {
         let rect = self.to_stored_frame(rect);
         let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
         self.children
@@ -270,7 +270,7 @@ impl<'a> Union<'a> {
     /// As [`Self::any_view`], with each child as a proxy. Empty children are skipped.
     #[inline(never)]
     pub fn any(self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
-        self.any_view(rect, &mut |number, child| child.if_proxy(&mut |child| test(number, child)))
+        self.any_view(rect, &mut |number, child| child.test_proxy(&mut |child| test(number, child)))
     }
 
     /// As [`Self::any`], for a test that cares only about the region that the children cover.
@@ -278,7 +278,7 @@ impl<'a> Union<'a> {
     /// A row of full cells may come as one box, which spares a pixel mask a test for each pixel.
     #[inline(never)]
     pub fn any_merged(self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        let test = &mut |_, child: &ShapeRef<'_>| child.if_proxy(test);
+        let test = &mut |_, child: &ShapeRef<'_>| child.test_proxy(test);
         match self.keep {
             // The filter must see each cell alone.
             Some(_) => self.any_view(rect, test),
@@ -291,20 +291,26 @@ impl<'a> Union<'a> {
     /// If the shape's core is a segment, pass its `ends`. The children are then found by a cast
     /// along it, since the box of a slanted segment holds far more children than the segment meets.
     #[inline(never)]
-    pub fn any_near(self, bounds: Bounds, ends: Option<[Point; 2]>, test: Test<'_>) -> bool {
+    pub fn any_near(self, bounds: Bounds, ends: Option<[Point; 2]>, test: ChildTest<'_>) -> bool {
         let Some([from, to]) = ends else { return self.any_view(bounds.rect(), test) };
         // The cast reaches the far end at a time of 1.
         let metric = Metric::cast(offset(from, to), bounds.radius.into());
         let visit =
             &mut |number, child: &ShapeRef<'_>, _| if test(number, child) { STOP } else { 1.0 };
-        let as_cells = Self { as_edges: false, ..self };
+        let as_cells = Self { boundary_only: false, ..self };
         as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit) == STOP
     }
 
     /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
     /// the last limit.
     #[inline(never)]
-    pub fn search_views(self, from: Rect, mut metric: Metric, limit: f32, visit: Visit<'_>) -> f32 {
+    pub fn search_views(
+        self,
+        from: Rect,
+        mut metric: Metric,
+        limit: f32,
+        visit: ChildVisit<'_>,
+    ) -> f32 {
         if self.offset != Point::ZERO {
             // The stored boxes have not moved, so `from` moves the opposite way.
             metric = metric.translated_by(-self.offset.as_dvec2()).widened(self.rounding());
@@ -313,7 +319,7 @@ impl<'a> Union<'a> {
     }
 
     /// As [`Self::search_views`], with each child as a proxy. Empty children are skipped, and a
-    /// child that is a union inherits [`Self::as_edges`].
+    /// child that is a union inherits [`Self::boundary_only`].
     #[inline(never)]
     pub fn search_children(
         self,
@@ -324,7 +330,7 @@ impl<'a> Union<'a> {
     ) -> f32 {
         self.search_views(from, metric, limit, &mut |number, child, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
-                let child = if self.as_edges { child.as_boundary() } else { child };
+                let child = if self.boundary_only { child.as_boundary() } else { child };
                 limit = visit(number, child, run, limit);
             }
             limit
@@ -353,7 +359,7 @@ impl<'a> Union<'a> {
         if self.offset == Point::ZERO {
             rect
         } else {
-            rect.moved_outwards(-self.offset, self.rounding())
+            rect.translated_outwards(-self.offset, self.rounding())
         }
     }
 
@@ -380,16 +386,16 @@ pub trait Children {
     fn are_cells(&self) -> bool;
 
     /// Whether `test` holds for some child, of those whose boxes overlap `rect`.
-    fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool;
+    fn any(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool;
 
     /// As [`Self::any`], but neighbours may be merged into one shape, with the first one's number.
-    fn any_merged(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+    fn any_merged(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
         self.any(offset, rect, test)
     }
 
     /// Whether `test` holds for some shape with this number, which must be in range. The shape is
     /// not translated.
-    fn any_numbered(&self, number: u32, test: Test<'_>) -> bool;
+    fn any_numbered(&self, number: u32, test: ChildTest<'_>) -> bool;
 
     /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
     /// the last limit. `union` gives the offset, the filter, and whether to give boundary edges.
@@ -399,19 +405,19 @@ pub trait Children {
         from: Rect,
         metric: &Metric,
         limit: f32,
-        visit: Visit<'_>,
+        visit: ChildVisit<'_>,
     ) -> f32;
 }
 
 /// A test of a child. It gets the child's number and view, and returns true to stop.
-pub type Test<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
+pub type ChildTest<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
 
 /// A visit to a child. It gets the child's number and view, and returns the limit from then on.
 ///
 /// A boundary edge of a grid comes as a segment, with its first cell's number and its [`CellRun`].
-pub type Visit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> f32;
+pub type ChildVisit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> f32;
 
-/// As [`Visit`], but it gets the child as a proxy, and the current limit as a last argument.
+/// As [`ChildVisit`], but it gets the child as a proxy, and the current limit as a last argument.
 type ProxyVisit<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> f32 + 'a;
 
 /// A filter on children. It gets a child's number and view, and returns whether to keep the child.

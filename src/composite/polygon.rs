@@ -6,7 +6,7 @@
 
 use super::error::ShapeError;
 use super::outline::{Outline, Style};
-use crate::shape::{Geometry, Point, Pose, Remap, Segment, direction, point, turns_into_itself};
+use crate::shape::{Geometry, Point, Pose, Remap, Segment, direction, impl_geometry, point};
 use alloc::boxed::Box;
 use core::f64::consts::{FRAC_PI_2, TAU};
 
@@ -183,7 +183,7 @@ impl Polygon {
     }
 }
 
-turns_into_itself!(Polygon);
+impl_geometry!(Polygon);
 
 impl Remap for Polygon {
     fn remapped(&self, map: impl Fn(Point) -> Point, _radius_factor: f32) -> Self {
@@ -286,7 +286,7 @@ impl Polyline {
     }
 }
 
-turns_into_itself!(Polyline);
+impl_geometry!(Polyline);
 
 impl Remap for Polyline {
     fn remapped(&self, map: impl Fn(Point) -> Point, _radius_factor: f32) -> Self {

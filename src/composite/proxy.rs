@@ -165,10 +165,10 @@ impl<'a> Proxy<'a> {
 /// Reading its pieces.
 impl<'a> Proxy<'a> {
     /// Returns the same shape, but searches of any grid in it give the boundary edges in place of
-    /// the full cells. See [`Union::as_edges`].
+    /// the full cells. See [`Union::boundary_only`].
     pub fn as_boundary(self) -> Self {
         match self {
-            Self::Union(union) => Self::Union(Union { as_edges: true, ..union }),
+            Self::Union(union) => Self::Union(Union { boundary_only: true, ..union }),
             Self::Convex(..) | Self::Outline(_) => self,
         }
     }
@@ -270,23 +270,23 @@ impl Proxy<'_> {
     ///
     /// The hull of a convex shape is taken afresh, so its vertices may be in any order. Only a
     /// large convex shape allocates, for its new vertices and their tree.
-    pub fn if_translated(self, offset: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    pub fn test_translated(self, offset: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) if vertices.len() > Convex::SMALL => {
                 let hull = ConvexPolygon::hull(vertices.iter().map(|&vertex| vertex + offset));
                 hull.is_ok_and(|hull| test(hull.rounded(radius).proxy()))
             }
-            _ => self.if_translated_unindexed(offset, test),
+            _ => self.test_translated_without_tree(offset, test),
         }
     }
 
-    /// As [`Self::if_translated`], but a large convex shape gets no tree and so is a single part.
+    /// As [`Self::test_translated`], but a large convex shape gets no tree and so is a single part.
     /// A program that calls only this does not link the code that builds such a tree.
     ///
     /// An outline or a union that is translated already is translated once, by the sum of the two
     /// offsets.
     #[inline(never)]
-    pub fn if_translated_unindexed(
+    pub fn test_translated_without_tree(
         self,
         offset: Point,
         test: &mut dyn FnMut(Proxy<'_>) -> bool,
@@ -351,7 +351,7 @@ impl Parts for Proxy<'_> {
         search(from, self.branch(), &metric, limit, &mut |item, edge| {
             // The box of a long slanted edge holds far more than the edge comes near, so skip an
             // edge whose line misses all that is in reach.
-            if stored.is_some_and(|outline| in_reach.is_beside(outline.edge(edge))) {
+            if stored.is_some_and(|outline| in_reach.is_clear_of_line(outline.edge(edge))) {
                 return limit;
             }
             if let Some(part) = self.part(edge, &mut Default::default()) {

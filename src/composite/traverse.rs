@@ -14,7 +14,7 @@
 use super::parts::{Part, Parts, Union};
 use super::proxy::Proxy;
 use crate::bvh::{Branch, Metric, STOP};
-use crate::convex::{ConvexPair, RELATIVE_ERROR, from_segment};
+use crate::convex::{ConvexPair, RELATIVE_ERROR, offset_from_segment};
 use crate::math::{Rect, offset, round_up, taxicab};
 use crate::shape::{Kind, Point, ShapeRef};
 use glam::DVec2;
@@ -43,7 +43,7 @@ pub fn search_parts(
         return search_large_union(union, b, metric, limit, visit);
     }
     // The children are found from the box of `b`, which sees the motion reversed.
-    let from = b.bounds().rect().for_index();
+    let from = b.bounds().rect().for_tree();
     union.search_children(from, metric.reversed(), limit, &mut |number, child, run, limit| {
         let metric = metric.widened(child.radius());
         search_parts(child, b, metric, limit, &mut |own, other| {
@@ -113,7 +113,7 @@ pub fn any_child(
 ) -> bool {
     match other.slanted_ends() {
         None => union.any_merged(other.bounds().rect(), test),
-        ends => union.any_near(other.bounds(), ends, &mut |_, child| child.if_proxy(test)),
+        ends => union.any_near(other.bounds(), ends, &mut |_, child| child.test_proxy(test)),
     }
 }
 
@@ -165,10 +165,10 @@ pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
 /// All the edges of a run give the same part, and so the same result. Breaking that tie by this
 /// distance picks the edge that the point is on.
 #[inline(never)]
-pub fn off_edge(part: Part<'_>, point: DVec2) -> f64 {
+pub fn squared_distance_to_edge(part: Part<'_>, point: DVec2) -> f64 {
     let Some(outline) = part.outline else { return 0.0 };
     let [from, to] = outline.edge(part.id.edge);
-    from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
+    offset_from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
 }
 
 /// Does [`search_parts`] for an `a` that is not a union, starting from the boxes `from`.
@@ -200,7 +200,7 @@ fn search_large_union(
     mut limit: f32,
     visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
 ) -> f32 {
-    b.search(Branch::item(union.rect().for_index()), metric, limit, &mut |_, other| {
+    b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other| {
         let from = Branch::item(Rect::around(other.convex.vertices));
         let metric = metric.reversed().widened(other.convex.radius.into());
         limit = union.search(from, metric, limit, &mut |_, own| visit(own, other));

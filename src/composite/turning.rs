@@ -8,7 +8,7 @@
 //! 1. Pose the moving shape at the start, and measure its exact distance from the other. If that is
 //!    zero, the hit is at `t = 0`.
 //! 2. Advance each moving part against each part of the other shape that it may come near, and keep
-//!    the earliest time. [`swept`] bounds where a part goes, so that a tree can find those parts.
+//!    the earliest time. [`turning_search_bounds`] bounds where a part goes, so that a tree can find those parts.
 //! 3. Pose the winning part at that time, and take the point and the normal from the part of the
 //!    other shape that is then nearest to it.
 //!
@@ -18,7 +18,7 @@ use super::parts::{Part, Parts};
 use super::proxy::{Proxy, with_proxies};
 use super::traverse::{search_near, search_parts};
 use crate::bvh::{Branch, Metric};
-use crate::convex::{Hit, NEAR, Turn, sweep_turning_from_afar, turning_hit};
+use crate::convex::{Hit, TURNING_NEAR, Turn, sweep_turning_from_afar, turning_hit};
 use crate::math::{Rect, max, round_up, sqrt, to_f32};
 use crate::query::{contact, distance};
 use crate::shape::{AsShape, Bounds, Convex, Geometry, Point, Shape, ShapeRef, SmallHull};
@@ -29,12 +29,12 @@ use crate::shape::{AsShape, Bounds, Convex, Geometry, Point, Shape, ShapeRef, Sm
 pub fn sweep_turning(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
     // Two small convex shapes that start well apart need no posed copy.
     sweep_turning_from_afar(local, turn, b)
-        .unwrap_or_else(|| Swing::new(local, *turn)?.hit_in_general(local, b))
+        .unwrap_or_else(|| TurningSweep::new(local, *turn)?.hit_in_general(local, b))
 }
 
 /// A turning sweep, with a copy of the moving shape at its first pose. A space makes one of these,
 /// and tests it against many shapes.
-pub struct Swing {
+pub struct TurningSweep {
     pub turn: Turn,
     start: PosedShape,
 }
@@ -46,7 +46,7 @@ enum PosedShape {
     Large(Shape),
 }
 
-impl Swing {
+impl TurningSweep {
     /// Poses `local` at the start of `turn`. Returns `None` if it is empty, or is invalid before or
     /// after that.
     pub fn new(local: &ShapeRef<'_>, turn: Turn) -> Option<Self> {
@@ -92,7 +92,7 @@ impl Swing {
 ///
 /// The motion is split in two. The box, grown by the metric's radius, holds the shape at every
 /// angle of its turn about a fixed pivot. The metric then casts that box along the pivot's path.
-pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
+pub fn turning_search_bounds(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
     // No point of the core is further than this from the pivot.
     let arm = sqrt(bounds.core.extent().as_dvec2().length_squared());
     // An arc of radius r and angle a strays from its chord by at most r a² / 8.
@@ -105,11 +105,11 @@ pub fn swept(turn: &Turn, bounds: Bounds) -> (Rect, Metric) {
         (Rect::default(), arm)
     };
 
-    // A hit is a gap of up to `NEAR` times the largest coordinate. Allow for twice that.
+    // A hit is a gap of up to `TURNING_NEAR` times the largest coordinate. Allow for twice that.
     let pivot = turn.from.translation().as_dvec2();
     let radius = f64::from(bounds.radius);
     let largest_coordinate = (pivot.abs() + turn.velocity.abs()).max_element() + arm + radius;
-    let hit_gap = 2.0 * NEAR * max(largest_coordinate, f32::MIN_POSITIVE.into());
+    let hit_gap = 2.0 * TURNING_NEAR * max(largest_coordinate, f32::MIN_POSITIVE.into());
     (rect, Metric::cast(turn.velocity, margin + radius + hit_gap).translated_by(pivot))
 }
 
@@ -157,7 +157,7 @@ fn first_part_to_hit(
         if let Some(other) = b.small() {
             sweep_against(other);
         } else {
-            let (rect, metric) = swept(turn, own.bounds());
+            let (rect, metric) = turning_search_bounds(turn, own.bounds());
             b.search(Branch::item(rect), metric, limit, &mut |_, other| {
                 sweep_against(other.convex)
             });
@@ -184,7 +184,7 @@ fn hit_on_nearest_part(impact: &TurningImpact, turn: &Turn, b: Proxy<'_>) -> Opt
     let mut hit = None;
     search_near(posed, translation, &b, f64::INFINITY, &mut |pair, other| {
         let axis = pair.axis();
-        let separation = pair.gap(axis);
+        let separation = pair.surface_separation(axis);
         if separation < least_separation {
             least_separation = separation;
             let (_, on_b, _) = pair.nearest();

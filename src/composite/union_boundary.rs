@@ -167,6 +167,6 @@ fn is_before(edge: [Point; 2], first: ImplicitPoint, second: ImplicitPoint) -> b
 
 /// Returns the smallest box with `f32` corners that holds `point`.
 fn least_rect(point: ImplicitPoint) -> Rect {
-    let [min, max] = point.least_box();
+    let [min, max] = point.enclosing_corners();
     Rect { min, max }
 }

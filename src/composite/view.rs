@@ -17,7 +17,7 @@ use super::proxy::Proxy;
 use crate::math::{Rect, max};
 use crate::shape::{
     Aabb, AsShape, Corners, Kind, Mass, Point, Pose, Segment, Shape, ShapeRef, SmallHull,
-    add_convex_lines, add_lines, reach,
+    add_convex_segments, add_segments, reach,
 };
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -159,11 +159,11 @@ impl<'a> ShapeRef<'a> {
 
     /// Whether the shape has a [`proxy`](Self::proxy), and that passes `test`.
     #[inline(never)]
-    pub(crate) fn if_proxy(&self, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    pub(crate) fn test_proxy(&self, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         self.proxy(&mut Default::default()).is_some_and(test)
     }
 
-    /// Returns the proxy on which to call [`Proxy::if_translated`], given this view's own `proxy`.
+    /// Returns the proxy on which to call [`Proxy::test_translated`], given this view's own `proxy`.
     ///
     /// The proxy of a flat triangle or a collapsed box leaves out the vertices that are not corners
     /// of its hull. The rounding of a translation can make them corners again, so for those kinds
@@ -182,8 +182,8 @@ impl<'a> ShapeRef<'a> {
     #[inline(never)]
     pub(crate) fn union(&self) -> Option<Union<'a>> {
         let children = match self.composite()? {
-            CompositeRef::Compound(compound) => compound.source()?,
-            CompositeRef::TileGrid(grid) => grid.source()?,
+            CompositeRef::Compound(compound) => compound.as_children()?,
+            CompositeRef::TileGrid(grid) => grid.as_children()?,
             _ => return None,
         };
         Some(Union::new(children, self.translation()))
@@ -258,13 +258,13 @@ pub fn composite_reach(shape: ShapeRef<'_>, center: Point) -> f32 {
 ///
 /// A compound draws each of its children, and a grid draws its boundary. An invalid shape draws
 /// nothing.
-pub fn add_composite_lines(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
+pub fn add_composite_segments(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
     let mut corners = Corners::default();
     let Some(proxy) = shape.valid_proxy(&mut corners) else { return };
     match (shape.composite(), proxy) {
         (Some(CompositeRef::Compound(compound)), _) => {
             for child in compound.children() {
-                add_lines(&child.as_shape(), tolerance, lines);
+                add_segments(&child.as_shape(), tolerance, lines);
             }
         }
         (Some(CompositeRef::TileGrid(grid)), _) => {
@@ -273,7 +273,7 @@ pub fn add_composite_lines(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut Vec
             }
         }
         (_, Proxy::Outline(placed)) => lines.extend(placed.outline.segments()),
-        (_, Proxy::Convex(convex, _)) => add_convex_lines(convex, tolerance, lines),
+        (_, Proxy::Convex(convex, _)) => add_convex_segments(convex, tolerance, lines),
         // Every union is a compound or a grid.
         (_, Proxy::Union(_)) => {}
     }

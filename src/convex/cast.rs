@@ -50,7 +50,7 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 /// As [`cast`], for a caller that knows the kinds at compile time. Rays and the closed forms are
 /// hardly longer than a call, so they are inlined.
 #[inline(always)]
-pub fn cast_in_line(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+pub fn cast_inlined(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     match (a.kind, b.kind) {
         (Point, _) | (Circle, Point | Circle | Segment | Capsule) | (Aabb, Aabb) => {
@@ -73,7 +73,7 @@ fn hit_after_filter(
         FilteredCast::Never => None,
         FilteredCast::At(impact) => Some(Hit::after_start(impact, *path)),
         FilteredCast::BeforeStart => hit_at_start(&a.spilled(), path, &b.spilled()),
-        FilteredCast::Unclear => cast_exactly(&a.spilled(), path, &b.spilled()),
+        FilteredCast::Unsure => cast_exactly(&a.spilled(), path, &b.spilled()),
     }
 }
 
@@ -116,7 +116,7 @@ impl ConvexPair<'_> {
             FilteredCast::At(impact) => Some(impact),
             // The shapes start apart, so after an entry before the start `a` has left `b` behind.
             FilteredCast::Never | FilteredCast::BeforeStart => None,
-            FilteredCast::Unclear => self.impact_exactly(path),
+            FilteredCast::Unsure => self.impact_exactly(path),
         }
     }
 
@@ -154,7 +154,7 @@ impl ConvexPair<'_> {
         let mut last_face = None;
         for face in self.faces() {
             let closing_speed = -face.normal.dot(direction);
-            let time = (self.gap(face) - error_bound) / closing_speed;
+            let time = (self.surface_separation(face) - error_bound) / closing_speed;
             if closing_speed > RELATIVE_ERROR * taxicab(direction) && time > face_time {
                 face_time = time;
                 last_face = Some(face);
@@ -166,7 +166,7 @@ impl ConvexPair<'_> {
         let mut normal = -unit(direction);
         for _ in 0..MAX_STEPS {
             let axis = self.translated_by(direction * t).axis();
-            let separation = self.gap(axis);
+            let separation = self.surface_separation(axis);
             let closing_speed = -axis.normal.dot(direction);
             if separation <= 2.0 * error_bound {
                 // The cores of round shapes are still well apart, so their axis is a good normal.

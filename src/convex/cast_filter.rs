@@ -28,9 +28,9 @@ use super::error_bounds::{
 };
 use super::lanes::{ALL_LANES, CoreEdges, EdgeQuad, PackedCore};
 use super::minkowski::{ConvexPair, RELATIVE_ERROR, outward};
-use crate::math::exact::{CROSS_ERROR, Path, clear_winding};
+use crate::math::exact::{CROSS_ERROR, Path, filter_winding};
 use crate::math::{greatest_lane, lane_sum, max, min, offset, sqrt, sqrt_f32, taxicab, unit};
-use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair};
+use crate::shape::{Convex, Kind, Point, ShapeRef, filter_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
@@ -55,7 +55,7 @@ pub enum FilteredCast {
     /// The shapes start apart, and this is their first touch.
     At(Impact),
     /// The filter is unsure.
-    Unclear,
+    Unsure,
 }
 
 impl FilteredCast {
@@ -71,7 +71,7 @@ impl FilteredCast {
         } else if entry.t < -margin {
             Self::BeforeStart
         } else {
-            Self::Unclear
+            Self::Unsure
         }
     }
 }
@@ -86,13 +86,13 @@ pub(super) fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Fi
         return cast_boxes([a.points[0], a.points[2]], [b.points[0], b.points[2]], *path);
     }
     if let (Kind::Point, Kind::Triangle) = (a.kind, b.kind) {
-        // `small_pair` would find the triangle's winding first, but only a hit needs it.
+        // `filter_pair` would find the triangle's winding first, but only a hit needs it.
         let [p, q, r, _] = b.points;
-        let is_clockwise = || clear_winding(p, q, r).map(|winding| winding < 0.0);
+        let is_clockwise = || filter_winding(p, q, r).map(|winding| winding < 0.0);
         return cast_ray(a.points[0], *path, Convex::new(&[p, q, r], 0.0), is_clockwise);
     }
     let mut corners = Default::default();
-    let Some((a, b)) = small_pair(a, b, &mut corners) else { return FilteredCast::Unclear };
+    let Some((a, b)) = filter_pair(a, b, &mut corners) else { return FilteredCast::Unsure };
     match (a.vertices, b.vertices) {
         (&[origin], [_, _, ..]) if a.radius + b.radius == 0.0 => {
             let is_clockwise = || Some(false);
@@ -140,7 +140,7 @@ fn cast_boxes([a_min, a_max]: [Point; 2], [b_min, b_max]: [Point; 2], path: Path
     let end = min(ends.x, ends.y);
     // Sliding along a face gives 0 / 0. Otherwise each time has three roundings and the true sign.
     if !is_ordered || at_low.is_nan() || at_high.is_nan() || !(low + high + direction).is_finite() {
-        return FilteredCast::Unclear;
+        return FilteredCast::Unsure;
     }
     // The line misses the obstacle, or has left it before the start.
     if (t * (1.0 - FORWARD_MARGIN) > end && t > 0.0) || end < 0.0 {
@@ -159,7 +159,7 @@ fn cast_boxes([a_min, a_max]: [Point; 2], [b_min, b_max]: [Point; 2], path: Path
     } else if t * (1.0 + FORWARD_MARGIN) < end {
         FilteredCast::of_entry(Impact { t, normal, point }, path, t * FORWARD_MARGIN)
     } else {
-        FilteredCast::Unclear
+        FilteredCast::Unsure
     }
 }
 
@@ -201,13 +201,13 @@ fn cast_ray(
     // The edges that cross the line, each by the vertex that it starts from.
     let crossing = left ^ next_is_left;
     if all_sure != ALL_LANES {
-        return FilteredCast::Unclear;
+        return FilteredCast::Unsure;
     } else if crossing == 0 {
         return FilteredCast::Never;
     }
 
     // A clockwise shape is entered through the other crossing edge, which is then turned round.
-    let Some(is_clockwise) = is_clockwise() else { return FilteredCast::Unclear };
+    let Some(is_clockwise) = is_clockwise() else { return FilteredCast::Unsure };
     let entered = crossing & select_unpredictable(is_clockwise, !left, left);
     let ends = target.edge(entered.trailing_zeros() as usize / 2);
     let edge = [ends[usize::from(is_clockwise)], ends[usize::from(!is_clockwise)]];
@@ -313,7 +313,7 @@ fn cast_discs(pair: ConvexPair<'_>, a_center: Point, b_center: Point, path: Path
     } else if chord_squared < -margin {
         FilteredCast::Never
     } else {
-        FilteredCast::Unclear
+        FilteredCast::Unsure
     }
 }
 
@@ -350,7 +350,7 @@ fn cast_polygons(pair: ConvexPair<'_>, [a, b]: [impl CoreEdges; 2], path: &Path)
     let error = size * taxicab_speed * PROJECTION_ERROR;
     let is_safe = SAFE_SIZES.contains(&size) & SAFE_SIZES.contains(&taxicab_speed);
     if !(is_safe & (overlap.abs() > error)) {
-        return FilteredCast::Unclear;
+        return FilteredCast::Unsure;
     } else if overlap < 0.0 {
         return FilteredCast::Never;
     }
@@ -387,11 +387,11 @@ fn cast_polygons(pair: ConvexPair<'_>, [a, b]: [impl CoreEdges; 2], path: &Path)
         None if radius_sum > 0.0 => {
             let corner = guess_first_corner(pair, b, heading);
             let Some(entry) = land_on_corner(pair, corner, direction, speed, size) else {
-                return FilteredCast::Unclear;
+                return FilteredCast::Unsure;
             };
             entry
         }
-        None => return FilteredCast::Unclear,
+        None => return FilteredCast::Unsure,
     };
     FilteredCast::of_entry(entry, *path, LANDING_MARGIN * size / speed)
 }

@@ -17,7 +17,7 @@
 //! tests the point on the surface of `b` against `a` and, if that fails, the point on the surface
 //! of `a` against `b`. An end at which both fail is dropped.
 
-use super::distance::from_segment;
+use super::distance::offset_from_segment;
 use super::minkowski::{ConvexPair, outward};
 use crate::math::{Both, max, min, offset, pow2, taxicab, to_f32, unit_clamp};
 use crate::shape::{Convex, Point};
@@ -87,7 +87,7 @@ pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
 /// The edges that two cores turn towards each other, and the span that both cover.
 pub struct Facing {
     /// The edge of `a`, with the pair's translation, and then that of `b`.
-    pub edges: [Feature; 2],
+    pub edges: [FacingEdge; 2],
     /// The position across the normal at which the span starts.
     pub low: f64,
     /// The position at which it ends. It is less than `low` if the edges share no span.
@@ -98,8 +98,8 @@ impl Facing {
     /// Finds the edges of a pair for a unit normal from `b` towards `a`.
     #[inline(never)]
     pub fn of(pair: ConvexPair<'_>, normal: DVec2) -> Self {
-        let mut own = Feature::of(pair.a, -normal, normal);
-        let other = Feature::of(pair.b, normal, normal);
+        let mut own = FacingEdge::of(pair.a, -normal, normal);
+        let other = FacingEdge::of(pair.b, normal, normal);
         own.start += pair.translation;
         own.across_start += normal.perp_dot(pair.translation);
         Self {
@@ -123,7 +123,7 @@ impl Facing {
 
 /// The edge that a core turns towards the other shape, and the interval that it covers across the
 /// normal. For a core that is a point, the edge has no length.
-pub struct Feature {
+pub struct FacingEdge {
     /// The vertex that is farthest towards the other shape.
     pub start: DVec2,
     /// The index of that vertex in the core.
@@ -138,7 +138,7 @@ pub struct Feature {
     across_length: f64,
 }
 
-impl Feature {
+impl FacingEdge {
     /// Finds the vertex that is farthest along `direction`, and takes whichever of its two edges is
     /// more nearly at right angles to that. `direction` is `normal` or its opposite.
     #[inline(never)]
@@ -220,7 +220,7 @@ pub fn is_within(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
         let along = offset(from, to);
         let past_start = point - from.as_dvec2();
         is_inside &= outward(edge).dot(past_start) < -slack * taxicab(along);
-        least_squared = min(least_squared, from_segment(along, past_start).length_squared());
+        least_squared = min(least_squared, offset_from_segment(along, past_start).length_squared());
     }
     is_inside | (least_squared <= reach * reach)
 }

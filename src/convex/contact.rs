@@ -29,7 +29,7 @@ use super::overlap_filter::{
 };
 use super::results::Contact;
 use crate::math::{Rect, offset, sqrt, sqrt_f32, to_f32};
-use crate::shape::{Convex, Kind, Point, ShapeRef, small_pair, valid_pair};
+use crate::shape::{Convex, Kind, Point, ShapeRef, filter_pair, valid_pair};
 use core::hint::select_unpredictable;
 use glam::DVec2;
 
@@ -39,13 +39,13 @@ use glam::DVec2;
 /// invalid. It is compiled once for all kinds of shape.
 #[inline(never)]
 pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    contact_in_line(a, b)
+    contact_inlined(a, b)
 }
 
 /// As [`contact`], for a caller that knows the kinds at compile time. It folds away to the code for
 /// that pair.
 #[inline(always)]
-pub fn contact_in_line(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+pub fn contact_inlined(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     // A disc's centre, a segment's start and a box's least corner are all the first vertex.
     let [a_first, a_second, a_max, _] = a.points;
@@ -82,7 +82,7 @@ pub fn contact_in_line(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 // Closed forms
 
 /// As [`filter_overlap`](super::filter_overlap), for only the pairs that have a closed form in
-/// [`contact_in_line`]. Their tests are quicker than a call, so they are inlined, and leaving the
+/// [`contact_inlined`]. Their tests are quicker than a call, so they are inlined, and leaving the
 /// other pairs out spares a user's build from compiling them.
 #[inline(always)]
 fn closed_form_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
@@ -201,7 +201,7 @@ fn shallowest_face([a_min, a_max]: [Point; 2], [b_min, b_max]: [Point; 2]) -> (u
 #[inline(never)]
 fn contact_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     // The overlap filter takes up to 16 vertices, so it may still spare the exact test.
-    if let Some((own, other)) = small_pair(a, b, &mut Default::default()) {
+    if let Some((own, other)) = filter_pair(a, b, &mut Default::default()) {
         match any_overlap(a, b) {
             Some(true) => return contact_in_f64(&own, &other),
             Some(false) => return None,
@@ -226,7 +226,7 @@ fn contact_in_f64(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
     let pair = ConvexPair::new(*a, *b);
     let axis = pair.axis();
     let margin = pair.size() * AXIS_MARGIN;
-    let separation = pair.gap(axis);
+    let separation = pair.surface_separation(axis);
     if separation > margin {
         None
     } else if separation < -margin {

@@ -25,7 +25,9 @@ pub fn contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 ///
 /// `Some(false)` can be trusted only if the box of `b` is tight. That of a grid is not.
 pub fn contains_by_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    let (Some(outer), Some(inner)) = (a.outer_rect(), b.outer_rect()) else { return Some(false) };
+    let (Some(outer), Some(inner)) = (a.bounding_rect(), b.bounding_rect()) else {
+        return Some(false);
+    };
     if !outer.contains(inner) {
         return Some(false);
     }

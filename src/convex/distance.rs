@@ -432,7 +432,7 @@ impl ConvexPair<'_> {
         if self.b.vertices.len() == 1 {
             self.between(from, vertex)
         } else {
-            from_segment(offset(from, to), self.between(from, vertex))
+            offset_from_segment(offset(from, to), self.between(from, vertex))
         }
     }
 
@@ -485,6 +485,6 @@ pub(super) fn edge_crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DV
 /// Returns the vector to `point` from the nearest point of the segment from the origin to `end`.
 /// The segment may have no length.
 #[inline(always)]
-pub fn from_segment(end: DVec2, point: DVec2) -> DVec2 {
+pub fn offset_from_segment(end: DVec2, point: DVec2) -> DVec2 {
     point - end * unit_clamp(point.dot(end) * (1.0 / end.dot(end)))
 }

@@ -134,7 +134,7 @@ impl<'a> ConvexPair<'a> {
     /// Returns the separation of the shapes themselves along an axis: that of the cores, less the
     /// radii. It is negative in an overlap.
     #[inline(always)]
-    pub fn gap(self, axis: Axis) -> f64 {
+    pub fn surface_separation(self, axis: Axis) -> f64 {
         axis.separation - self.radius_sum()
     }
 

@@ -66,13 +66,14 @@ mod results;
 mod tests;
 mod turning;
 
-pub use cast::{cast, cast_in_line};
+pub use cast::{cast, cast_inlined};
 pub use cast_filter::{FilteredCast, Impact, any_cast};
-pub use clip::{Facing, Feature, clip_points_within, facing_span, is_within};
-pub use contact::{contact, contact_in_line, parts_contact};
+pub use clip::{Facing, FacingEdge, clip_points_within, facing_span, is_within};
+pub use contact::{contact, contact_inlined, parts_contact};
 pub use containment::{contains, contains_by_boxes, contains_disc, cuts_disc};
 pub use distance::{
-    closest_points_exactly, distance_exactly, filter_closest_points, filter_distance, from_segment,
+    closest_points_exactly, distance_exactly, filter_closest_points, filter_distance,
+    offset_from_segment,
 };
 pub use minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
 pub use overlap::{
@@ -82,4 +83,4 @@ pub use overlap::{
 pub use overlap_filter::are_valid_boxes;
 pub use push_out::{Depenetration, NARROWEST_WEDGE, ShortestPush, push_out};
 pub use results::{Contact, Hit};
-pub use turning::{NEAR, Turn, sweep_turning, sweep_turning_from_afar, turning_hit};
+pub use turning::{TURNING_NEAR, Turn, sweep_turning, sweep_turning_from_afar, turning_hit};

@@ -156,7 +156,7 @@ impl Depenetration {
     /// Returns the translation along an axis that leaves a pair just touching along it.
     pub fn along(pair: ConvexPair<'_>, axis: Axis) -> Self {
         Self {
-            offset: axis.normal * -pair.gap(axis),
+            offset: axis.normal * -pair.surface_separation(axis),
             normals: [axis.normal; 2],
             is_flat: false,
             error_bound: 0.0,

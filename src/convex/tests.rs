@@ -11,7 +11,7 @@ use super::error_bounds::{CROSSING_MARGIN, FORWARD_MARGIN, LANDING_MARGIN, UNIT_
 use super::faces::{FaceSeparations, PackedShape};
 use super::lanes::{CoreLayout, EdgeQuad, PackedCore};
 use super::overlap_filter::{overlap_disc_segment, overlap_discs};
-use crate::math::exact::{CROSS_ERROR, Path, clear_winding};
+use crate::math::exact::{CROSS_ERROR, Path, filter_winding};
 use crate::shape::{Aabb, AsShape, Capsule, Circle, Point, Segment, Shape, Triangle, edges};
 use core::ops::{Add, Div, Mul, Sub};
 use fastrand::Rng;
@@ -26,7 +26,7 @@ fn a_cross_product_is_within_4u_and_a_clear_winding_is_right() {
         // A third point that is all but on the line makes the winding hard.
         let flat = a.lerp(b, c.x);
         let is_left = cross(&vector(a, b), &vector(a, flat)).is_positive();
-        assert!(clear_winding(a, b, flat).is_none_or(|winding| (winding > 0.0) == is_left));
+        assert!(filter_winding(a, b, flat).is_none_or(|winding| (winding > 0.0) == is_left));
 
         let plus = (b.x - a.x) * (c.y - a.y);
         let minus = (b.y - a.y) * (c.x - a.x);
@@ -82,7 +82,7 @@ fn a_height_is_within_9u() {
 fn the_depth_of_a_disc_keeps_law_7() {
     stays_under_its_bound(0.1, |[center, p, q, r, radii]| {
         let triangle @ [a, b, c] =
-            if clear_winding(p, q, r)? > 0.0 { [p, q, r] } else { [p, r, q] };
+            if filter_winding(p, q, r)? > 0.0 { [p, q, r] } else { [p, r, q] };
         let radius = radii.x.abs();
         let disc_core = CoreLayout::of_corners([center; 4], 1);
         let triangle_core = CoreLayout::of_corners([a, b, c, c], 3);

@@ -3,7 +3,7 @@
 //! The time of such a touch is not the root of a polynomial, so it has no exact test. The method is
 //! conservative advancement (Mirtich). Each step finds the nearest points of the cores, which give
 //! a separating axis, and moves on for as long as some bound proves that the shapes stay apart. The
-//! steps never reach a touch, so the shapes have hit once they are within [`NEAR`].
+//! steps never reach a touch, so the shapes have hit once they are within [`TURNING_NEAR`].
 //!
 //! ```text
 //!            arm  .+          The pivot is the origin of the turning shape's own space.
@@ -35,7 +35,7 @@ use super::minkowski::{ConvexPair, RELATIVE_ERROR};
 use super::results::Hit;
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, max, min, offset, sqrt, taxicab, to_f32, to_positive_f32, unit};
-use crate::shape::{Convex, Point, Pose, ShapeRef, SmallHull, small_pair, valid_pair};
+use crate::shape::{Convex, Point, Pose, ShapeRef, SmallHull, filter_pair, valid_pair};
 use core::f64::consts::TAU;
 use core::hint::select_unpredictable;
 use glam::DVec2;
@@ -45,7 +45,7 @@ const TOLERANCE: f64 = 8.0 * f32::EPSILON as f64;
 
 /// The distance at which a turning shape has come near, as a share of its largest coordinate. Steps
 /// aim to leave half of it, which no rounding of a posed shape can close.
-pub const NEAR: f64 = 16.0 * TOLERANCE;
+pub const TURNING_NEAR: f64 = 16.0 * TOLERANCE;
 
 /// The distance that is a hit however near the shapes began, as a share of the largest coordinate.
 /// Half of it is still more than posing a shape rounds.
@@ -88,7 +88,7 @@ pub fn sweep_turning_from_afar(
     b: &ShapeRef<'_>,
 ) -> Option<Option<Hit>> {
     let mut corners = Default::default();
-    let (own, other) = small_pair(local, b, &mut corners)?;
+    let (own, other) = filter_pair(local, b, &mut corners)?;
     if !(own.is_valid() && other.is_valid()) {
         return None;
     }
@@ -276,7 +276,7 @@ impl Turn {
 
             // The steps aim for `near` and, once they are within that, for `closed_in`.
             let clearance = *clearance.get_or_insert(distance);
-            let near = NEAR * extent + error_bound;
+            let near = TURNING_NEAR * extent + error_bound;
             let nearest = NEAREST * extent + error_bound;
             let closed_in = min(max(CLOSED_IN_SHARE * clearance, nearest), near);
             came_near = if distance <= near { came_near.or(Some(here)) } else { None };
@@ -315,12 +315,12 @@ impl Turn {
             (other_box.min.as_dvec2() - middle).max(middle - other_box.max.as_dvec2());
         let gap = (from_middle - half_size).max(DVec2::ZERO);
         let greatest_extent = reach + (middle.abs() + half_size).max_element() + TINY_EXTENT;
-        let reach = reach + NEAR * greatest_extent;
+        let reach = reach + TURNING_NEAR * greatest_extent;
         gap.length_squared() > reach * reach
     }
 
     /// Returns a bound on the `f64` rounding error that comes from the other core's vertices, which
-    /// are in `other_box`. They may be far larger than the turning shape's, which [`NEAR`] follows.
+    /// are in `other_box`. They may be far larger than the turning shape's, which [`TURNING_NEAR`] follows.
     #[inline]
     fn error_bound(&self, other_box: Rect) -> f64 {
         let start = self.from.translation().as_dvec2();

@@ -96,7 +96,7 @@ impl Cast {
     /// Starts a cast for the mover that `slop` describes. `max_t` may be infinite.
     ///
     /// A zero direction has no heading, so callers skip a move that is shorter than
-    /// [`LEAST_STEP`](super::LEAST_STEP).
+    /// [`MIN_CAST_LENGTH`](super::LEAST_STEP).
     pub fn new(slop: Slop, from: DVec2, direction: DVec2, max_t: f64) -> Self {
         let speed = sqrt(direction.dot(direction));
         let finite_end = from + direction * min(max_t, f64::from(f32::MAX) / speed);
@@ -148,7 +148,7 @@ impl Cast {
     ///
     /// It looks as far ahead as the mover has come, and its `size` more, so that the work is in
     /// proportion to what is really passed.
-    pub fn plain_hits(&self, cspace: &CSpace<'_>, size: f64) -> Vec<CastHit> {
+    pub fn smooth_hits_ahead(&self, cspace: &CSpace<'_>, size: f64) -> Vec<CastHit> {
         let mut hits = Vec::new();
         let mut latest = min(2.0 * self.t + size / self.speed, self.max_t);
         cspace.along_ray(self.at(self.t), self.direction, latest - self.t, &mut |obstacle| {
@@ -435,7 +435,7 @@ impl Cast {
         let reach = 2.0 * sidestep;
         let mut plane = None;
         cspace.near(at, reach, &mut |obstacle| {
-            let (face, _) = obstacle.face_of(at);
+            let (face, _) = obstacle.separating_face(at);
             let is_near =
                 face.length > obstacle.error_bound && obstacle.nearest(at).length <= reach;
             if !(is_near && self.is_opposed_by(face.normal)) {
@@ -464,7 +464,7 @@ impl Cast {
         if separation.abs() <= ON_PLANE_ERROR_BOUNDS * error_bound {
             // Put it on the plane. For a level or upright one this is exact.
             at - normal * separation
-        } else if (-slop.most..-allowed).contains(&separation) {
+        } else if (-slop.upper_bound..-allowed).contains(&separation) {
             // It came past a corner whose slop is coarser than the plane's, and has sunk too far.
             at - normal * (separation + allowed / 2.0)
         } else {

@@ -30,9 +30,9 @@ use super::slop::Slop;
 use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE};
 use super::touch::TouchSite;
 use crate::composite::{
-    self, Hulls, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
+    self, HullPair, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
 };
-use crate::convex::{Contact, Depenetration, from_segment, outward, parts_contact};
+use crate::convex::{Contact, Depenetration, offset_from_segment, outward, parts_contact};
 use crate::math::{compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit};
 use crate::shape::ShapeRef;
 use crate::work::Budget;
@@ -58,7 +58,7 @@ pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Con
     } else {
         return None;
     };
-    let contact = match Hulls::of(a, b) {
+    let contact = match HullPair::of(a, b) {
         Some(hulls) => composite::hulls_contact(hulls),
         None => contact_of_many_parts(a, b, kind, budget),
     };
@@ -76,7 +76,7 @@ pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, candidate: &Depenetration, budget:
         return true;
     }
     let is_free = |translation| {
-        a.if_translated_unindexed(translation, &mut |moved| !proxies_penetrate(moved, b))
+        a.test_translated_without_tree(translation, &mut |moved| !proxies_penetrate(moved, b))
     };
     // Most candidates are plainly free a little further out, which is quicker to test than a touch.
     let float_step = ulp(a.bounds().extent(candidate.offset).max_element());
@@ -84,7 +84,7 @@ pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, candidate: &Depenetration, budget:
     if is_free((candidate.offset + (normal + crossing_normal) * float_step).as_vec2()) {
         return true;
     }
-    let is_free = &mut |translation| budget.tested(is_free(translation));
+    let is_free = &mut |translation| budget.spend_on_test(is_free(translation));
     candidate.snapped(DVec2::ZERO, a.bounds(), DVec2::ZERO, is_free).is_some()
 }
 
@@ -235,7 +235,7 @@ fn surface_normal(
     let site = TouchSite { cspace, at, heading: -outwards, slop };
     // The single cone with the best normal, and that normal.
     let mut best: Option<(Cone, DVec2)> = None;
-    cspace.near(at, slop.most, &mut |obstacle| {
+    cspace.near(at, slop.upper_bound, &mut |obstacle| {
         let cone = site.cone(obstacle)?;
         let normal = cone.normal_nearest_to(outwards);
         if best.is_none_or(|(_, best)| nearer_normal([best, normal], outwards) != best) {
@@ -283,7 +283,7 @@ fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace
             let is_free = cspace.faces_free_space(obstacle, DVec2::ZERO, normal, point);
             let key = [f64::from(u8::from(is_free)), normal.y.abs(), normal.y, normal.x];
             if is_greater(key, best_key, SAME_ANGLE) {
-                let separation = obstacle.gap(DVec2::ZERO, normal);
+                let separation = obstacle.separation_along(DVec2::ZERO, normal);
                 best = DeepestFace { separation, error_bound: obstacle.error_bound };
                 best_key = key;
             }
@@ -320,7 +320,9 @@ fn offer_touched_normals(
 ) {
     let mut has_flat_face = false;
     for face in obstacle.faces() {
-        if obstacle.face_gap(face, DVec2::ZERO).length >= nearest.length - obstacle.error_bound {
+        if obstacle.face_separation(face, DVec2::ZERO).length
+            >= nearest.length - obstacle.error_bound
+        {
             has_flat_face = true;
             offer(face.normal);
         }
@@ -360,7 +362,7 @@ struct CandidateRank {
     tie_break: f64,
     /// The squared distance of the point from the numbered edge. A straight run is visited once for
     /// each of its edges, and this picks the one that the point is on.
-    off_edge: f64,
+    squared_distance_to_edge: f64,
     /// The number of the child or the edge, so that the order of the search does not matter.
     part_number: u32,
 }
@@ -369,12 +371,16 @@ impl CandidatePoint {
     /// Returns a candidate for a point on the level's part in an obstacle.
     fn new(obstacle: &CObstacle<'_>, point: DVec2, score: f64, tie_break: f64) -> Self {
         let part = obstacle.id_at(point);
-        let off_edge = obstacle.edge.map_or(0.0, |edge| {
+        let squared_distance_to_edge = obstacle.edge.map_or(0.0, |edge| {
             let [from, to] = edge.numbered_ends;
-            from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
+            offset_from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
         });
         let part_number = part.child.unwrap_or(part.edge);
-        Self { point, part, rank: CandidateRank { score, tie_break, off_edge, part_number } }
+        Self {
+            point,
+            part,
+            rank: CandidateRank { score, tie_break, squared_distance_to_edge, part_number },
+        }
     }
 
     /// Replaces `best` with this candidate, if this one has the lesser rank.
@@ -428,8 +434,8 @@ fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> T
     cspace.near(at, float_step, &mut |obstacle| {
         let tolerance = float_step + obstacle.error_bound;
         let nearest = obstacle.nearest(at);
-        let rests_on_it =
-            nearest.length <= tolerance && obstacle.gap(at, normal).length >= -tolerance;
+        let rests_on_it = nearest.length <= tolerance
+            && obstacle.separation_along(at, normal).length >= -tolerance;
         if !rests_on_it {
             return None;
         }

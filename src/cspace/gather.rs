@@ -187,7 +187,7 @@ impl ObstacleCache {
         if !self.is_complete && box_holds(region, self.region) {
             return false;
         }
-        let metric = Metric::distance(shape.radius()).spread(region);
+        let metric = Metric::distance(shape.radius()).translated_within(region);
         let mut corners_used = 0;
         self.len = 0;
         let limit = search_parts(shape, level, metric, 0.0, &mut |own, other| {

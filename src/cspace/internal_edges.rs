@@ -136,7 +136,8 @@ impl CSpace<'_> {
         if !is_own_a_child || obstacle.edge.is_some_and(|edge| edge.is_filled) {
             return false;
         }
-        let both_widths = -obstacle.gap(at, normal).length - obstacle.gap(at, -normal).length;
+        let both_widths = -obstacle.separation_along(at, normal).length
+            - obstacle.separation_along(at, -normal).length;
         let other_width = both_widths - obstacle.own_width(normal);
         let nearest = obstacle.nearest(at);
         // The child's nearest point to the level's part, in the mover's own frame.
@@ -173,10 +174,10 @@ fn any_part_rises_above(
     // The point is given as a translation of the origin, so that it is not rounded to `f32`.
     search_near(Proxy::sharp(&[Point::ZERO]), point, around, slop, &mut |pair, part| {
         budget.spend(MEASURE_STEPS);
-        let height = -pair.gap(pair.along(normal));
+        let height = -pair.surface_separation(pair.along(normal));
         rises = height > 2.0 * slop
             && !is_perpendicular_edge(part, normal)
-            && pair.gap(pair.axis()) <= slop;
+            && pair.surface_separation(pair.axis()) <= slop;
         rises.then_some(-1.0)
     });
     rises

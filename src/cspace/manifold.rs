@@ -30,10 +30,10 @@ use super::contact::contact_within;
 use super::internal_edges::{is_internal, is_outside_towards};
 use super::tolerances::{FACE_INSET_SLOPS, FLUSH_ULPS, SAME_VERTEX_SHARE};
 use crate::composite::{
-    self, CompositeRef, Hulls, Part, PartId, Parts, PlacedOutline, Proxy, Union, search_near,
+    self, CompositeRef, HullPair, Part, PartId, Parts, PlacedOutline, Proxy, Union, search_near,
     with_proxies,
 };
-use crate::convex::{Axis, ConvexPair, Facing, Feature};
+use crate::convex::{Axis, ConvexPair, Facing, FacingEdge};
 use crate::math::{Both, Rect, max, min, to_f32, to_positive_f32, ulp, unit};
 use crate::query::contact;
 use crate::shape::{Convex, Kind, Point, Segment, ShapeRef};
@@ -254,8 +254,8 @@ fn manifold_of_pieces(
     let (normal, separation) = match contact(&own.view, &other.view) {
         Some(contact) => (unit(contact.normal.as_dvec2()), -contact.depth),
         None if context.margin > 0.0 => {
-            let axis = composite::hulls_axis(Hulls { pair, proxies: [own.proxy, other.proxy] });
-            (axis.normal, to_positive_f32(pair.gap(axis)))
+            let axis = composite::hulls_axis(HullPair { pair, proxies: [own.proxy, other.proxy] });
+            (axis.normal, to_positive_f32(pair.surface_separation(axis)))
         }
         None => return None,
     };
@@ -298,7 +298,7 @@ impl PiecePair<'_> {
         &self,
         piece: &ShapePiece<'_>,
         around: Option<&dyn Parts>,
-        edge: &Feature,
+        edge: &FacingEdge,
         facing: &Facing,
         outwards: DVec2,
     ) -> bool {
@@ -345,7 +345,7 @@ impl PiecePair<'_> {
             let max_depth =
                 if separation > 0.0 { 0.0 } else { self.lesser_width(face.normal) / 2.0 };
             let is_better = best.as_ref().is_none_or(|(best, _)| face.separation > best.separation);
-            if self.pair.gap(face) >= -max_depth && is_better {
+            if self.pair.surface_separation(face) >= -max_depth && is_better {
                 let facing = Facing::of(self.pair, face.normal);
                 if facing.low <= facing.high && self.is_on_surface(&facing, face.normal) {
                     best = Some((face, facing));
@@ -374,7 +374,7 @@ impl PiecePair<'_> {
             let Some(parts) = parts else { continue };
             search_near(piece.proxy, DVec2::ZERO, parts, 0.0, &mut |pair, _| {
                 budget.spend(OVERLAP_STEPS);
-                deepest = max(deepest, -pair.gap(pair.axis()));
+                deepest = max(deepest, -pair.surface_separation(pair.axis()));
                 None
             });
         }
@@ -455,7 +455,7 @@ fn separation_of([on_a, on_b]: [DVec2; 2], normal: DVec2) -> f64 {
 /// span, kept clear of the face's own ends. Otherwise only its leading vertex can touch, and that
 /// is tested if it is at an end of the span.
 fn any_test_point(
-    edge: &Feature,
+    edge: &FacingEdge,
     facing: &Facing,
     outwards: DVec2,
     slop: f64,
@@ -496,7 +496,7 @@ struct ShapePiece<'a> {
 impl ShapePiece<'_> {
     /// Returns the id of a position across the normal on one of this piece's edges. It is that of a
     /// vertex, if one is within `vertex_reach`, and otherwise that of the edge.
-    fn feature_id(&self, edge: &Feature, across: f64, vertex_reach: f64) -> u64 {
+    fn feature_id(&self, edge: &FacingEdge, across: f64, vertex_reach: f64) -> u64 {
         let vertices = self.part.convex.vertices;
         let (index, is_vertex) = edge.index_at(across, vertex_reach, vertices.len());
         let number = match self.view.kind {

@@ -70,4 +70,4 @@ pub use obstacle::{CObstacle, Separation};
 pub use push_out::{push_out, push_out_of_level};
 pub use slop::Slop;
 pub use sweep::{cast, time_of_impact};
-pub use tolerances::{LEAST_STEP, SLOP_ULPS};
+pub use tolerances::{MIN_CAST_LENGTH, SLOP_ULPS};

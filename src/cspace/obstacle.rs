@@ -26,7 +26,7 @@
 
 use super::tolerances::{ENTRY_ERROR_BOUNDS, MISS_ERROR_BOUNDS};
 use crate::composite::{CellRun, Part, PartId};
-use crate::convex::{self, ConvexPair, RELATIVE_ERROR, from_segment};
+use crate::convex::{self, ConvexPair, RELATIVE_ERROR, offset_from_segment};
 use crate::math::{Rect, lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
@@ -124,13 +124,13 @@ impl CObstacle<'_> {
 
     /// Returns the separation of a point along the normal of one flat face.
     #[inline]
-    pub fn face_gap(&self, face: &Corner, at: DVec2) -> Separation {
+    pub fn face_separation(&self, face: &Corner, at: DVec2) -> Separation {
         Separation { normal: face.normal, length: (at - face.at).dot(face.normal) - self.radius }
     }
 
     /// Returns the separation of a point along any unit vector.
     #[inline(never)]
-    pub fn gap(&self, at: DVec2, normal: DVec2) -> Separation {
+    pub fn separation_along(&self, at: DVec2, normal: DVec2) -> Separation {
         let mut least = f64::INFINITY;
         for corner in self.corners {
             least = min((at - corner.at).dot(normal), least);
@@ -141,11 +141,11 @@ impl CObstacle<'_> {
     /// Returns the greatest separation of a point from any flat face, and that face's index. With
     /// no flat face, the length is minus infinity.
     #[inline]
-    pub fn face_of(&self, at: DVec2) -> (Separation, usize) {
+    pub fn separating_face(&self, at: DVec2) -> (Separation, usize) {
         let mut length = f64::NEG_INFINITY;
         let mut best = 0;
         for (index, face) in self.faces().iter().enumerate() {
-            let separation = self.face_gap(face, at).length;
+            let separation = self.face_separation(face, at).length;
             // Which face wins is hard to predict, so this does not branch.
             best = select_unpredictable(separation > length, index, best);
             length = max(separation, length);
@@ -158,7 +158,7 @@ impl CObstacle<'_> {
     /// from the obstacle. The normal is that of a flat face, or points from the nearest corner.
     #[inline(never)]
     pub fn nearest(&self, at: DVec2) -> Separation {
-        let (from_face, index) = self.face_of(at);
+        let (from_face, index) = self.separating_face(at);
         let past = |corner: &Corner| from_face.normal.perp_dot(at - corner.at);
         // `&` and `|` spare branches that are hard to predict.
         let is_over_face = (past(&self.corners[index]) >= 0.0) & (past(self.after(index)) <= 0.0);
@@ -168,11 +168,11 @@ impl CObstacle<'_> {
         }
         let away = at - self.nearest_corner(at).at;
         let normal = if away == DVec2::ZERO { from_face.normal } else { unit(away) };
-        let from_corner = self.gap(at, normal);
+        let from_corner = self.separation_along(at, normal);
         if from_corner.length > from_face.length { from_corner } else { from_face }
     }
 
-    /// Returns the corner that is nearest to a point. Like [`Self::face_of`], it does not branch.
+    /// Returns the corner that is nearest to a point. Like [`Self::separating_face`], it does not branch.
     #[inline(always)]
     fn nearest_corner(&self, at: DVec2) -> &Corner {
         let mut least = f64::INFINITY;
@@ -188,7 +188,7 @@ impl CObstacle<'_> {
     /// Returns how far the obstacle reaches along a unit vector, from the zero translation.
     #[inline]
     pub(super) fn height(&self, normal: DVec2) -> f64 {
-        -self.gap(DVec2::ZERO, normal).length
+        -self.separation_along(DVec2::ZERO, normal).length
     }
 }
 
@@ -273,7 +273,7 @@ impl CObstacle<'_> {
         let reach = reach + f64::from(self.other_radius);
         self.corners.iter().enumerate().any(|(index, from)| {
             let edge = offset(from.other, self.after(index).other);
-            let away = from_segment(edge, point - from.other.as_dvec2());
+            let away = offset_from_segment(edge, point - from.other.as_dvec2());
             away.dot(away) <= reach * reach
         })
     }
@@ -334,7 +334,7 @@ impl CObstacle<'_> {
         let mut clip = FaceClip { earliest: f64::NEG_INFINITY, latest: max_t, last_face: None };
         let least_speed = RELATIVE_ERROR * taxicab(direction);
         for face in self.faces() {
-            let separation = self.face_gap(face, from);
+            let separation = self.face_separation(face, from);
             let closing_speed = -separation.normal.dot(direction);
             if closing_speed > least_speed {
                 let crosses_at = (separation.length - self.error_bound) / closing_speed;

@@ -17,7 +17,7 @@
 
 use super::depenetrate::DepenetrationSearch;
 use super::gather::ObstacleCache;
-use crate::composite::{self, Hulls, Parts, Proxy, proxies_penetrate};
+use crate::composite::{self, HullPair, Parts, Proxy, proxies_penetrate};
 use crate::convex::{Depenetration, ShortestPush};
 use crate::math::ulp;
 use crate::shape::{Point, ShapeRef};
@@ -52,11 +52,12 @@ pub fn push_out_of_level(
     let budget = &Budget::default();
     // A push is tested by translating the original vertices, as the user will.
     let original = shape.before_translation(mover);
-    let is_free =
-        &mut |push| budget.tested(original.if_translated(push, &mut |moved| !penetrates(moved)));
+    let is_free = &mut |push| {
+        budget.spend_on_test(original.test_translated(push, &mut |moved| !penetrates(moved)))
+    };
 
     let mut shortest = ShortestPush::new(mover.bounds(), max);
-    if let Some(hulls) = sole_shape.and_then(|other| Hulls::of(mover, other)) {
+    if let Some(hulls) = sole_shape.and_then(|other| HullPair::of(mover, other)) {
         // Two convex shapes, however large, need only their separating axis.
         shortest.offer(&Depenetration::along(hulls.pair, composite::hulls_axis(hulls)), is_free);
     } else if max >= 0.0 {

@@ -74,8 +74,8 @@ impl SeparatingAxisTest<'_> {
         let more_axes = [self.left, -self.left, along_line, -along_line];
         let more_axes = &more_axes[..if obstacle.corners.len() == 2 { 4 } else { 2 }];
 
-        obstacle.faces().iter().any(|face| self.separates(obstacle.face_gap(face, at)))
-            || more_axes.iter().any(|&normal| self.separates(obstacle.gap(at, normal)))
+        obstacle.faces().iter().any(|face| self.separates(obstacle.face_separation(face, at)))
+            || more_axes.iter().any(|&normal| self.separates(obstacle.separation_along(at, normal)))
             // A round corner has an axis in every direction. The best is the one through the mover.
             || obstacle.radius > 0.0 && self.separates(obstacle.nearest(at))
     }
@@ -84,7 +84,8 @@ impl SeparatingAxisTest<'_> {
     #[inline]
     fn separates(&self, now: Separation) -> bool {
         let motion = self.motion_along(now);
-        let max_slop = max(self.slop.most, MAX_SLOP_ERROR_BOUNDS * self.obstacle.error_bound);
+        let max_slop =
+            max(self.slop.upper_bound, MAX_SLOP_ERROR_BOUNDS * self.obstacle.error_bound);
         let stays_within_slop = motion.least >= -max_slop;
         if !stays_within_slop {
             return false;
@@ -171,7 +172,7 @@ impl SeparatingAxisTest<'_> {
 
     /// Returns the mover's separation now along the reverse of an axis.
     fn opposite_separation(&self, normal: DVec2) -> f64 {
-        self.obstacle.gap(self.at, -normal).length
+        self.obstacle.separation_along(self.at, -normal).length
     }
 
     /// Whether an axis leads into free space, and not a fill, from the nearest point of the part.

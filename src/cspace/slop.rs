@@ -40,8 +40,8 @@ pub struct Slop {
     /// The same where the cast ends. The rounding of a velocity adds up to a float step there.
     extent_at_end: DVec2,
     /// An upper bound on the slop that `f32` causes here, with any obstacle and in any direction.
-    pub most: f64,
-    /// Whether this was made by [`Self::fixed`], so that `most` is the slop in every direction.
+    pub upper_bound: f64,
+    /// Whether this was made by [`Self::fixed`], so that `upper_bound` is the slop in every direction.
     is_fixed: bool,
 }
 
@@ -64,16 +64,16 @@ impl Slop {
             .at(translation)
     }
 
-    /// Returns a slop of `most` in every direction, under which the mover counts as thin.
+    /// Returns a slop of `upper_bound` in every direction, under which the mover counts as thin.
     ///
     /// It is for `sweep` and `contact`, which take their shapes as exact and so allow only for the
     /// rounding of `f64`.
-    pub(super) fn fixed(most: f64) -> Self {
-        Self { most, is_fixed: true, ..Self::default() }
+    pub(super) fn fixed(upper_bound: f64) -> Self {
+        Self { upper_bound, is_fixed: true, ..Self::default() }
     }
 
     /// Returns the same mover's slop on a cast that ends at `translation`. Call [`Self::at`] on the
-    /// result, to bring `most` up to date.
+    /// result, to bring `upper_bound` up to date.
     pub fn towards(self, translation: DVec2) -> Self {
         debug_assert!(!self.is_fixed, "a fixed slop belongs to no cast");
         Self { extent_at_end: self.bounds.extent(translation), ..self }
@@ -86,8 +86,8 @@ impl Slop {
         let coarsest =
             max(extent.max_element() * MAX_COARSENESS_RATIO, self.extent_at_end.max_element());
         // A slanted direction takes in the float steps of both axes.
-        let most = 2.0 * SLOP_ULPS * ulp(coarsest);
-        Self { extent, most, ..self }
+        let upper_bound = 2.0 * SLOP_ULPS * ulp(coarsest);
+        Self { extent, upper_bound, ..self }
     }
 
     /// Returns the mover's float step on each axis.
@@ -137,7 +137,7 @@ impl Slop {
     #[inline(never)]
     pub(super) fn allowance(&self, obstacle: &CObstacle<'_>, normal: DVec2) -> OverlapAllowance {
         if self.is_fixed {
-            return OverlapAllowance { depth: self.most, is_thin: true };
+            return OverlapAllowance { depth: self.upper_bound, is_thin: true };
         }
         let (slop, is_thin) = self.along(obstacle, normal);
         let depth = if is_thin || self.may_be_thin(0.0) {
@@ -168,9 +168,9 @@ impl Slop {
     /// Returns an upper bound on any [allowance](Self::allowance), for a search of the obstacles
     /// that may be touched. It leaves out the error bounds, which every search adds for itself.
     pub(super) fn max_allowance(&self) -> f64 {
-        // `most` would be safe for a thin mover too, but on a ray with no end it is so large that
+        // `upper_bound` would be safe for a thin mover too, but on a ray with no end it is so large that
         // the search would take in the whole level.
-        if !self.is_fixed && self.may_be_thin(0.0) { 0.0 } else { self.most }
+        if !self.is_fixed && self.may_be_thin(0.0) { 0.0 } else { self.upper_bound }
     }
 
     /// Whether a *crack* with this normal is closed to the mover. A crack is a gap of no width

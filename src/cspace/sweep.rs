@@ -22,7 +22,8 @@ use super::tolerances::{IMPACT_SLOP_SHARE, SAME_ANGLE};
 use super::touch::TouchSite;
 use crate::bvh::Metric;
 use crate::composite::{
-    self, CompositeRef, Part, PartId, Proxy, off_edge, padded_radius, search_parts, with_proxies,
+    self, CompositeRef, Part, PartId, Proxy, padded_radius, search_parts, squared_distance_to_edge,
+    with_proxies,
 };
 use crate::convex::{ConvexPair, Hit, Impact};
 use crate::math::exact::Path;
@@ -37,7 +38,7 @@ use glam::DVec2;
 #[inline]
 pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     if let (Kind::Point, Some(CompositeRef::TileGrid(grid))) = (a.kind, b.composite())
-        && let Some(hit) = composite::raycast_grid(a.points[0], path, grid)
+        && let Some(hit) = composite::try_raycast_grid(a.points[0], path, grid)
     {
         return hit;
     }
@@ -112,7 +113,7 @@ struct ImpactRank {
     normal: [f64; 2],
     /// The squared distance of the point from the numbered edge. A straight run is hit once for
     /// each of its edges, and this picks the one that the point is on.
-    off_edge: f64,
+    squared_distance_to_edge: f64,
     part: PartId,
 }
 
@@ -137,7 +138,7 @@ impl PartSweep<'_> {
                 time: impact.t,
                 along_motion: hit.normal.as_dvec2().dot(self.direction),
                 normal: hit.normal.as_dvec2().into(),
-                off_edge: off_edge(other, impact.point),
+                squared_distance_to_edge: squared_distance_to_edge(other, impact.point),
                 part: other.id,
             };
             let is_first = first.as_ref().is_none_or(|first| rank < first.rank);
@@ -165,7 +166,7 @@ impl PartSweep<'_> {
         let pair = ConvexPair::new(own.convex, other.convex);
         let slop = Slop::fixed(IMPACT_SLOP_SHARE * pair.size());
         let has_vertex_at = |part: &Part<'_>, point: DVec2| {
-            let is_at = |vertex: DVec2| taxicab(vertex - point) <= slop.most;
+            let is_at = |vertex: DVec2| taxicab(vertex - point) <= slop.upper_bound;
             part.convex.vertices.iter().any(|vertex| is_at(vertex.as_dvec2()))
         };
         let is_own_vertex = has_vertex_at(own, impact.point - self.direction * impact.t);
@@ -174,7 +175,7 @@ impl PartSweep<'_> {
         let may_be_shared = is_own_vertex && own.outline.is_some()
             || is_other_vertex && other.outline.is_some()
             || is_own_vertex && is_other_vertex && is_either_a_child;
-        let is_sharp = pair.radius_sum() <= slop.most;
+        let is_sharp = pair.radius_sum() <= slop.upper_bound;
         if !(is_sharp && may_be_shared) {
             return None;
         }

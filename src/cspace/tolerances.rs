@@ -123,7 +123,7 @@ pub const SHALLOW_CORNER_RATIO: f64 = 16.0;
 
 /// A move that is shorter than this is not cast. It is far below the least `f32`, 2⁻¹⁴⁹, so it is
 /// no motion, and far above 2⁻⁵¹¹, under which the square of a length underflows.
-pub const LEAST_STEP: f64 = pow2(-200);
+pub const MIN_CAST_LENGTH: f64 = pow2(-200);
 
 /// A cast still looks at an obstacle that it enters this far past the first so far. Each of the two
 /// entries may be off by [`ENTRY_ERROR_BOUNDS`], so they may be a tie.

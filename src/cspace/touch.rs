@@ -172,7 +172,7 @@ impl TouchSite<'_> {
         if obstacle.radius > 0.0 {
             return true;
         }
-        let (separation, _) = obstacle.face_of(self.at);
+        let (separation, _) = obstacle.separating_face(self.at);
         separation.length <= MAX_SLOP_ERROR_BOUNDS * obstacle.error_bound
     }
 
@@ -180,7 +180,8 @@ impl TouchSite<'_> {
     /// a dead end touches it in several places, and each of those still has a surface.
     pub fn join_at_same_point(self, cone: Cone) -> Option<Cone> {
         let point = cone.low.plane.point;
-        self.join_where(cone, &|obstacle| obstacle.is_other_near(point, self.slop.most)).union
+        self.join_where(cone, &|obstacle| obstacle.is_other_near(point, self.slop.upper_bound))
+            .union
     }
 
     /// Joins a cone with those of the touched obstacles that pass `counts`.
@@ -255,8 +256,8 @@ impl<'a> OnFaceTest<'a> {
     #[inline]
     fn new(site: TouchSite<'a>, obstacle: &'a CObstacle<'a>) -> Option<Self> {
         let margin = NEIGHBOUR_ERROR_BOUNDS * obstacle.error_bound;
-        let max_slop = max(site.slop.most, margin);
-        let (separation, _) = obstacle.face_of(site.at);
+        let max_slop = max(site.slop.upper_bound, margin);
+        let (separation, _) = obstacle.separating_face(site.at);
         let outside = max(separation.length, 0.0);
         if outside > APART_SLOPS * max_slop + margin {
             return None;
@@ -274,7 +275,7 @@ impl<'a> OnFaceTest<'a> {
     #[inline]
     fn locate(&self, face: &Corner, end: &Corner) -> FacePosition {
         let (at, normal) = (self.site.at, face.normal);
-        let behind = -self.obstacle.face_gap(face, at).length;
+        let behind = -self.obstacle.face_separation(face, at).length;
         if behind > BEHIND_FACE_SLOPS * self.max_slop + self.extra_reach {
             return FacePosition::Elsewhere;
         }
@@ -361,7 +362,7 @@ impl<'a> ConeBuilder<'a> {
 
     /// Returns the mover's separation from the obstacle along a unit vector.
     fn separation(&self, normal: DVec2) -> f64 {
-        self.obstacle.gap(self.site.at, normal).length
+        self.obstacle.separation_along(self.site.at, normal).length
     }
 
     /// Whether the obstacle reaches no more than a slop past the mover along a unit vector.

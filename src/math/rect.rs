@@ -72,7 +72,7 @@ impl Rect {
     /// With the figure from [`Self::rounding`], the result holds every point of this box after the
     /// move. Twice the figure covers the rounding of both the point and the box's corners.
     #[inline(never)]
-    pub fn moved_outwards(self, translation: Vec2, rounding: f64) -> Self {
+    pub fn translated_outwards(self, translation: Vec2, rounding: f64) -> Self {
         let moved =
             Self { min: saturate(self.min + translation), max: saturate(self.max + translation) };
         moved.inflated(2.0 * rounding as f32)
@@ -84,7 +84,7 @@ impl Rect {
     /// `f32`, and a ray could hit it there and yet miss the box. So it gets [`Self::EVERYTHING`],
     /// in which every ray starts.
     #[inline]
-    pub fn for_index(self) -> Self {
+    pub fn for_tree(self) -> Self {
         let is_saturated = (self.min.cmpeq(Vec2::MIN) | self.max.cmpeq(Vec2::MAX)).any();
         if is_saturated { Self::EVERYTHING } else { self }
     }
@@ -107,7 +107,7 @@ impl Rect {
     /// This culls a long slanted edge, whose own box overlaps much that the edge comes nowhere
     /// near. It is a separating axis test on the line's normal.
     #[inline]
-    pub fn is_beside(self, [from, to]: [Vec2; 2]) -> bool {
+    pub fn is_clear_of_line(self, [from, to]: [Vec2; 2]) -> bool {
         let along = offset(from, to);
         let (low, high) = (offset(from, self.min), offset(from, self.max));
         // These three are measured along the normal. To save a division, each is left multiplied by

@@ -89,13 +89,13 @@ pub struct Colliders<'a> {
     nearby: &'a ListedShapes,
     filter: &'a dyn ColliderFilter,
     /// Whether a search of a grid gives its boundary edges in place of its full cells.
-    as_edges: bool,
+    boundary_only: bool,
 }
 
 impl<'a> Colliders<'a> {
     /// Makes colliders with no list of nearby shapes, so that each query walks the tree.
     pub fn new(scene: &'a Scene, mask: u64, filter: &'a dyn ColliderFilter) -> Self {
-        Self { scene, mask, nearby: &ListedShapes::NONE, filter, as_edges: false }
+        Self { scene, mask, nearby: &ListedShapes::NONE, filter, boundary_only: false }
     }
 
     /// Returns the same colliders with a list of nearby shapes, which must have been made for the
@@ -107,7 +107,7 @@ impl<'a> Colliders<'a> {
     /// Returns the same colliders, in whose searches a grid gives its boundary edges in place of
     /// its full cells.
     pub fn as_boundary(self) -> Self {
-        Self { as_edges: true, ..self }
+        Self { boundary_only: true, ..self }
     }
 
     /// Runs `work` on the shape in `slot`, and on how much of it is kept within `near`. Returns
@@ -126,13 +126,13 @@ impl<'a> Colliders<'a> {
         let shape = self.scene.slot(slot).shape.as_shape().proxy(&mut corners)?;
         let keeps_child = |number: u32, child: &ShapeRef<'_>| {
             let id = PartId::of(slot).child(number);
-            child.if_proxy(&mut |child| self.filter.keeps_part(id, child, None))
+            child.test_proxy(&mut |child| self.filter.keeps_part(id, child, None))
         };
         match (shape, self.filter.keeps_shape(slot, shape, near)) {
             (_, Kept::Nothing) => None,
             (Proxy::Union(union), kept) => {
                 let keep = (kept == Kept::Partly).then_some(&keeps_child as _);
-                let filtered = Union { keep, as_edges: self.as_edges, ..union };
+                let filtered = Union { keep, boundary_only: self.boundary_only, ..union };
                 Some(work(Proxy::Union(filtered), Kept::All))
             }
             (_, kept) => Some(work(shape, kept)),
@@ -174,7 +174,7 @@ impl<'a> Colliders<'a> {
 
     /// Whether the collider that a part belongs to counts. `near` is as for [`Self::with_shape`].
     pub fn keeps_collider_of(&self, part: PartId, near: Rect) -> bool {
-        self.with_collider(part.as_answered(), near, |_| Some(())).is_some()
+        self.with_collider(part.collider_id(), near, |_| Some(())).is_some()
     }
 
     /// Whether `test` holds for some shape near `rect`. A union is tested whole. An outline that is

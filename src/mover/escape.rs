@@ -93,7 +93,7 @@ impl<'a> Escape<'a> {
         };
         let level = colliders.as_boundary();
         let mut search = DepenetrationSearch::new(self.mover.proxy(), origin, &level, budget)
-            .with_shadow(&shadow);
+            .with_occluders(&shadow);
         // This filter may differ from those of the casts before and after.
         cache.clear();
         let nearest = search_for_position(&mut search, limit, cache, &snap);
@@ -111,7 +111,7 @@ impl<'a> Escape<'a> {
         // Set once the way is so clearly barred that no other position nearby needs testing.
         let mut is_barred = false;
         let accept = &mut |target| {
-            budget.tested(!is_barred)
+            budget.spend_on_test(!is_barred)
                 && self.mover.is_free(target, colliders)
                 && !self.any_in_the_way(target, colliders, &mut |_, hit, shape| {
                     is_barred = self.clearly_crosses(target, &hit, shape);
@@ -168,7 +168,7 @@ impl<'a> Escape<'a> {
             Proxy::Union(union) => {
                 union.any_near(segment.bounds(), Some(ends), &mut |number, child| {
                     let id = id.child(number);
-                    child.if_proxy(&mut |child| !is_exempt(id, child) && test_if_hit(id, child))
+                    child.test_proxy(&mut |child| !is_exempt(id, child) && test_if_hit(id, child))
                 })
             }
             _ => {

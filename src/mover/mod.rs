@@ -300,7 +300,7 @@ fn manifolds(
     mask: u64,
     visit: &mut dyn FnMut(Handle, &Manifold),
 ) {
-    let Some(own_rect) = shape.outer_rect() else { return };
+    let Some(own_rect) = shape.bounding_rect() else { return };
     let reach = min(max(margin, 0.0), f32::MAX);
     let mut near = ShortList::<Entry, 32>::default();
     for entry in scene.overlapping(own_rect.inflated(reach), mask) {

@@ -202,7 +202,7 @@ impl EnteredColliders {
                     (_, None) => f32::MAX,
                     (Some(own), Some(other)) if !is_cell => {
                         let pair = ConvexPair::new(own, other);
-                        -pair.gap(pair.axis()) as f32
+                        -pair.surface_separation(pair.axis()) as f32
                     }
                     _ => hit_between_boxes(rect, other.bounds().rect()).depth,
                 };
@@ -372,7 +372,7 @@ impl CandidateFace {
     fn of(shape: Proxy<'_>, candidate: &Depenetration, obstacle: &CObstacle<'_>) -> Self {
         let rounding = ulp(shape.bounds().extent(candidate.offset).max_element());
         // A place on a round corner that is within rounding of a flat face counts as on that face.
-        let (flat_face, _) = obstacle.face_of(candidate.offset);
+        let (flat_face, _) = obstacle.separating_face(candidate.offset);
         let is_nearly_flat = !candidate.is_flat && flat_face.length >= -rounding;
         let normal = if is_nearly_flat { flat_face.normal } else { candidate.normals[0] };
         let plane = ContactPlane::of(obstacle, candidate.offset, normal);

@@ -207,8 +207,8 @@ impl Probe<'_> {
         let original = self.shape.before_translation(self.proxy);
         let is_free = &mut |by| {
             let is_free =
-                original.if_translated(by, &mut |moved| !penetrates_union(moved, &colliders));
-            budget.tested(is_free)
+                original.test_translated(by, &mut |moved| !penetrates_union(moved, &colliders));
+            budget.spend_on_test(is_free)
         };
         let level = colliders.as_boundary();
         let mut search =

@@ -50,7 +50,7 @@ pub fn round_position(
             return Some(nearest);
         }
     }
-    let limit = mover.rounding_reach(translation) + mover.slop_at(translation).most;
+    let limit = mover.rounding_reach(translation) + mover.slop_at(translation).upper_bound;
     let (colliders, cache) = surroundings.colliders_and_cache(responder);
     let accept = &|position| position != nearest && is_acceptable(position, colliders);
     nearest_accepted(mover, translation, limit, colliders, cache, accept)
@@ -103,12 +103,13 @@ fn touched_plane(
 ) -> Option<ContactPlane> {
     let slop = mover.slop_at(translation);
     let mut towards_part = None;
-    CSpace::new(mover.proxy(), &colliders).near(translation, slop.most, &mut |obstacle| {
+    CSpace::new(mover.proxy(), &colliders).near(translation, slop.upper_bound, &mut |obstacle| {
         let is_the_part = obstacle.id == part;
         towards_part = is_the_part.then(|| -obstacle.nearest(translation).normal);
         is_the_part.then_some(-1.0)
     });
-    let mut cast = Cast::new(slop, translation, towards_part? * (TOUCHING_CAST * slop.most), 1.0);
+    let mut cast =
+        Cast::new(slop, translation, towards_part? * (TOUCHING_CAST * slop.upper_bound), 1.0);
     let hit = cast.first_hit(&CSpace::new(mover.proxy(), &colliders.as_boundary()))?;
     Some(hit.plane)
 }
@@ -130,7 +131,7 @@ pub fn nearest_accepted(
     let mut search = DepenetrationSearch::new(mover.proxy(), translation, &level, &budget);
     search_for_position(&mut search, limit, cache, &|candidate| {
         let origin = mover.base + translation;
-        let accept = &mut |position| budget.tested(accept(position));
+        let accept = &mut |position| budget.spend_on_test(accept(position));
         candidate.snapped(mover.base, mover.local.bounds(), origin, accept)
     })
 }

@@ -56,7 +56,7 @@ impl<'a> Mover<'a> {
         // vertices, which is one part and so much quicker than edge by edge.
         let local = Proxy::from(Convex::new(local.vertices(), shape.radius));
         let mut result = None;
-        local.if_translated_unindexed(Point::ZERO, &mut |hull| {
+        local.test_translated_without_tree(Point::ZERO, &mut |hull| {
             result = work(&Mover::new(hull, DVec2::ZERO, local));
             true
         });
@@ -134,7 +134,7 @@ impl<'a> Mover<'a> {
 
     /// Whether the shape, as `translated(position)` would round it, is valid and passes `test`.
     pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        self.local.if_translated_unindexed(position, test)
+        self.local.test_translated_without_tree(position, test)
     }
 
     /// Whether the mover, placed at `position`, is valid and penetrates no collider. It is exact.

@@ -31,7 +31,7 @@ use super::surroundings::{Surroundings, sliding_region};
 use super::{Moved, Response};
 use crate::composite::{PartId, Parts};
 use crate::convex::Hit;
-use crate::cspace::{Cast, CastHit, ContactPlane, LEAST_STEP, ObstacleCache};
+use crate::cspace::{Cast, CastHit, ContactPlane, MIN_CAST_LENGTH, ObstacleCache};
 use crate::math::{Rect, max, min, offset, pow2, taxicab, to_f32, unit};
 use crate::shape::{Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
@@ -107,7 +107,7 @@ pub fn move_shape(
 fn is_open_air(mover: &Mover<'_>, from: DVec2, to: DVec2, colliders: Colliders<'_>) -> bool {
     let bounds = mover.bounds();
     let path = Rect::around(&[to_f32(from), to_f32(to)]);
-    let rounding = 2.0 * mover.slop_at(to).most.max(mover.slop_at(from).most);
+    let rounding = 2.0 * mover.slop_at(to).upper_bound.max(mover.slop_at(from).upper_bound);
     let swept = Rect { min: bounds.core.min + path.min, max: bounds.core.max + path.max }
         .inflated(bounds.radius + rounding as f32);
     let is_in_range = swept.extent().max_element() < f32::MAX;
@@ -161,7 +161,7 @@ impl Slider<'_, '_> {
     /// Makes the move from the translation `from`, and rounds its end to a position.
     fn travel(&mut self, from: DVec2, velocity: DVec2) -> Moved {
         let slop = self.mover.slop_at(from);
-        let region = sliding_region(from, velocity * self.dt, GATHER_MARGIN * slop.most);
+        let region = sliding_region(from, velocity * self.dt, GATHER_MARGIN * slop.upper_bound);
         self.surroundings.gather(self.mover, region, self.responder);
         let mut state = self.follow(from, velocity);
 
@@ -213,7 +213,7 @@ impl Slider<'_, '_> {
         let from = state.at;
         let time_left = state.time_left;
         let by = state.cast_velocity * (self.dt * time_left);
-        if taxicab(by) < LEAST_STEP {
+        if taxicab(by) < MIN_CAST_LENGTH {
             return None;
         }
         let mut cast = Cast::new(self.mover.slop, from, by, 1.0);

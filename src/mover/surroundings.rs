@@ -178,7 +178,7 @@ impl<'a> Surroundings<'a> {
     ) -> Option<(PartId, Response)> {
         // A grid gives its cells here and not its boundary, so that buried water is listed too.
         let size = shape.bounds().diagonal();
-        let ahead = cast.plain_hits(&CSpace::new(shape, &self.colliders(responder)), size);
+        let ahead = cast.smooth_hits_ahead(&CSpace::new(shape, &self.colliders(responder)), size);
         for cast_hit in &ahead {
             let part = cast_hit.plane.part;
             let colliders = self.colliders(responder);

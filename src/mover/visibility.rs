@@ -89,7 +89,7 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
     if !eye.is_finite() {
         return None;
     }
-    let window = within.as_shape().outer_rect()?.union(Rect::around(&[eye]));
+    let window = within.as_shape().bounding_rect()?.union(Rect::around(&[eye]));
     let level = Colliders::new(scene, mask, &AllBut::NONE);
     let eye = clear_eye(eye, window, level)?;
 

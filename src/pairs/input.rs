@@ -138,7 +138,7 @@ impl<A: AsShape, B: AsShape, const TWO: bool> BoxList for Slices<'_, A, B, TWO> 
             ranges: &mut [BinRange],
         ) {
             for (range, shape) in ranges.iter_mut().zip(shapes) {
-                let (bounds, is_valid) = shape.as_shape().nearest_bounds();
+                let (bounds, is_valid) = shape.as_shape().bounds_in_lanes();
                 *range = if validity == Validity::Unchecked || is_valid {
                     BinRange::of(bounds, bins)
                 } else {
@@ -170,8 +170,9 @@ impl<A: AsShape, B: AsShape, const TWO: bool> PairInput for Slices<'_, A, B, TWO
     }
 
     fn has_costly_bounds(&self) -> bool {
-        let is_costly =
-            |shape: ShapeRef<'_>| shape.is_dynamic || shape.kind.class() >= Kind::BORROWED;
+        let is_costly = |shape: ShapeRef<'_>| {
+            shape.is_dynamic || shape.kind.class() >= Kind::FIRST_COMPOSITE_CLASS
+        };
         self.first.first().is_some_and(|shape| is_costly(shape.as_shape()))
             || self.second.first().is_some_and(|shape| is_costly(shape.as_shape()))
     }
@@ -234,9 +235,9 @@ impl<A: AsShape, B: AsShape, const TWO: bool> Slices<'_, A, B, TWO> {
     #[inline(always)]
     fn unchecked_bounds(&self, number: usize) -> (Vec4, bool) {
         if TWO && number >= self.first.len() {
-            self.second[number - self.first.len()].as_shape().nearest_bounds()
+            self.second[number - self.first.len()].as_shape().bounds_in_lanes()
         } else {
-            self.first[number].as_shape().nearest_bounds()
+            self.first[number].as_shape().bounds_in_lanes()
         }
     }
 }

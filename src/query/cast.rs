@@ -92,5 +92,5 @@ fn decide<const KINDS_ARE_KNOWN: bool>(
     if !are_small_convex(a, b) {
         return crate::cspace::cast(&a.spilled(), path, &b.spilled());
     }
-    if KINDS_ARE_KNOWN { convex::cast_in_line(a, path, b) } else { convex::cast(a, path, b) }
+    if KINDS_ARE_KNOWN { convex::cast_inlined(a, path, b) } else { convex::cast(a, path, b) }
 }

@@ -57,5 +57,5 @@ fn decide<const KINDS_ARE_KNOWN: bool>(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Op
     if !are_small_convex(a, b) {
         return crate::cspace::contact(&a.spilled(), &b.spilled());
     }
-    if KINDS_ARE_KNOWN { convex::contact_in_line(a, b) } else { convex::contact(a, b) }
+    if KINDS_ARE_KNOWN { convex::contact_inlined(a, b) } else { convex::contact(a, b) }
 }

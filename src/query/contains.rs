@@ -28,7 +28,7 @@ pub fn contains(a: &impl AsShape, b: &impl AsShape) -> bool {
     let inner = b.as_shape();
     match inner.kind {
         Kind::Point => intersects(a, &inner.points[0]),
-        _ => any_pair_contains(&a.as_shape(), &inner),
+        _ => view_contains(&a.as_shape(), &inner),
     }
 }
 
@@ -37,7 +37,7 @@ pub fn contains(a: &impl AsShape, b: &impl AsShape) -> bool {
 ///
 /// This is the query's `decide`, and is inlined so that concrete types link only one of the two.
 #[inline(always)]
-pub fn any_pair_contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+pub fn view_contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     #[cfg(feature = "composite")]
     if !are_small_convex(a, b) {
         return crate::composite::contains(a, b);

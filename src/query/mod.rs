@@ -80,7 +80,7 @@ mod turning;
 
 pub use cast::{cast, raycast, sweep};
 pub use contact::contact;
-pub use contains::{any_pair_contains, contains};
+pub use contains::{contains, view_contains};
 pub use distance::{closest_points, distance};
 pub use intersects::{any_pair_intersects, intersects, near_pair_intersects};
 #[cfg(feature = "composite")]

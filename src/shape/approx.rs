@@ -78,7 +78,7 @@ macro_rules! compare {
 
 /// Implements [`Numbers`] and approx's traits for some types. Each entry is `Type: |a, b, close|`
 /// followed by the body of [`Numbers::all_close`], in which `a` and `b` are the two shapes.
-macro_rules! compare_by {
+macro_rules! impl_approx_by {
     ($($shape:ty: |$a:ident, $b:ident, $close:ident| $test:expr;)*) => {$(
         impl Numbers for $shape {
             fn all_close(&self, $b: &Self, $close: Close<'_>) -> bool {
@@ -91,9 +91,9 @@ macro_rules! compare_by {
     )*};
 }
 
-pub(crate) use {compare, compare_by};
+pub(crate) use {compare, impl_approx_by};
 
-compare_by! {
+impl_approx_by! {
     Pose: |a, b, close| points(&[a.translation()], &[b.translation()], close)
         && close(a.angle(), b.angle());
     Circle: |a, b, close| points(&[a.center], &[b.center], close)

@@ -17,7 +17,7 @@
 //! [`Bounds`] is a bounding box in the same form: a box around the core, and a radius.
 
 use super::point::Point;
-use crate::math::exact::{clear_winding, orientation};
+use crate::math::exact::{filter_winding, orientation};
 use crate::math::{Both, Rect, compare, max, offset, sqrt, unit};
 use core::hint::select_unpredictable;
 use glam::DVec2;
@@ -100,7 +100,7 @@ impl<'a> Convex<'a> {
     pub fn has_area(self) -> bool {
         // A filter on the first three vertices spares most polygons the exact test.
         let is_plainly_solid =
-            matches!(*self.vertices, [a, b, c, ..] if clear_winding(a, b, c).is_some());
+            matches!(*self.vertices, [a, b, c, ..] if filter_winding(a, b, c).is_some());
         self.radius > 0.0 || is_plainly_solid || self.has_solid_core()
     }
 

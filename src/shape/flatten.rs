@@ -25,19 +25,19 @@ const MAX_CHORD_ANGLE: f64 = PI / 2.0;
 
 /// Appends the boundary of any shape to `lines`, straying from it by at most `tolerance`. An
 /// invalid shape adds nothing.
-pub fn add_lines(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
+pub fn add_segments(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
     #[cfg(feature = "composite")]
     if !shape.is_plain() {
-        return crate::composite::add_composite_lines(shape, tolerance, lines);
+        return crate::composite::add_composite_segments(shape, tolerance, lines);
     }
     if let Some(convex) = shape.valid_convex(&mut Corners::default()) {
-        add_convex_lines(convex, tolerance, lines);
+        add_convex_segments(convex, tolerance, lines);
     }
 }
 
 /// Appends the boundary of a valid convex shape to `lines`, straying from it by at most
 /// `tolerance`.
-pub fn add_convex_lines(convex: Convex<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
+pub fn add_convex_segments(convex: Convex<'_>, tolerance: f32, lines: &mut Vec<Segment>) {
     if convex.radius > 0.0 {
         lines.extend(edges(&round_boundary(convex, tolerance)).map(Segment::from_ends));
     } else if convex.has_solid_core() {

@@ -143,7 +143,7 @@ pub trait Geometry: AsShape + Remap + Sized {
     #[doc(alias = "to_polyline", alias = "flatten", alias = "debug_draw", alias = "outline")]
     fn to_segments(&self, tolerance: f32) -> Vec<Segment> {
         let mut lines = Vec::new();
-        flatten::add_lines(&self.as_shape(), tolerance, &mut lines);
+        flatten::add_segments(&self.as_shape(), tolerance, &mut lines);
         lines
     }
 }
@@ -168,7 +168,7 @@ pub fn scale_radius(radius: f32, factor: f32) -> f32 {
 
 /// Implements [`Geometry`] for shapes that keep their type when they turn. `Geometry`, [`Remap`]
 /// and [`Pose`] must be in scope.
-macro_rules! turns_into_itself {
+macro_rules! impl_geometry {
     ($($shape:ty),*) => {$(
         impl Geometry for $shape {
             type Transformed = Self;
@@ -181,9 +181,9 @@ macro_rules! turns_into_itself {
     )*};
 }
 
-pub(crate) use turns_into_itself;
+pub(crate) use impl_geometry;
 
-turns_into_itself!(Point, Circle, Segment, Triangle, Obb, Capsule);
+impl_geometry!(Point, Circle, Segment, Triangle, Obb, Capsule);
 
 impl Geometry for Aabb {
     type Transformed = Obb;

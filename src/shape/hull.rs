@@ -25,7 +25,7 @@ use super::convex::{Convex, edges};
 use super::point::Point;
 use super::triangle::Triangle;
 use super::view::{Kind, ShapeRef};
-use crate::math::exact::{clear_winding, orientation};
+use crate::math::exact::{filter_winding, orientation};
 use crate::math::{heap_sort, lexical, saturate};
 use alloc::vec::Vec;
 use core::cmp::Ordering;
@@ -235,7 +235,7 @@ fn is_strictly_convex(ring: &[Point], turn: Ordering) -> bool {
 /// Such a short ring cannot go round twice, so it is enough that every corner turns left. Unlike
 /// the result of [`hull_in_place`], it may start at any vertex, and two points may be the same.
 fn is_plainly_hull(ring: &[Point]) -> bool {
-    let turns_left = |a, b, c| clear_winding(a, b, c) == Some(1.0);
+    let turns_left = |a, b, c| filter_winding(a, b, c) == Some(1.0);
     match *ring {
         [a, b, c] => turns_left(a, b, c),
         // All four nearly always hold, so `&` saves the branches between them.

@@ -40,7 +40,7 @@ pub(super) fn inertia(shape: ShapeRef<'_>) -> f32 {
 /// Returns the figure that `read` takes from the shape's mass, rounded and clamped to
 /// `0..=f32::MAX`. It is 0 for an invalid shape.
 fn measure(shape: ShapeRef<'_>, read: fn(Mass) -> f64) -> f32 {
-    let Some(rect) = shape.outer_rect() else { return 0.0 };
+    let Some(rect) = shape.bounding_rect() else { return 0.0 };
     let value = read(Mass::of(shape, rect.center()));
     min(max(value as f32, 0.0), f32::MAX)
 }
@@ -48,7 +48,7 @@ fn measure(shape: ShapeRef<'_>, read: fn(Mass) -> f64) -> f32 {
 /// Returns the centroid of a shape, or the middle of its box if it has no area. It is NaN for an
 /// invalid shape.
 pub(super) fn center(shape: ShapeRef<'_>) -> Point {
-    let Some(rect) = shape.outer_rect() else { return Point::NAN };
+    let Some(rect) = shape.bounding_rect() else { return Point::NAN };
     let middle = Aabb::from_rect(rect).middle();
     Mass::of(shape, middle).center(middle)
 }

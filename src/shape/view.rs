@@ -42,7 +42,7 @@ use super::segment::Segment;
 use super::triangle::Triangle;
 #[cfg(feature = "composite")]
 use crate::composite::CompositeRef;
-use crate::math::exact::{clear_winding, orientation};
+use crate::math::exact::{filter_winding, orientation};
 use crate::math::{Rect, sorted, widened};
 use alloc::rc::Rc;
 use core::cmp::Ordering;
@@ -118,7 +118,7 @@ impl Kind<'_> {
     pub(crate) const CLASSES: usize = 8;
 
     /// The least class of a composite. Every plain shape has a lower one.
-    pub(crate) const BORROWED: u8 = 6;
+    pub(crate) const FIRST_COMPOSITE_CLASS: u8 = 6;
 
     /// Returns a number that is the same for kinds that take the same branches in a query. The pair
     /// finder sorts a mixed list by it, so that those branches are well predicted.
@@ -159,7 +159,7 @@ impl<'a> ShapeRef<'a> {
     #[inline]
     #[must_use]
     pub fn aabb(&self) -> Aabb {
-        self.outer_rect().map_or(Aabb::INVALID, Aabb::from_rect)
+        self.bounding_rect().map_or(Aabb::INVALID, Aabb::from_rect)
     }
 
     /// A copy of the shape, of the same kind.
@@ -228,7 +228,7 @@ impl<'a> ShapeRef<'a> {
             Kind::Triangle => {
                 // A clockwise triangle has `b` and `c` swapped. Doing that in lanes needs no
                 // branch, and keeps the points in their registers.
-                let is_clockwise = Vec4::splat(clear_winding(a, b, c)?).cmplt(Vec4::ZERO);
+                let is_clockwise = Vec4::splat(filter_winding(a, b, c)?).cmplt(Vec4::ZERO);
                 let given = Vec4::new(b.x, b.y, c.x, c.y);
                 let wound = Vec4::select(is_clockwise, given.zwxy(), given);
                 let (b, c) = (wound.xy(), wound.zw());
@@ -334,7 +334,7 @@ impl<'a> ShapeRef<'a> {
     /// Returns the box around the shape and its radius, rounded outwards and saturated. It is
     /// `None` if the shape is invalid.
     #[inline(always)]
-    pub(crate) fn outer_rect(self) -> Option<Rect> {
+    pub(crate) fn bounding_rect(self) -> Option<Rect> {
         self.bounds().map(Bounds::rect)
     }
 
@@ -372,7 +372,7 @@ impl<'a> ShapeRef<'a> {
     /// The sides are rounded to nearest, which is cheaper than outwards. It is enough for comparing
     /// two such boxes: rounding keeps order, so boxes that overlap still do.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn nearest_bounds(self) -> (Vec4, bool) {
+    pub(crate) fn bounds_in_lanes(self) -> (Vec4, bool) {
         let (Rect { min, max }, is_valid) = self.unchecked_bounds();
         // Subtracting a radius that is known to be 0 compiles to nothing. Adding it does not, since
         // that would turn -0.0 into 0.0. So all four lanes subtract.
@@ -394,7 +394,7 @@ pub fn are_small_convex(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 /// Returns the convex forms of two shapes for a filter, if [`ShapeRef::small`] has both. They may
 /// not be finite.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn small_pair<'a>(
+pub fn filter_pair<'a>(
     a: &ShapeRef<'a>,
     b: &ShapeRef<'a>,
     corners: &'a mut [Corners; 2],

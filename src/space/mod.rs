@@ -343,7 +343,7 @@ impl<T> Space<T> {
         let index = self.scene.try_reserve_one()?;
         let needed_len = index as usize + 1;
         self.values.try_reserve(needed_len.saturating_sub(self.values.len()))?;
-        self.values.lengthen(needed_len);
+        self.values.extend_to(needed_len);
         Ok(index)
     }
 }

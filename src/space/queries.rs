@@ -21,8 +21,8 @@
 use super::scene::Scene;
 use super::short_list::ShortList;
 use super::{Handle, Space};
-use crate::bvh::{Entry, Metric, NearestFirst, Next};
-use crate::composite::{Swing, swept};
+use crate::bvh::{Entry, Metric, NearestFirst, NearestItem};
+use crate::composite::{TurningSweep, turning_search_bounds};
 use crate::convex::{Hit, Turn};
 use crate::math::Rect;
 use crate::math::exact::Path;
@@ -43,7 +43,7 @@ impl<T> Space<T> {
     #[doc(alias = "overlap", alias = "query")]
     pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
         let scene = &self.scene;
-        let rect = shape.as_shape().outer_rect();
+        let rect = shape.as_shape().bounding_rect();
         let query_box = if matches!(shape.as_shape().kind, Kind::Aabb) { rect } else { None };
 
         let mut candidates = SortKeys::default();
@@ -143,11 +143,12 @@ impl<T> Space<T> {
         /// The time at which the shape reaches the pose `to`.
         const END_TIME: f32 = 1.0;
 
-        let swing = Turn::between(from, to).and_then(|turn| Swing::new(&local.as_shape(), turn));
+        let swing =
+            Turn::between(from, to).and_then(|turn| TurningSweep::new(&local.as_shape(), turn));
         // This is `None` if a pose or the shape is invalid, and then there are no hits.
         let swing_and_bounds = swing.zip(local.as_shape().bounds());
         swing_and_bounds.into_iter().flat_map(move |(swing, bounds)| {
-            let (rect, metric) = swept(&swing.turn, bounds);
+            let (rect, metric) = turning_search_bounds(&swing.turn, bounds);
             let search = self.scene.nearest_first(rect, metric, END_TIME, mask);
             self.scene.measure_in_order(
                 search,
@@ -319,14 +320,15 @@ impl Scene {
         core::iter::from_fn(move || {
             loop {
                 let next = search.next()?;
-                let (Next::Candidate { id: slot } | Next::Measured { id: slot }) = next;
+                let (NearestItem::Candidate { id: slot } | NearestItem::Measured { id: slot }) =
+                    next;
                 let result = match best.take_if(|best| best.slot == slot) {
                     Some(cached) => Some(cached.result),
-                    None => measure(&self.view_at(slot, search.rect_at_hand(slot))),
+                    None => measure(&self.view_at(slot, search.rect_in_last_leaf(slot))),
                 };
                 let Some(result) = result else { continue };
                 // A shape that comes up under its true key is ahead of all that are left.
-                if let Next::Measured { .. } = next {
+                if let NearestItem::Measured { .. } = next {
                     return Some((self.handle(slot), result));
                 }
                 search.requeue(slot, key(&result));

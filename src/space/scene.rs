@@ -255,7 +255,7 @@ impl Scene {
         } else {
             self.slots.push(slot);
             // A new slot starts at generation 0, unless it was used before the scene was shrunk.
-            self.generations.lengthen(self.slots.len());
+            self.generations.extend_to(self.slots.len());
             self.box_bits.resize(self.slots.len().div_ceil(BITS_PER_WORD), 0);
         }
         self.generations[index] += 1;
@@ -470,7 +470,7 @@ impl Scene {
 /// Returns the box that a tree holds for a shape. `None` if the shape is invalid.
 #[inline(always)]
 fn tree_rect(shape: &Shape) -> Option<Rect> {
-    shape.as_shape().outer_rect().map(Rect::for_index)
+    shape.as_shape().bounding_rect().map(Rect::for_tree)
 }
 
 /// Taking memory and giving it back.

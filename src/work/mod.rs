@@ -49,9 +49,9 @@ impl Budget {
     }
 
     /// Spends the cost of one exact test of a position, and returns that test's result unchanged.
-    /// It wraps the test, as in `budget.tested(is_free(position))`.
+    /// It wraps the test, as in `budget.spend_on_test(is_free(position))`.
     #[inline]
-    pub fn tested(&self, is_free: bool) -> bool {
+    pub fn spend_on_test(&self, is_free: bool) -> bool {
         self.spend(STEPS_PER_TEST);
         is_free
     }

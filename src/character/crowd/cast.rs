@@ -129,7 +129,7 @@ impl<'a, 'c> Crowd<'a, 'c> {
         let all =
             moved.iter().filter_map(|platform| PlatformMove::new(self.game.scene(), platform));
         let list: Vec<_> = all.filter(|platform| self.find(platform.slot).is_none()).collect();
-        let mut tree = Tree::for_ids(list.len());
+        let mut tree = Tree::with_id_capacity(list.len());
         tree.pack(list.len(), &|id| Entry { rect: list[id as usize].swept, layers: 1, id });
         Platforms(list, tree)
     }

@@ -44,7 +44,7 @@ mod serde;
 mod terrain;
 mod transform;
 
-pub use raycast::raycast_grid;
+pub use raycast::try_raycast_grid;
 
 use super::error;
 use super::error::ShapeError;
@@ -279,7 +279,7 @@ impl TileGrid {
     /// Returns the solid cells as the children of a union, which is how the general algorithms read
     /// a grid. `None` if the grid is invalid or has no solid cell.
     #[inline]
-    pub(crate) fn source(&self) -> Option<&dyn Children> {
+    pub(crate) fn as_children(&self) -> Option<&dyn Children> {
         let grid = &*self.grid;
         (grid.is_valid && grid.solid_count > 0).then(|| (grid.as_children)(grid))
     }
@@ -288,7 +288,7 @@ impl TileGrid {
     /// cells, and their added tiles have the same counts of vertices.
     ///
     /// It is the half of equality that `==` and the approximate comparisons have in common.
-    pub(crate) fn has_cells_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_same_layout(&self, other: &Self) -> bool {
         let (a, b) = (&self.grid, &other.grid);
         (a.columns(), a.rows()) == (b.columns(), b.rows())
             && a.low_bytes == b.low_bytes
@@ -298,7 +298,7 @@ impl TileGrid {
 
     /// Returns every coordinate, for comparing two grids: the lines, and then the vertices of the
     /// added tiles.
-    pub(crate) fn numbers(&self) -> impl Iterator<Item = f32> {
+    pub(crate) fn coordinates(&self) -> impl Iterator<Item = f32> {
         let lines = self.grid.lines.iter().flat_map(Lines::coordinates).copied();
         lines.chain(self.grid.added_tiles.iter().flatten().flat_map(Point::to_array))
     }
@@ -342,7 +342,7 @@ impl TileGrid {
 
 impl PartialEq for TileGrid {
     fn eq(&self, other: &Self) -> bool {
-        self.has_cells_of(other) && self.numbers().eq(other.numbers())
+        self.has_same_layout(other) && self.coordinates().eq(other.coordinates())
     }
 }
 

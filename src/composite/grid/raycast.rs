@@ -79,7 +79,7 @@ const AXES: [usize; 2] = [0, 1];
 /// The set-up and the walk are tuned together, and are one function so that the walk's state stays
 /// in registers. Time any change to it.
 #[inline(never)]
-pub fn raycast_grid(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
+pub fn try_raycast_grid(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
     const UNSURE: Option<Option<Hit>> = None;
     const MISS: Option<Option<Hit>> = Some(None);
 

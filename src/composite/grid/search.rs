@@ -20,12 +20,12 @@
 //! ```
 //!
 //! A search may ask for the boundary edges of the full cells in place of the cells themselves
-//! (`Union::as_edges`), so that it never sees an internal edge. `boundary.rs` finds those.
+//! (`Union::boundary_only`), so that it never sees an internal edge. `boundary.rs` finds those.
 
 use super::boundary::{BoundaryItem, MAX_SCAN_COLUMNS};
 use super::{BLOCK_SIDE, Block, ColumnRow, Grid, Tile, Window, cells_in, halves};
-use crate::bvh::{Metric, Region};
-use crate::composite::parts::{Children, Test, Union, Visit};
+use crate::bvh::{Metric, MetricRegion};
+use crate::composite::parts::{ChildTest, ChildVisit, Children, Union};
 use crate::math::{Both, Rect, max, min, sqrt};
 use crate::shape::{Aabb, Point, Segment, ShapeRef};
 use glam::DVec2;
@@ -43,7 +43,7 @@ impl Children for Grid {
         self.solid_count
     }
 
-    fn any(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+    fn any(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
         let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
         rows.any(|row| {
             // Reading the row as a slice of bytes is the quickest way past its empty cells.
@@ -57,7 +57,7 @@ impl Children for Grid {
     }
 
     /// Gives full cells that follow each other in a row as one box, and other tiles one by one.
-    fn any_merged(&self, offset: Point, rect: Rect, test: Test<'_>) -> bool {
+    fn any_merged(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
         let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
         rows.any(|row| {
             let is_full = |&column: &u32| self.tile_at([column, row]) == Tile::FULL;
@@ -81,7 +81,7 @@ impl Children for Grid {
         })
     }
 
-    fn any_numbered(&self, number: u32, test: Test<'_>) -> bool {
+    fn any_numbered(&self, number: u32, test: ChildTest<'_>) -> bool {
         self.any_in_cell(self.column_row(number), Point::ZERO, test)
     }
 
@@ -95,7 +95,7 @@ impl Children for Grid {
         from: Rect,
         metric: &Metric,
         limit: f32,
-        visit: Visit<'_>,
+        visit: ChildVisit<'_>,
     ) -> f32 {
         let from = metric.region(from, self.bounding_rect());
         let mut search = CellSearch { grid: self, union, from, limit, visit };
@@ -117,7 +117,7 @@ impl Grid {
     /// An empty cell has no shape and a full one has its box. An added tile has one convex piece,
     /// or several if it has many vertices. `test` is called with the cell's number and the shape.
     #[inline(always)]
-    pub(super) fn any_in_cell(&self, cell: ColumnRow, offset: Point, test: Test<'_>) -> bool {
+    pub(super) fn any_in_cell(&self, cell: ColumnRow, offset: Point, test: ChildTest<'_>) -> bool {
         let number = self.number(cell);
         let tile = self.tile(number);
         if tile == Tile::EMPTY {
@@ -180,11 +180,11 @@ struct CellSearch<'a> {
     union: Union<'a>,
     /// The box that is searched from, padded by the radius and the error bound, with its velocity
     /// if the search is a cast.
-    from: Region,
+    from: MetricRegion,
     /// The greatest distance or time that is still of interest. A negative one ends the search.
     limit: f32,
     /// The caller's closure, which is called with each shape found and returns the new limit.
-    visit: Visit<'a>,
+    visit: ChildVisit<'a>,
 }
 
 /// The times between which a moving box overlaps a column or a row.
@@ -208,7 +208,7 @@ impl CellSearch<'_> {
             if !is_leaf && self.can_skip(&window) {
                 return;
             }
-            if self.union.as_edges {
+            if self.union.boundary_only {
                 return self.visit_boundary(window);
             }
             if is_leaf {
@@ -234,7 +234,7 @@ impl CellSearch<'_> {
             return true;
         }
         // A cell that the union leaves out would expose its neighbours, which no block shows.
-        self.union.as_edges && self.union.keep.is_none() && self.grid.is_surely_buried(window)
+        self.union.boundary_only && self.union.keep.is_none() && self.grid.is_surely_buried(window)
     }
 
     /// Visits each solid cell of a window that is within the limit, row by row.
@@ -268,7 +268,7 @@ impl CellSearch<'_> {
 /// The search along the path of a moving box.
 impl CellSearch<'_> {
     /// Visits the solid cells that the box enters within the limit, roughly in the order in which
-    /// it enters them. Neither part of `velocity` is zero, which [`Region`] ensures.
+    /// it enters them. Neither part of `velocity` is zero, which [`MetricRegion`] ensures.
     fn by_time_of_impact(&mut self, velocity: DVec2) {
         // The slabs are the columns if the box moves mostly along x, and otherwise the rows.
         let major = usize::from(velocity.y.abs() > velocity.x.abs());
@@ -288,7 +288,7 @@ impl CellSearch<'_> {
                     && self.slab_times(minor, across, inverse_velocity[minor]).enters
                         <= self.limit.into()
                 {
-                    if self.union.as_edges {
+                    if self.union.boundary_only {
                         self.visit_boundary(window_of(cell));
                     } else {
                         self.visit_cell(cell);

@@ -104,7 +104,7 @@ impl TileGrid {
     /// Returns the cells that a shape's box overlaps. `None` if the grid or the shape is invalid.
     #[inline]
     fn window_under(&self, shape: &impl AsShape) -> Option<Window> {
-        let rect = shape.as_shape().outer_rect()?;
+        let rect = shape.as_shape().bounding_rect()?;
         self.grid.is_valid.then(|| self.grid.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2()))
     }
 

@@ -85,7 +85,7 @@ impl CObstacle<'_> {
         }
         for (index, from) in self.corners.iter().enumerate() {
             let (to, normal) = (self.after(index), from.normal);
-            let distance = -self.face_gap(from, origin).length;
+            let distance = -self.face_separation(from, origin).length;
             if distance.abs() <= reach {
                 each(&ObstacleFace {
                     curve: Curve::Line { normal, distance },

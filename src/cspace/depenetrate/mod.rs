@@ -208,7 +208,7 @@ impl<'a> DepenetrationSearch<'a> {
     }
 
     /// Returns the same search, which also tries the points where a face comes out of a shadow.
-    pub fn with_shadow(self, find_occluder: FindOccluder<'a>) -> Self {
+    pub fn with_occluders(self, find_occluder: FindOccluder<'a>) -> Self {
         let hooks = ShadowHooks {
             find_occluder,
             offer_edges: |cursor, part, from| cursor.offer_shadow_edges(part, from),
@@ -532,7 +532,7 @@ impl DepenetrationSearch<'_> {
     /// the obstacles that it finds. Most go on edges whose boxes are near though the edges are not,
     /// and there may be thousands of those.
     fn estimate_level_search_steps(&self) -> i32 {
-        let rect = self.bounds.rect().moved_outwards(to_f32(self.origin), 0.0);
+        let rect = self.bounds.rect().translated_outwards(to_f32(self.origin), 0.0);
         let mut shapes = 0;
         let mut edges = 0;
         self.level.any_shape(rect, &mut |shape| {

@@ -429,9 +429,9 @@ pub fn shortest_straight_move(
 
 /// Whether the mover penetrates nothing, exactly, at a translation that is rounded to `f32`.
 fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
-    cspace
-        .shape
-        .if_translated_unindexed(to_f32(at), &mut |moved| !penetrates_union(moved, cspace.level))
+    cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved| {
+        !penetrates_union(moved, cspace.level)
+    })
 }
 
 /// Casts the mover from the free offset `far` back towards `origin`. Returns the offset at which it

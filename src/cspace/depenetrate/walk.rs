@@ -461,6 +461,6 @@ fn squeezes(obstacle: &CObstacle<'_>, at: DVec2, normal: DVec2, float_step: f64)
     let has_width = obstacle.corners.len() > 2 || obstacle.radius > 0.0;
     let nearest = obstacle.nearest(at);
     let is_opposite = nearest.normal.dot(normal) < NARROW_WEDGE_COSINE
-        || obstacle.gap(at, -normal).length.abs() <= 2.0 * float_step;
+        || obstacle.separation_along(at, -normal).length.abs() <= 2.0 * float_step;
     has_width && is_opposite && nearest.length <= 2.0 * float_step
 }

@@ -118,7 +118,7 @@ pub const CROSS_ERROR: f32 = 4.0 * f32::EPSILON;
 ///
 /// This is a filter for [`orientation`] that is short enough to inline.
 #[inline(always)]
-pub fn clear_winding(a: Vec2, b: Vec2, c: Vec2) -> Option<f32> {
+pub fn filter_winding(a: Vec2, b: Vec2, c: Vec2) -> Option<f32> {
     let left = (b.x - a.x) * (c.y - a.y);
     let right = (b.y - a.y) * (c.x - a.x);
     // The last term covers underflow.
@@ -229,7 +229,7 @@ impl ImplicitPoint {
 
     /// Returns the least and greatest corners of the smallest `f32` box that holds this point. A
     /// crossing must lie between the ends of its first line.
-    pub fn least_box(self) -> [Vec2; 2] {
+    pub fn enclosing_corners(self) -> [Vec2; 2] {
         let [from, to] = match self {
             Self::At(at) => return [at; 2],
             Self::Crossing(first, _) => first,
