@@ -6,8 +6,9 @@
 mod common;
 mod launch;
 
-use graze2d::{Circle, Geometry, Point, Pose, Segment, Triangle};
-use graze2d::{distance, intersects, pairs_between};
+use graze2d::{
+    Circle, Geometry, Point, Pose, Segment, Triangle, distance, intersects, pairs_between,
+};
 use macroquad::prelude::*;
 use std::f32::consts::TAU;
 

@@ -46,7 +46,7 @@ mod tests;
 
 pub use chunks::Chunks;
 pub use metric::{Metric, MetricRegion};
-pub use search::{Branch, NearestFirst, NearestItem, STOP, search};
+pub use search::{Branch, Flow, NearestFirst, NearestItem, break_if, search};
 
 use crate::math::Rect;
 use core::num::NonZeroU8;

@@ -24,9 +24,18 @@ use super::{MAX_ITEMS, Metric, Node, Tree, WIDTH};
 use crate::math::Rect;
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
+use core::ops::ControlFlow::{self, Break, Continue};
 
-/// A limit that is below every bound. A visit returns it to end the search.
-pub const STOP: f32 = -1.0;
+/// How a visit steers a search: it goes on with a limit, or breaks off. A search returns the same,
+/// so one that runs inside another passes a break on with `?`.
+pub type Flow<Limit> = ControlFlow<(), Limit>;
+
+/// Breaks off a search if `is_over`. Otherwise it goes on with the default, which for an `Option`
+/// keeps the limit as it is.
+#[inline(always)]
+pub fn break_if<Limit: Default>(is_over: bool) -> Flow<Limit> {
+    if is_over { Break(()) } else { Continue(Limit::default()) }
+}
 
 /// One side of a [`search`]: a single item, or a node with all the items below it.
 #[derive(Clone, Copy)]
@@ -64,15 +73,14 @@ impl<'a> Branch<'a> {
 /// `limit`, the more promising first. It may also visit pairs that are past the limit: two lone
 /// items, for one, are not measured at all. The metric's `from` is the box of `a`.
 ///
-/// Each visit returns the limit from then on, which may be lower, or [`STOP`]. The search returns
-/// the last limit.
+/// Each visit breaks, or goes on with a limit that may be lower. The search returns the last limit.
 pub fn search(
     a: Branch<'_>,
     b: Branch<'_>,
     metric: &Metric,
     mut limit: f32,
-    visit: &mut dyn FnMut(u32, u32) -> f32,
-) -> f32 {
+    visit: &mut dyn FnMut(u32, u32) -> Flow<f32>,
+) -> Flow<f32> {
     let tree = match (a.tree, b.tree) {
         (None, Some(tree)) if limit == 0.0 => tree,
         _ => return descend(a, b, metric, limit, visit),
@@ -80,12 +88,9 @@ pub fn search(
     // The limit is zero, so only overlapping boxes matter, and they need no sorting.
     let near = metric.swept(a.rect, limit).inflated(b.rect.error_bound());
     for entry in tree.overlapping(near, u64::MAX) {
-        limit = visit(a.id, entry.id);
-        if limit < 0.0 {
-            break;
-        }
+        limit = visit(a.id, entry.id)?;
     }
-    limit
+    Continue(limit)
 }
 
 /// Does the work of [`search`] for two branches that may be within the limit. It opens one of them,
@@ -95,8 +100,8 @@ fn descend(
     b: Branch<'_>,
     metric: &Metric,
     mut limit: f32,
-    visit: &mut dyn FnMut(u32, u32) -> f32,
-) -> f32 {
+    visit: &mut dyn FnMut(u32, u32) -> Flow<f32>,
+) -> Flow<f32> {
     // Of two nodes, open the larger, since its children's bounds will differ more.
     let (opens_a, tree) = match (a.tree, b.tree) {
         (None, None) => return visit(a.id, b.id),
@@ -135,9 +140,9 @@ fn descend(
             tree: (!node.is_leaf()).then_some(tree),
         };
         let (a, b) = if opens_a { (child, b) } else { (a, child) };
-        limit = descend(a, b, metric, limit, visit);
+        limit = descend(a, b, metric, limit, visit)?;
     }
-    limit
+    Continue(limit)
 }
 
 /// A lane of a node, with the metric's lower bound for its box.

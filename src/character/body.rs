@@ -291,7 +291,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let filter = self.filter();
         let reach = 2.0 * self.slop();
         self.context.surroundings.with_cspace(self.mover.proxy(), &filter, |cspace| {
-            cspace.near(self.at, reach, &mut |obstacle| {
+            cspace.near(self.at, reach, |obstacle| {
                 let separation = obstacle.nearest(self.at);
                 if separation.length <= reach {
                     each(obstacle, separation);

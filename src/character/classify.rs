@@ -16,8 +16,7 @@
 
 use super::Surface;
 use super::ground::SlopeLimits;
-use crate::bvh::{Branch, Metric, STOP};
-use crate::composite::{CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union};
+use crate::composite::{CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union, any_part_near};
 use crate::convex::Hit;
 use crate::cspace::{CObstacle, CSpace, ObstacleBuffer, ObstacleCache, Separation};
 use crate::math::{Rect, max, min, to_f32};
@@ -303,16 +302,14 @@ impl Classifier<'_> {
         near: Rect,
     ) -> bool {
         let edges = Proxy::Union(grid).as_boundary();
-        let limit = edges.search(Branch::item(near), Metric::distance(0.0), 0.0, &mut |_, part| {
+        !any_part_near(&edges, near, 0.0, |part| {
             let id = PartId { shape: slot, ..part.id };
             let hit = viewpoint.hit_on_cells(part.convex.into());
-            let is_solid = match part.run {
-                Some(run) => self.is_run_solid(id, run, hit),
-                None => self.call(id, hit) == Surface::Solid,
-            };
-            (!is_solid).then_some(STOP)
-        });
-        limit != STOP
+            match part.run {
+                Some(run) => !self.is_run_solid(id, run, hit),
+                None => self.call(id, hit) != Surface::Solid,
+            }
+        })
     }
 
     /// Whether every cell of the run that begins at `first` is solid. They share one `hit`.
@@ -378,7 +375,7 @@ impl Viewpoint<'_> {
         }
         let tie = self.mover.slop_at(self.at).ulps().max_element();
         let mut least = f64::INFINITY;
-        CSpace::new(shape, &collider.as_boundary()).near(self.at, f64::INFINITY, &mut |obstacle| {
+        CSpace::new(shape, &collider.as_boundary()).near(self.at, f64::INFINITY, |obstacle| {
             let separation = obstacle.nearest(self.at);
             let is_as_near = separation.length <= least + tie;
             if !is_as_near {

@@ -71,12 +71,9 @@ impl OneWayRule<'_> {
             let rect = viewpoint.rect();
             return colliders.any_collider(rect, &mut |_, other| self.is_sunk_in(viewpoint, other));
         }
-        let mut is_inside = false;
-        CSpace::new(mover.proxy(), &colliders.as_boundary()).near(at, 0.0, &mut |obstacle| {
-            is_inside = obstacle.nearest(at).length < -self.tolerance(viewpoint, obstacle);
-            is_inside.then_some(-1.0)
-        });
-        is_inside
+        CSpace::new(mover.proxy(), &colliders.as_boundary()).any_near(at, 0.0, |obstacle| {
+            obstacle.nearest(at).length < -self.tolerance(viewpoint, obstacle)
+        })
     }
 
     /// Whether the nearest C-obstacle of the character and `collider` holds, by the module's two

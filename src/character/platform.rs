@@ -163,7 +163,7 @@ impl Foothold {
     fn fit(self, shape: Proxy<'_>) -> FootFit {
         let mut best = FootFit { error: f64::INFINITY, radius: 0.0 };
         let foot = [to_f32(self.foot)];
-        search_near(Proxy::sharp(&foot), DVec2::ZERO, &shape, f64::INFINITY, &mut |pair, _| {
+        search_near(Proxy::sharp(&foot), DVec2::ZERO, &shape, f64::INFINITY, |pair, _| {
             let radius = pair.radius_sum();
             // Moved in by the radius, the foot should be on the part's core, and be as low along
             // the normal as any point of that.

@@ -23,11 +23,12 @@
 //!     the same normal.        to hit the left side of 1. The shortcut gives up.
 //! ```
 
-use crate::bvh::{Metric, STOP};
+use crate::bvh::Metric;
 use crate::convex::{FilteredCast, Hit, Impact, any_cast, any_overlap};
 use crate::math::exact::Path;
 use crate::math::pow2;
 use crate::shape::{Point, ShapeRef};
+use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
 /// The relative difference below which two times, or two points, may be the same. It is eight times
@@ -47,26 +48,24 @@ pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<
     }
     let mut earliest = EarliestImpact { best: None, has_conflict: false, limit: path.max_t };
     let metric = Metric::cast(path.direction(), bounds.radius.into());
-    let last_limit =
-        union.search_views(bounds.core, metric, path.max_t, &mut |number, child, _| {
-            match any_cast(a, path, child) {
-                FilteredCast::Never => {}
-                // The child is behind `a`.
-                FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
-                FilteredCast::BeforeStart | FilteredCast::Unsure => earliest.limit = STOP,
-                FilteredCast::At(impact) => {
-                    let is_corner_to_corner = is_at_corner(child, impact.point)
-                        && is_at_corner(a, impact.point - path.direction() * impact.t);
-                    if is_corner_to_corner {
-                        earliest.limit = STOP;
-                    } else {
-                        earliest.offer(impact, number);
-                    }
+    let flow = union.search_views(bounds.core, metric, path.max_t, &mut |number, child, _| {
+        match any_cast(a, path, child) {
+            FilteredCast::Never => {}
+            // The child is behind `a`.
+            FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
+            FilteredCast::BeforeStart | FilteredCast::Unsure => return Break(()),
+            FilteredCast::At(impact) => {
+                let is_corner_to_corner = is_at_corner(child, impact.point)
+                    && is_at_corner(a, impact.point - path.direction() * impact.t);
+                if is_corner_to_corner {
+                    return Break(());
                 }
+                earliest.offer(impact, number);
             }
-            earliest.limit
-        });
-    if last_limit == STOP || earliest.has_conflict {
+        }
+        Continue(earliest.limit)
+    });
+    if flow.is_break() || earliest.has_conflict {
         return None;
     }
     Some(earliest.best.map(|(impact, number)| Hit {
@@ -81,7 +80,7 @@ struct EarliestImpact {
     best: Option<(Impact, u32)>,
     /// Whether another impact, at about the same time as `best`, has a different normal.
     has_conflict: bool,
-    /// The time past which no child matters, or [`STOP`] once the shortcut has given up.
+    /// The time past which no child matters.
     limit: f32,
 }
 

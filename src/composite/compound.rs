@@ -10,12 +10,13 @@ use super::convex_polygon::ConvexPolygon;
 use super::error::{self, ShapeError};
 use super::parts::{ChildTest, ChildVisit, Children, Union};
 use super::proxy::Proxy;
-use crate::bvh::{Branch, Entry, Metric, Tree, search};
+use crate::bvh::{Branch, Entry, Flow, Metric, Tree, search};
 use crate::math::Rect;
 use crate::shape::{AsShape, Corners, Geometry, Point, Pose, Remap, Shape, ShapeRef, SmallHull};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::ControlFlow::Continue;
 
 /// The layer of the tree that every child is on. A compound has no use for more than one.
 const CHILD_LAYER: u64 = 1;
@@ -268,14 +269,14 @@ impl Children for IndexedChildren {
         metric: &Metric,
         mut limit: f32,
         visit: ChildVisit<'_>,
-    ) -> f32 {
+    ) -> Flow<f32> {
         let children = Branch::whole(&self.tree, self.rect());
         search(Branch::item(from), children, metric, limit, &mut |_, id| {
             self.with_child(id, union.offset, |child| {
                 if union.keeps(id, child) {
-                    limit = visit(id, child, None);
+                    limit = visit(id, child, None)?;
                 }
-                limit
+                Continue(limit)
             })
         })
     }

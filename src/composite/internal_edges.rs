@@ -27,12 +27,13 @@ use super::fill::{Stretch, is_on_segment};
 use super::outline::PlacedOutline;
 use super::parts::{Part, Parts, Union};
 use super::proxy::Proxy;
-use super::traverse::{any_parts_of, search_parts};
-use crate::bvh::{Metric, STOP};
+use super::traverse::{any_parts_of, try_search_parts};
+use crate::bvh::{Metric, break_if};
 use crate::math::exact::orientation;
 use crate::math::{Rect, lexical, sorted, widened};
 use crate::shape::{Convex, Point};
 use core::cmp::Ordering;
+use core::ops::ControlFlow::Continue;
 
 /// Whether a point or a line of `a` lies between shapes of `level`, or passes through a pinch.
 /// `a` must penetrate none of those shapes.
@@ -83,16 +84,16 @@ fn lies_between(a: Proxy<'_>, level: &dyn Parts, pinches: Pinches) -> bool {
         let ends @ [low, high] = vertices.iter().copied().fold([vertices[0]; 2], widened);
         let is_repeat = previous_ends.replace(ends) == Some(ends);
         if is_repeat || own.convex.has_area() {
-            return None;
+            return Continue(None);
         }
         let is_between = if low == high {
             is_surrounded(low, level)
         } else {
             is_touched_from_both_sides(ends, level, pinches)
         };
-        is_between.then_some(STOP)
+        break_if(is_between)
     };
-    search_parts(a, level, Metric::distance(0.0), 0.0, visit) == STOP
+    try_search_parts(a, level, Metric::distance(0.0), 0.0, visit).is_break()
 }
 
 /// Whether `point` is on an edge of `level`, and has fill all around it.

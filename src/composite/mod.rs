@@ -87,9 +87,12 @@ pub use hulls::{HullPair, hulls_axis, hulls_contact};
 pub use internal_edges::{is_enclosed, is_on_internal_edge};
 pub use outline::PlacedOutline;
 pub use overlap::{intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate};
-pub use parts::{CellRun, Part, PartId, Parts, Union};
+pub use parts::{CellRun, Part, PartId, PartVisit, Parts, Union};
 pub use polygon::{Polygon, Polyline};
 pub use proxy::{Proxy, with_proxies};
-pub use traverse::{padded_radius, search_near, search_parts, squared_distance_to_edge};
+pub use traverse::{
+    any_part_near, for_each_part_near, padded_radius, search_near, search_parts,
+    squared_distance_to_edge, try_search_near, try_search_parts,
+};
 pub use turning::{TurningSweep, sweep_turning, turning_search_bounds};
 pub use view::{CompositeRef, add_composite_segments, composite_mass, composite_reach};

@@ -33,18 +33,18 @@
 //! - A function named `search...` is a branch and bound. Its *metric* gives a lower bound on the
 //!   distance or the time of impact between two boxes, and it skips whatever has a bound past the
 //!   *limit*. It calls a *visit* for the rest, roughly the most promising first. The visit may
-//!   lower the limit, and a negative one ([`STOP`]) ends the search. The search returns the last
-//!   limit.
+//!   lower the limit, or break off the search, and says so with a [`Flow`].
 //!
 //! Both kinds prune by boxes. They never miss a candidate, but they may give extra ones, so the
 //! closure must make the real test.
 
 use super::outline::PlacedOutline;
 use super::proxy::Proxy;
-use crate::bvh::{Branch, Metric, STOP};
+use crate::bvh::{Branch, Flow, Metric};
 use crate::convex::Hit;
 use crate::math::{Rect, offset};
 use crate::shape::{Bounds, Convex, Point, ShapeRef};
+use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
 /// A source of parts: one shape, or all the shapes of a space.
@@ -59,15 +59,15 @@ pub trait Parts {
     /// first box, which is the one that moves in a cast. `metric` must allow for any radius around
     /// `from`, and the source allows for the radii of its own parts.
     ///
-    /// `visit` gets the item's number, which is 0 for a lone box, and the part. It returns a new
-    /// limit, or `None` to keep the current one.
+    /// `visit` gets the item's number, which is 0 for a lone box, and the part. It breaks, or goes
+    /// on with a new limit, or with `None` to keep the current one.
     fn search(
         &self,
         from: Branch<'_>,
         metric: Metric,
         limit: f32,
-        visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
-    ) -> f32;
+        visit: PartVisit<'_>,
+    ) -> Flow<f32>;
 
     /// Whether `test` holds for some whole shape, of those whose boxes may overlap `rect`.
     ///
@@ -295,10 +295,11 @@ impl<'a> Union<'a> {
         let Some([from, to]) = ends else { return self.any_view(bounds.rect(), test) };
         // The cast reaches the far end at a time of 1.
         let metric = Metric::cast(offset(from, to), bounds.radius.into());
-        let visit =
-            &mut |number, child: &ShapeRef<'_>, _| if test(number, child) { STOP } else { 1.0 };
+        let visit = &mut |number, child: &ShapeRef<'_>, _| {
+            if test(number, child) { Break(()) } else { Continue(1.0) }
+        };
         let as_cells = Self { boundary_only: false, ..self };
-        as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit) == STOP
+        as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit).is_break()
     }
 
     /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
@@ -310,7 +311,7 @@ impl<'a> Union<'a> {
         mut metric: Metric,
         limit: f32,
         visit: ChildVisit<'_>,
-    ) -> f32 {
+    ) -> Flow<f32> {
         if self.offset != Point::ZERO {
             // The stored boxes have not moved, so `from` moves the opposite way.
             metric = metric.translated_by(-self.offset.as_dvec2()).widened(self.rounding());
@@ -327,13 +328,13 @@ impl<'a> Union<'a> {
         metric: Metric,
         mut limit: f32,
         visit: &mut ProxyVisit<'_>,
-    ) -> f32 {
+    ) -> Flow<f32> {
         self.search_views(from, metric, limit, &mut |number, child, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
                 let child = if self.boundary_only { child.as_boundary() } else { child };
-                limit = visit(number, child, run, limit);
+                limit = visit(number, child, run, limit)?;
             }
-            limit
+            Continue(limit)
         })
     }
 
@@ -343,8 +344,8 @@ impl<'a> Union<'a> {
         from: Branch<'_>,
         metric: Metric,
         limit: f32,
-        visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
-    ) -> f32 {
+        visit: PartVisit<'_>,
+    ) -> Flow<f32> {
         self.search_children(from.rect(), metric, limit, &mut |number, child, run, limit| {
             child.search(from, metric, limit, &mut |item, part| {
                 visit(item, part.in_child(number, run))
@@ -406,19 +407,22 @@ pub trait Children {
         metric: &Metric,
         limit: f32,
         visit: ChildVisit<'_>,
-    ) -> f32;
+    ) -> Flow<f32>;
 }
+
+/// The visit of [`Parts::search`].
+pub type PartVisit<'a> = &'a mut dyn FnMut(u32, Part<'_>) -> Flow<Option<f32>>;
 
 /// A test of a child. It gets the child's number and view, and returns true to stop.
 pub type ChildTest<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
 
-/// A visit to a child. It gets the child's number and view, and returns the limit from then on.
+/// A visit to a child. It gets the child's number and view, and breaks or gives the next limit.
 ///
 /// A boundary edge of a grid comes as a segment, with its first cell's number and its [`CellRun`].
-pub type ChildVisit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> f32;
+pub type ChildVisit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> Flow<f32>;
 
 /// As [`ChildVisit`], but it gets the child as a proxy, and the current limit as a last argument.
-type ProxyVisit<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> f32 + 'a;
+type ProxyVisit<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> Flow<f32> + 'a;
 
 /// A filter on children. It gets a child's number and view, and returns whether to keep the child.
 type ChildFilter<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;

@@ -24,10 +24,11 @@
 use super::convex_polygon::ConvexPolygon;
 use super::fill::Stretch;
 use super::outline::{Outline, PlacedOutline};
-use super::parts::{Part, PartId, Parts, Union};
-use crate::bvh::{Branch, Metric, search};
+use super::parts::{Part, PartId, PartVisit, Parts, Union};
+use crate::bvh::{Branch, Flow, Metric, search};
 use crate::math::{Rect, sorted};
 use crate::shape::{Bounds, Convex, Corners, Point, ShapeRef, edges, with_translated_hull};
+use core::ops::ControlFlow::Continue;
 
 /// Runs `query` on the proxies of two shapes. Returns `None` if either is invalid or empty.
 ///
@@ -333,11 +334,11 @@ impl Parts for Proxy<'_> {
         from: Branch<'_>,
         metric: Metric,
         mut limit: f32,
-        visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
-    ) -> f32 {
+        visit: PartVisit<'_>,
+    ) -> Flow<f32> {
         // One box and one part make a single pair, which is visited without measuring it.
         if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
-            return visit(item, Part::whole(convex)).unwrap_or(limit);
+            return Continue(visit(item, Part::whole(convex))?.unwrap_or(limit));
         }
         let metric = match self {
             Self::Convex(convex, _) => metric.widened(convex.radius.into()),
@@ -352,12 +353,12 @@ impl Parts for Proxy<'_> {
             // The box of a long slanted edge holds far more than the edge comes near, so skip an
             // edge whose line misses all that is in reach.
             if stored.is_some_and(|outline| in_reach.is_clear_of_line(outline.edge(edge))) {
-                return limit;
+                return Continue(limit);
             }
             if let Some(part) = self.part(edge, &mut Default::default()) {
-                limit = visit(item, part).unwrap_or(limit);
+                limit = visit(item, part)?.unwrap_or(limit);
             }
-            limit
+            Continue(limit)
         })
     }
 

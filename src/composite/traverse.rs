@@ -13,10 +13,11 @@
 
 use super::parts::{Part, Parts, Union};
 use super::proxy::Proxy;
-use crate::bvh::{Branch, Metric, STOP};
+use crate::bvh::{Branch, Flow, Metric, break_if};
 use crate::convex::{ConvexPair, RELATIVE_ERROR, offset_from_segment};
 use crate::math::{Rect, offset, round_up, taxicab};
 use crate::shape::{Kind, Point, ShapeRef};
+use core::ops::ControlFlow::Continue;
 use glam::DVec2;
 
 /// The most children for which each child of a union makes its own search of the other source.
@@ -27,17 +28,32 @@ const FEW_CHILDREN: usize = 8;
 /// still only 2^-38 of the size of the pair.
 const PADDING_ERROR_BOUNDS: f64 = 64.0;
 
-/// Visits the pairs of parts that may be within `limit` by `metric`, and returns the last limit.
+/// The visit of [`try_search_parts`].
+type PairVisit<'a> = &'a mut dyn FnMut(Part<'_>, Part<'_>) -> Flow<Option<f32>>;
+
+/// Visits the pairs of parts that may be within `limit` by `metric`.
 ///
 /// `metric` must allow for [`Proxy::radius`] of `a`, and in a cast it is `a` that moves. `visit`
 /// gets a part of `a` and a part of `b`. It returns a new limit, or `None` to keep the current one.
+#[inline]
 pub fn search_parts(
     a: Proxy<'_>,
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
-    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
-) -> f32 {
+    mut visit: impl FnMut(Part<'_>, Part<'_>) -> Option<f32>,
+) {
+    let _ = try_search_parts(a, b, metric, limit, &mut |own, other| Continue(visit(own, other)));
+}
+
+/// As [`search_parts`], for a visit that may break off the search. It returns the last limit.
+pub fn try_search_parts(
+    a: Proxy<'_>,
+    b: &dyn Parts,
+    metric: Metric,
+    limit: f32,
+    visit: PairVisit<'_>,
+) -> Flow<f32> {
     let Proxy::Union(union) = a else { return search_from(a.branch(), a, b, metric, limit, visit) };
     if union.children.len() > FEW_CHILDREN {
         return search_large_union(union, b, metric, limit, visit);
@@ -46,7 +62,7 @@ pub fn search_parts(
     let from = b.bounds().rect().for_tree();
     union.search_children(from, metric.reversed(), limit, &mut |number, child, run, limit| {
         let metric = metric.widened(child.radius());
-        search_parts(child, b, metric, limit, &mut |own, other| {
+        try_search_parts(child, b, metric, limit, &mut |own, other| {
             visit(own.in_child(number, run), other)
         })
     })
@@ -56,19 +72,57 @@ pub fn search_parts(
 /// moved by `translation`. Nearer boxes tend to come first.
 ///
 /// `visit` gets the translated pair, and the part of `b`. It returns a new reach, or `None` to keep
-/// the current one. A negative reach ends the search.
+/// the current one.
+#[inline]
 pub fn search_near(
     a: Proxy<'_>,
     translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    visit: &mut dyn FnMut(ConvexPair<'_>, Part<'_>) -> Option<f64>,
+    mut visit: impl FnMut(ConvexPair<'_>, Part<'_>) -> Option<f64>,
 ) {
+    let _ =
+        try_search_near(a, translation, b, reach, &mut |pair, part| Continue(visit(pair, part)));
+}
+
+/// As [`search_near`], for a visit that may break off the search.
+pub fn try_search_near(
+    a: Proxy<'_>,
+    translation: DVec2,
+    b: &dyn Parts,
+    reach: f64,
+    visit: &mut dyn FnMut(ConvexPair<'_>, Part<'_>) -> Flow<Option<f64>>,
+) -> Flow<f32> {
     let metric = Metric::distance(a.radius()).translated_by(translation);
-    search_parts(a, b, metric, round_up(reach), &mut |own, other| {
+    try_search_parts(a, b, metric, round_up(reach), &mut |own, other| {
         let pair = ConvexPair::new(own.convex, other.convex).translated_by(translation);
-        let reach = visit(pair, other)?;
-        Some(if reach < 0.0 { STOP } else { round_up(reach) })
+        Continue(visit(pair, other)?.map(round_up))
+    })
+}
+
+/// Whether `test` holds for some part of `parts`, of those that may be within `reach` of a box.
+#[inline]
+pub fn any_part_near(
+    parts: &dyn Parts,
+    rect: Rect,
+    reach: f32,
+    mut test: impl FnMut(Part<'_>) -> bool,
+) -> bool {
+    let visit = &mut |_, part: Part<'_>| break_if(test(part));
+    parts.search(Branch::item(rect), Metric::distance(0.0), reach, visit).is_break()
+}
+
+/// Calls `each` with every part of `parts` that may be within `reach` of a box.
+#[inline]
+pub fn for_each_part_near(
+    parts: &dyn Parts,
+    rect: Rect,
+    reach: f32,
+    mut each: impl FnMut(Part<'_>),
+) {
+    any_part_near(parts, rect, reach, |part| {
+        each(part);
+        false
     });
 }
 
@@ -91,16 +145,16 @@ pub fn any_parts_of(
     b: &dyn Parts,
     test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
 ) -> bool {
-    let visit = &mut |a: Part<'_>, b: Part<'_>| test(a, b).then_some(STOP);
-    let last_limit = match a.slanted_ends() {
+    let visit = &mut |a: Part<'_>, b: Part<'_>| break_if(test(a, b));
+    let flow = match a.slanted_ends() {
         Some([from, to]) => {
             // The cast reaches the far end at a time of 1.
             let metric = Metric::cast(offset(from, to), a.radius());
             search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
         }
-        None => search_parts(a, b, Metric::distance(a.radius()), 0.0, visit),
+        None => try_search_parts(a, b, Metric::distance(a.radius()), 0.0, visit),
     };
-    last_limit == STOP
+    flow.is_break()
 }
 
 /// Whether `test` holds for some child of `union`, of those that may touch `other`. A row of full
@@ -171,7 +225,7 @@ pub fn squared_distance_to_edge(part: Part<'_>, point: DVec2) -> f64 {
     offset_from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
 }
 
-/// Does [`search_parts`] for an `a` that is not a union, starting from the boxes `from`.
+/// Does [`try_search_parts`] for an `a` that is not a union, starting from the boxes `from`.
 ///
 /// The items of `from` must be numbered as in [`Proxy::branch`] of `a`.
 fn search_from(
@@ -180,16 +234,17 @@ fn search_from(
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
-    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
-) -> f32 {
+    visit: PairVisit<'_>,
+) -> Flow<f32> {
     debug_assert!(!matches!(a, Proxy::Union(_)));
     let metric = a.index().map_or(metric, |placed| placed.metric_as_first(metric));
-    b.search(from, metric, limit, &mut |item, other| {
-        visit(a.part(item, &mut Default::default())?, other)
+    b.search(from, metric, limit, &mut |item, other| match a.part(item, &mut Default::default()) {
+        Some(own) => visit(own, other),
+        None => Continue(None),
     })
 }
 
-/// Does [`search_parts`] for a union of many children, such as a sprite's pixel mask.
+/// Does [`try_search_parts`] for a union of many children, such as a sprite's pixel mask.
 ///
 /// Most of those children are near nothing. So `b` is searched once, from the box of the whole
 /// union, and each part that it gives then searches the union.
@@ -198,12 +253,12 @@ fn search_large_union(
     b: &dyn Parts,
     metric: Metric,
     mut limit: f32,
-    visit: &mut dyn FnMut(Part<'_>, Part<'_>) -> Option<f32>,
-) -> f32 {
+    visit: PairVisit<'_>,
+) -> Flow<f32> {
     b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other| {
         let from = Branch::item(Rect::around(other.convex.vertices));
         let metric = metric.reversed().widened(other.convex.radius.into());
-        limit = union.search(from, metric, limit, &mut |_, own| visit(own, other));
-        Some(limit)
+        limit = union.search(from, metric, limit, &mut |_, own| visit(own, other))?;
+        Continue(Some(limit))
     })
 }

@@ -22,6 +22,7 @@ use crate::convex::{Hit, TURNING_NEAR, Turn, sweep_turning_from_afar, turning_hi
 use crate::math::{Rect, max, round_up, sqrt, to_f32};
 use crate::query::{contact, distance};
 use crate::shape::{AsShape, Bounds, Convex, Geometry, Point, Shape, ShapeRef, SmallHull};
+use core::ops::ControlFlow::Continue;
 
 /// Returns the first hit of `local`, as it follows `turn`, on `b`. At least one of the shapes is
 /// composite. Returns `None` for a miss, or if either shape is invalid.
@@ -158,14 +159,14 @@ fn first_part_to_hit(
             sweep_against(other);
         } else {
             let (rect, metric) = turning_search_bounds(turn, own.bounds());
-            b.search(Branch::item(rect), metric, limit, &mut |_, other| {
-                sweep_against(other.convex)
+            let _ = b.search(Branch::item(rect), metric, limit, &mut |_, other| {
+                Continue(sweep_against(other.convex))
             });
         }
     };
     // A search from the pivot with no limit visits every part of `local`.
     let pivot = Proxy::sharp(&[Point::ZERO]);
-    search_parts(pivot, &local, Metric::distance(0.0), f32::MAX, &mut |_, own: Part<'_>| {
+    search_parts(pivot, &local, Metric::distance(0.0), f32::MAX, |_, own: Part<'_>| {
         sweep_part(own.convex);
         None
     });
@@ -182,7 +183,7 @@ fn hit_on_nearest_part(impact: &TurningImpact, turn: &Turn, b: Proxy<'_>) -> Opt
     let posed = Proxy::from(Convex::new(core.vertices(), impact.radius));
     let mut least_separation = f64::INFINITY;
     let mut hit = None;
-    search_near(posed, translation, &b, f64::INFINITY, &mut |pair, other| {
+    search_near(posed, translation, &b, f64::INFINITY, |pair, other| {
         let axis = pair.axis();
         let separation = pair.surface_separation(axis);
         if separation < least_separation {

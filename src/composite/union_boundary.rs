@@ -21,9 +21,8 @@
 
 use super::fill::{Stretch, is_on_segment};
 use super::internal_edges::is_enclosed;
-use super::parts::{Part, Parts};
 use super::proxy::Proxy;
-use crate::bvh::{Branch, Metric, STOP};
+use super::traverse::any_part_near;
 use crate::math::exact::{ImplicitPoint, cross_properly, orientation};
 use crate::math::{Rect, lexical};
 use crate::shape::{Aabb, Point, SmallHull, edges};
@@ -38,17 +37,15 @@ pub fn any_boundary_piece(
     may_matter: &dyn Fn([Point; 2]) -> bool,
     test: &dyn Fn(&BoundaryPiece<'_>) -> bool,
 ) -> bool {
-    let visit = &mut |_, part: Part<'_>| {
+    any_part_near(&union.as_boundary(), region, 0.0, |part| {
         // A buried tile has no boundary, and this is far quicker than cutting up its edges.
         if is_enclosed(part.convex, &union) {
-            return None;
+            return false;
         }
-        let is_found = edges(part.convex.vertices).take(part.convex.distinct_edges()).any(|edge| {
+        edges(part.convex.vertices).take(part.convex.distinct_edges()).any(|edge| {
             edge[0] != edge[1] && may_matter(edge) && any_piece_of_edge(edge, union, region, test)
-        });
-        is_found.then_some(STOP)
-    };
-    union.as_boundary().search(Branch::item(region), Metric::distance(0.0), 0.0, visit) == STOP
+        })
+    })
 }
 
 /// A piece of a child's edge that has no fill on at least one side.

@@ -96,7 +96,7 @@ impl Cast {
     /// Starts a cast for the mover that `slop` describes. `max_t` may be infinite.
     ///
     /// A zero direction has no heading, so callers skip a move that is shorter than
-    /// [`MIN_CAST_LENGTH`](super::LEAST_STEP).
+    /// [`MIN_CAST_LENGTH`](super::MIN_CAST_LENGTH).
     pub fn new(slop: Slop, from: DVec2, direction: DVec2, max_t: f64) -> Self {
         let speed = sqrt(direction.dot(direction));
         let finite_end = from + direction * min(max_t, f64::from(f32::MAX) / speed);
@@ -151,7 +151,7 @@ impl Cast {
     pub fn smooth_hits_ahead(&self, cspace: &CSpace<'_>, size: f64) -> Vec<CastHit> {
         let mut hits = Vec::new();
         let mut latest = min(2.0 * self.t + size / self.speed, self.max_t);
-        cspace.along_ray(self.at(self.t), self.direction, latest - self.t, &mut |obstacle| {
+        cspace.along_ray(self.at(self.t), self.direction, latest - self.t, |obstacle| {
             let entry = self.entry(obstacle, latest)?;
             if !self.is_in_the_way(cspace, obstacle, entry.t) {
                 return None;
@@ -201,7 +201,7 @@ impl Cast {
     #[inline(always)]
     fn next_obstruction(&self, cspace: &CSpace<'_>) -> Option<Obstruction> {
         let mut first: Option<Obstruction> = None;
-        cspace.along_ray(self.at(self.t), self.direction, self.max_t - self.t, &mut |obstacle| {
+        cspace.along_ray(self.at(self.t), self.direction, self.max_t - self.t, |obstacle| {
             let latest = first.as_ref().map_or(self.max_t, |first| first.t);
             let entry = self.entry(obstacle, latest)?;
             let is_first =
@@ -329,14 +329,11 @@ impl Cast {
         let at = self.at(self.t);
         let step = aside - self.aside;
         let reach = step.abs() + length;
-        let mut is_clear = aside != self.aside;
-        cspace.near(at, reach, &mut |obstacle| {
-            is_clear = is_clear
-                && (obstacle.nearest(at).length > reach
-                    || self.is_clear(cspace, obstacle, &self.slop, self.t, step));
-            (!is_clear).then_some(-1.0)
-        });
-        is_clear
+        let is_blocked = |obstacle: &CObstacle<'_>| {
+            let is_out_of_reach = obstacle.nearest(at).length > reach;
+            !is_out_of_reach && !self.is_clear(cspace, obstacle, &self.slop, self.t, step)
+        };
+        aside != self.aside && !cspace.any_near(at, reach, is_blocked)
     }
 
     /// Returns the cast after a step to the offset `aside`, if nothing is in the way of that step,
@@ -361,16 +358,10 @@ impl Cast {
     /// Whether nothing is in the mover's way on a straight move between two translations.
     fn is_way_free(&self, cspace: &CSpace<'_>, from: DVec2, to: DVec2) -> bool {
         let cast = Self::new(self.slop, from, to - from, 1.0);
-        let mut is_free = true;
-        cspace.along_ray(from, to - from, 1.0, &mut |obstacle| {
-            let entry = cast.entry(obstacle, 1.0)?;
-            if !cast.is_in_the_way(cspace, obstacle, entry.t) {
-                return None;
-            }
-            is_free = false;
-            Some(-1.0)
-        });
-        is_free
+        !cspace.any_along_ray(from, to - from, 1.0, |obstacle| {
+            let entry = cast.entry(obstacle, 1.0);
+            entry.is_some_and(|entry| cast.is_in_the_way(cspace, obstacle, entry.t))
+        })
     }
 }
 
@@ -434,15 +425,14 @@ impl Cast {
     ) -> Option<ContactPlane> {
         let reach = 2.0 * sidestep;
         let mut plane = None;
-        cspace.near(at, reach, &mut |obstacle| {
+        cspace.any_near(at, reach, |obstacle| {
             let (face, _) = obstacle.separating_face(at);
             let is_near =
                 face.length > obstacle.error_bound && obstacle.nearest(at).length <= reach;
-            if !(is_near && self.is_opposed_by(face.normal)) {
-                return None;
+            if is_near && self.is_opposed_by(face.normal) {
+                plane = Some(ContactPlane::of(obstacle, at, face.normal));
             }
-            plane = Some(ContactPlane::of(obstacle, at, face.normal));
-            Some(-1.0)
+            plane.is_some()
         });
         plane
     }

@@ -235,7 +235,7 @@ fn surface_normal(
     let site = TouchSite { cspace, at, heading: -outwards, slop };
     // The single cone with the best normal, and that normal.
     let mut best: Option<(Cone, DVec2)> = None;
-    cspace.near(at, slop.upper_bound, &mut |obstacle| {
+    cspace.near(at, slop.upper_bound, |obstacle| {
         let cone = site.cone(obstacle)?;
         let normal = cone.normal_nearest_to(outwards);
         if best.is_none_or(|(_, best)| nearer_normal([best, normal], outwards) != best) {
@@ -299,7 +299,7 @@ fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace
 /// merges its cells into edges depends on the reach.
 fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Separation)) -> f64 {
     let mut least = f64::INFINITY;
-    cspace.near(DVec2::ZERO, f64::INFINITY, &mut |obstacle| {
+    cspace.near(DVec2::ZERO, f64::INFINITY, |obstacle| {
         let nearest = obstacle.nearest(DVec2::ZERO);
         visit(obstacle, nearest);
         if nearest.length < least {
@@ -431,7 +431,7 @@ fn contact_points(cspace: &CSpace<'_>, face: ContactFace) -> [CandidatePoint; 2]
 fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> TouchingPoints {
     let ContactFace { normal, depth, translation: at } = face;
     let mut best = TouchingPoints::default();
-    cspace.near(at, float_step, &mut |obstacle| {
+    cspace.near(at, float_step, |obstacle| {
         let tolerance = float_step + obstacle.error_bound;
         let nearest = obstacle.nearest(at);
         let rests_on_it = nearest.length <= tolerance
@@ -466,7 +466,7 @@ fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> T
 /// `None` if there are no obstacles.
 fn nearest_point(cspace: &CSpace<'_>, at: DVec2, float_step: f64) -> Option<CandidatePoint> {
     let mut best = None;
-    cspace.near(at, f64::INFINITY, &mut |obstacle| {
+    cspace.near(at, f64::INFINITY, |obstacle| {
         let nearest = obstacle.nearest(at);
         let point = obstacle.point(at, nearest.normal);
         let distance = max(nearest.length, 0.0);

@@ -21,11 +21,12 @@
 
 use super::obstacle::{CObstacle, Corner, ObstacleInfo, PartEdge, build};
 use super::tolerances::CACHE_MARGIN_ERROR_BOUNDS;
-use crate::bvh::{Metric, STOP};
-use crate::composite::{Part, Parts, Proxy, search_parts};
+use crate::bvh::{Flow, Metric, break_if};
+use crate::composite::{Part, Parts, Proxy, try_search_parts};
 use crate::math::{insertion_sort, max, round_up};
 use crate::shape::Convex;
 use alloc::vec::Vec;
+use core::ops::ControlFlow::{Break, Continue};
 use core::ops::Range;
 use glam::DVec2;
 
@@ -42,9 +43,9 @@ pub type TranslationBox = [DVec2; 2];
 /// A box that holds no translation.
 const EMPTY_BOX: TranslationBox = [DVec2::INFINITY, DVec2::NEG_INFINITY];
 
-/// Is called with each obstacle of a search. It returns the search's new limit, which is a distance
-/// or a time, or `None` to keep the limit. A negative limit ends the search.
-pub type VisitObstacle<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Option<f64>;
+/// Is called with each obstacle of a search. It breaks off the search, or goes on with a new limit,
+/// which is a distance or a time, or with `None` to keep the limit.
+type VisitObstacle<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Flow<Option<f64>>;
 
 /// Is called with a part of the mover and a part of the level, and returns whether their obstacle
 /// is worth building.
@@ -66,45 +67,92 @@ impl<'a> CSpace<'a> {
         Self { shape, level, cache: None }
     }
 
-    /// Visits every obstacle that is within `reach` of a point, and maybe more.
-    pub fn near(&self, at: DVec2, reach: f64, visit: VisitObstacle<'_>) {
-        self.near_where(at, reach, &|_, _| true, visit);
+    /// Visits every obstacle that is within `reach` of a point, and maybe more. `visit` returns a
+    /// new reach, or `None` to keep it.
+    #[inline]
+    pub fn near(
+        &self,
+        at: DVec2,
+        reach: f64,
+        mut visit: impl FnMut(&CObstacle<'_>) -> Option<f64>,
+    ) {
+        self.try_near(at, reach, &every_pair, &mut |obstacle| Continue(visit(obstacle)));
     }
 
-    /// Does the same as [`Self::near`], but builds no obstacle for a pair of parts that fails
-    /// `is_worth_building`. Cached obstacles are built already, and are visited without that test.
-    pub(super) fn near_where(
+    /// Whether `test` holds for some obstacle, of those that may be within `reach` of a point.
+    #[inline]
+    pub fn any_near(
+        &self,
+        at: DVec2,
+        reach: f64,
+        mut test: impl FnMut(&CObstacle<'_>) -> bool,
+    ) -> bool {
+        self.try_near(at, reach, &every_pair, &mut |obstacle| break_if(test(obstacle)))
+    }
+
+    /// As [`Self::near`], for a visit that may break off the search. Returns whether it did.
+    ///
+    /// It builds no obstacle for a pair of parts that fails `is_worth_building`. Cached obstacles
+    /// are built already, and are visited without that test.
+    pub(super) fn try_near(
         &self,
         at: DVec2,
         reach: f64,
         is_worth_building: PairTest<'_>,
         visit: VisitObstacle<'_>,
-    ) {
+    ) -> bool {
         match self.cache {
-            Some(cache) if cache.covers([at - reach, at + reach]) => cache.near(at, reach, visit),
+            Some(cache) if cache.covers([at - reach, at + reach]) => {
+                cache.near(at, reach, visit).is_break()
+            }
             _ => {
                 let metric = Metric::distance(self.shape.radius()).translated_by(at);
-                self.search_level(metric, reach, is_worth_building, visit);
+                self.search_level(metric, reach, is_worth_building, visit).is_break()
             }
         }
     }
 
     /// Visits every obstacle that the ray `from + direction * t` meets by `max_t`, and maybe more.
+    /// `visit` returns a new `max_t`, or `None` to keep it.
+    #[inline]
     pub(super) fn along_ray(
         &self,
         from: DVec2,
         direction: DVec2,
         max_t: f64,
-        visit: VisitObstacle<'_>,
+        mut visit: impl FnMut(&CObstacle<'_>) -> Option<f64>,
     ) {
+        self.try_along_ray(from, direction, max_t, &mut |obstacle| Continue(visit(obstacle)));
+    }
+
+    /// Whether `test` holds for some obstacle, of those that such a ray may meet.
+    #[inline]
+    pub(super) fn any_along_ray(
+        &self,
+        from: DVec2,
+        direction: DVec2,
+        max_t: f64,
+        mut test: impl FnMut(&CObstacle<'_>) -> bool,
+    ) -> bool {
+        self.try_along_ray(from, direction, max_t, &mut |obstacle| break_if(test(obstacle)))
+    }
+
+    /// As [`Self::along_ray`], for a visit that may break off the search. Returns whether it did.
+    fn try_along_ray(
+        &self,
+        from: DVec2,
+        direction: DVec2,
+        max_t: f64,
+        visit: VisitObstacle<'_>,
+    ) -> bool {
         let to = from + direction * max_t;
         match self.cache {
             Some(cache) if cache.covers([from; 2]) && cache.covers([to; 2]) => {
-                cache.along_ray(from, direction, max_t, visit);
+                cache.along_ray(from, direction, max_t, visit).is_break()
             }
             _ => {
                 let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
-                self.search_level(metric, max_t, &|_, _| true, visit);
+                self.search_level(metric, max_t, &every_pair, visit).is_break()
             }
         }
     }
@@ -118,16 +166,20 @@ impl<'a> CSpace<'a> {
         limit: f64,
         is_worth_building: PairTest<'_>,
         visit: VisitObstacle<'_>,
-    ) {
+    ) -> Flow<f32> {
         let mut buffer = ObstacleBuffer::default();
-        search_parts(self.shape, self.level, metric, round_up(limit), &mut |own, other| {
+        try_search_parts(self.shape, self.level, metric, round_up(limit), &mut |own, other| {
             if !is_worth_building(&own, &other) {
-                return None;
+                return Continue(None);
             }
-            let limit = visit(&buffer.obstacle(&own, &other))?;
-            Some(if limit < 0.0 { STOP } else { round_up(limit) })
-        });
+            Continue(visit(&buffer.obstacle(&own, &other))?.map(round_up))
+        })
     }
+}
+
+/// The [`PairTest`] that every pair passes.
+pub fn every_pair(_: &Part<'_>, _: &Part<'_>) -> bool {
+    true
 }
 
 /// The obstacles that meet one box of translations.
@@ -190,13 +242,13 @@ impl ObstacleCache {
         let metric = Metric::distance(shape.radius()).translated_within(region);
         let mut corners_used = 0;
         self.len = 0;
-        let limit = search_parts(shape, level, metric, 0.0, &mut |own, other| {
+        let flow = try_search_parts(shape, level, metric, 0.0, &mut |own, other| {
             let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
             let is_full = self.len == MAX_CACHED_OBSTACLES
                 || corners_used + most_corners > MAX_CACHED_CORNERS;
             let is_own_an_edge = own.outline.is_some() || own.run.is_some();
             if is_full || is_own_an_edge {
-                return Some(STOP);
+                return Break(());
             }
             let entry = self.entries[self.len].get_or_insert_default();
             let room = &mut self.corners[corners_used..];
@@ -204,10 +256,10 @@ impl ObstacleCache {
             entry.corners = corners_used..corners_used + count;
             corners_used += count;
             self.len += 1;
-            None
+            Continue(None)
         });
         self.region = region;
-        self.is_complete = limit != STOP;
+        self.is_complete = flow.is_continue();
         self.is_complete
     }
 
@@ -229,18 +281,25 @@ impl ObstacleCache {
     }
 
     /// Does the work of [`CSpace::near`], for a reach that the cache covers.
-    fn near(&self, at: DVec2, mut reach: f64, visit: VisitObstacle<'_>) {
+    fn near(&self, at: DVec2, mut reach: f64, visit: VisitObstacle<'_>) -> Flow<()> {
         for entry in self.entries[..self.len].iter().flatten() {
-            if reach >= 0.0 && is_near_box(&entry.info, [at, at], reach) {
-                reach = visit(&self.view(entry)).unwrap_or(reach);
+            if is_near_box(&entry.info, [at, at], reach) {
+                reach = visit(&self.view(entry))?.unwrap_or(reach);
             }
         }
+        Continue(())
     }
 
     /// Does the work of [`CSpace::along_ray`], for a ray that the cache covers. Obstacles are
     /// visited in the order in which their boxes start along the ray, as an early hit rules out the
     /// rest.
-    fn along_ray(&self, from: DVec2, direction: DVec2, mut max_t: f64, visit: VisitObstacle<'_>) {
+    fn along_ray(
+        &self,
+        from: DVec2,
+        direction: DVec2,
+        mut max_t: f64,
+        visit: VisitObstacle<'_>,
+    ) -> Flow<()> {
         /// An entry's index, and how far along the ray its box starts.
         #[derive(Clone, Copy, Default)]
         struct Queued {
@@ -249,7 +308,7 @@ impl ObstacleCache {
         }
         let may_be_met = |info: &ObstacleInfo, max_t: f64| {
             let to = from + direction * max_t;
-            max_t >= 0.0 && is_near_box(info, [from.min(to), from.max(to)], 0.0)
+            is_near_box(info, [from.min(to), from.max(to)], 0.0)
         };
 
         let mut queue = [Queued::default(); MAX_CACHED_OBSTACLES];
@@ -270,9 +329,10 @@ impl ObstacleCache {
             if let Some(entry) = &self.entries[usize::from(queued.index)]
                 && may_be_met(&entry.info, max_t)
             {
-                max_t = visit(&self.view(entry)).unwrap_or(max_t);
+                max_t = visit(&self.view(entry))?.unwrap_or(max_t);
             }
         }
+        Continue(())
     }
 }
 

@@ -31,8 +31,9 @@ use super::depenetrate::{Curve, ObstacleFace};
 use super::gather::CSpace;
 use super::obstacle::{CObstacle, PartEdge};
 use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, PERPENDICULAR_COSINE, SAME_NORMAL_SQUARED};
-use crate::composite::{Part, Parts, Proxy, Stretch, proxies_intersect, search_near};
-use crate::convex::RELATIVE_ERROR;
+use crate::bvh::break_if;
+use crate::composite::{Part, Parts, Proxy, Stretch, proxies_intersect, try_search_near};
+use crate::convex::{ConvexPair, RELATIVE_ERROR};
 use crate::math::{Both, Rect, offset, taxicab, to_f32, unit};
 use crate::shape::Point;
 use crate::work::Budget;
@@ -170,17 +171,16 @@ fn any_part_rises_above(
     slop: f64,
     budget: &Budget,
 ) -> bool {
-    let mut rises = false;
-    // The point is given as a translation of the origin, so that it is not rounded to `f32`.
-    search_near(Proxy::sharp(&[Point::ZERO]), point, around, slop, &mut |pair, part| {
+    let visit = &mut |pair: ConvexPair<'_>, part: Part<'_>| {
         budget.spend(MEASURE_STEPS);
         let height = -pair.surface_separation(pair.along(normal));
-        rises = height > 2.0 * slop
+        let rises = height > 2.0 * slop
             && !is_perpendicular_edge(part, normal)
             && pair.surface_separation(pair.axis()) <= slop;
-        rises.then_some(-1.0)
-    });
-    rises
+        break_if(rises)
+    };
+    // The point is given as a translation of the origin, so that it is not rounded to `f32`.
+    try_search_near(Proxy::sharp(&[Point::ZERO]), point, around, slop, visit).is_break()
 }
 
 /// Whether a part is a sharp edge at right angles to a normal. A long one can seem to rise along

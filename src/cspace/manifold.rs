@@ -372,7 +372,7 @@ impl PiecePair<'_> {
         let mut deepest = 0.0;
         for (piece, parts) in [(self.other, around_own), (self.own, around_other)] {
             let Some(parts) = parts else { continue };
-            search_near(piece.proxy, DVec2::ZERO, parts, 0.0, &mut |pair, _| {
+            search_near(piece.proxy, DVec2::ZERO, parts, 0.0, |pair, _| {
                 budget.spend(OVERLAP_STEPS);
                 deepest = max(deepest, -pair.surface_separation(pair.axis()));
                 None

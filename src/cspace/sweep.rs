@@ -131,7 +131,7 @@ impl PartSweep<'_> {
     fn first_impact(&self, metric: Metric) -> Option<FirstImpact> {
         let CSpace { shape, level, .. } = *self.cspace;
         let mut first: Option<FirstImpact> = None;
-        search_parts(shape, level, metric, self.path.max_t, &mut |own, other| {
+        search_parts(shape, level, metric, self.path.max_t, |own, other| {
             let impact = ConvexPair::new(own.convex, other.convex).impact(self.path)?;
             let hit = Hit::after_start(impact, self.path);
             let rank = ImpactRank {

@@ -191,7 +191,7 @@ impl TouchSite<'_> {
         // Obstacles come in any order, so a cone may come before the one that joins it to the rest.
         let mut waiting = [None; MAX_WAITING_CONES];
         let mut len = 0;
-        self.cspace.near(self.at, APART_SLOPS * self.slop.max_allowance(), &mut |obstacle| {
+        self.cspace.near(self.at, APART_SLOPS * self.slop.max_allowance(), |obstacle| {
             if !counts(obstacle) {
                 return None;
             }

@@ -14,11 +14,14 @@
 //! - An outline gives single edges and not runs, since the game may treat each edge differently.
 //! - For precision, a vast box or line is [`cropped`].
 
-use crate::bvh::{Branch, Entry, Metric, NearestFirst, Tree};
-use crate::composite::{Part, PartId, Parts, PlacedOutline, Proxy, Union, proxies_intersect};
+use crate::bvh::{Branch, Entry, Flow, Metric, NearestFirst, Tree};
+use crate::composite::{
+    Part, PartId, PartVisit, Parts, PlacedOutline, Proxy, Union, proxies_intersect,
+};
 use crate::math::{Rect, insertion_sort, max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, Point, ShapeRef};
 use crate::space::Scene;
+use core::ops::ControlFlow::Continue;
 use glam::Vec2;
 
 /// The room on the stack for a search's queue. With more shapes than this about as near as each
@@ -255,15 +258,15 @@ impl<'a> Colliders<'a> {
         part: Part<'_>,
         kept: Kept,
         window: f32,
-        visit: impl FnOnce(Part<'_>) -> Option<f32>,
-    ) -> Option<f32> {
+        visit: impl FnOnce(Part<'_>) -> Flow<Option<f32>>,
+    ) -> Flow<Option<f32>> {
         let ends;
         // Rebound, so that it may borrow `ends`.
         let mut part = part;
         if let Some(outline) = part.outline {
             if kept != Kept::All {
                 if !self.keeps_edge(part.id, outline) {
-                    return None;
+                    return Continue(None);
                 }
                 // It is only a line, with no fill beside it and no neighbours to rely on.
                 part.outline = None;
@@ -288,8 +291,8 @@ impl Parts for Colliders<'_> {
         from: Branch<'_>,
         metric: Metric,
         mut limit: f32,
-        visit: &mut dyn FnMut(u32, Part<'_>) -> Option<f32>,
-    ) -> f32 {
+        visit: PartVisit<'_>,
+    ) -> Flow<f32> {
         let near = metric.swept(from.rect(), limit);
         let window = max(near.extent().max_element(), 1.0) * VAST;
         // Searches one shape, and returns the new limit.
@@ -300,22 +303,19 @@ impl Parts for Colliders<'_> {
                     self.visit_if_kept(part, kept, window, |part| visit(item, part))
                 })
             };
-            self.with_shape(slot, near, search_shape).unwrap_or(limit)
+            self.with_shape(slot, near, search_shape).unwrap_or(Continue(limit))
         };
         if let Some(slots) = self.nearby.overlapping(near) {
             for slot in slots {
-                if limit < 0.0 {
-                    break;
-                }
-                limit = search_slot(slot, limit);
+                limit = search_slot(slot, limit)?;
             }
-            return limit;
+            return Continue(limit);
         }
         let mut slots = self.nearest_first(from.rect(), metric, limit);
         while let Some(slot) = slots.next_within(limit) {
-            limit = search_slot(slot, limit);
+            limit = search_slot(slot, limit)?;
         }
-        limit
+        Continue(limit)
     }
 
     fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {

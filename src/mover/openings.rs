@@ -167,10 +167,10 @@ fn planes_within(
     budget: &Budget,
 ) -> Vec<ContactPlane> {
     let mut planes = Vec::new();
-    CSpace::new(shape, &colliders.as_boundary()).near(origin, reach, &mut |obstacle| {
+    CSpace::new(shape, &colliders.as_boundary()).any_near(origin, reach, |obstacle| {
         budget.spend(STEPS_PER_OBSTACLE);
         if budget.is_spent() {
-            return Some(-1.0);
+            return true;
         }
         let separation = obstacle.nearest(origin);
         if separation.length < reach {
@@ -183,7 +183,7 @@ fn planes_within(
                 None => planes.push(plane),
             }
         }
-        None
+        false
     });
     planes
 }

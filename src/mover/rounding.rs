@@ -103,10 +103,10 @@ fn touched_plane(
 ) -> Option<ContactPlane> {
     let slop = mover.slop_at(translation);
     let mut towards_part = None;
-    CSpace::new(mover.proxy(), &colliders).near(translation, slop.upper_bound, &mut |obstacle| {
+    CSpace::new(mover.proxy(), &colliders).any_near(translation, slop.upper_bound, |obstacle| {
         let is_the_part = obstacle.id == part;
         towards_part = is_the_part.then(|| -obstacle.nearest(translation).normal);
-        is_the_part.then_some(-1.0)
+        is_the_part
     });
     let mut cast =
         Cast::new(slop, translation, towards_part? * (TOUCHING_CAST * slop.upper_bound), 1.0);

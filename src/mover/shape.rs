@@ -173,16 +173,16 @@ impl<'a> Mover<'a> {
         let mut plane = None;
         self.if_placed(position, &mut |placed| {
             let level = colliders.as_boundary();
-            CSpace::new(self.shape, &level).near(translation, reach, &mut |obstacle| {
+            CSpace::new(self.shape, &level).any_near(translation, reach, |obstacle| {
                 let before = obstacle.nearest(translation);
                 let is_within_reach = before.length <= reach;
                 if !is_within_reach {
-                    return None;
+                    return false;
                 }
                 let after = placed_separation(placed, obstacle, translation + by, before.normal);
                 let crosses = has_crossed(&slop, obstacle, before, after);
                 plane = crosses.then(|| ContactPlane::of(obstacle, translation, before.normal));
-                crosses.then_some(-1.0)
+                crosses
             });
             true
         });

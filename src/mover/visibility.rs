@@ -22,8 +22,7 @@
 
 use super::colliders::{AllBut, Colliders};
 use super::envelope::Envelope;
-use crate::bvh::{Branch, Metric};
-use crate::composite::{Part, Parts, Proxy, penetrates_union};
+use crate::composite::{Part, Proxy, for_each_part_near, penetrates_union};
 use crate::convex::outward;
 use crate::math::{Rect, max, min, pow2, sqrt, to_f32, ulp, unit};
 use crate::shape::{Aabb, AsShape, Point, edges, point};
@@ -103,9 +102,8 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
     for side in 0..4 {
         envelope.add(frame[side], frame[(side + 1) % 4]);
     }
-    level.as_boundary().search(Branch::item(window), Metric::distance(0.0), 0.0, &mut |_, part| {
+    for_each_part_near(&level.as_boundary(), window, 0.0, |part| {
         add_part(&mut envelope, &part, eye);
-        None
     });
 
     let mut corners: Vec<Point> = Vec::new();

@@ -91,7 +91,8 @@ macro_rules! impl_approx_by {
     )*};
 }
 
-pub(crate) use {compare, impl_approx_by};
+pub(crate) use compare;
+pub(crate) use impl_approx_by;
 
 impl_approx_by! {
     Pose: |a, b, close| points(&[a.translation()], &[b.translation()], close)

@@ -3,7 +3,9 @@
 use super::super::graze2d::*;
 use super::game::{CRATE, Call, DECK, DT, Game, Storage};
 use core::fmt;
-use std::{string::String, vec, vec::Vec};
+use std::string::String;
+use std::vec;
+use std::vec::Vec;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Build {

@@ -3,7 +3,9 @@
 use super::super::graze2d::*;
 use core::fmt;
 use fastrand::Rng;
-use std::{string::String, vec, vec::Vec};
+use std::string::String;
+use std::vec;
+use std::vec::Vec;
 
 /// The length of a frame. A power of two, so that whole speeds give exact places.
 pub const DT: f32 = 1.0 / 64.0;

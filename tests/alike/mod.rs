@@ -11,7 +11,8 @@ mod game;
 use super::graze2d::*;
 use build::{Build, Outcome, Played};
 use game::{Call, Game, Start, Storage};
-use std::{format, vec::Vec};
+use std::format;
+use std::vec::Vec;
 
 /// The most times that one call may ask the game's closure. A room has 900 cells at most.
 const MAX_ASKS: usize = 60_000;

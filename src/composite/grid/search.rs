@@ -24,10 +24,11 @@
 
 use super::boundary::{BoundaryItem, MAX_SCAN_COLUMNS};
 use super::{BLOCK_SIDE, Block, ColumnRow, Grid, Tile, Window, cells_in, halves};
-use crate::bvh::{Metric, MetricRegion};
-use crate::composite::parts::{ChildTest, ChildVisit, Children, Union};
+use crate::bvh::{Flow, Metric, MetricRegion, break_if};
+use crate::composite::parts::{CellRun, ChildTest, ChildVisit, Children, Union};
 use crate::math::{Both, Rect, max, min, sqrt};
 use crate::shape::{Aabb, Point, Segment, ShapeRef};
+use core::ops::ControlFlow::{self, Continue};
 use glam::DVec2;
 
 /// A window of at most this many cells is searched cell by cell, without halving it or looking at
@@ -96,18 +97,18 @@ impl Children for Grid {
         metric: &Metric,
         limit: f32,
         visit: ChildVisit<'_>,
-    ) -> f32 {
+    ) -> Flow<f32> {
         let from = metric.region(from, self.bounding_rect());
         let mut search = CellSearch { grid: self, union, from, limit, visit };
         match from.velocity {
-            Some(velocity) => search.by_time_of_impact(velocity),
+            Some(velocity) => search.by_time_of_impact(velocity)?,
             None => {
                 // A limit of `f32::MAX` means no limit.
                 let reach = if limit < f32::MAX { limit.into() } else { f64::INFINITY };
-                search.by_distance(self.overlapping(from.min - reach, from.max + reach));
+                search.by_distance(self.overlapping(from.min - reach, from.max + reach))?;
             }
         }
-        search.limit
+        Continue(search.limit)
     }
 }
 
@@ -181,7 +182,7 @@ struct CellSearch<'a> {
     /// The box that is searched from, padded by the radius and the error bound, with its velocity
     /// if the search is a cast.
     from: MetricRegion,
-    /// The greatest distance or time that is still of interest. A negative one ends the search.
+    /// The greatest distance or time that is still of interest.
     limit: f32,
     /// The caller's closure, which is called with each shape found and returns the new limit.
     visit: ChildVisit<'a>,
@@ -198,15 +199,15 @@ struct SlabTimes {
 impl CellSearch<'_> {
     /// Visits what is within the limit in a window, roughly nearest first. It halves the window
     /// until that is small enough for one scan of its edges, or to try each of its cells.
-    fn by_distance(&mut self, window: Window) {
+    fn by_distance(&mut self, window: Window) -> ControlFlow<()> {
         let [width, height] = window.clone().both(|range| range.len() as u32);
         if width == 0 || height == 0 {
-            return;
+            return Continue(());
         }
         if width.max(height) <= MAX_SCAN_COLUMNS {
             let is_leaf = width * height <= MAX_LEAF_CELLS;
             if !is_leaf && self.can_skip(&window) {
-                return;
+                return Continue(());
             }
             if self.union.boundary_only {
                 return self.visit_boundary(window);
@@ -222,9 +223,10 @@ impl CellSearch<'_> {
         for half in halves {
             // The nearer half may have lowered the limit.
             if self.distance_to_window(&half) <= self.limit.into() {
-                self.by_distance(half);
+                self.by_distance(half)?;
             }
         }
+        Continue(())
     }
 
     /// Whether the blocks show that a window has nothing to visit. Either its cells are all empty,
@@ -239,13 +241,14 @@ impl CellSearch<'_> {
 
     /// Visits each solid cell of a window that is within the limit, row by row.
     #[inline]
-    fn visit_near_cells(&mut self, window: Window) {
+    fn visit_near_cells(&mut self, window: Window) -> ControlFlow<()> {
         for cell in cells_in(window) {
             if self.is_solid(cell) && self.distance_to_window(&window_of(cell)) <= self.limit.into()
             {
-                self.visit_cell(cell);
+                self.visit_cell(cell)?;
             }
         }
+        Continue(())
     }
 
     /// Returns the distance from the search's box to the box around a window.
@@ -269,7 +272,7 @@ impl CellSearch<'_> {
 impl CellSearch<'_> {
     /// Visits the solid cells that the box enters within the limit, roughly in the order in which
     /// it enters them. Neither part of `velocity` is zero, which [`MetricRegion`] ensures.
-    fn by_time_of_impact(&mut self, velocity: DVec2) {
+    fn by_time_of_impact(&mut self, velocity: DVec2) -> ControlFlow<()> {
         // The slabs are the columns if the box moves mostly along x, and otherwise the rows.
         let major = usize::from(velocity.y.abs() > velocity.x.abs());
         let minor = 1 - major;
@@ -278,7 +281,7 @@ impl CellSearch<'_> {
             let SlabTimes { enters, leaves } =
                 self.slab_times(major, slab, inverse_velocity[major]);
             if enters > self.limit.into() {
-                return;
+                return Continue(());
             }
             let until = min(leaves, self.limit.into());
             for across in self.swept_slabs(minor, velocity[minor], enters, until) {
@@ -289,13 +292,14 @@ impl CellSearch<'_> {
                         <= self.limit.into()
                 {
                     if self.union.boundary_only {
-                        self.visit_boundary(window_of(cell));
+                        self.visit_boundary(window_of(cell))?;
                     } else {
-                        self.visit_cell(cell);
+                        self.visit_cell(cell)?;
                     }
                 }
             }
         }
+        Continue(())
     }
 
     /// Returns the columns (on axis 0) or rows (on axis 1) that the box overlaps between two times,
@@ -338,36 +342,56 @@ impl CellSearch<'_> {
         self.grid.tile_at(cell) != Tile::EMPTY
     }
 
-    /// Passes each shape in a cell to the caller's closure, unless the union leaves it out or the
-    /// search has ended. It is out of line, to keep the loops that skip empty cells small.
+    /// Passes each shape in a cell to the caller's closure, unless the union leaves it out. It is
+    /// out of line, to keep the loops that skip empty cells small.
     #[inline(never)]
-    fn visit_cell(&mut self, cell: ColumnRow) {
-        self.grid.any_in_cell(cell, self.union.offset, &mut |number, shape| {
-            if self.limit >= 0.0 && self.union.keeps(number, shape) {
-                self.limit = (self.visit)(number, shape, None);
-            }
-            self.limit < 0.0
+    fn visit_cell(&mut self, cell: ColumnRow) -> ControlFlow<()> {
+        let is_over = self.grid.any_in_cell(cell, self.union.offset, &mut |number, shape| {
+            self.union.keeps(number, shape) && self.visit_shape(number, shape, None).is_break()
         });
+        break_if(is_over)
     }
 
     /// Passes a window's boundary edges that are within the limit to the caller's closure, and its
     /// added tiles whole. The window must be at most [`MAX_SCAN_COLUMNS`] wide.
-    fn visit_boundary(&mut self, window: Window) {
-        let grid = self.grid;
-        let offset = self.union.offset;
-        grid.scan_boundary(self.union, window, &mut |item| match item {
-            BoundaryItem::AddedTile(cell) => self.visit_cell(cell),
-            BoundaryItem::Edge { first_cell, segment: Segment { a, b }, run } => {
-                // A cast has checked the cell's time already, so its edges are skipped only once
-                // the search has ended.
-                let is_cast = self.from.velocity.is_some();
-                let lower_bound = if is_cast { 0.0 } else { self.distance_to_box(a, b) };
-                if lower_bound <= self.limit.into() {
-                    let edge = Segment { a: a + offset, b: b + offset };
-                    self.limit = (self.visit)(first_cell, &edge.into(), Some(run));
-                }
+    fn visit_boundary(&mut self, window: Window) -> ControlFlow<()> {
+        let mut flow = Continue(());
+        self.grid.scan_boundary(self.union, window, &mut |item| {
+            if flow.is_continue() {
+                flow = self.visit_boundary_item(item);
             }
         });
+        flow
+    }
+
+    /// Passes one item of a boundary to the caller's closure, unless it is past the limit.
+    #[inline]
+    fn visit_boundary_item(&mut self, item: BoundaryItem) -> ControlFlow<()> {
+        match item {
+            BoundaryItem::AddedTile(cell) => self.visit_cell(cell),
+            BoundaryItem::Edge { first_cell, segment: Segment { a, b }, run } => {
+                // A cast has checked the cell's time already.
+                let is_cast = self.from.velocity.is_some();
+                let is_within_limit = is_cast || self.distance_to_box(a, b) <= self.limit.into();
+                if !is_within_limit {
+                    return Continue(());
+                }
+                let edge = Segment { a: a + self.union.offset, b: b + self.union.offset };
+                self.visit_shape(first_cell, &edge.into(), Some(run))
+            }
+        }
+    }
+
+    /// Calls the caller's closure, and takes the limit that it gives.
+    #[inline(always)]
+    fn visit_shape(
+        &mut self,
+        number: u32,
+        shape: &ShapeRef<'_>,
+        run: Option<CellRun>,
+    ) -> ControlFlow<()> {
+        self.limit = (self.visit)(number, shape, run)?;
+        Continue(())
     }
 }
 

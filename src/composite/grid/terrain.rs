@@ -11,8 +11,7 @@
 //! enters the disc causes no jump. The weight is integrated along each edge in closed form.
 
 use super::{Tile, TileGrid, Window, cells_in, halves};
-use crate::bvh::{Branch, Metric};
-use crate::composite::parts::Parts;
+use crate::composite::traverse::for_each_part_near;
 use crate::math::{Rect, max, min, offset, pow2, sqrt, taxicab, unit};
 use crate::query::{any_pair_intersects, intersects};
 use crate::shape::{Aabb, AsShape, Geometry, Point, ShapeRef, edges, point};
@@ -146,8 +145,7 @@ impl TileGrid {
             normal_sum += normal * weight;
             total_weight += weight;
         };
-        let from_center = Branch::item(Rect::around(&[center]));
-        boundary.search(from_center, Metric::distance(0.0), radius, &mut |_, part| {
+        for_each_part_near(&boundary, Rect::around(&[center]), radius, |part| {
             let vertices = part.convex.vertices;
             match part.run {
                 // The part is a boundary edge of some full cells.
@@ -162,8 +160,6 @@ impl TileGrid {
                     }
                 }
             }
-            // The limit stays at `radius`.
-            None
         });
 
         let has_direction = taxicab(normal_sum) > total_weight * CANCELLED_FRACTION;

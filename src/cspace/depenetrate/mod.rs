@@ -40,7 +40,7 @@ mod walk;
 
 pub use boundary::{Curve, ObstacleFace};
 
-use super::gather::{CSpace, ObstacleCache, RecentObstacles};
+use super::gather::{CSpace, ObstacleCache, RecentObstacles, every_pair};
 use super::internal_edges::may_be_uncovered;
 use super::obstacle::CObstacle;
 use super::tolerances::ROUNDING_MARGIN_ULPS;
@@ -51,6 +51,7 @@ use crate::shape::{Bounds, Convex};
 use crate::work::Budget;
 use boundary::FaceCursor;
 use core::cell::{Cell, RefCell};
+use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 use shortcuts::{BlockedBoxes, InnerDisc, shortest_straight_move};
 
@@ -299,21 +300,21 @@ impl DepenetrationSearch<'_> {
     fn deepest_within(&self, cspace: &CSpace<'_>, reach: f64) -> Option<DeepestObstacle> {
         let mut deepest: Option<DeepestObstacle> = None;
         let pairs = Cell::new(0);
-        cspace.near(self.origin, reach, &mut |obstacle| {
+        cspace.try_near(self.origin, reach, &every_pair, &mut |obstacle| {
             self.count_pair(&pairs);
             self.budget.spend(OBSTACLE_STEPS);
             if self.is_spent() && deepest.is_some() {
-                return Some(-1.0);
+                return Break(());
             }
             let separation = obstacle.nearest(self.origin).length;
             let is_deeper = separation < deepest.map_or(f64::INFINITY, |so_far| so_far.separation);
             if !is_deeper {
-                return None;
+                return Continue(None);
             }
             let own_size = obstacle.own_width(DVec2::ONE.normalize());
             let error_bound = obstacle.error_bound;
             deepest = Some(DeepestObstacle { separation, error_bound, own_size, reach });
-            Some(min(max(separation, 0.0), reach))
+            Continue(Some(min(max(separation, 0.0), reach)))
         });
         deepest
     }
@@ -330,13 +331,12 @@ impl DepenetrationSearch<'_> {
         let origin = self.origin;
         let cspace = &self.gather(cache, separation.abs());
         // An obstacle lasts only for a visit, so it has to be found again.
-        cspace.near(origin, max(separation, 0.0), &mut |obstacle| {
+        cspace.any_near(origin, max(separation, 0.0), |obstacle| {
             let is_the_deepest = obstacle.nearest(origin).length <= separation;
-            if !is_the_deepest {
-                return None;
+            if is_the_deepest {
+                self.walk_faces(cspace, obstacle, separation.abs() + 2.0 * error_bound, accept);
             }
-            self.walk_faces(cspace, obstacle, separation.abs() + 2.0 * error_bound, accept);
-            Some(-1.0)
+            is_the_deepest
         });
     }
 }
@@ -434,14 +434,15 @@ impl DepenetrationSearch<'_> {
             // Only a visit can end the search of the level, so a spent budget lets one through.
             search.is_spent() || search.may_have_candidate(own, other, radius, float_step)
         };
-        cspace.near_where(origin, reach_for(radius), is_worth_building, &mut |obstacle| {
+        cspace.try_near(origin, reach_for(radius), is_worth_building, &mut |obstacle| {
             let search = &mut *search.borrow_mut();
             search.budget.spend(OBSTACLE_STEPS);
             if search.is_spent() {
-                return Some(-1.0);
+                return Break(());
             }
             search.walk_faces(cspace, obstacle, radius, accept);
-            search.best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound)
+            let best = search.best;
+            Continue(best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound))
         });
     }
 

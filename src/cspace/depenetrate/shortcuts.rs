@@ -37,8 +37,9 @@
 //! ```
 
 use super::Accept;
-use crate::bvh::{Branch, Metric};
-use crate::composite::{Part, Parts, Proxy, penetrates_union, proxies_intersect, search_near};
+use crate::composite::{
+    Part, Parts, Proxy, for_each_part_near, penetrates_union, proxies_intersect, search_near,
+};
 use crate::convex::{Depenetration, RELATIVE_ERROR, outward};
 use crate::cspace::gather::{CSpace, TranslationBox};
 use crate::cspace::internal_edges::is_in_fill;
@@ -81,7 +82,7 @@ impl InnerDisc {
             return None;
         }
         let mut radius = f64::INFINITY;
-        search_near(Proxy::sharp(&[center]), DVec2::ZERO, &shape, radius, &mut |pair, _| {
+        search_near(Proxy::sharp(&[center]), DVec2::ZERO, &shape, radius, |pair, _| {
             budget.spend(PART_STEPS);
             let (_, _, squared_distance) = pair.nearest();
             radius = min(sqrt(squared_distance), radius);
@@ -275,9 +276,9 @@ impl ChordFinder<'_> {
         let mut solids = [[0.0; 2]; MAX_CHORD_PARTS];
         let mut len = 0;
         self.budget.spend(CHORD_STEPS);
-        parts.search(Branch::item(line), Metric::distance(0.0), 0.0, &mut |_, part| {
+        for_each_part_near(parts, line, 0.0, |part| {
             self.budget.spend(PART_STEPS);
-            let span @ [low, high] = span_on_line(&part, point, axis)?;
+            let Some(span @ [low, high]) = span_on_line(&part, point, axis) else { return };
             if part.convex.vertices.len() > 2 && len < MAX_CHORD_PARTS {
                 solids[len] = span;
                 len += 1;
@@ -288,7 +289,6 @@ impl ChordFinder<'_> {
             if high >= middle {
                 between_parts[1] = min(between_parts[1], max(low, middle));
             }
-            None
         });
         let [low, high] = extend_span(between_parts, &mut solids[..len]);
         [max(low, longest[0]), min(high, longest[1])]
@@ -445,14 +445,14 @@ fn cast_back(
 ) -> Option<Depenetration> {
     let from = origin + far;
     let mut first_t = 1.0;
-    cspace.along_ray(from, -far, first_t, &mut |obstacle| {
+    cspace.along_ray(from, -far, first_t, |obstacle| {
         first_t = obstacle.entry(from, -far, first_t)?.t;
         Some(first_t)
     });
     // `accept` needs the obstacle too, which lasts only for a visit, so it has to be found again.
     let mut accepted = None;
-    cspace.along_ray(from, -far, first_t, &mut |obstacle| {
-        let entry = obstacle.entry(from, -far, first_t)?;
+    cspace.any_along_ray(from, -far, first_t, |obstacle| {
+        let Some(entry) = obstacle.entry(from, -far, first_t) else { return false };
         let candidate = Depenetration {
             offset: far * (1.0 - entry.t),
             normals: [entry.normal; 2],
@@ -462,7 +462,7 @@ fn cast_back(
         };
         let is_better = best.is_none_or(|best| candidate.beats(&best));
         accepted = (is_better && accept(&candidate, obstacle)).then_some(candidate);
-        Some(-1.0)
+        true
     });
     accepted
 }

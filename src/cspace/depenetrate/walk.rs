@@ -31,6 +31,7 @@
 use super::boundary::{Curve, FaceCursor, FacePoint, ObstacleFace};
 use super::shortcuts::{ChordFinder, is_deep_in_fill, stays_solid};
 use super::{Accept, DepenetrationSearch, HARD_STEPS, OBSTACLE_STEPS, ShadowHooks};
+use crate::bvh::break_if;
 use crate::composite::Part;
 use crate::convex::Depenetration;
 use crate::cspace::gather::CSpace;
@@ -210,25 +211,23 @@ impl DepenetrationSearch<'_> {
         // A solid convex mover is surely free at a point that is inside no obstacle.
         walk.candidate.is_clear = is_solid;
 
-        let mut is_covered = false;
         self.budget.spend(self.level_search_steps);
-        cspace.near(at, 0.0, &mut |obstacle| {
+        cspace.any_near(at, 0.0, |obstacle| {
             self.budget.spend(1 + OBSTACLE_STEPS);
             let separation = obstacle.nearest(at).length;
             walk.candidate.is_clear &= separation >= -walk.error_bound_with(obstacle);
-            is_covered = walk.is_covered_by(obstacle, separation)
+            let is_covered = walk.is_covered_by(obstacle, separation)
                 || has_no_width && self.runs_along_internal_edge(walk, obstacle, separation);
             if !is_covered {
-                return None;
+                return false;
             }
             walk.cursor.offer_crossings(obstacle, self.origin);
             self.recent_covers.keep(obstacle);
             if self.wants_blocked_boxes() {
                 self.learn_blocked_boxes(obstacle, walk);
             }
-            Some(-1.0)
-        });
-        is_covered
+            true
+        })
     }
 
     /// Whether `neighbour` lies flush against the face from the walk's point onwards. `separation`
@@ -299,11 +298,11 @@ impl DepenetrationSearch<'_> {
         }
         let mut is_proved = false;
         self.budget.spend(self.level_search_steps);
-        walk.cspace.near(at, 0.0, &mut |obstacle| {
+        walk.cspace.any_near(at, 0.0, |obstacle| {
             self.budget.spend(1 + OBSTACLE_STEPS);
             let touches = obstacle.nearest(at).length <= float_step;
             is_proved = touches && self.learn_blocked_boxes(obstacle, walk);
-            (is_proved || self.is_spent()).then_some(-1.0)
+            is_proved || self.is_spent()
         });
         is_proved
     }
@@ -349,10 +348,10 @@ impl DepenetrationSearch<'_> {
             is_squeezed |= squeezes(obstacle, at, normal, float_step);
             walk.cursor.offer_crossings(obstacle, self.origin);
             self.budget.spend(CROSSING_STEPS);
-            self.is_spent().then_some(-1.0)
+            break_if(self.is_spent())
         };
         self.budget.spend(self.level_search_steps);
-        walk.cspace.near_where(self.origin + middle, reach + float_step, is_worth_building, visit);
+        walk.cspace.try_near(self.origin + middle, reach + float_step, is_worth_building, visit);
         is_squeezed
     }
 }
