@@ -14,8 +14,8 @@ use super::one_way::OneWayRule;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
 use crate::convex::Hit;
 use crate::cspace::{
-    CObstacle, CSpace, Cast, ContactPlane, MIN_CAST_LENGTH, SLOP_ULPS, Separation, Slop,
-    time_of_impact,
+    CObstacle, CSpace, Cast, ContactPlane, MIN_CAST_LENGTH, ObstacleCache, SLOP_ULPS, Separation,
+    Slop, time_of_impact,
 };
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, pow2, taxicab, to_f32};
@@ -55,8 +55,7 @@ pub struct Body<'a, 'b> {
     pub context: &'a mut StepContext<'b>,
     /// The mover's translation.
     pub at: DVec2,
-    /// The shapes that it can meet. After a change the cached C-obstacles are stale, so the caller
-    /// must [`focus`](Self::focus) again or clear them.
+    /// The shapes that it can meet.
     pub scope: Scope<'a>,
     /// How deep in a one-way collider it may be and still be held, besides rounding.
     pub one_way_allowance: f64,
@@ -86,19 +85,14 @@ impl<'a, 'b> Body<'a, 'b> {
         self.context.surroundings.focus(self.mover.bounds(), self.at, reach + 2.0 * margin);
 
         let filter = self.filter();
-        let surroundings = &mut self.context.surroundings;
         filter.classifier.set_solid_region(None);
         // Most often everything near is solid. So gather it all, and classify it from the gathered
-        // C-obstacles, which give cheap hits. Only if that fails, gather again through the filter.
-        let is_all_solid = surroundings.gather(self.mover, region, &filter.wanting(Wanted::Any))
-            && filter.classify_gathered(surroundings.cache, region);
-        if !is_all_solid {
-            surroundings.gather(self.mover, region, &filter);
-        }
-        // Whether a one-way collider holds changes with each move, so nothing can be cached.
-        if filter.classifier.has_seen_one_way() {
-            surroundings.cache.clear();
-        }
+        // C-obstacles, which give cheap hits.
+        let keeps_all = &filter.wanting(Wanted::Any);
+        let are_solid = |cache: &ObstacleCache| filter.classify_gathered(cache, region);
+        self.context
+            .surroundings
+            .gather_hopefully(self.mover, region, &filter, keeps_all, are_solid);
     }
 
     /// Pushes the character out of any overlap at `position`, which is where the body must be.
@@ -121,8 +115,7 @@ impl<'a, 'b> Body<'a, 'b> {
     /// `None` if it went all the way.
     ///
     /// A one-way collider stops it only with a normal that is ground. If it is hit with any other,
-    /// it is *refused*: left out for the rest of this move, which then goes on. Cached C-obstacles
-    /// bypass the filter, so the cache must hold none of a one-way collider.
+    /// it is *refused*: left out for the rest of this move, which then goes on.
     pub fn go(&mut self, by: DVec2) -> Option<Stop> {
         let classifier = self.context.classifier;
         let mut fraction_left = 1.0;
@@ -136,13 +129,12 @@ impl<'a, 'b> Body<'a, 'b> {
             let mut filter = self.filter();
             filter.one_way.refused = refused.as_slice();
             let mut cast = Cast::new(self.mover.slop, self.at, rest, 1.0);
-            let surroundings = &mut self.context.surroundings;
-            let hit = surroundings
-                .with_cspace(self.mover.proxy(), &filter, |cspace| cast.first_hit(cspace));
+            let surroundings = &self.context.surroundings;
+            let hit =
+                surroundings.with_cspace(self.mover, &filter, |cspace| cast.first_hit(cspace));
             // If this cast found the step's first one-way collider, the filter was made without
             // checking whether the body is part way through one. So the cast is made again.
             if classifier.has_seen_one_way() != had_seen_one_way {
-                surroundings.cache.clear();
                 continue;
             }
 
@@ -212,7 +204,6 @@ impl<'a, 'b> Body<'a, 'b> {
         if found.is_some() || !filter.classifier.has_seen_one_way() {
             return found;
         }
-        surroundings.cache.clear();
         find(surroundings, &mut filter.wanting(Wanted::Solid))
     }
 }
@@ -290,7 +281,7 @@ impl<'a, 'b> Body<'a, 'b> {
     pub fn for_each_touched(&self, each: &mut dyn FnMut(&CObstacle<'_>, Separation)) {
         let filter = self.filter();
         let reach = 2.0 * self.slop();
-        self.context.surroundings.with_cspace(self.mover.proxy(), &filter, |cspace| {
+        self.context.surroundings.with_cspace(self.mover, &filter, |cspace| {
             cspace.near(self.at, reach, |obstacle| {
                 let separation = obstacle.nearest(self.at);
                 if separation.length <= reach {

@@ -16,7 +16,7 @@ use crate::composite::{PartId, PlacedOutline, Proxy};
 use crate::convex::Hit;
 use crate::cspace::ObstacleCache;
 use crate::math::Rect;
-use crate::mover::{ColliderFilter, ColliderSet, Kept, Responder, Response};
+use crate::mover::{ColliderFilter, ColliderSet, FilterKey, Kept, Responder, Response};
 use glam::DVec2;
 
 /// The collider filter for a character at one place. It is cheap, and is made anew for each search.
@@ -38,7 +38,7 @@ pub struct SurfaceFilter<'a> {
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
     All,
-    /// All but these platforms, which are sorted by slot.
+    /// All but these platforms, which are the last so many of a ride's, and so are sorted by slot.
     Without(&'a [PlatformMove]),
     /// Only the shape in this slot.
     Only(u32),
@@ -142,6 +142,19 @@ impl ColliderFilter for SurfaceFilter<'_> {
             return self.one_way.holds(self.viewpoint, id, part, outline);
         }
         self.wanted.always_includes(surface)
+    }
+
+    fn cache_key(&self) -> Option<FilterKey> {
+        // Whether a one-way collider holds changes with each move, so nothing can be cached then.
+        let is_usual = self.wanted == Wanted::Blocking && !self.is_starting;
+        if !is_usual || self.classifier.has_seen_one_way() {
+            return None;
+        }
+        Some(match self.scope {
+            Scope::All => FilterKey::AllBut { count: 0 },
+            Scope::Without(platforms) => FilterKey::AllBut { count: platforms.len() },
+            Scope::Only(slot) => FilterKey::Only { slot },
+        })
     }
 }
 

@@ -86,7 +86,6 @@ impl<'a> Ride<'a> {
             body.report_from(self.start + self.displacement_with(body, platform));
         }
         body.scope = Scope::All;
-        body.context.surroundings.cache.clear();
         has_room
     }
 
@@ -162,7 +161,7 @@ impl<'a> Ride<'a> {
         let filter = body.filter();
         body.one_way_allowance = 0.0;
 
-        let (colliders, cache) = body.context.surroundings.colliders_and_cache(&filter);
+        let (colliders, cache) = body.context.surroundings.colliders_and_cache(mover, &filter);
         let is_free = |position| mover.is_free(position, colliders);
         if !is_free(to_f32(mover.base + body.at)) {
             let limit = size + mover.rounding_reach(body.at);

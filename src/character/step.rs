@@ -222,7 +222,6 @@ impl Stepper<'_, '_> {
             // wall. So it is rounded again without the platforms.
             let rounded = body.rounded().or_else(|| {
                 body.scope = Scope::Without(platforms);
-                body.context.surroundings.cache.clear();
                 body.rounded()
             });
             (rounded.unwrap_or(position), result)
@@ -247,10 +246,6 @@ impl Stepper<'_, '_> {
         };
 
         mover.starting_at(start, 0.0, &mut |mover, from| {
-            // A thin mover starts from other vertices than those that the cache was built for.
-            if mover.base != DVec2::ZERO {
-                context.surroundings.cache.clear();
-            }
             let body = &mut Body::new(mover, from, context);
             let walk = Walk::take(body, velocity, dt, last_ground);
             let position = position_after(&walk, body, from, start);

@@ -224,6 +224,7 @@ impl ObstacleCache {
     pub fn clear(&mut self) {
         self.region = EMPTY_BOX;
         self.is_complete = true;
+        self.len = 0;
     }
 
     /// Builds the obstacles that meet a box of translations, unless it holds them already. Returns

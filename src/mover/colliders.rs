@@ -43,6 +43,22 @@ pub trait ColliderFilter {
 
     /// Whether one child, cell or edge of a shape counts. An edge comes with its `outline`.
     fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
+
+    /// Returns a key for what the filter keeps at present. With `None`, nothing that is found
+    /// through this filter is cached.
+    fn cache_key(&self) -> Option<FilterKey> {
+        None
+    }
+}
+
+/// Tells apart the collider filters of one move. Two that have equal keys keep the same colliders.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FilterKey {
+    /// All that blocks, less `count` things from one list that the move keeps: the colliders that
+    /// have been passed, or the platforms that have yet to move.
+    AllBut { count: usize },
+    /// What blocks of the one shape in `slot`.
+    Only { slot: u32 },
 }
 
 /// How much of a shape a [`ColliderFilter`] keeps.

@@ -78,7 +78,7 @@ impl<'a> Escape<'a> {
         guess: Option<Depenetration>,
     ) -> Option<Point> {
         let budget = surroundings.budget;
-        let (colliders, cache) = surroundings.colliders_and_cache(filter);
+        let (colliders, cache) = surroundings.colliders_and_cache(self.mover, filter);
         let snap = |candidate: &Depenetration| self.snap(candidate, colliders, budget);
         if let Some(guess) = guess
             && guess.length() <= limit
@@ -94,11 +94,7 @@ impl<'a> Escape<'a> {
         let level = colliders.as_boundary();
         let mut search = DepenetrationSearch::new(self.mover.proxy(), origin, &level, budget)
             .with_occluders(&shadow);
-        // This filter may differ from those of the casts before and after.
-        cache.clear();
-        let nearest = search_for_position(&mut search, limit, cache, &snap);
-        cache.clear();
-        nearest
+        search_for_position(&mut search, limit, cache, &snap)
     }
 
     /// Returns an `f32` position next to `candidate` that is free and that the centre can reach.

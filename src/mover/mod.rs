@@ -46,7 +46,7 @@ mod surroundings;
 mod visibility;
 
 pub use cells::{CellSample, hit_between_boxes};
-pub use colliders::{ColliderFilter, Colliders, Kept};
+pub use colliders::{ColliderFilter, Colliders, FilterKey, Kept};
 pub use responses::{ColliderSet, Responder};
 pub use rounding::{nearest_accepted, round_position};
 pub use shape::Mover;

@@ -134,7 +134,7 @@ fn passes_any_within(
     escape: &Escape<'_>,
     reach: f64,
     budget: &Budget,
-    surroundings: &mut Surroundings<'_>,
+    surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> bool {
     let origin = escape.position.as_dvec2();
@@ -150,7 +150,7 @@ fn passes_any_within(
         let hit = plane.hit(0.0);
         has_passed |= match responder.known_blockers() {
             Some(known) if known.contains(plane.part) => false,
-            Some(_) => surroundings.ask(responder, plane.part, &hit).is_none(),
+            Some(_) => responder.ask(plane.part, &hit).is_none(),
             None => responder.finds_passable(plane.part, &hit),
         };
     }
@@ -195,7 +195,7 @@ fn planes_within(
 /// then measured through the wrong face, and the push that its depth allows may be too short.
 pub fn passes_any_neighbour(
     placed: Proxy<'_>,
-    surroundings: &mut Surroundings<'_>,
+    surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> bool {
     let colliders = surroundings.colliders(responder);
@@ -222,7 +222,7 @@ pub fn passes_any_neighbour(
 
     let mut has_passed = false;
     for (id, hit) in &neighbours {
-        has_passed |= surroundings.ask(responder, *id, hit).is_none();
+        has_passed |= responder.ask(*id, hit).is_none();
     }
     has_passed
 }

@@ -69,7 +69,7 @@ pub type DescribeOverlap<'a> = &'a dyn Fn(PartId, Hit, Colliders<'_>) -> Hit;
 /// asking early.
 pub fn ask_about_overlaps(
     shape: Proxy<'_>,
-    surroundings: &mut Surroundings<'_>,
+    surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
     describe: DescribeOverlap<'_>,
     on_blocker: &mut dyn FnMut(&ColliderOverlap, Response) -> ControlFlow<()>,
@@ -92,7 +92,7 @@ pub fn ask_about_overlaps(
             let Some(overlap @ ColliderOverlap { part, hit, .. }) = overlap else { continue };
 
             let hit = describe(part, hit, colliders);
-            if let Some(response) = surroundings.ask(responder, part, &hit) {
+            if let Some(response) = responder.ask(part, &hit) {
                 if on_blocker(&overlap, response).is_break() {
                     return has_passed;
                 }
@@ -116,7 +116,7 @@ pub fn ask_at(
     mover: &Mover<'_>,
     position: Point,
     describe: DescribeOverlap<'_>,
-    surroundings: &mut Surroundings<'_>,
+    surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> bool {
     let mut blocks = false;

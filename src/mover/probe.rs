@@ -24,7 +24,7 @@ use super::shape::Mover;
 use super::surroundings::Surroundings;
 use crate::composite::{PartId, Parts, Proxy, penetrates_union};
 use crate::convex::Hit;
-use crate::cspace::{Cast, CastHit, DepenetrationSearch, ObstacleCache, Slop};
+use crate::cspace::{Cast, CastHit, DepenetrationSearch, ObstacleCache};
 use crate::math::exact::Path;
 use crate::math::{max, min, pow2, to_f32, unit};
 use crate::shape::{AsShape, Point, ShapeRef};
@@ -84,7 +84,7 @@ pub fn first_hit(
     let responses = &mut Responses::new(scene, respond);
     let cache = &mut ObstacleCache::default();
     let budget = &Budget::default();
-    let surroundings = &mut Surroundings::new(scene, mask, cache, budget);
+    let surroundings = &Surroundings::new(scene, mask, cache, budget);
 
     let shallow = probe.check_overlaps(surroundings, responses);
     let has_motion = path.direction() != DVec2::ZERO && path.max_t != 0.0;
@@ -160,7 +160,7 @@ impl Probe<'_> {
     /// that it returns are the shallow ones.
     fn check_overlaps(
         &self,
-        surroundings: &mut Surroundings<'_>,
+        surroundings: &Surroundings<'_>,
         responder: &mut dyn Responder,
     ) -> BlockingOverlaps {
         let mut blocking = BlockingOverlaps::default();
@@ -180,7 +180,7 @@ impl Probe<'_> {
     fn lift(
         &self,
         shallow: &BlockingOverlaps,
-        surroundings: &mut Surroundings<'_>,
+        surroundings: &Surroundings<'_>,
         responder: &mut dyn Responder,
     ) -> DVec2 {
         if let Some(lift) = self.lift_out_of(surroundings.colliders(responder)) {
@@ -190,7 +190,7 @@ impl Probe<'_> {
         // count, and the shape is lifted out of only those.
         self.is_squeezed.set(true);
         for (part, hit) in shallow.as_slice().iter().flatten() {
-            surroundings.ask(responder, *part, hit);
+            responder.ask(*part, hit);
         }
         let known = KnownBlockers::of(responder);
         self.lift_out_of(surroundings.colliders(&known)).unwrap_or(DVec2::ZERO)
@@ -222,12 +222,7 @@ impl Probe<'_> {
 
     /// Casts the shape along its path from the translation `from`. The first hit that the game's
     /// filter accepts is left in `self.result`.
-    fn cast(
-        &self,
-        from: DVec2,
-        surroundings: &mut Surroundings<'_>,
-        responder: &mut dyn Responder,
-    ) {
+    fn cast(&self, from: DVec2, surroundings: &Surroundings<'_>, responder: &mut dyn Responder) {
         let Self { proxy, path, .. } = *self;
         let describe = |cast_hit: &CastHit, colliders: Colliders<'_>| {
             let mut hit = cast_hit.plane.hit(min(cast_hit.t as f32, min(path.max_t, f32::MAX)));
@@ -236,8 +231,9 @@ impl Probe<'_> {
             }
             hit
         };
-        let mut cast = Cast::new(Slop::new(proxy, from), from, path.direction(), path.max_t.into());
-        surroundings.first_blocker(proxy.as_boundary(), &mut cast, responder, &describe);
+        let mover = &Mover::new(proxy, DVec2::ZERO, proxy);
+        let mut cast = Cast::new(mover.slop, from, path.direction(), path.max_t.into());
+        surroundings.first_blocker(mover, &mut cast, responder, &describe);
     }
 }
 

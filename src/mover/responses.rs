@@ -9,7 +9,7 @@
 //! that they share the code for the start and the rounding of a move.
 
 use super::Response;
-use super::colliders::{ColliderFilter, Kept};
+use super::colliders::{ColliderFilter, FilterKey, Kept};
 use crate::composite::{PartId, PlacedOutline, Proxy};
 use crate::convex::Hit;
 use crate::math::Rect;
@@ -23,7 +23,7 @@ const WHOLE: u32 = u32::MAX;
 /// A collider filter that can be asked about a collider, and may then stop keeping it.
 pub trait Responder: ColliderFilter {
     /// Returns the response to a hit on a part, or `None` if the part's collider is passed. The
-    /// filter leaves a passed collider out from then on, so any cached C-obstacles are stale.
+    /// filter leaves a passed collider out from then on.
     fn ask(&mut self, part: PartId, hit: &Hit) -> Option<Response>;
 
     /// Asks about a cell that the mover has not hit, but might be pushed out into. Returns whether
@@ -107,6 +107,11 @@ impl ColliderFilter for Responses<'_> {
 
     fn keeps_part(&self, id: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         !self.passed.contains(&(id.shape, id.child.unwrap_or(id.edge)))
+    }
+
+    fn cache_key(&self) -> Option<FilterKey> {
+        // The set only grows, so its size tells which state it is in.
+        Some(FilterKey::AllBut { count: self.passed.len() })
     }
 }
 

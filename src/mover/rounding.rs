@@ -51,7 +51,7 @@ pub fn round_position(
         }
     }
     let limit = mover.rounding_reach(translation) + mover.slop_at(translation).upper_bound;
-    let (colliders, cache) = surroundings.colliders_and_cache(responder);
+    let (colliders, cache) = surroundings.colliders_and_cache(mover, responder);
     let accept = &|position| position != nearest && is_acceptable(position, colliders);
     nearest_accepted(mover, translation, limit, colliders, cache, accept)
 }
@@ -64,7 +64,7 @@ fn ask_about_rounding(
     mover: &Mover<'_>,
     translation: DVec2,
     position: Point,
-    surroundings: &mut Surroundings<'_>,
+    surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) {
     let describe = &|part: PartId, overlap: Hit, colliders: Colliders<'_>| {
@@ -85,7 +85,7 @@ fn ask_about_rounding(
             return;
         };
         let hit = plane.hit(1.0).on(crossed.part);
-        if surroundings.ask(responder, crossed.part, &hit).is_some() {
+        if responder.ask(crossed.part, &hit).is_some() {
             return;
         }
     }

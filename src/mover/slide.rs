@@ -221,8 +221,8 @@ impl Slider<'_, '_> {
         let describe = |hit: &CastHit, _: Colliders<'_>| {
             hit.plane.hit((1.0 - time_left * (1.0 - hit.t)) as f32)
         };
-        let shape = self.mover.proxy();
-        let blocker = self.surroundings.first_blocker(shape, &mut cast, self.responder, &describe);
+        let blocker =
+            self.surroundings.first_blocker(self.mover, &mut cast, self.responder, &describe);
 
         state.at = match blocker {
             Some((hit, _)) => hit.at,
@@ -243,8 +243,8 @@ impl Slider<'_, '_> {
     fn end_of_free_cast(&mut self, cast: &Cast) -> DVec2 {
         let Some(mut step_back) = cast.step_back() else { return cast.end_of_path() };
         let describe = |hit: &CastHit, _: Colliders<'_>| hit.plane.hit(1.0);
-        let shape = self.mover.proxy();
-        match self.surroundings.first_blocker(shape, &mut step_back, self.responder, &describe) {
+        match self.surroundings.first_blocker(self.mover, &mut step_back, self.responder, &describe)
+        {
             Some(_) => cast.end(),
             None => cast.end_of_path(),
         }
@@ -274,7 +274,7 @@ impl Slider<'_, '_> {
         {
             // The shaft's own normals are sideways. What stops the mover faces back along its path.
             let normal = unit(from - to).as_vec2();
-            self.surroundings.ask(self.responder, part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });
+            self.responder.ask(part, &Hit { t: 1.0, normal, depth: 0.0, ..hit });
         }
         Some(position)
     }

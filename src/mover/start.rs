@@ -154,7 +154,7 @@ fn push_out(
 fn finds_blocker_on_way_to(
     target: Point,
     escape: &Escape<'_>,
-    surroundings: &mut Surroundings<'_>,
+    surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> bool {
     // The mover does not start in these, so their hits have no depth.
@@ -166,7 +166,7 @@ fn finds_blocker_on_way_to(
         first_in_the_way(target, escape, surroundings.colliders(responder))
     {
         let is_known = KnownBlockers::of(responder).contains(part);
-        if is_known || surroundings.ask(responder, part, &hit).is_some() {
+        if is_known || responder.ask(part, &hit).is_some() {
             return true;
         }
     }

@@ -6,15 +6,15 @@
 //! - [`focus`](Surroundings::focus) lists the shapes nearby. The list holds for any collider
 //!   filter.
 //! - [`gather`](Surroundings::gather) builds the C-obstacles nearby. These hold for one mover and
-//!   one filter, and **the caller must clear [`cache`](Surroundings::cache) when either changes**.
+//!   one filter. The cache records which, and is not used for any other, so it is never stale.
 //!
 //! A query that reaches past a cache goes to the tree, so neither limits what a move can do.
 
 use super::Response;
-use super::colliders::{ColliderFilter, Colliders, ListedShapes};
+use super::colliders::{ColliderFilter, Colliders, FilterKey, ListedShapes};
 use super::responses::Responder;
 use super::shape::Mover;
-use crate::composite::{PartId, Parts, Proxy};
+use crate::composite::PartId;
 use crate::convex::Hit;
 use crate::cspace::{CSpace, Cast, CastHit, ObstacleCache};
 use crate::math::{Rect, pow2, to_f32};
@@ -38,19 +38,35 @@ const SEARCH_PADDING: f64 = pow2(-15);
 /// Makes the [`Hit`] that the game's closure gets for a cast hit.
 pub type DescribeCastHit<'a> = &'a dyn Fn(&CastHit, Colliders<'_>) -> Hit;
 
-/// The part of a space that one move happens in.
+/// A mover and a collider filter, which together decide what the C-obstacles are.
+#[derive(Clone, Copy, PartialEq)]
+struct CacheOwner {
+    /// All the movers of one move have one shape, and differ only in this.
+    base: DVec2,
+    filter: FilterKey,
+}
+
+impl CacheOwner {
+    /// Returns `None` for a filter whose C-obstacles cannot be cached.
+    fn of(mover: &Mover<'_>, filter: &dyn ColliderFilter) -> Option<Self> {
+        Some(Self { base: mover.base, filter: filter.cache_key()? })
+    }
+}
+
+/// The part of a space that one move of one shape happens in.
 pub struct Surroundings<'a> {
     pub scene: &'a Scene,
     mask: u64,
     nearby: ListedShapes,
-    /// The C-obstacles for the mover and the filter of the last [`gather`](Self::gather).
-    pub cache: &'a mut ObstacleCache,
+    cache: &'a mut ObstacleCache,
+    /// Whose C-obstacles are in `cache`. With `None` they are of no further use.
+    cache_owner: Option<CacheOwner>,
     /// The budget for measuring overlaps, and for getting out of those at the start.
     pub budget: &'a Budget,
 }
 
 impl<'a> Surroundings<'a> {
-    /// Makes surroundings with nothing listed yet. `cache` must be empty.
+    /// Makes surroundings with nothing listed yet.
     #[inline]
     pub fn new(
         scene: &'a Scene,
@@ -58,7 +74,7 @@ impl<'a> Surroundings<'a> {
         cache: &'a mut ObstacleCache,
         budget: &'a Budget,
     ) -> Self {
-        Self { scene, mask, nearby: ListedShapes::NONE, cache, budget }
+        Self { scene, mask, nearby: ListedShapes::NONE, cache, cache_owner: None, budget }
     }
 
     /// Lists the shapes that are within `reach` of a mover with these bounds, at translation `at`.
@@ -82,11 +98,29 @@ impl<'a> Surroundings<'a> {
         region: [DVec2; 2],
         filter: &dyn ColliderFilter,
     ) -> bool {
-        let (colliders, cache) = self.colliders_and_cache(filter);
-        cache.clear();
+        let (colliders, cache) = self.colliders_and_cache(mover, filter);
         let [low, high] = region;
         let is_small = (high - low).max_element() <= LONGEST_GATHERED * mover.bounds().diagonal();
         is_small && cache.gather(mover.proxy(), &colliders.as_boundary(), region)
+    }
+
+    /// As [`Self::gather`], for a filter that is slow and most often leaves nothing out.
+    ///
+    /// It first gathers with `keeps_all`, a quick filter that keeps at least as much. `are_kept`
+    /// says whether `filter` would keep all of that. Only if not does it gather again.
+    pub fn gather_hopefully(
+        &mut self,
+        mover: &Mover<'_>,
+        region: [DVec2; 2],
+        filter: &dyn ColliderFilter,
+        keeps_all: &dyn ColliderFilter,
+        are_kept: impl FnOnce(&ObstacleCache) -> bool,
+    ) {
+        if self.gather(mover, region, keeps_all) && are_kept(self.cache) {
+            self.cache_owner = CacheOwner::of(mover, filter);
+        } else if filter.cache_key().is_some() {
+            self.gather(mover, region, filter);
+        }
     }
 
     /// Whether the last [`focus`](Self::focus) found at least two shapes, not counting the one in
@@ -100,45 +134,39 @@ impl<'a> Surroundings<'a> {
         Colliders::new(self.scene, self.mask, filter).with_nearby(&self.nearby)
     }
 
-    /// Returns the colliders that `filter` keeps, and with them the cache for a search to fill.
+    /// Returns the colliders that `filter` keeps, and with them the cache for a search to fill with
+    /// their C-obstacles for `mover`. The cache is emptied first, unless it holds some of those.
     pub fn colliders_and_cache<'b>(
         &'b mut self,
+        mover: &Mover<'_>,
         filter: &'b dyn ColliderFilter,
     ) -> (Colliders<'b>, &'b mut ObstacleCache) {
+        let owner = CacheOwner::of(mover, filter);
+        if owner.is_none() || owner != self.cache_owner {
+            self.cache.clear();
+            self.cache_owner = owner;
+        }
         (Colliders::new(self.scene, self.mask, filter).with_nearby(&self.nearby), self.cache)
     }
 
-    /// Runs `work` on the configuration space of `shape` among the colliders that `filter` keeps.
-    /// The cache must be clear, or have been gathered for the same shape and colliders.
+    /// Runs `work` on the configuration space of `mover` among the colliders that `filter` keeps.
     pub fn with_cspace<T>(
         &self,
-        shape: Proxy<'_>,
+        mover: &Mover<'_>,
         filter: &dyn ColliderFilter,
         work: impl FnOnce(&CSpace<'_>) -> T,
     ) -> T {
         let level = &self.colliders(filter).as_boundary();
-        work(&CSpace { shape, level, cache: Some(self.cache) })
+        let is_cached =
+            self.cache_owner.is_some() && self.cache_owner == CacheOwner::of(mover, filter);
+        work(&CSpace { shape: mover.proxy(), level, cache: is_cached.then_some(self.cache) })
     }
 
-    /// Calls [`Responder::ask`], and clears the cache if the collider is passed.
-    pub fn ask(
-        &mut self,
-        responder: &mut dyn Responder,
-        part: PartId,
-        hit: &Hit,
-    ) -> Option<Response> {
-        let response = responder.ask(part, hit);
-        if response.is_none() {
-            self.cache.clear();
-        }
-        response
-    }
-
-    /// Advances a cast of `shape` to the first collider that blocks, and asks about each one that
+    /// Advances a cast of `mover` to the first collider that blocks, and asks about each one that
     /// it hits on the way. Returns that hit and the response to it, or `None` if nothing blocks.
     pub fn first_blocker(
-        &mut self,
-        shape: Proxy<'_>,
+        &self,
+        mover: &Mover<'_>,
         cast: &mut Cast,
         responder: &mut dyn Responder,
         describe: DescribeCastHit<'_>,
@@ -147,19 +175,19 @@ impl<'a> Surroundings<'a> {
         let mut asked_ahead: Option<(PartId, Response)> = None;
         let mut passes = 0;
         loop {
-            let cast_hit = self.with_cspace(shape, responder, |cspace| cast.first_hit(cspace))?;
+            let cast_hit = self.with_cspace(mover, responder, |cspace| cast.first_hit(cspace))?;
             let part = cast_hit.plane.part;
             let hit = describe(&cast_hit, self.colliders(responder));
             let response = match asked_ahead.take() {
                 Some((asked, response)) if asked == part => Some(response),
-                _ => self.ask(responder, part, &hit),
+                _ => responder.ask(part, &hit),
             };
             if let Some(response) = response {
                 return Some((cast_hit, response));
             }
             passes += 1;
             if passes % PASSES_BEFORE_BULK == 0 {
-                asked_ahead = self.pass_in_bulk(shape, cast, responder, describe);
+                asked_ahead = self.pass_in_bulk(mover, cast, responder, describe);
             }
         }
     }
@@ -170,15 +198,16 @@ impl<'a> Surroundings<'a> {
     /// To search again after each collider that is passed would take quadratic time in a heap of
     /// coins or a lake of cells. This lists them with one search.
     fn pass_in_bulk(
-        &mut self,
-        shape: Proxy<'_>,
+        &self,
+        mover: &Mover<'_>,
         cast: &Cast,
         responder: &mut dyn Responder,
         describe: DescribeCastHit<'_>,
     ) -> Option<(PartId, Response)> {
         // A grid gives its cells here and not its boundary, so that buried water is listed too.
-        let size = shape.bounds().diagonal();
-        let ahead = cast.smooth_hits_ahead(&CSpace::new(shape, &self.colliders(responder)), size);
+        let size = mover.bounds().diagonal();
+        let ahead =
+            cast.smooth_hits_ahead(&CSpace::new(mover.proxy(), &self.colliders(responder)), size);
         for cast_hit in &ahead {
             let part = cast_hit.plane.part;
             let colliders = self.colliders(responder);
@@ -187,7 +216,7 @@ impl<'a> Surroundings<'a> {
                 continue;
             }
             let hit = describe(cast_hit, colliders);
-            if let Some(response) = self.ask(responder, part, &hit) {
+            if let Some(response) = responder.ask(part, &hit) {
                 return Some((part, response));
             }
         }

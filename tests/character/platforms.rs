@@ -311,3 +311,20 @@ fn a_body_that_the_game_turns_with_its_planet_keeps_its_spot() {
         }
     }
 }
+
+/// The ghost of a round foot dips into a platform that turns. The search that lifts it out must not
+/// leave the platform solid to later casts, which would then hit it from the side for ever.
+#[test]
+fn a_one_way_platform_that_turns_beside_a_round_foot_lets_it_fall() {
+    let mut level = level([]);
+    let handle = level.insert(Point::ZERO, 1, ());
+    let mut hero = Character::new(Circle::new([0.0, 6.0], 6.0), [2.0, -0.5]);
+    hero.max_slope = 0.3;
+    hero.velocity = point([0.0, -60.0]);
+    let poses = [0.0, 0.03].map(|angle| Pose::new([0.0, 0.0], angle));
+    let moved = moving(&mut level, handle, &Point::ZERO.into(), poses);
+    hero.step(&level, DT, 1, &moved, |_, _| Surface::OneWay);
+    // It is in the point, at a slope that is too steep to stand on, so nothing holds it.
+    assert!(hero.position.distance(point([2.0, -1.5])) < 1e-4, "{hero:?}");
+    assert!(hero.ground().is_none() && !hero.is_crushed(), "{hero:?}");
+}
