@@ -24,6 +24,7 @@ use crate::mover::{
 };
 use crate::shape::Point;
 use crate::space::{Handle, Scene, ShortList};
+use core::ops::ControlFlow::{self, Break, Continue};
 use glam::DVec2;
 
 /// A length of up to this many [slops](Body::slop) may be only the rounding of a few casts, and
@@ -153,28 +154,48 @@ impl<'a, 'b> Body<'a, 'b> {
         }
     }
 
+    /// The loop of every slide. It moves the body by `by`, and calls `turn` at each hit, with the
+    /// hit before that. `turn` gives the next move, or ends the slide with a result.
+    ///
+    /// Returns `None` if a move goes all the way. A slide that has stopped getting anywhere ends
+    /// with the default result.
+    pub fn slide_with<T: Default>(
+        &mut self,
+        mut by: DVec2,
+        mut turn: impl FnMut(&mut Self, Stop, Option<PreviousHit>) -> ControlFlow<T, DVec2>,
+    ) -> Option<T> {
+        let mut previous = None;
+        let mut progress = Progress::new(self.at);
+        loop {
+            let stop = self.go(by)?;
+            let hit = PreviousHit { normal: stop.plane.normal, at: self.at };
+            by = match turn(self, stop, previous.replace(hit)) {
+                Continue(next) => next,
+                Break(result) => return Some(result),
+            };
+            if !self.may_go_on(&mut progress, stop.plane) {
+                return Some(T::default());
+            }
+        }
+    }
+
     /// Moves the body by `wanted`, sliding along whatever it hits, with no regard for `up`.
     ///
     /// `on_hit` is called with each contact plane, and the part of the move that is lost to it.
     pub fn slide(&mut self, wanted: DVec2, on_hit: &mut dyn FnMut(&mut Self, ContactPlane, DVec2)) {
         let mut by = wanted;
-        let mut previous: Option<PreviousHit> = None;
-        let mut progress = Progress::new(self.at);
-        while let Some(Stop { plane, fraction_left }) = self.go(by) {
+        self.slide_with(wanted, |body, Stop { plane, fraction_left }, previous| {
             let into = plane.normal * plane.normal.dot(by);
-            on_hit(self, plane, into * fraction_left);
+            on_hit(body, plane, into * fraction_left);
             by = (by - into) * fraction_left;
 
             // In a corner, this plane turns it back into the previous one, which it still touches.
             let is_wedged = previous.is_some_and(|previous| {
-                previous.normal.dot(by) < 0.0 && taxicab(self.at - previous.at) <= self.slop()
+                previous.normal.dot(by) < 0.0 && taxicab(body.at - previous.at) <= body.slop()
             });
             let is_spent = by.dot(wanted) <= SPENT_SLIDE * wanted.dot(wanted);
-            if is_wedged || is_spent || !self.may_go_on(&mut progress, plane) {
-                return;
-            }
-            previous = Some(PreviousHit { normal: plane.normal, at: self.at });
-        }
+            if is_wedged || is_spent { Break(()) } else { Continue(by) }
+        });
     }
 
     /// Records in `progress` that the body has hit `plane` here. Returns whether its slide may go

@@ -35,7 +35,8 @@ use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
 use crate::convex::offset_from_segment;
 use crate::cspace::{CObstacle, ContactPlane};
 use crate::math::{is_greater, max, min, offset, pow2, taxicab, unit};
-use crate::mover::{PreviousHit, Progress, sliding_region};
+use crate::mover::{PreviousHit, sliding_region};
+use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
 /// The number of intervals into which the search for a narrow tread cuts its span. It is empirical.
@@ -171,24 +172,16 @@ type SupportTest = fn(&mut Body<'_, '_>, ContactPlane) -> bool;
 /// descent ended.
 fn descend(body: &mut Body<'_, '_>, mut depth: f64, test: SupportTest) -> Option<ContactPlane> {
     let limits = body.limits();
-    let mut by = limits.up * -depth;
-    let mut previous = None;
-    let mut progress = Progress::new(body.at);
-    loop {
-        let Stop { plane, fraction_left } = body.go(by)?;
+    body.slide_with(limits.up * -depth, |body, Stop { plane, fraction_left }, previous| {
         if test(body, plane) {
-            return Some(plane);
+            return Break(Some(plane));
         }
         if is_wedge(body, plane, previous) {
-            return Some(wedge_as_ground(limits, plane));
-        }
-        if !body.may_go_on(&mut progress, plane) {
-            return None;
+            return Break(Some(wedge_as_ground(limits, plane)));
         }
         depth *= fraction_left;
-        by = limits.along_wall(plane.normal, -depth);
-        previous = Some(PreviousHit { normal: plane.normal, at: body.at });
-    }
+        Continue(limits.along_wall(plane.normal, -depth))
+    })?
 }
 
 /// Returns the ground that a falling body has landed on, if the `plane` that it has just hit holds

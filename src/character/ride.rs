@@ -30,7 +30,8 @@ use super::platform::{Foothold, LEAST_ESCAPE, PlatformMove};
 use crate::composite::Parts;
 use crate::cspace::ContactPlane;
 use crate::math::{min, taxicab, to_f32};
-use crate::mover::{Progress, nearest_accepted};
+use crate::mover::nearest_accepted;
+use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
 /// The most times that one platform shoves the character. If that has not got it clear, it is
@@ -249,22 +250,16 @@ fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
     let direction = push / length;
     body.focus([-push.abs(), push.abs()], length / LEAST_ESCAPE);
 
-    let mut by = push;
-    let mut progress = Progress::new(start);
-    while let Some(Stop { plane, .. }) = body.go(by) {
+    let has_yielded = body.slide_with(push, |body, Stop { plane, .. }, _| {
         body.report(Some(plane));
         let left = length - (body.at - start).dot(direction);
         if left <= body.slop() {
-            return true;
+            return Break(true);
         }
         let along = plane.normal.perp();
         // What a unit of distance along the wall gains in the push's direction.
         let gain = along.dot(direction);
-        let can_escape = gain.abs() >= LEAST_ESCAPE && body.may_go_on(&mut progress, plane);
-        if !can_escape {
-            return false;
-        }
-        by = along * (left / gain);
-    }
-    true
+        if gain.abs() >= LEAST_ESCAPE { Continue(along * (left / gain)) } else { Break(false) }
+    });
+    has_yielded.unwrap_or(true)
 }

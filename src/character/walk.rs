@@ -26,8 +26,8 @@ use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
 use super::ground::{SlopeLimits, carrying_ground, drop_to_ground, holds_up, is_wedge, landing};
 use crate::cspace::ContactPlane;
 use crate::math::{max, min, sqrt, taxicab};
-use crate::mover::{PreviousHit, Progress};
-use core::ops::ControlFlow;
+use crate::mover::Progress;
+use core::ops::ControlFlow::{self, Break, Continue};
 use glam::DVec2;
 
 /// The most times that one run makes up its distance after a crest. Each time may take it over
@@ -165,7 +165,7 @@ impl Walk {
                     return stay_on_ground(body, run.from);
                 }
                 run.left *= fraction_left;
-                if let ControlFlow::Break(ground) = self.meet_on_ground(body, &mut run, plane) {
+                if let Break(ground) = self.meet_on_ground(body, &mut run, plane) {
                     return ground;
                 }
             } else {
@@ -189,7 +189,7 @@ impl Walk {
         if holds_up(body, plane) && plane.normal != run.normal {
             body.report(Some(plane));
             run.begin_leg(plane.normal, body.at);
-            return ControlFlow::Continue(());
+            return Continue(());
         }
 
         // 2. The body left the ground at a crest, and hit the plane in the air. Down on the ground
@@ -203,7 +203,7 @@ impl Walk {
             && drop > negligible
         {
             run.begin_leg(below.normal, body.at);
-            return ControlFlow::Continue(());
+            return Continue(());
         }
 
         // 3. It is a step, so the run goes on from its top.
@@ -214,16 +214,16 @@ impl Walk {
             body.report(Some(top));
             run.left = max(run.left - stride, 0.0);
             run.begin_leg(top.normal, body.at);
-            return ControlFlow::Continue(());
+            return Continue(());
         }
 
         // 4. It is a wall, which ends the run. If the body had to drop to the ground beside it, the
         //    ground is probed once more from where it came down.
         self.stop_at_wall(body, plane, run.left.copysign(run.sign));
         if below.is_none() || drop <= negligible {
-            return ControlFlow::Break(below);
+            return Break(below);
         }
-        ControlFlow::Break(stay_on_ground(body, run.from))
+        Break(stay_on_ground(body, run.from))
     }
 
     /// Flies until the motion is spent, or until the body lands. Returns the ground that it landed
@@ -231,45 +231,39 @@ impl Walk {
     fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<ContactPlane> {
         let limits = self.limits;
         let is_rising = self.rise > 0.0;
-        let mut by = limits.side() * self.run + limits.up * self.rise;
         let mut may_nudge = limits.corner_nudge > 0.0;
-        let mut previous = None;
-        let mut progress = Progress::new(body.at);
-        loop {
-            let Stop { plane, fraction_left } = body.go(by)?;
-            if !body.may_go_on(&mut progress, plane) {
-                return None;
-            }
+        let by = limits.side() * self.run + limits.up * self.rise;
+        body.slide_with(by, |body, Stop { plane, fraction_left }, previous| {
             self.run *= fraction_left;
             self.rise *= fraction_left;
 
             if !is_rising && let Some(ground) = landing(body, plane, previous) {
                 body.report(Some(ground));
-                return Some(ground);
-            } else if limits.is_ground(plane.normal) {
+                return Break(Some(ground));
+            }
+            if limits.is_ground(plane.normal) {
                 // A slope that climbs faster than the jump is run up, and the jump goes on.
                 body.report(Some(plane));
-                by = limits.along_ground(plane.normal, self.run) * self.run.abs();
-            } else if limits.is_ceiling(plane.normal) && self.rise > 0.0 {
+                return Continue(limits.along_ground(plane.normal, self.run) * self.run.abs());
+            }
+            if limits.is_ceiling(plane.normal) && self.rise > 0.0 {
                 if core::mem::take(&mut may_nudge) && nudge_past_corner(body, self.run, self.rise) {
-                    by = limits.up * self.rise;
-                    continue;
+                    return Continue(limits.up * self.rise);
                 }
                 self.stop_at_ceiling(body, plane);
-                by = limits.side() * self.run;
-            } else {
-                self.stop_at_wall(body, plane, self.run);
-                if is_wedge(body, plane, previous) {
-                    // Two walls that close in above are a ceiling.
-                    self.velocity -= limits.up * max(self.velocity.dot(limits.up), 0.0);
-                    self.ceiling = Some(ContactPlane { normal: -limits.up, ..plane });
-                    return None;
-                }
-                self.run = 0.0;
-                by = limits.along_wall(plane.normal, self.rise);
+                return Continue(limits.side() * self.run);
             }
-            previous = Some(PreviousHit { normal: plane.normal, at: body.at });
-        }
+
+            self.stop_at_wall(body, plane, self.run);
+            if is_wedge(body, plane, previous) {
+                // Two walls that close in above are a ceiling.
+                self.velocity -= limits.up * max(self.velocity.dot(limits.up), 0.0);
+                self.ceiling = Some(ContactPlane { normal: -limits.up, ..plane });
+                return Break(None);
+            }
+            self.run = 0.0;
+            Continue(limits.along_wall(plane.normal, self.rise))
+        })?
     }
 
     /// Records and reports a plane that is in the way of the run, of which `run_left` remains. The
