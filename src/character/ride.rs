@@ -30,7 +30,7 @@ use super::platform::{Foothold, LEAST_ESCAPE, PlatformMove};
 use crate::composite::Parts;
 use crate::cspace::ContactPlane;
 use crate::math::{min, taxicab, to_f32};
-use crate::mover::nearest_accepted;
+use crate::mover::snap;
 use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
@@ -164,9 +164,10 @@ impl<'a> Ride<'a> {
 
         let (colliders, cache) = body.context.surroundings.colliders_and_cache(mover, &filter);
         let is_free = |position| mover.is_free(position, colliders);
-        if !is_free(to_f32(mover.base + body.at)) {
-            let limit = size + mover.rounding_reach(body.at);
-            let free = nearest_accepted(mover, body.at, limit, colliders, cache, &is_free)?;
+        let limit = size + mover.rounding_reach(body.at);
+        let free = snap(mover, body.at, limit, colliders, Some(cache), &is_free)?;
+        // A ghost that is free already stays unrounded.
+        if free != to_f32(mover.base + body.at) {
             body.at = free.as_dvec2() - mover.base;
         }
         Some(dip)

@@ -48,7 +48,7 @@ mod visibility;
 pub use cells::{CellSample, hit_between_boxes};
 pub use colliders::{ColliderFilter, Colliders, FilterKey, Kept};
 pub use responses::{ColliderSet, Responder};
-pub use rounding::{nearest_accepted, round_position};
+pub use rounding::{round_position, snap};
 pub use shape::Mover;
 pub use slide::{PreviousHit, Progress};
 pub use start::{StartOutcome, start};

@@ -19,14 +19,14 @@ use super::Response;
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, ask_about_overlaps};
 use super::responses::{KnownBlockers, Responder, Responses};
-use super::rounding::nearest_accepted;
+use super::rounding::snap;
 use super::shape::Mover;
 use super::surroundings::Surroundings;
 use crate::composite::{PartId, Parts, Proxy, penetrates_union};
 use crate::convex::Hit;
 use crate::cspace::{Cast, CastHit, DepenetrationSearch, ObstacleCache};
 use crate::math::exact::Path;
-use crate::math::{max, min, pow2, to_f32, unit};
+use crate::math::{max, min, pow2, unit};
 use crate::shape::{AsShape, Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
@@ -259,14 +259,9 @@ fn clear_point(
     while back < length {
         let at = translation - unit(path.direction()) * back;
         let accept = |point: Point| is_clear(point) && mover.keeps_its_side(at, point, colliders);
-        let nearest = to_f32(mover.base + at);
-        if accept(nearest) {
-            return nearest;
-        }
         let float_step = mover.slop_at(at).ulps().max_element();
         let reach = CLEAR_POINT_REACH * float_step;
-        let cache = &mut ObstacleCache::default();
-        if let Some(point) = nearest_accepted(mover, at, reach, colliders, cache, &accept) {
+        if let Some(point) = snap(mover, at, reach, colliders, None, &accept) {
             return point;
         }
         back = max(2.0 * back, float_step);

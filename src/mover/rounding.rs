@@ -43,17 +43,17 @@ pub fn round_position(
     if is_acceptable(nearest, surroundings.colliders(responder)) {
         return Some(nearest);
     }
+    // Only if the game is asked, and passes something, can that position be acceptable after all.
     let has_assumed_blockers = responder.known_blockers().is_some();
     if has_assumed_blockers {
         ask_about_rounding(mover, translation, nearest, surroundings, responder);
-        if is_acceptable(nearest, surroundings.colliders(responder)) {
-            return Some(nearest);
-        }
     }
     let limit = mover.rounding_reach(translation) + mover.slop_at(translation).upper_bound;
     let (colliders, cache) = surroundings.colliders_and_cache(mover, responder);
-    let accept = &|position| position != nearest && is_acceptable(position, colliders);
-    nearest_accepted(mover, translation, limit, colliders, cache, accept)
+    let accept = &|position| {
+        (has_assumed_blockers || position != nearest) && is_acceptable(position, colliders)
+    };
+    snap(mover, translation, limit, colliders, Some(cache), accept)
 }
 
 /// Asks about the colliders that rounding from `translation` to `position` takes the mover into or
@@ -114,24 +114,32 @@ fn touched_plane(
     Some(hit.plane)
 }
 
-/// Returns the nearest position on the boundary of `colliders` for which `accept` holds, looking up
-/// to `limit` from `translation`.
+/// Returns a position near `translation` for which `accept` holds. It is the nearest of all or,
+/// failing that, the nearest on the boundary of `colliders`, up to `limit` away.
 ///
-/// `cache` must be clear, or have been gathered for this mover and these colliders.
-pub fn nearest_accepted(
+/// A `cache` must be clear, or have been gathered for this mover and these colliders.
+pub fn snap(
     mover: &Mover<'_>,
     translation: DVec2,
     limit: f64,
     colliders: Colliders<'_>,
-    cache: &mut ObstacleCache,
+    cache: Option<&mut ObstacleCache>,
     accept: &dyn Fn(Point) -> bool,
 ) -> Option<Point> {
+    let nearest = to_f32(mover.base + translation);
+    if accept(nearest) {
+        return Some(nearest);
+    }
+    let cache = match cache {
+        Some(cache) => cache,
+        None => &mut ObstacleCache::default(),
+    };
     let level = colliders.as_boundary();
     let budget = Budget::default();
     let mut search = DepenetrationSearch::new(mover.proxy(), translation, &level, &budget);
     search_for_position(&mut search, limit, cache, &|candidate| {
         let origin = mover.base + translation;
-        let accept = &mut |position| budget.spend_on_test(accept(position));
+        let accept = &mut |position| budget.spend_on_test(position != nearest && accept(position));
         candidate.snapped(mover.base, mover.local.bounds(), origin, accept)
     })
 }
