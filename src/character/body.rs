@@ -12,10 +12,10 @@ use super::filter::{Scope, SurfaceFilter, Wanted};
 use super::ground::SlopeLimits;
 use super::one_way::OneWayRule;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
-use crate::convex::Hit;
+use crate::convex::{Hit, Separation};
 use crate::cspace::{
-    CObstacle, CSpace, Cast, ContactPlane, MIN_CAST_LENGTH, ObstacleCache, SLOP_ULPS, Separation,
-    Slop, time_of_impact,
+    CObstacle, CSpace, Cast, ContactPlane, MIN_CAST_LENGTH, ObstacleCache, SLOP_ULPS, Slop,
+    time_of_impact,
 };
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, pow2, taxicab, to_f32};

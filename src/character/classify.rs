@@ -17,8 +17,8 @@
 use super::Surface;
 use super::ground::SlopeLimits;
 use crate::composite::{CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union, any_part_near};
-use crate::convex::Hit;
-use crate::cspace::{CObstacle, CSpace, ObstacleBuffer, ObstacleCache, Separation};
+use crate::convex::{Hit, Separation};
+use crate::cspace::{CObstacle, CSpace, ObstacleBuffer, ObstacleCache};
 use crate::math::{Rect, max, min, to_f32};
 use crate::mover::{CellSample, Mover, hit_between_boxes};
 use crate::shape::Shape;

@@ -26,7 +26,8 @@
 use super::classify::Viewpoint;
 use super::ground::SlopeLimits;
 use crate::composite::{PartId, Parts, PlacedOutline, Proxy, proxies_penetrate};
-use crate::cspace::{CObstacle, CSpace, SLOP_ULPS, Separation, is_outside_towards};
+use crate::convex::Separation;
+use crate::cspace::{CObstacle, CSpace, SLOP_ULPS, is_outside_towards};
 use crate::math::{max, to_f32};
 use crate::mover::Colliders;
 use crate::work::Budget;

@@ -7,34 +7,16 @@
 //!
 //! 1. If the shapes intersect at the start, the hit is their contact, at `t = 0`.
 //! 2. Exact signs decide whether any vertex reaches any edge of the other shape along the path.
-//! 3. If one does, conservative advancement (Mirtich) finds the time in `f64`. It measures the
-//!    separation along the best axis, and moves on by as much as would just close that.
-//!
-//! ```text
-//!     separation
-//!         |\
-//!         | \.              The separation is a convex function of time, so each
-//!         |  \ `.           tangent reaches zero no later than the curve does.
-//!         |   \   `-._
-//!       --+----+------`+--- t
-//!         0   next    hit
-//! ```
+//! 3. If one does, conservative advancement (Mirtich) finds the time in `f64`.
 
 use super::cast_filter::{FilteredCast, Impact, any_cast, cast_convex, filter_cast};
 use super::contact::contact;
-use super::minkowski::{Axis, ConvexPair, RELATIVE_ERROR};
+use super::minkowski::{ConvexPair, MinkowskiDifference, RayEntry};
 use super::overlap::are_apart;
 use super::results::Hit;
 use crate::math::exact::{Path, RadiusSum};
-use crate::math::{max, taxicab, unit};
 use crate::shape::{Convex, Kind, ShapeRef, edges, valid_pair};
 use glam::DVec2;
-
-/// The most steps of conservative advancement.
-///
-/// The slowest case is a graze, where each step only halves the way to the touch. It starts up to
-/// 2^22 times too far away, so this is about twice what it needs.
-const MAX_STEPS: usize = 48;
 
 // Entry points
 
@@ -134,56 +116,10 @@ impl ConvexPair<'_> {
         if !hits {
             return None;
         }
-        let (t, normal) = self.advance_to_touch(path.direction());
+        // The exact signs have the last word, so what `f64` takes for a near miss is a graze.
+        let (Ok(RayEntry { t, normal }) | Err(RayEntry { t, normal })) =
+            self.advance(DVec2::ZERO, path.direction(), f64::INFINITY);
         let (_, on_core, _) = self.translated_by(path.direction() * t).nearest();
         Some(Impact { t, normal, point: on_core + normal * f64::from(self.b.radius) })
-    }
-
-    /// Returns the time and the normal of the first touch, as `a` moves by `direction` in each unit
-    /// of time. The shapes must start apart, and be known to touch.
-    ///
-    /// This is Newton's method on the separation, which never overshoots. It aims to leave one
-    /// error bound of separation, and stops within two, so it is never past the first touch.
-    fn advance_to_touch(self, direction: DVec2) -> (f64, DVec2) {
-        let error_bound = self.error_bound();
-
-        // The shapes cannot touch until they have closed the separation of every face that they
-        // approach. So the search starts at the latest of those times. For a hit on a face, that is
-        // already the result.
-        let mut face_time = f64::NEG_INFINITY;
-        let mut last_face = None;
-        for face in self.faces() {
-            let closing_speed = -face.normal.dot(direction);
-            let time = (self.surface_separation(face) - error_bound) / closing_speed;
-            if closing_speed > RELATIVE_ERROR * taxicab(direction) && time > face_time {
-                face_time = time;
-                last_face = Some(face);
-            }
-        }
-
-        let mut t = max(face_time, 0.0);
-        // The normal of the last step, which never points along the motion.
-        let mut normal = -unit(direction);
-        for _ in 0..MAX_STEPS {
-            let axis = self.translated_by(direction * t).axis();
-            let separation = self.surface_separation(axis);
-            let closing_speed = -axis.normal.dot(direction);
-            if separation <= 2.0 * error_bound {
-                // The cores of round shapes are still well apart, so their axis is a good normal.
-                if self.radius_sum() > error_bound && closing_speed >= 0.0 {
-                    return (t, axis.normal);
-                }
-                // Between sharp shapes, the face that was crossed is a better one than a corner's.
-                let is_at_face =
-                    |face: &Axis| face.separation + face.normal.dot(direction) * t >= -error_bound;
-                return (t, last_face.filter(is_at_face).map_or(normal, |face| face.normal));
-            }
-            if closing_speed <= 0.0 {
-                break;
-            }
-            t += (separation - error_bound) / closing_speed;
-            normal = axis.normal;
-        }
-        (t, normal)
     }
 }

@@ -1,4 +1,5 @@
-//! The separating axis of two convex shapes, measured in `f64`.
+//! The Minkowski difference of two convex shapes in `f64`: their separating axis, and the time at
+//! which one that moves meets the other.
 //!
 //! The *separation* of two cores along a unit normal is how far the lowest vertex of `a` is above
 //! the highest vertex of `b`. The greatest separation along any normal is the signed distance
@@ -24,8 +25,12 @@
 //! This is the general code behind every filter. It needs no care for scale, since `f64` has 29
 //! spare bits, which make rounding negligible, and a range that holds any product of a few `f32`s.
 //! [`ConvexPair`] has more methods in [`distance`](super::distance) and [`cast`](mod@super::cast).
+//!
+//! A pair that is measured many times repays building the difference, which `cspace` does. The trait
+//! [`MinkowskiDifference`] is what the two forms share.
 
-use crate::math::{min, offset, pow2, taxicab, unit};
+use super::error_bounds::{ENTRY_ERROR_BOUNDS, MISS_ERROR_BOUNDS};
+use crate::math::{max, min, offset, pow2, taxicab, unit};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
@@ -138,6 +143,12 @@ impl<'a> ConvexPair<'a> {
         axis.separation - self.radius_sum()
     }
 
+    /// Returns an axis with the separation of the shapes themselves.
+    #[inline(always)]
+    fn separation(self, axis: Axis) -> Separation {
+        Separation { normal: axis.normal, length: self.surface_separation(axis) }
+    }
+
     #[inline(always)]
     pub fn radius_sum(self) -> f64 {
         f64::from(self.a.radius) + f64::from(self.b.radius)
@@ -238,4 +249,158 @@ impl<'a> ConvexPair<'a> {
 pub fn outward([from, to]: [Point; 2]) -> DVec2 {
     let along = offset(from, to);
     DVec2::new(along.y, -along.x)
+}
+
+// Rays
+
+/// The most steps of Newton's method in [`MinkowskiDifference::advance`].
+///
+/// The worst case is a ray that grazes a round corner, where each step only halves the distance
+/// that is left. That starts up to 2²² times too long, so this is about twice what it needs.
+const MAX_NEWTON_STEPS: usize = 48;
+
+/// How far a point is outside a Minkowski difference along some direction.
+#[derive(Clone, Copy)]
+pub struct Separation {
+    /// A unit vector that leads out of the difference.
+    pub normal: DVec2,
+    /// How far the point is beyond all of the difference that way. Negative if it is not beyond it.
+    pub length: f64,
+}
+
+/// Where a ray reaches a Minkowski difference.
+#[derive(Clone, Copy)]
+pub struct RayEntry {
+    /// The time, in units of the ray's direction.
+    pub t: f64,
+    /// The difference's outward normal there.
+    pub normal: DVec2,
+}
+
+/// The translations of one convex shape at which it meets another. That is a convex polygon, its
+/// core, grown by a radius. A moving shape is a ray against it.
+pub trait MinkowskiDifference {
+    /// The sum of the two shapes' radii.
+    fn radius(&self) -> f64;
+
+    /// A length that is far above the rounding of any measure of the difference.
+    fn error_bound(&self) -> f64;
+
+    /// Returns the separation of the point `at` along the normal of each flat face.
+    fn face_separations(&self, at: DVec2) -> impl Iterator<Item = Separation>;
+
+    /// Returns the greatest separation of the point `at` in any direction.
+    fn signed_distance(&self, at: DVec2) -> Separation;
+
+    /// Returns where the ray `from + direction * t` first comes within about an error bound of the
+    /// difference. A ray that starts that near, or inside, enters at zero. If it does not get there
+    /// by `max_t`, the error says how far it came.
+    ///
+    /// It clips the ray to the flat faces, and then closes in on any round corner by conservative
+    /// advancement (Mirtich), which is Newton's method on the distance:
+    ///
+    /// ```text
+    ///      distance
+    ///         |\
+    ///         | \.              The distance is a convex function of time, so each
+    ///         |  \ `.           tangent reaches zero no later than the curve does.
+    ///         |   \   `-._
+    ///       --+----+------`+--- t
+    ///         0   next    hit
+    /// ```
+    #[inline(always)]
+    fn advance(&self, from: DVec2, direction: DVec2, max_t: f64) -> Result<RayEntry, RayEntry> {
+        let error_bound = self.error_bound();
+        let clip = FaceClip::of(self.face_separations(from), direction, max_t, error_bound);
+        let mut t = max(clip.earliest, 0.0);
+        let mut last_normal = None;
+        // The normal of the last step never points along the motion. Before any, it is head on.
+        let or_head_on = |normal: Option<DVec2>| normal.unwrap_or_else(|| -unit(direction));
+        for _ in 0..MAX_NEWTON_STEPS {
+            let is_in_time = t <= clip.latest;
+            if !is_in_time {
+                break;
+            }
+            let separation = self.signed_distance(from + direction * t);
+            let closing_speed = -separation.normal.dot(direction);
+            if separation.length <= ENTRY_ERROR_BOUNDS * error_bound {
+                // The cores of round shapes are still well apart, so this is a good normal.
+                if self.radius() > error_bound && closing_speed >= 0.0 {
+                    return Ok(RayEntry { t, normal: separation.normal });
+                }
+                // At a sharp corner the direction to the nearest point is mostly rounding error, so
+                // the face that the ray has just crossed is better, unless the ray is behind it.
+                let crossed = clip.last_face.filter(|face| {
+                    face.length + self.radius() + face.normal.dot(direction) * t >= -error_bound
+                });
+                let normal = crossed.map(|face| face.normal).or(last_normal);
+                return Ok(RayEntry { t, normal: or_head_on(normal) });
+            }
+            if closing_speed <= 0.0 {
+                break;
+            }
+            t += (separation.length - error_bound) / closing_speed;
+            last_normal = Some(separation.normal);
+        }
+        Err(RayEntry { t, normal: or_head_on(last_normal) })
+    }
+}
+
+impl MinkowskiDifference for ConvexPair<'_> {
+    fn radius(&self) -> f64 {
+        self.radius_sum()
+    }
+
+    fn error_bound(&self) -> f64 {
+        ConvexPair::error_bound(self)
+    }
+
+    fn face_separations(&self, at: DVec2) -> impl Iterator<Item = Separation> {
+        self.translated_by(at).faces().map(|axis| self.separation(axis))
+    }
+
+    fn signed_distance(&self, at: DVec2) -> Separation {
+        self.separation(self.translated_by(at).axis())
+    }
+}
+
+/// What the flat faces of a Minkowski difference alone say about a ray.
+struct FaceClip {
+    /// The ray is outside some face until this time, which may be negative.
+    earliest: f64,
+    /// After this time the ray is past its end, or outside some face for good.
+    latest: f64,
+    /// The separation of the ray's start from the face that it crosses at `earliest`.
+    last_face: Option<Separation>,
+}
+
+impl FaceClip {
+    /// Clips a ray to the half-plane behind each face (the method of Cyrus and Beck). `faces` are
+    /// the separations of the ray's start.
+    #[inline(always)]
+    fn of(
+        faces: impl Iterator<Item = Separation>,
+        direction: DVec2,
+        max_t: f64,
+        error_bound: f64,
+    ) -> Self {
+        let mut clip = Self { earliest: f64::NEG_INFINITY, latest: max_t, last_face: None };
+        let least_speed = RELATIVE_ERROR * taxicab(direction);
+        for face in faces {
+            let closing_speed = -face.normal.dot(direction);
+            if closing_speed > least_speed {
+                let crosses_at = (face.length - error_bound) / closing_speed;
+                if crosses_at > clip.earliest {
+                    clip.earliest = crosses_at;
+                    clip.last_face = Some(face);
+                }
+            } else if closing_speed <= 0.0 {
+                // Once the ray is beyond a face that it does not approach, it stays beyond. For a
+                // parallel ray this divides by -0.0, to give "always" or "never".
+                let beyond = face.length - MISS_ERROR_BOUNDS * error_bound;
+                clip.latest = min(beyond / -closing_speed.abs(), clip.latest);
+            }
+        }
+        clip
+    }
 }

@@ -25,7 +25,7 @@
 //! | Shared file | Holds |
 //! |---|---|
 //! | [`results`] | the public [`Contact`] and [`Hit`] |
-//! | [`minkowski`] | [`ConvexPair`], which finds the separating axis of any pair in `f64` |
+//! | [`minkowski`] | [`ConvexPair`], the separating axis of any pair in `f64`, and a ray's entry |
 //! | [`clip`] | the contact points of any pair in `f64`, given the normal |
 //! | [`lanes`] | a core's edges in SIMD lanes, for the filters |
 //! | [`faces`] | the separating axis test in those lanes, for contacts and closest points |
@@ -75,7 +75,10 @@ pub use distance::{
     closest_points_exactly, distance_exactly, filter_closest_points, filter_distance,
     offset_from_segment,
 };
-pub use minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
+pub use error_bounds::ENTRY_ERROR_BOUNDS;
+pub use minkowski::{
+    Axis, ConvexPair, MinkowskiDifference, RELATIVE_ERROR, RayEntry, Separation, outward,
+};
 pub use overlap::{
     any_overlap, are_apart, filter_intersects, filter_overlap, intersects_exactly, parts_penetrate,
     parts_within, penetrates_exactly, stay_apart,

@@ -26,7 +26,7 @@
 
 use super::cone::{Cone, ContactPlane};
 use super::gather::CSpace;
-use super::obstacle::{CObstacle, RayEntry};
+use super::obstacle::CObstacle;
 use super::separating_axis::SeparatingAxisTest;
 use super::slop::Slop;
 use super::tolerances::{
@@ -35,6 +35,7 @@ use super::tolerances::{
 };
 use super::touch::{JoinedCones, TouchSite};
 use crate::composite::PartId;
+use crate::convex::RayEntry;
 use crate::math::{heap_sort, is_greater, max, min, sqrt};
 use alloc::vec::Vec;
 use glam::DVec2;

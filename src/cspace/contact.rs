@@ -25,14 +25,16 @@
 use super::cone::{Cone, nearer_normal};
 use super::depenetrate::DepenetrationSearch;
 use super::gather::{CSpace, ObstacleCache};
-use super::obstacle::{CObstacle, Separation};
+use super::obstacle::CObstacle;
 use super::slop::Slop;
 use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE};
 use super::touch::TouchSite;
 use crate::composite::{
     self, HullPair, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
 };
-use crate::convex::{Contact, Depenetration, offset_from_segment, outward, parts_contact};
+use crate::convex::{
+    Contact, Depenetration, Separation, offset_from_segment, outward, parts_contact,
+};
 use crate::math::{compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit};
 use crate::shape::ShapeRef;
 use crate::work::Budget;

@@ -66,7 +66,7 @@ pub use depenetrate::DepenetrationSearch;
 pub use gather::{CSpace, ObstacleBuffer, ObstacleCache};
 pub use internal_edges::{is_internal, is_outside_towards};
 pub use manifold::{Manifold, ManifoldPoint, for_each_manifold};
-pub use obstacle::{CObstacle, Separation};
+pub use obstacle::CObstacle;
 pub use push_out::{push_out, push_out_of_level};
 pub use slop::Slop;
 pub use sweep::{cast, time_of_impact};

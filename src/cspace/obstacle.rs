@@ -24,19 +24,15 @@
 //! Each corner remembers the two vertices that it came from, so that a result can be taken back to
 //! a point on the level.
 
-use super::tolerances::{ENTRY_ERROR_BOUNDS, MISS_ERROR_BOUNDS};
 use crate::composite::{CellRun, Part, PartId};
-use crate::convex::{self, ConvexPair, RELATIVE_ERROR, offset_from_segment};
-use crate::math::{Rect, lexical, max, min, offset, sqrt, taxicab, unit, unit_clamp};
+use crate::convex::{
+    self, ConvexPair, MinkowskiDifference, RELATIVE_ERROR, RayEntry, Separation,
+    offset_from_segment,
+};
+use crate::math::{Rect, lexical, max, min, offset, taxicab, unit, unit_clamp};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::DVec2;
-
-/// The most steps of Newton's method in [`CObstacle::entry`].
-///
-/// The worst case is a ray that grazes a round corner, where each step only halves the distance
-/// that is left. That starts up to 2²² times too long, so this is about twice what it needs.
-const MAX_NEWTON_STEPS: usize = 48;
 
 /// A view of one obstacle, whose storage is in a cache or a buffer. It derefs to its `info`.
 #[derive(Clone, Copy)]
@@ -88,24 +84,6 @@ pub struct Corner {
     pub own: Point,
     /// A vertex of the level's part.
     pub other: Point,
-}
-
-/// How far a point is outside an obstacle along some direction.
-#[derive(Clone, Copy)]
-pub struct Separation {
-    /// A unit vector that leads out of the obstacle.
-    pub normal: DVec2,
-    /// How far the point is beyond all of the obstacle that way. Negative if it is not beyond it.
-    pub length: f64,
-}
-
-/// Where a ray reaches an obstacle.
-#[derive(Clone, Copy)]
-pub struct RayEntry {
-    /// The time, in units of the ray's direction.
-    pub t: f64,
-    /// The obstacle's outward normal there.
-    pub normal: DVec2,
 }
 
 /// Separations of a point.
@@ -279,86 +257,34 @@ impl CObstacle<'_> {
     }
 }
 
-/// What the flat faces of an obstacle alone say about a ray.
-struct FaceClip {
-    /// The ray is outside some face until this time, which may be negative.
-    earliest: f64,
-    /// After this time the ray is past its end, or outside some face for good.
-    latest: f64,
-    /// The separation of the ray's start from the face that it crosses at `earliest`.
-    last_face: Option<Separation>,
-}
-
 /// Rays.
 impl CObstacle<'_> {
     /// Returns where the ray `from + direction * t` first comes within about an error bound of the
     /// obstacle, if it does so by `max_t`. A ray that starts that near, or inside, enters at zero.
-    ///
-    /// It clips the ray to the flat faces, and then closes in on any round corner by Newton's
-    /// method. The distance is a convex function of time, so no step overshoots.
     pub(super) fn entry(&self, from: DVec2, direction: DVec2, max_t: f64) -> Option<RayEntry> {
-        let clip = self.clip_to_faces(from, direction, max_t);
-        let mut t = max(clip.earliest, 0.0);
-        let mut last_normal = None;
-        for _ in 0..MAX_NEWTON_STEPS {
-            let is_in_time = t <= clip.latest;
-            if !is_in_time {
-                return None;
-            }
-            let separation = self.nearest(from + direction * t);
-            let closing_speed = -separation.normal.dot(direction);
-            if separation.length <= ENTRY_ERROR_BOUNDS * self.error_bound {
-                if self.radius > self.error_bound && closing_speed >= 0.0 {
-                    return Some(RayEntry { t, normal: separation.normal });
-                }
-                // At a sharp corner the direction to the nearest point is mostly rounding error, so
-                // the face that the ray has just crossed gives a better normal.
-                let normal = self
-                    .crossed_normal(&clip, direction, t)
-                    .or(last_normal)
-                    .unwrap_or_else(|| -direction / sqrt(direction.dot(direction)));
-                return Some(RayEntry { t, normal });
-            }
-            if closing_speed <= 0.0 {
-                return None;
-            }
-            t += (separation.length - self.error_bound) / closing_speed;
-            last_normal = Some(separation.normal);
-        }
-        None
+        self.advance(from, direction, max_t).ok()
+    }
+}
+
+impl MinkowskiDifference for CObstacle<'_> {
+    #[inline(always)]
+    fn radius(&self) -> f64 {
+        self.radius
     }
 
-    /// Clips a ray to the half-plane behind each flat face (the method of Cyrus and Beck).
     #[inline(always)]
-    fn clip_to_faces(&self, from: DVec2, direction: DVec2, max_t: f64) -> FaceClip {
-        let mut clip = FaceClip { earliest: f64::NEG_INFINITY, latest: max_t, last_face: None };
-        let least_speed = RELATIVE_ERROR * taxicab(direction);
-        for face in self.faces() {
-            let separation = self.face_separation(face, from);
-            let closing_speed = -separation.normal.dot(direction);
-            if closing_speed > least_speed {
-                let crosses_at = (separation.length - self.error_bound) / closing_speed;
-                if crosses_at > clip.earliest {
-                    clip.earliest = crosses_at;
-                    clip.last_face = Some(separation);
-                }
-            } else if closing_speed <= 0.0 {
-                // Once the ray is beyond a face that it does not approach, it stays beyond. For a
-                // parallel ray this divides by -0.0, to give "always" or "never".
-                let beyond = separation.length - MISS_ERROR_BOUNDS * self.error_bound;
-                clip.latest = min(beyond / -closing_speed.abs(), clip.latest);
-            }
-        }
-        clip
+    fn error_bound(&self) -> f64 {
+        self.error_bound
     }
 
-    /// Returns the normal of the last face that a ray crossed, unless by time `t` the ray is behind
-    /// that face of the core.
     #[inline(always)]
-    fn crossed_normal(&self, clip: &FaceClip, direction: DVec2, t: f64) -> Option<DVec2> {
-        let face = clip.last_face?;
-        let above_core = face.length + self.radius + face.normal.dot(direction) * t;
-        (above_core >= -self.error_bound).then_some(face.normal)
+    fn face_separations(&self, at: DVec2) -> impl Iterator<Item = Separation> {
+        self.faces().iter().map(move |face| self.face_separation(face, at))
+    }
+
+    #[inline(always)]
+    fn signed_distance(&self, at: DVec2) -> Separation {
+        self.nearest(at)
     }
 }
 

@@ -21,10 +21,10 @@
 //!   must stay strictly outside, or be leaving on the side that it is on.
 
 use super::gather::CSpace;
-use super::obstacle::{CObstacle, Separation};
+use super::obstacle::CObstacle;
 use super::slop::Slop;
 use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, TOUCH_ERROR_BOUNDS};
-use crate::convex::RELATIVE_ERROR;
+use crate::convex::{RELATIVE_ERROR, Separation};
 use crate::math::max;
 use glam::DVec2;
 

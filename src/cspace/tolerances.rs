@@ -27,6 +27,7 @@
 //! A *slop* is the overlap that a cast ignores (see `slop.rs`). "Empirical" means that the value
 //! passes the tests and the soak, and has no derivation.
 
+use crate::convex::ENTRY_ERROR_BOUNDS;
 use crate::math::pow2;
 
 // Angles.
@@ -59,14 +60,6 @@ pub const NARROW_WEDGE_COSINE: f64 = -0.99;
 /// A point that is outside an obstacle by no more than this touches it, and which side it is on is
 /// in doubt. It is half of the one error bound at which a ray aims to stop.
 pub const TOUCH_ERROR_BOUNDS: f64 = 0.5;
-
-/// A ray has reached an obstacle once it is this near. Each step aims at one error bound, and the
-/// second allows for the error of the step.
-pub const ENTRY_ERROR_BOUNDS: f64 = 2.0;
-
-/// A ray that is this far beyond a face, and is not approaching it, has missed the obstacle. It is
-/// twice [`ENTRY_ERROR_BOUNDS`], so that rounding cannot rule out a ray that would count as a hit.
-pub const MISS_ERROR_BOUNDS: f64 = 2.0 * ENTRY_ERROR_BOUNDS;
 
 /// A cached obstacle whose box is further than this from a query's reach is not visited. It matches
 /// [`NEIGHBOUR_ERROR_BOUNDS`], from which a neighbour still counts as touched.

@@ -11,8 +11,8 @@
 
 use super::colliders::Colliders;
 use crate::composite::{Proxy, penetrates_union};
-use crate::convex::NARROWEST_WEDGE;
-use crate::cspace::{CObstacle, CSpace, ContactPlane, Separation, Slop};
+use crate::convex::{NARROWEST_WEDGE, Separation};
+use crate::cspace::{CObstacle, CSpace, ContactPlane, Slop};
 use crate::math::{Both, Rect, min, sqrt, taxicab, to_f32};
 use crate::shape::{Bounds, Convex, Point, ShapeRef, is_convex_ring};
 use glam::DVec2;
