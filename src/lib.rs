@@ -48,9 +48,10 @@
 //! # Shapes
 //!
 //! [`Point`], [`Circle`], [`Segment`], [`Triangle`], [`Aabb`], [`Obb`], [`Capsule`],
-//! [`ConvexPolygon`], [`Polygon`], [`Polyline`], [`Compound`] and [`TileGrid`]. Every query takes any
-//! two. They live in world space, in any unit, with y up or down. A vector argument is anything that is `Into<[f32; 2]>`:
-//! an array, a tuple, or a 2D `f32` vector of any version of glam, mint or nalgebra.
+//! [`ConvexPolygon`], [`Polygon`], [`Polyline`], [`Compound`] and [`TileGrid`]. Every query takes
+//! any two. They live in world space, in any unit, with y up or down. A vector argument is anything
+//! that is `Into<[f32; 2]>`: an array, a tuple, or a 2D `f32` vector of any version of glam, mint
+//! or nalgebra.
 //!
 //! # Rules that hold everywhere
 //!
@@ -63,8 +64,8 @@
 //!
 //! # Features
 //!
-//! The seven plain shapes, from [`Point`] to [`Capsule`], and the queries on a pair need no feature. Features only add: no
-//! result and no stored form depends on them.
+//! The seven plain shapes, from [`Point`] to [`Capsule`], and the queries on a pair need no
+//! feature. Features only add: no result and no stored form depends on them.
 //!
 //! | Feature | Gives |
 //! |---|---|
@@ -80,7 +81,8 @@
 #![no_std]
 #![warn(missing_docs)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
-// Each layer has helpers that only a later one calls, and docs that link to it. The full build lints them all.
+// Each layer has helpers that only a later one calls, and docs that link to it. The full build
+// lints them all.
 #![cfg_attr(
     not(feature = "space"),
     allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)

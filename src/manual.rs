@@ -4,7 +4,8 @@ macro_rules! pages {
     ($($page:ident: $about:literal,)*) => {$(
         #[doc = $about]
         ///
-        // Rustdoc cannot reach the pictures. A link's first definition wins, so these replace the pages' own.
+        // Rustdoc cannot reach the pictures. A link's first definition wins, so these replace the
+        // pages' own.
         /// <style>.docblock img { display: none }</style>
         ///
         /// [benchmarks]: crate::manual::benchmarks

@@ -8,7 +8,8 @@
 //! - A box is measured by its perimeter, since its area is zero if it is flat.
 //! - The greedy descent often ends in a poor subtree, so near the root it backtracks a little.
 //! - A node is split at the best point in the order along one axis, much as in the R*-tree.
-//! - A removal frees a node only once it is empty. `repack` deals with the sparse ones.
+//! - A removal frees a node only once it is empty. Repacking, in `build`, deals with the sparse
+//!   ones.
 //! - An item that moves stays in its leaf if it can. The box that the parent holds for the leaf is
 //!   grown ahead of the item, so that its next few moves write nothing but its own box.
 //!
@@ -19,10 +20,10 @@
 //! +------------------+- - - - - - - - - -+
 //! ```
 //!
-//! `repack` also treats a large tree as a set of *treelets*, the subtrees of [`TREELET_HEIGHT`],
+//! Repacking also treats a large tree as a set of *treelets*, the subtrees of [`TREELET_HEIGHT`],
 //! and must be told when one of those is split.
 
-use super::repack::TREELET_HEIGHT;
+use super::build::TREELET_HEIGHT;
 use super::{Entry, Node, Place, Tree, WIDTH};
 use crate::math::{Rect, ordered, saturate};
 use alloc::collections::TryReserveError;

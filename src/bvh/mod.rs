@@ -26,27 +26,22 @@
 //! | File | Job |
 //! |---|---|
 //! | this one | the tree and its nodes |
-//! | `build` | packs a tree from all its items at once |
+//! | `build` | packs a tree from all its items, and packs again what edits have degraded |
 //! | `edit` | inserts, moves and removes single items |
-//! | `repack` | packs again the parts of a tree that edits have degraded |
 //! | `overlapping` | finds the items that overlap a box, or that overlap those of another tree |
-//! | `metric` | bounds the distance or the time of impact between boxes from below |
-//! | `search` | finds items in the order of such a bound |
+//! | `search` | finds items in order of distance, or of time of impact |
 //! | `chunks` | a list that grows without a long copy, which holds the nodes |
 
 mod build;
 mod chunks;
 mod edit;
-mod metric;
 mod overlapping;
-mod repack;
 mod search;
 #[cfg(test)]
 mod tests;
 
 pub use chunks::Chunks;
-pub use metric::{Metric, MetricRegion};
-pub use search::{Branch, Flow, NearestFirst, NearestItem, break_if, search};
+pub use search::{Branch, Flow, Metric, MetricRegion, NearestFirst, NearestItem, break_if, search};
 
 use crate::math::Rect;
 use core::num::NonZeroU8;
@@ -77,7 +72,7 @@ pub struct Tree {
     /// The length of that list, which has no end marker.
     free_len: usize,
 
-    // The rest measures how far edits have degraded the tree, for `repack`.
+    // The rest measures how far edits have degraded the tree, for repacking.
     /// The insertions into a small tree, and the removals from a sparse one, since the last repack.
     edits: usize,
     /// How many times treelets have been repacked since the nodes above them were.

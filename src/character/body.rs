@@ -7,8 +7,7 @@
 //! A move reports nothing by itself, since it may be such a trial. Once a move stands, the caller
 //! calls [`report`](Body::report), which tells the game what the character has met.
 
-use super::classify::{Classifier, Viewpoint};
-use super::filter::{Scope, SurfaceFilter, Wanted};
+use super::classify::{Classifier, Scope, SurfaceFilter, Viewpoint, Wanted};
 use super::ground::SlopeLimits;
 use super::one_way::OneWayRule;
 use crate::composite::{PartId, Parts, Proxy, proxies_intersect};

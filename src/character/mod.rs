@@ -12,22 +12,18 @@
 //! | `mod.rs` | the public types |
 //! | [`step`] | one step from the call to the result, and the contacts that are stored after it |
 //! | [`ride`] | the first half: being carried and pushed |
-//! | [`platform`] | how a platform has moved, and which platforms are near |
 //! | [`walk`] | the second half: along the ground, up steps, and through the air |
 //! | [`ground`] | the slope limits, what holds a character up, and which ground carries it |
 //! | [`body`] | the character during a step, and the straight moves that it can make |
-//! | [`filter`] | which colliders a search sees |
-//! | [`classify`] | calling the game's closure, and remembering what it returned |
+//! | [`classify`] | calling the game's closure, and which colliders a search then sees |
 //! | [`one_way`] | whether a one-way collider holds the character |
 //! | [`crowd`] | `Space::step_all`, in which many characters take turns at the same two halves |
 
 mod body;
 mod classify;
 mod crowd;
-mod filter;
 mod ground;
 mod one_way;
-mod platform;
 mod ride;
 mod step;
 mod walk;

@@ -9,11 +9,9 @@
 //! crowd can take them one at a time, and can try a walk and throw the result away.
 
 use super::body::{Body, Report, Reporter, StepContext};
-use super::classify::Classifier;
-use super::filter::Scope;
+use super::classify::{Classifier, Scope};
 use super::ground::SlopeLimits;
-use super::platform::{Foothold, PlatformMove, platforms_near};
-use super::ride::{Footing, Ride};
+use super::ride::{Foothold, Footing, PlatformMove, Ride, platforms_near};
 use super::walk::{Bumps, LastGround, Walk};
 use super::{Character, Platform, Surface};
 use crate::convex::Hit;

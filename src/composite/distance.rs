@@ -7,10 +7,10 @@
 
 use super::fill::vertex_inside_either;
 use super::overlap::proxies_intersect;
-use super::proxy::{Proxy, with_proxies};
-use super::traverse::{
+use super::parts::{
     any_child, any_parts, either_union, padded_radius, search_parts, squared_distance_to_edge,
 };
+use super::proxy::{Proxy, with_proxies};
 use crate::bvh::Metric;
 use crate::convex::ConvexPair;
 use crate::math::{max, sqrt, to_f32, to_positive_f32};

@@ -50,9 +50,8 @@
 //!             +---------+
 //! ```
 
-use super::parts::{Part, Parts};
+use super::parts::{Part, Parts, any_child, any_parts};
 use super::proxy::Proxy;
-use super::traverse::{any_child, any_parts};
 use crate::math::exact::{ImplicitPoint, alignment, cross_properly, orientation, turn};
 use crate::math::{Both, Rect, compare, lexical, offset, sorted};
 use crate::shape::{Convex, Point, edges};

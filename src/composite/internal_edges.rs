@@ -25,9 +25,8 @@
 
 use super::fill::{Stretch, is_on_segment};
 use super::outline::PlacedOutline;
-use super::parts::{Part, Parts, Union};
+use super::parts::{Part, Parts, Union, any_parts_of, try_search_parts};
 use super::proxy::Proxy;
-use super::traverse::{any_parts_of, try_search_parts};
 use crate::bvh::{Metric, break_if};
 use crate::math::exact::orientation;
 use crate::math::{Rect, lexical, sorted, widened};

@@ -11,10 +11,9 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `convex_polygon.rs` | [`ConvexPolygon`] |
-//! | `polygon.rs` | [`Polygon`] and [`Polyline`] |
+//! | `convex_polygon.rs` | [`ConvexPolygon`], and the contact of two with many vertices |
+//! | `polygon.rs` | [`Polygon`] and [`Polyline`], and how to simplify one |
 //! | `outline.rs` | rings of vertices with their edges in a tree, which those three are built on |
-//! | `simplify.rs` | the removal of vertices from an outline |
 //! | `compound.rs` | [`Compound`] |
 //! | `grid/` | [`TileGrid`] |
 //! | `error.rs` | [`ShapeError`], and the limits on size |
@@ -26,8 +25,7 @@
 //! |---|---|
 //! | `view.rs` | how a view borrows a composite shape, and how it becomes a proxy |
 //! | `proxy.rs` | [`Proxy`]: any one shape, as convex, an outline or a union |
-//! | `parts.rs` | [`Part`], the trait [`Parts`] for any source of parts, and [`Union`] |
-//! | `traverse.rs` | the searches for pairs of parts |
+//! | `parts.rs` | [`Part`], the trait [`Parts`], [`Union`], and the searches for pairs of parts |
 //!
 //! The queries:
 //!
@@ -36,7 +34,6 @@
 //! | `overlap.rs` | `intersects` and `penetrates` |
 //! | `containment.rs` | `contains` |
 //! | `distance.rs` | `distance` and `closest_points` |
-//! | `hulls.rs` | `contact`, for two convex shapes with any number of vertices |
 //! | `cast.rs` | a cast at a union, in the common case where one child decides it |
 //! | `turning.rs` | `sweep_turning` |
 //!
@@ -45,9 +42,7 @@
 //! | File | Tells |
 //! |---|---|
 //! | `fill.rs` | which side of a line is in a shape's fill |
-//! | `crossing.rs` | whether one chain of segments passes through another |
 //! | `internal_edges.rs` | whether a point or a line lies between shapes that adjoin |
-//! | `union_boundary.rs` | which pieces of its children's edges bound a union |
 
 #[cfg(feature = "approx")]
 mod approx;
@@ -55,12 +50,10 @@ mod cast;
 mod compound;
 mod containment;
 mod convex_polygon;
-mod crossing;
 mod distance;
 mod error;
 mod fill;
 mod grid;
-mod hulls;
 mod internal_edges;
 mod outline;
 mod overlap;
@@ -69,30 +62,26 @@ mod polygon;
 mod proxy;
 #[cfg(feature = "serde")]
 mod serde;
-mod simplify;
-mod traverse;
 mod turning;
-mod union_boundary;
 mod view;
 
 pub use cast::cast_children;
 pub use compound::Compound;
 pub use containment::contains;
-pub use convex_polygon::ConvexPolygon;
+pub use convex_polygon::{ConvexPolygon, HullPair, hulls_axis, hulls_contact};
 pub use distance::{closest_points, distance};
 pub use error::{MAX_VERTICES, ShapeError};
 pub use fill::Stretch;
 pub use grid::{Tile, TileGrid, try_raycast_grid};
-pub use hulls::{HullPair, hulls_axis, hulls_contact};
 pub use internal_edges::{is_enclosed, is_on_internal_edge};
 pub use outline::PlacedOutline;
 pub use overlap::{intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate};
-pub use parts::{CellRun, Part, PartId, PartVisit, Parts, Union};
+pub use parts::{
+    CellRun, Part, PartId, PartVisit, Parts, Union, any_part_near, for_each_part_near,
+    padded_radius, search_near, search_parts, squared_distance_to_edge, try_search_near,
+    try_search_parts,
+};
 pub use polygon::{Polygon, Polyline};
 pub use proxy::{Proxy, with_proxies};
-pub use traverse::{
-    any_part_near, for_each_part_near, padded_radius, search_near, search_parts,
-    squared_distance_to_edge, try_search_near, try_search_parts,
-};
 pub use turning::{TurningSweep, sweep_turning, turning_search_bounds};
 pub use view::{CompositeRef, add_composite_segments, composite_mass, composite_reach};

@@ -15,7 +15,7 @@
 //!
 //! 1. If both shapes are [`small`](Proxy::small), it calls `convex/`.
 //! 2. If one is a union, it calls itself on the children that are near the other.
-//! 3. Otherwise it searches the pairs of parts (see `traverse.rs`). The parts of a large shape are
+//! 3. Otherwise it searches the pairs of parts (see `parts.rs`). The parts of a large shape are
 //!    only its edges, so it also tests the fill, in case one shape is wholly inside the other.
 //!
 //! A proxy only borrows its shape, and is passed by value. It is a source of [`Parts`], and

@@ -8,15 +8,15 @@
 //! 1. Pose the moving shape at the start, and measure its exact distance from the other. If that is
 //!    zero, the hit is at `t = 0`.
 //! 2. Advance each moving part against each part of the other shape that it may come near, and keep
-//!    the earliest time. [`turning_search_bounds`] bounds where a part goes, so that a tree can find those parts.
+//!    the earliest time. [`turning_search_bounds`] bounds where a part goes, so that a tree can
+//!    find those parts.
 //! 3. Pose the winning part at that time, and take the point and the normal from the part of the
 //!    other shape that is then nearest to it.
 //!
 //! Throughout, `local` is the moving shape in its own frame, whose origin is the pivot.
 
-use super::parts::{Part, Parts};
+use super::parts::{Part, Parts, search_near, search_parts};
 use super::proxy::{Proxy, with_proxies};
-use super::traverse::{search_near, search_parts};
 use crate::bvh::{Branch, Metric};
 use crate::convex::{Hit, TURNING_NEAR, Turn, sweep_turning_from_afar, turning_hit};
 use crate::math::{Rect, max, round_up, sqrt, to_f32};

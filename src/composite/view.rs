@@ -163,7 +163,8 @@ impl<'a> ShapeRef<'a> {
         self.proxy(&mut Default::default()).is_some_and(test)
     }
 
-    /// Returns the proxy on which to call [`Proxy::test_translated`], given this view's own `proxy`.
+    /// Returns the proxy on which to call [`Proxy::test_translated`], given this view's own
+    /// `proxy`.
     ///
     /// The proxy of a flat triangle or a collapsed box leaves out the vertices that are not corners
     /// of its hull. The rounding of a translation can make them corners again, so for those kinds

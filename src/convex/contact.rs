@@ -9,29 +9,32 @@
 //!
 //! | Pair | Filter | Without it, the pair takes |
 //! |---|---|--:|
-//! | a disc or an `Aabb`, against an `Aabb` | a closed form, here | 7 to 11 times as long |
+//! | a disc or an `Aabb`, against an `Aabb` | a closed form | 7 to 11 times as long |
 //! | a disc against a disc, a segment or a capsule; two segments | the same | 4 to 11 times |
-//! | any other, of up to 8 vertices | [`contact_filter`](super::contact_filter) | 2 to 6 times |
+//! | any other, of up to 8 vertices | [`filter_contact`] | 2 to 6 times |
 //!
 //! A *disc* is a circle or a point. The closed forms have no error bounds of their own for a yes or
 //! no: the overlap filter runs first, and they measure only shapes that it is sure penetrate. In
 //! every contact, the normal is the direction in which to push `a` out of `b`.
 
-use super::clip::clip_points;
-use super::contact_filter::{EdgeSides, axis_from_edge, disc_contact, filter_contact};
+use super::clip::{POINT_SLACK, clip_points};
 use super::distance::edge_crossing;
-use super::error_bounds::{AXIS_MARGIN, LEAST_LENGTH};
-use super::lanes::{CoreLayout, MAX_EDGES};
-use super::minkowski::{Axis, ConvexPair};
+use super::error_bounds::{AXIS_MARGIN, HEIGHT_ERROR, LEAST_LENGTH, SAFE_SIZES};
+use super::faces::{FaceSeparations, PackedShape, shared_point};
+use super::lanes::{ALL_LANES, CoreLayout, EdgeQuad, MAX_EDGES, PackedCore, PerEdge, only_lane};
+use super::minkowski::{Axis, ConvexPair, RELATIVE_ERROR, outward};
 use super::overlap::{any_overlap, parts_intersect, parts_penetrate};
 use super::overlap_filter::{
     overlap_boxes, overlap_disc_segment, overlap_discs_by_bits, overlap_segments,
 };
 use super::results::Contact;
-use crate::math::{Rect, offset, sqrt, sqrt_f32, to_f32};
+use crate::math::exact::rarely;
+use crate::math::{
+    Both, Rect, greatest_lane, lane_sum, min, offset, sqrt, sqrt_f32, taxicab, to_f32, unit,
+};
 use crate::shape::{Convex, Kind, Point, ShapeRef, filter_pair, valid_pair};
 use core::hint::select_unpredictable;
-use glam::DVec2;
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 // Entry points
 
@@ -193,6 +196,499 @@ fn shallowest_face([a_min, a_max]: [Point; 2], [b_min, b_max]: [Point; 2]) -> (u
     (face, depths[face])
 }
 
+// -------------------------------------------------------------------------------------------------
+// The floating-point filter
+//
+// The floating-point filter for the contact of shapes of up to eight vertices.
+//
+// The general code tries every face and every two vertices in `f64`, and then clips two edges to
+// find the points. Here lanes of `f32` pick the few edges that matter, and only those are
+// measured. The filter is sure if the shapes are clearly apart, or clearly penetrate with one face
+// clearly the best. Otherwise it calls the `ContactFallback` that it was given.
+//
+// **A disc and a polygon.** Each lane works out the normal and the separation for its own edge,
+// and the edge that the centre is highest over is picked last. Without this version, these pairs
+// take 4 to 6 times as long. A *disc* is a circle or a point.
+//
+// **Two polygons**, where a segment counts as a polygon. The *reference face* is the face of
+// greatest separation, of either shape, and gives the normal. The *incident edge* is the edge that
+// the other shape turns most squarely towards it. The points are at the ends of the span that both
+// cover, as in `clip`. Without this version, these pairs take 2 to 4 times as long.
+//
+//             |             |
+//     +-------o-------------o-------+   <- the reference face, with the points
+//     |       +-------------+       |   <- the incident edge
+//     |                             |
+
+/// The function that finds a contact when the filter is unsure. Its shapes may be invalid.
+///
+/// The filter calls it, in place of returning "unsure". So every function here returns the query's
+/// own `Option<Contact>`, which is written once and never copied.
+pub(super) type ContactFallback = fn(&Convex<'_>, &Convex<'_>) -> Option<Contact>;
+
+/// Returns the contact of two shapes with these cores and radii, which may be invalid.
+///
+/// Each core must have at most [`MAX_EDGES`] vertices.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn filter_contact(
+    a: CoreLayout<'_>,
+    b: CoreLayout<'_>,
+    radii: [f32; 2],
+    fallback: ContactFallback,
+) -> Option<Contact> {
+    // `&{ a }` borrows a copy. Then only the branch that passes it puts the layout in memory.
+    if a.is_point() {
+        contact_of_disc_polygon(a.few.vertex(0), &{ b }, radii, fallback)
+    } else if b.is_point() {
+        contact_of_polygon_disc(&{ a }, b.few.vertex(0), radii, fallback)
+    } else if a.is_few() && b.is_few() {
+        let own = PackedShape::new(a.few, radii[0]);
+        let other = PackedShape::new(b.few, radii[1]);
+        contact_in_one_quad(&own, &other, fallback)
+    } else {
+        let own = PackedShape::of_layout(&{ a }, radii[0]);
+        let other = PackedShape::of_layout(&{ b }, radii[1]);
+        contact_in_two_quads(&own, &other, fallback)
+    }
+}
+
+/// What the filter finds of two shapes. `T` is what it has measured if they penetrate.
+enum FilteredContact<T> {
+    Apart,
+    Penetrating(T),
+    /// Near a touch or a tie, at an extreme scale, or for an invalid shape.
+    Unsure,
+}
+
+impl<T> FilteredContact<T> {
+    /// Applies a function to the measure, if there is one.
+    #[inline(always)]
+    fn map<U>(self, map: impl FnOnce(T) -> U) -> FilteredContact<U> {
+        match self {
+            Self::Apart => FilteredContact::Apart,
+            Self::Penetrating(measure) => FilteredContact::Penetrating(map(measure)),
+            Self::Unsure => FilteredContact::Unsure,
+        }
+    }
+
+    /// Returns the measure, `None` for shapes that are apart, or if unsure what `fallback` returns.
+    #[inline(always)]
+    fn or_fall_back(self, fallback: impl FnOnce() -> Option<T>) -> Option<T> {
+        match self {
+            Self::Apart => None,
+            Self::Penetrating(measure) => Some(measure),
+            Self::Unsure => fallback(),
+        }
+    }
+}
+
+// A disc and a polygon
+
+/// Returns the contact of a disc `a` and a polygon `b`.
+#[inline(never)]
+fn contact_of_disc_polygon(
+    center: Point,
+    polygon: &CoreLayout<'_>,
+    radii: [f32; 2],
+    fallback: ContactFallback,
+) -> Option<Contact> {
+    let [disc_radius, polygon_radius] = radii;
+    disc_axis(center, polygon, disc_radius + polygon_radius)
+        .map(|DiscAxis { normal, separation }| disc_contact(center, radii, normal, separation))
+        .or_fall_back(|| {
+            rarely(|| {
+                fallback(
+                    &Convex::new(&[center], radii[0]),
+                    &polygon.packed().unpack(radii[1], &mut Default::default()),
+                )
+            })
+        })
+}
+
+/// Returns the contact of a polygon `a` and a disc `b`.
+///
+/// The normal and the depth are those of the swapped pair. Its point will not do, because a
+/// contact's points are on `b`, which is now the disc.
+#[inline(never)]
+fn contact_of_polygon_disc(
+    polygon: &CoreLayout<'_>,
+    center: Point,
+    [polygon_radius, disc_radius]: [f32; 2],
+    fallback: ContactFallback,
+) -> Option<Contact> {
+    let swapped =
+        contact_of_disc_polygon(center, polygon, [disc_radius, polygon_radius], fallback)?;
+    let normal = -swapped.normal;
+    let mut buffer = Default::default();
+    let disc_core = [center];
+    let pair = ConvexPair::new(
+        polygon.packed().unpack(polygon_radius, &mut buffer),
+        Convex::new(&disc_core, disc_radius),
+    );
+    match clip_points(pair, normal.as_dvec2()) {
+        Some(points) => Some(Contact { normal, points, ..swapped }),
+        None => fallback(&pair.a, &pair.b),
+    }
+}
+
+/// Makes the contact of a disc `a` that penetrates a shape `b`. `separation` is the signed distance
+/// of the disc's centre from the core of `b`, along `normal`.
+///
+/// The point is the nearest one on the surface of `b` or, if the disc does not reach that, the
+/// disc's centre.
+#[inline(always)]
+pub(super) fn disc_contact(
+    center: Point,
+    [disc_radius, other_radius]: [f32; 2],
+    normal: Vec2,
+    separation: f32,
+) -> Contact {
+    let over_surface = separation - other_radius;
+    let reaches_surface = over_surface >= -disc_radius;
+    let point = center - normal * select_unpredictable(reaches_surface, over_surface, 0.0);
+    let depth = disc_radius + other_radius - separation;
+    Contact { normal, depth, edge: None, part: None, points: [point; 2] }
+}
+
+/// The separating axis of a disc and a polygon: an [`Axis`] in `f32`.
+struct DiscAxis {
+    /// The unit vector along which to push the disc.
+    normal: Vec2,
+    /// The signed distance of the disc's centre from the polygon's core.
+    separation: f32,
+}
+
+/// Finds the separating axis of a disc and a polygon, in one quad or two as the polygon needs.
+#[inline(always)]
+fn disc_axis(center: Point, core: &CoreLayout<'_>, radius_sum: f32) -> FilteredContact<DiscAxis> {
+    if core.is_few() {
+        let offsets = [CenterOffsets::new(center, &core.few, 0)];
+        return disc_axis_in_lanes(offsets, core.few.used, radius_sum);
+    }
+    let packed = PackedCore::of_many(core.many);
+    let offsets = [CenterOffsets::new(center, &packed, 0), CenterOffsets::new(center, &packed, 1)];
+    disc_axis_in_lanes(offsets, packed.used, radius_sum)
+}
+
+/// The body of [`disc_axis`], for a core whose edges are in the `used` lanes.
+///
+/// The edge that the centre is highest over holds or adjoins the nearest point of the core. Every
+/// lane works out its axis before that edge is known, so the square roots and divisions of the two
+/// steps run side by side.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn disc_axis_in_lanes<const QUADS: usize>(
+    offsets: [CenterOffsets; QUADS],
+    used: u32,
+    radius_sum: f32,
+) -> FilteredContact<DiscAxis> {
+    let taxicab_distances = PerEdge::<QUADS>::from_fn(|quad| {
+        offsets[quad].past_start[0].abs() + offsets[quad].past_start[1].abs()
+    });
+    let size = lane_sum(taxicab_distances.reduce(|a, b| a + b)) + radius_sum;
+    let lengths =
+        PerEdge::<QUADS>::from_fn(|quad| dot(offsets[quad].along, offsets[quad].along).sqrt());
+    let heights =
+        PerEdge::<QUADS>::from_fn(|quad| offsets[quad].scaled_heights() / lengths.quads[quad]);
+
+    // The loop overwrites all of the normals, and the separations if there is a radius.
+    let (mut normal_x, mut normal_y) = (heights, heights);
+    let mut separations = heights;
+    for (quad, offset) in offsets.iter().enumerate() {
+        // With no radius, only a centre inside the core penetrates, and it leaves through a face.
+        let mut direction = [offset.along[1], -offset.along[0]];
+        let mut length = lengths.quads[quad];
+        if radius_sum > 0.0 {
+            let scaled_separations;
+            (direction, scaled_separations) = offset.scaled_axes();
+            length = dot(direction, direction).sqrt();
+            separations.quads[quad] = scaled_separations / length;
+        }
+        normal_x.quads[quad] = direction[0] / length;
+        normal_y.quads[quad] = direction[1] / length;
+    }
+
+    let greatest_height = heights.greatest();
+    let error = size * HEIGHT_ERROR;
+    let are_edges_long = lengths.reduce(Vec4::min).cmpge(Vec4::splat(LEAST_LENGTH)).all();
+    let best_lane = only_lane(heights.lanes_at_least(greatest_height - error) & used);
+    match best_lane {
+        _ if !(are_edges_long && SAFE_SIZES.contains(&size)) => FilteredContact::Unsure,
+        _ if greatest_height > radius_sum + error => FilteredContact::Apart,
+        // One edge is surely the best, and the centre is surely on one side of it.
+        Some(lane) if greatest_height.abs() > error => {
+            let between_surfaces = separations[lane] - radius_sum;
+            if between_surfaces < -error {
+                let normal = Vec2::new(normal_x[lane], normal_y[lane]);
+                FilteredContact::Penetrating(DiscAxis { normal, separation: separations[lane] })
+            } else if between_surfaces > error {
+                FilteredContact::Apart
+            } else {
+                FilteredContact::Unsure
+            }
+        }
+        _ => FilteredContact::Unsure,
+    }
+}
+
+/// Four vectors: their x in one `Vec4`, and their y in another.
+type LaneVectors = [Vec4; 2];
+
+/// Returns the dot product in each lane.
+#[inline(always)]
+fn dot(a: LaneVectors, b: LaneVectors) -> Vec4 {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+/// Where a disc's centre is, relative to each of four edges.
+#[derive(Clone, Copy)]
+struct CenterOffsets {
+    /// From the edge's start to its end.
+    along: LaneVectors,
+    /// From the edge's start to the centre.
+    past_start: LaneVectors,
+    /// From the edge's end to the centre.
+    past_end: LaneVectors,
+}
+
+impl CenterOffsets {
+    /// Measures a centre from the edges in one quad of a core.
+    #[inline(always)]
+    fn new<const QUADS: usize>(center: Point, core: &PackedCore<QUADS>, quad: usize) -> Self {
+        let EdgeQuad { x, y, dx, dy } = core.quad(quad);
+        Self {
+            along: [dx, dy],
+            past_start: [center.x - x, center.y - y],
+            past_end: [center.x - core.end_x.quads[quad], center.y - core.end_y.quads[quad]],
+        }
+    }
+
+    /// Returns the centre's height over each edge, times the edge's length.
+    #[inline(always)]
+    fn scaled_heights(&self) -> Vec4 {
+        self.past_start[0] * self.along[1] - self.past_start[1] * self.along[0]
+    }
+
+    /// Returns the axis from each edge to the centre: a direction of any length, and the separation
+    /// times that length.
+    ///
+    /// If the centre is in front of the edge and past an end of it, the axis comes from that end.
+    /// Otherwise it is the edge's normal, along which a centre behind the edge has a negative
+    /// separation.
+    #[inline(always)]
+    fn scaled_axes(&self) -> (LaneVectors, Vec4) {
+        let Self { along, past_start, past_end } = *self;
+        let heights = self.scaled_heights();
+        let is_before_start = dot(past_start, along).cmplt(Vec4::ZERO);
+        let is_after_end = dot(past_end, along).cmpgt(Vec4::ZERO);
+        let is_at_corner = (is_before_start | is_after_end) & heights.cmpgt(Vec4::ZERO);
+        let from_corner =
+            [0, 1].both(|axis| Vec4::select(is_before_start, past_start[axis], past_end[axis]));
+        let direction = [
+            Vec4::select(is_at_corner, from_corner[0], along[1]),
+            Vec4::select(is_at_corner, from_corner[1], -along[0]),
+        ];
+        (direction, Vec4::select(is_at_corner, dot(from_corner, from_corner), heights))
+    }
+}
+
+// Two polygons
+
+/// The one copy of [`contact_of_polygons`] for shapes of up to four vertices, with its fallback.
+#[inline(never)]
+fn contact_in_one_quad(
+    a: &PackedShape<1>,
+    b: &PackedShape<1>,
+    fallback: ContactFallback,
+) -> Option<Contact> {
+    contact_of_polygons(a, b).or_fall_back(|| a.fall_back(b, fallback))
+}
+
+/// The one copy of [`contact_of_polygons`] for shapes of up to eight vertices, with its fallback.
+#[inline(never)]
+fn contact_in_two_quads(
+    a: &PackedShape<2>,
+    b: &PackedShape<2>,
+    fallback: ContactFallback,
+) -> Option<Contact> {
+    contact_of_polygons(a, b).or_fall_back(|| a.fall_back(b, fallback))
+}
+
+/// The filter for the contact of two shapes of two to eight vertices. Lanes of `f32` choose the
+/// reference face and the incident edge, and then `f64` measures the axis.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn contact_of_polygons<const QUADS: usize>(
+    a: &PackedShape<QUADS>,
+    b: &PackedShape<QUADS>,
+) -> FilteredContact<Contact> {
+    use FilteredContact::{Apart, Penetrating, Unsure};
+    let Some(separations) = FaceSeparations::of(a, b) else { return Unsure };
+    let radius_sum = f64::from(a.radius) + f64::from(b.radius);
+    if separations.surely_exceeds(a.radius + b.radius) {
+        return Apart;
+    }
+
+    // The reference face belongs to `a` (0) or to `b` (1). A branch on that could not be predicted,
+    // so all that depends on it is selected or indexed.
+    let Some(face_number) = only_lane(separations.best_faces()) else { return Unsure };
+    let owner = usize::from(face_number >= MAX_EDGES);
+    let reference = select_unpredictable(owner == 0, a, b);
+    let incident = select_unpredictable(owner == 0, b, a);
+    let face = reference.core.edge(face_number);
+    // The axis in `f32`, from the reference shape towards the incident one.
+    let mut outwards = reference.normal(face_number);
+    let error = f64::from(separations.error());
+
+    // Round shapes may meet corner to corner, so their axis must be found before the incident edge.
+    // For sharp ones it is the face's normal, and the search for the edge need not wait for `f64`.
+    let mut round_axis = None;
+    if radius_sum > 0.0 {
+        let Some(vertex) = incident.lowest_vertex(outwards, separations.error()) else {
+            return Unsure;
+        };
+        let Some(axis) = axis_from_edge(face, vertex, EdgeSides::Outer) else { return Unsure };
+        if axis.separation > radius_sum + error {
+            return Apart;
+        }
+        round_axis = Some(axis);
+        outwards = axis.normal.as_vec2();
+    }
+
+    // A segment has only one edge to turn, so two of them skip the search.
+    let are_segments = a.core.is_segment() && b.core.is_segment();
+    let incident_edge =
+        if are_segments { Some(incident.core.edge(0)) } else { incident.edge_facing(-outwards) };
+    let Some(incident_edge) = incident_edge else { return Unsure };
+    let axis = round_axis.unwrap_or_else(|| {
+        let normal = unit(outward(face));
+        let height = |vertex: Point| offset(face[0], vertex).dot(normal);
+        Axis { normal, separation: min(height(incident_edge[0]), height(incident_edge[1])) }
+    });
+    if axis.separation >= radius_sum - error {
+        return Unsure;
+    }
+
+    // Go back from the reference and the incident shape to `a` and `b`. The normal points to `a`.
+    let edges = [face, incident_edge];
+    let sign = [-1.0, 1.0][owner];
+    let points = clip_in_lanes([a, b], [edges[owner], edges[1 - owner]], outwards * sign)
+        .unwrap_or_else(|| [shared_point(a, b); 2]);
+    let axis = Axis { normal: axis.normal * f64::from(sign), ..axis };
+    Penetrating(Contact::along(radius_sum, axis, points))
+}
+
+/// Which sides of an edge a normal may point from.
+#[derive(Clone, Copy)]
+pub(super) enum EdgeSides {
+    /// The edge is a face of a counter-clockwise core. A point behind it has a negative separation.
+    Outer,
+    /// The edge is a segment, and the normal is on the point's side.
+    Both,
+}
+
+/// Returns the axis from an edge to a point: the edge's normal or, if the point is past an end, the
+/// direction from that end. It is `None` if the point is too near the edge's line to tell the side.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn axis_from_edge(
+    edge @ [from, to]: [Point; 2],
+    point: Point,
+    sides: EdgeSides,
+) -> Option<Axis> {
+    let along = offset(from, to);
+    let past_start = offset(from, point);
+    let past_end = offset(to, point);
+    let scaled_height = outward(edge).dot(past_start);
+    let side = match sides {
+        EdgeSides::Outer => 1.0,
+        EdgeSides::Both => 1_f64.copysign(scaled_height),
+    };
+    let face_normal = outward(edge) * side;
+
+    // The point is beside the edge (0), before its start (1) or after its end (2). A branch on that
+    // could not be predicted, so an index picks the axis's direction and the offset to the point.
+    let region =
+        usize::from(past_start.dot(along) < 0.0) + 2 * usize::from(past_end.dot(along) > 0.0);
+    let regions = [(face_normal, past_start), (past_start, past_start), (past_end, past_end)];
+    let (direction, to_point) = regions[region.min(2)];
+    let normal = unit(direction);
+    let axis = Axis { normal, separation: normal.dot(to_point) };
+    let is_side_sure = scaled_height.abs() > RELATIVE_ERROR * taxicab(along) * taxicab(past_start);
+    is_side_sure.then_some(axis)
+}
+
+/// The candidates of [`clip_in_lanes`] that are at the low end of the span.
+const LOW_END: u32 = 0b0101;
+
+/// The candidates of [`clip_in_lanes`] that are at the high end of the span.
+const HIGH_END: u32 = 0b1010;
+
+/// As [`clip_points`], in `f32` and given the edges that `a` and `b` turn to each other. `normal`
+/// is a unit vector from `b` towards `a`.
+///
+/// All four candidate points are found and tested at once:
+///
+/// | | low end of the span | high end |
+/// |---|---|---|
+/// | on the surface of `b` | lane 0 | lane 1 |
+/// | on the surface of `a` | lane 2 | lane 3 |
+///
+/// Rounding can move a candidate along its edge. That does no harm, since it is tested afterwards.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn clip_in_lanes<const QUADS: usize>(
+    [a, b]: [&PackedShape<QUADS>; 2],
+    [[a_from, a_to], [b_from, b_to]]: [[Point; 2]; 2],
+    normal: Vec2,
+) -> Option<[Point; 2]> {
+    // Find the span across the normal that both edges cover.
+    let ends_x = Vec4::new(b_from.x, b_to.x, a_from.x, a_to.x);
+    let ends_y = Vec4::new(b_from.y, b_to.y, a_from.y, a_to.y);
+    let across = (ends_y - b_from.y) * normal.x - (ends_x - b_from.x) * normal.y;
+    let (lows, highs) = (across.min(across.yxwz()), across.max(across.yxwz()));
+    let (low, high) = (lows.max(lows.zwxy()).x, highs.min(highs.zwxy()).x);
+
+    // Place each candidate on its edge, and lift it to the surface. `xxzz` gives each lane the
+    // start of its edge, and `yyww` the end.
+    let share = (Vec4::new(low, high, low, high) - across.xxzz()) / (across.yyww() - across.xxzz());
+    // An edge along the normal gives NaN, which `max` turns to 0.
+    let share = share.max(Vec4::ZERO).min(Vec4::ONE);
+    let lift = Vec4::new(b.radius, b.radius, -a.radius, -a.radius);
+    let place =
+        |ends: Vec4, normal: f32| ends.xxzz() + (ends.yyww() - ends.xxzz()) * share + lift * normal;
+    let (x, y) = (place(ends_x, normal.x), place(ends_y, normal.y));
+
+    // A candidate is good if the surfaces meet at its end, and it is in the other shape.
+    let largest_coordinate = greatest_lane(ends_x.abs().max(ends_y.abs()));
+    let slack = (largest_coordinate + a.radius + b.radius) * (2.0 * POINT_SLACK) as f32;
+    let depths = (x - x.zwxy()) * normal.x + (y - y.zwxy()) * normal.y;
+    let meeting = depths.xyxy().cmpge(Vec4::splat(-slack)).bitmask();
+    let contained = a.contains_two(x, y, slack) | (b.contains_two(x.zwzw(), y.zwzw(), slack) << 2);
+    // A span of no width has only one end.
+    let ends = select_unpredictable(high - low > slack, ALL_LANES, LOW_END);
+    let good = meeting & contained & ends;
+
+    // The remainders change nothing, and spare the bounds checks.
+    let [first, second] = LANES_TO_TAKE[good as usize % 16].both(usize::from);
+    let candidate = |lane: usize| Point::new(x.as_ref()[lane], y.as_ref()[lane]);
+    (good != 0).then(|| [candidate(first % 4), candidate(second % 4)])
+}
+
+/// For each set of good candidates in [`clip_in_lanes`], the lanes of the two contact points. Each
+/// end takes its candidate on `b` before that on `a`, and the other end's if neither is good. A
+/// table spares the branches.
+const LANES_TO_TAKE: [[u8; 2]; 16] = {
+    let mut table = [[0; 2]; 16];
+    let mut good = 1;
+    while good < table.len() {
+        let at_low = good as u32 & LOW_END;
+        let at_high = good as u32 & HIGH_END;
+        let first = if at_low == 0 { at_high } else { at_low };
+        let second = if at_high == 0 { at_low } else { at_high };
+        table[good] = [first.trailing_zeros() as u8, second.trailing_zeros() as u8];
+        good += 1;
+    }
+    table
+};
+
+// -------------------------------------------------------------------------------------------------
 // The exact fallback
 
 /// Returns the contact of two views that no filter has settled: a closed form was unsure, or a

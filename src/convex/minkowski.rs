@@ -26,8 +26,8 @@
 //! spare bits, which make rounding negligible, and a range that holds any product of a few `f32`s.
 //! [`ConvexPair`] has more methods in [`distance`](super::distance) and [`cast`](mod@super::cast).
 //!
-//! A pair that is measured many times repays building the difference, which `cspace` does. The trait
-//! [`MinkowskiDifference`] is what the two forms share.
+//! A pair that is measured many times repays building the difference, which `cspace` does. The
+//! trait [`MinkowskiDifference`] is what the two forms share.
 
 use super::error_bounds::{ENTRY_ERROR_BOUNDS, MISS_ERROR_BOUNDS};
 use crate::math::{max, min, offset, pow2, taxicab, unit};

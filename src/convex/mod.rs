@@ -12,15 +12,15 @@
 //! 3. The **exact fallback** runs only if the filter is unsure. It checks that the shapes are
 //!    valid, decides yes or no with the exact signs of `math::exact`, and measures in `f64`.
 //!
-//! | Query | Entry points and fallback | Filter |
-//! |---|---|---|
-//! | `intersects`, `penetrates` | [`overlap`] | [`overlap_filter`] |
-//! | `contains` | [`containment`] | the same file |
-//! | `distance`, `closest_points` | [`distance`] | the same file |
-//! | `contact` | [`contact`](mod@contact), with the closed forms | [`contact_filter`] |
-//! | `sweep`, `raycast` | [`cast`](mod@cast) | [`cast_filter`] |
-//! | `sweep_turning` | [`turning`] | the same file |
-//! | `push_out` | [`push_out`](mod@push_out) | none |
+//! | Query | File |
+//! |---|---|
+//! | `intersects`, `penetrates` | [`overlap`], with its filters in [`overlap_filter`] |
+//! | `contains` | [`overlap`] |
+//! | `distance`, `closest_points` | [`distance`] |
+//! | `contact` | [`contact`](mod@contact) |
+//! | `sweep`, `raycast` | [`cast`](mod@cast) |
+//! | `sweep_turning` | [`turning`] |
+//! | `push_out` | [`push_out`](mod@push_out), which has no filter |
 //!
 //! | Shared file | Holds |
 //! |---|---|
@@ -48,11 +48,8 @@
 //!   debug build if it were inlined there too.
 
 mod cast;
-mod cast_filter;
 mod clip;
 mod contact;
-mod contact_filter;
-mod containment;
 mod distance;
 mod error_bounds;
 mod faces;
@@ -66,11 +63,9 @@ mod results;
 mod tests;
 mod turning;
 
-pub use cast::{cast, cast_inlined};
-pub use cast_filter::{FilteredCast, Impact, any_cast};
+pub use cast::{FilteredCast, Impact, any_cast, cast, cast_inlined};
 pub use clip::{Facing, FacingEdge, clip_points_within, facing_span, is_within};
 pub use contact::{contact, contact_inlined, parts_contact};
-pub use containment::{contains, contains_by_boxes, contains_disc, cuts_disc};
 pub use distance::{
     closest_points_exactly, distance_exactly, filter_closest_points, filter_distance,
     offset_from_segment,
@@ -80,8 +75,9 @@ pub use minkowski::{
     Axis, ConvexPair, MinkowskiDifference, RELATIVE_ERROR, RayEntry, Separation, outward,
 };
 pub use overlap::{
-    any_overlap, are_apart, filter_intersects, filter_overlap, intersects_exactly, parts_penetrate,
-    parts_within, penetrates_exactly, stay_apart,
+    any_overlap, are_apart, contains, contains_by_boxes, contains_disc, cuts_disc,
+    filter_intersects, filter_overlap, intersects_exactly, parts_penetrate, parts_within,
+    penetrates_exactly, stay_apart,
 };
 pub use overlap_filter::are_valid_boxes;
 pub use push_out::{Depenetration, NARROWEST_WEDGE, ShortestPush, push_out};

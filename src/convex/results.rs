@@ -4,7 +4,7 @@
 //! keep a depth or a time above 0 however small it is, since 0 means "only touching" or "touching
 //! at the start" (law 4 of `docs/guarantees.md`).
 
-use super::cast_filter::Impact;
+use super::cast::Impact;
 use super::minkowski::Axis;
 use crate::math::exact::Path;
 use crate::math::{min, to_f32, to_positive_f32};

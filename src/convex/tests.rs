@@ -4,8 +4,8 @@
 //! big integers. A seeded hill climb searches for the inputs with the worst error, which must stay
 //! under the derived bound. As in the derivations, u is the relative error of one `f32` rounding.
 
-use super::cast_filter::{FilteredCast, ProjectedOverlap, filter_cast};
-use super::contact_filter::filter_contact;
+use super::cast::{FilteredCast, ProjectedOverlap, filter_cast};
+use super::contact::filter_contact;
 use super::distance::{filter_closest_points, filter_distance};
 use super::error_bounds::{CROSSING_MARGIN, FORWARD_MARGIN, LANDING_MARGIN, UNIT_ROUNDOFF};
 use super::faces::{FaceSeparations, PackedShape};

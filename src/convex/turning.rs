@@ -320,7 +320,8 @@ impl Turn {
     }
 
     /// Returns a bound on the `f64` rounding error that comes from the other core's vertices, which
-    /// are in `other_box`. They may be far larger than the turning shape's, which [`TURNING_NEAR`] follows.
+    /// are in `other_box`. They may be far larger than the turning shape's, which [`TURNING_NEAR`]
+    /// follows.
     #[inline]
     fn error_bound(&self, other_box: Rect) -> f64 {
         let start = self.from.translation().as_dvec2();

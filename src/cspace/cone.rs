@@ -13,8 +13,8 @@
 //!     //////|                |\\\\\\         //////:\\\\\\      and is no side of their union.
 //! ```
 //!
-//! So a cone is an interval of angles, and this file is their intersection and union. `touch.rs`
-//! finds the cones themselves. There are three departures from plain intervals:
+//! So a cone is an interval of angles, and this file begins with their intersection and union.
+//! [`TouchSite`] then finds the cones themselves. There are three departures from plain intervals:
 //!
 //! - Angles are [pseudo-angles](pseudo_angle), four to a turn, which need no trigonometry. They are
 //!   measured counter-clockwise from the *heading*, the direction in which the mover is going.
@@ -25,11 +25,16 @@
 //!
 //! Much here is kept out of line, so that a program which uses only `contact` stays small.
 
-use super::obstacle::CObstacle;
-use super::tolerances::SAME_ANGLE;
+use super::gather::CSpace;
+use super::obstacle::{CObstacle, Corner};
+use super::tolerances::{
+    APART_SLOPS, BEHIND_FACE_SLOPS, MAX_SLOP_ERROR_BOUNDS, NEIGHBOUR_ERROR_BOUNDS, SAME_ANGLE,
+    SHALLOW_CORNER_RATIO, Slop, TOUCH_ERROR_BOUNDS,
+};
 use crate::composite::PartId;
 use crate::convex::Hit;
-use crate::math::{is_greater, min, to_f32};
+use crate::math::{is_greater, max, min, sqrt, to_f32};
+use core::cell::Cell;
 use glam::DVec2;
 
 /// Whole numbers of quarter turns, as pseudo-angles.
@@ -271,4 +276,447 @@ pub fn pseudo_angle(heading: DVec2, direction: DVec2) -> f64 {
 pub fn nearer_normal([first, second]: [DVec2; 2], direction: DVec2) -> DVec2 {
     let key = |normal: DVec2| [normal.dot(direction), normal.y.abs(), normal.y, normal.x];
     if is_greater(key(second), key(first), SAME_ANGLE) { second } else { first }
+}
+
+// -------------------------------------------------------------------------------------------------
+// The cones at a touch
+//
+// Finds the cones of blocked directions where the mover touches the level.
+//
+// The cone of one obstacle is simple: each face that the mover is on blocks a half-plane of
+// directions, and the cone is their intersection. `TouchSite::cone` finds that, and
+// `TouchSite::join_neighbours` unites it with the cones of the other obstacles at the same
+// place. The sides of the union are true contact planes, as `cone.rs` explains.
+//
+//     on a face        at a corner       on a round corner      at the end of a line
+//
+//    -----*-----       ------*              ---.                --> * - - - -> heading
+//    ///////////       //////|              ////*                    \//////
+//    ///////////       //////|              /////|               line \/////
+//
+//    half a turn       two half-planes      the tangent's       from the heading
+//                                           half-plane          round to the line
+//
+// There are two departures from that:
+//
+// - The mover is never exactly on a face, but within a slop of it. The tests for "on" are made so
+//   that neighbours agree. If one part saw a corner and the next saw nothing, the internal edge
+//   between them would be left as a side of the union.
+// - A thin mover against a line makes an obstacle with no inside, whose half-planes have nothing
+//   in common. There the cone depends on which side of the line the mover came from.
+//
+// A *crack* is a gap of no width between two obstacles. It is closed to a mover that is thin
+// across it, so `Slop::closes_cracks` also serves here as the test for being thin in a
+// direction.
+
+/// The most faces of one obstacle that count at a touch. A corner has two, and a box that is
+/// smaller than the slop has four.
+const MAX_TOUCHED_FACES: usize = 4;
+
+/// The most cones that can wait for another to join them to the union. Any more are left out. The
+/// number is empirical.
+const MAX_WAITING_CONES: usize = 12;
+
+/// A place where the mover touches the level, and how it sees the obstacles there.
+#[derive(Clone, Copy)]
+pub struct TouchSite<'a> {
+    pub cspace: &'a CSpace<'a>,
+    /// The mover's translation.
+    pub at: DVec2,
+    /// The unit vector along which the mover is going. Angles are measured from it.
+    pub heading: DVec2,
+    /// The mover's slop at this place.
+    pub slop: &'a Slop,
+}
+
+/// The result of joining a cone with its neighbours.
+pub struct JoinedCones {
+    /// The union of the cones that join up. `None` if that blocks every direction.
+    pub union: Option<Cone>,
+    /// The single cone that is most in the way of the heading, for when the union is of no use.
+    pub most_obstructing: Cone,
+}
+
+/// The cone of one obstacle.
+impl TouchSite<'_> {
+    /// Returns the directions that one obstacle blocks. `None` if the mover does not touch it, or
+    /// it is too small to have a direction.
+    pub fn cone(self, obstacle: &CObstacle<'_>) -> Option<Cone> {
+        let faces = self.touched_faces(obstacle)?;
+        let normals = &faces.normals[..faces.len];
+        let builder = match normals.first() {
+            Some(&first) => ConeBuilder::new(self, obstacle, first, 0.0),
+            None => self.round_corner(obstacle)?,
+        };
+        let mut cone = builder.half_plane(builder.plane.normal);
+        for (index, &normal) in normals.iter().enumerate() {
+            // Only a mover that is thin this way can touch the far side of the obstacle as well.
+            if self.slop.closes_cracks(obstacle, normal) && builder.is_at_edge_towards(-normal) {
+                return builder.line_cone(normal);
+            }
+            if index > 0 {
+                cone.intersect(builder.half_plane(normal));
+            }
+        }
+        cone.center_on(0.0);
+        (cone.span() >= 0.0).then_some(cone)
+    }
+
+    /// Returns the flat faces of an obstacle that the mover is on, which may be none. `None` if the
+    /// mover is clearly outside the obstacle.
+    fn touched_faces(self, obstacle: &CObstacle<'_>) -> Option<TouchedFaces> {
+        let test = OnFaceTest::new(self, obstacle)?;
+        let mut touched = TouchedFaces { normals: [DVec2::ZERO; MAX_TOUCHED_FACES], len: 0 };
+        for (index, face) in obstacle.faces().iter().enumerate() {
+            match test.locate(face, obstacle.after(index)) {
+                FacePosition::Outside => return None,
+                FacePosition::On if touched.len < MAX_TOUCHED_FACES => {
+                    touched.normals[touched.len] = face.normal;
+                    touched.len += 1;
+                }
+                FacePosition::On | FacePosition::Elsewhere => {}
+            }
+        }
+        Some(touched)
+    }
+
+    /// Returns a builder for the round corner of an obstacle that the mover is on, if it is on one.
+    /// The mover must be on none of the flat faces.
+    fn round_corner<'b>(self, obstacle: &'b CObstacle<'b>) -> Option<ConeBuilder<'b>>
+    where
+        Self: 'b,
+    {
+        if obstacle.radius == 0.0 {
+            return None;
+        }
+        let nearest = obstacle.nearest(self.at);
+        let slop = self.slop.allowance(obstacle, nearest.normal).depth;
+        let is_on_corner = nearest.length.abs() <= slop;
+        if !is_on_corner {
+            return None;
+        }
+        // An arc stays within a slop of its tangent for `sqrt(2 * slop / radius)` radians. This is
+        // a little more.
+        let uncertainty = 2.0 * sqrt(slop / obstacle.radius);
+        Some(ConeBuilder::new(self, obstacle, nearest.normal, uncertainty))
+    }
+}
+
+/// The union of the cones of many obstacles.
+impl TouchSite<'_> {
+    /// Joins a cone with those of the other obstacles that the mover touches here.
+    ///
+    /// It first takes only the obstacles that the mover has really reached. If those give a smooth
+    /// face, that stands: a part that is merely within a slop must not tilt it. At a corner, convex
+    /// or concave, it starts again with them all. The parts that share a corner are not all reached
+    /// at once, and the edges between them are seen to be internal only if every one counts.
+    pub fn join_neighbours(self, cone: &Cone) -> JoinedCones {
+        // An obstacle that is wholly behind a flat face adds nothing to it. That spares the cones
+        // of the face's own obstacle, and of the next tile of a floor.
+        let ContactPlane { normal, height, .. } = cone.low.plane;
+        let is_flat = cone.is_smooth() && cone.low.uncertainty == 0.0;
+        let may_widen = |obstacle: &CObstacle<'_>| {
+            !is_flat || obstacle.height(normal) > height + obstacle.error_bound
+        };
+
+        let has_left_one_out = Cell::new(false);
+        let of_reached = self.join_where(*cone, &|obstacle| {
+            if !may_widen(obstacle) {
+                return false;
+            }
+            let is_reached = self.has_reached(obstacle);
+            has_left_one_out.set(has_left_one_out.get() || !is_reached);
+            is_reached
+        });
+        let is_corner = of_reached.union.as_ref().is_some_and(|union| !union.is_smooth());
+        if is_corner && has_left_one_out.get() {
+            return self.join_where(*cone, &may_widen);
+        }
+        of_reached
+    }
+
+    /// Whether the mover is at a sharp obstacle to within the rounding of `f64`, and not merely
+    /// within a slop. A round obstacle always counts.
+    fn has_reached(self, obstacle: &CObstacle<'_>) -> bool {
+        if obstacle.radius > 0.0 {
+            return true;
+        }
+        let (separation, _) = obstacle.separating_face(self.at);
+        separation.length <= MAX_SLOP_ERROR_BOUNDS * obstacle.error_bound
+    }
+
+    /// Joins a cone with those of only the parts that are at its own point of the level. A mover in
+    /// a dead end touches it in several places, and each of those still has a surface.
+    pub fn join_at_same_point(self, cone: Cone) -> Option<Cone> {
+        let point = cone.low.plane.point;
+        self.join_where(cone, &|obstacle| obstacle.is_other_near(point, self.slop.upper_bound))
+            .union
+    }
+
+    /// Joins a cone with those of the touched obstacles that pass `counts`.
+    #[inline(never)]
+    fn join_where(self, mut union: Cone, counts: &dyn Fn(&CObstacle<'_>) -> bool) -> JoinedCones {
+        let mut most_obstructing = union;
+        // Obstacles come in any order, so a cone may come before the one that joins it to the rest.
+        let mut waiting = [None; MAX_WAITING_CONES];
+        let mut len = 0;
+        self.cspace.near(self.at, APART_SLOPS * self.slop.max_allowance(), |obstacle| {
+            if !counts(obstacle) {
+                return None;
+            }
+            let cone = self.cone(obstacle)?;
+            if cone.obstructs_more_than(&most_obstructing) {
+                most_obstructing = cone;
+            }
+            if !union.absorb(&cone) && len < MAX_WAITING_CONES {
+                waiting[len] = Some(cone);
+                len += 1;
+            }
+            None
+        });
+        // Each cone that joins may let another join, so start over after each.
+        while let Some(joined) = waiting[..len].iter().flatten().position(|cone| union.absorb(cone))
+        {
+            len -= 1;
+            waiting.swap(joined, len);
+        }
+        for apart in waiting[..len].iter().flatten() {
+            union.close_pinch(apart);
+        }
+        JoinedCones { union: (!union.blocks_every_direction()).then_some(union), most_obstructing }
+    }
+}
+
+/// The normals of the flat faces of one obstacle that the mover is on.
+struct TouchedFaces {
+    /// The first `len` are in use.
+    normals: [DVec2; MAX_TOUCHED_FACES],
+    len: usize,
+}
+
+/// Where the mover is, as one flat face sees it.
+enum FacePosition {
+    /// Clearly in front of the face's line, and so outside the whole obstacle.
+    Outside,
+    /// On the face, give or take the slop.
+    On,
+    /// Too far behind the face, or past an end of it.
+    Elsewhere,
+}
+
+/// Decides which flat faces of one obstacle the mover is on.
+struct OnFaceTest<'a> {
+    site: TouchSite<'a>,
+    obstacle: &'a CObstacle<'a>,
+    /// The allowance for the rounding of `f64`, in this obstacle and in its neighbours.
+    margin: f64,
+    /// An upper bound on the slop of any face, which rules most faces out cheaply.
+    max_slop: f64,
+    /// For a sharp obstacle, one slop for all its faces, so that the two at a corner agree on
+    /// whether the mover is near it. `None` for a round obstacle.
+    sharp_slop: Option<f64>,
+    /// How much further a sharp obstacle's faces reach, because the mover is a little outside it.
+    /// Without this, a buried corner that is not quite reached would pass for one whole face.
+    extra_reach: f64,
+}
+
+impl<'a> OnFaceTest<'a> {
+    /// Returns the test, or `None` if the mover is too far outside the obstacle for any slop.
+    #[inline]
+    fn new(site: TouchSite<'a>, obstacle: &'a CObstacle<'a>) -> Option<Self> {
+        let margin = NEIGHBOUR_ERROR_BOUNDS * obstacle.error_bound;
+        let max_slop = max(site.slop.upper_bound, margin);
+        let (separation, _) = obstacle.separating_face(site.at);
+        let outside = max(separation.length, 0.0);
+        if outside > APART_SLOPS * max_slop + margin {
+            return None;
+        }
+        let mut test =
+            Self { site, obstacle, margin, max_slop, sharp_slop: None, extra_reach: 0.0 };
+        if obstacle.radius == 0.0 {
+            test.sharp_slop = Some(max(test.slop_along(DVec2::X), test.slop_along(DVec2::Y)));
+            test.extra_reach = SHALLOW_CORNER_RATIO * outside;
+        }
+        Some(test)
+    }
+
+    /// Returns where the mover is with respect to the face from the corner `face` to `end`.
+    #[inline]
+    fn locate(&self, face: &Corner, end: &Corner) -> FacePosition {
+        let (at, normal) = (self.site.at, face.normal);
+        let behind = -self.obstacle.face_separation(face, at).length;
+        if behind > BEHIND_FACE_SLOPS * self.max_slop + self.extra_reach {
+            return FacePosition::Elsewhere;
+        }
+        let slop = self.sharp_slop.unwrap_or_else(|| self.slop_along(normal));
+        if behind < -APART_SLOPS * slop - self.margin {
+            return FacePosition::Outside;
+        }
+        let past_end = max(normal.perp_dot(face.at - at), normal.perp_dot(at - end.at));
+        let is_on = if self.sharp_slop.is_some() {
+            max(behind, past_end) <= BEHIND_FACE_SLOPS * slop + self.extra_reach
+        } else {
+            // A flat face counts for as long as the round corner after it stays within a slop of
+            // its line. Flush parts share that line, so a slide goes straight on from one to the
+            // next.
+            let overhang =
+                || self.slop_along(normal.perp()) + sqrt(2.0 * slop * self.obstacle.radius);
+            behind.abs() <= slop && (past_end <= 0.0 || past_end <= overhang())
+        };
+        if is_on { FacePosition::On } else { FacePosition::Elsewhere }
+    }
+
+    #[inline]
+    fn slop_along(&self, normal: DVec2) -> f64 {
+        self.site.slop.allowance(self.obstacle, normal).depth
+    }
+}
+
+/// Makes cones for one obstacle that the mover touches. Its methods are kept out of line, as each
+/// has several callers.
+struct ConeBuilder<'a> {
+    site: TouchSite<'a>,
+    obstacle: &'a CObstacle<'a>,
+    /// The plane of the first face that is touched. Every side shares its point and its part.
+    plane: ContactPlane,
+    /// The [`ConeSide::uncertainty`] of every side.
+    uncertainty: f64,
+}
+
+/// Which side of a line the mover is on.
+struct LineSide {
+    /// The line's normal on that side.
+    normal: DVec2,
+    /// Whether the line has a fill on just one side, which settles any doubt.
+    is_one_sided: bool,
+}
+
+impl<'a> ConeBuilder<'a> {
+    #[inline]
+    fn new(
+        site: TouchSite<'a>,
+        obstacle: &'a CObstacle<'a>,
+        normal: DVec2,
+        uncertainty: f64,
+    ) -> Self {
+        Self { site, obstacle, plane: ContactPlane::of(obstacle, site.at, normal), uncertainty }
+    }
+
+    /// Returns the half turn of directions that lead behind a face with this normal.
+    #[inline(never)]
+    fn half_plane(&self, normal: DVec2) -> Cone {
+        let inwards = pseudo_angle(self.site.heading, -normal);
+        let low = self.side(inwards - QUARTER_TURN, normal);
+        Cone { low, high: ConeSide { angle: low.angle + HALF_TURN, ..low } }
+    }
+
+    /// Returns a side at a pseudo-angle, whose plane has this normal.
+    #[inline(never)]
+    fn side(&self, angle: f64, normal: DVec2) -> ConeSide {
+        let closes_cracks = self.site.slop.closes_cracks(self.obstacle, normal);
+        let faces_mover = closes_cracks && self.separation(normal) > 0.0;
+        let height = if normal == self.plane.normal {
+            self.plane.height
+        } else {
+            self.obstacle.height(normal)
+        };
+        let plane = ContactPlane { normal, height, ..self.plane };
+        ConeSide { angle, uncertainty: self.uncertainty, plane, closes_cracks, faces_mover }
+    }
+
+    /// Returns the cone from one direction counter-clockwise to another, given their pseudo-angles.
+    fn between(&self, [low_angle, high_angle]: [f64; 2], [low, high]: [DVec2; 2]) -> Cone {
+        Cone { low: self.side(low_angle, -low.perp()), high: self.side(high_angle, high.perp()) }
+    }
+
+    /// Returns the mover's separation from the obstacle along a unit vector.
+    fn separation(&self, normal: DVec2) -> f64 {
+        self.obstacle.separation_along(self.site.at, normal).length
+    }
+
+    /// Whether the obstacle reaches no more than a slop past the mover along a unit vector.
+    #[inline(never)]
+    fn is_at_edge_towards(&self, direction: DVec2) -> bool {
+        self.separation(direction) >= -self.site.slop.allowance(self.obstacle, direction).depth
+    }
+
+    /// Returns the cone of an obstacle that has no width along `normal`, and so is a line. `None`
+    /// if it has no length either.
+    ///
+    /// A line has no inside, but blocks all that is behind it as seen from the mover's side.
+    #[inline(never)]
+    fn line_cone(&self, normal: DVec2) -> Option<Cone> {
+        let side = self.side_of_line(normal);
+        let tangent = side.normal.perp();
+        let is_at_front_end = self.is_at_edge_towards(tangent);
+        let is_at_back_end = self.is_at_edge_towards(-tangent);
+        let along_line = match (is_at_front_end, is_at_back_end) {
+            (false, false) => return Some(self.half_plane(side.normal)),
+            (true, true) => return None,
+            (true, false) => -tangent,
+            (false, true) => tangent,
+        };
+        if self.site.slop.closes_cracks(self.obstacle, tangent) {
+            return Some(self.line_end_cone(&side, along_line));
+        }
+        // The mover has a length along the line, so the obstacles of the line's neighbours have
+        // faces here too. The line adds only its own direction to their cones.
+        let angle = pseudo_angle(self.site.heading, along_line);
+        Some(self.between([angle; 2], [along_line; 2]))
+    }
+
+    /// Returns the side that the mover is on, of a line whose normals are `normal` and its reverse.
+    ///
+    /// The mover's position decides, if it is measurably off the line. Otherwise the mover is on
+    /// the side with no fill or, failing that, on the side that it is coming from.
+    fn side_of_line(&self, normal: DVec2) -> LineSide {
+        let TouchSite { cspace, at, heading, .. } = self.site;
+        let is_free = |normal| cspace.faces_free_space(self.obstacle, at, normal, self.plane.point);
+        let is_front_free = is_free(normal);
+        let is_one_sided = is_front_free != is_free(-normal);
+        let in_front_by = self.separation(normal) - self.separation(-normal);
+        let is_in_front = if in_front_by.abs() > self.obstacle.error_bound {
+            in_front_by > 0.0
+        } else if is_one_sided {
+            is_front_free
+        } else {
+            normal.dot(heading) < 0.0
+        };
+        LineSide { normal: if is_in_front { normal } else { -normal }, is_one_sided }
+    }
+
+    /// Returns the cone for a mover that is a mere point at the end of a line, which leads away in
+    /// the direction `along_line`.
+    ///
+    /// The line alone blocks only that one direction. The cone is widened from there round to the
+    /// heading, by the way that does not pass the mover.
+    fn line_end_cone(&self, side: &LineSide, along_line: DVec2) -> Cone {
+        let heading = self.site.heading;
+        // From just under zero to just under a full turn.
+        let counter_clockwise_to = |direction: DVec2| {
+            let angle = pseudo_angle(heading, direction);
+            if angle < -SAME_ANGLE { angle + FULL_TURN } else { angle }
+        };
+        let towards_mover = self.direction_to_mover(side, along_line);
+        let to_line = counter_clockwise_to(along_line);
+        if to_line <= SAME_ANGLE || to_line < counter_clockwise_to(towards_mover) {
+            self.between([0.0, to_line], [heading, along_line])
+        } else {
+            self.between([to_line - FULL_TURN, 0.0], [along_line, heading])
+        }
+    }
+
+    /// Returns the direction from the end of a line to the mover.
+    ///
+    /// If the two are too close to tell, the mover is taken to be where it came from. But a fill
+    /// beside the line, or a mover that came along the line itself, puts it on `side`.
+    fn direction_to_mover(&self, side: &LineSide, along_line: DVec2) -> DVec2 {
+        let heading = self.site.heading;
+        let nearest = self.obstacle.nearest(self.site.at);
+        if nearest.length > TOUCH_ERROR_BOUNDS * self.obstacle.error_bound {
+            return nearest.normal;
+        }
+        let came_along_line = heading.dot(along_line) < SAME_ANGLE - 1.0;
+        if side.is_one_sided || came_along_line { side.normal } else { -heading }
+    }
 }

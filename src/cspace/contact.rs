@@ -22,13 +22,11 @@
 //! Shapes that only touch need no search. If the search runs out of budget, the normal is that of
 //! a face of the deepest pair of parts, and the depth is as much as the search has proved.
 
-use super::cone::{Cone, nearer_normal};
+use super::cone::{Cone, TouchSite, nearer_normal};
 use super::depenetrate::DepenetrationSearch;
 use super::gather::{CSpace, ObstacleCache};
 use super::obstacle::CObstacle;
-use super::slop::Slop;
-use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE};
-use super::touch::TouchSite;
+use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE, Slop};
 use crate::composite::{
     self, HullPair, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
 };

@@ -31,13 +31,10 @@
 //! |---|---|
 //! | `obstacle.rs` | builds one obstacle, and measures a point or a ray against it |
 //! | `gather.rs` | finds the obstacles near a point or along a ray, and caches them |
-//! | `tolerances.rs` | every geometric tolerance of this folder, with the reason for its value |
-//! | `slop.rs` | how much overlap a cast takes for rounding, and when a mover is thin |
+//! | `tolerances.rs` | every geometric tolerance of this folder, and a cast's slop |
 //! | `internal_edges.rs` | tests for whether a fill or a neighbour covers a face |
-//! | `cone.rs` | the angles of directions that are blocked at a touch, and their union |
-//! | `touch.rs` | finds those cones from the obstacles, which gives the true contact planes |
+//! | `cone.rs` | the directions that are blocked at a touch, which give the true contact planes |
 //! | `cast.rs` | a straight move to the first hit, for movers and probes |
-//! | `separating_axis.rs` | whether an obstacle that a cast touches is really in its way |
 //! | `depenetrate/` | the search for the minimum translation |
 //! | `sweep.rs`, `contact.rs`, `push_out.rs` | those public queries, for shapes of many parts |
 //! | `manifold.rs` | the public `manifolds` query |
@@ -53,11 +50,8 @@ mod internal_edges;
 mod manifold;
 mod obstacle;
 mod push_out;
-mod separating_axis;
-mod slop;
 mod sweep;
 mod tolerances;
-mod touch;
 
 pub use cast::{Cast, CastHit};
 pub use cone::ContactPlane;
@@ -68,6 +62,5 @@ pub use internal_edges::{is_internal, is_outside_towards};
 pub use manifold::{Manifold, ManifoldPoint, for_each_manifold};
 pub use obstacle::CObstacle;
 pub use push_out::{push_out, push_out_of_level};
-pub use slop::Slop;
 pub use sweep::{cast, time_of_impact};
-pub use tolerances::{MIN_CAST_LENGTH, SLOP_ULPS};
+pub use tolerances::{MIN_CAST_LENGTH, SLOP_ULPS, Slop};

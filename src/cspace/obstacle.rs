@@ -150,7 +150,8 @@ impl CObstacle<'_> {
         if from_corner.length > from_face.length { from_corner } else { from_face }
     }
 
-    /// Returns the corner that is nearest to a point. Like [`Self::separating_face`], it does not branch.
+    /// Returns the corner that is nearest to a point. Like [`Self::separating_face`], it does not
+    /// branch.
     #[inline(always)]
     fn nearest_corner(&self, at: DVec2) -> &Corner {
         let mut least = f64::INFINITY;

@@ -15,11 +15,9 @@
 //!
 //! So at such a vertex, the normal is taken from the cones of all the parts there (see `cone.rs`).
 
-use super::cone::{Cone, ContactPlane};
+use super::cone::{Cone, ContactPlane, TouchSite};
 use super::gather::{CSpace, ObstacleBuffer};
-use super::slop::Slop;
-use super::tolerances::{IMPACT_SLOP_SHARE, SAME_ANGLE};
-use super::touch::TouchSite;
+use super::tolerances::{IMPACT_SLOP_SHARE, SAME_ANGLE, Slop};
 use crate::bvh::Metric;
 use crate::composite::{
     self, CompositeRef, Part, PartId, Proxy, padded_radius, search_parts, squared_distance_to_edge,

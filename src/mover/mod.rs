@@ -8,48 +8,39 @@
 //! 1. [`start`](mod@start) pushes the mover out of whatever it starts in.
 //! 2. [`slide`] follows the motion in `f64`, with the shape unrounded. Each cast ignores an overlap
 //!    that is no deeper than the rounding of `f32`, which is the mover's *slop*.
-//! 3. [`rounding`] finds the nearest `f32` position at which the shape, tested exactly, is free.
+//! 3. [`shape`] finds the nearest `f32` position at which the shape, tested exactly, is free.
 //!
 //! The character controller uses the first and the last stage too, with a walk of its own between.
 //!
 //! | File | Job |
 //! |---|---|
 //! | `mod.rs` | the public methods and types |
-//! | [`shape`] | the mover, and the exact tests of a position for it |
+//! | [`shape`] | the mover, the exact tests of a position for it, and stage 3 |
 //! | [`colliders`] | a space as one source of parts, less those that a collider filter leaves out |
 //! | [`responses`] | asking the game's closure what blocks, and remembering what it returned |
 //! | [`surroundings`] | the shapes and C-obstacles near the mover, gathered once for many casts |
 //! | [`overlap`] | which colliders a shape is in, and how deep |
-//! | [`cells`] | the cells of a grid, including the buried ones that no cast can hit |
-//! | [`start`](mod@start) | stage 1, and the order in which it asks about things |
-//! | [`escape`] | for stage 1, the nearest free position that the mover's centre can reach |
-//! | [`openings`] | for stage 1, finding colliders that were assumed to block and do not |
+//! | [`start`](mod@start) | stage 1: what to ask about, and the nearest free position |
+//! | [`openings`] | for stage 1, colliders and cells that were assumed to block and do not |
 //! | [`slide`] | stage 2, which is the body of `move_shape` |
-//! | [`rounding`] | stage 3 |
 //! | [`probe`] | `probe` and `probe_ray`, which are one cast each |
-//! | [`visibility`] | `visibility`, which turns the shapes around an eye into segments |
-//! | [`envelope`] | the nearest of those segments in each direction |
+//! | [`visibility`] | `visibility`: the nearest edge in each direction from an eye |
 
-mod cells;
 mod colliders;
-mod envelope;
-mod escape;
 mod openings;
 mod overlap;
 mod probe;
 mod responses;
-mod rounding;
 mod shape;
 mod slide;
 mod start;
 mod surroundings;
 mod visibility;
 
-pub use cells::{CellSample, hit_between_boxes};
 pub use colliders::{ColliderFilter, Colliders, FilterKey, Kept};
+pub use openings::{CellSample, hit_between_boxes};
 pub use responses::{ColliderSet, Responder};
-pub use rounding::{round_position, snap};
-pub use shape::Mover;
+pub use shape::{Mover, round_position, snap};
 pub use slide::{PreviousHit, Progress};
 pub use start::{StartOutcome, start};
 pub use surroundings::{Surroundings, sliding_region};

@@ -23,8 +23,8 @@
 //! - Among very many overlaps, or late in the budget, colliders are measured alone after all.
 
 use super::Response;
-use super::cells::hit_between_boxes;
 use super::colliders::{Colliders, ShapeOrder};
+use super::openings::hit_between_boxes;
 use super::responses::{ColliderSet, Responder};
 use super::shape::Mover;
 use super::surroundings::Surroundings;

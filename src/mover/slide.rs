@@ -24,8 +24,7 @@
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, Effort, EnteredColliders, measure};
 use super::responses::{ColliderSet, Responder, Responses};
-use super::rounding::round_position;
-use super::shape::Mover;
+use super::shape::{Mover, round_position};
 use super::start::{StartOutcome, start};
 use super::surroundings::{Surroundings, sliding_region};
 use super::{Moved, Response};

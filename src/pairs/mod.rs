@@ -9,9 +9,9 @@
 //! - `strips` first cuts the scene into strips a few shapes high, so that a sweep meets only near
 //!   neighbours and fits the cache. `search` cuts again wherever a strip is still crowded, and
 //!   where that does not help, it evens out the coordinates.
-//! - `small` skips all that when one of two slices has at most 64 shapes. With at most [`TEST_ALL`]
-//!   possible pairs, this file just tests them all.
-//! - `mixed` groups the shapes by kind, if their kinds vary, so that branches are predicted.
+//! - `search` skips all that when one of two slices has at most 64 shapes. With at most
+//!   [`TEST_ALL`] possible pairs, this file just tests them all.
+//! - `input` groups the shapes by kind, if their kinds vary, so that branches are predicted.
 //! - `sort` puts the pairs in order by counting.
 //! - `parallel` shares the cutting, sweeping and sorting among threads.
 //!
@@ -20,17 +20,14 @@
 //!       input     strips     sweep          input                  sort
 //! ```
 //!
-//! `search` chooses among these steps and runs them, and `bins` rounds coordinates to small
-//! integers for several of them. Of those files, only `input` knows the shapes' types. The others
-//! see numbered boxes through a `dyn` trait, and so are compiled once, whatever shapes a game uses.
+//! `search` chooses among these steps and runs them. Of those files, only `input` knows the shapes'
+//! types. The others see numbered boxes through a `dyn` trait, and so are compiled once, whatever
+//! shapes a game uses.
 
-mod bins;
 mod input;
-mod mixed;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod search;
-mod small;
 mod sort;
 mod strips;
 mod sweep;

@@ -13,8 +13,7 @@
 //! The pairs end up sorted, so the result does not depend on which worker found which.
 
 use super::input::{PairInput, between, within};
-use super::search::{Halt, PairJob, SweepAndPrune};
-use super::small::Lopsided;
+use super::search::{Halt, Lopsided, PairJob, SweepAndPrune};
 use super::sort::{self, PairSorter, UnsortedPairs};
 use super::strips::{BinCounts, Binning, Histogram, StripPlan, Strips};
 use super::{CapacityError, PairFinder, first_slice_len, or_panic};

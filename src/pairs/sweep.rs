@@ -25,9 +25,9 @@
 //! that overlap, the one that starts in the earlier bin tests the other. If they start in the same
 //! bin, the one from the first slice does.
 
-use super::bins::Bins;
 use super::input::{NUMBER_BITS, TaggedBoxes};
 use super::search::{BATCH, Halt, PairJob};
+use super::strips::Bins;
 use super::{CapacityError, scratch};
 use alloc::vec::Vec;
 use fearless_simd::prelude::*;

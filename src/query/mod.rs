@@ -10,7 +10,7 @@
 //! | `contact` | What are the normal, the depth and the points of their overlap? |
 //! | `manifolds` | What are those for each pair of their parts? |
 //! | `push_out` | What is the shortest move that frees one from the other? |
-//! | `cast` | When does a ray, or a shape that moves straight, first hit? (`ray` has the type.) |
+//! | `cast` | When does a ray, or a shape that moves straight, first hit? |
 //! | `turning` | When does a shape that moves and turns first hit? |
 //!
 //! # The seam
@@ -75,10 +75,9 @@ mod intersects;
 mod manifolds;
 mod penetrates;
 mod push_out;
-mod ray;
 mod turning;
 
-pub use cast::{cast, raycast, sweep};
+pub use cast::{Ray, cast, raycast, sweep};
 pub use contact::contact;
 pub use contains::{contains, view_contains};
 pub use distance::{closest_points, distance};
@@ -87,5 +86,4 @@ pub use intersects::{any_pair_intersects, intersects, near_pair_intersects};
 pub use manifolds::manifolds;
 pub use penetrates::penetrates;
 pub use push_out::push_out;
-pub use ray::Ray;
 pub use turning::sweep_turning;

@@ -14,11 +14,9 @@
 //! | `any` | [`Shape`], the enum of all shapes |
 //! | `pose` | [`Pose`], a rotation and a translation |
 //! | `view` | [`AsShape`] and [`ShapeRef`], through which a query receives a shape |
-//! | `convex` | [`Convex`], the one form of every convex shape, and [`Bounds`] |
-//! | `hull` | exact convex hulls |
+//! | `convex` | [`Convex`], the one form of every convex shape, [`Bounds`], and exact hulls |
 //! | `geometry` | [`Geometry`], the public trait that moves and measures a shape |
 //! | `mass` | the area, centre, inertia and bounding circle, for `Geometry` |
-//! | `flatten` | the boundary as straight lines, for `Geometry` |
 //! | `no_composite` | a stand-in for the composite shapes, in a build without them |
 //! | `approx`, `serde` | the traits of those two crates |
 //!
@@ -31,9 +29,7 @@ pub mod approx;
 mod capsule;
 mod circle;
 mod convex;
-mod flatten;
 mod geometry;
-mod hull;
 mod mass;
 #[cfg(not(feature = "composite"))]
 mod no_composite;
@@ -50,11 +46,11 @@ pub use aabb::Aabb;
 pub use any::Shape;
 pub use capsule::Capsule;
 pub use circle::Circle;
-pub use convex::{Bounds, Convex, edges};
-pub use flatten::{add_convex_segments, add_segments};
+pub use convex::{
+    Bounds, Convex, SmallHull, edges, hull_in_place, is_convex_ring, with_translated_hull,
+};
 pub(crate) use geometry::impl_geometry;
-pub use geometry::{Geometry, Remap, scale_radius};
-pub use hull::{SmallHull, hull_in_place, is_convex_ring, with_translated_hull};
+pub use geometry::{Geometry, Remap, add_convex_segments, add_segments, scale_radius};
 pub use mass::{Mass, reach};
 pub use obb::Obb;
 pub use point::{Point, point};

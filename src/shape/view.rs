@@ -32,8 +32,7 @@ use super::aabb::Aabb;
 use super::any::Shape;
 use super::capsule::Capsule;
 use super::circle::Circle;
-use super::convex::{Bounds, Convex};
-use super::hull::hull_of_four;
+use super::convex::{Bounds, Convex, hull_of_four};
 #[cfg(not(feature = "composite"))]
 use super::no_composite::CompositeRef;
 use super::obb::Obb;

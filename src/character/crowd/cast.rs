@@ -2,8 +2,7 @@
 
 use crate::bvh::{Entry, Tree};
 use crate::character::body::Report;
-use crate::character::platform::{PlatformMove, platforms_near};
-use crate::character::ride::Footing;
+use crate::character::ride::{Footing, PlatformMove, platforms_near};
 use crate::character::step::{Setting, Stepper};
 use crate::character::{Character, Platform, Surface};
 use crate::convex::Hit;
@@ -190,7 +189,8 @@ impl<'a, 'c> Crowd<'a, 'c> {
         has_moved
     }
 
-    /// Runs `work` on a member to which only the members that it `sees` are there, and one-way things count as `one_way`.
+    /// Runs `work` on a member to which only the members that it `sees` are there, and one-way
+    /// things count as `one_way`.
     pub fn with_stepper<T>(
         &self,
         index: usize,

@@ -1,7 +1,8 @@
 //! Characters among characters.
 //!
-//! First all ride the platforms, as if each were alone, and `settle` sorts out who is then in whose way. After that they
-//! take `turns` to walk. Each walk sees the others as solid, so it makes no overlap.
+//! First all ride the platforms, as if each were alone, and `settle` sorts out who is then in whose
+//! way. After that they take `turns` to walk. Each walk sees the others as solid, so it makes no
+//! overlap.
 
 mod cast;
 mod settle;
@@ -32,14 +33,16 @@ impl<T, F: FnMut(&Space<T>, Handle, Handle, &Hit) -> Surface> Game for Typed<'_,
 }
 
 impl<T> Space<T> {
-    /// [Steps](Character::step) characters that are solid to each other. Each is in the space under its handle, and the call
-    /// keeps that shape up to date. `surface` gets a character's own handle, and then that of something else.
+    /// [Steps](Character::step) characters that are solid to each other. Each is in the space under
+    /// its handle, and the call keeps that shape up to date. `surface` gets a character's own
+    /// handle, and then that of something else.
     ///
-    /// Each is a platform to whoever stands on it, so a stack rides a lift. A run into one that is [`Surface::Push`] takes it
-    /// along, with whatever that pushes in turn, up to eight bodies in all. Only a platform can crush.
+    /// Each is a platform to whoever stands on it, so a stack rides a lift. A run into one that is
+    /// [`Surface::Push`] takes it along, with whatever that pushes in turn, up to eight bodies in
+    /// all. Only a platform can crush.
     ///
-    /// The order in which they are given changes nothing. A stale handle, one that is given twice and an invalid character
-    /// are skipped.
+    /// The order in which they are given changes nothing. A stale handle, one that is given twice
+    /// and an invalid character are skipped.
     ///
     /// ```
     /// use graze2d::{Aabb, Character, Space, Surface};
@@ -66,8 +69,8 @@ impl<T> Space<T> {
         run(game, characters.into_iter().collect(), (dt, mask), moved, false);
     }
 
-    /// [`step_all`](Self::step_all), with a closure that hears of what each really met, as in [`Character::step_with`]. It
-    /// is called once all have moved, in the order of their handles.
+    /// [`step_all`](Self::step_all), with a closure that hears of what each really met, as in
+    /// [`Character::step_with`]. It is called once all have moved, in the order of their handles.
     pub fn step_all_with<'c>(
         &mut self,
         characters: impl IntoIterator<Item = (Handle, &'c mut Character)>,

@@ -1,5 +1,5 @@
-//! Passes a move on from one member to the next. One that has moved is a platform: it carries those on it, and where
-//! it has run into another, one of the two gives way and is a platform in turn.
+//! Passes a move on from one member to the next. One that has moved is a platform: it carries those
+//! on it, and where it has run into another, one of the two gives way and is a platform in turn.
 
 use super::cast::{Crowd, Platforms, Shift};
 use crate::character::Surface;
@@ -50,7 +50,8 @@ impl Crowd<'_, '_> {
         ripple.shifted.iter().for_each(|&index| self.members[index].shift = None);
     }
 
-    /// Moves those that stand on a member, which has walked from a position. If that would crush any, none moves.
+    /// Moves those that stand on a member, which has walked from a position. If that would crush
+    /// any, none moves.
     pub fn carry_riders(&mut self, walker: usize, start: Point) -> bool {
         let ripple =
             &mut Ripple { queue: [walker].into(), shifted: [walker].into(), walker: Some(walker) };
@@ -130,7 +131,8 @@ impl Crowd<'_, '_> {
         }
     }
 
-    /// Parts two members. The one that has moved into the other backs off if it can, and otherwise shoves.
+    /// Parts two members. The one that has moved into the other backs off if it can, and otherwise
+    /// shoves.
     fn part(&mut self, ripple: &mut Ripple, a: usize, b: usize) -> bool {
         let [step_a, step_b] = [a, b]
             .both(|one| offset(self.shift_of(one).start, self.members[one].character.position));
@@ -162,7 +164,8 @@ impl Crowd<'_, '_> {
         if has_room {
             return true;
         }
-        // The pressure goes back the way that it came, to where it can escape, as through a one-way lift.
+        // The pressure goes back the way that it came, to where it can escape, as through a one-way
+        // lift.
         match self.giving_way(first, second, None, Surface::Pass) {
             (position, true) => self.shift(ripple, first, position).times = MAX_SHIFTS,
             _ => self.crush(second),
@@ -170,8 +173,8 @@ impl Crowd<'_, '_> {
         true
     }
 
-    /// Where a member must go to be out of the way of another, and whether it can get there. One-way things
-    /// count as `one_way`.
+    /// Where a member must go to be out of the way of another, and whether it can get there.
+    /// One-way things count as `one_way`.
     fn giving_way(
         &self,
         index: usize,

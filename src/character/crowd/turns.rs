@@ -1,4 +1,5 @@
-//! The members' own walks, one after another. A walk that is stopped by one that gives way pushes that, and is tried again.
+//! The members' own walks, one after another. A walk that is stopped by one that gives way pushes
+//! that, and is tried again.
 
 use super::cast::Crowd;
 use crate::character::Surface;
@@ -11,8 +12,8 @@ use glam::DVec2;
 /// The most bodies that one run pushes.
 const MAX_PUSHED: usize = 8;
 
-/// The most pushes that one body takes in a call, which keeps the work in a jam in step with its size. With one, the
-/// pressure of a crowd does not add up, and round bodies arch across a door.
+/// The most pushes that one body takes in a call, which keeps the work in a jam in step with its
+/// size. With one, the pressure of a crowd does not add up, and round bodies arch across a door.
 const MAX_PUSHES: u8 = 2;
 
 /// A member's own motion, or a push.
@@ -107,7 +108,8 @@ impl Crowd<'_, '_> {
         }
     }
 
-    /// Whether a member with no way out is in none of the others. They have walked flush up to a body with no width.
+    /// Whether a member with no way out is in none of the others. They have walked flush up to a
+    /// body with no width.
     fn is_hemmed_in(&self, index: usize) -> bool {
         let (scene, member) = (self.game.scene(), &self.members[index]);
         let (own, position) = (&scene.slot(member.slot).shape, member.character.position);
@@ -118,7 +120,8 @@ impl Crowd<'_, '_> {
             })
     }
 
-    /// Where a member's walk ends once it has pushed what it can. It does not see those who stand on it.
+    /// Where a member's walk ends once it has pushed what it can. It does not see those who stand
+    /// on it.
     fn pushing(&mut self, index: usize, motion: Motion, budget: &mut usize) -> Option<Outcome> {
         let attempt = |crowd: &Self| {
             let first = crowd.mark();

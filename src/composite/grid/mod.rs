@@ -26,15 +26,13 @@
 //! | File | Job |
 //! |---|---|
 //! | `lines.rs` | the lines along one axis, and which cell holds a coordinate |
-//! | `search.rs` | the cells near a box or along its path, for the general algorithms |
-//! | `boundary.rs` | the boundary edges of the full cells, found with rows of bits |
+//! | `search.rs` | the cells or the boundary edges near a box or along its path |
 //! | `raycast.rs` | a fast path for a ray, which walks from cell to cell |
 //! | `transform.rs` | moving, scaling, mirroring and rotating a grid |
 //! | `outlines.rs` | tracing a grid as polygons |
 //! | `terrain.rs` | digging, the cells under a shape, and smoothed normals |
 //! | `serde.rs` | the saved form |
 
-mod boundary;
 mod lines;
 mod outlines;
 mod raycast;

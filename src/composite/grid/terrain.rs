@@ -11,7 +11,7 @@
 //! enters the disc causes no jump. The weight is integrated along each edge in closed form.
 
 use super::{Tile, TileGrid, Window, cells_in, halves};
-use crate::composite::traverse::for_each_part_near;
+use crate::composite::parts::for_each_part_near;
 use crate::math::{Rect, max, min, offset, pow2, sqrt, taxicab, unit};
 use crate::query::{any_pair_intersects, intersects};
 use crate::shape::{Aabb, AsShape, Geometry, Point, ShapeRef, edges, point};
