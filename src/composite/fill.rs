@@ -162,6 +162,7 @@ impl Stretch {
 
     /// Whether two stretches have the same start and direction, though they may come from different
     /// edges. It may miss a match where one start is written in two ways.
+    #[inline(never)]
     fn is_same(self, other: Self) -> bool {
         let are_collinear =
             |a: [Point; 2], b: [Point; 2]| b.iter().all(|&end| orientation(a, end).is_eq());
@@ -292,6 +293,7 @@ pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> 
 ///
 /// A shape with a tree of edges is such a proxy already. A small shape gives a segment for each of
 /// its edges.
+#[inline(never)]
 fn any_edge_source(
     shape: Proxy<'_>,
     near: Proxy<'_>,
@@ -318,11 +320,11 @@ fn edge_of_part(source: Proxy<'_>, part: Part<'_>) -> [Point; 2] {
 
 /// Whether `test` holds for some stretch of the edge `own` that starts where it crosses `other`, or
 /// where an end of one edge lies on the other.
-#[inline]
+#[inline(never)]
 fn any_stretch_of_edge(
     own: [Point; 2],
     other: [Point; 2],
-    test: &mut impl FnMut(Stretch) -> bool,
+    test: &mut dyn FnMut(Stretch) -> bool,
 ) -> bool {
     let headings = [own, [own[1], own[0]]];
     if cross_properly(own, other) {
@@ -339,12 +341,16 @@ fn any_stretch_of_edge(
 /// Returns the ends of each segment that lie on the other segment. An end that both have is given
 /// for `a` only.
 pub fn ends_that_touch(a: [Point; 2], b: [Point; 2]) -> impl Iterator<Item = Point> {
-    let of_a = a.into_iter().filter(move |&end| is_on_segment(end, b));
-    let of_b = b.into_iter().filter(move |&end| !a.contains(&end) && is_on_segment(end, a));
-    of_a.chain(of_b)
+    (0..4).filter_map(move |index| {
+        let is_of_a = index < 2;
+        let (end, other) = if is_of_a { (a[index], b) } else { (b[index % 2], a) };
+        let is_repeat = !is_of_a && a.contains(&end);
+        (!is_repeat && is_on_segment(end, other)).then_some(end)
+    })
 }
 
 /// Whether `point` is on `segment`, ends included.
+#[inline(never)]
 pub fn is_on_segment(point: Point, segment: [Point; 2]) -> bool {
     Rect::around(&segment).contains(Rect::around(&[point])) && orientation(segment, point).is_eq()
 }

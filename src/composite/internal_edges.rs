@@ -131,6 +131,7 @@ fn is_surrounded(point: Point, level: &dyn Parts) -> bool {
 ///
 /// Two lines that meet in one point always count, whatever `pinches` says, since together they are
 /// a chain that passes through the segment.
+#[inline(never)]
 fn is_touched_from_both_sides(segment: [Point; 2], level: &dyn Parts, pinches: Pinches) -> bool {
     debug_assert!(lexical(segment[0], segment[1]).is_le());
     let is_line = |part: Part<'_>| {

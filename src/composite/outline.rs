@@ -416,14 +416,14 @@ impl<'a> PlacedOutline<'a> {
     /// Returns the ends of the run that an edge is in, in the ring's direction.
     ///
     /// The rounding of a translation may bend a run, so after one each edge is a run of its own.
-    #[inline]
+    #[inline(never)]
     pub fn run(self, edge: u32) -> [Point; 2] {
         if self.is_translated() { self.edge(edge) } else { self.outline.run(edge) }
     }
 
     /// Returns an edge of the run before that of `edge`, and an edge of the run after it. Each is
     /// `None` at an open end.
-    #[inline]
+    #[inline(never)]
     pub(super) fn neighbours(self, edge: u32) -> [Option<u32>; 2] {
         if self.is_translated() {
             self.neighbours_with_length(edge)
@@ -435,7 +435,7 @@ impl<'a> PlacedOutline<'a> {
     /// Returns four points in the ring's direction: the start of the previous run, the two ends of
     /// the run that `edge` is in, and the end of the next run. They show how the outline turns at
     /// each end of the run. At an open end, that end is repeated.
-    #[inline]
+    #[inline(never)]
     pub fn run_and_beyond(self, edge: u32) -> [Point; 4] {
         let [start, end] = self.run(edge);
         let [previous, next] = self.neighbours(edge);

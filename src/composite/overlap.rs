@@ -102,6 +102,7 @@ pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
 /// of `b` with both fills on the same side. Both shapes must be sharp, and neither a union.
 ///
 /// It tests a vertex of each ring of `a`, and each stretch of `a` that leaves an edge of `b`.
+#[inline(never)]
 pub fn enters(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     debug_assert!(a.radius() == 0.0 && b.radius() == 0.0);
     if !b.is_filled() {
@@ -320,6 +321,7 @@ impl<'a> ChainRun<'a> {
 
     /// Returns where a step from `point`, which is on this run, goes if it heads for `target`.
     /// Returns `None` if the chain ends or turns straight back at `point`.
+    #[inline(never)]
     fn step_from(self, point: Point, target: Point) -> Option<ChainStep<'a>> {
         let in_same_direction = |a: Point, b: Point| {
             lexical(point, a) == lexical(point, b) && orientation([point, a], b).is_eq()

@@ -551,6 +551,7 @@ pub fn for_each_part_near(
 }
 
 /// Whether `test` holds for some part of `a` and part of `b`, of the pairs that may touch.
+#[inline(never)]
 pub fn any_parts(
     a: Proxy<'_>,
     b: Proxy<'_>,
@@ -652,6 +653,7 @@ pub fn squared_distance_to_edge(part: Part<'_>, point: DVec2) -> f64 {
 /// Does [`try_search_parts`] for an `a` that is not a union, starting from the boxes `from`.
 ///
 /// The items of `from` must be numbered as in [`Proxy::branch`] of `a`.
+#[inline(never)]
 fn search_from(
     from: Branch<'_>,
     a: Proxy<'_>,
@@ -672,6 +674,7 @@ fn search_from(
 ///
 /// Most of those children are near nothing. So `b` is searched once, from the box of the whole
 /// union, and each part that it gives then searches the union.
+#[inline(never)]
 fn search_large_union(
     union: Union<'_>,
     b: &dyn Parts,

@@ -20,7 +20,7 @@ use super::overlap::are_apart;
 use super::results::Hit;
 use crate::math::exact::{CROSS_ERROR, Path, RadiusSum, filter_winding};
 use crate::math::{greatest_lane, lane_sum, max, min, offset, sqrt, sqrt_f32, taxicab, unit};
-use crate::shape::{Convex, Kind, Point, ShapeRef, edges, filter_pair, valid_pair};
+use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef, edges, filter_pair, valid_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
@@ -38,13 +38,14 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 /// As [`cast`], for a caller that knows the kinds at compile time. Rays and the closed forms are
 /// hardly longer than a call, so they are inlined.
 #[inline(always)]
-pub fn cast_inlined(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+pub fn cast_inlined(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
-    match (a.kind, b.kind) {
+    match (a_view.kind, b_view.kind) {
         (Point, _) | (Circle, Point | Circle | Segment | Capsule) | (Aabb, Aabb) => {
-            hit_after_filter(filter_cast(a, path, b), a, path, b)
+            hit_after_filter(filter_cast(a_view, path, b_view), a, path, b)
         }
-        _ => cast(&a.spilled(), path, &b.spilled()),
+        _ => cast(&a_view.spilled(), path, &b_view.spilled()),
     }
 }
 
@@ -52,22 +53,22 @@ pub fn cast_inlined(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<H
 #[inline(always)]
 fn hit_after_filter(
     filtered: FilteredCast,
-    a: &ShapeRef<'_>,
+    a: &dyn AsShape,
     path: &Path,
-    b: &ShapeRef<'_>,
+    b: &dyn AsShape,
 ) -> Option<Hit> {
-    // The calls get copies of the views, so that the other arms can keep those in registers.
     match filtered {
         FilteredCast::Never => None,
         FilteredCast::At(impact) => Some(Hit::after_start(impact, *path)),
-        FilteredCast::BeforeStart => hit_at_start(&a.spilled(), path, &b.spilled()),
-        FilteredCast::Unsure => cast_exactly(&a.spilled(), path, &b.spilled()),
+        FilteredCast::BeforeStart => hit_at_start(a, path, b),
+        FilteredCast::Unsure => cast_exactly(a, path, b),
     }
 }
 
 /// Returns the hit at `t = 0`, if two small convex shapes intersect there and the path is valid.
 #[inline(never)]
-pub(super) fn hit_at_start(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+pub(super) fn hit_at_start(a: &dyn AsShape, path: &Path, b: &dyn AsShape) -> Option<Hit> {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     if are_apart(a, b) || !path.is_valid() {
         return None;
     }
@@ -298,7 +299,7 @@ fn cast_ray_at_edge(origin: Point, path: Path, edge @ [from, to]: [Point; 2]) ->
 ///
 /// The C-obstacle is a capsule. The line enters the flat side that faces it or, if it crosses the
 /// line of that side past an end, the round cap at that end.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(never)]
 fn cast_disc_at_segment(
     center: Point,
     ends: [Point; 2],
@@ -661,7 +662,8 @@ fn land_on_corner(
 /// As [`cast`], for when the filter is unsure.
 #[cold]
 #[inline(never)]
-fn cast_exactly(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
+fn cast_exactly(a: &dyn AsShape, path: &Path, b: &dyn AsShape) -> Option<Hit> {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     if let Some(hit) = hit_at_start(a, path, b) {
         return Some(hit);
     }
@@ -670,7 +672,7 @@ fn cast_exactly(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> 
     if !path.is_valid() {
         return None;
     }
-    let impact = ConvexPair::new(a, b).impact(*path)?;
+    let impact = ConvexPair::new(a, b).impact_exactly(*path)?;
     Some(Hit::after_start(impact, *path))
 }
 

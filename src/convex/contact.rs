@@ -28,11 +28,10 @@ use super::overlap_filter::{
     overlap_boxes, overlap_disc_segment, overlap_discs_by_bits, overlap_segments,
 };
 use super::results::Contact;
-use crate::math::exact::rarely;
 use crate::math::{
-    Both, Rect, greatest_lane, lane_sum, min, offset, sqrt, sqrt_f32, taxicab, to_f32, unit,
+    Both, Rect, greatest_lane, lane_sum, min, offset, rarely, sqrt, sqrt_f32, taxicab, to_f32, unit,
 };
-use crate::shape::{Convex, Kind, Point, ShapeRef, filter_pair, valid_pair};
+use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef, filter_pair, valid_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
@@ -48,7 +47,8 @@ pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 /// As [`contact`], for a caller that knows the kinds at compile time. It folds away to the code for
 /// that pair.
 #[inline(always)]
-pub fn contact_inlined(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+pub fn contact_inlined(own: &impl AsShape, other: &impl AsShape) -> Option<Contact> {
+    let (a, b) = (&own.as_shape(), &other.as_shape());
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     // A disc's centre, a segment's start and a box's least corner are all the first vertex.
     let [a_first, a_second, a_max, _] = a.points;
@@ -77,9 +77,10 @@ pub fn contact_inlined(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     } else if let (Some(a), Some(b)) = (CoreLayout::of(a, MAX_EDGES), CoreLayout::of(b, MAX_EDGES))
     {
         return filter_contact(a, b, radii, contact_in_f64);
+    } else if !(a.is_plain() && b.is_plain()) {
+        return contact_of_many_vertices(own, other);
     }
-    // Passing copies lets the views stay in registers on the paths above.
-    contact_exactly(&a.spilled(), &b.spilled())
+    contact_exactly(own, other)
 }
 
 // Closed forms
@@ -691,19 +692,25 @@ const LANES_TO_TAKE: [[u8; 2]; 16] = {
 // -------------------------------------------------------------------------------------------------
 // The exact fallback
 
-/// Returns the contact of two views that no filter has settled: a closed form was unsure, or a
-/// shape is flat, invalid or has over 8 vertices.
+/// Returns the contact of two shapes, of which one is a convex polygon that the filter for contacts
+/// has refused. The overlap filter takes up to 16 vertices, so it may still spare the exact test.
 #[cold]
 #[inline(never)]
-fn contact_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    // The overlap filter takes up to 16 vertices, so it may still spare the exact test.
-    if let Some((own, other)) = filter_pair(a, b, &mut Default::default()) {
-        match any_overlap(a, b) {
-            Some(true) => return contact_in_f64(&own, &other),
-            Some(false) => return None,
-            None => {}
-        }
+fn contact_of_many_vertices(a: &dyn AsShape, b: &dyn AsShape) -> Option<Contact> {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
+    match (any_overlap(a, b), filter_pair(a, b, &mut Default::default())) {
+        (Some(false), _) => None,
+        (Some(true), Some((own, other))) => contact_in_f64(&own, &other),
+        _ => contact_exactly(a, b),
     }
+}
+
+/// Returns the contact of two shapes that no filter has settled: a closed form was unsure, or a
+/// shape is flat or invalid.
+#[cold]
+#[inline(never)]
+fn contact_exactly(a: &dyn AsShape, b: &dyn AsShape) -> Option<Contact> {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     let mut corners = Default::default();
     let (own, other) = valid_pair(a, b, &mut corners)?;
     parts_contact(own, other)

@@ -37,7 +37,7 @@ use crate::math::exact::orientation;
 use crate::math::{
     max, min, offset, ones, pow2, sqrt, sqrt_f32, taxicab, to_f32, to_positive_f32, unit_clamp,
 };
-use crate::shape::{Convex, Kind, Point, ShapeRef, valid_pair};
+use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef, valid_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
@@ -311,7 +311,8 @@ fn move_to_surfaces(
 /// exactly if they intersect, and infinite if either is invalid.
 #[cold]
 #[inline(never)]
-pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+pub fn distance_exactly(a: &dyn AsShape, b: &dyn AsShape) -> f32 {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     let mut corners = Default::default();
     let Some((a, b)) = valid_pair(a, b, &mut corners) else { return f32::INFINITY };
     if parts_intersect(a, b) {
@@ -326,7 +327,8 @@ pub fn distance_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 /// `None` if either is invalid.
 #[cold]
 #[inline(never)]
-pub fn closest_points_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoints> {
+pub fn closest_points_exactly(a: &dyn AsShape, b: &dyn AsShape) -> Option<ClosestPoints> {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     let mut corners = Default::default();
     let (own, other) = valid_pair(a, b, &mut corners)?;
     let pair = ConvexPair::new(own, other);

@@ -25,8 +25,8 @@
 //! stall. Many belong to a `ConvexPolygon` and are in memory already, so they are read from there
 //! as they are needed.
 
-use crate::math::exact::{CROSS_ERROR, out_of_line};
-use crate::math::{greatest_lane, ones};
+use crate::math::exact::CROSS_ERROR;
+use crate::math::{greatest_lane, ones, out_of_line};
 use crate::shape::{Convex, Corners, Point, ShapeRef};
 use core::ops::Index;
 use glam::{Vec4, Vec4Swizzles};

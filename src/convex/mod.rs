@@ -41,7 +41,8 @@
 //!   array, or `select_unpredictable`, and not with a branch.
 //! - Shapes stay in registers for as long as possible. Passing a reference to a function that is
 //!   not inlined would put the shape in memory on *every* path. So such a call gets a copy that is
-//!   made on its own path: `&a.spilled()`, or `&{ a }`.
+//!   made on its own path: `&a.spilled()`, or `&{ a }`. An exact fallback takes the user's own shapes
+//!   as `&dyn AsShape`, and makes the views again.
 //! - Lengths are left squared, and heights are left multiplied by an edge's length, so that a
 //!   branch does not wait for a square root or a division.
 //! - `cfg_attr(not(debug_assertions), inline(always))` marks a long function, which would bloat a

@@ -21,7 +21,7 @@ use super::overlap_filter::{
 };
 use crate::math::exact::{RadiusSum, orientation, point_distance, segment_distance};
 use crate::math::{Both, Rect};
-use crate::shape::{Convex, Kind, Point, ShapeRef, edges, valid_pair};
+use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef, edges, valid_pair};
 use core::cmp::Ordering;
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
@@ -150,7 +150,8 @@ pub fn parts_within(a: Convex<'_>, b: Convex<'_>, is_near: fn(Ordering) -> bool)
 /// either is invalid.
 #[cold]
 #[inline(never)]
-pub fn intersects_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+pub fn intersects_exactly(a: &dyn AsShape, b: &dyn AsShape) -> bool {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     let mut corners = Default::default();
     let Some((a, b)) = valid_pair(a, b, &mut corners) else { return false };
     exact_within(a, b, Ordering::is_le)
@@ -160,7 +161,8 @@ pub fn intersects_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 /// either is invalid.
 #[cold]
 #[inline(never)]
-pub fn penetrates_exactly(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+pub fn penetrates_exactly(a: &dyn AsShape, b: &dyn AsShape) -> bool {
+    let (a, b) = (&a.as_shape(), &b.as_shape());
     let mut corners = Default::default();
     let Some((a, b)) = valid_pair(a, b, &mut corners) else { return false };
     boxes_allow_penetration(a, b) && exact_penetration(a, b)

@@ -64,15 +64,15 @@ pub(super) fn overlap_by_kinds<const NEEDS_DISTANCE: bool>(
     b: &ShapeRef<'_>,
 ) -> FilteredOverlap {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    // The order makes no difference, and putting any disc first halves the cases.
+    let (a, b) = if matches!(b.kind, Point | Circle) { (b, a) } else { (a, b) };
     match (a.kind, b.kind) {
         (Point | Circle, Point | Circle) => overlap_discs(a, b),
         (Point | Circle, Segment | Capsule) => overlap_disc_segment(a, b),
-        (Segment | Capsule, Point | Circle) => overlap_disc_segment(b, a),
         (Segment, Segment) if !NEEDS_DISTANCE => overlap_segments(a, b),
         (Segment | Capsule, Segment | Capsule) => overlap_capsules(a, b),
-        (Point | Circle | Aabb, Point | Circle | Aabb) => overlap_boxes(a, b),
+        (Point | Circle | Aabb, Aabb) => overlap_boxes(a, b),
         (Point | Circle, _) => overlap_disc_polygon(a, b, NEEDS_DISTANCE),
-        (_, Point | Circle) => overlap_disc_polygon(b, a, NEEDS_DISTANCE),
         _ => overlap_polygons(a, b, NEEDS_DISTANCE),
     }
 }
@@ -490,14 +490,8 @@ fn separating_axis_test(
         all_crossed: ALL_LANES,
         nearest: Vec4::MAX,
     };
-    a.for_each_quad(
-        #[inline(always)]
-        |_, edges| tally.add(edges, b),
-    );
-    b.for_each_quad(
-        #[inline(always)]
-        |_, edges| tally.add(edges, a),
-    );
+    tally.add_all(a, b);
+    tally.add_all(b, a);
 
     let squared = least_unless_overlapping(tally.nearest, tally.all_crossed);
     let (is_near, is_far) = surely_near_or_far(squared, radius_sum, size);
@@ -522,6 +516,15 @@ struct EdgeTally {
 }
 
 impl EdgeTally {
+    /// Tests all the edges of one core against all the vertices of the other.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn add_all(&mut self, core: impl CoreEdges, other: impl CoreEdges) {
+        core.for_each_quad(
+            #[inline(always)]
+            |_, edges| self.add(edges, other),
+        );
+    }
+
     /// Tests four edges of one core against all the vertices of the other.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(&mut self, edges @ EdgeQuad { x, y, dx, dy }: EdgeQuad, other: impl CoreEdges) {

@@ -33,7 +33,9 @@ use crate::composite::{
 use crate::convex::{
     Contact, Depenetration, Separation, offset_from_segment, outward, parts_contact,
 };
-use crate::math::{compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit};
+use crate::math::{
+    Rect, compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit,
+};
 use crate::shape::ShapeRef;
 use crate::work::Budget;
 use glam::DVec2;
@@ -147,9 +149,17 @@ fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
         let bounds = shape.bounds();
         (cost_to_move, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
     };
-    // Two sprites of one size at one place have the same box, so their centres of mass decide.
-    let center = |shape: Proxy<'_>| shape.center().to_array();
-    compare(sort_key(a), sort_key(b)).then_with(|| compare(center(a), center(b))).is_gt()
+    // Two sprites of one size at one place have the same box, so where their edges start decides.
+    let sum_of_vertices = |shape: Proxy<'_>| {
+        let mut sum = DVec2::ZERO;
+        shape.any_edge(Rect::EVERYTHING, &mut |[start, _]| {
+            sum += start.as_dvec2();
+            false
+        });
+        sum.to_array()
+    };
+    let by_vertices = || compare(sum_of_vertices(a), sum_of_vertices(b));
+    compare(sort_key(a), sort_key(b)).then_with(by_vertices).is_gt()
 }
 
 // Steps 1 and 2: the face.
@@ -268,6 +278,7 @@ type OfferNormals = fn(&CObstacle<'_>, Separation, &mut dyn FnMut(DVec2));
 
 /// Returns the best face that `offer_normals` gives for the deepest obstacles, with the mover where
 /// it is. One that faces free space wins, and then the most upright, whatever their order.
+#[inline(never)]
 fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace {
     // The depth is found first, as a test for free space may read a whole outline.
     let least = search_deepest(cspace, &mut |_, _| {});
@@ -297,6 +308,7 @@ fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace
 ///
 /// Every call visits the same obstacles. A search with a shorter reach might not, since how a grid
 /// merges its cells into edges depends on the reach.
+#[inline(never)]
 fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Separation)) -> f64 {
     let mut least = f64::INFINITY;
     cspace.near(DVec2::ZERO, f64::INFINITY, |obstacle| {
@@ -369,6 +381,7 @@ struct CandidateRank {
 
 impl CandidatePoint {
     /// Returns a candidate for a point on the level's part in an obstacle.
+    #[inline(never)]
     fn new(obstacle: &CObstacle<'_>, point: DVec2, score: f64, tie_break: f64) -> Self {
         let part = obstacle.id_at(point);
         let squared_distance_to_edge = obstacle.edge.map_or(0.0, |edge| {

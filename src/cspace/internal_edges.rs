@@ -88,6 +88,7 @@ fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 
 
 /// Whether a point is in the fill of any shape of `parts`, ignoring radii. For a point on an edge,
 /// the answer is that for a point just beside it.
+#[inline(never)]
 pub fn is_in_fill(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
     let stretch = Stretch::at(point, [Point::ZERO, Point::ONE]);
     budget.spend(FILL_TEST_STEPS);

@@ -240,6 +240,7 @@ impl CObstacle<'_> {
 
     /// Returns the id of the level's part at one of its points. A run of a grid's cells is one
     /// part, and then this names the cell that the point is on.
+    #[inline(never)]
     pub(super) fn id_at(&self, point: DVec2) -> PartId {
         match self.edge {
             Some(PartEdge { ends, run: Some(run), .. }) => run.cell_at(self.id, ends, point),

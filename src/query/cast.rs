@@ -3,9 +3,10 @@
 //! A ray is a moving point, so [`raycast`] and [`sweep`] are both a [`cast`] of a shape along a
 //! [`Path`]. The [parent module](super) explains the three ways in which a call is compiled.
 
+use super::shared_view;
 use crate::convex::{self, Hit};
+use crate::math::Both;
 use crate::math::exact::Path;
-use crate::math::{Both, out_of_line};
 use crate::shape::{AsShape, Point, Pose, ShapeRef, are_small_convex, point};
 use glam::Vec2;
 
@@ -66,9 +67,9 @@ pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
     if cfg!(debug_assertions) {
         any_pair_cast(&a.as_shape(), path, &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        out_of_line(move || any_pair_cast(&a.as_shape(), path, &b.as_shape()))
+        any_pair_cast(&shared_view(a), path, &shared_view(b))
     } else {
-        decide::<true>(&a.as_shape(), path, &b.as_shape())
+        decide::<true>(a, path, b)
     }
 }
 
@@ -84,15 +85,20 @@ fn any_pair_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit>
 /// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
 fn decide<const KINDS_ARE_KNOWN: bool>(
-    a: &ShapeRef<'_>,
+    a: &impl AsShape,
     path: &Path,
-    b: &ShapeRef<'_>,
+    b: &impl AsShape,
 ) -> Option<Hit> {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
-    if !are_small_convex(a, b) {
-        return crate::cspace::cast(&a.spilled(), path, &b.spilled());
+    if !are_small_convex(a_view, b_view) {
+        return crate::cspace::cast(&a_view.spilled(), path, &b_view.spilled());
     }
-    if KINDS_ARE_KNOWN { convex::cast_inlined(a, path, b) } else { convex::cast(a, path, b) }
+    if KINDS_ARE_KNOWN {
+        convex::cast_inlined(a, path, b)
+    } else {
+        convex::cast(a_view, path, b_view)
+    }
 }
 
 // -------------------------------------------------------------------------------------------------

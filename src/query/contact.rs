@@ -2,8 +2,8 @@
 //!
 //! The [parent module](super) explains the three ways in which a call is compiled.
 
+use super::shared_view;
 use crate::convex::{self, Contact};
-use crate::math::out_of_line;
 use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
 /// How to push `a` out of `b`, or `None` if [`intersects`](crate::intersects) is false for them.
@@ -31,9 +31,9 @@ pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
     if cfg!(debug_assertions) {
         any_pair_contact(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        out_of_line(move || any_pair_contact(&a.as_shape(), &b.as_shape()))
+        any_pair_contact(&shared_view(a), &shared_view(b))
     } else {
-        decide::<true>(&a.as_shape(), &b.as_shape())
+        decide::<true>(a, b)
     }
 }
 
@@ -49,13 +49,14 @@ fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 /// `KINDS_ARE_KNOWN` says that the kinds are constants where this is inlined. The convex contact is
 /// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
-fn decide<const KINDS_ARE_KNOWN: bool>(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    if convex::are_apart(a, b) {
+fn decide<const KINDS_ARE_KNOWN: bool>(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
+    if convex::are_apart(a_view, b_view) {
         return None;
     }
     #[cfg(feature = "composite")]
-    if !are_small_convex(a, b) {
-        return crate::cspace::contact(&a.spilled(), &b.spilled());
+    if !are_small_convex(a_view, b_view) {
+        return crate::cspace::contact(&a_view.spilled(), &b_view.spilled());
     }
-    if KINDS_ARE_KNOWN { convex::contact_inlined(a, b) } else { convex::contact(a, b) }
+    if KINDS_ARE_KNOWN { convex::contact_inlined(a, b) } else { convex::contact(a_view, b_view) }
 }

@@ -3,8 +3,8 @@
 //! The two queries have the same form. The [parent module](super) explains the three ways in which
 //! a call is compiled.
 
+use super::shared_view;
 use crate::convex;
-use crate::math::out_of_line;
 use crate::shape::{AsShape, Point, ShapeRef, are_small_convex};
 
 /// The gap between two shapes. It is exactly 0 if [`intersects`](crate::intersects) is true for
@@ -24,9 +24,9 @@ pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
     if cfg!(debug_assertions) {
         any_pair_distance(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        out_of_line(move || any_pair_distance(&a.as_shape(), &b.as_shape()))
+        any_pair_distance(&shared_view(a), &shared_view(b))
     } else {
-        decide_distance(&a.as_shape(), &b.as_shape())
+        decide_distance(a, b)
     }
 }
 
@@ -39,14 +39,15 @@ fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 /// Measures two small convex shapes with the filter, or with exact code if the filter is unsure.
 /// Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+fn decide_distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
-    if !are_small_convex(a, b) {
-        return crate::composite::distance(&a.spilled(), &b.spilled());
+    if !are_small_convex(a_view, b_view) {
+        return crate::composite::distance(&a_view.spilled(), &b_view.spilled());
     }
-    match convex::filter_distance(a, b) {
+    match convex::filter_distance(a_view, b_view) {
         Some(distance) => distance,
-        None => convex::distance_exactly(&a.spilled(), &b.spilled()),
+        None => convex::distance_exactly(a, b),
     }
 }
 
@@ -69,9 +70,9 @@ pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Poin
     if cfg!(debug_assertions) {
         any_pair_closest_points(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        out_of_line(move || any_pair_closest_points(&a.as_shape(), &b.as_shape()))
+        any_pair_closest_points(&shared_view(a), &shared_view(b))
     } else {
-        decide_closest_points(&a.as_shape(), &b.as_shape())
+        decide_closest_points(a, b)
     }
 }
 
@@ -84,13 +85,14 @@ fn any_pair_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point,
 /// Finds the closest points of two small convex shapes with the filter, or with exact code if the
 /// filter is unsure. Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Point)> {
+fn decide_closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Point)> {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
-    if !are_small_convex(a, b) {
-        return crate::composite::closest_points(&a.spilled(), &b.spilled());
+    if !are_small_convex(a_view, b_view) {
+        return crate::composite::closest_points(&a_view.spilled(), &b_view.spilled());
     }
-    match convex::filter_closest_points(a, b) {
+    match convex::filter_closest_points(a_view, b_view) {
         Some(points) => Some(points),
-        None => convex::closest_points_exactly(&a.spilled(), &b.spilled()),
+        None => convex::closest_points_exactly(a, b),
     }
 }

@@ -16,7 +16,7 @@
 //! | views, and is compiled once | [`intersects_unless_apart`] | [`any_pair_intersects`] |
 
 use crate::convex;
-use crate::math::{out_of_line, rarely};
+use crate::math::out_of_line;
 use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 
 /// Whether two shapes share a point. Touching counts, and so does one lying inside the other.
@@ -61,10 +61,7 @@ pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_intersects(&a.as_shape(), &b.as_shape()))
     } else {
-        // The exact test makes new views, so that the filter need not keep its own in registers.
-        let exact_test =
-            move || rarely(move || convex::intersects_exactly(&a.as_shape(), &b.as_shape()));
-        decide(&a.as_shape(), &b.as_shape(), convex::filter_intersects, exact_test)
+        decide(a, b, convex::filter_intersects)
     }
 }
 
@@ -79,7 +76,7 @@ fn intersects_unless_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 /// crate, so an unoptimised caller has nothing to do but make the views.
 #[inline(never)]
 pub fn any_pair_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide(a, b, any_pair_filter, || convex::intersects_exactly(a, b))
+    decide(a, b, any_pair_filter)
 }
 
 /// Runs the filter on two small convex views whose kinds are known only at run time. It is `None`
@@ -97,20 +94,20 @@ fn any_pair_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     }
 }
 
-/// Tests two small convex shapes with `filter`, or with `exact_test` if the filter is unsure. Any
+/// Tests two small convex shapes with `filter`, or with the exact test if the filter is unsure. Any
 /// other pair goes to a search of its parts.
 ///
-/// The two tests are arguments because the callers differ in how much of each they inline.
+/// The filter is an argument because the callers differ in how much of it they inline.
 #[inline(always)]
 fn decide(
-    a: &ShapeRef<'_>,
-    b: &ShapeRef<'_>,
+    a: &impl AsShape,
+    b: &impl AsShape,
     filter: impl FnOnce(&ShapeRef<'_>, &ShapeRef<'_>) -> Option<bool>,
-    exact_test: impl FnOnce() -> bool,
 ) -> bool {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
-    if !are_small_convex(a, b) {
-        return crate::composite::intersects(&a.spilled(), &b.spilled());
+    if !are_small_convex(a_view, b_view) {
+        return crate::composite::intersects(&a_view.spilled(), &b_view.spilled());
     }
-    filter(a, b).unwrap_or_else(exact_test)
+    filter(a_view, b_view).unwrap_or_else(|| convex::intersects_exactly(a, b))
 }

@@ -41,7 +41,7 @@
 //! if cfg!(debug_assertions) {
 //!     any_pair_query(views)                    // a debug build
 //! } else if either view is_dynamic {
-//!     out_of_line(|| any_pair_query(views))    // a Shape or a ShapeRef
+//!     any_pair_query(views made out of line)   // a Shape or a ShapeRef
 //! } else {
 //!     decide(views)                            // concrete types
 //! }
@@ -52,13 +52,13 @@
 //! - **A [`Shape`](crate::Shape), or another type whose kind is known only at run time.** Nothing
 //!   would fold, so the call goes to `any_pair_*`, a copy of `decide` that is compiled once, in
 //!   this crate. Even making the view takes a branch for each kind, which is too much to repeat at
-//!   every call, so [`out_of_line`](crate::math::out_of_line) wraps that too.
+//!   every call, so that is out of line too.
 //! - **A debug build.** Nothing folds here either, so the call goes straight to `any_pair_*`. That
 //!   keeps the user's build short, and the copy is optimised if the user optimises dependencies.
 //!
 //! On the inlined path, a function that is not inlined is given
 //! [`spilled`](crate::ShapeRef::spilled) copies of the views, so that the views themselves can stay
-//! in registers.
+//! in registers. The exact fallback is given the shapes themselves, which takes still less code.
 //!
 //! # Exceptions
 //!
@@ -87,3 +87,11 @@ pub use manifolds::manifolds;
 pub use penetrates::penetrates;
 pub use push_out::push_out;
 pub use turning::sweep_turning;
+
+use crate::shape::{AsShape, ShapeRef};
+
+/// Makes a view with one copy of the code for each type, which all the queries share.
+#[inline(never)]
+fn shared_view(shape: &impl AsShape) -> ShapeRef<'_> {
+    shape.as_shape()
+}

@@ -26,7 +26,7 @@ pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_penetrates(&a.as_shape(), &b.as_shape()))
     } else {
-        decide(&a.as_shape(), &b.as_shape())
+        decide(a, b)
     }
 }
 
@@ -39,16 +39,17 @@ fn any_pair_penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 /// Rejects a pair that is plainly apart. Then it tests two small convex shapes with the filter, or
 /// with exact code if the filter is unsure. Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    if convex::are_apart(a, b) {
+fn decide(a: &impl AsShape, b: &impl AsShape) -> bool {
+    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
+    if convex::are_apart(a_view, b_view) {
         return false;
     }
     #[cfg(feature = "composite")]
-    if !are_small_convex(a, b) {
-        return crate::composite::penetrates(&a.spilled(), &b.spilled());
+    if !are_small_convex(a_view, b_view) {
+        return crate::composite::penetrates(&a_view.spilled(), &b_view.spilled());
     }
-    match convex::filter_overlap(a, b) {
+    match convex::filter_overlap(a_view, b_view) {
         Some(answer) => answer,
-        None => convex::penetrates_exactly(&a.spilled(), &b.spilled()),
+        None => convex::penetrates_exactly(a, b),
     }
 }

@@ -102,7 +102,7 @@ impl<'a> Convex<'a> {
     }
 
     /// Whether the shape has an area, from its radius or from its core. The answer is exact.
-    #[inline]
+    #[inline(never)]
     pub fn has_area(self) -> bool {
         // A filter on the first three vertices spares most polygons the exact test.
         let is_plainly_solid =
@@ -112,6 +112,7 @@ impl<'a> Convex<'a> {
 
     /// Whether the core has an area, so that its vertices are not all on one line. The answer is
     /// exact.
+    #[inline(never)]
     pub fn has_solid_core(self) -> bool {
         let Some(face) = self.faces().next() else { return false };
         self.vertices.iter().any(|&vertex| orientation(face, vertex).is_ne())

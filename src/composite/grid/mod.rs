@@ -333,6 +333,7 @@ impl TileGrid {
             solid_count: 0,
             is_valid: true,
             as_children: |grid| grid,
+            walk_ray: raycast::walk_ray,
         };
         Ok(Self { grid: Box::new(grid) })
     }
@@ -418,6 +419,8 @@ pub struct Grid {
     /// Casts the grid to a trait object. The cast links in all of the search code, so only the
     /// constructor names it, and a program that makes no grid links none of that code.
     as_children: fn(&Self) -> &dyn Children,
+    /// The walk of a ray through the cells, which is a pointer for the same reason.
+    walk_ray: raycast::WalkRay,
 }
 
 clone_by_fields!(Grid {
@@ -429,7 +432,8 @@ clone_by_fields!(Grid {
     blocks,
     solid_count,
     is_valid,
-    as_children
+    as_children,
+    walk_ray
 });
 
 /// Where the cells are.

@@ -37,7 +37,7 @@ use super::{ColumnRow, Grid, Tile, TileGrid};
 use crate::convex::{FilteredCast, Hit, Impact, any_cast};
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, min, pow2};
-use crate::shape::{AsShape, Point};
+use crate::shape::{AsShape, Point, ShapeRef};
 use core::hint::select_unpredictable;
 use glam::{BVec2, DVec2, Vec2Swizzles};
 
@@ -75,11 +75,28 @@ const AXES: [usize; 2] = [0, 1];
 /// It returns `Some(Some(hit))` for a sure hit and `Some(None)` for a sure miss. `None` leaves the
 /// ray to the general cast. That happens if the grid or the ray is invalid, the direction is zero,
 /// the ray does not start strictly inside the grid and clear of its solid, or a tie matters.
+#[inline]
+pub fn try_raycast_grid(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
+    (grid.grid().walk_ray)(origin, path, grid, any_cast)
+}
+
+/// The type of [`walk_ray`].
+pub(super) type WalkRay = fn(Point, &Path, &TileGrid, CastFilter) -> Option<Option<Hit>>;
+
+/// The filter for a cast between two convex shapes. It is an argument, so that a program that has a
+/// grid and casts nothing does not link it.
+type CastFilter = fn(&ShapeRef<'_>, &Path, &ShapeRef<'_>) -> FilteredCast;
+
+/// Does the work of [`try_raycast_grid`].
 ///
 /// The set-up and the walk are tuned together, and are one function so that the walk's state stays
 /// in registers. Time any change to it.
-#[inline(never)]
-pub fn try_raycast_grid(origin: Point, path: &Path, grid: &TileGrid) -> Option<Option<Hit>> {
+pub(super) fn walk_ray(
+    origin: Point,
+    path: &Path,
+    grid: &TileGrid,
+    filter: CastFilter,
+) -> Option<Option<Hit>> {
     const UNSURE: Option<Option<Hit>> = None;
     const MISS: Option<Option<Hit>> = Some(None);
 
@@ -189,7 +206,7 @@ pub fn try_raycast_grid(origin: Point, path: &Path, grid: &TileGrid) -> Option<O
                 Some(Impact { t, normal: hit_axis.copysign(-direction) + 0.0, point })
             }
             _ => {
-                let Some(impact) = cast_at_added_tile(origin, path, grid, cell) else {
+                let Some(impact) = cast_at_added_tile(origin, path, grid, cell, filter) else {
                     return UNSURE;
                 };
                 // After a corner, or near the cell's far side, another tile might be hit at the
@@ -239,11 +256,12 @@ fn cast_at_added_tile(
     path: &Path,
     grid: &Grid,
     cell: ColumnRow,
+    filter: CastFilter,
 ) -> Option<Option<Impact>> {
     let mut outcome = FilteredCast::Never;
     let mut piece_count = 0;
     grid.any_in_cell(cell, Point::ZERO, &mut |_, piece| {
-        outcome = any_cast(&origin.as_shape(), path, piece);
+        outcome = filter(&origin.as_shape(), path, piece);
         piece_count += 1;
         false
     });

@@ -28,7 +28,8 @@
 /// `sign!(N => N::of(a) * N::of(b) - N::of(c))` compares `a * b` with `c`.
 macro_rules! sign {
     ($number:ident => $polynomial:expr) => {{
-        use $crate::math::exact::{Big, Bounded, Checked, rarely};
+        use $crate::math::exact::{Big, Bounded, Checked};
+        use $crate::math::rarely;
         let bounded: Bounded = {
             type $number = Bounded;
             $polynomial
@@ -54,7 +55,6 @@ mod path;
 #[cfg(test)]
 mod tests;
 
-pub use super::inlining::{out_of_line, rarely};
 pub use path::Path;
 
 use super::float::{compare, ordered, unordered};

@@ -13,12 +13,17 @@
 //! overflow and underflow, and `Big` within its digits.
 
 use crate::math::float::{compare, pow2};
+use crate::math::out_of_line;
 use core::cmp::Ordering;
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::{Add, Mul, Sub};
 use glam::Vec2;
 
 /// An arithmetic in which polynomials in `f32` inputs can be evaluated.
 pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    /// Whether the operations on vectors are inlined. That repays its code only in the arithmetic
+    /// that is tried first.
+    const IS_INLINED: bool = false;
+
     /// Converts a finite input, exactly.
     fn of(value: f32) -> Self;
 
@@ -30,14 +35,23 @@ pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = 
     }
 
     /// Returns `to - from` for two input points.
-    #[inline]
+    #[inline(always)]
     fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
-        Vector { x: Self::difference(to.x, from.x), y: Self::difference(to.y, from.y) }
+        Self::compute(|| Vector {
+            x: Self::difference(to.x, from.x),
+            y: Self::difference(to.y, from.y),
+        })
     }
 
     #[inline]
     fn squared(self) -> Self {
         self * self
+    }
+
+    /// Evaluates a formula, in line or not as [`Self::IS_INLINED`] says.
+    #[inline(always)]
+    fn compute<T>(formula: impl FnOnce() -> T) -> T {
+        if Self::IS_INLINED { formula() } else { out_of_line(formula) }
     }
 }
 
@@ -49,15 +63,15 @@ pub struct Vector<N> {
 }
 
 impl<N: Number> Vector<N> {
-    #[inline]
+    #[inline(always)]
     pub fn dot(self, other: Self) -> N {
-        self.x * other.x + self.y * other.y
+        N::compute(|| self.x * other.x + self.y * other.y)
     }
 
     /// Returns the cross product, which is positive if `other` turns left from this vector.
-    #[inline]
+    #[inline(always)]
     pub fn cross(self, other: Self) -> N {
-        self.x * other.y - self.y * other.x
+        N::compute(|| self.x * other.y - self.y * other.x)
     }
 
     #[inline]
@@ -71,7 +85,9 @@ impl<N: Number> Vector<N> {
     /// The number is `(distance² - radius_sum²) |direction|²`, which needs no root or division.
     #[inline]
     pub fn line_clearance(self, direction: Self, radius_sum: N) -> N {
-        direction.cross(self).squared() - radius_sum.squared() * direction.length_squared()
+        N::compute(|| {
+            direction.cross(self).squared() - radius_sum.squared() * direction.length_squared()
+        })
     }
 }
 
@@ -112,6 +128,8 @@ impl Bounded {
 }
 
 impl Number for Bounded {
+    const IS_INLINED: bool = true;
+
     #[inline(always)]
     fn of(value: f32) -> Self {
         Self::from_input(value.into())
@@ -313,20 +331,27 @@ impl Number for Big {
         big.digits[..2].copy_from_slice(&[shifted as u32, (shifted >> DIGIT_BITS) as u32]);
         big.trimmed()
     }
+
+    #[inline(never)]
+    fn difference(a: f32, b: f32) -> Self {
+        Self::of(a) - Self::of(b)
+    }
 }
 
-impl Add for Big {
-    type Output = Self;
-
-    /// Adds the smaller magnitude to the larger, or subtracts it if the signs differ. Either way
+/// These take references, so that a polynomial does not copy each of its terms.
+impl Big {
+    /// Returns `self + other`, or with `negates_other` the difference.
+    ///
+    /// It adds the smaller magnitude to the larger, or subtracts it if the signs differ. Either way
     /// the result has the sign of the larger.
     #[inline(never)]
-    fn add(self, other: Self) -> Self {
+    fn sum(&self, other: &Self, negates_other: bool) -> Self {
+        let is_other_negative = other.is_negative != negates_other;
         if self.len == 0 {
-            return other;
+            return Self { is_negative: is_other_negative, ..*other };
         }
         if other.len == 0 {
-            return self;
+            return *self;
         }
         // The powers that the sum may need, with one more at the top for a carry.
         let low_power = self.low_power.min(other.low_power);
@@ -335,11 +360,11 @@ impl Add for Big {
         // The highest digit that differs tells which magnitude is the larger.
         let mut orders = powers.clone().rev().map(|at| self.digit(at).cmp(&other.digit(at)));
         let is_smaller = orders.find(|order| order.is_ne()) == Some(Ordering::Less);
-        let (large, small) = if is_smaller { (&other, &self) } else { (&self, &other) };
-        let small_sign = if self.is_negative == other.is_negative { 1 } else { -1 };
+        let (large, small) = if is_smaller { (other, self) } else { (self, other) };
+        let is_negative = if is_smaller { is_other_negative } else { self.is_negative };
+        let small_sign = if self.is_negative == is_other_negative { 1 } else { -1 };
 
-        let mut sum =
-            Self { is_negative: large.is_negative, low_power, len: powers.len(), ..Self::ZERO };
+        let mut sum = Self { is_negative, low_power, len: powers.len(), ..Self::ZERO };
         // A borrow is a carry of -1.
         let mut carry = 0;
         for (digit, power) in sum.digits.iter_mut().zip(powers) {
@@ -349,31 +374,10 @@ impl Add for Big {
         }
         sum.trimmed()
     }
-}
-
-impl Neg for Big {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self { is_negative: !self.is_negative, ..self }
-    }
-}
-
-impl Sub for Big {
-    type Output = Self;
-
-    #[inline(never)]
-    fn sub(self, other: Self) -> Self {
-        self.add(-other)
-    }
-}
-
-impl Mul for Big {
-    type Output = Self;
 
     /// Multiplies the long way: each digit of `self` adds one shifted row to the product.
     #[inline(never)]
-    fn mul(self, other: Self) -> Self {
+    fn product(&self, other: &Self) -> Self {
         let mut product = Self {
             is_negative: self.is_negative != other.is_negative,
             low_power: self.low_power + other.low_power,
@@ -390,5 +394,32 @@ impl Mul for Big {
             product.digits[row + other.len] = carry as u32;
         }
         product.trimmed()
+    }
+}
+
+impl Add for Big {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        self.sum(&other, false)
+    }
+}
+
+impl Sub for Big {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self.sum(&other, true)
+    }
+}
+
+impl Mul for Big {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        self.product(&other)
     }
 }

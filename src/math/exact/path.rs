@@ -144,7 +144,7 @@ impl Path {
 
     /// Returns the vector from `point` to where the path from `start` ends, in the arithmetic `N`.
     /// The path must have an end.
-    #[inline]
+    #[inline(never)]
     fn vector_to_end<N: Number>(self, point: Vec2, start: Vec2) -> Vector<N> {
         debug_assert!(self.has_end());
         let to_start = N::vector(point, start);
