@@ -146,16 +146,21 @@ impl ObstacleFace {
 
     /// Returns the nearest point of the whole curve to the origin, if that is on the face.
     pub fn foot(&self) -> Option<FacePoint> {
-        let (offset, normal) = match self.curve {
-            Curve::Line { normal, distance } => (normal * distance, normal),
+        let foot = match self.curve {
+            Curve::Line { normal, distance } => {
+                FacePoint { param: 0.0, offset: normal * distance, normal }
+            }
+            // An arc is at most half a turn, so one whose middle faces away has no foot.
+            Curve::Circle { center, middle, .. } if center.dot(middle) > 0.0 => return None,
             Curve::Circle { center, radius, middle } => {
                 // From the centre every point is as near, and then up or down is preferred.
                 let upright = DVec2::new(0.0, if middle.y < 0.0 { -1.0 } else { 1.0 });
                 let normal = if center == DVec2::ZERO { upright } else { -unit(center) };
-                (center + normal * radius, normal)
+                let param = middle.perp_dot(normal) / (1.0 + middle.dot(normal));
+                FacePoint { param, offset: center + normal * radius, normal }
             }
         };
-        Some(FacePoint { param: self.param_on_face(offset, 0.0)?, offset, normal })
+        self.has_param(foot.param).then_some(foot)
     }
 
     /// Returns the centre and the radius of a disc that holds the face from its point `from`
@@ -176,20 +181,28 @@ impl ObstacleFace {
     /// Returns the part of the face whose normals have a dot product with `vector` of at most
     /// `tolerance`, or `None` if there is none.
     pub fn facing_away_from(self, vector: DVec2, tolerance: f64) -> Option<Self> {
-        let faces_towards = |param: f64| self.at(param).normal.dot(vector) > tolerance;
-        let Curve::Circle { middle, .. } = self.curve else {
-            return (!faces_towards(0.0)).then_some(self);
+        let middle = match self.curve {
+            Curve::Line { normal, .. } => return (normal.dot(vector) <= tolerance).then_some(self),
+            Curve::Circle { middle, .. } => middle,
+        };
+        // This is the normal that `at` gives, with its divisor moved to the other side.
+        let faces_towards = |param: f64| {
+            let squared = param * param;
+            let height = middle.dot(vector) * (1.0 - squared) + middle.perp_dot(vector) * (2.0 * param);
+            height > tolerance * (1.0 + squared)
         };
         let [low, high] = self.range;
         // An arc is cut where its normal is at right angles to the vector. Of the two such normals,
         // only the one on the middle's side can be on the arc.
-        let at_cut = unit(vector.perp()) * 1_f64.copysign(vector.perp_dot(middle));
-        let cut = min(max(middle.perp_dot(at_cut) / (1.0 + middle.dot(at_cut)), low), high);
+        let cut = || {
+            let at_cut = unit(vector.perp()) * 1_f64.copysign(vector.perp_dot(middle));
+            min(max(middle.perp_dot(at_cut) / (1.0 + middle.dot(at_cut)), low), high)
+        };
         match [low, high].both(faces_towards) {
             // Both ends of a half circle can be at right angles, with all between facing towards.
             [false, false] => (!faces_towards((low + high) / 2.0)).then_some(self),
-            [true, false] => Some(Self { range: [cut, high], ..self }),
-            [false, true] => Some(Self { range: [low, cut], ..self }),
+            [true, false] => Some(Self { range: [cut(), high], ..self }),
+            [false, true] => Some(Self { range: [low, cut()], ..self }),
             [true, true] => None,
         }
     }

@@ -126,7 +126,8 @@ pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget:
     let corners = Aabb::from_rect(room).vertices();
     let enters_room = &mut |edge: [Point; 2]| {
         budget.spend(1);
-        proxies_intersect(Proxy::sharp(&edge), Proxy::sharp(&corners))
+        Rect::around(&edge).overlaps(room)
+            && proxies_intersect(Proxy::sharp(&edge), Proxy::sharp(&corners))
     };
     level.any_shape(room, &mut |shape| {
         shape.is_filled() && !shape.any_edge(room, enters_room) && is_in_fill(&shape, point, budget)
