@@ -18,6 +18,10 @@
 //!
 //! Each round asks about two kinds of collider: a sample of the cells of each grid, which finds
 //! buried pockets, and all that has a C-obstacle within the radius.
+//!
+//! An [`Escape`] is the mover at its start, with the search for the nearest free position. A
+//! responder's `known_blockers` is `None` for a character, which classifies each collider before a
+//! search sees it. All that it assumes is that the buried cells of a grid are solid.
 
 use super::colliders::{Colliders, ShapeOrder};
 use super::overlap::{EnteredColliders, MANY_OVERLAPS};
@@ -46,7 +50,10 @@ const STEPS_PER_OBSTACLE: i32 = 6;
 const MAX_GROWTH: f64 = 64.0;
 
 /// Returns a free position within `reach` that an opening makes possible. Returns `None` if there
-/// is no opening that near, or none that helps.
+/// is no opening that near, or none that helps. It also gives up when its budget is spent.
+///
+/// Call it after the cautious search. `reach` is the length of the push that this found, or the
+/// longest that is allowed if it found none.
 pub fn escape_through_opening(
     escape: &Escape<'_>,
     reach: f64,
@@ -87,7 +94,8 @@ pub fn escape_through_opening(
     }
 }
 
-/// Returns the slots of the grids near `region`.
+/// Returns the slots of the grids near `region`, whose cells are to be sampled. They are listed
+/// first because asking about a cell changes the filter that `colliders` borrows.
 fn grids_near(region: Rect, colliders: Colliders<'_>) -> ShortList<u32> {
     let mut slots = ShortList::default();
     colliders.any_whole(region, ShapeOrder::Repeatable, &mut |id, shape| {
@@ -100,7 +108,8 @@ fn grids_near(region: Rect, colliders: Colliders<'_>) -> ShortList<u32> {
 }
 
 /// Asks about enough cells of the grid in `slot` to find any pocket that the mover fits in. It
-/// looks in `region`, outside `done`. Returns whether it found a cell that is passable.
+/// looks in `region`, outside `done`, which an earlier round has sampled. Returns whether it found
+/// a passable cell that had been assumed to block.
 fn passes_any_cell(
     escape: &Escape<'_>,
     scene: &Scene,
@@ -129,7 +138,8 @@ fn passes_any_cell(
 }
 
 /// Asks about each collider that is within `reach` of the mover and not known to block. Of a grid
-/// it takes only the cells on the boundary. Returns whether any was passed.
+/// it takes only the cells on the boundary. Returns whether any was passed. A pass can uncover
+/// more, so the caller repeats this until it is false. It misses some once `budget` is spent.
 fn passes_any_within(
     escape: &Escape<'_>,
     reach: f64,
@@ -143,7 +153,8 @@ fn passes_any_within(
 
     let mut has_passed = false;
     for plane in planes {
-        // It may have been passed since it was listed.
+        // It may have been passed since it was listed. A pass holds everywhere, so no region is
+        // given.
         if !surroundings.colliders(responder).keeps_collider_of(plane.part, Rect::default()) {
             continue;
         }
@@ -158,7 +169,9 @@ fn passes_any_within(
 }
 
 /// Returns the nearest plane of each C-obstacle within `reach` of `shape` at the translation
-/// `origin`, for as long as the budget lasts. A run of cells gives its plane once for each cell.
+/// `origin`, for as long as the budget lasts. Each names a collider to ask about, and gives the hit
+/// to ask with. A run of cells gives its plane once for each cell, since the game may treat each
+/// differently.
 fn planes_within(
     shape: Proxy<'_>,
     origin: DVec2,
@@ -252,7 +265,8 @@ pub fn passes_any_neighbour(
 /// theorem), and the square in that circle has a side of √2 / 3.
 const INNER_SQUARE: f64 = 0.47;
 
-/// The cells of a grid that are in every `stride`-th column and row.
+/// The cells of a grid that are in every `stride`-th column and row. With it the game can be asked
+/// about buried cells, here and by a character's filter. Its boxes are in world space.
 pub struct CellSample<'a> {
     pub grid: &'a TileGrid,
     /// The box around the mover, from which the hits are made.
@@ -294,7 +308,9 @@ impl CellSample<'_> {
         false
     }
 
-    /// The multiples of the stride in a range of columns or rows.
+    /// The multiples of the stride in a range of columns or rows. They count from the grid's first
+    /// cell and not from the range's, so that a larger region samples the same cells as a smaller
+    /// one did.
     fn sampled(&self, range: &Range<u32>) -> impl Iterator<Item = u32> {
         (range.start.next_multiple_of(self.stride)..range.end).step_by(self.stride as usize)
     }
@@ -303,13 +319,15 @@ impl CellSample<'_> {
 /// Returns a stride at which the mover, wherever it is among a grid's cells, is in a sampled one.
 /// Such a sample finds every pocket that the mover fits in. It is 1 for a mover of many parts.
 pub fn stride_for(mover: Proxy<'_>, grid: &TileGrid) -> u32 {
+    // `thickness` is at most the least width, so the mover holds a square of this side.
     let inner_side = mover.small().map_or(0.0, |convex| INNER_SQUARE * convex.thickness());
     let cells = inner_side / f64::from(grid.cell_size().max_element());
     min(max(cells, 1.0), TileGrid::MAX_SIDE.into()) as u32
 }
 
 /// Returns the hit that a mover would have on a collider if both were their boxes. The normal is
-/// along the axis of greatest separation, and the depth is zero if the boxes are apart.
+/// along the axis of greatest separation, and the depth is zero if the boxes are apart. Both boxes
+/// are in world space, and the normal points out of the collider.
 ///
 /// It serves where a hit is needed only to ask the game what something is. A true hit takes twenty
 /// times as long to make.

@@ -21,6 +21,10 @@
 //!   cover the floor.
 //! - The cells of a grid share one measure, so that the grid acts as its polygon would.
 //! - Among very many overlaps, or late in the budget, colliders are measured alone after all.
+//!
+//! The start of a move, the rounding of its end and a probe all use this. Each `shape` here is
+//! valid and already placed in the space. A shape *of many parts* is one for which `Proxy::small`
+//! is `None`, such as an outline or a union. A *tile* is any small convex collider.
 
 use super::Response;
 use super::colliders::{Colliders, ShapeOrder};
@@ -60,6 +64,7 @@ pub struct ColliderOverlap {
 }
 
 /// Makes the [`Hit`] that the game's closure gets from the measured hit of an overlap with a part.
+/// A caller uses it to set the time and the depth of an overlap that the mover does not start in.
 pub type DescribeOverlap<'a> = &'a dyn Fn(PartId, Hit, Colliders<'_>) -> Hit;
 
 /// Asks about every collider that `shape` is in and that is not yet known to block. Returns whether
@@ -110,8 +115,9 @@ pub fn ask_about_overlaps(
     has_passed
 }
 
-/// Asks about what the mover would be in at `position`, as [`ask_about_overlaps`] does. Returns
-/// whether any of those colliders blocks.
+/// Asks about what the mover would be in at `position`, as [`ask_about_overlaps`] does, to vet a
+/// position that a push or a rounding has chosen. Returns whether any that it asks about blocks. So
+/// a false says nothing of the blockers that were known already, nor of a position out of range.
 pub fn ask_at(
     mover: &Mover<'_>,
     position: Point,
@@ -130,7 +136,8 @@ pub fn ask_at(
 }
 
 /// Measures the overlap with every collider that `shape` is in, without asking about any. The
-/// caller must know already that all of them block.
+/// caller must know already that all of them block. The start of a move uses it to measure again
+/// after a collider has been passed, which can uncover a nearer face.
 pub fn for_each_overlap(
     shape: Proxy<'_>,
     colliders: Colliders<'_>,
@@ -146,7 +153,8 @@ pub fn for_each_overlap(
     }
 }
 
-/// The colliders that a shape is in, the deepest first.
+/// The colliders that a shape is in, the deepest first. They are listed before any is asked about,
+/// since each answer can change what the collider filter keeps.
 #[derive(Default)]
 pub struct EnteredColliders {
     list: ShortList<EnteredCollider>,
@@ -181,11 +189,14 @@ impl EnteredColliders {
         entered
     }
 
+    /// The colliders, the deepest first by a quick estimate. One may have been passed since it was
+    /// listed, and [`measure`] then returns `None` for it.
     pub fn iter(&self) -> impl Iterator<Item = PartId> {
         self.list.as_slice().iter().map(|entered| entered.id)
     }
 
-    /// Adds each collider for which `meets(shape, collider)` holds. See [`Self::of`] for `known`.
+    /// Adds each collider for which `meets(shape, collider)` holds, and leaves the list unsorted.
+    /// `meets` must hold only for shapes that share a point. See [`Self::of`] for `known`.
     fn add_where(
         &mut self,
         meets: fn(Proxy<'_>, Proxy<'_>) -> bool,
@@ -202,6 +213,7 @@ impl EnteredColliders {
                     (_, None) => f32::MAX,
                     (Some(own), Some(other)) if !is_cell => {
                         let pair = ConvexPair::new(own, other);
+                        // The depth along the axis on which the two overlap least.
                         -pair.surface_separation(pair.axis()) as f32
                     }
                     _ => hit_between_boxes(rect, other.bounds().rect()).depth,
@@ -230,8 +242,9 @@ impl EnteredColliders {
     }
 }
 
-/// Whether a shape is a grid of which the filter keeps every cell. Such a grid is measured as one
-/// shape. Once a cell of it is passed, each of the others is measured alone.
+/// Whether a shape, as `Colliders` hands it out, is a grid of which the filter keeps every cell: it
+/// sets `keep` only on a union that may lack some. Such a grid is measured as one shape. Once a
+/// cell of it is passed, each of the others is measured alone.
 fn is_intact_grid(shape: Proxy<'_>) -> bool {
     matches!(shape, Proxy::Union(union) if union.children.are_cells() && union.keep.is_none())
 }
@@ -305,14 +318,18 @@ pub fn measure(
             let is_boxed = is_quick && shape.small().is_none() && other.small().is_some();
             measure_alone(if is_boxed { Proxy::sharp(&corners) } else { shape }, other, budget)
         })?;
+        // An edge that was listed as a collider of its own keeps its number.
         let part = if id.is_numbered { id } else { id.with_edge(edge) };
         Some(ColliderOverlap { part, hit: hit.on(part), depenetration })
     })
 }
 
-/// Measures an overlap as the plain contact of two shapes, with no regard for neighbours.
+/// Measures an overlap as the plain contact of two shapes, with no regard for neighbours. It is the
+/// fallback when a face on the boundary is not found or not looked for. Returns `None` if the two
+/// are apart.
 fn measure_alone(shape: Proxy<'_>, other: Proxy<'_>, budget: &Budget) -> Option<OverlapMeasure> {
     let contact = contact_within(shape, other, budget)?;
+    // Never zero, since a depth above zero is what marks a hit as an overlap.
     let depth = to_positive_f32(contact.depth.into());
     let hit = Hit { depth, ..Hit::new(0.0, contact.points()[0], contact.normal) };
     Some(OverlapMeasure { edge: contact.edge, hit, depenetration: None })
@@ -361,6 +378,7 @@ fn measure_through_boundary(
 }
 
 /// The face of a collider that a candidate depenetration would leave the shape resting on.
+/// [`measure_through_boundary`] judges the candidate by it, and takes the hit from it.
 struct CandidateFace {
     plane: ContactPlane,
     /// A length that rounding can account for there: two float steps.
@@ -368,7 +386,9 @@ struct CandidateFace {
 }
 
 impl CandidateFace {
-    /// Finds the face for a `candidate` that lies on the boundary of `obstacle`.
+    /// Finds the face for a `candidate` that lies on the boundary of `obstacle`, the C-obstacle of
+    /// `shape` with one part of the collider. The search must have begun at a translation of zero,
+    /// so that the candidate's offset is a point in configuration space.
     fn of(shape: Proxy<'_>, candidate: &Depenetration, obstacle: &CObstacle<'_>) -> Self {
         let rounding = ulp(shape.bounds().extent(candidate.offset).max_element());
         // A place on a round corner that is within rounding of a flat face counts as on that face.
@@ -380,9 +400,10 @@ impl CandidateFace {
         Self { plane, slop }
     }
 
-    /// Whether `candidate` takes a shape of many parts off a convex collider in some direction
-    /// other than the face's normal. Such a shape can slip off the corner of a tile with any
-    /// normal, which says nothing of its depth.
+    /// Whether `candidate`, for which this face was found, takes a shape of many parts off the
+    /// convex collider `other` in some direction other than the face's normal. Such a shape can
+    /// slip off the corner of a tile with any normal, which says nothing of its depth, so the
+    /// candidate is refused.
     fn is_slip_off_corner(
         &self,
         shape: Proxy<'_>,
@@ -394,7 +415,8 @@ impl CandidateFace {
         can_slip && !is_along_normal
     }
 
-    /// Whether one of `colliders` covers the face, so that it is an internal edge of the level.
+    /// Whether one of `colliders` covers the face, so that it is an internal edge of the level. It
+    /// looks only at the point of contact, and colliders that are `slop` apart count as flush.
     fn is_internal(&self, colliders: Colliders<'_>, budget: &Budget) -> bool {
         is_internal(&colliders, self.plane.point, self.plane.normal, self.slop, budget)
     }

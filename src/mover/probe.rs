@@ -56,6 +56,9 @@ pub enum ProbeKind {
 
 /// The body of `Space::probe` and `Space::probe_ray`. Returns the first hit of `shape` along `path`
 /// for which `filter` returns true, or `None` if there is none or the input is invalid.
+///
+/// `path` is the motion from where `shape` is, and `mask` chooses the shapes of `scene` that count.
+/// With [`ProbeKind::Ray`], `shape` must be a point.
 pub fn first_hit(
     scene: &Scene,
     mask: u64,
@@ -119,6 +122,10 @@ struct Probe<'a> {
 impl Probe<'_> {
     /// Turns the game's `filter` into a response to one hit, and records the hit if it is the
     /// result. A shallow overlap is never the result.
+    ///
+    /// It stands in for the closure of `move_shape`, so that a probe can share that code: `Stick`
+    /// makes the collider block, and `PassPart` passes it. A shallow overlap blocks without a call
+    /// of `filter`, unless the shape is squeezed, so that the lift takes the shape out of it.
     fn respond(
         &self,
         handle: Handle,
@@ -144,7 +151,8 @@ impl Probe<'_> {
         Response::Stick
     }
 
-    /// Returns law 7's e for the probe's shape and the shape of `handle`.
+    /// Returns law 7's e for the probe's shape and the shape of `handle`, which is the greatest
+    /// depth at which their overlap is shallow. It is zero if the handle names no shape.
     fn tolerance(&self, handle: Handle) -> f64 {
         let Some(slot) = self.scene.find(handle) else { return 0.0 };
         let largest_coordinate = |shape: ShapeRef<'_>| {
@@ -156,7 +164,8 @@ impl Probe<'_> {
     }
 
     /// Responds to each overlap at the start, until one is the result. If none is, the overlaps
-    /// that it returns are the shallow ones.
+    /// that it returns are the shallow ones. It is the first step, and `responder` must be the one
+    /// that calls [`Self::respond`].
     fn check_overlaps(
         &self,
         surroundings: &Surroundings<'_>,
@@ -175,7 +184,9 @@ impl Probe<'_> {
     }
 
     /// Returns the translation that lifts the shape out of its `shallow` overlaps, from which the
-    /// cast starts. It is zero if no short one does.
+    /// cast starts. It is zero if no short one does. `shallow` is what [`Self::check_overlaps`]
+    /// returned, having found no result. Without the lift, the cast could hit the floor that the
+    /// shape is sunk in.
     fn lift(
         &self,
         shallow: &BlockingOverlaps,
@@ -196,13 +207,15 @@ impl Probe<'_> {
     }
 
     /// Returns the minimum translation that frees the shape from `colliders`, or `None` if that is
-    /// too long to be the undoing of a shallow overlap.
+    /// too long to be the undoing of a shallow overlap. It is also `None` if the budget runs out.
+    /// [`Self::check_overlaps`] must have run, since that sets `shallow_depth`.
     fn lift_out_of(&self, colliders: Colliders<'_>) -> Option<DVec2> {
         let depth = self.shallow_depth.get();
         if depth == 0.0 {
             return Some(DVec2::ZERO);
         }
         let budget = &Budget::default();
+        // A candidate is tested on the vertices that the game's `translated` would round.
         let original = self.shape.before_translation(self.proxy);
         let is_free = &mut |by| {
             let is_free =
@@ -220,10 +233,12 @@ impl Probe<'_> {
     }
 
     /// Casts the shape along its path from the translation `from`. The first hit that the game's
-    /// filter accepts is left in `self.result`.
+    /// filter accepts is left in `self.result`. `from` is the lift, the path must have some motion,
+    /// and `responder` must be the one that calls [`Self::respond`].
     fn cast(&self, from: DVec2, surroundings: &Surroundings<'_>, responder: &mut dyn Responder) {
         let Self { proxy, path, .. } = *self;
         let describe = |cast_hit: &CastHit, colliders: Colliders<'_>| {
+            // Rounding must not take the time past the end of the path, or to infinity.
             let mut hit = cast_hit.plane.hit(min(cast_hit.t as f32, min(path.max_t, f32::MAX)));
             if self.kind == ProbeKind::Ray {
                 hit.point = clear_point(proxy, cast_hit.at, path, colliders);
@@ -237,7 +252,8 @@ impl Probe<'_> {
 }
 
 /// Returns the nearest `f32` point to where a ray stopped that is clear of every collider, on the
-/// ray's side. `origin` is the ray's origin as a shape, and `translation` is how far it came.
+/// ray's side. `origin` is the ray's origin as a shape, and `translation` is how far it came. The
+/// direction of `path` must not be zero.
 ///
 /// In a wedge that is too narrow to hold such a point, it tries further back along the ray, and
 /// doubles that distance each time. The last resort is the origin.
@@ -248,6 +264,7 @@ fn clear_point(
     colliders: Colliders<'_>,
 ) -> Point {
     let start = origin.vertices()[0];
+    // A point at the local origin, so that the mover's position is the point itself.
     let mover = &Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
     // Only a ray that starts on a surface may end on one.
     let is_clear = |point: Point| {

@@ -25,6 +25,9 @@
 //!   on the way to it. Most often that is nothing, and the result stands.
 //! - *Cautious*, if that fails or would be slow: assume that everything blocks, and search again.
 //!   Then `openings` asks about the colliders that are nearer than the result.
+//!
+//! A character's responder classifies each collider before a search sees it, so it has no list of
+//! known blockers, and goes straight to the cautious search.
 
 use super::Response;
 use super::colliders::{ColliderFilter, Colliders, ShapeOrder};
@@ -61,9 +64,11 @@ pub enum StartOutcome {
 }
 
 /// Asks about the overlaps of the mover at `position`, and pushes it out of those that block.
+/// `move_shape` and a character's step call this before they move, since a cast must start from a
+/// free position.
 ///
-/// `on_overlap` is called with each overlap that blocks, and the response to it. `mover.base` must
-/// be zero, so that a position is also a translation.
+/// `on_overlap` is called with each overlap that blocks, and the response to it. `mover.base`, the
+/// position at a translation of zero, must be zero, so that a position is also a translation.
 pub fn start(
     mover: &Mover<'_>,
     position: Point,
@@ -124,9 +129,11 @@ fn push_out(
     surroundings: &mut Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> Option<Point> {
+    // The second term is how far the mover may have to go to undo an overlap of mere rounding.
     let limit = LONGEST_PUSH * overlaps.deepest + mover.rounding_reach(position.as_dvec2());
     let escape = &Escape::new(mover, position, &overlaps.entered);
-    // Most pushes are about as long as the deepest overlap, so half the limit covers them.
+    // Most pushes are about as long as the deepest overlap, so half the limit covers them. This
+    // lists the shapes within it, only for speed: a longer push still sees every shape.
     surroundings.focus(mover.bounds(), position.as_dvec2(), limit / 2.0);
     surroundings.budget.renew();
     let mut guess = overlaps.sole.map(|sole| sole.depenetration);
@@ -151,7 +158,8 @@ fn push_out(
 }
 
 /// Asks about the colliders that the mover would be in at `target`, and then about those that its
-/// centre would go through to get there. Returns whether any of them blocks.
+/// centre would go through to get there. Returns whether any of them blocks. If one does, the
+/// hopeful search chose `target` without seeing it, and the result cannot stand.
 fn finds_blocker_on_way_to(
     target: Point,
     escape: &Escape<'_>,
@@ -163,6 +171,7 @@ fn finds_blocker_on_way_to(
     if ask_at(escape.mover, target, describe, surroundings, responder) {
         return true;
     }
+    // A collider that is passed drops out of `colliders`, so each round finds a new one.
     while let Some((part, hit)) =
         first_in_the_way(target, escape, surroundings.colliders(responder))
     {
@@ -174,8 +183,9 @@ fn finds_blocker_on_way_to(
     false
 }
 
-/// Returns a collider that bars the way of the mover's centre to `target`, and the hit that the
-/// game gets for it.
+/// Returns a collider that bars the way of the mover's centre to `target`, and the hit with which
+/// to ask the game about it. It is the first that is found, and need not be the nearest. The hit
+/// has `t == 0`, since a push takes none of the move's time.
 fn first_in_the_way(
     target: Point,
     escape: &Escape<'_>,
@@ -189,7 +199,8 @@ fn first_in_the_way(
     first
 }
 
-/// A summary of the overlaps with blockers that the mover starts in.
+/// A summary of the overlaps with blockers that the mover starts in. From it [`push_out`] takes the
+/// limit of the push, its strategy and its first guess.
 #[derive(Default)]
 struct StartOverlaps {
     count: usize,
@@ -217,10 +228,12 @@ impl StartOverlaps {
     /// Makes a summary with no overlaps in it yet, for the mover at `position`.
     fn new(mover: &Mover<'_>, position: Point) -> Self {
         let float_step = mover.slop_at(position.as_dvec2()).ulps().max_element();
+        // The slop is `SLOP_ULPS` float steps on each axis, so twice that bounds it on any normal.
         Self { rounding: 2.0 * SLOP_ULPS * float_step, ..Self::default() }
     }
 
-    /// Measures the overlaps afresh. The game must have been asked about all of them already.
+    /// Measures the overlaps afresh, for use after a collider has been passed, which can uncover a
+    /// nearer face. The game must have been asked about all of them already.
     fn measure(
         mover: &Mover<'_>,
         position: Point,
@@ -236,6 +249,8 @@ impl StartOverlaps {
         overlaps
     }
 
+    /// Counts in an overlap, which must be with a blocker of `scene`. The cells of a grid each add
+    /// to `count`, but are one blocker in `entered` and `sole`.
     fn add(&mut self, overlap: &ColliderOverlap, scene: &Scene) {
         let ColliderOverlap { part, hit, depenetration } = *overlap;
         let is_cell = scene.slot(part.shape).shape.as_shape().has_cells();
@@ -254,8 +269,8 @@ impl StartOverlaps {
         }
     }
 
-    /// Whether to ask about the colliders around these overlaps one by one. It is not worth it in a
-    /// heap, nor for a responder that has classified them all already.
+    /// Whether to ask about the colliders around these overlaps one by one. That is too slow in a
+    /// heap of many overlaps, and a character's responder has classified them all already.
     fn are_worth_asking_around(&self, responder: &dyn Responder) -> bool {
         responder.known_blockers().is_some() && self.count <= MANY_OVERLAPS
     }
@@ -285,10 +300,11 @@ impl StartOverlaps {
 // Nothing here asks the game about a collider. The caller's filter decides what blocks.
 
 /// How far apart the positions that one candidate snaps to can be, in multiples of
-/// [`Mover::rounding_reach`]. It is a generous bound.
+/// [`Mover::rounding_reach`], the longest push that undoes mere rounding. It is a generous bound.
 const SNAP_SPREAD: f64 = 4.0;
 
-/// A mover that is in an overlap, and has to get out.
+/// A mover that is in an overlap, and has to get out. It holds what stays the same over the
+/// searches of one push, each of which may have a different collider filter.
 pub struct Escape<'a> {
     /// Its `base` is zero.
     pub mover: &'a Mover<'a>,
@@ -303,21 +319,25 @@ pub struct Escape<'a> {
 }
 
 impl<'a> Escape<'a> {
+    /// Prepares the searches for `mover` at `position`, where it is in the blockers `entered` by
+    /// more than rounding. `mover.base` must be zero, so that a position is also a translation.
     pub fn new(mover: &'a Mover<'a>, position: Point, entered: &'a ColliderSet) -> Self {
         debug_assert!(mover.base == DVec2::ZERO);
         let shape = mover.proxy();
         let center = shape.center();
+        // A small convex shape always holds its centre.
         let contains_its_center = shape.small().is_some() || shape.fills(center);
         Self { mover, position, center: center.as_dvec2(), contains_its_center, entered }
     }
 
-    /// The box around the mover where it starts.
+    /// The box around the mover where it starts. `openings` asks about the cells around this box.
     pub fn rect(&self) -> Rect {
         self.mover.rect_at(self.position.as_dvec2())
     }
 
     /// Returns the nearest position within `limit` that is free of the colliders that `filter`
-    /// keeps, and that the centre can reach.
+    /// keeps, and that the centre can reach. If the budget runs out, the result may not be the
+    /// nearest, and `None` does not prove that there is none.
     ///
     /// A `guess` is tried before any search, so no other depenetration may be shorter than it.
     pub fn nearest_free(
@@ -347,7 +367,9 @@ impl<'a> Escape<'a> {
         search_for_position(&mut search, limit, cache, &snap)
     }
 
-    /// Returns an `f32` position next to `candidate` that is free and that the centre can reach.
+    /// Returns an `f32` position next to `candidate` that is free and that the centre can reach. It
+    /// tries only a few, within some float steps, and `None` makes the search refuse the candidate.
+    /// The candidate's offset is from `self.position`.
     fn snap(
         &self,
         candidate: &Depenetration,
@@ -368,7 +390,8 @@ impl<'a> Escape<'a> {
     }
 
     /// Calls `add` with a convex part that bars the way to `target`, if there is one, and with the
-    /// point from which that part casts its shadow: the centre at the start.
+    /// point from which that part casts its shadow: the centre at the start. The search then skips
+    /// to the edge of the shadow.
     fn add_shadow(
         &self,
         target: Point,
@@ -378,6 +401,7 @@ impl<'a> Escape<'a> {
         self.any_in_the_way(target, colliders, &mut |_, hit, shape| {
             let mut ends = Default::default();
             let edge = hit.edge.unwrap_or(0) as u32;
+            // Of an outline, this is the run that was hit. An edge of no length may give none.
             let Some(part) = shape.part(edge, &mut ends) else { return false };
             add(part.convex, self.center_at(self.position).as_dvec2());
             true
@@ -403,6 +427,7 @@ impl<'a> Escape<'a> {
         let is_exempt = |id, shape: Proxy<'_>| self.may_go_through(id, shape, center, colliders);
         let mut test_if_hit = |id: PartId, shape: Proxy<'_>| {
             let path = Path { heading: ends, max_t: 1.0 };
+            // This needs the two to start apart. They do, since what the centre touches is exempt.
             let Some(hit) = time_of_impact(center, path, shape) else { return false };
             let counts = self.contains_its_center || self.mover_meets(target, shape);
             counts && test(id.with_edge(hit.edge), hit, shape)
@@ -446,7 +471,8 @@ impl<'a> Escape<'a> {
         self.entered.contains(id) && has_inside() && is_buried()
     }
 
-    /// Whether the mover itself touches `shape` anywhere on its straight way to `target`.
+    /// Whether the mover itself touches `shape` anywhere on its straight way to `target`. It spares
+    /// a mover such as a hoop from being stopped by what only its empty centre would meet.
     fn mover_meets(&self, target: Point, shape: Proxy<'_>) -> bool {
         let path = Path { heading: [self.position, target], max_t: 1.0 };
         self.mover.if_placed(self.position, &mut |placed| {
@@ -455,7 +481,9 @@ impl<'a> Escape<'a> {
     }
 
     /// Whether the centre's path to `target`, which has this `hit` on `shape`, would still meet the
-    /// shape if `target` were snapped differently: a little nearer, or a little to either side.
+    /// shape if `target` were snapped differently: a little nearer, or a little to either side. If
+    /// so, [`Self::snap`] need not test the candidate's other positions. A false proves nothing.
+    /// `hit.t` is a fraction of the path.
     fn clearly_crosses(&self, target: Point, hit: &Hit, shape: Proxy<'_>) -> bool {
         let from = self.center_at(self.position);
         let to = self.center_at(target);
@@ -469,7 +497,8 @@ impl<'a> Escape<'a> {
         is_well_before_the_end && crosses_when_moved(spread) && crosses_when_moved(-spread)
     }
 
-    /// Where the centre is when the mover is at `position`.
+    /// Where the centre is when the mover is at `position`, rounded to `f32` for the exact tests of
+    /// its path.
     fn center_at(&self, position: Point) -> Point {
         to_f32(self.center + position.as_dvec2())
     }

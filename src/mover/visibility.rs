@@ -83,7 +83,8 @@ impl<T> Space<T> {
     }
 }
 
-/// The body of [`Space::visibility`]. Returns `None` for invalid input, and for a buried eye.
+/// The body of [`Space::visibility`]. Returns `None` for invalid input, and for a buried eye. It is
+/// not generic, so it is compiled only once.
 fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<Point>> {
     if !eye.is_finite() {
         return None;
@@ -123,13 +124,15 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
 }
 
 /// Returns the eye, moved just into free space if it touches a shape. Returns `None` if it is
-/// buried, with no free space within about two float steps.
+/// buried, with no free space within about two float steps. An occluder through the eye has no
+/// direction, so this comes first. `window` only sets the size of the step.
 fn clear_eye(eye: Point, window: Rect, level: Colliders<'_>) -> Option<DVec2> {
     if !level.any_at(eye) {
         return Some(eye.as_dvec2());
     }
     // Float steps vanish near the origin, so the scale is at least 1, or that of a smaller window.
     let scale = max(eye.abs().max_element(), min(window.extent().max_element(), 1.0));
+    // Two float steps, so that a direction's component of 0.5 is still a whole one.
     let step = 2.0 * ulp(scale.into());
     let clear_point_towards = |direction: DVec2| {
         let stepped = to_f32(eye.as_dvec2() + direction * step);
@@ -147,12 +150,14 @@ fn clear_eye(eye: Point, window: Rect, level: Colliders<'_>) -> Option<DVec2> {
         Some(clear) => clear,
         None => clear_point_towards(clear_directions.next()?)?,
     };
+    // An eye that is inside needs the whole step to get out. One on a boundary needs only a side.
     let is_inside = penetrates_union(Proxy::sharp(&[eye]), &level);
     let fraction = if is_inside { 1.0 } else { LEAST_MOVE };
     Some(eye.as_dvec2().lerp(clear.as_dvec2(), fraction))
 }
 
-/// Adds the occluders of one convex part, which `eye` must be outside of.
+/// Adds the occluders of one convex part, which `eye` must be outside of. Both are in world space.
+/// The part's vertices run counter-clockwise, and its edges are moved out by its radius.
 fn add_part(envelope: &mut Envelope, part: &Part<'_>, eye: DVec2) {
     let vertices = part.convex.vertices;
     let radius = f64::from(part.convex.radius);
@@ -177,7 +182,8 @@ fn add_part(envelope: &mut Envelope, part: &Part<'_>, eye: DVec2) {
 }
 
 /// Adds chords for the lit side of a circle, from one tangent point to the other. `center` is
-/// relative to the eye, which must be outside the circle.
+/// relative to the eye, which must be outside the circle. The circle is a round corner of a part,
+/// and is taken whole, since the rest of the part hides what is not on its boundary.
 fn add_arc(envelope: &mut Envelope, center: DVec2, radius: f64) {
     let distance = center.length();
     let facing = -unit(center);
@@ -272,7 +278,7 @@ struct SlopeSpan {
 
 impl Envelope {
     /// Adds an occluder that goes counter-clockwise round the eye. One that goes clockwise, or
-    /// straight towards the eye, is ignored.
+    /// straight towards the eye, is ignored. Its ends are relative to the eye.
     pub fn add(&mut self, from: DVec2, to: DVec2) {
         // The occluder's line is the points `p` with `away.dot(p) == distance`. `away` is not a
         // unit vector, but its length cancels in the nearness.
@@ -302,7 +308,7 @@ impl Envelope {
     }
 
     /// Calls `each` with the corners of the region that the eye sees, counter-clockwise. The
-    /// occluders must go all round the eye.
+    /// occluders must go all round the eye. The corners are relative to the eye.
     ///
     /// Wherever the nearest occluder changes there are two corners, one on each. They are the same
     /// point, but for rounding, if the two occluders meet there.
@@ -331,12 +337,15 @@ impl Envelope {
         }
     }
 
-    /// Returns the piece that is seen in a span of a quarter's envelope, if there is one.
+    /// Returns the piece that is seen in a span, which must be of the envelope of `quarter`, from 0
+    /// to 3. It is `None` for [`NO_PIECE`], which is past the end of any list.
     fn piece_of(&self, quarter: usize, span: &SlopeSpan) -> Option<&OccluderPiece> {
         self.quarters[quarter].get(span.piece as usize)
     }
 
-    /// Returns the number of the occluder that is seen in a span, and its point at the span's end.
+    /// Returns the number of the occluder that is seen in a span of the envelope of `quarter`, and
+    /// its point at the span's end, relative to the eye. That point is a corner of the region if
+    /// the next span shows another occluder.
     fn end_of(&self, quarter: usize, span: &SlopeSpan) -> Option<(u32, DVec2)> {
         let piece = self.piece_of(quarter, span)?;
         Some((piece.occluder, turned(piece.point_at(span.end), quarter)))
@@ -344,22 +353,28 @@ impl Envelope {
 }
 
 impl OccluderPiece {
+    /// Returns `1 / x` where the direction `(1, slope)` meets the piece's line. Of two pieces that
+    /// both cover the slope, the one with the greater nearness hides the other.
     fn nearness_at(&self, slope: f64) -> f64 {
         self.nearness.x + self.nearness.y * slope
     }
 
-    /// The point of the occluder at a slope, in the frame of its quarter.
+    /// The point of the occluder at a slope, in the frame of its quarter, for a corner of the
+    /// region. The slope must be within `slopes`, where the nearness is above zero.
     fn point_at(&self, slope: f64) -> DVec2 {
         DVec2::new(1.0, slope) / self.nearness_at(slope)
     }
 }
 
-/// Returns a vector turned counter-clockwise by some quarter turns. It is exact.
+/// Returns a vector turned counter-clockwise by some quarter turns. It is exact. Turning by
+/// `quarter` takes a vector out of that quarter's frame, and turning by `4 - quarter` takes one
+/// into it.
 fn turned(vector: DVec2, quarter_turns: usize) -> DVec2 {
     [vector, vector.perp(), -vector, -vector.perp()][quarter_turns % 4]
 }
 
-/// Returns the quarter that a direction is in, and its slope in the frame of that quarter.
+/// Returns the quarter that a direction is in, and its slope in the frame of that quarter. The
+/// quarters are 0 to 3, counter-clockwise from +x. The direction may have any length but zero.
 fn quarter_and_slope(direction: DVec2) -> (usize, f64) {
     // The two diagonals tell the quarters apart with no branch: +x is 0 ^ 0, +y is 1 ^ 0, -x is
     // 1 ^ 3, and -y is 0 ^ 3.
@@ -397,7 +412,8 @@ fn push_envelope(pieces: &[OccluderPiece], range: Range<usize>, spans: &mut Vec<
 }
 
 /// Appends to `spans` the upper envelope of the two envelopes that begin at its indices `first` and
-/// `second`.
+/// `second`. It is the merge step of [`push_envelope`]. Each must cover the whole quarter, and
+/// refer to `pieces`.
 fn push_merged(
     pieces: &[OccluderPiece],
     mut first: usize,
@@ -423,7 +439,8 @@ fn push_merged(
 }
 
 /// Calls `each` with the upper envelope of two pieces between two slopes. That is one span, or two
-/// if the pieces cross. Either index may be [`NO_PIECE`].
+/// if the pieces cross. Either index may be [`NO_PIECE`]. A real piece must cover all the slopes
+/// from `start` to `end`, as it does in a step of [`push_merged`].
 #[inline]
 fn for_each_nearer(
     pieces: &[OccluderPiece],
@@ -431,6 +448,7 @@ fn for_each_nearer(
     [start, end]: [f64; 2],
     mut each: impl FnMut(SlopeSpan),
 ) {
+    // `NO_PIECE` is the greatest index, so the lesser is the real piece, if there is one.
     if a.max(b) == NO_PIECE {
         return each(SlopeSpan { end, piece: a.min(b) });
     }
@@ -439,6 +457,7 @@ fn for_each_nearer(
     let nearer = |lead: f64| if lead >= 0.0 { a } else { b };
     let lead_at = |slope: f64| piece_a.nearness_at(slope) - piece_b.nearness_at(slope);
     let difference = piece_a.nearness - piece_b.nearness;
+    // For parallel lines this is infinite or NaN, and so fails the test below.
     let crossing = -difference.x / difference.y;
     let piece = if start < crossing && crossing < end {
         // The one whose nearness rises faster is the nearer after they cross.
