@@ -19,6 +19,11 @@
 //! ```
 //!
 //! A [`FaceCursor`] is offered crossings in any order, and keeps the nearest that lies ahead.
+//!
+//! A walk looks for the first point of a face at which the mover is free. When its point is not, it
+//! offers the cursor the places where the reason for that may end, and then advances to the
+//! nearest. An offer too many only costs a look at one more point, but a missing one may skip the
+//! answer. Every `tolerance` here is a margin for rounding, and is not negative.
 
 use crate::cspace::gather::TranslationBox;
 use crate::cspace::obstacle::{CObstacle, Corner};
@@ -63,6 +68,9 @@ pub struct FacePoint {
 
 impl CObstacle<'_> {
     /// Calls `each` with every face whose whole line or circle passes within `reach` of `origin`.
+    /// These are the faces that the search walks along, or finds crossings with. `origin` is the
+    /// translation at which the search starts, and the faces are given as offsets from it. `reach`
+    /// may be infinite.
     pub(super) fn for_each_face(
         &self,
         origin: DVec2,
@@ -72,6 +80,7 @@ impl CObstacle<'_> {
         let radius = self.radius;
         let visit_arc = |corner: &Corner, [from, to]: [DVec2; 2], each: &mut dyn FnMut(&_)| {
             let center = corner.at - origin;
+            // A sharp corner has no arc, and nor has one at which the normal does not turn.
             if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
                 each(&ObstacleFace::arc(corner, center, radius, [from, to]));
             }
@@ -101,7 +110,8 @@ impl CObstacle<'_> {
 
 impl ObstacleFace {
     /// Returns the arc round a corner, from one unit normal counter-clockwise to another. They must
-    /// differ, by at most half a turn.
+    /// differ, by at most half a turn. `center` is the corner as an offset, and `radius` is the
+    /// obstacle's, which must be above zero.
     #[inline]
     fn arc(corner: &Corner, center: DVec2, radius: f64, [from, to]: [DVec2; 2]) -> Self {
         debug_assert!(from != to);
@@ -116,7 +126,8 @@ impl ObstacleFace {
         }
     }
 
-    /// Returns a piece of a line that belongs to no obstacle, for finding crossings with.
+    /// Returns a piece of a line that belongs to no obstacle, for finding crossings with. `normal`
+    /// must be a unit vector, and `range` must have the lesser parameter first.
     #[inline]
     fn straight(normal: DVec2, distance: f64, range: [f64; 2]) -> Self {
         let curve = Curve::Line { normal, distance };
@@ -139,12 +150,14 @@ impl ObstacleFace {
         }
     }
 
-    /// Whether a parameter is between the face's ends.
+    /// Whether a parameter is between the face's ends. A walk must not go past them, as the curve
+    /// is no longer the obstacle's boundary there. The ends count, with no margin.
     pub fn has_param(&self, param: f64) -> bool {
         (self.range[0]..=self.range[1]).contains(&param)
     }
 
-    /// Returns the nearest point of the whole curve to the origin, if that is on the face.
+    /// Returns the nearest point of the whole curve to the origin, if that is on the face. Walks
+    /// start there, so that they meet shorter translations first.
     pub fn foot(&self) -> Option<FacePoint> {
         let foot = match self.curve {
             Curve::Line { normal, distance } => {
@@ -154,6 +167,8 @@ impl ObstacleFace {
             Curve::Circle { center, middle, .. } if center.dot(middle) > 0.0 => return None,
             Curve::Circle { center, radius, middle } => {
                 // From the centre every point is as near, and then up or down is preferred.
+                // That matches the search, which of two equally short translations takes the more
+                // vertical.
                 let upright = DVec2::new(0.0, if middle.y < 0.0 { -1.0 } else { 1.0 });
                 let normal = if center == DVec2::ZERO { upright } else { -unit(center) };
                 let param = middle.perp_dot(normal) / (1.0 + middle.dot(normal));
@@ -166,10 +181,14 @@ impl ObstacleFace {
     /// Returns the centre and the radius of a disc that holds the face from its point `from`
     /// onwards, for as long as that is within `reach` of the origin. `direction` is 1 for the way
     /// in which the parameter grows, and -1 for the other.
+    ///
+    /// With it a walk can ask one question about all that lies ahead, such as which obstacles may
+    /// cross the face.
     #[inline(never)]
     pub fn disc_around_rest(&self, from: DVec2, direction: f64, reach: f64) -> (DVec2, f64) {
         let end = self.range[usize::from(direction > 0.0)];
         let end = match self.curve {
+            // A point of a line is at least as far from the origin as from the foot.
             Curve::Line { .. } => min(max(end, -reach), reach),
             Curve::Circle { .. } => end,
         };
@@ -180,6 +199,10 @@ impl ObstacleFace {
 
     /// Returns the part of the face whose normals have a dot product with `vector` of at most
     /// `tolerance`, or `None` if there is none.
+    ///
+    /// `uncovered_part` uses it to trim a face before it is walked. There `vector` is the way that
+    /// the shape goes on from the vertex that touches, and where a normal leans that way the shapes
+    /// overlap. It need not be a unit vector, and a zero one keeps the whole face.
     pub fn facing_away_from(self, vector: DVec2, tolerance: f64) -> Option<Self> {
         let middle = match self.curve {
             Curve::Line { normal, .. } => return (normal.dot(vector) <= tolerance).then_some(self),
@@ -208,7 +231,8 @@ impl ObstacleFace {
     }
 
     /// Calls `each` with the parameter of every point at which `other` crosses this face, and with
-    /// `other`'s normal there. Both faces count as `tolerance` longer at each end.
+    /// `other`'s normal there. Both faces count as `tolerance` longer at each end. That keeps a
+    /// crossing at a corner from being lost between the two faces that meet there.
     fn for_each_crossing(&self, other: &Self, tolerance: f64, each: &mut dyn FnMut(f64, DVec2)) {
         for point in self.curve.crossings(other.curve, tolerance).into_iter().flatten() {
             if let Some(param) = self.param_on_face(point, tolerance)
@@ -220,7 +244,8 @@ impl ObstacleFace {
     }
 
     /// Returns the parameter of a point of the whole curve, if that point is on the face or within
-    /// `tolerance` of an end. The result is clamped to the face.
+    /// `tolerance` of an end. The result is clamped to the face. The point must be on the curve,
+    /// which is not checked.
     #[inline(never)]
     fn param_on_face(&self, point: DVec2, tolerance: f64) -> Option<f64> {
         let param = match self.curve {
@@ -237,7 +262,8 @@ impl ObstacleFace {
     }
 
     /// Returns the change of parameter over a short length of the face. On an arc it may be up to
-    /// twice the true change.
+    /// twice the true change. It turns margins and strides, which are lengths, into parameters, and
+    /// those need not be exact.
     fn param_change_for(&self, length: f64) -> f64 {
         match self.curve {
             Curve::Line { .. } => length,
@@ -248,7 +274,8 @@ impl ObstacleFace {
 
 impl Curve {
     /// Returns the points, up to two, at which two whole curves cross. A circle and a curve that
-    /// miss by less than `tolerance` count as tangent.
+    /// miss by less than `tolerance` count as tangent. Parallel lines have none, even if they are
+    /// the same line.
     fn crossings(self, other: Self, tolerance: f64) -> [Option<DVec2>; 2] {
         // Where a circle meets the line that is `height` from its centre along `normal`.
         let chord_ends = |center: DVec2, radius: f64, normal: DVec2, height: f64| {
@@ -310,7 +337,8 @@ pub struct FaceCursor<'a> {
 }
 
 impl<'a> FaceCursor<'a> {
-    /// Returns a cursor that has been offered nothing yet.
+    /// Returns a cursor that has been offered nothing yet. `param` must be on the face, `direction`
+    /// must be 1 or -1, and `error_bound` is that of the face's obstacle.
     pub fn new(
         face: &'a ObstacleFace,
         param: f64,
@@ -322,7 +350,8 @@ impl<'a> FaceCursor<'a> {
         Self { face, param, direction, float_step, error_bound, next: None }
     }
 
-    /// Moves to the nearest point that has been offered since the last move, and returns it.
+    /// Moves to the nearest point that has been offered since the last move, and returns it. `None`
+    /// if no point ahead was offered, which ends the walk.
     pub fn advance(&mut self) -> Option<FaceCrossing> {
         let next = self.next.take()?;
         self.param = next.param;
@@ -331,9 +360,13 @@ impl<'a> FaceCursor<'a> {
 
     /// Offers the points at which the face crosses the boundary of an obstacle. The cursor's error
     /// bound grows to take in the obstacle's. `origin` is that of the search.
+    ///
+    /// Those are the only points at which that obstacle can start or stop covering the face.
     #[inline(never)]
     pub fn offer_crossings(&mut self, obstacle: &CObstacle<'_>, origin: DVec2) {
         self.error_bound = max(self.error_bound, obstacle.error_bound);
+        // Near a tangent a crossing is far less sure than one error bound, so the faces get a
+        // longer margin. The cap keeps it under a float step, the overlap that a walk ignores.
         let near_tangent =
             min(self.float_step * MAX_CROSSING_ULPS, self.error_bound * CROSSING_ERROR_BOUNDS);
         let tolerance = near_tangent + self.error_bound;
@@ -345,7 +378,8 @@ impl<'a> FaceCursor<'a> {
         });
     }
 
-    /// Offers the points at which the face crosses the sides of a box of offsets.
+    /// Offers the points at which the face crosses the sides of a box of offsets. A walk uses it to
+    /// jump out of a box in which the mover is known not to be free.
     pub fn offer_box_sides(&mut self, [low, high]: TranslationBox) {
         let corners = [low, low.with_x(high.x), high, low.with_y(high.y)];
         let normals = [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X];
@@ -362,6 +396,9 @@ impl<'a> FaceCursor<'a> {
 
     /// Offers the points of an arc at which a line from the origin is tangent to it. That is where
     /// the arc stops facing the origin. A flat face has none.
+    ///
+    /// The search has no use for a point whose normal faces the origin, and jumps from one to here.
+    /// The origin must be outside the circle, as it is if any point faces it.
     pub fn offer_horizons(&mut self) {
         let Curve::Circle { center, radius, .. } = self.face.curve else { return };
         let squared = center.dot(center);
@@ -376,7 +413,9 @@ impl<'a> FaceCursor<'a> {
     }
 
     /// Offers the points at which the face may come out of a part's shadow: the offsets that would
-    /// take the point `from` through that part.
+    /// take the point `from` through that part. The search's caller refuses those, so as not to
+    /// push the mover through a wall. `from` is a point of the mover where the search starts, in
+    /// the level's frame as `part` is.
     ///
     /// The shadow's edges are among the rays that graze the part's corners, so both rays at every
     /// corner are tried. Each is moved a little outwards, to leave room for rounding.
@@ -401,6 +440,9 @@ impl<'a> FaceCursor<'a> {
 
     /// Offers the point that is about `length` ahead, if the face goes that far. Nothing crosses
     /// there, so `normal` is that of whatever crossed last.
+    ///
+    /// It is for a narrow wedge, where a point that has no room to be rounded to `f32` may have
+    /// some further on. `length` must be positive.
     pub fn offer_stride(&mut self, length: f64, normal: DVec2) {
         let param = self.param + self.direction * self.face.param_change_for(length);
         if self.face.has_param(param) {
@@ -409,6 +451,7 @@ impl<'a> FaceCursor<'a> {
     }
 
     /// Keeps a point as the next, if it is ahead and is nearer than any that was offered before.
+    /// `param` must be on the face, and `normal` is that of whatever crosses there.
     #[inline(never)]
     fn offer(&mut self, param: f64, normal: DVec2) {
         let is_ahead =

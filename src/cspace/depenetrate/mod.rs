@@ -18,6 +18,14 @@
 //! obstacles cannot show, such as whether the shape is still free once it is rounded to `f32`. The
 //! nearest candidate that is accepted wins.
 //!
+//! `push_out`, `contact` and the moves through a space all use this search, once they know that the
+//! mover is not free where it is. Every candidate is on a face, so the search is no test of that.
+//!
+//! An *offset* is a translation less the origin. A *search of the level* is one query for the pairs
+//! of parts near a translation, whose obstacles are built as they are visited. Where a length is
+//! widened by one or two float steps or error bounds, that is a margin, so that rounding hides no
+//! candidate.
+//!
 //! Walking every face of a level would be far too slow, so there are these departures:
 //!
 //! 1. The nearest point of the deepest obstacle is tried first. It is most often the answer.
@@ -185,7 +193,9 @@ struct DeepestObstacle {
 }
 
 impl<'a> DepenetrationSearch<'a> {
-    /// Prepares a search for a shape that is translated by `origin`, without rounding.
+    /// Prepares a search for a shape that is translated by `origin`, without rounding. The shape
+    /// must be valid, and a grid in `level` must give its boundary edges in place of its cells (see
+    /// `as_boundary`).
     pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts, budget: &'a Budget) -> Self {
         Self {
             shape,
@@ -209,6 +219,9 @@ impl<'a> DepenetrationSearch<'a> {
     }
 
     /// Returns the same search, which also tries the points where a face comes out of a shadow.
+    ///
+    /// It is for a caller that will not push a mover through a wall. No obstacle need cross a face
+    /// where a shadow ends, so a walk would otherwise jump past the nearest point that will do.
     pub fn with_occluders(self, find_occluder: FindOccluder<'a>) -> Self {
         let hooks = ShadowHooks {
             find_occluder,
@@ -218,7 +231,8 @@ impl<'a> DepenetrationSearch<'a> {
     }
 
     /// Returns the nearest candidate within `limit` that is accepted. `None` if there is none, or
-    /// the budget is spent before one is proved to be the nearest.
+    /// the budget is spent before one is proved to be the nearest. `limit` is a length, and may be
+    /// infinite.
     ///
     /// `accept` may be called again after it has said yes, with a candidate that is no further. A
     /// search can be run only once. `cache` must be empty or belong to this mover and level, and is
@@ -251,7 +265,8 @@ impl<'a> DepenetrationSearch<'a> {
     }
 
     /// Does the same as [`Self::find`], but if the budget is spent it settles for the best
-    /// candidate so far, or for a straight move. The result may then be longer than the minimum.
+    /// candidate so far, or for a straight move. The result may then be longer than the minimum. It
+    /// is for callers that must free the mover somehow, however hard the search.
     pub fn find_or_settle(
         &mut self,
         cache: &mut ObstacleCache,
@@ -265,7 +280,8 @@ impl<'a> DepenetrationSearch<'a> {
         self.best
     }
 
-    /// Returns a length that the minimum translation is proved to have at least.
+    /// Returns a length that the minimum translation is proved to have at least. It is zero before
+    /// the search is run. `contact` falls back on it when [`Self::find`] gives no answer.
     pub(super) fn lower_bound(&self) -> f64 {
         self.lower_bound
     }
@@ -275,6 +291,8 @@ impl<'a> DepenetrationSearch<'a> {
 impl DepenetrationSearch<'_> {
     /// Returns the obstacle that the origin is deepest in, or else the nearest. In a fill none may
     /// be near, so it looks further and further. `None` if there is none within `limit`.
+    ///
+    /// The origin's depth in it is the first lower bound, and helps to size the first round.
     fn find_deepest_obstacle(
         &self,
         cache: &mut ObstacleCache,
@@ -314,6 +332,7 @@ impl DepenetrationSearch<'_> {
             let own_size = obstacle.own_width(DVec2::ONE.normalize());
             let error_bound = obstacle.error_bound;
             deepest = Some(DeepestObstacle { separation, error_bound, own_size, reach });
+            // This is the new reach: only a nearer obstacle, or one that holds the origin, can win.
             Continue(Some(min(max(separation, 0.0), reach)))
         });
         deepest
@@ -344,7 +363,7 @@ impl DepenetrationSearch<'_> {
 /// The rounds.
 impl DepenetrationSearch<'_> {
     /// Works out what only the rounds need: their costs, a better lower bound for a buried mover,
-    /// and the first radius.
+    /// and the first radius. That radius is a guess, and a bad one only wastes steps.
     fn prepare_rounds(&mut self, deepest: DeepestObstacle) {
         self.level_search_steps = self.estimate_level_search_steps();
         self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(self.shape, self.budget));
@@ -379,6 +398,7 @@ impl DepenetrationSearch<'_> {
 
     /// Runs rounds of growing radius, until the best candidate is within one. Nothing outside that
     /// round can then beat it. `None` if the rounds pass `limit`, or spend the budget.
+    /// [`Self::prepare_rounds`] must have been called.
     fn search_in_rounds(
         &mut self,
         cache: &mut ObstacleCache,
@@ -411,7 +431,8 @@ impl DepenetrationSearch<'_> {
         None
     }
 
-    /// Walks the faces that are within `radius` of the origin, until the budget is spent.
+    /// Runs one round: walks the faces that are within `radius` of the origin, until the budget is
+    /// spent. An accepted candidate is left in `best`.
     fn run_round(&mut self, cache: &mut ObstacleCache, radius: f64, accept: Accept<'_>) {
         let cspace = &self.gather(cache, radius);
         let origin = self.origin;
@@ -448,6 +469,10 @@ impl DepenetrationSearch<'_> {
 
     /// Whether the obstacle of two parts could have a candidate within `radius`. The tests need no
     /// obstacle, and the cheapest come first.
+    ///
+    /// A false spares building it. It has none if it is all nearer than the lower bound, if all of
+    /// it that is in reach lies in a blocked box, if the next edges of two outlines cover all its
+    /// faces, or if the level's part is buried. `float_step` is the mover's, at the origin.
     fn may_have_candidate(
         &self,
         own: &Part<'_>,
@@ -471,6 +496,8 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Whether a part of the level has flush neighbours all round, so that every face is internal.
+    /// A round can then skip it. Only sharp parts of three or more vertices that share whole edges
+    /// are recognised, so a false proves nothing.
     fn is_buried_tile(&self, part: &Part<'_>) -> bool {
         self.budget.spend(if part.convex.vertices.len() > 2 { ENCLOSURE_STEPS } else { 0 });
         is_enclosed(part.convex, self.level)
@@ -478,6 +505,10 @@ impl DepenetrationSearch<'_> {
 
     /// Looks for a straight move that frees the mover and is no longer than `best`, and makes that
     /// the best. Only the first call does anything.
+    ///
+    /// A straight move goes along an axis or a diagonal, and need not be the minimum. It is an
+    /// upper bound for the rounds, and the last resort of a search that has spent its budget. The
+    /// tries are always the same few directions, so they are not worth repeating.
     fn try_straight_moves(&mut self, limit: f64, accept: Accept<'_>) {
         if self.has_tried_straight_moves {
             return;
@@ -494,7 +525,8 @@ impl DepenetrationSearch<'_> {
 /// Measures that every stage uses.
 impl<'a> DepenetrationSearch<'a> {
     /// Caches the obstacles within `reach` of the origin, if they fit, and returns the
-    /// configuration space that uses that cache.
+    /// configuration space that uses that cache. The cache only saves building them again: a
+    /// question that it does not cover searches the level.
     fn gather<'b>(&self, cache: &'b mut ObstacleCache, reach: f64) -> CSpace<'b>
     where
         'a: 'b,
@@ -505,6 +537,8 @@ impl<'a> DepenetrationSearch<'a> {
     }
 
     /// Returns `limit`, or less if a shorter move would take the mover well out of the level's box.
+    /// So a search with an infinite limit still ends. The sum below is enough to part the two boxes
+    /// in any direction, and is doubled to leave room to spare.
     fn longest_useful_move(&self, limit: f64) -> f64 {
         let (own, other) = (self.bounds, self.level.bounds());
         let between_centers = offset(other.core.center(), own.core.center()) + self.origin;
@@ -520,7 +554,8 @@ impl<'a> DepenetrationSearch<'a> {
     }
 
     /// Whether, at an offset from the origin, the mover's middle is so deep in a fill that no
-    /// rounding by `float_step` frees it. No obstacle need be near to show that.
+    /// rounding by `float_step` frees it. No obstacle need be near to show that. A false proves
+    /// nothing, and is all that a mover with no inner disc gets.
     fn is_buried(&self, offset: DVec2, float_step: f64) -> bool {
         let at = self.origin + offset;
         self.inner_disc.is_some_and(|disc| disc.is_buried(at, float_step, self.level, self.budget))
@@ -532,6 +567,9 @@ impl DepenetrationSearch<'_> {
     /// Estimates the steps that one search of the level near the origin takes, besides those for
     /// the obstacles that it finds. Most go on edges whose boxes are near though the edges are not,
     /// and there may be thousands of those.
+    ///
+    /// A search of the level charges nothing itself, so a walk charges this for each one that it
+    /// makes.
     fn estimate_level_search_steps(&self) -> i32 {
         let rect = self.bounds.rect().translated_outwards(to_f32(self.origin), 0.0);
         let mut shapes = 0;
@@ -550,7 +588,8 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Charges for a pair of parts that a search of the level has found. `pairs` is the count of
-    /// those that the same search has found so far.
+    /// those that the same search has found so far. Once it passes [`FEW_PAIRS`], the overdraft is
+    /// lost for good.
     fn count_pair(&self, pairs: &Cell<u32>) {
         self.budget.spend(1);
         pairs.set(pairs.get() + 1);
@@ -564,12 +603,15 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Whether this search has taken more than `steps`, or more than [`SOLID_CONVEX_PATIENCE`]
-    /// times that for a solid convex mover.
+    /// times that for a solid convex mover. It decides when the costly shortcuts start, so that an
+    /// easy search never pays for them.
     fn is_harder_than(&self, steps: i32) -> bool {
         let patience = if self.thickness > 0.0 { SOLID_CONVEX_PATIENCE } else { 1 };
         self.steps_taken() > patience * steps
     }
 
+    /// Returns the steps spent since this search was made, as a measure of how hard it is. They
+    /// include any that the caller's tests have charged to the same budget.
     fn steps_taken(&self) -> i32 {
         self.steps_at_start.saturating_sub(self.budget.left())
     }

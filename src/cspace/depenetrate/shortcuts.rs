@@ -1,5 +1,8 @@
 //! Three shortcuts for the depenetration search, where obstacles alone say too little.
 //!
+//! The search starts at a translation called its *origin*, and an *offset* is a translation less
+//! that. A `float_step` is always the one at the mover's largest coordinate, where it is tested.
+//!
 //! # The inner disc
 //!
 //! An outline's obstacles come from its edges, so a mover that is deep in a fill is inside none.
@@ -70,8 +73,10 @@ pub struct InnerDisc {
 }
 
 impl InnerDisc {
-    /// Returns the largest disc in a shape about its middle. For a shape of many parts that is the
-    /// middle of its box, and the result is `None` if that is not in the shape.
+    /// Returns a disc in a shape about its middle. For a shape that is not small and convex, that
+    /// is the middle of its box, and the result is `None` if that is not in its fill. The disc then
+    /// stops at the nearest edge of any part's core, even an internal one, so it may not be the
+    /// largest.
     #[inline(never)]
     pub fn of(shape: Proxy<'_>, budget: &Budget) -> Option<Self> {
         if let Some(convex) = shape.small() {
@@ -91,7 +96,9 @@ impl InnerDisc {
         Some(Self { center: center.as_dvec2(), radius })
     }
 
-    /// Returns the largest disc in a convex shape about the mean of its vertices.
+    /// Returns the largest disc in a convex shape about the mean of its vertices. It needs no
+    /// search and no budget, so a small convex mover has its disc from the start. The vertices must
+    /// run counter-clockwise.
     pub fn of_convex(convex: Convex<'_>) -> Self {
         let sum = convex.vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
         let center = sum / convex.vertices.len() as f64;
@@ -101,10 +108,12 @@ impl InnerDisc {
     }
 
     /// Whether the mover is surely not free at the translation `at`, because the disc's centre is
-    /// in a fill. That stays true when the mover's vertices are rounded by up to `float_step`.
+    /// in a fill. That stays true when the mover's vertices are rounded by up to `float_step`. A
+    /// false proves nothing.
     #[inline(never)]
     pub fn is_buried(self, at: DVec2, float_step: f64, level: &dyn Parts, budget: &Budget) -> bool {
         let center = to_f32(self.center + at);
+        // The mover is at least as wide as the disc's diameter.
         if stays_solid(2.0 * self.radius, float_step) {
             return is_in_fill(level, center, budget);
         }
@@ -114,13 +123,15 @@ impl InnerDisc {
 }
 
 /// Whether a shape of some least width keeps a solid middle when its vertices are rounded by up to
-/// `float_step`.
+/// `float_step`. If not, rounding may flatten it to a line, so the search cannot rely on its having
+/// an inside.
 pub fn stays_solid(width: f64, float_step: f64) -> bool {
     width > SOLID_WIDTH_ULPS * float_step
 }
 
 /// Whether a point is in the fill of one shape of the level, with no edge of that shape within a
-/// few times `float_step`.
+/// few times `float_step`. If it is a point of the mover, in the level's frame, then no rounding
+/// frees the mover, however thin that is. A false proves nothing.
 pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget: &Budget) -> bool {
     let room = Rect::around(&[point]).inflated(round_up(ROUNDING_MARGIN_ULPS * float_step));
     let corners = Aabb::from_rect(room).vertices();
@@ -147,7 +158,9 @@ const MAX_CHORD_PARTS: usize = 48;
 const X: usize = 0;
 const Y: usize = 1;
 
-/// The latest boxes that a search has found to be blocked.
+/// The latest boxes of offsets that a search has found to be blocked: the mover overlaps the level
+/// all through each. The search skips the points and obstacles that lie in one, so to forget a box
+/// costs only time.
 #[derive(Default)]
 pub struct BlockedBoxes {
     /// A circular buffer, in which each new box takes the place of the oldest.
@@ -158,6 +171,8 @@ pub struct BlockedBoxes {
 
 impl BlockedBoxes {
     /// Returns a blocked box that holds another box, with more than `margin` to spare on each side.
+    /// The margin allows for rounding. `None` proves nothing, as the boxes are tried only one at a
+    /// time.
     #[inline]
     pub fn holding(&self, [low, high]: TranslationBox, margin: f64) -> Option<TranslationBox> {
         let (low, high) = (low - margin, high + margin);
@@ -165,6 +180,8 @@ impl BlockedBoxes {
         self.boxes[..self.added.min(MAX_BLOCKED_BOXES)].iter().rev().copied().find(holds)
     }
 
+    /// Remembers a box, in place of the oldest if there is no room. It must be surely blocked, and
+    /// be given as offsets, not as the translations that a [`ChordFinder`] returns.
     pub fn add(&mut self, blocked: TranslationBox) {
         self.boxes[self.added % MAX_BLOCKED_BOXES] = blocked;
         self.added += 1;
@@ -195,7 +212,8 @@ pub struct ChordFinder<'a> {
 
 impl ChordFinder<'_> {
     /// Returns two boxes of translations that are blocked, if both shapes are filled just beside
-    /// the point where the parts of `obstacle` meet.
+    /// the point where the parts of `obstacle` meet. The parts should touch or overlap with the
+    /// mover at `self.at`. `None` proves nothing.
     ///
     /// `inset` is how far beside, and must be well above the rounding of `f32` there.
     pub fn blocked_boxes(
@@ -235,7 +253,8 @@ impl ChordFinder<'_> {
     }
 
     /// Returns a point that is in the fill of both shapes. Their boundaries make four corners where
-    /// the parts of `obstacle` meet, and it tries a point `inset` into each.
+    /// the parts of `obstacle` meet, and it tries a point `inset` into each. The point is in the
+    /// level's frame, and the chords are drawn through it. `None` if all four tries miss.
     fn point_in_both(&self, obstacle: &CObstacle<'_>, inset: f64) -> Option<DVec2> {
         let (meeting, [first, second]) = where_parts_meet(obstacle, self.at);
         let diagonals = [first + second, first - second, second - first, -first - second];
@@ -246,14 +265,16 @@ impl ChordFinder<'_> {
     }
 
     /// Returns the middle of the span that two chords along `axis` share, if that is longer than
-    /// `least_length`.
+    /// `least_length`. The result is a coordinate in the level's frame. In a shorter span, rounding
+    /// might take the middle out of one of the shapes.
     fn middle_of_overlap(&self, chords: &ChordPair, axis: usize, least_length: f64) -> Option<f64> {
         let low = max(chords.own[0] + self.at[axis], chords.other[0]);
         let high = min(chords.own[1] + self.at[axis], chords.other[1]);
         (high - low > least_length).then(|| (low + high) / 2.0)
     }
 
-    /// Returns the chords of both shapes along an axis, through a point that is in both.
+    /// Returns the chords of both shapes along an axis, through a point that is in both. The point
+    /// is in the level's frame, and each chord is in its own shape's.
     fn chords(&self, point: DVec2, axis: usize) -> ChordPair {
         ChordPair {
             own: self.chord(self.mover, to_f32(point - self.at), axis),
@@ -262,7 +283,9 @@ impl ChordFinder<'_> {
     }
 
     /// Returns a chord through a point along an axis that stays in the fill of some parts. The
-    /// point must be in that fill.
+    /// point must be in that fill. `parts` is the whole mover or the whole level, and the point and
+    /// the chord are in its frame. The chord may stop short of the fill's end, which only makes its
+    /// box smaller.
     fn chord(&self, parts: &dyn Parts, point: Point, axis: usize) -> ChordSpan {
         let middle = f64::from(point[axis]);
         let mut ends = [point.as_dvec2(); 2];
@@ -297,8 +320,11 @@ impl ChordFinder<'_> {
 }
 
 /// Whether both shapes may have a fill where the parts of an obstacle are. An edge of a polyline
-/// has none, and nor has a part of the level whose core is a lone point or segment.
+/// has none, and nor has a part of the level whose core is a lone point or segment. A false spares
+/// the tests of the fills, and a true proves nothing.
 fn may_both_be_filled(obstacle: &CObstacle<'_>) -> bool {
+    // `own_edge` and `edge` are the mover's part and the level's, if they are edges of an outline
+    // or of a grid.
     let is_bare_line = |edge: Option<&PartEdge>| edge.is_some_and(|edge| !edge.is_filled);
     if is_bare_line(obstacle.own_edge) || is_bare_line(obstacle.edge.as_ref()) {
         return false;
@@ -315,7 +341,8 @@ fn may_both_be_filled(obstacle: &CObstacle<'_>) -> bool {
 
 /// Returns about where the two parts of an obstacle meet with the mover at `at`, and two unit
 /// vectors there. For edges that cross, those are the edges' directions. Otherwise they are the
-/// normal and the tangent of the contact.
+/// normal and the tangent of the contact. The point is in the level's frame. It only says where to
+/// try for a point in both fills, so a bad one loses a box and does no harm.
 fn where_parts_meet(obstacle: &CObstacle<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) {
     if let (Some(own), Some(other)) = (obstacle.own_edge, &obstacle.edge) {
         let [along_own, along_other] = [own.ends, other.ends].both(|[from, to]| offset(from, to));
@@ -331,7 +358,8 @@ fn where_parts_meet(obstacle: &CObstacle<'_>, at: DVec2) -> (DVec2, [DVec2; 2]) 
 }
 
 /// Returns the span that a part's core covers on the line through a point along an axis. `None` if
-/// the line misses it.
+/// the line misses it. A chord may have to end there, or can run on through it if the part is
+/// solid. The point is in the part's frame, and `axis` is [`X`] or [`Y`].
 fn span_on_line(part: &Part<'_>, point: Point, axis: usize) -> Option<ChordSpan> {
     let across = 1 - axis;
     let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
@@ -351,7 +379,9 @@ fn span_on_line(part: &Part<'_>, point: Point, axis: usize) -> Option<ChordSpan>
     (low <= high).then_some([low, high])
 }
 
-/// Returns a span, extended through all the `others` that join up with it. It sorts `others`.
+/// Returns a span, extended through all the `others` that join up with it. It sorts `others`. This
+/// lets one chord run through a row of tiles. Spans join across a gap of up to an error bound,
+/// since their ends are rounded.
 fn extend_span(mut span: ChordSpan, others: &mut [ChordSpan]) -> ChordSpan {
     insertion_sort(others, |a, b| a[0] < b[0]);
     // A pass upwards extends the high end as far as it goes, and a pass downwards the low end.
@@ -394,7 +424,9 @@ const DIRECTIONS: [[f64; 2]; 8] = [
 ];
 
 /// Returns an accepted offset from `origin` in one of eight directions, of at most `longest`. It is
-/// the shortest among the directions that come free first.
+/// the shortest among the directions that come free first. `accept` is the test by which the
+/// search's caller takes or refuses a candidate, and the last that it takes is the result. `None`
+/// does not prove that there is no such offset.
 ///
 /// No offset under `shortest` is free, so the tries start from there. They spend no budget, as they
 /// are the last resort of a search that has none left.
@@ -428,7 +460,9 @@ pub fn shortest_straight_move(
     }
 }
 
-/// Whether the mover penetrates nothing, exactly, at a translation that is rounded to `f32`.
+/// Whether the mover penetrates nothing, exactly, at a translation that is rounded to `f32`. It
+/// picks the places to cast back from. Obstacles alone could not, since a mover that is deep in a
+/// fill is inside none.
 fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
     cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved| {
         !penetrates_union(moved, cspace.level)
@@ -437,6 +471,9 @@ fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
 
 /// Casts the mover from the free offset `far` back towards `origin`. Returns the offset at which it
 /// first touches, if that beats `best` and is accepted.
+///
+/// That shortens a straight move until the mover is flush. `None` also if the cast meets nothing,
+/// and only the first touch is ever offered to `accept`.
 fn cast_back(
     cspace: &CSpace<'_>,
     origin: DVec2,

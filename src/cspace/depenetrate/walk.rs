@@ -24,9 +24,21 @@
 //! | inside another obstacle | where the face comes out of that |
 //! | refused for any other reason | the next crossing with any obstacle or shadow |
 //!
-//! A *candidate* is a point of the walk in the form that the search's caller accepts or refuses. A
-//! *shadow* is the candidates that such a caller refuses because one part is in the way to them.
-//! The blocked boxes and the inner disc are explained in `shortcuts.rs`.
+//! A *candidate* is a point of the walk in the form that the search's caller accepts or refuses,
+//! through `accept`. A *shadow* is the candidates that such a caller refuses because one part is in
+//! the way to them. A *blocked box* is a box of offsets all through which the shapes overlap, and
+//! the *inner disc* is a disc inside the mover. `shortcuts.rs` finds both.
+//!
+//! The search, in `mod.rs`, looks for the shortest move that frees the mover. It starts at the
+//! translation `origin`, and an *offset* is a translation less that. It walks faces in *rounds*,
+//! each out to a larger `radius`. It keeps the `best` candidate that has been accepted, and a
+//! `lower_bound` on the length of any that frees the mover. It is *hard* once it has taken many
+//! steps, and gives up when its budget is spent. `cspace` is the source of its obstacles.
+//!
+//! A candidate's first normal is the face's, and its second is that of whatever crosses there. It
+//! `is_clear` if the mover is known to be free there before rounding, which spares an exact test. A
+//! `float_step` is the mover's. Where a length is widened by one or two of those, or of error
+//! bounds, that is a margin for rounding.
 
 use super::boundary::{Curve, FaceCursor, FacePoint, ObstacleFace};
 use super::shortcuts::{ChordFinder, is_deep_in_fill, stays_solid};
@@ -90,7 +102,8 @@ enum PointRefusal {
 /// From faces to points.
 impl DepenetrationSearch<'_> {
     /// Walks each face of an obstacle that may have a candidate within `radius` of the origin. An
-    /// accepted candidate is left in `best`.
+    /// accepted candidate is left in `best`. This is the search's only way into this file.
+    /// `obstacle` must be one of those of `cspace`.
     pub(super) fn walk_faces(
         &mut self,
         cspace: &CSpace<'_>,
@@ -108,6 +121,7 @@ impl DepenetrationSearch<'_> {
             if matches!(face.curve, Curve::Line { distance, .. } if distance < -tolerance) {
                 return;
             }
+            // Leave out what the next edges of an outline or a grid cover, as none of it is free.
             let Some(face) = &uncovered_part(obstacle, *face, tolerance) else { return };
             for_each_start(face, &mut |start, direction| {
                 let mut walk = FaceWalk {
@@ -131,6 +145,7 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Goes from point to point until one is accepted, or none that is left could be the best.
+    /// `walk` must be at its start, with nothing offered to its cursor yet.
     fn walk(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) {
         if !walk.skip_inner_radius() {
             return;
@@ -138,6 +153,7 @@ impl DepenetrationSearch<'_> {
         while self.is_worth_examining(walk) {
             self.budget.spend(POINT_STEPS);
             walk.cursor.float_step = self.float_step(walk.candidate.offset);
+            // The offers at the last point may have raised this.
             walk.cursor.error_bound = walk.obstacle.error_bound;
             if self.examine(walk, accept).is_break() || !walk.advance() {
                 return;
@@ -146,9 +162,11 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Whether the walk's point is within its radius, beats the best so far and leaves the mover in
-    /// the range of `f32`, and there is budget left to examine it.
+    /// the range of `f32`, and there is budget left to examine it. A false ends the walk, since its
+    /// later points are further still.
     fn is_worth_examining(&self, walk: &FaceWalk<'_>) -> bool {
         let candidate = &walk.candidate;
+        // Only the vertices must be finite, so the radius is left out.
         let core = Bounds { radius: 0.0, ..self.bounds };
         candidate.length() <= walk.outer_radius
             && self.best.is_none_or(|best| candidate.beats(&best))
@@ -161,6 +179,7 @@ impl DepenetrationSearch<'_> {
     fn examine(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) -> ControlFlow<()> {
         let Depenetration { offset, normals: [normal, _], .. } = walk.candidate;
         let tolerance = walk.cursor.float_step + walk.obstacle.error_bound;
+        // A minimum translation ends on some face that the origin is behind, and is found there.
         let faces_origin = offset.dot(normal) < -tolerance;
         // Testing the fills repays its cost only once the origin is known not to be free.
         let is_origin_blocked = self.lower_bound > 0.0;
@@ -176,7 +195,9 @@ impl DepenetrationSearch<'_> {
         ControlFlow::Continue(())
     }
 
-    /// Whether the mover's inner disc holds a point of a fill all along the rest of the face.
+    /// Whether the mover's inner disc holds a point of a fill all along the rest of the face. If
+    /// so, none of it is free, and one test ends the walk. Only the middle of the rest is tried, so
+    /// a false proves nothing.
     fn is_rest_of_face_buried(&self, walk: &FaceWalk<'_>) -> bool {
         let (middle, reach) = walk.disc_around_rest();
         let float_step = walk.cursor.float_step;
@@ -189,6 +210,9 @@ impl DepenetrationSearch<'_> {
 impl DepenetrationSearch<'_> {
     /// Whether an obstacle that covered an earlier point covers this one. If so, the cursor is
     /// offered the points where the face comes out of it.
+    ///
+    /// The next point is often in the same obstacle, so this spares a search of the level. Only the
+    /// last few are kept, so after a false [`Self::skip_cover`] must still be tried.
     fn skip_recent_cover(&self, walk: &mut FaceWalk<'_>) -> bool {
         let at = self.origin + walk.candidate.offset;
         let Some((cover, separation)) = self.recent_covers.deepest(at) else { return false };
@@ -200,11 +224,15 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Whether any obstacle of the level covers the walk's point. If so, the cursor is offered the
-    /// points where the face comes out of it. If not, the candidate's `is_clear` is worked out.
+    /// points where the face comes out of it. If not, the candidate's `is_clear` is worked out. A
+    /// false does not prove the point free: the mover may be in a fill, or overlap by less than a
+    /// float step.
     fn skip_cover(&mut self, walk: &mut FaceWalk<'_>) -> bool {
         let FaceWalk { cspace, obstacle: walked, .. } = *walk;
         let at = self.origin + walk.candidate.offset;
         let is_solid = stays_solid(self.thickness, walk.cursor.float_step);
+        // Whether the mover's part is a point or a line along the face, and no edge of an outline
+        // or a grid.
         let has_no_width = !is_solid
             && walked.own_edge.is_none()
             && walked.own_width(walk.candidate.normals[0]) <= walked.error_bound;
@@ -234,7 +262,7 @@ impl DepenetrationSearch<'_> {
     /// is that of the point from `neighbour`.
     ///
     /// A mover with no width overlaps neither part at an internal edge, but may not lie along it.
-    /// So the obstacle on the far side counts as covering the face.
+    /// So the obstacle on the far side counts as covering the face. Call it only for such a mover.
     fn runs_along_internal_edge(
         &self,
         walk: &FaceWalk<'_>,
@@ -260,6 +288,7 @@ impl DepenetrationSearch<'_> {
 impl DepenetrationSearch<'_> {
     /// Offers the walk's point to the caller, unless it is known to be blocked. Breaks if it is
     /// accepted. Otherwise the cursor is offered the points at which the answer may change.
+    /// [`Self::skip_cover`] must just have found that nothing covers the point.
     fn offer_to_caller(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) -> ControlFlow<()> {
         // Nearer points were offered in an earlier round.
         let may_be_free = walk.candidate.length() > walk.inner_radius + walk.obstacle.error_bound
@@ -280,7 +309,7 @@ impl DepenetrationSearch<'_> {
 
     /// Whether a hard search can show that the shapes overlap at the walk's point, though no
     /// obstacle covers it. That happens where edges line up, and this spares the caller's exact
-    /// test.
+    /// test. A false proves nothing, and an easy search does not even try.
     fn proves_overlap(&mut self, walk: &FaceWalk<'_>) -> bool {
         if walk.candidate.is_clear || self.steps_taken() <= HARD_STEPS {
             return false;
@@ -289,7 +318,8 @@ impl DepenetrationSearch<'_> {
         let float_step = walk.cursor.float_step;
         if !self.wants_blocked_boxes() {
             // A line has no boxes to learn, but an end of it may be buried. Opposite corners of the
-            // obstacle come from opposite ends.
+            // obstacle come from opposite ends. The same test serves any other mover that does not
+            // want boxes.
             let corners = walk.obstacle.corners;
             return [0, corners.len() / 2].into_iter().any(|index| {
                 let end = to_f32(corners[index].own.as_dvec2() + at);
@@ -308,10 +338,14 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Offers the cursor every point at which a refusal may stop being true: where another obstacle
-    /// or the edge of a shadow crosses the face, and a stride further down a narrow wedge.
+    /// or the edge of a shadow crosses the face, and a stride further down a narrow wedge. It is
+    /// for a point that was not taken though no obstacle covers it, so that no one obstacle says
+    /// where to jump.
     fn skip_refused(&self, walk: &mut FaceWalk<'_>, refusal: PointRefusal) {
         let (middle, reach) = walk.disc_around_rest();
         let cursor = &mut walk.cursor;
+        // Points that are this close round to the same translation, and would be refused too. If
+        // the rest of the walk is about that short, nothing is offered, and the walk ends.
         cursor.error_bound = max(cursor.error_bound, cursor.float_step * SAME_CROSSING_ULPS);
         if reach <= cursor.error_bound {
             return;
@@ -331,8 +365,12 @@ impl DepenetrationSearch<'_> {
         }
     }
 
-    /// Offers the cursor its crossings with every obstacle within `reach` of the offset `middle`.
-    /// Returns whether one of those obstacles [`squeezes`] the walk's point.
+    /// Offers the cursor its crossings with every obstacle within `reach` of the offset `middle`, a
+    /// disc that must hold the rest of the walk. Returns whether one of those obstacles
+    /// [`squeezes`] the walk's point.
+    ///
+    /// It may skip an obstacle whose faces are all covered by the next edges of its outlines, and
+    /// it stops early if the budget is spent.
     fn offer_all_crossings(&self, walk: &mut FaceWalk<'_>, middle: DVec2, reach: f64) -> bool {
         let at = self.origin + walk.candidate.offset;
         let normal = walk.candidate.normals[0];
@@ -368,6 +406,8 @@ impl DepenetrationSearch<'_> {
 
     /// Learns the boxes that are blocked if the shapes overlap where the two parts of `obstacle`
     /// meet, with the mover at the walk's point. Returns whether that proves the point blocked.
+    /// Later points and obstacles that lie in those boxes are skipped. It is costly, so call it
+    /// only if [`Self::wants_blocked_boxes`].
     fn learn_blocked_boxes(&mut self, obstacle: &CObstacle<'_>, walk: &FaceWalk<'_>) -> bool {
         let offset = walk.candidate.offset;
         let float_step = walk.cursor.float_step;
@@ -375,6 +415,7 @@ impl DepenetrationSearch<'_> {
             mover: &self.shape,
             level: self.level,
             at: self.origin + offset,
+            // The diameter of the round, so that a box can span it from any point in it.
             reach: 2.0 * self.radius,
             budget: self.budget,
         };
@@ -392,6 +433,9 @@ impl DepenetrationSearch<'_> {
 impl FaceWalk<'_> {
     /// On a flat face, jumps ahead to the inner radius if the walk starts within it. Returns false
     /// if the face ends first.
+    ///
+    /// No point within it is free, so this spares the crossings there. Call it before the first
+    /// point is examined. On an arc it does nothing, and such points are passed one by one.
     fn skip_inner_radius(&mut self) -> bool {
         let (face, radius) = (self.cursor.face, self.inner_radius);
         if let Curve::Line { distance, .. } = face.curve
@@ -408,6 +452,7 @@ impl FaceWalk<'_> {
     }
 
     /// Jumps to the nearest point that the cursor has been offered. Returns false if there is none.
+    /// It keeps the candidate's offset and normals in step with the cursor.
     fn advance(&mut self) -> bool {
         let Some(crossing) = self.cursor.advance() else { return false };
         let FacePoint { offset, normal, .. } = self.cursor.face.at(crossing.param);
@@ -417,18 +462,20 @@ impl FaceWalk<'_> {
     }
 
     /// Returns the centre, as an offset, and the radius of a disc that holds the rest of the walk.
+    /// With it, one query of the level takes in all that lies ahead.
     fn disc_around_rest(&self) -> (DVec2, f64) {
         let FaceCursor { face, direction, .. } = self.cursor;
         face.disc_around_rest(self.candidate.offset, direction, self.outer_radius)
     }
 
     /// Whether the walk's point, at `separation` from another obstacle, is too deep in it for
-    /// rounding to free the mover.
+    /// rounding to free the mover. A shallower point is left for the search's caller to test.
     fn is_covered_by(&self, other: &CObstacle<'_>, separation: f64) -> bool {
         separation < -self.cursor.float_step - self.error_bound_with(other)
     }
 
-    /// Returns the error bound for a measure of the walk's point against another obstacle.
+    /// Returns the error bound for a measure of the walk's point against another obstacle. The
+    /// point has the error of its own obstacle, so the larger of the two counts.
     fn error_bound_with(&self, other: &CObstacle<'_>) -> f64 {
         max(other.error_bound, self.obstacle.error_bound)
     }
@@ -455,10 +502,16 @@ fn for_each_start(face: &ObstacleFace, each: &mut dyn FnMut(FacePoint, f64)) {
 
 /// Whether an obstacle all but touches the point `at` from the front of a face with this normal, so
 /// that the two make a narrow wedge there.
+///
+/// A candidate there may have no room to be rounded to `f32`, so after a refusal the walk also
+/// tries a stride further on. `at` is a translation on the face, `normal` is a unit vector, and a
+/// gap of up to two float steps counts as a touch.
 fn squeezes(obstacle: &CObstacle<'_>, at: DVec2, normal: DVec2, float_step: f64) -> bool {
     // An obstacle with no width is exactly parallel to whatever lies along it, and makes no wedge.
     let has_width = obstacle.corners.len() > 2 || obstacle.radius > 0.0;
     let nearest = obstacle.nearest(at);
+    // At a corner of the obstacle the nearest normal may point elsewhere, so it also counts if its
+    // nearest extent towards the face is level with the point.
     let is_opposite = nearest.normal.dot(normal) < NARROW_WEDGE_COSINE
         || obstacle.separation_along(at, -normal).length.abs() <= 2.0 * float_step;
     has_width && is_opposite && nearest.length <= 2.0 * float_step
