@@ -21,6 +21,14 @@
 //!
 //! Shapes that only touch need no search. If the search runs out of budget, the normal is that of
 //! a face of the deepest pair of parts, and the depth is as much as the search has proved.
+//!
+//! The *surface* is the boundary of the union of the obstacles. Every normal is a unit vector that
+//! leads the mover out of the level, and of two normals the more *upright* is the nearer to the y
+//! axis. `at` is a translation of the mover, which is "where it is" at zero.
+//!
+//! `CSpace::near` visits every obstacle within a reach of a translation, and maybe more. Its
+//! closure returns a new reach, or `None` to keep it. An `ObstacleCache` keeps the obstacles that
+//! the search has built, so that later steps need not build them again.
 
 use super::cone::{Cone, TouchSite, nearer_normal};
 use super::depenetrate::DepenetrationSearch;
@@ -40,14 +48,17 @@ use crate::shape::ShapeRef;
 use crate::work::Budget;
 use glam::DVec2;
 
-/// Returns the contact of two shapes, of which one is not small and convex. `None` if they are
-/// apart, or either is invalid.
+/// Returns the contact of two shapes, for the public `contact` when they are not both small and
+/// convex. `None` if they are apart, or either is invalid.
 #[inline(never)]
 pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
     with_proxies(a, b, |a, b| contact_within(a, b, &Budget::default()))?
 }
 
-/// Returns the contact of any two valid shapes, within a budget that other queries may share.
+/// Returns the contact of any two valid shapes, or `None` if they are apart.
+///
+/// `manifolds` and a mover's overlaps measure many pairs of shapes, and pass one `budget` to bound
+/// them all. A spent budget still gives a contact, though its depth may be too small.
 pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return parts_contact(a, b);
@@ -70,10 +81,15 @@ pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Con
     })
 }
 
-/// Whether `a` is free of `b` at some `f32` translation at or next to `candidate`, which is a point
-/// that the depenetration search has offered. For two small convex shapes that is taken to be so.
+/// Whether `a` is free of `b` at some `f32` translation at or next to `candidate`. For two small
+/// convex shapes that is taken to be so.
+///
+/// Obstacles show neither the fills nor the rounding to `f32`, so a depenetration search of `a` in
+/// `b` needs this exact test to accept a candidate. The search must have begun at a translation of
+/// zero. Only a few translations are tried, so false does not prove that none is free.
 pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, candidate: &Depenetration, budget: &Budget) -> bool {
     let are_small = a.small().is_some() && b.small().is_some();
+    // The search sets `is_clear` if it already knows that the mover is free there, unrounded.
     if are_small || candidate.is_clear {
         return true;
     }
@@ -107,7 +123,7 @@ struct ContactFace {
     translation: DVec2,
 }
 
-/// Returns the contact of two shapes that intersect, and are not both convex.
+/// Returns the contact of two shapes that intersect as `kind` says, and are not both convex.
 fn contact_of_many_parts(
     a: Proxy<'_>,
     b: Proxy<'_>,
@@ -123,6 +139,7 @@ fn contact_of_many_parts(
     } else {
         contact_face(a, b, kind, cache, budget)
     };
+    // `as_boundary` makes a grid give its boundary edges in place of its full cells.
     let cspace = &CSpace { shape: a.as_boundary(), level: &b.as_boundary(), cache: Some(cache) };
     let [first, second] = contact_points(cspace, face);
     Contact {
@@ -134,12 +151,13 @@ fn contact_of_many_parts(
     }
 }
 
-/// Whether `b` should be the mover in the search, and `a` the level.
+/// Whether `b` should be the mover in the search, and `a` the level. They must not both be convex.
 ///
 /// The choice depends on the shapes and not on their order, so both orders give one depth. The
 /// simpler or the smaller shape moves. A large convex one never does, as that would allocate.
 fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     let sort_key = |shape: Proxy<'_>| {
+        // A convex proxy has a tree of edges, its second field, only if it is large.
         let cost_to_move: u8 = match shape {
             Proxy::Convex(_, None) => 0,
             Proxy::Outline(_) => 1,
@@ -164,8 +182,8 @@ fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 
 // Steps 1 and 2: the face.
 
-/// Returns the face through which `mover` leaves `level`. `cache` must be empty, and is left with
-/// obstacles of these two shapes.
+/// Returns the face through which `mover` leaves `level`, which it must intersect as `kind` says.
+/// `cache` must be empty, and is left with obstacles of these two shapes.
 fn contact_face(
     mover: Proxy<'_>,
     level: Proxy<'_>,
@@ -194,7 +212,11 @@ fn contact_face(
     }
 }
 
-/// Returns the face on which a minimum translation ends. That must be longer than its error bound.
+/// Returns the face on which a minimum translation ends. That must be longer than its error bound,
+/// so that it has a direction.
+///
+/// `shortest.normals` are those of the face that the search ended on, and of one that crosses
+/// there. The first is on the surface if the translation is along it. Otherwise it may not be.
 fn face_at_end_of(cspace: &CSpace<'_>, shortest: &Depenetration) -> ContactFace {
     debug_assert!(shortest.length() > shortest.error_bound);
     let translation = shortest.offset;
@@ -215,7 +237,8 @@ fn face_at_end_of(cspace: &CSpace<'_>, shortest: &Depenetration) -> ContactFace 
     ContactFace { normal, depth: normal.dot(translation), translation }
 }
 
-/// Returns a face, with no depth, for shapes that touch where they are.
+/// Returns a face, with no depth, for shapes that touch where they are. There is no translation to
+/// give a direction, so a touched face gives one, and the surface's nearest normal to that is used.
 fn face_at_touch(cspace: &CSpace<'_>) -> ContactFace {
     let DeepestFace { separation, error_bound } = deepest_face(cspace, offer_touched_normals);
     let normal = surface_normal(cspace, DVec2::ZERO, separation.normal, error_bound);
@@ -226,15 +249,20 @@ fn face_at_touch(cspace: &CSpace<'_>) -> ContactFace {
     }
 }
 
-/// Returns a face of the deepest pair of parts, for when the search has found no translation. The
-/// depth is at most `proven_depth`, so that it never asks for more than the minimum translation.
+/// Returns a face of the deepest pair of parts, for when the search has found no translation.
+///
+/// `proven_depth` is the search's lower bound on the length of the minimum translation, and is
+/// above zero. The depth is at most that, so that a contact never asks for too long a push.
 fn face_of_deepest_pair(cspace: &CSpace<'_>, proven_depth: f64) -> ContactFace {
     let Separation { normal, length } = deepest_face(cspace, offer_edge_normals).separation;
     ContactFace { normal, depth: min(-length, proven_depth), translation: normal * -length }
 }
 
 /// Returns the normal of the surface that is nearest to the unit vector `outwards`, where the mover
-/// touches it at `at`. `None` if no obstacle has a cone there.
+/// touches it at `at`. It joins the cones there, since one obstacle's normal may be internal.
+///
+/// `error_bound` is that of `at`, and sets how near an obstacle must be to count as touched. `None`
+/// if none is, or those that are touched are too small to have a direction.
 fn surface_normal(
     cspace: &CSpace<'_>,
     at: DVec2,
@@ -273,11 +301,16 @@ struct DeepestFace {
 }
 
 /// Is given an obstacle and the mover's signed distance from it, and calls its last argument with
-/// each normal of that obstacle that a contact could report.
+/// each normal of that obstacle that a contact could report. The mover is where it is.
+///
+/// It is all that differs between the search for a touched face and that for a deep one.
 type OfferNormals = fn(&CObstacle<'_>, Separation, &mut dyn FnMut(DVec2));
 
 /// Returns the best face that `offer_normals` gives for the deepest obstacles, with the mover where
-/// it is. One that faces free space wins, and then the most upright, whatever their order.
+/// it is. It serves when there is no minimum translation to point out a face.
+///
+/// One that faces free space, and not a fill, wins, and then the most upright, whatever their
+/// order. If no face is offered, the result has the normal +y and no separation.
 #[inline(never)]
 fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace {
     // The depth is found first, as a test for free space may read a whole outline.
@@ -303,11 +336,12 @@ fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace
     best
 }
 
-/// Returns the least signed distance of the mover, where it is, from any obstacle. It calls `visit`
-/// with each obstacle that it measures, and the distance.
+/// Returns the least signed distance of the mover, where it is, from any obstacle, or infinity if
+/// there is none. It calls `visit` with each obstacle that it measures, and the distance.
 ///
-/// Every call visits the same obstacles. A search with a shorter reach might not, since how a grid
-/// merges its cells into edges depends on the reach.
+/// Every call visits the same obstacles, so [`deepest_face`] can find the depth in one call and its
+/// faces in a second. A search with a shorter reach might not, since how a grid merges its cells
+/// into edges depends on the reach.
 #[inline(never)]
 fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Separation)) -> f64 {
     let mut least = f64::INFINITY;
@@ -323,8 +357,8 @@ fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Sep
     least
 }
 
-/// Offers the normal of each flat face that is as near as the obstacle itself. At a round corner
-/// there is none, and it offers the corner's.
+/// The [`OfferNormals`] for a touch. It offers the normal of each flat face that is as near as the
+/// obstacle itself. At a round corner there is none, and it offers the corner's.
 fn offer_touched_normals(
     obstacle: &CObstacle<'_>,
     nearest: Separation,
@@ -344,8 +378,11 @@ fn offer_touched_normals(
     }
 }
 
-/// Offers both normals of whichever part is an edge, since one of those is a real face of its
-/// shape. If neither part is one, it offers the nearest normal and its reverse.
+/// The [`OfferNormals`] for an overlap that the search has not solved. It offers both normals of
+/// whichever part is an edge, the level's first, since one of those is a real face of its shape.
+///
+/// If neither part is an edge, or the chosen one has no length, it offers the nearest normal and
+/// its reverse.
 fn offer_edge_normals(obstacle: &CObstacle<'_>, nearest: Separation, offer: &mut dyn FnMut(DVec2)) {
     let normal = match obstacle.edge.as_ref().or(obstacle.own_edge) {
         Some(edge) if edge.ends[0] != edge.ends[1] => unit(outward(edge.ends)),
@@ -357,7 +394,8 @@ fn offer_edge_normals(obstacle: &CObstacle<'_>, nearest: Separation, offer: &mut
 
 // Step 3: the points.
 
-/// A point of the level that a contact may report.
+/// A point of the level that a contact may report. Many obstacles may touch and a contact has only
+/// two points, so each has a rank. It is not a candidate of the depenetration search.
 #[derive(Clone, Copy)]
 struct CandidatePoint {
     point: DVec2,
@@ -372,15 +410,16 @@ struct CandidateRank {
     score: f64,
     /// What the caller wants least of among equal scores.
     tie_break: f64,
-    /// The squared distance of the point from the numbered edge. A straight run is visited once for
-    /// each of its edges, and this picks the one that the point is on.
+    /// The squared distance of the point from the edge whose number is in the part's id. A straight
+    /// run is visited once for each of its edges, and this picks the one that the point is on.
     squared_distance_to_edge: f64,
     /// The number of the child or the edge, so that the order of the search does not matter.
     part_number: u32,
 }
 
 impl CandidatePoint {
-    /// Returns a candidate for a point on the level's part in an obstacle.
+    /// Returns a candidate for a point on the level's part in an obstacle. `score` and `tie_break`
+    /// are as in [`CandidateRank`].
     #[inline(never)]
     fn new(obstacle: &CObstacle<'_>, point: DVec2, score: f64, tie_break: f64) -> Self {
         let part = obstacle.id_at(point);
@@ -396,7 +435,8 @@ impl CandidatePoint {
         }
     }
 
-    /// Replaces `best` with this candidate, if this one has the lesser rank.
+    /// Replaces `best` with this candidate, if there is none yet or this one has the lesser rank.
+    /// The scores of the two must measure the same thing.
     #[inline(never)]
     fn keep_if_better(self, best: &mut Option<Self>) {
         if best.is_none_or(|best| self.rank < best.rank) {
@@ -418,13 +458,15 @@ struct TouchingPoints {
 }
 
 /// Returns the two points of the level that a contact on `face` reports. They may be the same.
+/// `face` must be for the mover of `cspace`.
 ///
 /// They are the two outermost at which the shapes touch after the translation. If those are one, as
 /// under a box that is a little tilted, the second is the other end of an edge that had sunk in.
 fn contact_points(cspace: &CSpace<'_>, face: ContactFace) -> [CandidatePoint; 2] {
     let float_step = ulp(cspace.shape.bounds().extent(face.translation).max_element());
     let TouchingPoints { rightmost, leftmost, sunk } = touching_points(cspace, face, float_step);
-    // A face that is not at the end of a minimum translation may leave nothing touching.
+    // A face that is not at the end of a minimum translation may leave nothing touching. If there
+    // is not even an obstacle, a corner of the level's box stands in, as a contact needs a point.
     let first = rightmost
         .or_else(|| nearest_point(cspace, face.translation, float_step))
         .unwrap_or_else(|| CandidatePoint {
@@ -432,6 +474,7 @@ fn contact_points(cspace: &CSpace<'_>, face: ContactFace) -> [CandidatePoint; 2]
             part: PartId::default(),
             rank: CandidateRank::default(),
         });
+    // Each of the two points may be off by a float step.
     let is_distinct = |other: &CandidatePoint| {
         face.normal.perp_dot(other.point - first.point).abs() > 2.0 * float_step
     };
@@ -439,8 +482,10 @@ fn contact_points(cspace: &CSpace<'_>, face: ContactFace) -> [CandidatePoint; 2]
     [first, second.unwrap_or(first)]
 }
 
-/// Collects the candidates from each obstacle that the mover rests on, to within `float_step`,
-/// after the translation of `face`.
+/// Collects the candidates from each obstacle that the mover rests on after the translation of
+/// `face`, for [`contact_points`] to choose from. All are `None` if it rests on nothing.
+///
+/// `float_step` is that of the mover's coordinates there. A gap of up to that counts as a touch.
 fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> TouchingPoints {
     let ContactFace { normal, depth, translation: at } = face;
     let mut best = TouchingPoints::default();
@@ -452,6 +497,7 @@ fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> T
         if !rests_on_it {
             return None;
         }
+        // Each end is a point of the level's part, with the mover's height over it.
         let mut ends = obstacle.facing_span(at, normal);
         let [(start, start_height), (end, end_height)] = ends;
         // An edge that runs along the normal has no span across it, so neither end may touch.
@@ -475,8 +521,10 @@ fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> T
     best
 }
 
-/// Returns the point of the level that is nearest to the mover at `at`, or one that it overlaps.
-/// `None` if there are no obstacles.
+/// Returns the point of the level that is nearest to the mover at `at`, or one that it overlaps. It
+/// is the fallback for a contact in which nothing touches. `None` if there are no obstacles.
+///
+/// The search goes on for `float_step` past the best so far, so that ties are settled by rank.
 fn nearest_point(cspace: &CSpace<'_>, at: DVec2, float_step: f64) -> Option<CandidatePoint> {
     let mut best = None;
     cspace.near(at, f64::INFINITY, |obstacle| {

@@ -26,6 +26,9 @@
 //!
 //! The normal at a corner where several parts meet needs all of them at once, and is the subject of
 //! `cone.rs`.
+//!
+//! Every `normal` here is a unit vector, and every `slop` and `tolerance` is a length that is not
+//! negative. A test charges its work to the `budget`, but finishes even if that is spent.
 
 use super::depenetrate::{Curve, ObstacleFace};
 use super::gather::CSpace;
@@ -46,10 +49,10 @@ const MEASURE_STEPS: i32 = 3;
 const FILL_TEST_STEPS: i32 = 5;
 
 /// Whether a vanishingly short step off an edge, in `direction`, stays out of every fill in
-/// `fills`.
+/// `fills`. That tells a true normal of an outline's edge from one that points into the solid.
 ///
 /// The step starts at the point of the edge that is level with `near`, which may be a rounded point
-/// of it. From there on the test is exact.
+/// of it. From there on the test is exact. `direction` may have any length but zero.
 #[inline(never)]
 pub fn is_outside_towards(
     [from, to]: [Point; 2],
@@ -75,7 +78,8 @@ pub fn is_outside_towards(
     if goes_right { !is_right_filled } else { !is_left_filled }
 }
 
-/// Returns whether any shape of `fills` is filled just left of a stretch, and just right of it.
+/// Returns whether any shape of `fills` is filled just left of a stretch, and just right of it. The
+/// two sides may be filled by different shapes, as between flush tiles. Radii are ignored.
 fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 2] {
     let mut sides = [false; 2];
     fills.any_shape(stretch.rect, &mut |shape| {
@@ -88,8 +92,12 @@ fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 
 
 /// Whether a point is in the fill of any shape of `parts`, ignoring radii. For a point on an edge,
 /// the answer is that for a point just beside it.
+///
+/// An outline's parts are only its edges, so no obstacle shows that a mover is buried in its fill.
+/// The depenetration search asks this to find out.
 #[inline(never)]
 pub fn is_in_fill(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
+    // Any heading and either side would do, since off an edge they all agree.
     let stretch = Stretch::at(point, [Point::ZERO, Point::ONE]);
     budget.spend(FILL_TEST_STEPS);
     parts.any_shape(stretch.rect, &mut |shape| {
@@ -100,9 +108,11 @@ pub fn is_in_fill(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
 
 impl CSpace<'_> {
     /// Whether a normal of an obstacle leads into free space, and not into the fill beside an edge.
+    /// An edge's obstacle has a face on each side, and casts, cones and contacts need the real one.
     ///
-    /// The mover is at `at`, and touches the level's part at `point`. Either part may be an edge of
-    /// a fill, so both are tested. A part that is a whole convex shape always passes.
+    /// The mover is at the translation `at`, and touches the level's part at `point`. Either part
+    /// may be an edge of a fill, so both are tested. A part that is a whole convex shape always
+    /// passes, so true does not prove that no neighbour covers the face.
     #[inline(never)]
     pub(super) fn faces_free_space(
         &self,
@@ -126,6 +136,9 @@ impl CSpace<'_> {
     /// Whether the level's part has no width along `normal`, and lines up with an internal edge
     /// between two children of the mover. Each child alone would only graze such a part, and so the
     /// end of a line could slip in between them.
+    ///
+    /// A cast asks this before it lets the mover, at the translation `at`, graze past `obstacle`.
+    /// `normal` leads out of the obstacle, and `slop` is the overlap that the cast would ignore.
     #[inline]
     pub(super) fn is_at_own_internal_edge(
         &self,
@@ -135,6 +148,8 @@ impl CSpace<'_> {
         slop: f64,
     ) -> bool {
         let is_own_a_child = matches!(self.shape, Proxy::Union(_)) && obstacle.own_edge.is_none();
+        // The test is for a mover's part that is a whole convex child. An edge of the level's fill
+        // has solid behind it, so it is not a line that could slip in.
         if !is_own_a_child || obstacle.edge.is_some_and(|edge| edge.is_filled) {
             return false;
         }
@@ -144,15 +159,19 @@ impl CSpace<'_> {
         let nearest = obstacle.nearest(at);
         // The child's nearest point to the level's part, in the mover's own frame.
         let on_child = obstacle.point(at, nearest.normal) + nearest.normal * nearest.length - at;
+        // A part that is two slops wide could overlap the child on each side by only one.
         other_width <= 2.0 * slop
             && is_internal(&self.shape, on_child, -normal, slop, &Budget::default())
     }
 }
 
-/// Whether a face is internal at one of its points, given its outward normal.
+/// Whether a face is internal at one of its points, given its outward normal. Manifolds and a
+/// mover's overlaps use it to refuse a normal that would be a ghost collision.
 ///
 /// It is if some part of `around` adjoins the point and rises above it, or if a fill lies just over
 /// it. Parts that are `slop` apart still adjoin. `around` may include the face's own part.
+///
+/// Both tests look two slops up, since the point and a flush neighbour may each be off by one.
 pub fn is_internal(
     around: &dyn Parts,
     point: DVec2,
@@ -164,7 +183,9 @@ pub fn is_internal(
         || any_fill_holds(around, to_f32(point + normal * (2.0 * slop)), budget)
 }
 
-/// Whether some part is within `slop` of a point, and reaches well above it along a normal.
+/// Whether some part is within `slop` of a point of a face, and reaches over two slops above it
+/// along the face's normal. Such a part covers the face there, as the next tile covers a tile's
+/// side. The face's own part, or one that is level with it, does not rise.
 fn any_part_rises_above(
     around: &dyn Parts,
     point: DVec2,
@@ -185,7 +206,7 @@ fn any_part_rises_above(
 }
 
 /// Whether a part is a sharp edge at right angles to a normal. A long one can seem to rise along
-/// the normal only because the normal was rounded.
+/// the normal only because the normal was rounded, so [`any_part_rises_above`] leaves it out.
 fn is_perpendicular_edge(part: Part<'_>, normal: DVec2) -> bool {
     let [from, to] = *part.convex.vertices else { return false };
     part.convex.radius == 0.0 && unit(offset(from, to)).dot(normal).abs() <= PERPENDICULAR_COSINE
@@ -193,6 +214,8 @@ fn is_perpendicular_edge(part: Part<'_>, normal: DVec2) -> bool {
 
 /// Whether a point is in some filled shape of `around`. Unlike [`is_in_fill`], this counts the
 /// boundary and the radius of a small convex shape.
+///
+/// [`is_internal`] needs it for a face that is deep in a polygon, where no part is near to rise.
 fn any_fill_holds(around: &dyn Parts, point: Point, budget: &Budget) -> bool {
     around.any_shape(Rect::around(&[point]), &mut |shape| {
         budget.spend(1);
@@ -205,6 +228,9 @@ fn any_fill_holds(around: &dyn Parts, point: Point, budget: &Budget) -> bool {
 
 /// Whether the level's parts in two obstacles lie flush against each other for some length: the
 /// side of the first that has `normal`, and the side of the second that faces it.
+///
+/// A mover with no width overlaps neither part along such an edge, so the depenetration search asks
+/// this to keep from leaving it there. It is false if either obstacle has no such flat face.
 pub fn share_internal_edge(first: &CObstacle<'_>, second: &CObstacle<'_>, normal: DVec2) -> bool {
     let Some(side) = other_side(first, normal) else { return false };
     let Some(facing_side) = other_side(second, -normal) else { return false };
@@ -220,6 +246,9 @@ pub fn share_internal_edge(first: &CObstacle<'_>, second: &CObstacle<'_>, normal
 
 /// Returns the ends of the side of the level's part that makes an obstacle's face with this normal.
 /// They are one point if the face comes from the mover alone. `None` if there is no such face.
+///
+/// The ends are points of the level, on the part's surface, and go counter-clockwise round it. So
+/// [`share_internal_edge`] can compare two parts where they are, and not in configuration space.
 fn other_side(obstacle: &CObstacle<'_>, normal: DVec2) -> Option<[DVec2; 2]> {
     let index = obstacle
         .faces()
@@ -244,6 +273,7 @@ fn other_side(obstacle: &CObstacle<'_>, normal: DVec2) -> Option<[DVec2; 2]> {
 /// ```
 ///
 /// This spares the depenetration search most faces of an outline, and all those inside a grid.
+/// `face` must be one of `obstacle`'s. What is returned may still be covered by other obstacles.
 pub fn uncovered_part(
     obstacle: &CObstacle<'_>,
     mut face: ObstacleFace,
@@ -254,6 +284,8 @@ pub fn uncovered_part(
     let other = (obstacle.edge.as_ref(), face.other_vertex, 1.0);
     for (edge, vertex, reflection) in [own, other] {
         let Some(edge) = edge else { continue };
+        // Only a grid's edge has a `run`, and there `onwards` leads into its cells. For an outline
+        // it is the next edge at end 0 or 1.
         if let Curve::Line { normal, .. } = face.curve
             && edge.run.is_some()
         {
@@ -273,6 +305,8 @@ pub fn uncovered_part(
 
 /// Whether [`uncovered_part`] may leave any face of the obstacle of two parts. It is a quick test
 /// that needs no obstacle, and can say no only for two sharp edges of outlines.
+///
+/// On a no, the depenetration search skips building that obstacle. A yes proves nothing.
 pub fn may_be_uncovered(own: &Part<'_>, other: &Part<'_>, tolerance: f64) -> bool {
     let are_outline_edges = own.outline.is_some() && other.outline.is_some();
     if !are_outline_edges || own.convex.radius + other.convex.radius > 0.0 {
@@ -283,6 +317,9 @@ pub fn may_be_uncovered(own: &Part<'_>, other: &Part<'_>, tolerance: f64) -> boo
 
 /// Whether an end of the edge `part` could rest on the edge `line` without its outline crossing
 /// that. It could if the outline turns back at that end, or runs parallel to `line`.
+///
+/// Both must be sharp edges of outlines. A rise of up to `tolerance` is in doubt, and doubt gives
+/// true, so that [`may_be_uncovered`] never rules out a face that is needed.
 fn turns_back(part: &Part<'_>, line: &Part<'_>, tolerance: f64) -> bool {
     let Some(edge) = PartEdge::of(part) else { return true };
     let [from, to] = line.convex.edge(0);
@@ -294,5 +331,6 @@ fn turns_back(part: &Part<'_>, line: &Part<'_>, tolerance: f64) -> bool {
         i8::from(rise > error_bound) - i8::from(rise < -error_bound)
     };
     let forwards = side(offset(edge.ends[0], edge.ends[1]));
+    // `onwards` is the outline's next edge, leading away from end 0 or 1.
     forwards == 0 || side(edge.onwards(1)) != forwards || side(edge.onwards(0)) != -forwards
 }

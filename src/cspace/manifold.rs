@@ -25,6 +25,13 @@
 //!    near.
 //!
 //! Each point has an id for warm starting, which is a hash of the vertices or edges that meet.
+//!
+//! Every normal is a unit vector from `b` towards `a`, and the *margin* is the widest gap that
+//! still gives a manifold. For one normal, a `Facing` holds the edge of each core that faces the
+//! other piece, `a`'s first. Such an edge goes from `start`, its *leading* vertex, which is the
+//! nearest to the other piece, by the vector `along`. A position `across` is a coordinate at right
+//! angles to the normal, and an edge's `width` is measured that way. The *span*, from `low` to
+//! `high`, is the positions that both edges cover. If there are none, `low` is above `high`.
 
 use super::contact::contact_within;
 use super::internal_edges::{is_internal, is_outside_towards};
@@ -95,14 +102,15 @@ const STEPS_PER_PAIR: i32 = 256;
 const OVERLAP_STEPS: i32 = 4;
 
 /// Calls its argument with the number and the view of each shape that may be near. It is run once
-/// for each pass.
+/// for each pass, and must give the same shapes each time. The number is only handed back.
 pub type NearbyShapes<'a> = &'a dyn Fn(&mut dyn FnMut(u32, &ShapeRef<'_>));
 
 /// Calls `visit` with each manifold of `a` and one of `shapes` that is within `margin`, and with
-/// that shape's number.
+/// that shape's number. It is the body of both `manifolds` and `Space::manifolds`.
 ///
 /// `level` is all the parts that may cover a face of those shapes. With `None`, only a shape's own
-/// parts may.
+/// parts may. An invalid shape or a NaN margin gives nothing, and a negative margin asks for an
+/// overlap that deep.
 pub fn for_each_manifold(
     a: &ShapeRef<'_>,
     shapes: NearbyShapes<'_>,
@@ -118,6 +126,7 @@ pub fn for_each_manifold(
         shapes(&mut |number, b| query.report_pieces(number, b, ManifoldTier::Reserve, budget));
     }
 
+    // The third pass has a budget of its own, since the first two may have spent theirs.
     let budget = &Budget::default();
     shapes(&mut |number, b| {
         if !query.is_held
@@ -151,12 +160,15 @@ struct ManifoldQuery<'a> {
 }
 
 impl ManifoldQuery<'_> {
+    /// Hands the caller a manifold with the shape `number`. Every pass reports through this, so
+    /// that `is_held` can tell whether the next is needed.
     fn report(&mut self, number: u32, manifold: &Manifold) {
         self.is_held |= manifold.points().iter().any(|point| point.separation <= 0.0);
         (self.visit)(number, manifold);
     }
 
-    /// Reports the manifolds of one tier between the pieces of `a` and those of the shape `b`.
+    /// Makes the first or second pass for the shape `b`: reports the manifolds of one tier between
+    /// the pieces of `a` and those of `b`. Nothing is stored, so each pass works them all out.
     fn report_pieces(
         &mut self,
         number: u32,
@@ -167,6 +179,7 @@ impl ManifoldQuery<'_> {
         let Self { a, level, margin, .. } = *self;
         let reach = min(max(margin, 0.0), f32::MAX);
         with_proxies(a, b, |own_shape, other_shape| {
+            // As a boundary, a grid gives its boundary edges in place of its full cells.
             let (own_shape, other_shape) = (own_shape.as_boundary(), other_shape.as_boundary());
             let context = PieceContext {
                 around_own: unless_convex(&own_shape),
@@ -191,7 +204,9 @@ impl ManifoldQuery<'_> {
     /// Returns the contact of `a` with all of `b` as a manifold of one point, if they overlap and
     /// the rest of the level does not make its face internal.
     ///
-    /// Deep in a fill no edge is near, or only internal ones, and a solver still needs a normal.
+    /// This is the third pass. Deep in a fill no edge is near, or only internal ones, and a solver
+    /// still needs a normal. The point has no vertex or edge to be named after, so its id is 0.
+    /// Once `budget` is spent, no face counts as internal.
     fn whole_shape_manifold(&self, b: &ShapeRef<'_>, budget: &Budget) -> Option<Manifold> {
         let contact = with_proxies(self.a, b, |a, b| contact_within(a, b, budget))??;
         let separation = -contact.depth;
@@ -219,12 +234,15 @@ impl ManifoldQuery<'_> {
     }
 }
 
-/// Returns a shape as the parts that may cover its own faces. A convex shape has none.
+/// Returns a shape as the parts that may cover its own faces. A convex shape has none, and the
+/// `None` spares it the tests for internal edges.
 fn unless_convex<'a>(shape: &'a Proxy<'_>) -> Option<&'a dyn Parts> {
     if let Proxy::Convex(..) = shape { None } else { Some(shape) }
 }
 
-/// Returns the distance within which parts still adjoin, at the coordinates of two shapes.
+/// Returns the distance within which parts still adjoin, at the coordinates of two shapes. It is a
+/// few float steps, since rounding may leave a gap between tiles that were meant to be flush. Every
+/// `slop` in this file is this distance.
 fn flush_slop(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
     let extent = a.bounds().extent(DVec2::ZERO).max(b.bounds().extent(DVec2::ZERO));
     FLUSH_ULPS * ulp(extent.max_element())
@@ -243,8 +261,8 @@ struct PieceContext<'a> {
     budget: &'a Budget,
 }
 
-/// Returns the manifold of a piece of `a` and a piece of `b`. `None` if they are further apart than
-/// the margin, or have only internal faces to offer.
+/// Returns the manifold of a piece of `a` and a piece of `b`, and the pass that should report it.
+/// `None` if they are further apart than the margin, or have only internal faces to offer.
 fn manifold_of_pieces(
     own: &ShapePiece<'_>,
     other: &ShapePiece<'_>,
@@ -254,6 +272,7 @@ fn manifold_of_pieces(
     let (normal, separation) = match contact(&own.view, &other.view) {
         Some(contact) => (unit(contact.normal.as_dvec2()), -contact.depth),
         None if context.margin > 0.0 => {
+            // The pieces are apart, so this is the axis of their gap. It takes hulls of any size.
             let axis = composite::hulls_axis(HullPair { pair, proxies: [own.proxy, other.proxy] });
             (axis.normal, to_positive_f32(pair.surface_separation(axis)))
         }
@@ -272,7 +291,10 @@ fn manifold_of_pieces(
     pieces.stand_in(separation)
 }
 
-/// A piece of `a` and a piece of `b` that are within the margin of each other.
+/// A piece of `a` and a piece of `b` that are within the margin of each other. Its methods choose a
+/// normal that is not internal, and make the manifold along it.
+///
+/// A method that takes a `facing` needs the one that `Facing::of` gives for `pair` and its normal.
 struct PiecePair<'a> {
     own: &'a ShapePiece<'a>,
     other: &'a ShapePiece<'a>,
@@ -285,6 +307,7 @@ struct PiecePair<'a> {
 
 impl PiecePair<'_> {
     /// Whether a normal is on the surface of both shapes, where `facing` says that the pieces meet.
+    /// If not, it is internal, and reporting it would be a ghost collision.
     fn is_on_surface(&self, facing: &Facing, normal: DVec2) -> bool {
         let [own_edge, other_edge] = &facing.edges;
         let PieceContext { around_own, around_other, .. } = *self.context;
@@ -293,7 +316,10 @@ impl PiecePair<'_> {
     }
 
     /// Whether one piece has free space in the direction `outwards`, at some point where its `edge`
-    /// faces the other piece. `around` is what may cover it.
+    /// faces the other piece. It is one piece's half of [`Self::is_on_surface`].
+    ///
+    /// `edge` is that piece's in `facing`, and `outwards` is the normal or its reverse, whichever
+    /// leads out of the piece. `around` is what may cover it, or `None` if nothing can.
     fn is_uncovered(
         &self,
         piece: &ShapePiece<'_>,
@@ -306,6 +332,7 @@ impl PiecePair<'_> {
         let Part { convex, outline, .. } = piece.part;
         let budget = self.context.budget;
         any_test_point(edge, facing, outwards, self.slop, &|on_core| {
+            // An outline's edge has two faces, and one of them may look into the outline's fill.
             let leaves_own_fill = outline.map(Proxy::Outline).is_none_or(|outline| {
                 is_outside_towards(convex.edge(0), outwards, on_core, &outline, budget)
             });
@@ -317,7 +344,8 @@ impl PiecePair<'_> {
     /// Returns a manifold on the best face that is not internal, for pieces whose own normal is.
     /// Without it, a box that is only just over the next tile would get no support from that tile.
     ///
-    /// `separation` is that of the pieces along their own normal.
+    /// `separation` is that of the pieces along their own normal, which is the one of greatest
+    /// separation. `None` if no face may stand in, or the best is not within the margin.
     fn stand_in(&self, separation: f32) -> Option<(Manifold, ManifoldTier)> {
         let (Axis { normal, .. }, facing) = self.best_surface_face(separation)?;
         let [at_low, at_high] = [facing.low, facing.high]
@@ -335,10 +363,11 @@ impl PiecePair<'_> {
     }
 
     /// Returns the face of either piece with the greatest separation, among those that may stand
-    /// in.
+    /// in, and its `Facing`. `separation` is as for [`Self::stand_in`].
     ///
     /// Such a face is on the surface, and the other piece is over it. If the pieces are apart, it
-    /// must separate them. If not, neither may be more than half way through the other.
+    /// must separate them. If not, neither may be more than half way through the other, so that a
+    /// solver does not push it out of the far side.
     fn best_surface_face(&self, separation: f32) -> Option<(Axis, Facing)> {
         let mut best: Option<(Axis, Facing)> = None;
         for face in self.pair.faces() {
@@ -355,10 +384,11 @@ impl PiecePair<'_> {
         best
     }
 
-    /// Returns the lesser of the pieces' widths along a normal. An edge that lies across the normal
-    /// has no width, and then the other piece's counts.
+    /// Returns the lesser of the pieces' widths along a normal, which limits how deep a stand-in
+    /// may be. An edge that lies across the normal has no width, and then the other piece's counts.
     fn lesser_width(&self, normal: DVec2) -> f64 {
         let width = |convex: Convex<'_>| {
+            // A core's separation from itself is minus its width.
             let core_width = -ConvexPair::new(convex, convex).along(normal).separation;
             2.0 * f64::from(convex.radius) + core_width
         };
@@ -366,7 +396,8 @@ impl PiecePair<'_> {
         if min(own, other) <= self.slop { max(own, other) } else { min(own, other) }
     }
 
-    /// Returns the depth of the deepest overlap of either piece with one part around the other.
+    /// Returns the depth of the deepest overlap of either piece with one part around the other, or
+    /// zero if there is none. This is the "real overlap" that decides a stand-in's tier.
     fn deepest_overlap(&self) -> f64 {
         let PieceContext { around_own, around_other, budget, .. } = *self.context;
         let mut deepest = 0.0;
@@ -383,8 +414,9 @@ impl PiecePair<'_> {
 
     /// Returns the manifold along a normal, whose points are the ends of the span in `facing`.
     ///
-    /// The nearer point gets exactly the separation `least`, so that it agrees with `contact`. The
-    /// other is kept only if it is distinct, and within the margin.
+    /// `least` is the least separation of the pieces along the normal, and must be within the
+    /// margin. The nearer point gets exactly that, so that it agrees with `contact`. The other is
+    /// kept only if it is distinct, and within the margin.
     fn clip(&self, facing: &Facing, normal: DVec2, least: f32) -> Manifold {
         let Facing { low, high, .. } = *facing;
         let mut points =
@@ -412,9 +444,11 @@ impl PiecePair<'_> {
         }
     }
 
-    /// Returns the point at a position across the normal, with a separation of at least `least`.
+    /// Returns the manifold's point at `across`, which is one end of the span. Its separation is at
+    /// least `least`, that of the whole manifold, so that rounding makes no point deeper than that.
     fn point_at(&self, facing: &Facing, normal: DVec2, across: f64, least: f32) -> ManifoldPoint {
         let [own_edge, other_edge] = &facing.edges;
+        // A point this near a vertex takes its id, so ids do not flicker in a stack of equal boxes.
         let vertex_reach =
             max(SAME_VERTEX_SHARE * min(own_edge.width(), other_edge.width()), self.slop / 2.0);
         let ends @ [on_a, on_b] = facing.at(self.pair, normal, across);
@@ -431,6 +465,8 @@ impl PiecePair<'_> {
 
     /// Returns the point of `b`'s surface at, or under, the leading vertex of whichever facing edge
     /// is nearer to running along the normal. The pieces are `separation` apart there.
+    ///
+    /// [`Self::clip`] falls back on it when rounding has moved the span off that vertex.
     fn steep_vertex_on_b(&self, facing: &Facing, normal: DVec2, separation: f32) -> DVec2 {
         let [own, other] = &facing.edges;
         // The two slopes, cross-multiplied.
@@ -444,16 +480,21 @@ impl PiecePair<'_> {
     }
 }
 
-/// Returns how far a point of `a` is beyond a point of `b` along a normal.
+/// Returns how far a point of `a` is beyond a point of `b` along a unit normal, as
+/// [`ManifoldPoint::separation`] reports it. It is negative in an overlap.
 fn separation_of([on_a, on_b]: [DVec2; 2], normal: DVec2) -> f64 {
     (on_a - on_b).dot(normal)
 }
 
-/// Whether `test` holds at one of the points of `edge` that stand for the span in `facing`.
+/// Whether `test` holds at one of the points of `edge` that stand for the span in `facing`. The
+/// test for an internal edge takes one point, and a neighbour may cover only some of a face.
+///
+/// `edge` is one of the two in `facing`, and `outwards` is the unit normal out of its piece. The
+/// points are on the core, without the radius.
 ///
 /// If the edge is a face, at right angles to `outwards`, they are the middle and the ends of the
-/// span, kept clear of the face's own ends. Otherwise only its leading vertex can touch, and that
-/// is tested if it is at an end of the span.
+/// span. They keep clear of the face's own ends, where a neighbour may rise that covers none of it.
+/// Otherwise only its leading vertex can touch, and that is tested if it is at an end of the span.
 fn any_test_point(
     edge: &FacingEdge,
     facing: &Facing,
@@ -494,8 +535,11 @@ struct ShapePiece<'a> {
 }
 
 impl ShapePiece<'_> {
-    /// Returns the id of a position across the normal on one of this piece's edges. It is that of a
-    /// vertex, if one is within `vertex_reach`, and otherwise that of the edge.
+    /// Returns the id of a position across the normal on `edge`, which must be this piece's. It is
+    /// that of a vertex, if one is within `vertex_reach`, and otherwise that of the edge.
+    ///
+    /// It is this piece's half of a [`ManifoldPoint::id`]. A pose may reorder the core's vertices,
+    /// so it uses the numbers that they have in the user's shape.
     fn feature_id(&self, edge: &FacingEdge, across: f64, vertex_reach: f64) -> u64 {
         let vertices = self.part.convex.vertices;
         let (index, is_vertex) = edge.index_at(across, vertex_reach, vertices.len());
@@ -508,6 +552,7 @@ impl ShapePiece<'_> {
             // given.
             _ => self.view.points.iter().position(|&given| given == vertices[index]).unwrap_or(0),
         };
+        // The low bit tells a vertex from the edge of the same number.
         hash_pair(self.path_hash, 2 * number as u64 + u64::from(is_vertex))
     }
 }
@@ -521,7 +566,11 @@ fn for_each_piece(shape: &ShapeRef<'_>, rect: Rect, visit: VisitPiece<'_>) {
     PiecePath::default().visit_shape(shape, rect, visit);
 }
 
-/// How a walk down through the children of a shape has come to where it is.
+/// How a walk down through the children of a shape has come to where it is. The default is the
+/// whole shape.
+///
+/// It gives each piece an identity that no pose changes, so that the points of different pieces get
+/// different ids. Its methods do the work of [`for_each_piece`], and need a valid shape.
 #[derive(Clone, Copy, Default)]
 struct PiecePath {
     /// What the user is told, which names only the outermost child.
@@ -534,6 +583,7 @@ impl PiecePath {
     /// Visits the pieces near `rect` of the shape that this path leads to.
     fn visit_shape(self, shape: &ShapeRef<'_>, rect: Rect, visit: VisitPiece<'_>) {
         match shape.proxy(&mut Default::default()) {
+            // An empty union has no proxy, and no pieces.
             None => {}
             Some(proxy @ Proxy::Convex(convex, _)) => {
                 let part = Part { id: self.id, ..Part::whole(convex) };
@@ -544,7 +594,7 @@ impl PiecePath {
         }
     }
 
-    /// Visits the edges of an outline that are near `rect`, each as a piece.
+    /// Visits the edges near `rect` of the outline that this path leads to, each as a piece.
     fn visit_edges(self, outline: PlacedOutline<'_>, rect: Rect, visit: VisitPiece<'_>) {
         for edge in outline.edges_near(rect) {
             let ends @ [a, b] = outline.edge(edge);
@@ -559,7 +609,8 @@ impl PiecePath {
         }
     }
 
-    /// Visits the pieces of the children near `rect`. `union` is `shape`, seen as a union.
+    /// Visits the pieces of the children near `rect`, but for a grid's buried cells. `shape` is
+    /// what this path leads to, and `union` is the same, seen as a union.
     fn visit_children(
         self,
         shape: &ShapeRef<'_>,
@@ -571,7 +622,8 @@ impl PiecePath {
             Some(CompositeRef::TileGrid(grid)) => grid.grid().is_buried(number),
             _ => false,
         };
-        // The shapes of one tile come in a row under one number, so a count tells them apart.
+        // A grid's cell may hold several shapes. They come in a row under the cell's number, so a
+        // count tells them apart. The closure returns false to go on to the next child.
         let mut last_number = None;
         let mut repeats = 0;
         union.any_view(rect, &mut |number, child| {
@@ -588,8 +640,9 @@ impl PiecePath {
     }
 }
 
-/// Hashes two numbers into one. With either fixed, different values of the other give different
-/// results. The constants and shifts are those of SplitMix64.
+/// Hashes two numbers into one, so that a path of any length and the features that meet fit one id.
+/// With either fixed, different values of the other give different results. The constants and
+/// shifts are those of SplitMix64.
 fn hash_pair(first: u64, second: u64) -> u64 {
     let scramble = |mut bits: u64| {
         bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -24,8 +24,11 @@ use crate::shape::{Point, ShapeRef};
 use crate::work::Budget;
 use glam::DVec2;
 
-/// Returns the shortest move that frees `a` from `b`, or `None` if that is longer than `max`. One
-/// of them is not small and convex. The move is zero if `a` is free, or either shape is invalid.
+/// Returns the shortest move that frees `a` from `b`, or `None` if that is longer than `max`. The
+/// move is zero if `a` is free, or either shape is invalid.
+///
+/// It serves the public `push_out` when the shapes are not both small and convex. `max` may be
+/// infinite. If the search spends its budget, it settles for a move that may be longer.
 #[inline(never)]
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
@@ -33,10 +36,11 @@ pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, b), Some(b), max)
 }
 
-/// Does the same as [`push_out`] for any level, such as the shapes of a space.
+/// Does the same as [`push_out`] for any level, so that `Space::push_out` can share it.
 ///
-/// A grid in `level` must give its boundary edges. `penetrates` is the exact test of a shape
-/// against the level. `sole_shape` is the level itself, if that is one shape.
+/// A grid in `level` must give its boundary edges in place of its full cells, as `as_boundary`
+/// makes it do. `penetrates` is the exact test of a shape against the level. `sole_shape` is the
+/// level itself, if that is one shape, and lets two convex shapes skip the search.
 pub fn push_out_of_level(
     shape: &ShapeRef<'_>,
     level: &dyn Parts,
@@ -56,12 +60,15 @@ pub fn push_out_of_level(
         budget.spend_on_test(original.test_translated(push, &mut |moved| !penetrates(moved)))
     };
 
+    // This snaps each candidate that it is offered and keeps the shortest push. `offer` returns
+    // whether the search may end.
     let mut shortest = ShortestPush::new(mover.bounds(), max);
     if let Some(hulls) = sole_shape.and_then(|other| HullPair::of(mover, other)) {
         // Two convex shapes, however large, need only their separating axis.
         shortest.offer(&Depenetration::along(hulls.pair, composite::hulls_axis(hulls)), is_free);
     } else if max >= 0.0 {
         // Rounding can free a shape a little short of the surface, so look a little past `max`.
+        // Rounding the push, and then its sum with a vertex, comes to under two float steps.
         let float_step = ulp(mover.bounds().extent(DVec2::ZERO).max_element() + f64::from(max));
         let limit = f64::from(max) + 2.0 * float_step;
         let mut search = DepenetrationSearch::new(mover.as_boundary(), DVec2::ZERO, level, budget);

@@ -14,6 +14,10 @@
 //! ```
 //!
 //! So at such a vertex, the normal is taken from the cones of all the parts there (see `cone.rs`).
+//!
+//! A `Path` is the translations `t * direction`, for times `t` from 0 to its `max_t`. It is valid
+//! if its direction is finite, and `max_t` is neither negative nor NaN. An `Impact` is the time,
+//! normal and point of a first touch in `f64`, and a `Hit` is its public form in `f32`.
 
 use super::cone::{Cone, ContactPlane, TouchSite};
 use super::gather::{CSpace, ObstacleBuffer};
@@ -29,10 +33,11 @@ use crate::math::{min, taxicab, unit};
 use crate::shape::{Kind, ShapeRef};
 use glam::DVec2;
 
-/// Returns the first hit of `a` on `b` as `a` moves along a path. One of them is not small and
-/// convex.
+/// Returns the first hit of `a` on `b` as `a` moves along a path, for the public queries when the
+/// shapes are not both small and convex. `None` for a miss, or an invalid shape or path.
 ///
-/// Two cases have quicker code of their own, which gives either a sure answer or none.
+/// Two cases have quicker code of their own: a ray at a grid, and any shape at a union. Each gives
+/// a sure hit or miss, or else `None` to leave the answer to the general code.
 #[inline]
 pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     if let (Kind::Point, Some(CompositeRef::TileGrid(grid))) = (a.kind, b.composite())
@@ -48,7 +53,8 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     cast_in_general(a, path, b)
 }
 
-/// Does the same for any two shapes. If they touch at the start, their contact is the hit.
+/// Does the same as [`cast`] for any two shapes, with no shortcut. If they touch at the start,
+/// their contact is the hit, at `t = 0`.
 #[inline(never)]
 fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     if let Some(contact) = crate::query::contact(a, b) {
@@ -58,7 +64,10 @@ fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hi
 }
 
 /// Returns the first hit of `a` on `b` as `a` moves along a path, with a normal of the surface and
-/// not of an internal edge. The shapes must not touch at `t = 0`.
+/// not of an internal edge. `None` for a miss, or an invalid path.
+///
+/// The shapes must not touch at `t = 0`. Movers and characters that hold proxies call it directly,
+/// for an exact cast with no slop.
 pub fn time_of_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     if !path.is_valid() {
         return None;
@@ -66,6 +75,7 @@ pub fn time_of_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     let cspace = &CSpace::new(a, &b);
     let direction = path.direction();
     let sweep = PartSweep { cspace, path, direction, heading: unit(direction) };
+    // The padding keeps rounding from pruning the edge of a run that the hit is on.
     let metric = Metric::cast(direction, padded_radius(a, b));
     let FirstImpact { rank, mut impact, corner } = sweep.first_impact(metric)?;
 
@@ -83,13 +93,16 @@ pub fn time_of_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
     Some(Hit::after_start(impact, path).on(part))
 }
 
-/// One sweep of the parts of a mover against those of a level.
+/// One sweep of the parts of a mover against those of a level. It holds what the two steps of
+/// [`time_of_impact`] share: finding the first impact, and then mending its normal.
+///
+/// The path must be valid, and the shapes must start apart.
 struct PartSweep<'a> {
     cspace: &'a CSpace<'a>,
     path: Path,
     /// The path's motion in one unit of time.
     direction: DVec2,
-    /// `direction` as a unit vector.
+    /// `direction` as a unit vector. It is NaN if there is no motion, but then there is no impact.
     heading: DVec2,
 }
 
@@ -109,8 +122,8 @@ struct ImpactRank {
     /// The normal's part along the motion, which is least for the most head-on.
     along_motion: f64,
     normal: [f64; 2],
-    /// The squared distance of the point from the numbered edge. A straight run is hit once for
-    /// each of its edges, and this picks the one that the point is on.
+    /// The squared distance of the point from the edge whose number is in `part`. A straight run is
+    /// hit once for each of its edges, and this picks the one that the point is on.
     squared_distance_to_edge: f64,
     part: PartId,
 }
@@ -124,7 +137,8 @@ struct SharedCorner {
 }
 
 impl PartSweep<'_> {
-    /// Returns the impact of least rank among all pairs of parts. `metric` ranks their boxes.
+    /// Returns the impact of least rank among all pairs of parts, or `None` if no pair is hit.
+    /// `metric` ranks their boxes, and must be a cast along `direction` with the mover's radius.
     #[inline(always)]
     fn first_impact(&self, metric: Metric) -> Option<FirstImpact> {
         let CSpace { shape, level, .. } = *self.cspace;
@@ -145,13 +159,15 @@ impl PartSweep<'_> {
             }
             let corner = self.shared_corner(&own, &other, &impact);
             first = Some(FirstImpact { rank, impact, corner });
-            // Pairs that tie with this one must still be visited.
+            // This is the search's new limit. Pairs that tie with this one must still be visited.
             Some(min(hit.t.next_up(), self.path.max_t))
         });
         first
     }
 
     /// Returns the cone at an impact of two parts, if a neighbour could make its normal internal.
+    /// `impact` must be that of `own` on `other`. With `None` its normal stands, which spares most
+    /// hits a search for neighbours.
     ///
     /// That takes a sharp vertex of an outline, or a vertex on a vertex where a part is a child of
     /// a union. With a radius a touch has only one normal, and a first touch is on the surface.
@@ -183,7 +199,8 @@ impl PartSweep<'_> {
     }
 
     /// Returns the plane of the surface that opposes the motion at a corner that is hit at time
-    /// `t`.
+    /// `t`. `None` if the joined cones block every direction, or have no such side. The caller then
+    /// keeps the impact's own normal.
     ///
     /// At a convex corner it is the one that deflects the motion least. In a concave one, where two
     /// faces are hit at once, it is the more head-on.
@@ -196,7 +213,9 @@ impl PartSweep<'_> {
         })
     }
 
-    /// Returns the place of the mover at time `t`, for finding cones there.
+    /// Returns the place of the mover at time `t`, from which the cones of the obstacles that it
+    /// touches are found and joined. `t` is that of an impact, and `slop` is how near counts as a
+    /// touch.
     fn site<'b>(&'b self, t: f64, slop: &'b Slop) -> TouchSite<'b> {
         TouchSite { cspace: self.cspace, at: self.direction * t, heading: self.heading, slop }
     }
