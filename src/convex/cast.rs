@@ -8,6 +8,10 @@
 //! 1. If the shapes intersect at the start, the hit is their contact, at `t = 0`.
 //! 2. Exact signs decide whether any vertex reaches any edge of the other shape along the path.
 //! 3. If one does, conservative advancement (Mirtich) finds the time in `f64`.
+//!
+//! A [`Path`] is the translations `t * direction` of `a`, for `t` from 0 to `max_t`. It is valid if
+//! its direction is finite, and `max_t` is neither negative nor NaN. A [`ConvexPair`] is the two
+//! shapes as counter-clockwise cores with radii. Its translation is zero unless one is added.
 
 use super::contact::contact;
 use super::error_bounds::{
@@ -50,6 +54,9 @@ pub fn cast_inlined(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<H
 }
 
 /// Turns what the filter found into the cast's result, with the fallback if that is needed.
+///
+/// `filtered` must be for these same shapes and path. They are the caller's own shapes and not
+/// their views, so that the views need not be put in memory for calls that are seldom made.
 #[inline(always)]
 fn hit_after_filter(
     filtered: FilteredCast,
@@ -66,6 +73,7 @@ fn hit_after_filter(
 }
 
 /// Returns the hit at `t = 0`, if two small convex shapes intersect there and the path is valid.
+/// `None` says nothing about the rest of the path.
 #[inline(never)]
 pub(super) fn hit_at_start(a: &dyn AsShape, path: &Path, b: &dyn AsShape) -> Option<Hit> {
     let (a, b) = (&a.as_shape(), &b.as_shape());
@@ -99,6 +107,7 @@ pub(super) fn hit_at_start(a: &dyn AsShape, path: &Path, b: &dyn AsShape) -> Opt
 //
 // The shapes and the path may be invalid, and then never give `FilteredCast::At`. In the code,
 // `direction` is the motion in a unit of time, in `f64`, and `heading` is the same in `f32`.
+// Neither is a unit vector, and *speed* is their length.
 
 /// The first touch of a moving shape `a` with a shape `b`, before it is rounded to a
 /// [`Hit`](super::Hit).
@@ -126,7 +135,7 @@ pub enum FilteredCast {
 
 impl FilteredCast {
     /// Places the line's entry on the path. The result is sure if the entry's time is more than
-    /// `margin` from both ends.
+    /// `margin` from both ends. `margin` is a time, and must bound the error of `entry.t`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn of_entry(entry: Impact, path: Path, margin: f64) -> Self {
         let time_left = f64::from(path.max_t) - entry.t;
@@ -171,13 +180,15 @@ pub(super) fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Fi
     }
 }
 
-/// As [`filter_cast`], compiled once for all kinds of shape.
+/// As [`filter_cast`], compiled once for all kinds of shape. Besides [`cast`], it serves the casts
+/// at a compound's children and a grid's cells, which have their own fallback.
 #[inline(never)]
 pub fn any_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FilteredCast {
     filter_cast(a, path, b)
 }
 
-/// The filter for any two small shapes that are given as cores and radii.
+/// The filter for any two small shapes that are given as cores and radii. It takes the pairs that
+/// [`filter_cast`] has no shortcut for, and parts, which have no kind to choose by.
 #[inline(always)]
 pub(super) fn cast_convex(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
     match (a.vertices, b.vertices) {
@@ -189,7 +200,7 @@ pub(super) fn cast_convex(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> Filter
 
 // Closed forms
 
-/// The filter for two boxes or points, each given as `[min, max]`.
+/// The filter for two axis-aligned boxes or points, each given as `[min, max]`.
 ///
 /// This is the slab method (Kay and Kajiya). On each axis the boxes overlap for an interval of
 /// time, and they touch from the later start of those to the earlier end.
@@ -280,7 +291,8 @@ fn cast_ray(
     cast_ray_at_edge(origin, path, edge)
 }
 
-/// Finishes [`cast_ray`], for an edge that surely goes from the left of the line to its right.
+/// Finishes [`cast_ray`], for an edge that surely goes from the left of the line to its right. The
+/// ray starts at `origin`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn cast_ray_at_edge(origin: Point, path: Path, edge @ [from, to]: [Point; 2]) -> FilteredCast {
     let direction = path.direction();
@@ -298,7 +310,7 @@ fn cast_ray_at_edge(origin: Point, path: Path, edge @ [from, to]: [Point; 2]) ->
 /// twice as long.
 ///
 /// The C-obstacle is a capsule. The line enters the flat side that faces it or, if it crosses the
-/// line of that side past an end, the round cap at that end.
+/// line of that side past an end, the round cap at that end. `radii` has the disc's radius first.
 #[inline(never)]
 fn cast_disc_at_segment(
     center: Point,
@@ -357,6 +369,8 @@ fn cast_disc_grazing_segment(
 
 /// The filter for two discs, with the given centres and the pair's radii. The C-obstacle is a
 /// circle, and the entry is the first root of a quadratic.
+///
+/// The pair's vertices are not read, so a centre may be one end of a capsule.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn cast_discs(pair: ConvexPair<'_>, a_center: Point, b_center: Point, path: Path) -> FilteredCast {
     let direction = path.direction();
@@ -385,21 +399,23 @@ fn cast_discs(pair: ConvexPair<'_>, a_center: Point, b_center: Point, path: Path
 
 // Any two shapes
 
-/// The one copy of [`cast_polygons`] for shapes of up to four vertices.
+/// The one copy of [`cast_polygons`] for shapes of up to four vertices, which all callers share.
+/// Each core is packed in one quad, so the filter needs no loop over quads.
 #[inline(never)]
 fn cast_packed_polygons(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
     let cores = [PackedCore::of_slice(a.vertices), PackedCore::of_slice(b.vertices)];
     cast_polygons(ConvexPair::new(*a, *b), cores, path)
 }
 
-/// The one copy of [`cast_polygons`] for shapes of up to 16 vertices.
+/// The one copy of [`cast_polygons`] for shapes of up to 16 vertices. They may not fit one quad, so
+/// it loops over their slices.
 #[inline(never)]
 fn cast_sliced_polygons(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
     cast_polygons(ConvexPair::new(*a, *b), [a.vertices, b.vertices], path)
 }
 
 /// The filter for any pair of small shapes. `a` and `b` are the pair's cores again, in the form
-/// that the lanes read.
+/// that the lanes read: a quad of edges at a time. The pair must have no translation.
 ///
 /// The faces of the C-obstacle are those of the two cores. The line enters through the last face
 /// that it crosses inwards (Cyrus and Beck), or else through the first round corner. Lanes of `f32`
@@ -463,16 +479,17 @@ fn cast_polygons(pair: ConvexPair<'_>, [a, b]: [impl CoreEdges; 2], path: &Path)
 }
 
 /// How two shapes overlap when they are seen along the motion. Each is then an interval, and the
-/// line of motion brings them together just if those overlap.
+/// line of motion brings them together just if those overlap. So [`cast_polygons`] can settle a
+/// miss before it looks for a face.
 pub(super) struct ProjectedOverlap {
     /// By how much the intervals overlap, times the heading's length. It is negative for a miss.
     pub overlap: f32,
-    /// At least every length in the pair, plus the radii.
+    /// At least every length in the pair, plus the radii. The filter's error bounds scale with it.
     size: f32,
 }
 
 impl ProjectedOverlap {
-    /// Projects two cores across a heading, and adds the radii.
+    /// Projects two cores across a heading of any length, and adds the radii.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of([a, b]: [impl CoreEdges; 2], radius_sum: f32, heading: Vec2) -> Self {
         let own = CoreProjection::of(a, b.first_vertex(), heading);
@@ -485,7 +502,8 @@ impl ProjectedOverlap {
     }
 }
 
-/// The interval that a core covers across a heading, times the heading's length.
+/// The interval that a core covers across a heading, times the heading's length. It is one shape's
+/// half of a [`ProjectedOverlap`], so both must be measured from the same origin.
 struct CoreProjection {
     low: f32,
     high: f32,
@@ -511,7 +529,8 @@ impl CoreProjection {
     }
 }
 
-/// The candidate with the greatest score so far, in a search of four candidates at a time.
+/// The candidate with the greatest score so far, in a search of four candidates at a time. It lets
+/// [`guess_last_face`] and [`guess_first_corner`] pick a face or a corner without a branch.
 #[derive(Clone, Copy)]
 struct BestGuess {
     score: f32,
@@ -536,7 +555,9 @@ impl BestGuess {
 }
 
 /// Guesses which face of `target` is the last that `mover` reaches, of those that it approaches.
-/// The score is about the time at which it does.
+/// The score is about the time at which it does. It is [`BestGuess::NONE`] if it approaches none.
+///
+/// The guess may be wrong, so [`land_on_face`] must check it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn guess_last_face(
     [target, mover]: [impl CoreEdges; 2],
@@ -562,6 +583,8 @@ fn guess_last_face(
 
 /// Guesses the vertex of `a` and the vertex of `b` whose round corners meet first. It casts a disc
 /// at a disc for every two vertices, as [`cast_discs`] does. `b` is the core of `pair.b`.
+///
+/// It returns two vertices even if no corners meet, so [`land_on_corner`] must check them.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn guess_first_corner(pair: ConvexPair<'_>, b: impl CoreEdges, heading: Vec2) -> [Point; 2] {
     debug_assert!(pair.b.vertices.len() <= Convex::SMALL);
@@ -583,7 +606,8 @@ fn guess_first_corner(pair: ConvexPair<'_>, b: impl CoreEdges, heading: Vec2) ->
 }
 
 /// Returns the impact of `a` on the face of `b` with this index. It is `None` if `a` reaches the
-/// face's line only beyond its ends, or at too flat an angle.
+/// face's line only beyond its ends, or at too flat an angle. That refuses the guess, and does not
+/// prove a miss.
 ///
 /// `speed` is the length of `direction`, and `size` is at least every length in the pair. The pair
 /// must have no translation.
@@ -678,7 +702,7 @@ fn cast_exactly(a: &dyn AsShape, path: &Path, b: &dyn AsShape) -> Option<Hit> {
 
 impl ConvexPair<'_> {
     /// Returns the first impact of `a` on `b` along a path, by the filter or else the exact code.
-    /// Whether there is one is exact.
+    /// Whether there is one is exact. The sweep of composite shapes calls it on each pair of parts.
     ///
     /// The shapes and the path must be valid. The shapes must be small, start apart, and have no
     /// translation.
@@ -706,7 +730,8 @@ impl ConvexPair<'_> {
         if !hits {
             return None;
         }
-        // The exact signs have the last word, so what `f64` takes for a near miss is a graze.
+        // `advance` is the conservative advancement, and its `Err` is where it gave up. The exact
+        // signs have the last word, so what `f64` takes for a near miss is a graze.
         let (Ok(RayEntry { t, normal }) | Err(RayEntry { t, normal })) =
             self.advance(DVec2::ZERO, path.direction(), f64::INFINITY);
         let (_, on_core, _) = self.translated_by(path.direction() * t).nearest();

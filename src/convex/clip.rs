@@ -16,6 +16,9 @@
 //! Unlike the usual method, this promises that each point is in *both* shapes. So at each end it
 //! tests the point on the surface of `b` against `a` and, if that fails, the point on the surface
 //! of `a` against `b`. An end at which both fail is dropped.
+//!
+//! Throughout, the shapes must be valid, `normal` is a unit vector from `b` towards `a`, and the
+//! position of a point across it is `normal.perp_dot(point)`.
 
 use super::distance::offset_from_segment;
 use super::minkowski::{ConvexPair, outward};
@@ -29,7 +32,8 @@ use glam::DVec2;
 pub(super) const POINT_SLACK: f64 = pow2(-23);
 
 /// Returns one or two points that are each in both of two small shapes. A single point is stored
-/// twice. It is `None` if the shapes do not meet at either end of the span.
+/// twice. It is `None` if the shapes do not meet at either end of the span. They may still meet
+/// elsewhere, so the caller then looks for any point that they share.
 ///
 /// `normal` is a unit vector from `b` towards `a`. The pair must have no translation.
 pub(super) fn clip_points(pair: ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
@@ -54,6 +58,7 @@ pub fn clip_points_within(
     let facing = Facing::of(pair, normal);
     let Facing { edges: [ref own, ref other], low, high } = facing;
     let largest_coordinate = max(own.start.abs().max_element(), other.start.abs().max_element());
+    // The mean radius is at most the larger one, so this is at most an eighth of the tolerance e.
     let slack = POINT_SLACK * (largest_coordinate + pair.radius_sum() / 2.0);
 
     let point_in_both = |across: f64| {
@@ -68,6 +73,7 @@ pub fn clip_points_within(
         }
     };
     let at_low = point_in_both(low);
+    // A disc, or a span of no width, gives only one point.
     let both_have_edges = pair.a.vertices.len() > 1 && pair.b.vertices.len() > 1;
     let at_high = if both_have_edges && high - low > slack { point_in_both(high) } else { None };
     let first = at_low.or(at_high)?;
@@ -76,6 +82,9 @@ pub fn clip_points_within(
 
 /// Returns the two ends of the span, each as a point on the surface of `b` and the height of the
 /// surface of `a` over that. The ends are the same where a corner faces the other shape.
+///
+/// The contact of composite shapes picks its points from the ends that each pair of parts gives. It
+/// judges them by their heights, so they are not tested here, and the shapes need not touch.
 pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
     let facing = Facing::of(pair, normal);
     [facing.low, max(facing.low, facing.high)].both(|across| {
@@ -85,6 +94,9 @@ pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
 }
 
 /// The edges that two cores turn towards each other, and the span that both cover.
+///
+/// The clipping here starts from it. So does the `manifolds` query, which makes contact points for
+/// a physics solver, and whose shapes may be a little apart.
 pub struct Facing {
     /// The edge of `a`, with the pair's translation, and then that of `b`.
     pub edges: [FacingEdge; 2],
@@ -165,19 +177,22 @@ impl FacingEdge {
     }
 
     /// Returns the point of the edge at a position across the normal, or the nearer end if the edge
-    /// does not reach that far.
+    /// does not reach that far. The point is on the core, without the radius.
     #[inline(always)]
     pub fn at(&self, across: f64) -> DVec2 {
         self.start + self.along * unit_clamp((across - self.across_start) / self.across_length)
     }
 
-    /// Returns the length of the interval that the edge covers across the normal.
+    /// Returns the length of the interval that the edge covers across the normal. It is 0 for a
+    /// point, and for an edge that runs along the normal. `manifolds` uses it to compare slopes,
+    /// and to scale its tolerances to the edge.
     pub fn width(&self) -> f64 {
         self.across_length.abs()
     }
 
     /// Names the vertex or the edge at a position across the normal, as `(index, is_vertex)`, for
-    /// the id of a manifold's point. The core has `len` vertices.
+    /// the id of a manifold's point, by which a solver knows that point again in the next step.
+    /// `len` must be the number of vertices of the core that this edge came from.
     ///
     /// If an end of the edge is within `near` of the position, it is that vertex. Otherwise it is
     /// the edge, by the index of the vertex from which it goes counter-clockwise.
@@ -206,7 +221,11 @@ impl FacingEdge {
     }
 }
 
-/// Whether a point is in a small convex shape, or within `slack` of it.
+/// Whether a point is in a small convex shape, or within `slack` of it. It is the test that a
+/// contact point must pass, and `slack` is a length that allows for rounding.
+///
+/// A core that repeats a vertex has an edge that nothing is behind, so there only a point within
+/// the radius and `slack` of an edge passes.
 pub fn is_within(convex: Convex<'_>, point: DVec2, slack: f64) -> bool {
     let reach = f64::from(convex.radius) + slack;
     if let &[center] = convex.vertices {

@@ -16,6 +16,10 @@
 //! A *disc* is a circle or a point. The closed forms have no error bounds of their own for a yes or
 //! no: the overlap filter runs first, and they measure only shapes that it is sure penetrate. In
 //! every contact, the normal is the direction in which to push `a` out of `b`.
+//!
+//! A closed form that returns `None` has proved nothing, and the fallback runs. An [`Axis`] is a
+//! unit normal with the separation of the cores along it, which does not count the radii. `radii`
+//! is the radius of `a` and then that of `b`.
 
 use super::clip::{POINT_SLACK, clip_points};
 use super::distance::edge_crossing;
@@ -88,6 +92,9 @@ pub fn contact_inlined(own: &impl AsShape, other: &impl AsShape) -> Option<Conta
 /// As [`filter_overlap`](super::filter_overlap), for only the pairs that have a closed form in
 /// [`contact_inlined`]. Their tests are quicker than a call, so they are inlined, and leaving the
 /// other pairs out spares a user's build from compiling them.
+///
+/// `Some(true)` means that the shapes surely penetrate, `Some(false)` that they surely have no
+/// contact, and `None` that it is unsure.
 #[inline(always)]
 fn closed_form_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     let (penetrates, _) = match (a.kind, b.kind) {
@@ -220,11 +227,17 @@ fn shallowest_face([a_min, a_max]: [Point; 2], [b_min, b_max]: [Point; 2]) -> (u
 //     +-------o-------------o-------+   <- the reference face, with the points
 //     |       +-------------+       |   <- the incident edge
 //     |                             |
+//
+// A `CoreLayout` is a counter-clockwise core. It is packed in one quad if it has *few* vertices,
+// which is up to four, and is borrowed if it has *many*. A `PackedShape` is a core in one or two
+// quads, with its normals and radius. Spare lanes repeat real edges, and `used` is the set of the
+// others. A *height* is a signed distance from an edge's line, and is positive outside the core.
 
 /// The function that finds a contact when the filter is unsure. Its shapes may be invalid.
 ///
 /// The filter calls it, in place of returning "unsure". So every function here returns the query's
-/// own `Option<Contact>`, which is written once and never copied.
+/// own `Option<Contact>`, which is written once and never copied. It is [`contact_in_f64`], except
+/// in a test of the filter alone.
 pub(super) type ContactFallback = fn(&Convex<'_>, &Convex<'_>) -> Option<Contact>;
 
 /// Returns the contact of two shapes with these cores and radii, which may be invalid.
@@ -253,7 +266,8 @@ pub(super) fn filter_contact(
     }
 }
 
-/// What the filter finds of two shapes. `T` is what it has measured if they penetrate.
+/// What the filter finds of two shapes. `T` is what it has measured if they penetrate. It lets the
+/// inlined steps say "unsure", and leave the call of the fallback to the function around them.
 enum FilteredContact<T> {
     Apart,
     Penetrating(T),
@@ -262,7 +276,7 @@ enum FilteredContact<T> {
 }
 
 impl<T> FilteredContact<T> {
-    /// Applies a function to the measure, if there is one.
+    /// Applies a function to the measure, if there is one, as to make a contact from an axis.
     #[inline(always)]
     fn map<U>(self, map: impl FnOnce(T) -> U) -> FilteredContact<U> {
         match self {
@@ -285,7 +299,8 @@ impl<T> FilteredContact<T> {
 
 // A disc and a polygon
 
-/// Returns the contact of a disc `a` and a polygon `b`.
+/// Returns the contact of a disc `a` and a polygon `b` of up to eight vertices, or `None` if they
+/// are apart or either is invalid.
 #[inline(never)]
 fn contact_of_disc_polygon(
     center: Point,
@@ -333,7 +348,7 @@ fn contact_of_polygon_disc(
 }
 
 /// Makes the contact of a disc `a` that penetrates a shape `b`. `separation` is the signed distance
-/// of the disc's centre from the core of `b`, along `normal`.
+/// of the disc's centre from the core of `b`, along the unit vector `normal`.
 ///
 /// The point is the nearest one on the surface of `b` or, if the disc does not reach that, the
 /// disc's centre.
@@ -440,7 +455,8 @@ fn dot(a: LaneVectors, b: LaneVectors) -> Vec4 {
     a[0] * b[0] + a[1] * b[1]
 }
 
-/// Where a disc's centre is, relative to each of four edges.
+/// Where a disc's centre is, relative to each of four edges of a counter-clockwise core. It is all
+/// that [`disc_axis_in_lanes`] needs to measure the four at once.
 #[derive(Clone, Copy)]
 struct CenterOffsets {
     /// From the edge's start to its end.
@@ -452,7 +468,7 @@ struct CenterOffsets {
 }
 
 impl CenterOffsets {
-    /// Measures a centre from the edges in one quad of a core.
+    /// Measures a centre from the edges in one quad of a core. `quad` must be less than `QUADS`.
     #[inline(always)]
     fn new<const QUADS: usize>(center: Point, core: &PackedCore<QUADS>, quad: usize) -> Self {
         let EdgeQuad { x, y, dx, dy } = core.quad(quad);
@@ -463,7 +479,8 @@ impl CenterOffsets {
         }
     }
 
-    /// Returns the centre's height over each edge, times the edge's length.
+    /// Returns the centre's height over each edge, times the edge's length. It is negative behind
+    /// the edge.
     #[inline(always)]
     fn scaled_heights(&self) -> Vec4 {
         self.past_start[0] * self.along[1] - self.past_start[1] * self.along[0]
@@ -474,7 +491,7 @@ impl CenterOffsets {
     ///
     /// If the centre is in front of the edge and past an end of it, the axis comes from that end.
     /// Otherwise it is the edge's normal, along which a centre behind the edge has a negative
-    /// separation.
+    /// separation. Only a round pair needs this, since it can meet at a corner.
     #[inline(always)]
     fn scaled_axes(&self) -> (LaneVectors, Vec4) {
         let Self { along, past_start, past_end } = *self;
@@ -495,6 +512,7 @@ impl CenterOffsets {
 // Two polygons
 
 /// The one copy of [`contact_of_polygons`] for shapes of up to four vertices, with its fallback.
+/// Every plain shape fits one quad, and so is spared the work of a second.
 #[inline(never)]
 fn contact_in_one_quad(
     a: &PackedShape<1>,
@@ -564,6 +582,7 @@ fn contact_of_polygons<const QUADS: usize>(
         let height = |vertex: Point| offset(face[0], vertex).dot(normal);
         Axis { normal, separation: min(height(incident_edge[0]), height(incident_edge[1])) }
     });
+    // Near a touch, only the fallback can tell whether there is a contact, or a depth.
     if axis.separation >= radius_sum - error {
         return Unsure;
     }
@@ -588,6 +607,9 @@ pub(super) enum EdgeSides {
 
 /// Returns the axis from an edge to a point: the edge's normal or, if the point is past an end, the
 /// direction from that end. It is `None` if the point is too near the edge's line to tell the side.
+///
+/// It gives the axis of a disc and a segment, or of a round polygon's lowest vertex and a reference
+/// face. The separation from an end is never negative, even with [`EdgeSides::Outer`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn axis_from_edge(
     edge @ [from, to]: [Point; 2],
@@ -623,7 +645,8 @@ const LOW_END: u32 = 0b0101;
 const HIGH_END: u32 = 0b1010;
 
 /// As [`clip_points`], in `f32` and given the edges that `a` and `b` turn to each other. `normal`
-/// is a unit vector from `b` towards `a`.
+/// is a unit vector from `b` towards `a`. It returns two points that are in both shapes, which may
+/// be the same. `None` means only that no candidate passed, and the caller must find another point.
 ///
 /// All four candidate points are found and tested at once:
 ///
@@ -656,7 +679,9 @@ fn clip_in_lanes<const QUADS: usize>(
         |ends: Vec4, normal: f32| ends.xxzz() + (ends.yyww() - ends.xxzz()) * share + lift * normal;
     let (x, y) = (place(ends_x, normal.x), place(ends_y, normal.y));
 
-    // A candidate is good if the surfaces meet at its end, and it is in the other shape.
+    // A candidate is good if the surfaces meet at its end, and it is in the other shape. The slack
+    // for that is double `POINT_SLACK`, the share of the coordinates that `clip_points` allows in
+    // `f64`, as these candidates carry `f32` rounding. It is still at most half of the tolerance e.
     let largest_coordinate = greatest_lane(ends_x.abs().max(ends_y.abs()));
     let slack = (largest_coordinate + a.radius + b.radius) * (2.0 * POINT_SLACK) as f32;
     let depths = (x - x.zwxy()) * normal.x + (y - y.zwxy()) * normal.y;
@@ -693,7 +718,8 @@ const LANES_TO_TAKE: [[u8; 2]; 16] = {
 // The exact fallback
 
 /// Returns the contact of two shapes, of which one is a convex polygon that the filter for contacts
-/// has refused. The overlap filter takes up to 16 vertices, so it may still spare the exact test.
+/// has refused, as it does any of more than eight vertices. The overlap filter takes up to 16, so
+/// it may still spare the exact test. Both shapes must be small and convex.
 #[cold]
 #[inline(never)]
 fn contact_of_many_vertices(a: &dyn AsShape, b: &dyn AsShape) -> Option<Contact> {
@@ -706,7 +732,7 @@ fn contact_of_many_vertices(a: &dyn AsShape, b: &dyn AsShape) -> Option<Contact>
 }
 
 /// Returns the contact of two shapes that no filter has settled: a closed form was unsure, or a
-/// shape is flat or invalid.
+/// shape is flat or invalid. Both must be small and convex.
 #[cold]
 #[inline(never)]
 fn contact_exactly(a: &dyn AsShape, b: &dyn AsShape) -> Option<Contact> {
@@ -751,7 +777,8 @@ pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
     Some(if penetrates { contact } else { Contact { depth: 0.0, ..contact } })
 }
 
-/// Returns the contact along a given axis, with a depth above 0. The shapes must intersect.
+/// Returns the contact along the axis from [`ConvexPair::axis`], with a depth above 0. The shapes
+/// must intersect, and have no translation. If clipping finds no point, any shared one is used.
 fn contact_along_axis(pair: ConvexPair<'_>, axis: Axis) -> Contact {
     let points = clip_points(pair, axis.normal).unwrap_or_else(|| [to_f32(pair.common_point()); 2]);
     Contact::along(pair.radius_sum(), axis, points)

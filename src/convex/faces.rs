@@ -22,6 +22,10 @@
 //! [`overlap_filter`](super::overlap_filter) needs only the signs of the separations. Here they are
 //! compared with each other, so they must be divided by the faces' lengths. That takes a square
 //! root, and whatever can be decided without it is.
+//!
+//! A core's edges fill `QUADS` quads, which is one or two, and a [`PerEdge`] holds a number for
+//! each lane. Spare lanes repeat real edges, so a least or a greatest needs no mask. A *set* of
+//! lanes is a `u32` with a bit for each, and a core's `used` is the set that is not spare.
 
 use super::distance::edge_crossing;
 use super::error_bounds::{HEIGHT_ERROR, LEAST_LENGTH, SAFE_SIZES};
@@ -48,7 +52,11 @@ pub(super) struct PackedShape<const QUADS: usize> {
 
 impl PackedShape<2> {
     /// Packs a core of up to [`MAX_EDGES`] vertices in two quads. Unlike [`Self::new`], it is
-    /// compiled once.
+    /// compiled once. It is for a pair in which either shape has more than four vertices, since
+    /// both must have the same number of quads.
+    ///
+    /// A layout has *few* vertices, already in one quad, if it has up to four. Otherwise it borrows
+    /// them as `many`.
     #[inline(never)]
     pub fn of_layout(layout: &CoreLayout<'_>, radius: f32) -> Self {
         // There are two calls, in place of one with `layout.packed()`, so that the compiler sees
@@ -74,14 +82,15 @@ impl<const QUADS: usize> PackedShape<QUADS> {
         Self { core, normal_x, normal_y, per_length, radius }
     }
 
-    /// Returns the outward unit normal of the face in a lane.
+    /// Returns the outward unit normal of the face in a lane. The index wraps round, so a face's
+    /// number from [`FaceSeparations::best_faces`] will do for either shape.
     #[inline(always)]
     pub fn normal(&self, lane: usize) -> Vec2 {
         Vec2::new(self.normal_x[lane], self.normal_y[lane])
     }
 
     /// Unpacks this shape and another, and runs `fallback` on them. It is for when the lanes leave
-    /// a result in doubt.
+    /// a result in doubt, since the `f64` and the exact code take plain lists of vertices.
     #[cold]
     #[inline(never)]
     pub fn fall_back<T>(&self, other: &Self, fallback: fn(&Convex<'_>, &Convex<'_>) -> T) -> T {
@@ -93,7 +102,8 @@ impl<const QUADS: usize> PackedShape<QUADS> {
     }
 
     /// Returns the vertex that is lowest along a unit vector, or `None` if another is within
-    /// `error` of being so.
+    /// `error` of being so. The contact of round shapes measures its axis from the other shape's
+    /// best face to this vertex, and after a `None` it falls back.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lowest_vertex(&self, direction: Vec2, error: f32) -> Option<Point> {
         let first = self.core.vertex(0);
@@ -106,6 +116,7 @@ impl<const QUADS: usize> PackedShape<QUADS> {
     }
 
     /// Returns the edge whose normal is nearest to a unit vector, or `None` if two are near a tie.
+    /// A contact clips this edge against the other shape's best face, to find its points.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn edge_facing(&self, direction: Vec2) -> Option<[Point; 2]> {
         let cosines = PerEdge::<QUADS>::from_fn(|quad| {
@@ -119,6 +130,9 @@ impl<const QUADS: usize> PackedShape<QUADS> {
 
     /// Tests the two points in lanes 0 and 1 of `x` and `y`. Returns the set of those lanes whose
     /// point is in the shape, or within about `slack` of it.
+    ///
+    /// They are candidates for contact points, which must lie in both shapes. `slack` is a length
+    /// that allows for their rounding.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn contains_two(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
         if self.core.is_segment() {
@@ -138,6 +152,7 @@ impl<const QUADS: usize> PackedShape<QUADS> {
 
     /// Tests one point, which is in every lane, by its heights over the faces. Returns 1 if it is
     /// within `slack` of the core, 0 if it is not, and more than 1 if the heights cannot tell.
+    /// It is the quick test for a sharp shape that is not a segment, and ignores the radius.
     ///
     /// They cannot tell near the lines of two faces. There a point may be only just outside each,
     /// and yet far beyond a sharp corner. The result is a number so that it needs no branch.
@@ -172,13 +187,17 @@ impl<const QUADS: usize> PackedShape<QUADS> {
     }
 }
 
-/// Returns a set of lanes without its lowest. That is empty unless the set has two lanes or more.
+/// Returns a set of lanes without its lowest. That is empty unless the set has two lanes or more,
+/// so it tells without a branch whether faces tie.
 #[inline(always)]
 fn without_first_lane(lanes: u32) -> u32 {
     lanes & lanes.wrapping_sub(1)
 }
 
 /// The separation of every face of two shapes. In each array, shape 0 is `a` and shape 1 is `b`.
+///
+/// A filter asks it whether the shapes are apart or overlap, and then which face to measure. Each
+/// test is true only beyond the error bound, so a `false` proves nothing.
 pub(super) struct FaceSeparations<'a, const QUADS: usize> {
     shapes: [&'a PackedShape<QUADS>; 2],
     /// The separation of each face, times the face's length.
@@ -191,7 +210,7 @@ pub(super) struct FaceSeparations<'a, const QUADS: usize> {
 
 impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
     /// Measures each core against every face of the other. Returns `None` at an extreme scale, with
-    /// an edge of no length, or for an invalid shape.
+    /// an edge of no length, or for an invalid shape. The caller must then fall back.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(a: &'a PackedShape<QUADS>, b: &'a PackedShape<QUADS>) -> Option<Self> {
         let scaled = [scaled_separations(a, b), scaled_separations(b, a)];
@@ -229,7 +248,8 @@ impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
         self.greatest_scaled_with(self.error()).cmplt(Vec4::ZERO).all()
     }
 
-    /// Whether the separation of some face is surely more than `reach`.
+    /// Whether the separation of some face is surely more than `reach`. With the sum of the radii
+    /// as `reach`, that shows the shapes to be apart. A sharp pair needs no square root for it.
     #[inline(always)]
     pub fn surely_exceeds(&self, reach: f32) -> bool {
         if reach == 0.0 { self.cores_are_apart() } else { self.greatest() > reach + self.error() }
@@ -246,7 +266,8 @@ impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
         best_of(0) | (best_of(1) << MAX_EDGES)
     }
 
-    /// Returns the separation of each face of one shape.
+    /// Returns the separation of each face of `a` (0) or of `b` (1). These are true lengths, so
+    /// that faces can be compared.
     #[inline(always)]
     pub fn separations(&self, shape: usize) -> PerEdge<QUADS> {
         PerEdge::from_fn(|quad| {
@@ -264,6 +285,7 @@ impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
 
     /// Adds at least `margin` to each separation, or for a negative one takes at least that off,
     /// and returns the greatest in each lane. They are still scaled, so only their signs count.
+    /// With the error bound as `margin`, that gives a sure sign without a square root.
     #[inline(always)]
     fn greatest_scaled_with(&self, margin: f32) -> Vec4 {
         let greatest_of = |shape: usize| {
@@ -276,14 +298,15 @@ impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
     }
 }
 
-/// Returns `|dx| + |dy|` for each edge, which is never less than its length.
+/// Returns `|dx| + |dy|` for each edge, which is never less than its length. It stands in for the
+/// length in error bounds, and needs no square root.
 #[inline(always)]
 fn taxicab_lengths<const QUADS: usize>(shape: &PackedShape<QUADS>) -> PerEdge<QUADS> {
     PerEdge::from_fn(|quad| shape.core.quad(quad).dx.abs() + shape.core.quad(quad).dy.abs())
 }
 
 /// Returns the height of the lowest vertex of `other` over each face of `shape`, times the face's
-/// length.
+/// length. That is each face's separation, before the division that [`FaceSeparations`] puts off.
 ///
 /// The loop over the vertices is written out, two at a time, so that each is a shuffle of lanes and
 /// not a load. Twos that are wholly spare are skipped.
@@ -318,11 +341,12 @@ fn scaled_separations<const QUADS: usize>(
     lowest
 }
 
-/// Returns a point that is in both of two valid shapes, which must intersect.
+/// Returns a point that is in both of two valid shapes, which must intersect. It serves as their
+/// closest points, and as their contact point if clipping finds none.
 ///
 /// Lanes of `f32` guess two edges that cross, and `f64` checks the guess and finds the crossing. If
 /// no edges cross, one core may be inside the other, and then any of its vertices will do. What is
-/// left goes to [`ConvexPair::common_point`].
+/// left goes to [`ConvexPair::common_point`], the general search in `f64`.
 #[inline(never)]
 pub(super) fn shared_point<const QUADS: usize>(
     a: &PackedShape<QUADS>,

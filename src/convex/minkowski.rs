@@ -60,7 +60,8 @@ impl Axis {
         select_unpredictable(other.separation > self.separation, other, self)
     }
 
-    /// Returns the same axis for the pair with `a` and `b` swapped.
+    /// Returns the same axis for the pair with `a` and `b` swapped. It brings back a result that
+    /// was measured on [`ConvexPair::swapped`].
     #[inline(always)]
     pub fn flipped(self) -> Self {
         Self { normal: -self.normal, ..self }
@@ -68,6 +69,9 @@ impl Axis {
 }
 
 /// Two convex shapes to be measured against each other, of which `a` may be translated.
+///
+/// Each is a counter-clockwise core of at least one vertex, with a radius. A measure means nothing
+/// unless both are valid, and no method here checks that.
 #[derive(Clone, Copy)]
 pub struct ConvexPair<'a> {
     pub a: Convex<'a>,
@@ -85,13 +89,15 @@ impl<'a> ConvexPair<'a> {
         Self { a, b, translation: -DVec2::ZERO }
     }
 
-    /// Returns the pair with `a` translated further.
+    /// Returns the pair with `a` translated further, so that it can be measured at another place,
+    /// such as a point of a path, without rounding any vertex.
     #[inline(always)]
     pub fn translated_by(self, translation: DVec2) -> Self {
         Self { translation: self.translation + translation, ..self }
     }
 
     /// Returns the pair with the roles of `a` and `b` swapped, in the same relative position.
+    /// Code that is written for the faces of `b` then serves those of `a` too.
     #[inline(always)]
     pub fn swapped(self) -> Self {
         Self { a: self.b, b: self.a, translation: -self.translation }
@@ -110,6 +116,7 @@ impl<'a> ConvexPair<'a> {
             return Axis { normal, separation: distance };
         }
         let face = self.best_face_axis();
+        // The best axis of cores that overlap is always a face's, so they skip the corners.
         let cores_overlap =
             face.separation.is_finite() && face.separation < -RELATIVE_ERROR * self.size();
         let best = if cores_overlap { face } else { face.or_more_separated(self.corner_axis()) };
@@ -117,10 +124,12 @@ impl<'a> ConvexPair<'a> {
         if best.separation.is_finite() { best } else { Axis { separation: 0.0, ..best } }
     }
 
-    /// Returns the axis along a given unit normal, with the cores' separation along it.
+    /// Returns the axis along a given unit normal from `b` towards `a`, with the cores' separation
+    /// along it. It is for a caller that has chosen the normal, which need not be the best.
     #[inline(never)]
     pub fn along(&self, normal: DVec2) -> Axis {
-        /// One copy of `support`, which is always inlined, for both shapes.
+        /// Returns the vertex that is farthest along `direction`. It is one copy of `support`,
+        /// which is always inlined, for both shapes.
         #[inline(never)]
         fn farthest(convex: &Convex<'_>, direction: DVec2) -> Point {
             convex.vertices[convex.support(direction)]
@@ -130,7 +139,8 @@ impl<'a> ConvexPair<'a> {
         Axis { normal, separation: self.between(on_b, on_a).dot(normal) }
     }
 
-    /// Returns the axis of each face that has a length, those of `b` first.
+    /// Returns the axis of each face that has a length, those of `b` first. It is for callers that
+    /// need more than the best: the clip of a ray, or a search that may refuse the best.
     pub fn faces(self) -> impl Iterator<Item = Axis> {
         let count = self.a.face_count() + self.b.face_count();
         (0..count).map(move |index| self.face_axis(index)).filter(|axis| !axis.separation.is_nan())
@@ -143,12 +153,14 @@ impl<'a> ConvexPair<'a> {
         axis.separation - self.radius_sum()
     }
 
-    /// Returns an axis with the separation of the shapes themselves.
+    /// Converts an axis of the cores to the form that [`MinkowskiDifference`] returns, which has
+    /// the radii taken off.
     #[inline(always)]
     fn separation(self, axis: Axis) -> Separation {
         Separation { normal: axis.normal, length: self.surface_separation(axis) }
     }
 
+    /// Returns the distance between the cores at which the shapes just touch.
     #[inline(always)]
     pub fn radius_sum(self) -> f64 {
         f64::from(self.a.radius) + f64::from(self.b.radius)
@@ -161,7 +173,8 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// Returns a length that is at least every length in the pair, as it is without the
-    /// translation. It is not finite if a vertex or a radius is not.
+    /// translation. It is not finite if a vertex or a radius is not. Error bounds are shares of it,
+    /// since every measure is made from differences of vertices.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn size(self) -> f64 {
         let origin = self.b.vertices[0];
@@ -183,7 +196,7 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// Returns the axis of the face with the greatest separation, or [`Axis::NONE`] if no edge has
-    /// a length.
+    /// a length. If the cores overlap, that is the best axis of all.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn best_face_axis(self) -> Axis {
         let mut best = Axis::NONE;
@@ -197,7 +210,7 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// Returns the axis through the nearest two vertices, one of each core. It is NaN if they are
-    /// at the same point.
+    /// at the same point. It beats every face where cores that are apart are nearest at corners.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn corner_axis(self) -> Axis {
         // The squared length of the shortest vector, and that vector. One select chooses both.
@@ -215,6 +228,7 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// Returns the axis of one face, where those of `b` are counted first and then those of `a`.
+    /// That lets [`Self::faces`] be one loop. `index` must be below the sum of their face counts.
     #[inline(never)]
     fn face_axis(&self, index: usize) -> Axis {
         // Both cases go through one call, so that it is inlined only once.
@@ -233,7 +247,8 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// Returns how far the lowest vertex of `a` is above `origin` along `normal`, times the length
-    /// of `normal`.
+    /// of `normal`. `a` has its translation, and `origin` does not. For the start and the unit
+    /// normal of a face of `b`, this is that face's separation.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn height_over(self, origin: Point, normal: DVec2) -> f64 {
         let mut height = self.between(origin, self.a.vertices[0]).dot(normal);
@@ -279,6 +294,10 @@ pub struct RayEntry {
 
 /// The translations of one convex shape at which it meets another. That is a convex polygon, its
 /// core, grown by a radius. A moving shape is a ray against it.
+///
+/// The trait exists so that [`Self::advance`] is written once, for a [`ConvexPair`] and for a
+/// C-obstacle. Each point here is a translation of the moving shape, on top of any that a pair has.
+/// Each separation is from the grown polygon, so the radius is already taken off.
 pub trait MinkowskiDifference {
     /// The sum of the two shapes' radii.
     fn radius(&self) -> f64;
@@ -294,7 +313,8 @@ pub trait MinkowskiDifference {
 
     /// Returns where the ray `from + direction * t` first comes within about an error bound of the
     /// difference. A ray that starts that near, or inside, enters at zero. If it does not get there
-    /// by `max_t`, the error says how far it came.
+    /// by `max_t`, the error says how far it came. `direction` may have any length, but if it is
+    /// zero the normal may be NaN.
     ///
     /// It clips the ray to the flat faces, and then closes in on any round corner by conservative
     /// advancement (Mirtich), which is Newton's method on the distance:
@@ -336,9 +356,11 @@ pub trait MinkowskiDifference {
                 let normal = crossed.map(|face| face.normal).or(last_normal);
                 return Ok(RayEntry { t, normal: or_head_on(normal) });
             }
+            // The distance is convex, so once it has stopped falling it never falls again.
             if closing_speed <= 0.0 {
                 break;
             }
+            // Aim one error bound short. The test above allows one more, for this step's error.
             t += (separation.length - error_bound) / closing_speed;
             last_normal = Some(separation.normal);
         }
@@ -346,6 +368,8 @@ pub trait MinkowskiDifference {
     }
 }
 
+/// The difference is not built, so each call measures the two cores afresh. That suits the exact
+/// fallback of a cast, which follows only one ray.
 impl MinkowskiDifference for ConvexPair<'_> {
     fn radius(&self) -> f64 {
         self.radius_sum()
@@ -364,7 +388,9 @@ impl MinkowskiDifference for ConvexPair<'_> {
     }
 }
 
-/// What the flat faces of a Minkowski difference alone say about a ray.
+/// What the flat faces of a Minkowski difference alone say about a ray. It gives
+/// [`MinkowskiDifference::advance`] a time to start from, which is the entry itself on a flat face,
+/// and a time at which to give up.
 struct FaceClip {
     /// The ray is outside some face until this time, which may be negative.
     earliest: f64,
@@ -377,6 +403,9 @@ struct FaceClip {
 impl FaceClip {
     /// Clips a ray to the half-plane behind each face (the method of Cyrus and Beck). `faces` are
     /// the separations of the ray's start.
+    ///
+    /// Every doubt favours a hit. The ray crosses a face one error bound early, and has missed only
+    /// when it is several beyond one. A face that it approaches too slowly to time is left out.
     #[inline(always)]
     fn of(
         faces: impl Iterator<Item = Separation>,

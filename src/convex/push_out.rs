@@ -32,6 +32,8 @@ pub const NARROWEST_WEDGE: f64 = 128.0;
 
 /// Returns the shortest move that frees `a` from `b`, or `None` if that is longer than `max`. It is
 /// zero if `a` is free already or a shape is invalid. Both must be small and convex.
+///
+/// It is also `None` if no snapped move frees it, as at the edge of the range of `f32`.
 #[inline(never)]
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
@@ -62,7 +64,8 @@ pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
 type PairCandidates = [Option<Depenetration>; 2 * Convex::SMALL + 1];
 
 /// Lists the translations that leave a pair just touching: one along the best axis of all, which
-/// may be that of two round corners, and one along the normal of each face.
+/// may be that of two round corners, and one along the normal of each face. The faces are in
+/// reserve, in case the best cannot be snapped. The shapes must be small and valid, and penetrate.
 fn list_candidates(pair: ConvexPair<'_>) -> PairCandidates {
     let error_bound = pair.error_bound();
     let along = |axis: Axis| Depenetration { error_bound, ..Depenetration::along(pair, axis) };
@@ -104,12 +107,15 @@ pub struct ShortestPush {
 }
 
 impl ShortestPush {
-    /// Starts a search for a push of at most `max`, for a shape with these bounds.
+    /// Starts a search for a push of at most `max`, for a shape with these bounds. They are its box
+    /// and radius before the push, and set the size of a float step.
     pub fn new(bounds: Bounds, max: f32) -> Self {
         Self { bounds, max, push: None }
     }
 
     /// Snaps a depenetration to a push that `is_free` accepts, and keeps that if it is the best.
+    /// `is_free` tests exactly whether the shape is free after a push, and the depenetration must
+    /// be measured from where the shape is.
     ///
     /// Returns whether the search may end. That is so when the best push is hardly longer than this
     /// depenetration, since no later one is shorter.
@@ -148,12 +154,17 @@ pub struct Depenetration {
     pub is_flat: bool,
     /// A length that is far above the error of `offset`.
     pub error_bound: f64,
-    /// Whether the shape is known to be free there, before any rounding.
+    /// Whether the shape is known to be free there, before any rounding. If so, a caller that
+    /// needs no `f32` position skips its exact test. A `false` proves nothing.
     pub is_clear: bool,
 }
 
 impl Depenetration {
-    /// Returns the translation along an axis that leaves a pair just touching along it.
+    /// Returns the translation of `a` along an axis that leaves a pair just touching along it. The
+    /// axis must have been measured on this pair.
+    ///
+    /// It has no error bound, and is not known to be flat or clear. A caller that knows more sets
+    /// those fields.
     pub fn along(pair: ConvexPair<'_>, axis: Axis) -> Self {
         Self {
             offset: axis.normal * -pair.surface_separation(axis),
@@ -164,12 +175,13 @@ impl Depenetration {
         }
     }
 
-    /// Returns the length of the translation.
+    /// Returns the length of the translation, by which depenetrations are ranked.
     pub fn length(&self) -> f64 {
         sqrt(self.offset.dot(self.offset))
     }
 
-    /// Whether this is to be preferred to another depenetration. The shorter one wins.
+    /// Whether this is to be preferred to another depenetration from the same start. The shorter
+    /// one wins.
     ///
     /// Of two that are equally short to within the error bound, the more nearly vertical one wins.
     /// That favours no side, so a mirrored level gives a mirrored result. Only if that ties too
@@ -190,6 +202,10 @@ impl Depenetration {
 
     /// Snaps `origin + self.offset` to `f32`. Returns the first vector that `is_free` accepts, of
     /// the nearest one and those a few float steps from it that [`SnapNudges`] lists.
+    /// `None` means only that it refused those few.
+    ///
+    /// `origin` is zero if the caller wants a push. If it wants a position, `origin` is the one at
+    /// which the search began.
     ///
     /// `bounds` are those of the shape that the vector will move, and so set the size of a step.
     ///
@@ -259,9 +275,11 @@ impl SnapNudges {
     /// How many nudges there are.
     const COUNT: usize = Self::SHARES.len() + 2 * Self::DIRECTIONS.len() + 2;
 
-    /// Works out the nudges for a depenetration with these normals.
+    /// Works out the nudges for a depenetration with these unit normals. `ulps` is the float step
+    /// on each axis, at the place where it ends.
     #[inline]
     fn new([first, second]: [DVec2; 2], ulps: DVec2) -> Self {
+        // The most that a float step on each axis can move the shape along either normal.
         let margin = max(first.abs().dot(ulps), second.abs().dot(ulps));
         // The sine of half the angle of the free wedge between the faces. It is 1 for one face.
         let half_angle_sine = (first + second).length() / 2.0;
@@ -275,7 +293,8 @@ impl SnapNudges {
         Self { ulps, outwards, sideways }
     }
 
-    /// Returns the nudge with an index below [`Self::COUNT`].
+    /// Returns the nudge with an index below [`Self::COUNT`]. Each is worked out only when it is
+    /// asked for, since the search stops at the first that frees the shape.
     #[inline]
     fn get(&self, index: usize) -> DVec2 {
         if let Some(&share) = Self::SHARES.get(index) {
@@ -283,6 +302,7 @@ impl SnapNudges {
         }
         let index = index - Self::SHARES.len();
         let (round, direction) = (index / Self::DIRECTIONS.len(), index % Self::DIRECTIONS.len());
+        // Rounds 0 and 1 take one float step and two. Round 2 has only the two sideways nudges.
         match (round, direction) {
             (2, 0) => self.outwards + self.sideways,
             (2, _) => self.outwards - self.sideways,

@@ -42,6 +42,9 @@ impl Contact {
 
     /// Makes the contact of two convex shapes from their separating axis. Its depth is always above
     /// 0, so for shapes that only touch the caller must set it to 0.
+    ///
+    /// The axis is a unit normal from `b` towards `a`, with the separation of the cores along it,
+    /// which does not count the radii. A single point is given twice.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn along(radius_sum: f64, axis: Axis, points: [Point; 2]) -> Self {
         Self {
@@ -105,7 +108,7 @@ impl Hit {
     }
 
     /// Makes the hit at `t = 0` of a mover that starts in a contact. If the mover is a point, as it
-    /// is for a ray, the hit is at that point.
+    /// is for a ray, the hit is at that point. `contact` must have the mover as its shape `a`.
     pub(crate) fn at_start(mover: &ShapeRef<'_>, contact: Contact) -> Self {
         let Contact { normal, depth, edge, part, points } = contact;
         let point = if let Kind::Point = mover.kind { mover.points[0] } else { points[0] };
@@ -114,6 +117,9 @@ impl Hit {
 
     /// Makes the hit of a mover that starts apart. Its time is rounded, and then kept above 0 and
     /// within the path.
+    ///
+    /// `impact` is the touch as it was measured in `f64`. The caller must know that it happens on
+    /// the path, so that the clamp only undoes rounding.
     #[inline(always)]
     pub(crate) fn after_start(impact: Impact, path: Path) -> Self {
         let t = min(to_positive_f32(impact.t), path.max_t);
