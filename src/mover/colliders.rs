@@ -13,6 +13,10 @@
 //!   go the same way in a loaded game as in the saved one.
 //! - An outline gives single edges and not runs, since the game may treat each edge differently.
 //! - For precision, a vast box or line is [`cropped`].
+//!
+//! A shape is *in* a `mask` if its layers share a bit with it. A [`PartId`] names a collider:
+//! `shape` is its slot, `child` is its number if it is a child or a cell, and `is_numbered` says
+//! that `edge` is the number of an edge of a polygon or a polyline. All boxes are in world space.
 
 use crate::bvh::{Branch, Entry, Flow, Metric, NearestFirst, Tree};
 use crate::composite::{
@@ -38,14 +42,19 @@ const VAST: f32 = 65_536.0;
 /// Decides which colliders count. A collider is a shape of the space, a child, a cell, or an edge
 /// of an outline.
 pub trait ColliderFilter {
-    /// Returns how much of the shape in `slot` counts. The result need hold only within `near`.
+    /// Returns how much of the shape in `slot` counts. The result need hold only within `near`, so
+    /// a filter need not ask the game about the far parts of a large shape.
     fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept;
 
     /// Whether one child, cell or edge of a shape counts. An edge comes with its `outline`.
+    ///
+    /// It is called only after [`Self::keeps_shape`] has kept some of the shape. That is mostly
+    /// after [`Kept::Partly`], but it may be after [`Kept::All`] too.
     fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
 
-    /// Returns a key for what the filter keeps at present. With `None`, nothing that is found
-    /// through this filter is cached.
+    /// Returns a key for what the filter keeps at present. A move reuses the C-obstacles that it
+    /// has built for as long as the key stays the same, so it must change when what is kept does.
+    /// With `None`, which is always safe, they are not reused.
     fn cache_key(&self) -> Option<FilterKey> {
         None
     }
@@ -72,6 +81,9 @@ pub enum Kept {
 }
 
 /// A collider filter that keeps every shape, except the one in `slot`.
+///
+/// It is for the queries that have no closure to ask. `Space::manifolds` uses `slot` to leave out a
+/// body that is itself in the space, and would otherwise cover each face that it touches.
 pub struct AllBut {
     pub slot: Option<u32>,
 }
@@ -86,6 +98,7 @@ impl ColliderFilter for AllBut {
         if self.slot == Some(slot) { Kept::Nothing } else { Kept::All }
     }
 
+    /// Always true, since it is called only for a shape that is kept, and that is kept whole.
     fn keeps_part(&self, _: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         true
     }
@@ -124,13 +137,15 @@ impl<'a> Colliders<'a> {
     }
 
     /// Returns the same colliders, in whose searches a grid gives its boundary edges in place of
-    /// its full cells.
+    /// its full cells. Casts and depenetration searches use it, so that they meet no internal edge
+    /// between cells. The `any_...` methods still give cells.
     pub fn as_boundary(self) -> Self {
         Self { boundary_only: true, ..self }
     }
 
     /// Runs `work` on the shape in `slot`, and on how much of it is kept within `near`. Returns
-    /// `None` if nothing is, or if the shape is invalid or empty.
+    /// `None` if nothing is, or if the shape is invalid or empty. The mask is not checked, so
+    /// `slot` should come from a search of these colliders.
     ///
     /// A union comes with the filter built in, so it shows only the children that count and is
     /// always [`Kept::All`]. For an outline that is [`Kept::Partly`], `work` must check each edge.
@@ -160,6 +175,9 @@ impl<'a> Colliders<'a> {
 
     /// Runs `work` on one collider, which is named as [`Self::any_collider`] names it. Returns
     /// `None` if the collider no longer counts, as when it has been passed since it was listed.
+    ///
+    /// It lets a caller keep a list of ids, and get each one's geometry back later. `near` is as
+    /// for [`Self::with_shape`].
     pub fn with_collider<T>(
         &self,
         id: PartId,
@@ -192,12 +210,18 @@ impl<'a> Colliders<'a> {
     }
 
     /// Whether the collider that a part belongs to counts. `near` is as for [`Self::with_shape`].
+    ///
+    /// It is for a part that was found earlier or through another filter: to skip one that has been
+    /// passed since, or to learn whether a character's contact is with a one-way collider.
     pub fn keeps_collider_of(&self, part: PartId, near: Rect) -> bool {
         self.with_collider(part.collider_id(), near, |_| Some(())).is_some()
     }
 
     /// Whether `test` holds for some shape near `rect`. A union is tested whole. An outline that is
     /// only partly kept is tested edge by edge.
+    ///
+    /// Only boxes are compared, so `test` may get a shape that does not touch `rect`, and must make
+    /// any exact test itself.
     pub fn any_whole(
         &self,
         rect: Rect,
@@ -214,6 +238,8 @@ impl<'a> Colliders<'a> {
             });
             holds == Some(true)
         };
+        // The list is sorted by slot, so it suits either order. A nearest-first search with a limit
+        // of zero is repeatable too, since all the boxes that overlap `rect` tie.
         match self.nearby.overlapping(rect) {
             Some(mut slots) => slots.any(test_slot),
             None if order == ShapeOrder::Repeatable => {
@@ -225,7 +251,8 @@ impl<'a> Colliders<'a> {
     }
 
     /// Whether `test` holds for some collider near `rect`, in a repeatable order. It differs from
-    /// [`Self::any_whole`] in that a union is tested child by child.
+    /// [`Self::any_whole`] in that a union is tested child by child, which gives the ids that the
+    /// game is asked about. An outline that is kept whole is still tested whole.
     pub fn any_collider(
         &self,
         rect: Rect,
@@ -239,20 +266,23 @@ impl<'a> Colliders<'a> {
         })
     }
 
-    /// Whether `point` is in some collider, or on its boundary. It is exact.
+    /// Whether `point` is in some collider, or on its boundary. It is exact. It checks that a ray's
+    /// hit point, or the eye of a visibility query, is clear of the level.
     pub fn any_at(&self, point: Point) -> bool {
         self.any_shape(Rect::around(&[point]), &mut |shape| {
             proxies_intersect(Proxy::sharp(&[point]), shape)
         })
     }
 
-    /// Whether the filter keeps the edge of `outline` that `id` names.
+    /// Whether the filter keeps the edge of `outline` that `id` names. `outline` must be the shape
+    /// in that slot, and the filter must have kept some of it.
     fn keeps_edge(&self, id: PartId, outline: PlacedOutline<'_>) -> bool {
         self.filter.keeps_part(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
     }
 
-    /// Starts a search of the space's trees that gives the nearest shape first. Ties go by slot, so
-    /// that they do not depend on the history of the space.
+    /// Starts a search of the space's static and dynamic trees that gives the slot of the nearest
+    /// box to `from` first. Ties go by slot, so that they do not depend on the history of the
+    /// space. It applies the mask, but not the filter.
     #[inline]
     fn nearest_first(
         &self,
@@ -267,7 +297,8 @@ impl<'a> Colliders<'a> {
     /// out. `kept` is for the part's shape.
     ///
     /// A run of edges is first cut down to the one edge that names it, and a vast part is
-    /// [`cropped`] to `window`.
+    /// [`cropped`] to `window`. The result is that of `visit`: a break, a new limit for the search,
+    /// or `None` to keep the limit.
     #[inline]
     fn visit_if_kept(
         &self,
@@ -287,6 +318,7 @@ impl<'a> Colliders<'a> {
                 // It is only a line, with no fill beside it and no neighbours to rely on.
                 part.outline = None;
             }
+            // A search gives the ends of a run in sorted order, so the edge's are sorted too.
             ends = sorted(outline.edge(part.id.edge));
             part.convex.vertices = &ends;
         }
@@ -296,12 +328,19 @@ impl<'a> Colliders<'a> {
 }
 
 impl Parts for Colliders<'_> {
-    /// The box around every shape of the space, whatever the mask and the filter.
+    /// The box around every shape of the space, whatever the mask and the filter. Searches use it
+    /// to bound how far to look, so it need not be tight. An empty space gives the origin.
     fn bounds(&self) -> Bounds {
         let core = self.scene.trees().iter().filter_map(Tree::rect).reduce(Rect::union);
         Bounds { core: core.unwrap_or_default(), radius: 0.0 }
     }
 
+    /// Visits the kept parts that may be within `limit` of `from` by `metric`, and returns the last
+    /// limit. Casts and depenetration searches get the level's parts this way.
+    ///
+    /// `from` is the mover's box, or a tree of the boxes of its parts, and `metric` must allow for
+    /// its radius. `visit` gets the number of an item of `from`, and a part whose id has its slot
+    /// filled in. It breaks, or goes on with a new limit, or with `None` to keep the limit.
     fn search(
         &self,
         from: Branch<'_>,
@@ -309,6 +348,8 @@ impl Parts for Colliders<'_> {
         mut limit: f32,
         visit: PartVisit<'_>,
     ) -> Flow<f32> {
+        // Everything within the limit overlaps `near`. The floor of 1 keeps a tiny search at the
+        // origin from cropping shapes of an ordinary size.
         let near = metric.swept(from.rect(), limit);
         let window = max(near.extent().max_element(), 1.0) * VAST;
         // Searches one shape, and returns the new limit.
@@ -334,6 +375,8 @@ impl Parts for Colliders<'_> {
         Continue(limit)
     }
 
+    /// Whether `test` holds for some kept convex shape or outline whose box may overlap `rect`, in
+    /// any order. Unions are taken apart. The exact tests of a position read the level this way.
     fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         self.any_whole(rect, ShapeOrder::Any, &mut |_, shape| shape.any_shape(rect, test))
     }
@@ -344,6 +387,9 @@ impl Parts for Colliders<'_> {
 ///
 /// The error bound of a C-obstacle grows with its size, so the far corners of an endless floor
 /// would blur its top face. Clamping the vertices moves no face of an axis-aligned part nearby.
+///
+/// `window` must be far beyond all that the search can reach. A part whose radius is half of that
+/// or more is left alone, since a clamped side could then reach back to the search.
 #[inline]
 fn cropped<'a>(part: &Part<'a>, window: f32, buffer: &'a mut [Vec2; 4]) -> Convex<'a> {
     let Convex { vertices, radius, .. } = part.convex;
@@ -391,6 +437,7 @@ impl ListedShapes {
     };
 
     /// Replaces the list by the shapes in `region`. If they are too many, it covers no region.
+    /// The list holds only until the scene changes.
     pub fn list(&mut self, scene: &Scene, mask: u64, region: Rect) {
         self.region = region;
         self.len = 0;
@@ -406,14 +453,16 @@ impl ListedShapes {
         insertion_sort(&mut self.shapes[..self.len], |a, b| a.slot < b.slot);
     }
 
-    /// Whether at least two shapes were found, not counting the one in slot `own`.
+    /// Whether at least two shapes were found, not counting the one in slot `own`, which is the
+    /// character's. With fewer, a character need not choose which of them it stands on. It is true
+    /// if they were too many to list.
     pub fn has_several(&self, own: Option<u32>) -> bool {
         let mut others = self.shapes[..self.len].iter().filter(|shape| Some(shape.slot) != own);
         others.nth(1).is_some()
     }
 
     /// Returns the slots of the shapes whose boxes overlap `rect`, in order, or `None` if the list
-    /// does not cover `rect`.
+    /// does not cover `rect`. The caller must then search the tree.
     fn overlapping(&self, rect: Rect) -> Option<impl Iterator<Item = u32>> {
         let shapes = self.shapes[..self.len].iter().filter(move |shape| shape.rect.overlaps(rect));
         self.region.contains(rect).then(|| shapes.map(|shape| shape.slot))

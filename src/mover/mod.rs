@@ -12,6 +12,9 @@
 //!
 //! The character controller uses the first and the last stage too, with a walk of its own between.
 //!
+//! Each shape of a space has a set of layers, one to a bit. It is *in* a `mask` if the two share a
+//! bit, and the methods here ignore every other shape.
+//!
 //! | File | Job |
 //! |---|---|
 //! | `mod.rs` | the public methods and types |
@@ -133,6 +136,8 @@ impl<T> Space<T> {
     }
 
     /// Calls `visit` with the [`manifolds`](crate::manifolds) of `shape` with each shape in `mask`.
+    /// These are the contact points that a physics solver needs, for the parts that are within the
+    /// distance `margin` of each other. An invalid shape or a NaN margin gives none.
     ///
     /// A face that another of those shapes covers gives no manifold, so a crate slides over tiles
     /// as over one slab. Keep triggers out of the mask, since they would cover faces too.
@@ -162,7 +167,8 @@ impl<T> Space<T> {
     }
 
     /// Returns the first thing in `mask` that would block `shape` from moving by `motion`: a ground
-    /// check, or a look ahead.
+    /// check, or a look ahead. The hit's `t` is a fraction of `motion`. With an invalid shape or a
+    /// motion that is not finite, there is no hit.
     ///
     /// Unlike [`sweep`](Self::sweep), it ignores what the shape only touches, or overlaps by
     /// rounding, and then leaves or slides along. Its normal is the level's, never that of a face
@@ -200,7 +206,7 @@ impl<T> Space<T> {
     }
 
     /// Like [`probe`](Self::probe), for a ray. The ray cannot slip into a seam, or between two
-    /// shapes that meet at a corner.
+    /// shapes that meet at a corner. The hit's `t` counts in lengths of the ray's direction.
     ///
     /// The hit's point is a float step or so clear of every line, on the side that the ray came
     /// from. So the next ray can start there, and stays on the same side of every wall.
@@ -280,6 +286,8 @@ pub struct Moved {
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
     let level = Colliders::new(scene, mask, &AllBut::NONE);
     let penetrates = |shape: Proxy<'_>| penetrates_union(shape, &level);
+    // The search needs grids as their boundary edges, and checks each push with `penetrates`. The
+    // `None` says that the level is not one shape, for which there would be a shortcut.
     cspace::push_out_of_level(shape, &level.as_boundary(), &penetrates, None, max)
 }
 
@@ -292,6 +300,7 @@ fn manifolds(
     visit: &mut dyn FnMut(Handle, &Manifold),
 ) {
     let Some(own_rect) = shape.bounding_rect() else { return };
+    // A margin that is negative or NaN counts as zero here, and an infinite one is made finite.
     let reach = min(max(margin, 0.0), f32::MAX);
     let mut near = ShortList::<Entry, 32>::default();
     for entry in scene.overlapping(own_rect.inflated(reach), mask) {
@@ -312,6 +321,7 @@ fn manifolds(
             each(entry.id, &scene.view(entry));
         }
     };
+    // `shapes` gives the shapes to make manifolds with, and `level` all that may cover their faces.
     cspace::for_each_manifold(shape, shapes, Some(&level), margin, &mut |slot, manifold| {
         visit(scene.handle(slot), manifold)
     });

@@ -8,6 +8,10 @@
 //! - It is free ([`Mover::is_free`]).
 //! - The rounding has not taken it across a line ([`Mover::keeps_its_side`]). Only a thin mover can
 //!   fail this test and pass the first, since it is free on both sides of the line.
+//!
+//! A [`Slop`] value holds the mover's tolerances at one place, on a move `towards` another. `ulps`
+//! is its float step on each axis, and `upper_bound` is the most that its slop can be in any
+//! direction. `may_be_thin(margin)` is false only if it is thick even with `margin` off each side.
 
 use super::colliders::Colliders;
 use super::overlap::ask_at;
@@ -40,12 +44,14 @@ pub struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     /// Makes a mover from `shape`, which must be `local` as it is when placed at `base`.
+    ///
+    /// It is for a caller that has a proxy already. [`Self::with`] starts from the game's shape.
     pub fn new(shape: Proxy<'a>, base: DVec2, local: Proxy<'a>) -> Self {
         Self { shape: shape.as_boundary(), base, local, slop: Slop::new(shape, DVec2::ZERO) }
     }
 
     /// Runs `work` on the mover for a shape in local space. Returns `None` if the shape is invalid
-    /// or empty.
+    /// or empty. The mover's `base` is zero. Each move and each step of a character begins here.
     ///
     /// It takes a closure because the mover borrows vertices that live on this function's stack.
     pub fn with<T>(
@@ -54,6 +60,7 @@ impl<'a> Mover<'a> {
     ) -> Option<T> {
         let mut corners = Default::default();
         let proxy = shape.valid_proxy(&mut corners)?;
+        // The proxy of a flat shape may lack vertices that become corners again when it is placed.
         let local = shape.before_translation(proxy);
         if proxy.small().is_some_and(Convex::has_area) || !is_convex(proxy) {
             return work(&Mover::new(proxy, DVec2::ZERO, local));
@@ -75,6 +82,9 @@ impl<'a> Mover<'a> {
     /// Most movers start as they are, with `position` for a translation. A thin one starts from its
     /// placed vertices, with a translation of zero, because only those are known to be on the right
     /// side of a line. `self.base` must be zero.
+    ///
+    /// `reach` is a distance, not negative. It matters because float steps grow away from the
+    /// origin, so a mover that is thick here may be thin by the end of its move.
     pub fn starting_at<T>(
         &self,
         position: Point,
@@ -95,17 +105,20 @@ impl<'a> Mover<'a> {
         result
     }
 
-    /// The shape at a translation of zero.
+    /// The shape at a translation of zero, from which C-obstacles are built. A grid in it gives its
+    /// boundary edges. To test a position, use [`Self::if_placed`], which rounds as the game will.
     pub fn proxy(&self) -> Proxy<'a> {
         self.shape
     }
 
-    /// The bounds at a translation of zero.
+    /// The box around the mover's core, and its radius, at a translation of zero. They size the
+    /// regions that a move searches, and are stored so as not to go through the vertices each time.
     pub fn bounds(&self) -> Bounds {
         self.slop.bounds
     }
 
-    /// The box around the mover at a translation, to the nearest `f32`.
+    /// The box around the mover at a translation, to the nearest `f32`. It is for choosing which
+    /// colliders to look at, and is no strict bound, since it may have been rounded inwards.
     pub fn rect_at(&self, translation: DVec2) -> Rect {
         let Rect { min, max } = self.bounds().rect();
         Rect {
@@ -115,6 +128,9 @@ impl<'a> Mover<'a> {
     }
 
     /// The height of the mover's lowest point along the unit vector `up`, at a translation of zero.
+    ///
+    /// It tells where a character's feet are, as against a step or a one-way collider. The height
+    /// is a dot product with `up`, so add `translation.dot(up)` for it elsewhere.
     pub fn lowest_along(&self, up: DVec2) -> f64 {
         let mut lowest = f64::INFINITY;
         self.shape.for_each_shape(&mut |shape| {
@@ -127,23 +143,31 @@ impl<'a> Mover<'a> {
         lowest
     }
 
-    /// The slop for a move that ends at `translation`.
+    /// The tolerances at `translation`, for a move that ends there. They differ from place to
+    /// place, since float steps grow away from the origin.
     pub fn slop_at(&self, translation: DVec2) -> Slop {
         self.slop.towards(translation).at(translation)
     }
 
     /// The furthest that the mover may have to go from `translation` to undo an overlap that is
     /// only rounding. That is many float steps, since it may have to back out of a narrow wedge.
+    ///
+    /// A search for a free position adds it to its limit. It allows for a wedge of about 1°.
     pub fn rounding_reach(&self, translation: DVec2) -> f64 {
         NARROWEST_WEDGE * taxicab(self.slop_at(translation).ulps())
     }
 
     /// Whether the shape, as `translated(position)` would round it, is valid and passes `test`.
+    ///
+    /// `position` is the game's, and is not measured from `base`. If the placed shape is invalid,
+    /// as when a vertex overflows, `test` is not called. That shape lasts only for the call, so
+    /// some callers do their work in `test` and return true.
     pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
         self.local.test_translated_without_tree(position, test)
     }
 
     /// Whether the mover, placed at `position`, is valid and penetrates no collider. It is exact.
+    /// It asks no responder, so a collider that is only assumed to block counts too.
     pub fn is_free(&self, position: Point, colliders: Colliders<'_>) -> bool {
         self.if_placed(position, &mut |placed| !penetrates_union(placed, &colliders))
     }
@@ -162,7 +186,11 @@ impl<'a> Mover<'a> {
         self.plane_crossed(translation, position, colliders).is_none()
     }
 
-    /// Returns a contact plane for which [`Self::keeps_its_side`] fails, if there is one.
+    /// Returns a contact plane for which [`Self::keeps_its_side`] fails, if there is one. Its
+    /// `part` tells which collider to ask the game about.
+    ///
+    /// `position` must be within a few float steps of `base + translation`. It is also `None` if
+    /// the mover is invalid there, which [`Self::is_free`] catches.
     pub fn plane_crossed(
         &self,
         translation: DVec2,
@@ -171,8 +199,10 @@ impl<'a> Mover<'a> {
     ) -> Option<ContactPlane> {
         let slop = self.slop_at(translation);
         let by = position.as_dvec2() - self.base - translation;
-        // No vertex moves further than the position does, plus its own rounding.
+        // No vertex moves further than the position does, plus its own rounding. Two float steps on
+        // each axis are a generous bound on that.
         let reach = sqrt(by.dot(by)) + 2.0 * slop.ulps().element_sum();
+        // A thick mover cannot get across a line in so short a step without being left on it.
         if !slop.may_be_thin(reach) {
             return None;
         }
@@ -197,6 +227,9 @@ impl<'a> Mover<'a> {
 }
 
 /// Whether a shape is convex. A polygon counts if it has no holes and its ring is convex.
+///
+/// It tells whether a valid shape may move as its hull. A union never counts, even a convex one,
+/// which costs only speed.
 fn is_convex(shape: Proxy<'_>) -> bool {
     match shape {
         Proxy::Convex(..) => true,
@@ -211,10 +244,14 @@ fn is_convex(shape: Proxy<'_>) -> bool {
 
 /// Whether the mover has left its side of a C-obstacle, given its separation `before` it was
 /// placed, and its separation `after` along the same normal.
+///
+/// `slop` is the mover's where `before` was measured. The rule depends on whether the mover is thin
+/// along that normal, since only a thick one can show its side while it touches.
 fn has_crossed(slop: &Slop, obstacle: &CObstacle<'_>, before: Separation, after: f64) -> bool {
     let (_, is_thin) = slop.along(obstacle, before.normal);
     if is_thin {
-        // It was clear, and now touches or is beyond.
+        // It was clear, and now touches or is beyond. Half an error bound or less is a touch, whose
+        // side was in doubt already. Two allow for the error of both measures.
         before.length > obstacle.error_bound / 2.0 && after <= 2.0 * obstacle.error_bound
     } else {
         // More than half of its width has gone through.
@@ -224,6 +261,10 @@ fn has_crossed(slop: &Slop, obstacle: &CObstacle<'_>, before: Separation, after:
 
 /// Returns the separation along `normal` between the two parts of a C-obstacle, once the mover's
 /// vertices are rounded. `placed` is the mover at `translation`, with that rounding.
+///
+/// The obstacle was built from the unrounded vertices, so it cannot show where rounding puts them.
+/// But each of its corners records the mover's vertex (`own`) and the level's (`other`) that made
+/// it. `normal` is a unit vector that leads out of the obstacle.
 fn placed_separation(
     placed: Proxy<'_>,
     obstacle: &CObstacle<'_>,
@@ -240,8 +281,12 @@ fn placed_separation(
 
 /// Returns the vertex of `placed` that is nearest to `unrounded`, which is where one of them would
 /// be without rounding. A shape of many parts cannot look a vertex up by its number.
+///
+/// It looks only a few float steps away. For a point with no vertex that near, the result is
+/// meaningless.
 fn rounded_vertex(placed: Proxy<'_>, unrounded: DVec2) -> DVec2 {
-    /// How far the search looks, in roundings. It is a generous bound on how far a vertex moves.
+    /// How far the search looks, in roundings of two float steps each. It is a generous bound on
+    /// how far a vertex moves.
     const ROUNDINGS: f32 = 8.0;
 
     let spot = Rect::around(&[to_f32(unrounded)]);
@@ -283,6 +328,7 @@ const TOUCHING_CAST: f64 = 4.0;
 /// line, or `None` if there is none within rounding.
 ///
 /// At `translation` the mover should overlap blockers by a slop at most, as it does after a cast.
+/// `surroundings` gives the colliders that `responder` keeps, and the move's cache of C-obstacles.
 pub fn round_position(
     mover: &Mover<'_>,
     translation: DVec2,
@@ -297,6 +343,7 @@ pub fn round_position(
         return Some(nearest);
     }
     // Only if the game is asked, and passes something, can that position be acceptable after all.
+    // A responder keeps a set of known blockers only if it also assumes some.
     let has_assumed_blockers = responder.known_blockers().is_some();
     if has_assumed_blockers {
         ask_about_rounding(mover, translation, nearest, surroundings, responder);
@@ -313,6 +360,8 @@ pub fn round_position(
 /// across. Each is reported as a hit at the end of the move, with no depth.
 ///
 /// The step is too short to need a cast: only what the mover is in or beyond at its end matters.
+///
+/// What the game passes drops out of the responder's filter, and so no longer bars `position`.
 fn ask_about_rounding(
     mover: &Mover<'_>,
     translation: DVec2,
@@ -348,6 +397,9 @@ fn ask_about_rounding(
 ///
 /// The part alone may offer only a corner or an internal edge, whose normal the game must not see.
 /// So this makes a tiny cast towards the part, since a cast takes the neighbours into account.
+///
+/// Returns `None` if the part is not that near, or if the cast hits nothing. The plane may be a
+/// neighbour's.
 fn touched_plane(
     mover: &Mover<'_>,
     translation: DVec2,
@@ -370,7 +422,11 @@ fn touched_plane(
 /// Returns a position near `translation` for which `accept` holds. It is the nearest of all or,
 /// failing that, the nearest on the boundary of `colliders`, up to `limit` away.
 ///
-/// A `cache` must be clear, or have been gathered for this mover and these colliders.
+/// `accept` is the caller's exact test, such as [`Mover::is_free`]. The search has a budget, and
+/// tries only a few positions around each candidate, so `None` does not prove that none would do.
+///
+/// A `cache` of C-obstacles saves building them again. It must be clear, or have been gathered for
+/// this mover and these colliders.
 pub fn snap(
     mover: &Mover<'_>,
     translation: DVec2,
@@ -393,12 +449,17 @@ pub fn snap(
     search_for_position(&mut search, limit, cache, &|candidate| {
         let origin = mover.base + translation;
         let accept = &mut |position| budget.spend_on_test(position != nearest && accept(position));
+        // Try the `f32` positions around the candidate, which is an offset from `origin`.
         candidate.snapped(mover.base, mover.local.bounds(), origin, accept)
     })
 }
 
 /// Runs a depenetration search that accepts a candidate only if `snap` gives an `f32` position for
 /// it. Returns the position of the best candidate, which is the last that was accepted.
+///
+/// The search itself gives only an `f64` offset, so this keeps the position that passed the test.
+/// `limit` is the longest offset, and `cache` must be clear or be for the search's mover and level.
+/// If the budget runs out, the result may not be the nearest, and `None` proves nothing.
 pub fn search_for_position(
     search: &mut DepenetrationSearch<'_>,
     limit: f64,

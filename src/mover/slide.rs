@@ -20,6 +20,10 @@
 //!   at every vertex and may need thousands. [`Progress`] limits those that get nowhere.
 //! - A slide stops in a corner, and a mover at rest there ignores rounding that would rock it.
 //! - A move through open air, as most are, is recognised by one box query.
+//!
+//! The mover's position is `mover.base` plus its translation. A translation *fits* if there is a
+//! free `f32` position within rounding of it. A normal is a unit vector that points out of the
+//! level, towards the mover. `taxicab` is `|x| + |y|`, which is a cheap upper bound on a length.
 
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, Effort, EnteredColliders, measure};
@@ -65,7 +69,10 @@ const BISECTIONS: usize = 26;
 const GATHER_MARGIN: f64 = 16.0;
 
 /// The body of [`Space::move_shape`](crate::Space::move_shape). `given` holds the position and the
-/// velocity at the start. Returns `None` for invalid input.
+/// velocity at the start. `respond` is the game's closure, and `mask` selects the shapes by layer.
+///
+/// Returns `None` for an invalid shape, a number that is not finite or a negative `dt`, and for a
+/// mover that starts outside the range of `f32`. The caller then gives `given` back.
 pub fn move_shape(
     scene: &Scene,
     mask: u64,
@@ -94,6 +101,7 @@ pub fn move_shape(
     let surroundings = &mut Surroundings::new(scene, mask, cache, budget);
     let responses = &mut Responses::new(scene, respond);
     Mover::with(shape, &mut |mover| {
+        // List the shapes within reach once, so that the queries below need not walk the tree.
         surroundings.focus(mover.bounds(), from, velocity.length() * dt);
         if is_open_air(mover, from, to, surroundings.colliders(responses)) {
             return Some(unhindered);
@@ -102,19 +110,22 @@ pub fn move_shape(
     })
 }
 
-/// Whether no collider is near the box that the mover sweeps between two translations.
+/// Whether no collider is near the box that the mover sweeps between two translations. If so,
+/// the move needs no cast and no exact test. False only means that it must be made in full.
 fn is_open_air(mover: &Mover<'_>, from: DVec2, to: DVec2, colliders: Colliders<'_>) -> bool {
     let bounds = mover.bounds();
     let path = Rect::around(&[to_f32(from), to_f32(to)]);
+    // Two slops are an ample margin for rounding this box, and for placing the mover at its end.
     let rounding = 2.0 * mover.slop_at(to).upper_bound.max(mover.slop_at(from).upper_bound);
     let swept = Rect { min: bounds.core.min + path.min, max: bounds.core.max + path.max }
         .inflated(bounds.radius + rounding as f32);
+    // A box that has overflowed proves nothing.
     let is_in_range = swept.extent().max_element() < f32::MAX;
     is_in_range && !colliders.any_shape(swept, &mut |_| true)
 }
 
 /// Pushes the mover out of what it starts in, and then slides it. Returns `None` if it is outside
-/// the range of `f32`.
+/// the range of `f32`. `mover.base` must be zero, and `given` and `dt` must be valid.
 fn move_among_colliders(
     mover: &Mover<'_>,
     given: Moved,
@@ -141,6 +152,8 @@ fn move_among_colliders(
     if sticks {
         velocity = DVec2::ZERO;
     }
+    // A thin mover is made anew from its vertices as placed at `position`. `from` is the
+    // translation that puts the resulting mover there.
     mover.starting_at(position, taxicab(velocity) * dt, &mut |mover, from| {
         Slider { mover, surroundings, responder, paddles, dt }.travel(from, velocity)
     })
@@ -158,8 +171,12 @@ struct Slider<'a, 'b> {
 
 impl Slider<'_, '_> {
     /// Makes the move from the translation `from`, and rounds its end to a position.
+    ///
+    /// `from` must stand for an `f32` position at which the mover is free. The mover falls back on
+    /// that position if the end does not fit and backing off fails too.
     fn travel(&mut self, from: DVec2, velocity: DVec2) -> Moved {
         let slop = self.mover.slop_at(from);
+        // Build the C-obstacles that the move is likely to meet once, for all of its casts.
         let region = sliding_region(from, velocity * self.dt, GATHER_MARGIN * slop.upper_bound);
         self.surroundings.gather(self.mover, region, self.responder);
         let mut state = self.follow(from, velocity);
@@ -187,6 +204,8 @@ impl Slider<'_, '_> {
     }
 
     /// Follows the unrounded motion from hit to hit, until the time is spent or the mover stops.
+    /// It also ends after too many bounces or stalls. The end may be a slop inside a blocker, so
+    /// the caller must round it.
     fn follow(&mut self, from: DVec2, velocity: DVec2) -> SlideState {
         let mut state = SlideState::new(from, velocity);
         let mut progress = Progress::new(from);
@@ -208,10 +227,13 @@ impl Slider<'_, '_> {
 
     /// Casts the mover for the time that is left, and moves `state` to the first blocker. Returns
     /// its contact plane and the response to it, or `None` if the motion has come to its end.
+    ///
+    /// The game is asked about each collider that is hit. The caller must then turn the velocity.
     fn advance(&mut self, state: &mut SlideState) -> Option<(ContactPlane, Response)> {
         let from = state.at;
         let time_left = state.time_left;
         let by = state.cast_velocity * (self.dt * time_left);
+        // The mover has stopped or is out of time, and a cast of no length would have no heading.
         if taxicab(by) < MIN_CAST_LENGTH {
             return None;
         }
@@ -253,7 +275,8 @@ impl Slider<'_, '_> {
     /// which none does. Returns `None` if none fits at `from` either.
     ///
     /// The slop lets a cast slide into a shaft that is a float step too narrow for the mover. This
-    /// finds the shaft's mouth by bisection, and reports it as a hit.
+    /// finds the shaft's mouth by bisection, and reports it as a hit. The mover stops there,
+    /// whatever the game responds. The straight way must be one that the mover has been cast along.
     fn back_off(&mut self, from: DVec2, to: DVec2) -> Option<Point> {
         let mut fits = from;
         let mut jams = to;
@@ -279,6 +302,9 @@ impl Slider<'_, '_> {
     }
 
     /// Returns the deepest overlap of the mover, placed at the position nearest to `translation`.
+    ///
+    /// It names the collider that [`Self::back_off`] reports, and asks the game nothing. It is
+    /// `None` if the mover is in no collider there, or is invalid.
     fn deepest_overlap(&self, translation: DVec2) -> Option<ColliderOverlap> {
         let colliders = self.surroundings.colliders(self.responder);
         let mut overlap = None;
@@ -294,7 +320,10 @@ impl Slider<'_, '_> {
         overlap
     }
 
-    /// Returns the nearest free position to a translation, if one is within rounding.
+    /// Returns the nearest free position to a translation, if one is within rounding. The mover
+    /// should be at most a slop inside a blocker there, as it is anywhere along a cast.
+    ///
+    /// The game may be asked about a collider that only the rounding takes the mover into.
     fn round(&mut self, translation: DVec2) -> Option<Point> {
         round_position(self.mover, translation, self.surroundings, self.responder)
     }
@@ -305,11 +334,12 @@ impl Slider<'_, '_> {
     }
 }
 
-/// The unrounded motion so far.
+/// The unrounded motion so far, which [`Slider::follow`] carries from one cast to the next.
 struct SlideState {
     /// The mover's translation.
     at: DVec2,
-    /// The start of the last cast that went further than rounding.
+    /// The start of the last cast that went further than rounding. If the end of the move does not
+    /// fit, the mover backs off towards here.
     last_turn: DVec2,
     /// The fraction of `dt` that is left.
     time_left: f64,
@@ -326,6 +356,7 @@ struct SlideState {
 }
 
 impl SlideState {
+    /// The state at the start of a move from the translation `at`, with all of `dt` left.
     fn new(at: DVec2, velocity: DVec2) -> Self {
         Self {
             at,
@@ -344,12 +375,15 @@ impl SlideState {
         self.bounces += 1;
         self.velocity = velocity;
         self.wanted = velocity;
+        // Take away any part that still heads into the plane, or the next cast would hit it again.
         self.cast_velocity = velocity - normal * min(normal.dot(velocity), 0.0);
         self.previous = None;
     }
 
     /// Turns the velocity along a plane with this `normal`, or makes it zero if the mover stops
     /// there. Two hits that are within `rounding` of each other count as one place.
+    ///
+    /// It is for a hit at `self.at` whose `response` is no bounce.
     fn slide(&mut self, normal: DVec2, response: Response, rounding: f64) {
         let into = normal * normal.dot(self.cast_velocity);
         let along = self.cast_velocity - into;
@@ -397,6 +431,9 @@ impl Progress {
     }
 
     /// Records a hit on `part` at the translation `at`, and returns whether the slide may go on.
+    ///
+    /// Call it once for each hit, in order. `rounding` is the longest distance that counts as no
+    /// motion, such as a float step or a slop.
     pub fn goes_on(&mut self, at: DVec2, part: PartId, rounding: f64) -> bool {
         if taxicab(at - self.at) > rounding && !self.parts.contains(&Some(part)) {
             self.parts.rotate_right(1);
@@ -422,6 +459,9 @@ struct Paddles {
 
 impl Paddles {
     /// Returns the velocity after a bounce off `part`, or `None` if `response` is not a bounce.
+    /// A `Bounce` with no restitution is not one, and the caller then slides.
+    ///
+    /// A mover that is not closing on the surface keeps its velocity, and spends no paddle.
     fn bounce(
         &mut self,
         velocity: DVec2,

@@ -9,6 +9,10 @@
 //!   one filter. The cache records which, and is not used for any other, so it is never stale.
 //!
 //! A query that reaches past a cache goes to the tree, so neither limits what a move can do.
+//!
+//! A filter's *cache key* names what it keeps at present, and changes when a collider is passed. A
+//! filter that has none cannot have its C-obstacles reused. A mover's `base` is the position at
+//! which its vertices were placed, and from which its translations are measured.
 
 use super::Response;
 use super::colliders::{ColliderFilter, Colliders, FilterKey, ListedShapes};
@@ -47,13 +51,15 @@ struct CacheOwner {
 }
 
 impl CacheOwner {
-    /// Returns `None` for a filter whose C-obstacles cannot be cached.
+    /// Returns the owner to record when the cache is filled, and to compare before it is used. It
+    /// is `None` for a filter with no cache key.
     fn of(mover: &Mover<'_>, filter: &dyn ColliderFilter) -> Option<Self> {
         Some(Self { base: mover.base, filter: filter.cache_key()? })
     }
 }
 
-/// The part of a space that one move of one shape happens in.
+/// The part of a space that one move of one shape happens in. Every mover that its methods are
+/// given must be that shape, since the cache cannot tell two shapes apart.
 pub struct Surroundings<'a> {
     pub scene: &'a Scene,
     mask: u64,
@@ -66,7 +72,8 @@ pub struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    /// Makes surroundings with nothing listed yet.
+    /// Makes surroundings among the shapes whose layers share a bit with `mask`. Nothing is listed
+    /// yet, so queries go to the tree. Whatever is in `cache` is cleared before its first use.
     #[inline]
     pub fn new(
         scene: &'a Scene,
@@ -78,7 +85,9 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Lists the shapes that are within `reach` of a mover with these bounds, at translation `at`.
-    /// Queries that keep within that are then quicker.
+    /// Queries that keep within that are then quicker. It replaces the last list.
+    ///
+    /// The bounds are those at a translation of zero, and `reach` is a distance, not negative.
     pub fn focus(&mut self, mover: Bounds, at: DVec2, reach: f64) {
         let padding = (mover.extent(at).max_element() + reach) * SEARCH_PADDING;
         let reach = reach + f64::from(mover.radius) + padding;
@@ -90,8 +99,8 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Builds the C-obstacles for casts within `region`, which is the lowest and highest corner of
-    /// a box of translations. Returns false if the region is too large or they are too many, and
-    /// each cast then builds those that it meets.
+    /// a box of translations. Returns false if the region is too large, if they are too many, or if
+    /// the mover's parts are edges. Each cast then builds those that it meets.
     pub fn gather(
         &mut self,
         mover: &Mover<'_>,
@@ -104,10 +113,12 @@ impl<'a> Surroundings<'a> {
         is_small && cache.gather(mover.proxy(), &colliders.as_boundary(), region)
     }
 
-    /// As [`Self::gather`], for a filter that is slow and most often leaves nothing out.
+    /// As [`Self::gather`], for a filter that is slow and most often leaves nothing out. A
+    /// character's is such a filter, since it calls the game's closure about what it sees.
     ///
     /// It first gathers with `keeps_all`, a quick filter that keeps at least as much. `are_kept`
-    /// says whether `filter` would keep all of that. Only if not does it gather again.
+    /// says whether `filter` would keep all of that. Only if not does it gather again, and not
+    /// even then if `filter` has no cache key, as no cast could use the result.
     pub fn gather_hopefully(
         &mut self,
         mover: &Mover<'_>,
@@ -124,18 +135,23 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Whether the last [`focus`](Self::focus) found at least two shapes, not counting the one in
-    /// slot `own`.
+    /// slot `own`, which is the character's. With fewer, a character need not choose which of them
+    /// it stands on.
     pub fn has_several_shapes(&self, own: Option<u32>) -> bool {
         self.nearby.has_several(own)
     }
 
-    /// Returns the colliders that `filter` keeps.
+    /// Returns the colliders that `filter` keeps, anywhere in the space. Their queries use the list
+    /// from the last [`focus`](Self::focus) where they can, and no cached C-obstacles.
     pub fn colliders<'b>(&'b self, filter: &'b dyn ColliderFilter) -> Colliders<'b> {
         Colliders::new(self.scene, self.mask, filter).with_nearby(&self.nearby)
     }
 
     /// Returns the colliders that `filter` keeps, and with them the cache for a search to fill with
     /// their C-obstacles for `mover`. The cache is emptied first, unless it holds some of those.
+    ///
+    /// Later casts trust the cache, so it must be filled only for `mover`, and only from these
+    /// colliders with their grids as boundary edges (`as_boundary`).
     pub fn colliders_and_cache<'b>(
         &'b mut self,
         mover: &Mover<'_>,
@@ -150,6 +166,9 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Runs `work` on the configuration space of `mover` among the colliders that `filter` keeps.
+    ///
+    /// This is how a cast gets the gathered C-obstacles, if they are for this mover and filter. A
+    /// grid gives only its boundary edges, so that a cast meets no internal edge between cells.
     pub fn with_cspace<T>(
         &self,
         mover: &Mover<'_>,
@@ -164,6 +183,9 @@ impl<'a> Surroundings<'a> {
 
     /// Advances a cast of `mover` to the first collider that blocks, and asks about each one that
     /// it hits on the way. Returns that hit and the response to it, or `None` if nothing blocks.
+    ///
+    /// `cast` must have been made for `mover`. It keeps its place, and a collider that is passed
+    /// drops out of the responder's filter, so each round of the loop goes on from the last.
     pub fn first_blocker(
         &self,
         mover: &Mover<'_>,
@@ -193,7 +215,8 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Asks about the colliders some way ahead of a cast, in order, until one blocks. Returns that
-    /// part and the response to it.
+    /// part and the response to it. The cast is not advanced, and `None` does not mean that the
+    /// rest of its way is free.
     ///
     /// To search again after each collider that is passed would take quadratic time in a heap of
     /// coins or a lake of cells. This lists them with one search.
@@ -205,13 +228,16 @@ impl<'a> Surroundings<'a> {
         describe: DescribeCastHit<'_>,
     ) -> Option<(PartId, Response)> {
         // A grid gives its cells here and not its boundary, so that buried water is listed too.
+        // The list reaches as far ahead as the cast has come, and `size` more. It ends before the
+        // first hit that depends on a neighbour, so to pass one hit changes none of the others.
         let size = mover.bounds().diagonal();
         let ahead =
             cast.smooth_hits_ahead(&CSpace::new(mover.proxy(), &self.colliders(responder)), size);
         for cast_hit in &ahead {
             let part = cast_hit.plane.part;
             let colliders = self.colliders(responder);
-            // It may have been passed since it was listed, with the rest of its shape.
+            // It may have been passed since it was listed, with the rest of its shape. The
+            // filter of a move or a probe is the same everywhere, so any box will do.
             if !colliders.keeps_collider_of(part, Rect::default()) {
                 continue;
             }
@@ -226,6 +252,8 @@ impl<'a> Surroundings<'a> {
 
 /// Returns the lowest and highest corner of a box of translations that holds a move from `from` by
 /// `by`, with `margin` to spare, even if the move slides once.
+///
+/// It is the region to [`gather`](Surroundings::gather) for. A move that leaves it is only slower.
 ///
 /// A slide from the start ends on the circle that has the move for its diameter, by Thales's
 /// theorem, and a later slide ends inside it. This is the box around that circle.
