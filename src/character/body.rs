@@ -6,6 +6,9 @@
 //!
 //! A move reports nothing by itself, since it may be such a trial. Once a move stands, the caller
 //! calls [`report`](Body::report), which tells the game what the character has met.
+//!
+//! A move by `by` is an offset along the world's axes, and every normal is a unit vector. A
+//! *passable* collider is one that the game's closure calls `Surface::Pass`, such as a coin.
 
 use super::classify::{Classifier, Scope, SurfaceFilter, Viewpoint, Wanted};
 use super::ground::SlopeLimits;
@@ -40,8 +43,11 @@ const SPENT_SLIDE: f64 = pow2(-40);
 
 /// What lasts for a whole step, and is shared by the bodies that are made during it.
 pub struct StepContext<'a> {
+    /// The space, with the two caches that [`Body::focus`] fills.
     pub surroundings: Surroundings<'a>,
+    /// Asks the game's closure whether a collider is solid, one-way or passable, and remembers it.
     pub classifier: &'a Classifier<'a>,
+    /// The character's `up`, steepest ground and step height.
     pub limits: &'a SlopeLimits,
     /// `None` if the game did not ask for reports.
     pub reporter: Option<Reporter<'a>>,
@@ -72,16 +78,22 @@ pub struct Stop {
 }
 
 impl<'a, 'b> Body<'a, 'b> {
-    /// Makes a body at the translation `at`, which can meet every shape.
+    /// Makes a body at the translation `at`, which can meet every shape. The ride and the walk each
+    /// make their own. Nothing is tested, so the body may be in an overlap.
     pub fn new(mover: &'a Mover<'a>, at: DVec2, context: &'a mut StepContext<'b>) -> Self {
         Self { mover, context, at, scope: Scope::All, one_way_allowance: 0.0, reported_to: at }
     }
 
     /// Prepares the caches for moves that stay within `reach` of here, and most likely within the
     /// box of offsets from `low` to `high`. Moves that go further are only slower.
+    ///
+    /// One cache lists the shapes within `reach`, and the other holds the C-obstacles in the box.
+    /// Without them each cast searches the space's tree and builds its own. They are filled for the
+    /// present `scope`, so set that first.
     pub fn focus(&mut self, [low, high]: [DVec2; 2], reach: f64) {
         let margin = FOCUS_MARGIN * self.slop();
         let region = [self.at + low - margin, self.at + high + margin];
+        // The list gets a second margin, since searches at the region's edge look a little past it.
         self.context.surroundings.focus(self.mover.bounds(), self.at, reach + 2.0 * margin);
 
         let filter = self.filter();
@@ -96,7 +108,8 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     /// Pushes the character out of any overlap at `position`, which is where the body must be.
-    /// Returns where its own motion starts, and does not move the body.
+    /// Returns where its own motion starts, and does not move the body. The mover's `base` must be
+    /// zero, so that a position is also a translation.
     pub fn leave_overlaps(&mut self, position: Point) -> StartOutcome {
         let mover = self.mover;
         let mut filter = self.filter();
@@ -180,7 +193,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Moves the body by `wanted`, sliding along whatever it hits, with no regard for `up`.
     ///
-    /// `on_hit` is called with each contact plane, and the part of the move that is lost to it.
+    /// `on_hit` is called with each contact plane, and the part of the move that is lost to it. It
+    /// serves a top-down walk, and the moves that platforms cause.
     pub fn slide(&mut self, wanted: DVec2, on_hit: &mut dyn FnMut(&mut Self, ContactPlane, DVec2)) {
         let mut by = wanted;
         self.slide_with(wanted, |body, Stop { plane, fraction_left }, previous| {
@@ -199,12 +213,16 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Records in `progress` that the body has hit `plane` here. Returns whether its slide may go
     /// on, which it may not after too many hits that got nowhere.
+    ///
+    /// Every loop of casts needs this, or one in a wedge could meet the same two faces for ever.
+    /// `progress` must have been made where that loop began.
     pub fn may_go_on(&self, progress: &mut Progress, plane: ContactPlane) -> bool {
         progress.goes_on(self.at, plane.part, self.slop())
     }
 
     /// Returns the nearest `f32` position to the body at which it is free, if one is within
-    /// rounding. It does not move the body.
+    /// rounding. It does not move the body. The ride and the walk end with this, when casts have
+    /// left the body at most a slop deep in anything.
     pub fn rounded(&mut self) -> Option<Point> {
         let Self { mover, at, .. } = *self;
         self.retry_without_one_way(self.filter(), &mut |surroundings, filter| {
@@ -221,6 +239,7 @@ impl<'a, 'b> Body<'a, 'b> {
     ) -> Option<T> {
         let surroundings = &mut self.context.surroundings;
         let found = find(surroundings, &mut filter);
+        // With no one-way collider seen, a second try would be among the same colliders.
         if found.is_some() || !filter.classifier.has_seen_one_way() {
             return found;
         }
@@ -230,6 +249,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
 /// Questions about the body where it is.
 impl<'a, 'b> Body<'a, 'b> {
+    /// The character's slope limits. The result does not borrow the body, so a caller can keep it
+    /// while it moves the body.
     pub fn limits(&self) -> &'b SlopeLimits {
         self.context.limits
     }
@@ -240,13 +261,15 @@ impl<'a, 'b> Body<'a, 'b> {
         2.0 * SLOP_ULPS * self.mover.slop_at(self.at).ulps().max_element()
     }
 
-    /// The height of the body's lowest point, along `up`.
+    /// The height of the body's lowest point, along `up`. It is measured from the world's origin,
+    /// to compare with `point.dot(up)` of a contact when judging a step. `up` should not be zero.
     pub fn feet_height(&self) -> f64 {
         let up = self.limits().up;
         self.mover.lowest_along(up) + self.at.dot(up)
     }
 
-    /// Returns the collider filter that keeps what blocks the body here.
+    /// Returns the collider filter that keeps what blocks the body here. Whether a one-way collider
+    /// blocks depends on where the body is, so make a new filter after each move.
     pub fn filter(&self) -> SurfaceFilter<'a> {
         let mut filter = SurfaceFilter {
             classifier: self.context.classifier,
@@ -269,12 +292,16 @@ impl<'a, 'b> Body<'a, 'b> {
         filter
     }
 
-    /// Whether the body is part way through a one-way collider.
+    /// Whether the body is part way through a one-way collider. A ride asks, so that a sinking
+    /// platform does not catch a character that is dropping through it. It is false until a search
+    /// or [`Self::focus`] has classified some collider as one-way.
     pub fn is_passing(&self) -> bool {
         self.filter().one_way.is_passing
     }
 
-    /// Whether a contact plane belongs to a one-way collider.
+    /// Whether a contact plane belongs to a one-way collider. Such a collider may let the body
+    /// through where a solid one would stop or crush it. The plane must come from a cast of this
+    /// step, so that its collider has been classified.
     pub fn is_one_way(&self, plane: ContactPlane) -> bool {
         if !self.context.classifier.has_seen_one_way() {
             return false;
@@ -297,7 +324,8 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     /// Calls `each` with the C-obstacle of every blocker that is within two slops of the body, and
-    /// the separation from it.
+    /// the separation from it. A cast gives only one plane, so this is how to find all that the
+    /// body stands on or is under. The second slop is a margin, so that rounding loses no contact.
     pub fn for_each_touched(&self, each: &mut dyn FnMut(&CObstacle<'_>, Separation)) {
         let filter = self.filter();
         let reach = 2.0 * self.slop();
@@ -316,7 +344,9 @@ impl<'a, 'b> Body<'a, 'b> {
 /// Telling the game what the character has met.
 impl Body<'_, '_> {
     /// Reports the passable colliders on the straight way from the last report to here, and then
-    /// `plane`. The first report of a step includes those that the character started in.
+    /// `plane`. The first report of a step includes those that the character started in. Call it at
+    /// each bend of the body's path and at its end, since the way between two reports is taken to
+    /// be straight.
     pub fn report(&mut self, plane: Option<ContactPlane>) {
         if self.context.reporter.is_none() {
             return;
@@ -363,6 +393,8 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
+    /// Makes a reporter for one step, with nothing reported yet. `scene` must be the one that the
+    /// step searches, since it turns a part's slot into the handle that the game knows.
     pub fn new(scene: &'a Scene, report: Report<'a>) -> Self {
         Self { scene, report, recent: [None; 8] }
     }
@@ -378,7 +410,9 @@ impl<'a> Reporter<'a> {
     }
 
     /// Reports each of `colliders` that the character meets on the straight way from `from` to the
-    /// translation `to`. If `has_reported_start`, it skips those that are touched at `from`.
+    /// translation `to`. If `has_reported_start`, it skips those that are touched at `from`. Casts
+    /// leave out passable colliders, so only this sweep finds them. A touch at `from` was reported
+    /// with the stretch of path before it.
     fn report_sweep(
         &mut self,
         from: Viewpoint<'_>,

@@ -14,6 +14,10 @@
 //! - After very many calls it makes its hits from bounding boxes.
 //!
 //! All of its state is in cells, since a collider filter is only ever borrowed as shared.
+//!
+//! A collider's *surface* is the closure's answer: solid, one-way or pass. The closure is assumed
+//! to give one answer for a collider throughout a step. Every slot must hold a shape of the
+//! classifier's scene, and every [`Rect`] is in world space.
 
 use super::Surface;
 use super::ground::SlopeLimits;
@@ -82,6 +86,8 @@ struct ShapeSurface {
 
 /// Single colliders.
 impl<'a> Classifier<'a> {
+    /// Makes a classifier that remembers nothing yet, for one step of one character. `own` is the
+    /// slot of that character's shape in `scene`, if the caller knows of one.
     pub fn new(
         scene: &'a Scene,
         own: Option<u32>,
@@ -102,12 +108,14 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Whether any collider has been classified as one-way so far in this step.
+    /// Whether any collider has been classified as one-way so far in this step. False does not
+    /// prove that none is near, since any later search may classify the first.
     pub fn has_seen_one_way(&self) -> bool {
         self.has_seen_one_way.get()
     }
 
     /// Returns the surface of the collider `id`, whose shape is `collider`. It is never `Push`.
+    /// `viewpoint` serves only to make the hit, if the closure has to be called.
     pub fn surface(&self, viewpoint: Viewpoint<'_>, id: PartId, collider: Proxy<'_>) -> Surface {
         self.recall_or_call(id, || {
             if self.calls.get() > MANY_CALLS {
@@ -123,6 +131,8 @@ impl<'a> Classifier<'a> {
     /// Returns the remembered surface of a collider. Failing that, it makes the `hit`, calls the
     /// closure, and remembers the result.
     fn recall_or_call(&self, id: PartId, hit: impl FnOnce() -> Hit) -> Surface {
+        // The shift keeps a small part number from cancelling a small slot. The hash is the top
+        // bits of the product.
         let key = id.shape ^ (id.child.unwrap_or(id.edge) << 8);
         let hash = key.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - REMEMBERED_COLLIDERS.ilog2());
         let entry = &self.colliders[hash as usize];
@@ -155,7 +165,8 @@ impl<'a> Classifier<'a> {
 /// Whole shapes and regions.
 impl Classifier<'_> {
     /// Classifies each C-obstacle in `cache`, and returns whether all are solid and no grid is
-    /// mixed. `cache` must hold all that is in scope in `region`.
+    /// mixed. `cache` must hold all that is in scope in `region`. If they are, casts can use the
+    /// cache as it is, though it was gathered with no regard for surfaces.
     pub fn are_gathered_solid(
         &self,
         viewpoint: Viewpoint<'_>,
@@ -186,13 +197,15 @@ impl Classifier<'_> {
         are_solid
     }
 
-    /// Records a box in which all has been found solid, or with `None` forgets the last one.
+    /// Records a box in which all has been found solid, or with `None` forgets the last one. Within
+    /// that box, [`Self::grid_surface`] need not call the closure.
     pub fn set_solid_region(&self, region: Option<Rect>) {
         self.solid_region.set(region);
     }
 
     /// Returns the surface that all the edges of an outline have in `near`, or `None` if they
-    /// differ. Its fill has that surface too. With no edge near, edge 0 decides.
+    /// differ. Its fill has that surface too. With no edge near, edge 0 decides. `outline` must be
+    /// the shape in `slot`. One surface lets the filter keep or drop the outline whole.
     pub fn outline_surface(
         &self,
         viewpoint: Viewpoint<'_>,
@@ -218,6 +231,8 @@ impl Classifier<'_> {
     ///
     /// A buried cell can be reached only through a cell on the boundary, or from one that the
     /// character is in. If all of those are solid, it does not matter what the others are.
+    ///
+    /// `grid` must be the shape in `slot`. `None` only sends the filter through it cell by cell.
     pub fn grid_surface(
         &self,
         viewpoint: Viewpoint<'_>,
@@ -241,7 +256,8 @@ impl Classifier<'_> {
     }
 
     /// Returns the remembered surface of the shape in `slot` throughout `region`. Failing that, it
-    /// calls `find`, and remembers the result.
+    /// calls `find`, and remembers the result. A remembered `None` may be for a larger box, so it
+    /// does not prove that the parts in `region` differ.
     fn recall_or_find(
         &self,
         slot: u32,
@@ -260,6 +276,8 @@ impl Classifier<'_> {
         surface
     }
 
+    /// Returns the place in the table for the outline or grid in `slot`. Slots share places, so a
+    /// reader must check whose entry it holds.
     fn shape_entry(&self, slot: u32) -> &Cell<Option<ShapeSurface>> {
         &self.shapes[slot as usize % REMEMBERED_SHAPES]
     }
@@ -269,7 +287,8 @@ impl Classifier<'_> {
 /// directly.
 impl Classifier<'_> {
     /// If the shape in `slot` is a grid, asks about the cells that the character's box is in, and
-    /// marks the grid as mixed unless all are solid.
+    /// marks the grid as mixed unless all are solid. It catches a character that is deep in cells
+    /// such as water, with no boundary edge near to be asked about.
     pub fn check_cells_at(&self, viewpoint: Viewpoint<'_>, slot: u32) {
         if !self.are_cells_at_solid(viewpoint, slot) {
             self.set_mixed(slot);
@@ -278,7 +297,8 @@ impl Classifier<'_> {
 
     /// Asks about a cell of a grid that is assumed to be solid. Returns whether the cell is not,
     /// which makes the grid mixed. It is false for a grid that is mixed already, and for any other
-    /// shape.
+    /// shape. The search for a push out of an overlap uses it to find pockets, such as water, among
+    /// buried cells.
     pub fn finds_grid_mixed(&self, cell: PartId, hit: Hit) -> bool {
         let is_assumed_solid = self.is_grid(cell.shape) && !self.is_mixed(cell.shape);
         if !is_assumed_solid || self.call(cell, hit) == Surface::Solid {
@@ -289,7 +309,7 @@ impl Classifier<'_> {
     }
 
     /// Whether every cell of the grid in `slot` that the character's box is in is solid. It is true
-    /// if there are none, or the shape is no grid.
+    /// if there are none, or the shape is no grid. Empty cells are not asked about.
     fn are_cells_at_solid(&self, viewpoint: Viewpoint<'_>, slot: u32) -> bool {
         let Shape::TileGrid(grid) = &self.scene.slot(slot).shape else { return true };
         let rect = viewpoint.rect();
@@ -299,7 +319,8 @@ impl Classifier<'_> {
         })
     }
 
-    /// Whether every cell of a grid that has a boundary edge in `near` is solid.
+    /// Whether every cell of a grid that has a boundary edge in `near` is solid. Those are the
+    /// cells that a cast from outside can hit. `grid` must be the shape in `slot`.
     fn is_boundary_solid(
         &self,
         viewpoint: Viewpoint<'_>,
@@ -318,19 +339,27 @@ impl Classifier<'_> {
         })
     }
 
-    /// Whether every cell of the run that begins at `first` is solid. They share one `hit`.
+    /// Whether every cell of the run that begins at `first` is solid. They share one `hit`. A
+    /// search gives the exposed sides of a row or column of cells as one edge, but the game may
+    /// treat each cell differently.
     fn is_run_solid(&self, first: PartId, run: CellRun, hit: Hit) -> bool {
         (0..run.cells).all(|index| self.call(run.cell(first, index), hit) == Surface::Solid)
     }
 
+    /// Whether the shape in `slot` is a grid. A part's id does not tell a cell from a compound's
+    /// child, and only cells are assumed to be solid or get cheaper hits.
     fn is_grid(&self, slot: u32) -> bool {
         matches!(self.scene.slot(slot).shape, Shape::TileGrid(_))
     }
 
+    /// Whether the grid in `slot` must be taken cell by cell. False means only that no cell has
+    /// been found other than solid so far, and true may be due to another grid with the same bit.
     fn is_mixed(&self, slot: u32) -> bool {
         self.mixed_grids.get() & (1 << (slot % u64::BITS)) != 0
     }
 
+    /// Stops assuming that the buried cells of the grid in `slot` are solid, for the rest of the
+    /// step.
     fn set_mixed(&self, slot: u32) {
         self.mixed_grids.set(self.mixed_grids.get() | (1 << (slot % u64::BITS)));
     }
@@ -344,13 +373,15 @@ pub struct Viewpoint<'a> {
 }
 
 impl Viewpoint<'_> {
-    /// The box around the character.
+    /// The box around the character. It is rounded to the nearest `f32`, and serves to pick the
+    /// cells that the character is in and to make cheap hits.
     pub fn rect(&self) -> Rect {
         self.mover.rect_at(self.at)
     }
 
     /// Returns a hit at the point of `collider` that is nearest to the character, which need not
-    /// touch it. The hit has a depth if they overlap.
+    /// touch it. The hit has a depth if they overlap. The closure needs a hit even for a collider
+    /// that no cast has met.
     pub fn hit(&self, collider: Proxy<'_>) -> Hit {
         // This stands only if the collider has no parts.
         let mut hit = Hit::new(0.0, [0.0; 2], [0.0, 1.0]);
@@ -367,12 +398,14 @@ impl Viewpoint<'_> {
     ///
     /// `each` also gets the separation, and whether that is clearly less than all before it. So it
     /// can drop what it has when that is true, and is left with the nearest and those that tie.
+    /// Ties matter to the one-way rule, for which any one of the nearest may hold the character.
     pub fn for_each_nearest(
         &self,
         collider: Proxy<'_>,
         each: &mut dyn FnMut(&CObstacle<'_>, Separation, bool),
     ) {
         let shape = self.mover.proxy();
+        // Two small convex shapes have only one C-obstacle, so there is nothing to search.
         if let (Some(own), Some(other)) = (shape.small(), collider.small()) {
             let mut buffer = ObstacleBuffer::default();
             let obstacle = buffer.obstacle(&Part::whole(own), &Part::whole(other));
@@ -402,10 +435,13 @@ impl Viewpoint<'_> {
         }
     }
 
-    /// Returns the hit for a C-obstacle from which the character has this `separation`.
+    /// Returns the hit for a C-obstacle from which the character has this `separation`. That must
+    /// have been measured at `self.at`. It is how a C-obstacle that is already built gives the
+    /// closure a hit with no search.
     fn hit_on_obstacle(&self, obstacle: &CObstacle<'_>, separation: Separation) -> Hit {
         let Separation { normal, length } = separation;
         let point = to_f32(obstacle.point(self.at, normal));
+        // A depth beyond the range of `f32` must not become infinite.
         let depth = min(max(-length, 0.0) as f32, f32::MAX);
         Hit { depth, ..Hit::new(0.0, point, normal.as_vec2()) }
     }
@@ -439,7 +475,8 @@ pub struct SurfaceFilter<'a> {
     pub is_starting: bool,
 }
 
-/// Which shapes of the space a search looks at. The character's own is always left out.
+/// Which shapes of the space a search looks at. The character's own is always left out. A ride
+/// narrows it, since it replays each platform's move apart from the rest of the level.
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
     All,
@@ -450,6 +487,8 @@ pub enum Scope<'a> {
 }
 
 impl Scope<'_> {
+    /// Whether a search looks at the shape in `slot`. The filter leaves out the character's own
+    /// separately.
     fn contains(self, slot: u32) -> bool {
         match self {
             Self::All => true,
@@ -468,15 +507,18 @@ pub enum Wanted {
     Any,
     /// The solid ones, and the one-way ones that hold the character.
     Blocking,
+    /// Only the solid ones. It is for a second try when one-way colliders leave no room.
     Solid,
     /// The one-way ones, whether or not they hold the character.
     OneWay,
-    /// Those whose surface is [`Surface::Pass`].
+    /// Those whose surface is [`Surface::Pass`]. They are searched only to be reported to the game.
     Passable,
 }
 
 impl Wanted {
-    /// Whether a collider with this surface is wanted, wherever the character is.
+    /// Whether a collider with this surface is wanted, wherever the character is. It is false for
+    /// `Blocking` with a one-way surface, which the caller must put to the [`OneWayRule`]. It is
+    /// false for `Any` too, which never looks at a surface.
     fn always_includes(self, surface: Surface) -> bool {
         matches!(
             (self, surface),
@@ -488,7 +530,8 @@ impl Wanted {
 }
 
 impl SurfaceFilter<'_> {
-    /// Returns the same filter, for other colliders.
+    /// Returns the same filter, for other colliders. It lets a search for one-way or passable
+    /// colliders share the scope and viewpoint of the usual filter.
     pub fn wanting(self, wanted: Wanted) -> Self {
         Self { wanted, ..self }
     }
@@ -510,6 +553,9 @@ impl SurfaceFilter<'_> {
 }
 
 impl ColliderFilter for SurfaceFilter<'_> {
+    /// Says whether a search sees all, none or part of `shape`, which is the one in `slot`. A
+    /// search asks this first, and the answer need hold only within `near`. After `Partly` it asks
+    /// `keeps_part` about each child, cell or edge.
     fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept {
         let Self { classifier, viewpoint, .. } = *self;
         if !self.scope.contains(slot) || classifier.own == Some(slot) {
@@ -541,6 +587,8 @@ impl ColliderFilter for SurfaceFilter<'_> {
         }
     }
 
+    /// Whether a search sees one collider, whose shape is `part`. An edge comes with its `outline`.
+    /// It is not for [`Wanted::Any`], with which `keeps_shape` keeps shapes whole.
     fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
         let surface = self.classifier.surface(self.viewpoint, id, part);
         if surface == Surface::OneWay && self.wanted == Wanted::Blocking {
@@ -549,6 +597,8 @@ impl ColliderFilter for SurfaceFilter<'_> {
         self.wanted.always_includes(surface)
     }
 
+    /// Names what this filter keeps, for the step's cache of C-obstacles. Filters with equal keys
+    /// share those, so they must keep the same colliders. With `None` nothing is cached.
     fn cache_key(&self) -> Option<FilterKey> {
         // Whether a one-way collider holds changes with each move, so nothing can be cached then.
         let is_usual = self.wanted == Wanted::Blocking && !self.is_starting;
@@ -557,6 +607,7 @@ impl ColliderFilter for SurfaceFilter<'_> {
         }
         Some(match self.scope {
             Scope::All => FilterKey::AllBut { count: 0 },
+            // The platforms are always a tail of one list, so their number says which they are.
             Scope::Without(platforms) => FilterKey::AllBut { count: platforms.len() },
             Scope::Only(slot) => FilterKey::Only { slot },
         })
@@ -566,14 +617,20 @@ impl ColliderFilter for SurfaceFilter<'_> {
 /// All that the filter keeps has been classified and does block, with one exception: it assumes
 /// that the buried cells of a grid are solid. So those are all that there is to learn about.
 impl Responder for SurfaceFilter<'_> {
+    /// Says that a collider which this filter kept does block, as `None` would pass it. The search
+    /// for a push out of an overlap asks, and a character ignores the kind of response.
     fn ask(&mut self, _: PartId, _: &Hit) -> Option<Response> {
         Some(Response::Slide)
     }
 
+    /// Asks about a cell that the character might be pushed out into. Returns whether its grid has
+    /// just turned out to be mixed, so that the search may find a shorter push.
     fn finds_passable(&mut self, cell: PartId, hit: &Hit) -> bool {
         self.classifier.finds_grid_mixed(cell, *hit)
     }
 
+    /// Returns `None`, which tells a search that all that the filter keeps is known to block. So it
+    /// does not ask about the colliders around an overlap one by one.
     fn known_blockers(&self) -> Option<&ColliderSet> {
         None
     }

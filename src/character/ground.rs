@@ -29,6 +29,11 @@
 //!
 //! A character may stand on several shapes at once. [`carrying_ground`] picks the one that carries
 //! it.
+//!
+//! Every normal here is a unit vector that points out of the level, and a plane's point is in world
+//! space. A depth is a distance against `up`, and is not negative. A *slop* is [`Body::slop`], the
+//! length that rounding can account for where the body is. Nothing probes for ground in a top-down
+//! game, so the functions that take a body assume that `up` is not zero.
 
 use super::Character;
 use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
@@ -79,7 +84,8 @@ impl SlopeLimits {
     /// cannot be stood on as the edge or face of a step, and is climbed in one go instead.
     pub const UPRIGHT_RISE: f64 = 1.0 / 16.0;
 
-    /// Takes the limits from a character's settings, and clamps them to their ranges.
+    /// Takes the limits from a character's settings, and clamps them to their ranges. The settings
+    /// must be finite. A step does this once, so that each test of a normal is only a dot product.
     pub fn of(character: &Character) -> Self {
         let up = character.up.as_dvec2();
         let max_slope = min(max(character.max_slope.into(), 0.0), Self::STEEPEST);
@@ -93,12 +99,14 @@ impl SlopeLimits {
         }
     }
 
-    /// Whether there is no `up`, so that nothing is ground.
+    /// Whether there is no `up`, so that nothing is ground. A walk is then a plain slide, and a
+    /// one-way collider is solid.
     pub fn is_top_down(&self) -> bool {
         self.up == DVec2::ZERO
     }
 
-    /// The direction of a positive run: a quarter turn clockwise from `up`, so +x if that is +y.
+    /// The direction of a positive run: a quarter turn clockwise from `up`, so +x if that is +y. It
+    /// is a unit vector, or zero if `up` is.
     pub fn side(&self) -> DVec2 {
         -self.up.perp()
     }
@@ -108,53 +116,66 @@ impl SlopeLimits {
         normal.dot(self.up) >= self.least_ground_rise
     }
 
-    /// Whether a plane with this normal would be ground if it were upside down.
+    /// Whether a plane with this normal would be ground if it were upside down. Such a plane ends a
+    /// jump, where a steeper overhang is a wall that the jump slides along.
     pub fn is_ceiling(&self, normal: DVec2) -> bool {
         self.is_ground(-normal)
     }
 
     /// Returns the unit vector along a plane that goes across `up` in the direction of `run`. Only
-    /// the sign of `run` matters.
+    /// the sign of `run` matters. A run follows it, and so keeps its speed on a slope. The plane
+    /// should not be parallel to `up`, or neither way along it goes across.
     pub fn along_ground(&self, normal: DVec2, run: f64) -> DVec2 {
         -normal.perp() * 1_f64.copysign(run * normal.dot(self.up))
     }
 
     /// Returns the move along a wall that gains exactly `rise`, so that the wall neither lifts the
     /// character nor slows its fall. Along a plane that is all but level, it gains less, since the
-    /// move would have no bound.
+    /// move would have no bound. `rise` is a distance along `up`, and is negative in a fall.
     pub fn along_wall(&self, normal: DVec2, rise: f64) -> DVec2 {
         let steepness = normal.perp().dot(self.up);
         normal.perp() * (rise / steepness.abs().max(Self::UPRIGHT_RISE).copysign(steepness))
     }
 
     /// Returns about how far a walk can go whose motion has this `length`, with its climbs, drops
-    /// and nudges. It only sizes a cache.
+    /// and nudges. The step height counts twice, as the body is lifted and then lowered.
+    ///
+    /// [`Body::focus`] lists the shapes within this distance, to spare each cast a search of the
+    /// space's tree. A cast that goes further searches the tree, and is only slower.
     pub fn reach(&self, length: f64) -> f64 {
         length * (1.0 + self.max_gradient) + 2.0 * self.step_height + self.corner_nudge
     }
 
     /// Returns the lowest and highest corner of the box of offsets in which a walk by `by` most
-    /// likely stays. It only sizes a cache.
+    /// likely stays. `is_on_ground` is whether the last step ended on ground.
+    ///
+    /// [`Body::focus`] builds the C-obstacles in this box once for the whole walk. They cost more
+    /// than a list of shapes, so the box is meant to be tighter than [`Self::reach`]. A cast that
+    /// leaves it builds its own, and is only slower.
     pub fn likely_region(&self, by: DVec2, is_on_ground: bool) -> [DVec2; 2] {
         if !is_on_ground || by.dot(self.up) > 0.0 {
+            // In the air, it is the box that holds the move however it slides.
             return sliding_region(DVec2::ZERO, by, 0.0);
         }
         let run = by.dot(self.side());
         let across = self.side() * run;
-        // The ground probe's depth, after a run up the steepest slope.
+        // The ground probe's depth, after a run up the steepest slope. The gradient counts twice:
+        // for the height gained, and for ground that falls away as steeply.
         let depth = run.abs() * self.max_gradient * 2.0 + self.step_height;
         let height = self.up.abs() * depth;
         [across.min(DVec2::ZERO) - height, across.max(DVec2::ZERO) + height]
     }
 
-    /// Returns the unit vector across `up` that leads into a plane.
+    /// Returns the unit vector across `up` that leads into a plane. The rays that look for the top
+    /// of a step go this way. The plane should not be level.
     fn towards(&self, plane: ContactPlane) -> DVec2 {
         self.side() * -1_f64.copysign(plane.normal.dot(self.side()))
     }
 }
 
 /// The ground probe. Moves the body down to whatever holds it up within `depth`, and returns that
-/// plane. If nothing does, the body stays where it is.
+/// plane. If nothing does, the body stays where it is. A `depth` of zero finds the ground that it
+/// already rests on.
 pub fn drop_to_ground(body: &mut Body<'_, '_>, depth: f64) -> Option<ContactPlane> {
     let start = body.at;
     let ground = descend(body, depth + PROBE_OVERSHOOT * body.slop(), holds_up);
@@ -164,7 +185,9 @@ pub fn drop_to_ground(body: &mut Body<'_, '_>, depth: f64) -> Option<ContactPlan
     ground
 }
 
-/// A test of whether a plane that the body touches holds it up. It leaves the body where it is.
+/// A test of whether a plane that the body touches holds it up. It leaves the body where it is. It
+/// is a parameter because [`is_face_of_step`] makes a descent of its own, which must not call it
+/// again.
 type SupportTest = fn(&mut Body<'_, '_>, ContactPlane) -> bool;
 
 /// Moves the body down by up to `depth`, sliding down any wall, until it is in a wedge or on a
@@ -198,7 +221,8 @@ pub fn landing(
 }
 
 /// Whether the `plane` that the body has just hit and the `previous` one face each other across
-/// `up`, and the body touches both.
+/// `up`, and the body touches both. Sliding along either then leads into the other, so a fall or a
+/// jump ends there. `previous` is the hit before it in the same slide, or `None` at the first.
 pub fn is_wedge(body: &Body<'_, '_>, plane: ContactPlane, previous: Option<PreviousHit>) -> bool {
     let Some(previous) = previous else { return false };
     let side = body.limits().side();
@@ -206,7 +230,8 @@ pub fn is_wedge(body: &Body<'_, '_>, plane: ContactPlane, previous: Option<Previ
     face_each_other && taxicab(body.at - previous.at) <= NEGLIGIBLE_SLOPS * body.slop()
 }
 
-/// Returns the ground that stands for a wedge, given one of its planes. It counts as level.
+/// Returns the ground that stands for a wedge, given one of its planes. It counts as level. Both of
+/// its planes are too steep to stand on, so the normal is replaced with `up`.
 fn wedge_as_ground(limits: &SlopeLimits, plane: ContactPlane) -> ContactPlane {
     ContactPlane { normal: limits.up, ..plane }
 }
@@ -233,6 +258,7 @@ fn is_ground_or_its_edge(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
     if limits.is_ground(plane.normal) {
         return true;
     }
+    // An upright plane, or a contact more than a step above the feet, is no edge to stand on.
     let may_be_edge = plane.normal.dot(up) > SlopeLimits::UPRIGHT_RISE
         && plane.point.dot(up) - body.feet_height() <= limits.step_height;
     if !may_be_edge {
@@ -243,6 +269,7 @@ fn is_ground_or_its_edge(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
     // High enough to clear the steepest ground at that distance.
     let height = near * (1.0 + limits.max_gradient);
     let above = plane.point + up * height;
+    // Each ray goes as far past the contact as it began short of it, or above it.
     body.ray_probe(above - inwards * near, inwards * (2.0 * near)).is_none()
         && is_ground_below(body, above + inwards * near, 2.0 * height)
 }
@@ -268,7 +295,9 @@ fn is_face_of_step(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
     let foot = descend(body, step_height + slop, is_ground_or_its_edge);
     body.at = start;
     let Some(foot) = foot else { return false };
+    // Two slops lift the ray clear of a face that is exactly one step high.
     let spare_height = (foot.point - plane.point).dot(up) + step_height + 2.0 * slop;
+    // The contact itself is more than a step above the foot.
     if spare_height <= 0.0 {
         return false;
     }
@@ -293,7 +322,8 @@ fn is_face_of_step(body: &mut Body<'_, '_>, plane: ContactPlane) -> bool {
     is_set_back && (1..TREAD_SAMPLES).any(has_tread_at)
 }
 
-/// Whether a ray that goes down by `depth` from the world point `from` first hits ground.
+/// Whether a ray that goes down by `depth` from the world point `from` first hits ground. It is how
+/// the tests above find the top of a step. `depth` must be above zero.
 fn is_ground_below(body: &Body<'_, '_>, from: DVec2, depth: f64) -> bool {
     let limits = body.limits();
     body.ray_probe(from, limits.up * -depth).is_some_and(|plane| limits.is_ground(plane.normal))
@@ -313,6 +343,8 @@ pub struct GroundRank {
 }
 
 impl GroundRank {
+    /// Whether this ground has a clearly better claim than `other`. A tie is false, so a search for
+    /// the best keeps the first of equals.
     pub fn beats(self, other: Self) -> bool {
         is_greater(self.key, other.key, self.slop)
     }
@@ -322,6 +354,7 @@ impl GroundRank {
 /// rank. Without this choice, the carrier would be whichever shape a cast happened to hit first.
 ///
 /// `ground` is the contact that a cast found. `last_slot` is the slot of the last step's ground.
+/// The body must be resting on `ground`.
 pub fn carrying_ground(
     body: &Body<'_, '_>,
     ground: ContactPlane,
@@ -341,6 +374,7 @@ pub fn carrying_ground(
             return;
         }
         let distance = distance_to_collider(obstacle, middle_of_foot);
+        // `f64::MAX` is more than any slop, so this measure never ties by rounding.
         let loyalty = if last_slot == Some(obstacle.id.shape) { f64::MAX } else { 0.0 };
         let size = taxicab(obstacle.max - obstacle.min);
         let rank = GroundRank { key: [-distance, loyalty, size], slop };
@@ -356,7 +390,9 @@ pub fn carrying_ground(
     (best, best_rank)
 }
 
-/// Returns the rank of the ground that is within `depth` below the body, which stays where it is.
+/// Returns the rank of the ground that is within `depth` below the body, which stays where it is. A
+/// ride compares these to learn which platform, if any, carries a character that has no ground on
+/// record.
 pub fn rank_below(body: &mut Body<'_, '_>, depth: f64) -> Option<GroundRank> {
     let start = body.at;
     let ground = drop_to_ground(body, depth)?;
@@ -366,7 +402,8 @@ pub fn rank_below(body: &mut Body<'_, '_>, depth: f64) -> Option<GroundRank> {
 }
 
 /// Returns the distance from a world point to the level's part in a C-obstacle. The point should be
-/// outside that part's core.
+/// outside that part's core. That is because it measures to the core's edges, whose ends are the
+/// `other` of each corner. It ranks ground by how near it is to the middle of the foot.
 fn distance_to_collider(obstacle: &CObstacle<'_>, point: DVec2) -> f64 {
     let mut least = f64::INFINITY;
     for (index, corner) in obstacle.corners.iter().enumerate() {

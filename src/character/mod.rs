@@ -92,7 +92,8 @@ pub struct Character {
 }
 
 impl Character {
-    /// Makes a character that is at rest, in the air.
+    /// Makes a character that is at rest, in the air. `shape` is in local space, and `position` is
+    /// where its origin goes. Nothing is checked until a step.
     pub fn new(shape: impl Into<Shape>, position: impl Into<[f32; 2]>) -> Self {
         Self {
             shape: shape.into(),
@@ -113,8 +114,9 @@ impl Character {
     /// on it until the velocity points up. Nothing adds to the velocity. It loses its part across
     /// `up` when that goes into a wall, and its part along `up` at a ceiling and on the ground.
     ///
-    /// `surface` only classifies. It may be called more than once for one part, and for parts that
-    /// the character never meets.
+    /// A shape is in `mask` if its layers share a bit with it. `surface` says whether such a shape,
+    /// or the part of it that the hit names, blocks the character. It only classifies: it may be
+    /// called more than once for one part, and for parts that the character never meets.
     ///
     /// With an invalid shape, a number that is not finite or a negative `dt`, nothing changes.
     ///
@@ -161,29 +163,37 @@ impl Character {
         self.step_in_scene(&space.scene, dt, mask, moved, &mut surface, Some(&mut meet));
     }
 
-    /// Returns what the character stood on at the end of the last step.
+    /// Returns what the character stood on at the end of the last step. It is `None` in the air,
+    /// and before the first step, so it tells a game whether the character may jump.
+    ///
+    /// Here, as for a wall or a ceiling, the hit's point is in world space, and its `t` is 0.
     pub fn ground(&self) -> Option<(Handle, Hit)> {
         self.contacts.ground.map(StoredContact::hit)
     }
 
-    /// Returns the last wall that the character ran into or slid down in the last step.
+    /// Returns the last wall that the character ran into or slid down in the last step. A game can
+    /// start a wall jump from it. It comes only from motion, so a character that stands still
+    /// beside a wall has none.
     pub fn wall(&self) -> Option<(Handle, Hit)> {
         self.contacts.wall.map(StoredContact::hit)
     }
 
-    /// Returns the ceiling that the character hit in the last step.
+    /// Returns the ceiling that the character hit in the last step. A game can use it to break a
+    /// block from below.
     pub fn ceiling(&self) -> Option<(Handle, Hit)> {
         self.contacts.ceiling.map(StoredContact::hit)
     }
 
     /// Whether a platform pushed the character where it could not go in the last step, or it is
-    /// inside something and no short push frees it.
+    /// inside something and no short push frees it. The step has then set its velocity to zero, and
+    /// what becomes of it is up to the game.
     pub fn is_crushed(&self) -> bool {
         self.contacts.is_crushed
     }
 
     /// Returns the velocity of the ground under the character's foot, for a jump to inherit. It is
-    /// zero in the air.
+    /// zero in the air. It is also zero unless the ground was a [`Platform`] of the last step, or
+    /// another character of the same [`Space::step_all`].
     pub fn ground_velocity(&self) -> Vec2 {
         self.contacts.ground_velocity
     }
@@ -210,7 +220,8 @@ pub enum Surface {
     Push,
 }
 
-/// A shape of the space that has moved since the character's last step.
+/// A shape of the space that has moved since the character's last step. A space knows only where
+/// its shapes are now, so a step needs a list of these to carry and push the character.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Platform {
@@ -223,7 +234,8 @@ pub struct Platform {
 }
 
 impl Platform {
-    /// Describes the move of a shape, which must already be at `to` in the space.
+    /// Describes the move of a shape, which must already be at `to` in the space. Nothing is
+    /// checked here: a step ignores a platform whose poses are not finite.
     #[must_use]
     pub fn new(handle: Handle, from: Pose, to: Pose) -> Self {
         Self { handle, from, to }

@@ -22,6 +22,12 @@
 //!   foot, would land on the corner of the second ledge, and the row would have a seam.
 //!
 //! Nothing is stored between steps. Both cases are told from where the character is now.
+//!
+//! The character's collider filter asks [`OneWayRule::holds`] about each one-way collider that a
+//! search comes across. A [`Viewpoint`] is the character's mover at one translation. A character is
+//! *of many parts* if its shape is not small convex, and it then has a C-obstacle for each pair of
+//! parts. Each corner of a C-obstacle keeps the collider's vertex as `other`. `up` is never zero
+//! here, since a top-down game takes a one-way collider for solid.
 
 use super::classify::Viewpoint;
 use super::ground::SlopeLimits;
@@ -37,7 +43,8 @@ use glam::DVec2;
 #[derive(Clone, Copy)]
 pub struct OneWayRule<'a> {
     pub limits: &'a SlopeLimits,
-    /// How deep in a collider the character may be and still count as on it, besides rounding.
+    /// How deep in a collider the character may be and still count as on it, besides rounding. It
+    /// is zero, except for the ghost of a character on a platform that has turned.
     pub allowance: f64,
     /// Whether the character is part way through some one-way collider.
     pub is_passing: bool,
@@ -70,6 +77,7 @@ impl OneWayRule<'_> {
         let Viewpoint { mover, at } = viewpoint;
         if mover.proxy().small().is_none() {
             let rect = viewpoint.rect();
+            // C-obstacles would miss a collider that is wholly inside the character.
             return colliders.any_collider(rect, &mut |_, other| self.is_sunk_in(viewpoint, other));
         }
         CSpace::new(mover.proxy(), &colliders.as_boundary()).any_near(at, 0.0, |obstacle| {
@@ -133,7 +141,8 @@ impl OneWayRule<'_> {
     }
 
     /// Whether a separation shows the character to be above a collider: its normal is ground, and
-    /// it is no overlap, or one within `tolerance`.
+    /// it is no overlap, or one within `tolerance`. `tolerance` is the depth that
+    /// [`Self::tolerance`] gives.
     fn is_above(&self, separation: Separation, tolerance: f64) -> bool {
         self.limits.is_ground(separation.normal) && separation.length >= -tolerance
     }
@@ -144,6 +153,8 @@ impl OneWayRule<'_> {
     /// the character's own rounding.
     fn tolerance(&self, viewpoint: Viewpoint<'_>, obstacle: &CObstacle<'_>) -> f64 {
         let slop = viewpoint.mover.slop_at(viewpoint.at);
+        // Along (1, 1) the slops of both axes add up, which bounds the slop in any direction. The
+        // total is doubled, so that a character that a cast left a whole slop deep is still held.
         let (obstacle_slop, _) = slop.along(obstacle, DVec2::ONE);
         self.allowance + 2.0 * (SLOP_ULPS * slop.ulps().max_element() + obstacle_slop)
     }
@@ -154,6 +165,8 @@ impl OneWayRule<'_> {
     fn is_sunk_in(&self, viewpoint: Viewpoint<'_>, collider: Proxy<'_>) -> bool {
         let Viewpoint { mover, at } = viewpoint;
         let slop = mover.slop_at(at);
+        // The character and the collider have both been rounded. As in `tolerance`, the slop that
+        // comes of that is doubled for a margin.
         let float_steps = slop.ulps().max_element()
             + slop.ulps_with(collider.bounds().core.extent()).element_sum();
         // On a slope, it takes a longer lift to undo the same depth.
@@ -165,7 +178,8 @@ impl OneWayRule<'_> {
 
     /// Whether an edge of an outline has no fill above it. `segment` is that edge as a shape. The
     /// underside of a one-way polygon must not hold a character that is falling through the
-    /// polygon.
+    /// polygon. `edge` is its number in `outline`. The test is a vanishingly short step along `up`
+    /// from the edge's middle.
     fn faces_up(&self, edge: u32, segment: Proxy<'_>, outline: PlacedOutline<'_>) -> bool {
         let middle = segment.bounds().core.center().as_dvec2();
         let fill = Proxy::Outline(outline);
@@ -174,7 +188,9 @@ impl OneWayRule<'_> {
 }
 
 /// Returns the separation of the whole character from the collider's part in `obstacle`, along the
-/// normal of `separation`. That one is for only the character's part in `obstacle`.
+/// normal of `separation`. That one is for only the character's part in `obstacle`. A character of
+/// many parts may have that part above the collider while another hangs below. For one of a single
+/// part, the two separations are the same.
 fn separation_of_whole(
     viewpoint: Viewpoint<'_>,
     obstacle: &CObstacle<'_>,

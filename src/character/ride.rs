@@ -22,6 +22,11 @@
 //!
 //! The platforms push in the order of their slots, and each is solid to the shoves of those after
 //! it.
+//!
+//! A body casts only among the shapes in its `scope`, which the functions here set as they go.
+//! `Body::focus` only fills caches for the moves that follow it. To *report* is to tell the game
+//! what the character has met, and a *slop* is [`Body::slop`], the length that rounding can account
+//! for.
 
 use super::Platform;
 use super::body::{Body, Stop};
@@ -68,7 +73,8 @@ pub struct Ride<'a> {
 }
 
 impl<'a> Ride<'a> {
-    /// Moves the body with its ground, if that is one of the platforms. Returns whether it is.
+    /// Moves the body with its ground, if that is one of the platforms. Returns whether it is. It
+    /// comes before [`Self::push`], and may leave the platforms out of the body's scope.
     pub fn carry(&self, body: &mut Body<'a, '_>) -> bool {
         let carrier = match self.footing {
             Footing::On(slot, _) => self.platforms.iter().find(|platform| platform.slot == slot),
@@ -80,7 +86,8 @@ impl<'a> Ride<'a> {
         true
     }
 
-    /// Lets each platform push the body in turn. Returns false if the character is crushed.
+    /// Lets each platform push the body in turn. Returns false if the character is crushed. It
+    /// leaves every shape in the body's scope.
     pub fn push(&self, body: &mut Body<'a, '_>) -> bool {
         let has_room = (0..self.platforms.len()).all(|index| self.push_by(body, index));
         // A platform may have passable parts, which have swept over the character.
@@ -93,6 +100,8 @@ impl<'a> Ride<'a> {
     }
 
     /// Slides the body by `by` among the shapes that have not moved, and reports what it meets.
+    /// This is how a platform takes the character along. The platforms are left out because they
+    /// are already where they end, and have their turn when they push.
     fn drag(&self, body: &mut Body<'a, '_>, by: DVec2) {
         body.scope = Scope::Without(self.platforms);
         body.focus([-by.abs(), by.abs()], by.length());
@@ -129,7 +138,7 @@ impl<'a> Ride<'a> {
     ///
     /// The character does not turn, so on a platform that does, only one point of it can keep its
     /// place. That *anchor* comes from its foothold if it stands there, and is otherwise its
-    /// middle.
+    /// middle. Added to `self.start`, it gives the ghost's translation.
     fn displacement_with(&self, body: &Body<'_, '_>, platform: &PlatformMove) -> DVec2 {
         let shape = body.mover.local;
         let anchor = match self.footing {
@@ -151,7 +160,8 @@ impl<'a> Ride<'a> {
     fn move_to_ghost(&self, body: &mut Body<'a, '_>, platform: &PlatformMove) -> Option<f64> {
         let mover = body.mover;
         let size = mover.local.bounds().diagonal();
-        // No point of the character is further than its size from the anchor.
+        // No point of the character is further than its size from the anchor. So a turn moves it by
+        // at most the angle times that, and no dip counts as deeper than the size.
         let dip = min(platform.angle_turned(), 1.0) * size;
         let displacement = self.displacement_with(body, platform);
         body.at = self.start + displacement;
@@ -167,6 +177,7 @@ impl<'a> Ride<'a> {
         let (colliders, cache) = body.context.surroundings.colliders_and_cache(mover, &filter);
         let is_free = |position| mover.is_free(position, colliders);
         let limit = size + mover.rounding_reach(body.at);
+        // Find the nearest `f32` position within `limit` at which the ghost is free.
         let free = snap(mover, body.at, limit, colliders, Some(cache), &is_free)?;
         // A ghost that is free already stays unrounded.
         if free != to_f32(mover.base + body.at) {
@@ -176,7 +187,7 @@ impl<'a> Ride<'a> {
     }
 
     /// Lets the platform at `index` push the body, as the module's docs draw it. Returns false if
-    /// the character is crushed.
+    /// the character is crushed. Those before `index` must have had their turn.
     fn push_by(&self, body: &mut Body<'a, '_>, index: usize) -> bool {
         let platform = &self.platforms[index];
         let at = body.at;
@@ -212,6 +223,8 @@ impl<'a> Ride<'a> {
             }
         }
         body.scope = Scope::Only(platform.slot);
+        // The shoves are used up. It is crushed if a solid part of the platform is still in the
+        // way.
         slide_ghost(body, &mut ghost).is_none_or(|contact| contact.is_one_way)
     }
 }
@@ -246,7 +259,7 @@ fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<GhostContac
 /// it hits. Returns false if it cannot get that far.
 ///
 /// Unlike a slide, a shove loses nothing at a wall. It goes along the wall for as far as it takes
-/// to make up the distance, unless the wall is nearly square to the push.
+/// to make up the distance, unless the wall is nearly square to the push. `push` must not be zero.
 fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
     let start = body.at;
     let length = push.length();
@@ -264,6 +277,7 @@ fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
         let gain = along.dot(direction);
         if gain.abs() >= LEAST_ESCAPE { Continue(along * (left / gain)) } else { Break(false) }
     });
+    // `None` means that a move went all the way. A slide that stalls gives false.
     has_yielded.unwrap_or(true)
 }
 
@@ -282,7 +296,9 @@ fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
 /// So no push moves a character by more than the platform's move divided by this.
 pub const LEAST_ESCAPE: f64 = 0.25;
 
-/// The move of a platform that is in the space, and has finite poses.
+/// The move of a platform that is in the space, and has finite poses. It is the game's [`Platform`]
+/// once checked, with the bounds that decide which characters it can reach. Its points are in world
+/// space.
 #[derive(Clone, Copy, Default)]
 pub struct PlatformMove {
     pub slot: u32,
@@ -320,31 +336,38 @@ impl PlatformMove {
         Some(Self { slot, from, to, swept, reach })
     }
 
-    /// Returns how far the platform took a point that was at `start` before the move.
+    /// Returns how far the platform took a point that was at `start` before the move. A ride uses
+    /// it to move the character with the platform.
     pub fn displacement_from(&self, start: DVec2) -> DVec2 {
         displacement(self.from, self.to, start)
     }
 
-    /// Returns how far the platform took the point that is at `end` after the move.
+    /// Returns how far the platform took the point that is at `end` after the move. A contact is
+    /// found after the move, so this is what gives the ground's velocity there.
     pub fn displacement_to(&self, end: Point) -> DVec2 {
         -displacement(self.to, self.from, end.as_dvec2())
     }
 
-    /// The platform's turn, as a unit complex number.
+    /// The platform's turn, as a unit complex number. That is the cosine and sine of the angle from
+    /// its old pose to its new one, the form in which [`Foothold::anchor`] takes it.
     pub fn rotation(&self) -> DVec2 {
         let undo_from = self.from.turn(DVec2::X) * DVec2::new(1.0, -1.0);
         self.to.turn(undo_from)
     }
 
-    /// The size of the platform's turn, in radians. It is never negative.
+    /// The size of the platform's turn, in radians. It is never negative. It is not wrapped, so it
+    /// may be more than a whole turn. Zero means that all points move alike, and otherwise it
+    /// bounds how far a ghost dips into the platform.
     pub fn angle_turned(&self) -> f64 {
         (f64::from(self.to.angle()) - f64::from(self.from.angle())).abs()
     }
 }
 
 /// Returns how far a world point goes if it is fixed to a shape that moves between two poses.
+/// `point` is where it is with the shape at `from`, so swapping the poses takes a point back.
 fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
     let translation = to.translation().as_dvec2() - from.translation().as_dvec2();
+    // Without a turn, this spares the rounding of rotating there and back.
     if from.angle() == to.angle() {
         return translation;
     }
@@ -355,6 +378,7 @@ fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
 }
 
 /// Calls its second argument with each platform whose swept box overlaps the first, and maybe more.
+/// A lone step goes through the game's list, and a crowd searches a tree.
 pub type PlatformSource<'a> = &'a dyn Fn(Rect, &mut dyn FnMut(PlatformMove));
 
 /// Returns the platforms that a character with the box `body` can meet on its ride, sorted by slot.
@@ -383,7 +407,8 @@ pub fn platforms_near(body: Rect, source: PlatformSource<'_>) -> ShortList<Platf
     }
 }
 
-/// Where a character touched the ground at the end of its last step.
+/// Where a character touched the ground at the end of its last step. It decides which point of the
+/// character follows ground that turns.
 #[derive(Clone, Copy)]
 pub struct Foothold {
     /// The contact point, relative to the character's position.
@@ -424,7 +449,9 @@ impl Foothold {
         }
     }
 
-    /// Returns the best match of this foothold with any part of `shape`.
+    /// Returns the best match of this foothold with any part of `shape`. `shape` is the
+    /// character's, in local space. [`Self::anchor`] compares two fits to tell whether the game has
+    /// turned the shape.
     fn fit(self, shape: Proxy<'_>) -> FootFit {
         let mut best = FootFit { error: f64::INFINITY, radius: 0.0 };
         let foot = [to_f32(self.foot)];

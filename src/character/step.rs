@@ -7,6 +7,9 @@
 //!
 //! The ride and the walk do not change the character, and only return where it would end. So a
 //! crowd can take them one at a time, and can try a walk and throw the result away.
+//!
+//! A *crowd* is the characters of one `Space::step_all`, whose code in `crowd/` calls the same
+//! functions as a lone step does.
 
 use super::body::{Body, Report, Reporter, StepContext};
 use super::classify::{Classifier, Scope};
@@ -26,7 +29,8 @@ use glam::{DVec2, Vec2};
 
 impl Character {
     /// The body of [`Self::step`] and [`Self::step_with`]. It is not generic, so it is compiled
-    /// only once.
+    /// only once. `classify` and `report` are their `surface` and `meet`. With invalid input it
+    /// changes nothing.
     pub(super) fn step_in_scene(
         &mut self,
         scene: &Scene,
@@ -66,7 +70,8 @@ impl Character {
         }
     }
 
-    /// Whether `dt` and the character's numbers are valid. It does not check the shape.
+    /// Whether `dt` and the character's numbers are valid. It does not check the shape. The rest of
+    /// a step assumes that they are, so a character that fails this is left as it is.
     pub(super) fn can_step(&self, dt: f32) -> bool {
         let numbers = [dt, self.max_slope, self.step_height, self.corner_nudge];
         numbers.iter().all(|number| number.is_finite())
@@ -75,14 +80,16 @@ impl Character {
     }
 
     /// Returns the character's box at `position`, to the nearest `f32`, or `None` if its shape is
-    /// invalid.
+    /// invalid. It serves to find the platforms, and the others of a crowd, that are near.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
         let Rect { min, max } = self.shape.as_shape().bounding_rect()?;
         let translated = |corner| to_f32(offset(-position, corner));
         Some(Rect::around(&[min, max].both(translated)))
     }
 
-    /// Runs `work` on a stepper for this character. Returns `None` if its shape is invalid.
+    /// Runs `work` on a stepper for this character. Returns `None` if its shape is invalid. It
+    /// takes a closure because the stepper borrows caches on this function's stack. The character
+    /// must have passed [`Self::can_step`].
     pub(super) fn with_stepper<T>(
         &self,
         Setting { scene, mask, own, classify, report }: Setting<'_>,
@@ -103,7 +110,9 @@ impl Character {
         })
     }
 
-    /// Returns what may carry the character in this step, going by how the last one ended.
+    /// Returns what may carry the character in this step, going by how the last one ended. Call it
+    /// before anything moves the character, since ground counts only at the position where it was
+    /// recorded.
     pub(super) fn footing(&self, scene: &Scene) -> Footing {
         if let Some(ground) = self.contacts.ground_at(self.position)
             && let Some(slot) = scene.find(ground.handle)
@@ -114,7 +123,9 @@ impl Character {
         if self.up == Vec2::ZERO || self.is_rising() { Footing::Nothing } else { Footing::Unknown }
     }
 
-    /// Sets the ground's velocity in the contacts, if the ground is one of `platforms`.
+    /// Sets the ground's velocity in the contacts, if the ground is one of `platforms`. Call it
+    /// after the step's contacts are stored, in which that velocity is zero. It stays so if `dt` is
+    /// zero.
     pub(super) fn note_ground_velocity(
         &mut self,
         scene: &Scene,
@@ -131,11 +142,16 @@ impl Character {
         }
     }
 
+    /// Whether the character's own velocity points up, as in a jump. A ride then looks for no new
+    /// ground to carry it, and a sinking one-way platform does not take it down. It is false if
+    /// `up` is zero.
     fn is_rising(&self) -> bool {
         self.velocity.as_dvec2().dot(self.up.as_dvec2()) > 0.0
     }
 
-    /// Returns the ground of the last step, unless that has been removed from the space.
+    /// Returns the ground of the last step, unless that has been removed from the space. The walk
+    /// starts along it. Unlike [`Self::footing`], it does not ask whether the game has moved the
+    /// character since, for the walk probes for its ground again.
     fn last_ground(&self, scene: &Scene) -> Option<LastGround> {
         let ground = self.contacts.ground?;
         Some(LastGround { slot: scene.find(ground.handle)?, normal: ground.normal.as_dvec2() })
@@ -159,11 +175,13 @@ pub struct Outcome {
     pub position: Point,
     pub velocity: Vec2,
     pub contacts: Contacts,
+    /// The first few shapes that stopped the run, which a crowd goes on to push.
     pub bumps: Bumps,
 }
 
 impl Outcome {
-    /// The outcome for a character that is crushed at `position`. It has no velocity.
+    /// The outcome for a character that is crushed at `position`. It has no velocity. It has no
+    /// ground, wall or ceiling either, since it makes no walk.
     pub fn crushed(position: Point) -> Self {
         let contacts = Contacts { is_crushed: true, ..Contacts::default() };
         Self { position, contacts, ..Self::default() }
@@ -180,6 +198,7 @@ pub struct Stepper<'a, 'b> {
 
 impl Stepper<'_, '_> {
     /// Makes both halves of a step. Returns `None` if the character is outside the range of `f32`.
+    /// `platforms` are those near the character, sorted by slot.
     fn step(&mut self, platforms: &[PlatformMove], dt: f32) -> Option<Outcome> {
         let Character { mut position, velocity, .. } = *self.character;
         if !platforms.is_empty() {
@@ -203,6 +222,9 @@ impl Stepper<'_, '_> {
     ///
     /// The character starts at `position`, and was at `before` when the platforms began to move.
     /// Those differ only in a crowd, where it may have been moved by something else since.
+    ///
+    /// `work` carries the body, pushes it or both, and its result is only handed on. If no `f32`
+    /// position fits where it leaves the body, the character stays at `position`.
     pub fn ride(
         &mut self,
         platforms: &[PlatformMove],
@@ -227,7 +249,8 @@ impl Stepper<'_, '_> {
     }
 
     /// Makes the character's own motion from `position`, after pushing it out of any overlap there.
-    /// Returns `None` if it is outside the range of `f32`.
+    /// Returns `None` if it is outside the range of `f32`. `velocity` and `dt` are parameters
+    /// because a crowd also uses a walk to pass on a push.
     pub fn walk(&mut self, position: Point, velocity: DVec2, dt: f64) -> Option<Outcome> {
         let Self { character, mover, context } = self;
         let scene = context.surroundings.scene;
@@ -235,6 +258,8 @@ impl Stepper<'_, '_> {
         let last_ground = character.last_ground(scene);
 
         let body = &mut Body::new(mover, position.as_dvec2(), context);
+        // These only size the caches of shapes and C-obstacles. A walk that leaves them is just
+        // slower.
         let likely_region = limits.likely_region(velocity * dt, last_ground.is_some());
         body.focus(likely_region, limits.reach(velocity.length() * dt));
         let start = match body.leave_overlaps(position) {
@@ -243,6 +268,7 @@ impl Stepper<'_, '_> {
             StartOutcome::Invalid => return None,
         };
 
+        // A thin mover is made anew from its vertices as placed at `start`, so it needs a new body.
         mover.starting_at(start, 0.0, &mut |mover, from| {
             let body = &mut Body::new(mover, from, context);
             let walk = Walk::take(body, velocity, dt, last_ground);
@@ -292,7 +318,8 @@ pub struct Contacts {
 }
 
 impl Contacts {
-    /// The contacts of a walk that ended at `position`. The ground's velocity is left at zero.
+    /// The contacts of a walk that ended at `position`, as the character keeps them until its next
+    /// step. The ground's velocity is left at zero, for `note_ground_velocity` to fill in.
     fn after(walk: &Walk, position: Point, scene: &Scene) -> Self {
         let stored = |plane: Option<ContactPlane>| Some(StoredContact::of(scene, plane?));
         let ground = stored(walk.ground);
@@ -330,6 +357,8 @@ pub struct StoredContact {
 }
 
 impl StoredContact {
+    /// Converts a plane that was found in `scene` in this step. It keeps a handle because by the
+    /// next step the slot may hold another shape.
     fn of(scene: &Scene, plane: ContactPlane) -> Self {
         Self {
             handle: scene.handle(plane.part.shape),
@@ -340,13 +369,16 @@ impl StoredContact {
         }
     }
 
-    /// Returns the contact as the game gets it.
+    /// Returns the contact as the game gets it. It is the result of `Character::ground`, `wall` and
+    /// `ceiling`. A stored contact has no time, so `t` is 0.
     pub fn hit(self) -> (Handle, Hit) {
         let Self { handle, point, normal, edge, part } = self;
         (handle, Hit { edge, part, ..Hit::new(0.0, point, normal) })
     }
 
-    /// Returns the offset from `position` to the contact's point.
+    /// Returns the offset from `position` to the contact's point. [`Contacts::foot`] is both stored
+    /// and checked through this, so the two are exactly equal for a character that has not been
+    /// moved.
     fn relative_to(self, position: Point) -> Vec2 {
         to_f32(offset(position, self.point))
     }

@@ -21,6 +21,12 @@
 //! [`Walk::through_air`]. In a top-down game there is no `up`, and the walk is a plain slide.
 //!
 //! No rule adds to the velocity. Each only takes a part of it away.
+//!
+//! [`Body::go`] is one cast: it leaves the body at the first hit, and returns `None` if there is
+//! none. To *report* is to tell the game what the character has met, so a trial move is not
+//! reported. A plane *holds up* the body if it is ground, or the edge or face of a low step.
+//! Normals are unit vectors, and a *slop* is [`Body::slop`], the length that rounding can account
+//! for.
 
 use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
 use super::ground::{SlopeLimits, carrying_ground, drop_to_ground, holds_up, is_wedge, landing};
@@ -45,7 +51,8 @@ const MAX_CORNERS: usize = 8;
 /// crowd passes that move on to the shape as a push.
 pub type Bumps = [Option<(u32, DVec2)>; 4];
 
-/// What the character stood on at the end of its last step.
+/// What the character stood on at the end of its last step. A walk starts along its normal, and
+/// favours the shape in its slot when the character stands on several.
 #[derive(Clone, Copy)]
 pub struct LastGround {
     pub slot: u32,
@@ -62,7 +69,8 @@ pub struct Walk {
     pub wall: Option<ContactPlane>,
     /// The last ceiling that it hit.
     pub ceiling: Option<ContactPlane>,
-    /// Whether it was asked to move across `up`.
+    /// Whether it was asked to move across `up`. If not, the step ignores a tiny move on the
+    /// ground, so that the character does not creep down a slope.
     pub has_run: bool,
     pub bumps: Bumps,
     limits: SlopeLimits,
@@ -74,7 +82,8 @@ pub struct Walk {
 
 impl Walk {
     /// Moves the body by `velocity * dt`, and reports what it meets. The body must start free, and
-    /// is left unrounded.
+    /// is left unrounded. The caller should have called [`Body::focus`], which lists the shapes
+    /// nearby.
     pub fn take(
         body: &mut Body<'_, '_>,
         velocity: DVec2,
@@ -105,6 +114,8 @@ impl Walk {
             walk.under_gravity(body, last_ground.map(|ground| ground.normal).filter(stays_on));
         }
 
+        // On several shapes at once, choose the one that will carry it if it moves. With only one
+        // shape near there is no choice to make.
         if let Some(ground) = walk.ground
             && body.context.surroundings.has_several_shapes(body.context.classifier.own)
         {
@@ -115,7 +126,8 @@ impl Walk {
         walk
     }
 
-    /// Slides the body by `by`, with every plane taken for a wall.
+    /// Slides the body by `by`, with every plane taken for a wall. It is the whole walk when `up`
+    /// is zero.
     fn top_down(&mut self, body: &mut Body<'_, '_>, by: DVec2) {
         body.slide(by, &mut |body, wall, lost| {
             self.note_bump(wall, lost);
@@ -126,7 +138,8 @@ impl Walk {
     }
 
     /// Makes the run and the rise. `ground_normal` is that of the ground that the body starts on,
-    /// or `None` if it starts in the air.
+    /// or `None` if it starts in the air. It is the whole walk when `up` is not zero, and sets
+    /// `self.ground`.
     fn under_gravity(&mut self, body: &mut Body<'_, '_>, mut ground_normal: Option<DVec2>) {
         let is_rising = self.rise > 0.0;
         // A run on the ground uses up the whole run, so the longest walk has two rounds: it falls
@@ -161,6 +174,7 @@ impl Walk {
         loop {
             let by = self.limits.along_ground(run.normal, run.sign) * run.left;
             if let Some(Stop { plane, fraction_left }) = body.go(by) {
+                // After too many hits that get nowhere, as in a wedge, the run ends here.
                 if !body.may_go_on(&mut progress, plane) {
                     return stay_on_ground(body, run.from);
                 }
@@ -178,7 +192,8 @@ impl Walk {
     }
 
     /// Deals with a `plane` that a run along the ground has hit. Either the run continues, with
-    /// `run` set for its next leg, or it breaks with the ground that the body ends on, if any.
+    /// `run` set for its next leg, or it breaks with the ground that the body ends on, if any. The
+    /// body must be at the hit, and `run.left` must be what remains from there.
     fn meet_on_ground(
         &mut self,
         body: &mut Body<'_, '_>,
@@ -285,7 +300,8 @@ impl Walk {
     }
 
     /// Records and reports a ceiling, and ends the jump. The run is kept as it is, so that a
-    /// sloping ceiling does not turn the jump aside.
+    /// sloping ceiling does not turn the jump aside. The body must be rising, since the velocity
+    /// loses all of its part along `up`.
     fn stop_at_ceiling(&mut self, body: &mut Body<'_, '_>, ceiling: ContactPlane) {
         body.report(Some(ceiling));
         self.velocity -= self.limits.up * self.velocity.dot(self.limits.up);
@@ -293,7 +309,9 @@ impl Walk {
         self.rise = 0.0;
     }
 
-    /// Records that the move `lost` was stopped by the shape of `plane`, if the list has room.
+    /// Records that the move `lost` was stopped by the shape of `plane`, if the list has room. The
+    /// list is fixed so that a step does not allocate. A shape that does not fit is not pushed by
+    /// this walk.
     fn note_bump(&mut self, plane: ContactPlane, lost: DVec2) {
         if let Some(free) = self.bumps.iter_mut().find(|bump| bump.is_none()) {
             *free = Some((plane.part.shape, lost));
@@ -325,11 +343,14 @@ struct GroundRun {
 }
 
 impl GroundRun {
+    /// Starts a run of the signed distance `run`, with its first leg at the translation `from`, on
+    /// ground with this `normal`.
     fn new(run: f64, normal: DVec2, from: DVec2) -> Self {
         Self { sign: run, normal, left: run.abs(), from, asked: run.abs(), crests: 0 }
     }
 
-    /// Begins a leg at the translation `from`, on ground with this `normal`.
+    /// Begins a leg at the translation `from`, on ground with this `normal`. `left` must be up to
+    /// date, since a correction for a crest measures the leg against it.
     fn begin_leg(&mut self, normal: DVec2, from: DVec2) {
         self.normal = normal;
         self.from = from;
@@ -345,6 +366,7 @@ impl GroundRun {
     fn corrects_for_crest(&mut self, body: &Body<'_, '_>, normal: DVec2) -> bool {
         let has_turned =
             normal.distance_squared(self.normal) > SlopeLimits::LEEWAY * SlopeLimits::LEEWAY;
+        // Ground with the same normal means that there was no crest.
         if !has_turned || self.crests == MAX_CRESTS {
             return false;
         }
@@ -369,6 +391,8 @@ impl GroundRun {
 /// that ground. Returns `None` if there is none in reach, so that the body is in the air.
 ///
 /// The reach is as far as the steepest ground could have fallen away since `from`, plus a step.
+///
+/// This is what keeps a run from flying off a crest or a stair.
 fn stay_on_ground(body: &mut Body<'_, '_>, from: DVec2) -> Option<ContactPlane> {
     let limits @ &SlopeLimits { up, max_gradient, step_height, .. } = body.limits();
     let side = limits.side();
@@ -417,6 +441,8 @@ struct Climb {
 ///         o    |
 ///     ---------+
 /// ```
+///
+/// The body must be on the ground, since the step is measured from its feet.
 fn step_up(body: &mut Body<'_, '_>, run: f64) -> Option<Climb> {
     let limits @ &SlopeLimits { up, step_height, .. } = body.limits();
     if step_height == 0.0 {
@@ -434,6 +460,7 @@ fn step_up(body: &mut Body<'_, '_>, run: f64) -> Option<Climb> {
     body.go(up * (step_height + slop));
     let lifted = body.at;
     body.go(limits.side() * stride.copysign(run));
+    // A cast may sink a slop into a wall, so only more than that, with a margin, is headway.
     let has_advanced = taxicab(body.at - lifted) > 2.0 * slop;
     let back_down = up * ((start - lifted).dot(up) - NEGLIGIBLE_SLOPS * slop);
     if has_advanced
@@ -450,7 +477,8 @@ fn step_up(body: &mut Body<'_, '_>, run: f64) -> Option<Climb> {
 /// Moves a body that has jumped into a ceiling sideways, by the least that lets it go on rising.
 /// Returns whether it did. `run` and `rise` are what is left of the motion.
 ///
-/// The move is at most the character's corner nudge, and never against the run.
+/// The move is at most the character's corner nudge, and never against the run. It saves a jump
+/// that only just clips a corner.
 fn nudge_past_corner(body: &mut Body<'_, '_>, run: f64, rise: f64) -> bool {
     let start = body.at;
     let mut best: Option<f64> = None;
@@ -471,7 +499,9 @@ fn nudge_past_corner(body: &mut Body<'_, '_>, run: f64, rise: f64) -> bool {
 /// before it can rise by `rise`. Returns `None` if that is more than a nudge, or the way is
 /// blocked.
 ///
-/// It leaves the body wherever its last trial ended.
+/// It leaves the body wherever its last trial ended. `sign` is 1 or -1, along
+/// [`SlopeLimits::side`], and the result is not negative. It also gives up after [`MAX_CORNERS`]
+/// trials, so `None` does not prove that there is no way past.
 fn distance_past_ceiling(
     body: &mut Body<'_, '_>,
     start: DVec2,
