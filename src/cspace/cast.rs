@@ -23,6 +23,9 @@
 //!
 //! The step is itself cast, so it crosses nothing. At the end, [`Cast::step_back`] gives the way
 //! back onto the path.
+//!
+//! The *surface* is the boundary of the union of all the obstacles. A tolerance whose name ends in
+//! `_ERROR_BOUNDS` is in units of an obstacle's error bound, and `tolerances.rs` gives its reason.
 
 use super::cone::{Cone, ContactPlane, JoinedCones, TouchSite};
 use super::gather::CSpace;
@@ -45,7 +48,9 @@ const MAX_SIDESTEPS_IN_PLACE: u32 = 2;
 /// A straight move in progress. The mover's translation is `from + direction * t`, plus any
 /// sidestep, for `t` up to `max_t`.
 ///
-/// It keeps its place after a hit, so the caller may drop that part from the level and go on.
+/// Moves, probes and character steps through a space are all made of these. It keeps its place
+/// after a hit, so the caller may drop that part from the level and go on. Every `cspace` that is
+/// passed to it must be of the mover whose slop it was made with.
 #[derive(Clone, Copy)]
 pub struct Cast {
     from: DVec2,
@@ -92,12 +97,14 @@ struct Obstruction {
 }
 
 impl Cast {
-    /// Starts a cast for the mover that `slop` describes. `max_t` may be infinite.
+    /// Starts a cast at the translation `from`, for the mover that `slop` describes. That may be
+    /// its slop at any place, but not a [fixed](Slop::fixed) one. `max_t` may be infinite.
     ///
     /// A zero direction has no heading, so callers skip a move that is shorter than
     /// [`MIN_CAST_LENGTH`](super::MIN_CAST_LENGTH).
     pub fn new(slop: Slop, from: DVec2, direction: DVec2, max_t: f64) -> Self {
         let speed = sqrt(direction.dot(direction));
+        // The slop depends on the coordinates at the end, so an endless cast is cut off for that.
         let finite_end = from + direction * min(max_t, f64::from(f32::MAX) / speed);
         Self {
             from,
@@ -113,13 +120,18 @@ impl Cast {
         }
     }
 
-    /// Returns the same cast, for a mover that must keep to its path.
+    /// Returns the same cast, for a mover that must keep to its path: one that is stepping back
+    /// onto it, or a ray with which a character looks at the shape of the ground.
     pub fn without_sidesteps(self) -> Self {
         Self { may_sidestep: false, ..self }
     }
 
     /// Advances to the next hit, or returns `None` if the rest of the way is free. The hit's plane
-    /// is on the surface of the whole level, and not an internal edge.
+    /// is on the surface of the whole level, and not an internal edge, unless every way to find
+    /// such a plane fails (see [`Self::hit_on`]).
+    ///
+    /// A mover that starts more than a slop inside an obstacle hits it at once. One that is buried
+    /// in a fill is inside no obstacle, so callers test for overlaps themselves.
     pub fn first_hit(&mut self, cspace: &CSpace<'_>) -> Option<CastHit> {
         let mut farthest_t = -1.0;
         let mut tries_in_place = 0;
@@ -143,10 +155,11 @@ impl Cast {
     ///
     /// The list ends before the first hit that is not on a smooth face. Such a face needs no help
     /// from its neighbours, so passing one hit changes none of the others. A grid in `cspace` must
-    /// give its cells, and not its boundary edges.
+    /// give its cells, and not its boundary edges, so that buried cells are listed too. An empty
+    /// list proves nothing: the caller goes on with [`Self::first_hit`].
     ///
-    /// It looks as far ahead as the mover has come, and its `size` more, so that the work is in
-    /// proportion to what is really passed.
+    /// It looks as far ahead as the mover has come, and `size`, the diagonal of its box, more. So
+    /// the work is in proportion to what is really passed.
     pub fn smooth_hits_ahead(&self, cspace: &CSpace<'_>, size: f64) -> Vec<CastHit> {
         let mut hits = Vec::new();
         let mut latest = min(2.0 * self.t + size / self.speed, self.max_t);
@@ -170,16 +183,19 @@ impl Cast {
     }
 
     /// Returns the translation at which the cast ends if nothing is hit, with its sidesteps.
+    /// It is for after [`Self::first_hit`] has returned `None`, and `max_t` must be finite.
     pub fn end(&self) -> DVec2 {
         self.at(self.max_t)
     }
 
-    /// Returns the translation at which the cast would end with no sidesteps.
+    /// Returns the translation at which the cast would end with no sidesteps, which is where the
+    /// caller asked to go. `max_t` must be finite.
     pub fn end_of_path(&self) -> DVec2 {
         self.from + self.direction * self.max_t
     }
 
-    /// Returns the cast from [`Self::end`] to [`Self::end_of_path`], if they differ.
+    /// Returns the cast from [`Self::end`] to [`Self::end_of_path`], if they differ. A slide that
+    /// nothing blocked runs it last, so that a sidestep does not leave the mover off its path.
     pub fn step_back(&self) -> Option<Self> {
         let step = self.end_of_path() - self.end();
         (step != DVec2::ZERO)
@@ -215,7 +231,8 @@ impl Cast {
     }
 
     /// Returns where the rest of the cast enters an obstacle, if that is by the time `latest` or
-    /// ties with it. The time is counted from the start of the cast.
+    /// ties with it. Both times are counted from the start of the cast. A mere touch is an entry,
+    /// so [`Self::is_in_the_way`] must still be asked.
     fn entry(&self, obstacle: &CObstacle<'_>, latest: f64) -> Option<RayEntry> {
         let tie = TIE_ERROR_BOUNDS * obstacle.error_bound / self.speed;
         let entry = obstacle.entry(self.at(self.t), self.direction, latest - self.t + tie)?;
@@ -260,7 +277,8 @@ impl Cast {
         test.is_clear()
     }
 
-    /// Records all that the later steps need to know about an obstacle that is in the way.
+    /// Records all that the later steps need to know about an obstacle that is in the way, given
+    /// its [entry](Self::entry).
     fn obstruction(
         &self,
         cspace: &CSpace<'_>,
@@ -296,6 +314,7 @@ impl Cast {
         }
         let (length, _) = slop.along(obstacle, self.heading.perp());
         let would_clear = |aside: f64| {
+            // Only most of the step is counted, so that the whole of it has room to spare.
             let step = aside * SIDESTEP_TRIAL_SHARE - self.aside;
             aside != self.aside && self.is_clear(cspace, obstacle, slop, t, step)
         };
@@ -303,7 +322,8 @@ impl Cast {
     }
 
     /// Moves the mover to `length` on one side of its path, if it can get there and all the
-    /// obstacles nearby are then clear. Returns whether it did.
+    /// obstacles nearby are then clear. Returns whether it did. The cast must be at the obstruction
+    /// whose `sidestep` is `length`.
     ///
     /// The upper side is tried first, and not the left, so that a mirrored level gives a mirrored
     /// result.
@@ -323,7 +343,8 @@ impl Cast {
     }
 
     /// Whether `aside` is a new offset from the path, at which every obstacle near the mover is
-    /// clear. `length` is that of a sidestep.
+    /// clear. `length` is that of a sidestep, and "near" is that much further than the step goes.
+    /// It does not test the way there, which is left to [`Self::stepped_to`].
     fn is_side_clear(&self, cspace: &CSpace<'_>, aside: f64, length: f64) -> bool {
         let at = self.at(self.t);
         let step = aside - self.aside;
@@ -338,6 +359,7 @@ impl Cast {
     /// Returns the cast after a step to the offset `aside`, if nothing is in the way of that step,
     /// nor of the way on to just past the present obstruction. `length` is that of a sidestep.
     fn stepped_to(&self, cspace: &CSpace<'_>, aside: f64, length: f64) -> Option<Self> {
+        // The step is taken a run-up earlier, so that the mover goes round a corner, not into it.
         let start_t = max(self.t - SIDESTEP_RUN_UP_SLOPS * length / self.speed, self.stepped_at);
         let past_t = min(self.t + length / self.speed, self.max_t);
         // The step is straight sideways if it can be. A mover with a part at its back may have to
@@ -354,7 +376,8 @@ impl Cast {
         None
     }
 
-    /// Whether nothing is in the mover's way on a straight move between two translations.
+    /// Whether nothing is in the mover's way on a straight move between two translations, which
+    /// must differ. It checks one leg of a sidestep, and so takes no sidesteps of its own.
     fn is_way_free(&self, cspace: &CSpace<'_>, from: DVec2, to: DVec2) -> bool {
         let cast = Self::new(self.slop, from, to - from, 1.0);
         !cspace.any_along_ray(from, to - from, 1.0, |obstacle| {
@@ -367,7 +390,8 @@ impl Cast {
 /// Steps 3 and 4: the contact plane, and where to stop.
 impl Cast {
     /// Returns the hit on an obstruction. With `neighbours`, its plane is one that they do not make
-    /// internal. Without, it is the obstruction's own.
+    /// internal. Without, it is the obstruction's own, which is enough for a smooth face. The last
+    /// resort is the plane at which the ray entered, and that may be internal.
     fn hit_on(&self, obstruction: &Obstruction, neighbours: Option<&CSpace<'_>>) -> CastHit {
         let at = self.at(obstruction.t);
         let slop = &self.slop.at(at);
@@ -383,6 +407,7 @@ impl Cast {
     }
 
     /// Returns a plane that opposes the cast, from the union of a cone with its neighbours.
+    /// `cone` must have been found at `site`. `None` if no side that is tried opposes the cast.
     fn surface_plane(&self, site: TouchSite<'_>, cone: &Cone) -> Option<ContactPlane> {
         let JoinedCones { union, most_obstructing } = site.join_neighbours(cone);
         let plane_of = |cone: Option<Cone>| self.opposing_plane(&cone?, site.slop);
@@ -395,9 +420,12 @@ impl Cast {
 
     /// Returns the side of a cone that deflects the mover least, of those that it is heading into.
     /// A side that it closes on only by the rounding of its velocity counts as a second choice.
+    /// `None` if it is heading into neither. `slop` is the mover's at the hit.
     fn opposing_plane(&self, cone: &Cone, slop: &Slop) -> Option<ContactPlane> {
         let opposes_beyond_rounding = |normal: DVec2| {
             let closing = -normal.dot(self.heading);
+            // How far a velocity that was meant to be along the side may close on it over the whole
+            // cast. It falls to zero for a motion straight at the side, which is never a slide.
             let rounding = slop.own_along(normal) * normal.perp_dot(self.heading).abs();
             closing > SAME_ANGLE && closing * self.speed * self.max_t > rounding
         };
@@ -405,14 +433,15 @@ impl Cast {
             .or_else(|| cone.least_deflecting(&|normal| self.is_opposed_by(normal)))
     }
 
-    /// Whether the mover is heading into a plane with this normal.
+    /// Whether the mover is heading into a plane with this unit normal, and not along it or away.
+    /// Only such a plane can be what stopped it.
     #[inline]
     fn is_opposed_by(&self, normal: DVec2) -> bool {
         normal.dot(self.heading) < -SAME_ANGLE
     }
 
     /// Returns a face that opposes the cast, and is not touched but is within two sidesteps of
-    /// `at`.
+    /// `at`. That is as far as [`Self::is_side_clear`] looks from the path.
     ///
     /// A thin mover may only brush a corner, which then has no plane that opposes it, and yet have
     /// no room to step round. What stops it is the face that takes up that room.
@@ -455,6 +484,7 @@ impl Cast {
             at - normal * separation
         } else if (-slop.upper_bound..-allowed).contains(&separation) {
             // It came past a corner whose slop is coarser than the plane's, and has sunk too far.
+            // Lift it to the middle of the overlap that is allowed.
             at - normal * (separation + allowed / 2.0)
         } else {
             at
@@ -486,6 +516,8 @@ impl Cast {
 //   must stay strictly outside, or be leaving on the side that it is on.
 
 /// The rest of a cast's path, and one obstacle to test it against.
+///
+/// An *axis*, called `normal`, is always a unit vector that leads out of the obstacle.
 pub struct SeparatingAxisTest<'a> {
     pub cspace: &'a CSpace<'a>,
     pub obstacle: &'a CObstacle<'a>,
@@ -523,6 +555,7 @@ struct AxisMotion {
 
 impl SeparatingAxisTest<'_> {
     /// Whether some axis keeps the obstacle out of the mover's way for the rest of the cast.
+    /// If none of those that are tried does, the cast takes the obstacle to be in the way.
     pub fn is_clear(&self) -> bool {
         let (obstacle, at) = (self.obstacle, self.at);
         // The path has two sides of its own. An obstacle that is a line also has two ends, which
@@ -541,6 +574,7 @@ impl SeparatingAxisTest<'_> {
     #[inline]
     fn separates(&self, now: Separation) -> bool {
         let motion = self.motion_along(now);
+        // No mover may overlap by more than this, so a deeper axis needs no exact slop.
         let max_slop =
             max(self.slop.upper_bound, MAX_SLOP_ERROR_BOUNDS * self.obstacle.error_bound);
         let stays_within_slop = motion.least >= -max_slop;
@@ -551,6 +585,8 @@ impl SeparatingAxisTest<'_> {
         plainly_misses || self.may_graze(&motion)
     }
 
+    /// Works out how the separation `now` changes, first by the sidestep and then along the path.
+    /// A closing speed that is mere rounding counts as none, or a long cast would magnify it.
     #[inline]
     fn motion_along(&self, now: Separation) -> AxisMotion {
         let Separation { normal, length: before_sidestep } = now;
@@ -589,6 +625,8 @@ impl SeparatingAxisTest<'_> {
                 || self.opposite_separation(normal) < -slop
                 || self.faces_free_space(normal)
         };
+        // The last test is for a compound mover. A line that is level with the internal edge
+        // between two of its children only grazes each, but must not slip in between them.
         least >= -slop
             && (!is_closing || is_sliding || self.is_apart(least))
             && is_on_real_side()
@@ -627,12 +665,14 @@ impl SeparatingAxisTest<'_> {
             || self.touches_now()
     }
 
-    /// Returns the mover's separation now along the reverse of an axis.
+    /// Returns the mover's separation now along the reverse of an axis. If that is near zero or
+    /// above, the mover may be on the far side of a flat obstacle.
     fn opposite_separation(&self, normal: DVec2) -> f64 {
         self.obstacle.separation_along(self.at, -normal).length
     }
 
-    /// Whether an axis leads into free space, and not a fill, from the nearest point of the part.
+    /// Whether an axis leads into free space, and not a fill, from the nearest point of the level's
+    /// part. An edge's obstacle has a face on its filled side too, and this tells the two apart.
     fn faces_free_space(&self, normal: DVec2) -> bool {
         let point = self.obstacle.point(self.at, self.obstacle.nearest(self.at).normal);
         self.cspace.faces_free_space(self.obstacle, self.at, normal, point)
@@ -649,7 +689,8 @@ impl SeparatingAxisTest<'_> {
         separation > self.touch_distance()
     }
 
-    /// Returns the greatest separation that counts as a touch.
+    /// Returns the greatest separation that counts as a touch. Any nearer, rounding leaves it in
+    /// doubt which side of the obstacle's boundary the mover is on.
     #[inline]
     fn touch_distance(&self) -> f64 {
         TOUCH_ERROR_BOUNDS * self.obstacle.error_bound

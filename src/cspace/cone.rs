@@ -3,7 +3,8 @@
 //! Where the mover touches an obstacle, the directions that lead into that obstacle are an angle,
 //! its *cone*: half a turn on a face, and less at a corner. A side of one cone may be an internal
 //! edge. But then a neighbour's cone goes on from there, so the two sides of the *union* of the
-//! cones are on the level's surface.
+//! cones are on the level's *surface*, the boundary of all its obstacles together. Casts, `sweep`
+//! and `contact` take their normals from those sides.
 //!
 //! ```text
 //!      A's cone           B's cone             their union
@@ -22,6 +23,9 @@
 //!   another.
 //! - Two cones that only abut leave a *crack* of no width between them. For a thin mover that is an
 //!   internal edge, and the cones join. For any other it is a shaft that the mover fits exactly.
+//!
+//! Angles within [`SAME_ANGLE`] count as equal. Ties are broken by [`is_greater`], which compares
+//! two keys in dictionary order with that tolerance. Every normal is a unit vector.
 //!
 //! Much here is kept out of line, so that a program which uses only `contact` stays small.
 
@@ -57,13 +61,15 @@ pub struct ContactPlane {
 
 impl ContactPlane {
     /// Returns the plane of an obstacle that has a given normal, for a mover at `at`. It does not
-    /// test whether that plane is internal.
+    /// test whether that plane is internal. `normal` leads out of the obstacle, and `at` is a
+    /// translation at or near the touch.
     pub fn of(obstacle: &CObstacle<'_>, at: DVec2, normal: DVec2) -> Self {
         let point = obstacle.point(at, normal);
         Self { normal, part: obstacle.id_at(point), point, height: obstacle.height(normal) }
     }
 
-    /// Returns the public form of a hit on this plane at time `t`.
+    /// Returns the hit on this plane as the game sees it, rounded to `f32`. The time `t` is passed
+    /// through as it is, so the caller gives it in the unit that its own query reports.
     pub fn hit(&self, t: f32) -> Hit {
         Hit::new(t, to_f32(self.point), self.normal.as_vec2()).on(self.part)
     }
@@ -95,11 +101,13 @@ pub struct ConeSide {
 /// What a cone says about the surface.
 impl Cone {
     /// Whether both sides have one normal, as in the middle of a face or on a round corner.
+    /// Then there is only one contact plane to choose.
     pub fn is_smooth(&self) -> bool {
         self.low.plane.normal == self.high.plane.normal
     }
 
     /// Whether it is wider than half a turn, as in the corner of a room.
+    /// There the mover meets both faces at once, and `sweep` reports the more head-on.
     pub fn is_concave(&self) -> bool {
         self.span() > HALF_TURN + SAME_ANGLE
     }
@@ -110,7 +118,7 @@ impl Cone {
         self.high.angle - self.low.angle
     }
 
-    /// Whether it leaves the mover no direction to go in.
+    /// Whether it leaves the mover no direction to go in. Then its sides are no contact planes.
     ///
     /// A cone of exactly a full turn leaves a crack. For a thick mover that is the way back out of
     /// a shaft.
@@ -122,7 +130,8 @@ impl Cone {
         !leaves_a_direction
     }
 
-    /// Returns whichever of the two sides' normals is nearer to a direction.
+    /// Returns whichever of the two sides' normals is nearer to a unit vector. A query that reports
+    /// one normal uses it to choose the face that best matches its way out, or is most head-on.
     #[inline]
     pub fn normal_nearest_to(&self, direction: DVec2) -> DVec2 {
         nearer_normal([self.low.plane.normal, self.high.plane.normal], direction)
@@ -130,6 +139,7 @@ impl Cone {
 
     /// Returns the plane that turns the mover least from its heading, of those whose normals pass
     /// `is_wanted`. A tie goes to a floor or a ceiling, so that left and right are treated alike.
+    /// `None` if neither passes. The cone must be [centred](Self::center_on) near the heading.
     pub fn least_deflecting(&self, is_wanted: &dyn Fn(DVec2) -> bool) -> Option<ContactPlane> {
         let key = |side: &ConeSide| {
             let normal = side.plane.normal;
@@ -140,7 +150,8 @@ impl Cone {
         is_wanted(plane.normal).then_some(plane)
     }
 
-    /// Whether this cone is more in the way of the heading than another.
+    /// Whether this cone is more in the way of the heading than another. It chooses
+    /// [`JoinedCones::most_obstructing`]. Both must be [centred](Self::center_on) on the heading.
     #[inline]
     pub fn obstructs_more_than(&self, other: &Self) -> bool {
         is_greater(self.obstruction(), other.obstruction(), SAME_ANGLE)
@@ -162,6 +173,8 @@ impl Cone {
 /// Intersection and union.
 impl Cone {
     /// Adds or takes a whole turn, if that brings the middle within half a turn of `angle`.
+    /// The cone holds the same directions, but its angles can then be compared with those near
+    /// `angle` as plain numbers. The heading is at zero.
     #[inline(never)]
     pub fn center_on(&mut self, angle: f64) {
         let apart = angle - self.middle();
@@ -170,12 +183,13 @@ impl Cone {
         self.high.angle += wrap;
     }
 
+    /// Returns the angle half way between the sides, which tells which turn the cone is in.
     fn middle(&self) -> f64 {
         (self.low.angle + self.high.angle) / 2.0
     }
 
     /// Narrows this cone to the directions that are also in `other`. Neither may be wider than half
-    /// a turn, or the result could be two intervals.
+    /// a turn, or the result could be two intervals. If they share none, the span goes negative.
     #[inline(never)]
     pub fn intersect(&mut self, mut other: Self) {
         debug_assert!(!self.is_concave() && !other.is_concave());
@@ -189,7 +203,7 @@ impl Cone {
     }
 
     /// Widens this cone to its union with `other`, if the two overlap or meet at a closed crack.
-    /// Returns whether they did.
+    /// Returns whether they did. The angles of both must be measured from the same heading.
     #[inline(never)]
     pub fn absorb(&mut self, other: &Self) -> bool {
         // Whether one cone's high side, with `wrap` added, reaches round to another's low side.
@@ -242,12 +256,14 @@ impl Cone {
         }
     }
 
+    /// Whether the mover is thin across both sides, so that it cannot slip past at either.
     fn closes_cracks(&self) -> bool {
         self.low.closes_cracks && self.high.closes_cracks
     }
 
     /// Takes each side of `other` that lies further out, once `wrap` is added to its angles. A
     /// side counts as further in by its uncertainty, so a flat face beats a round corner near it.
+    /// It does not test that the two meet, so any gap between them becomes blocked too.
     #[inline(never)]
     fn widen(&mut self, Self { low, high }: &Self, wrap: f64) {
         let (from, to) = (low.angle + wrap, high.angle + wrap);
@@ -270,8 +286,8 @@ pub fn pseudo_angle(heading: DVec2, direction: DVec2) -> f64 {
     if ahead >= 0.0 { sideways } else { HALF_TURN.copysign(left) - sideways }
 }
 
-/// Returns whichever of two normals is nearer to a direction. A tie goes to the more upright one,
-/// and so does not depend on their order.
+/// Returns whichever of two normals is nearer to a unit vector, for a query that can report only
+/// one face of a corner. A tie goes to the more upright one, and so does not depend on their order.
 #[inline(never)]
 pub fn nearer_normal([first, second]: [DVec2; 2], direction: DVec2) -> DVec2 {
     let key = |normal: DVec2| [normal.dot(direction), normal.y.abs(), normal.y, normal.x];
@@ -286,7 +302,7 @@ pub fn nearer_normal([first, second]: [DVec2; 2], direction: DVec2) -> DVec2 {
 // The cone of one obstacle is simple: each face that the mover is on blocks a half-plane of
 // directions, and the cone is their intersection. `TouchSite::cone` finds that, and
 // `TouchSite::join_neighbours` unites it with the cones of the other obstacles at the same
-// place. The sides of the union are true contact planes, as `cone.rs` explains.
+// place. The sides of the union are true contact planes, as the head of this file explains.
 //
 //     on a face        at a corner       on a round corner      at the end of a line
 //
@@ -340,7 +356,7 @@ pub struct JoinedCones {
 /// The cone of one obstacle.
 impl TouchSite<'_> {
     /// Returns the directions that one obstacle blocks. `None` if the mover does not touch it, or
-    /// it is too small to have a direction.
+    /// it is too small to have a direction. The cone is [centred](Cone::center_on) on the heading.
     pub fn cone(self, obstacle: &CObstacle<'_>) -> Option<Cone> {
         let faces = self.touched_faces(obstacle)?;
         let normals = &faces.normals[..faces.len];
@@ -363,7 +379,7 @@ impl TouchSite<'_> {
     }
 
     /// Returns the flat faces of an obstacle that the mover is on, which may be none. `None` if the
-    /// mover is clearly outside the obstacle.
+    /// mover is clearly outside the obstacle. Each of them bounds the obstacle's cone.
     fn touched_faces(self, obstacle: &CObstacle<'_>) -> Option<TouchedFaces> {
         let test = OnFaceTest::new(self, obstacle)?;
         let mut touched = TouchedFaces { normals: [DVec2::ZERO; MAX_TOUCHED_FACES], len: 0 };
@@ -396,7 +412,7 @@ impl TouchSite<'_> {
             return None;
         }
         // An arc stays within a slop of its tangent for `sqrt(2 * slop / radius)` radians. This is
-        // a little more.
+        // a little more. A pseudo-angle changes no faster than radians do, so it bounds that too.
         let uncertainty = 2.0 * sqrt(slop / obstacle.radius);
         Some(ConeBuilder::new(self, obstacle, nearest.normal, uncertainty))
     }
@@ -405,6 +421,7 @@ impl TouchSite<'_> {
 /// The union of the cones of many obstacles.
 impl TouchSite<'_> {
     /// Joins a cone with those of the other obstacles that the mover touches here.
+    /// `cone` must come from [`Self::cone`] at this same site.
     ///
     /// It first takes only the obstacles that the mover has really reached. If those give a smooth
     /// face, that stands: a part that is merely within a slop must not tilt it. At a corner, convex
@@ -436,7 +453,8 @@ impl TouchSite<'_> {
     }
 
     /// Whether the mover is at a sharp obstacle to within the rounding of `f64`, and not merely
-    /// within a slop. A round obstacle always counts.
+    /// within a slop. A round obstacle always counts, and the uncertainty of its cone's sides keeps
+    /// it from tilting a flat face.
     fn has_reached(self, obstacle: &CObstacle<'_>) -> bool {
         if obstacle.radius > 0.0 {
             return true;
@@ -447,6 +465,7 @@ impl TouchSite<'_> {
 
     /// Joins a cone with those of only the parts that are at its own point of the level. A mover in
     /// a dead end touches it in several places, and each of those still has a surface.
+    /// `None` if even that union blocks every direction.
     pub fn join_at_same_point(self, cone: Cone) -> Option<Cone> {
         let point = cone.low.plane.point;
         self.join_where(cone, &|obstacle| obstacle.is_other_near(point, self.slop.upper_bound))
@@ -454,12 +473,15 @@ impl TouchSite<'_> {
     }
 
     /// Joins a cone with those of the touched obstacles that pass `counts`.
+    /// `union` starts as a cone from this site. For a thin mover, a cone that never joins it is
+    /// taken for the other half of a [pinch](Cone::close_pinch).
     #[inline(never)]
     fn join_where(self, mut union: Cone, counts: &dyn Fn(&CObstacle<'_>) -> bool) -> JoinedCones {
         let mut most_obstructing = union;
         // Obstacles come in any order, so a cone may come before the one that joins it to the rest.
         let mut waiting = [None; MAX_WAITING_CONES];
         let mut len = 0;
+        // An obstacle counts as touched from up to `APART_SLOPS` outside it.
         self.cspace.near(self.at, APART_SLOPS * self.slop.max_allowance(), |obstacle| {
             if !counts(obstacle) {
                 return None;
@@ -505,6 +527,10 @@ enum FacePosition {
 }
 
 /// Decides which flat faces of one obstacle the mover is on.
+///
+/// It holds the tolerances that all the faces share. The mover may be [`APART_SLOPS`] in front of a
+/// sharp face, but only [`BEHIND_FACE_SLOPS`] behind it or past its end. The first is the greater,
+/// so that where one cone ends at an internal edge, the next part is sure to be touched.
 struct OnFaceTest<'a> {
     site: TouchSite<'a>,
     obstacle: &'a CObstacle<'a>,
@@ -541,6 +567,7 @@ impl<'a> OnFaceTest<'a> {
     }
 
     /// Returns where the mover is with respect to the face from the corner `face` to `end`.
+    /// `end` must be the obstacle's next corner counter-clockwise.
     #[inline]
     fn locate(&self, face: &Corner, end: &Corner) -> FacePosition {
         let (at, normal) = (self.site.at, face.normal);
@@ -558,7 +585,7 @@ impl<'a> OnFaceTest<'a> {
         } else {
             // A flat face counts for as long as the round corner after it stays within a slop of
             // its line. Flush parts share that line, so a slide goes straight on from one to the
-            // next.
+            // next. An arc leaves its tangent by a slop after `sqrt(2 * slop * radius)`.
             let overhang =
                 || self.slop_along(normal.perp()) + sqrt(2.0 * slop * self.obstacle.radius);
             behind.abs() <= slop && (past_end <= 0.0 || past_end <= overhang())
@@ -566,6 +593,7 @@ impl<'a> OnFaceTest<'a> {
         if is_on { FacePosition::On } else { FacePosition::Elsewhere }
     }
 
+    /// Returns how deep the mover may overlap this obstacle along a unit vector, and only touch it.
     #[inline]
     fn slop_along(&self, normal: DVec2) -> f64 {
         self.site.slop.allowance(self.obstacle, normal).depth
@@ -592,6 +620,8 @@ struct LineSide {
 }
 
 impl<'a> ConeBuilder<'a> {
+    /// Starts on the cones of an obstacle that the mover touches with this outward normal.
+    /// `uncertainty` is zero, unless the touch is on a round corner.
     #[inline]
     fn new(
         site: TouchSite<'a>,
@@ -610,7 +640,8 @@ impl<'a> ConeBuilder<'a> {
         Cone { low, high: ConeSide { angle: low.angle + HALF_TURN, ..low } }
     }
 
-    /// Returns a side at a pseudo-angle, whose plane has this normal.
+    /// Returns a side at a pseudo-angle, whose plane has this normal. The normal must be at right
+    /// angles to the side, and point out of the cone.
     #[inline(never)]
     fn side(&self, angle: f64, normal: DVec2) -> ConeSide {
         let closes_cracks = self.site.slop.closes_cracks(self.obstacle, normal);
@@ -625,6 +656,7 @@ impl<'a> ConeBuilder<'a> {
     }
 
     /// Returns the cone from one direction counter-clockwise to another, given their pseudo-angles.
+    /// Both are unit vectors. It is for the end of a line, whose cone is not made of half-planes.
     fn between(&self, [low_angle, high_angle]: [f64; 2], [low, high]: [DVec2; 2]) -> Cone {
         Cone { low: self.side(low_angle, -low.perp()), high: self.side(high_angle, high.perp()) }
     }
@@ -635,6 +667,7 @@ impl<'a> ConeBuilder<'a> {
     }
 
     /// Whether the obstacle reaches no more than a slop past the mover along a unit vector.
+    /// It tells whether the mover is at an end of a line, or touches a far side as well as a near.
     #[inline(never)]
     fn is_at_edge_towards(&self, direction: DVec2) -> bool {
         self.separation(direction) >= -self.site.slop.allowance(self.obstacle, direction).depth
@@ -689,7 +722,8 @@ impl<'a> ConeBuilder<'a> {
     /// the direction `along_line`.
     ///
     /// The line alone blocks only that one direction. The cone is widened from there round to the
-    /// heading, by the way that does not pass the mover.
+    /// heading, by the way that does not pass the mover. So the cones of two lines that share this
+    /// end meet at the heading, and their union is the angle between the lines.
     fn line_end_cone(&self, side: &LineSide, along_line: DVec2) -> Cone {
         let heading = self.site.heading;
         // From just under zero to just under a full turn.
@@ -706,7 +740,8 @@ impl<'a> ConeBuilder<'a> {
         }
     }
 
-    /// Returns the direction from the end of a line to the mover.
+    /// Returns the direction from the end of a line to the mover, which the cone must leave out.
+    /// `along_line` is the unit vector in which the line leads away from that end.
     ///
     /// If the two are too close to tell, the mover is taken to be where it came from. But a fill
     /// beside the line, or a mover that came along the line itself, puts it on `side`.
@@ -716,6 +751,7 @@ impl<'a> ConeBuilder<'a> {
         if nearest.length > TOUCH_ERROR_BOUNDS * self.obstacle.error_bound {
             return nearest.normal;
         }
+        // A cosine of -1 means that the line leads straight back the way that the mover came.
         let came_along_line = heading.dot(along_line) < SAME_ANGLE - 1.0;
         if side.is_one_sided || came_along_line { side.normal } else { -heading }
     }

@@ -18,6 +18,10 @@
 //! ```
 //!
 //! If the obstacles in the box are too many for the cache, every question searches the level.
+//!
+//! Points, rays and reaches are all in translations of the mover. A search may visit obstacles in
+//! any order, and one obstacle more than once. It sees only parts, so a mover that is buried in a
+//! fill may have no obstacle near it.
 
 use super::obstacle::{CObstacle, Corner, ObstacleInfo, PartEdge, build};
 use super::tolerances::CACHE_MARGIN_ERROR_BOUNDS;
@@ -48,7 +52,7 @@ const EMPTY_BOX: TranslationBox = [DVec2::INFINITY, DVec2::NEG_INFINITY];
 type VisitObstacle<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Flow<Option<f64>>;
 
 /// Is called with a part of the mover and a part of the level, and returns whether their obstacle
-/// is worth building.
+/// is worth building. The depenetration search uses it to skip pairs that cannot give a candidate.
 type PairTest<'a> = &'a dyn Fn(&Part<'_>, &Part<'_>) -> bool;
 
 /// The configuration space of one mover in one level: the source of all their obstacles.
@@ -62,13 +66,13 @@ pub struct CSpace<'a> {
 }
 
 impl<'a> CSpace<'a> {
-    /// Returns a configuration space with no cache.
+    /// Returns a configuration space with no cache, in which every question searches the level.
     pub fn new(shape: Proxy<'a>, level: &'a dyn Parts) -> Self {
         Self { shape, level, cache: None }
     }
 
     /// Visits every obstacle that is within `reach` of a point, and maybe more. `visit` returns a
-    /// new reach, or `None` to keep it.
+    /// lower reach for the rest of the search, or `None` to keep it. The reach may be infinite.
     #[inline]
     pub fn near(
         &self,
@@ -80,6 +84,7 @@ impl<'a> CSpace<'a> {
     }
 
     /// Whether `test` holds for some obstacle, of those that may be within `reach` of a point.
+    /// It stops at the first. Further ones may be tested too, so `test` must check any distance.
     #[inline]
     pub fn any_near(
         &self,
@@ -113,7 +118,8 @@ impl<'a> CSpace<'a> {
     }
 
     /// Visits every obstacle that the ray `from + direction * t` meets by `max_t`, and maybe more.
-    /// `visit` returns a new `max_t`, or `None` to keep it.
+    /// `visit` returns a lower `max_t`, or `None` to keep it. This is the search behind a cast.
+    /// `direction` need not be a unit vector, and `max_t` may be infinite.
     #[inline]
     pub(super) fn along_ray(
         &self,
@@ -125,7 +131,8 @@ impl<'a> CSpace<'a> {
         self.try_along_ray(from, direction, max_t, &mut |obstacle| Continue(visit(obstacle)));
     }
 
-    /// Whether `test` holds for some obstacle, of those that such a ray may meet.
+    /// Whether `test` holds for some obstacle that [`Self::along_ray`] would visit. It stops at the
+    /// first. The ray may miss an obstacle that is tested, so `test` must check that.
     #[inline]
     pub(super) fn any_along_ray(
         &self,
@@ -158,7 +165,10 @@ impl<'a> CSpace<'a> {
     }
 
     /// Searches the level's tree for the pairs of parts within `limit`, and builds the obstacle of
-    /// each for the length of its visit.
+    /// each for the length of its visit. It serves whatever the cache does not cover.
+    ///
+    /// `limit` is a distance or a time, as `metric` measures. The tree's limits are `f32`, so each
+    /// is rounded up, to leave nothing out.
     #[inline(never)]
     fn search_level(
         &self,
@@ -177,7 +187,7 @@ impl<'a> CSpace<'a> {
     }
 }
 
-/// The [`PairTest`] that every pair passes.
+/// The [`PairTest`] that every pair passes, for a search that wants all the obstacles in reach.
 pub fn every_pair(_: &Part<'_>, _: &Part<'_>) -> bool {
     true
 }
@@ -206,6 +216,7 @@ struct CachedObstacle {
 }
 
 impl Default for ObstacleCache {
+    /// Returns a cache that covers no translation, and so is not used until a [`Self::gather`].
     // Inlined, so that this large value is made in place and not copied.
     #[inline(always)]
     fn default() -> Self {
@@ -231,7 +242,8 @@ impl ObstacleCache {
     /// whether it holds them all.
     ///
     /// It fails if they are too many. It also fails if the mover's parts are edges, since an entry
-    /// has no room for [`CObstacle::own_edge`].
+    /// has no room for [`CObstacle::own_edge`]. A failure only costs time, since a [`CSpace`] then
+    /// searches the level.
     pub fn gather(&mut self, shape: Proxy<'_>, level: &dyn Parts, region: TranslationBox) -> bool {
         if self.covers(region) {
             return true;
@@ -264,18 +276,22 @@ impl ObstacleCache {
         self.is_complete
     }
 
-    /// Returns the obstacles that the last [`Self::gather`] built.
+    /// Returns the obstacles that the last [`Self::gather`] built. They are all of those in its box
+    /// only if it returned true. A character reads them to learn whether all around it is solid.
     pub fn obstacles(&self) -> impl Iterator<Item = CObstacle<'_>> {
         self.entries[..self.len].iter().flatten().map(|entry| self.view(entry))
     }
 
+    /// Returns one of this cache's own entries as an obstacle, which borrows its corners. It has no
+    /// `own_edge`, since [`Self::gather`] keeps no obstacle that has one.
     #[inline]
     fn view<'a>(&'a self, entry: &'a CachedObstacle) -> CObstacle<'a> {
         let corners = &self.corners[entry.corners.clone()];
         CObstacle { corners, info: &entry.info, own_edge: None }
     }
 
-    /// Whether the cache holds every obstacle that meets a box.
+    /// Whether the cache is known to hold every obstacle that meets a box, so that a search in that
+    /// box can do without the level.
     #[inline]
     fn covers(&self, region: TranslationBox) -> bool {
         self.is_complete && box_holds(self.region, region)
@@ -318,6 +334,8 @@ impl ObstacleCache {
             if let Some(CachedObstacle { info, .. }) = entry
                 && may_be_met(info, max_t)
             {
+                // The least dot product of the direction with any corner of the box. It only orders
+                // the visits, so neither its scale nor its rounding matters.
                 let [low, high] = [(info.min - from) * direction, (info.max - from) * direction];
                 let start = low.min(high).element_sum() as f32;
                 queue[len] = Queued { start, index: index as u8 };
@@ -337,20 +355,22 @@ impl ObstacleCache {
     }
 }
 
-/// Whether the first box holds all of the second.
+/// Whether the first box holds all of the second, edges included. [`EMPTY_BOX`] holds no real box.
 #[inline]
 fn box_holds([outer_low, outer_high]: TranslationBox, [low, high]: TranslationBox) -> bool {
     (outer_low.cmple(low) & high.cmple(outer_high)).all()
 }
 
 /// Whether an obstacle's box is within `reach` of another box on both axes, give or take rounding.
+/// It is a cheap way to rule out a stored obstacle, and true does not prove that it is that near.
 #[inline]
 fn is_near_box(obstacle: &ObstacleInfo, [low, high]: TranslationBox, reach: f64) -> bool {
     let apart = (obstacle.min - high).max(low - obstacle.max);
     max(apart.x, apart.y) <= reach + CACHE_MARGIN_ERROR_BOUNDS * obstacle.error_bound
 }
 
-/// Room for one obstacle at a time.
+/// Room for one obstacle at a time. A [`CObstacle`] only borrows its corners, so one that is not in
+/// a cache is built here. For small parts that allocates nothing.
 #[derive(Default)]
 pub struct ObstacleBuffer {
     /// Enough for any two small convex parts.
@@ -379,8 +399,10 @@ impl ObstacleBuffer {
 const MAX_RECENT_OBSTACLES: usize = 6;
 const MAX_RECENT_CORNERS: usize = 6;
 
-/// Copies of the last few obstacles that covered a point of the depenetration search. Its next
-/// point is often in one of them too, which spares a search of the level.
+/// Copies of the last few obstacles that covered a point of the depenetration search.
+///
+/// That search walks along the faces of obstacles, to find a point that is inside no other. Its
+/// next point is often in the same obstacle as the last, which spares a search of the level.
 #[derive(Default)]
 pub struct RecentObstacles {
     entries: [Option<RecentObstacle>; MAX_RECENT_OBSTACLES],
@@ -397,6 +419,7 @@ struct RecentObstacle {
 
 impl RecentObstacles {
     /// Keeps a copy of an obstacle, without its `own_edge`, unless it has too many corners.
+    /// Once it is full, the oldest goes. An obstacle that is not kept is just searched for again.
     #[inline(never)]
     pub fn keep(&mut self, obstacle: &CObstacle<'_>) {
         let len = obstacle.corners.len();
@@ -409,7 +432,8 @@ impl RecentObstacles {
     }
 
     /// Returns the kept obstacle that a point is deepest in, with the point's separation from it,
-    /// which is negative. `None` if the point is inside none of them.
+    /// which is negative. `None` if the point is inside none of them, though it may still be inside
+    /// one that was not kept.
     pub fn deepest(&self, at: DVec2) -> Option<(CObstacle<'_>, f64)> {
         let mut deepest = None;
         let mut least = 0.0;

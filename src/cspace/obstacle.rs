@@ -19,7 +19,8 @@
 //! [`build`] makes the core in linear time, by merging the edges of both parts in order of angle
 //! (de Berg et al., "Computational Geometry", chapter 13). After that the mover is a point, called
 //! `at`, and the methods of [`CObstacle`] measure that point against the obstacle. An outward
-//! normal of the obstacle is a direction in which to push the mover.
+//! normal of the obstacle is a direction in which to push the mover. Here `at` is always a
+//! translation, and `normal` a unit vector. Separations count the radius, and are negative inside.
 //!
 //! Each corner remembers the two vertices that it came from, so that a result can be taken back to
 //! a point on the level.
@@ -47,6 +48,7 @@ pub struct CObstacle<'a> {
 impl core::ops::Deref for CObstacle<'_> {
     type Target = ObstacleInfo;
 
+    /// Lets callers write `obstacle.radius`, while the view stays small and cheap to copy.
     fn deref(&self) -> &ObstacleInfo {
         self.info
     }
@@ -95,18 +97,21 @@ impl CObstacle<'_> {
     }
 
     /// Returns the corner after the one at `index`, which is where that one's face ends.
+    /// After the last corner comes the first.
     #[inline]
     pub fn after(&self, index: usize) -> &Corner {
         self.corners.get(index + 1).unwrap_or(&self.corners[0])
     }
 
-    /// Returns the separation of a point along the normal of one flat face.
+    /// Returns the separation of a point along the normal of one of [`Self::faces`]. It is quicker
+    /// than [`Self::separation_along`], since the furthest corner that way is known.
     #[inline]
     pub fn face_separation(&self, face: &Corner, at: DVec2) -> Separation {
         Separation { normal: face.normal, length: (at - face.at).dot(face.normal) - self.radius }
     }
 
-    /// Returns the separation of a point along any unit vector.
+    /// Returns the separation of a point along any unit vector: how far it is beyond all of the
+    /// obstacle that way. A positive one proves that it is outside, and a negative one nothing.
     #[inline(never)]
     pub fn separation_along(&self, at: DVec2, normal: DVec2) -> Separation {
         let mut least = f64::INFINITY;
@@ -117,7 +122,9 @@ impl CObstacle<'_> {
     }
 
     /// Returns the greatest separation of a point from any flat face, and that face's index. With
-    /// no flat face, the length is minus infinity.
+    /// no flat face, the length is minus infinity, and the normal and the index mean nothing.
+    ///
+    /// It is a cheap lower bound on [`Self::nearest`], and falls short of that off a corner.
     #[inline]
     pub fn separating_face(&self, at: DVec2) -> (Separation, usize) {
         let mut length = f64::NEG_INFINITY;
@@ -150,8 +157,8 @@ impl CObstacle<'_> {
         if from_corner.length > from_face.length { from_corner } else { from_face }
     }
 
-    /// Returns the corner that is nearest to a point. Like [`Self::separating_face`], it does not
-    /// branch.
+    /// Returns the corner that is nearest to a point, for when the point is over no face. Like
+    /// [`Self::separating_face`], it does not branch.
     #[inline(always)]
     fn nearest_corner(&self, at: DVec2) -> &Corner {
         let mut least = f64::INFINITY;
@@ -165,6 +172,7 @@ impl CObstacle<'_> {
     }
 
     /// Returns how far the obstacle reaches along a unit vector, from the zero translation.
+    /// A contact plane with that normal is the translations `t` where `normal.dot(t)` is this.
     #[inline]
     pub(super) fn height(&self, normal: DVec2) -> f64 {
         -self.separation_along(DVec2::ZERO, normal).length
@@ -175,6 +183,9 @@ impl CObstacle<'_> {
 impl CObstacle<'_> {
     /// Returns the point of the level's part that the mover at `at` touches with a given normal.
     /// Where two parallel edges meet, it is the middle of the length that they share.
+    ///
+    /// It is the point that a hit reports, in the level's coordinates. `normal` means a flat face
+    /// only if it is exactly that face's, and otherwise means the corner that is furthest along it.
     #[inline(never)]
     pub fn point(&self, at: DVec2, normal: DVec2) -> DVec2 {
         let to_surface = normal * f64::from(self.other_radius);
@@ -189,11 +200,13 @@ impl CObstacle<'_> {
         let own_end = normal.perp_dot(at - from.at);
         let own_start = own_end - normal.perp_dot(offset(to.own, from.own));
         let middle = (max(own_start, 0.0) + min(own_end, length)) / 2.0;
+        // For a mere vertex this divides by zero, but `unit_clamp` makes even a NaN finite.
         from.other.as_dvec2() + edge * unit_clamp(middle / length) + to_surface
     }
 
     /// Returns the two ends of the span over which the parts face each other across a normal, with
     /// the mover at `at`. Each is a point of the level's part, and the mover's height above it.
+    /// `contact` picks its two points from these. Where a corner faces a part, the ends are one.
     pub(super) fn facing_span(&self, at: DVec2, normal: DVec2) -> [(DVec2, f64); 2] {
         // Of each part, only the vertex that faces the other matters, with its two neighbours.
         // Neighbouring corners often share a vertex, so repeats are skipped.
@@ -221,7 +234,8 @@ impl CObstacle<'_> {
             .fold(0, |best, next| if height(next) > height(best) { next } else { best })
     }
 
-    /// Returns the width of the mover's part along a unit vector, with its radius.
+    /// Returns the width of the mover's part along a unit vector, with its radius on both sides.
+    /// It shows whether the mover is thin that way. For an edge, it leaves out any fill beside it.
     #[inline(never)]
     pub(super) fn own_width(&self, normal: DVec2) -> f64 {
         let (mut low, mut high) = (0.0, 0.0);
@@ -233,13 +247,14 @@ impl CObstacle<'_> {
         high - low + 2.0 * self.own_radius()
     }
 
+    /// Returns the radius of the mover's part alone, which is not stored.
     #[inline(always)]
     fn own_radius(&self) -> f64 {
         self.radius - f64::from(self.other_radius)
     }
 
     /// Returns the id of the level's part at one of its points. A run of a grid's cells is one
-    /// part, and then this names the cell that the point is on.
+    /// part, and then this names the cell that the point is on, so that a hit reports that cell.
     #[inline(never)]
     pub(super) fn id_at(&self, point: DVec2) -> PartId {
         match self.edge {
@@ -248,7 +263,9 @@ impl CObstacle<'_> {
         }
     }
 
-    /// Whether the boundary of the level's part is within `reach` of a point of the level.
+    /// Whether the boundary of the level's part is within `reach` of a point of the level. That is
+    /// in the level's coordinates, and not a translation. It finds the parts that share one point
+    /// of contact, when the mover touches the level in several places.
     pub(super) fn is_other_near(&self, point: DVec2, reach: f64) -> bool {
         let reach = reach + f64::from(self.other_radius);
         self.corners.iter().enumerate().any(|(index, from)| {
@@ -263,11 +280,15 @@ impl CObstacle<'_> {
 impl CObstacle<'_> {
     /// Returns where the ray `from + direction * t` first comes within about an error bound of the
     /// obstacle, if it does so by `max_t`. A ray that starts that near, or inside, enters at zero.
+    /// A cast asks this of each obstacle on its way. `direction` may have any length but zero.
     pub(super) fn entry(&self, from: DVec2, direction: DVec2, max_t: f64) -> Option<RayEntry> {
         self.advance(from, direction, max_t).ok()
     }
 }
 
+/// The four measures that [`MinkowskiDifference::advance`] needs to cast a ray, for
+/// [`CObstacle::entry`]. The trait lets this share that code with `convex/`, which never builds the
+/// difference. Each method only passes on a field or a measure from above.
 impl MinkowskiDifference for CObstacle<'_> {
     #[inline(always)]
     fn radius(&self) -> f64 {
@@ -292,6 +313,9 @@ impl MinkowskiDifference for CObstacle<'_> {
 
 /// A part that is an edge of an outline or of a grid, with what the tests for internal edges need
 /// to know about the shape around it.
+///
+/// A part only lasts for one visit of a search, so an obstacle keeps this copy. An edge's obstacle
+/// has faces all round, and the tests drop those that a fill or the next edge covers.
 #[derive(Clone, Copy)]
 pub struct PartEdge {
     /// The two ends of the part.
@@ -308,6 +332,7 @@ pub struct PartEdge {
 
 impl PartEdge {
     /// Returns the edge that a part is, or `None` if the part is a whole convex shape.
+    /// A lone segment is a whole shape, as it has neither neighbours nor a fill.
     #[inline]
     pub(super) fn of(part: &Part<'_>) -> Option<Self> {
         let ends: [Point; 2] = part.convex.vertices.try_into().ok()?;
@@ -338,6 +363,7 @@ impl PartEdge {
 
     /// Returns a vector along which the shape goes on from end 0 or 1: the next edge of an outline,
     /// or the way into a grid's cells. It is zero at the end of a polyline.
+    /// It is no unit vector. The depenetration search skips the faces that it shows to be covered.
     pub(super) fn onwards(&self, end: usize) -> DVec2 {
         match self.run {
             Some(run) => run.inward.as_dvec2(),
@@ -348,7 +374,8 @@ impl PartEdge {
 
 /// Builds the obstacle of two parts into `corners` and `info`, and returns the number of corners.
 ///
-/// `corners` must have room for as many as the two parts have vertices.
+/// `corners` must have room for as many as the two parts have vertices. Each part's vertices are
+/// counter-clockwise, there is one at least, and those of `own` are before any translation.
 pub fn build(
     own: Convex<'_>,
     other: &Part<'_>,
@@ -356,10 +383,12 @@ pub fn build(
     info: &mut ObstacleInfo,
 ) -> usize {
     debug_assert!(corners.len() >= own.vertices.len() + other.convex.vertices.len());
+    // Only unit tests read this tally of work.
     crate::work::count(1);
     let mut own_edges = EdgesByAngle::<REFLECTED>::new(own.vertices);
     let mut other_edges = EdgesByAngle::<AS_GIVEN>::new(other.convex.vertices);
     let radius = f64::from(own.radius) + f64::from(other.convex.radius);
+    // At least every length in the obstacle, so its rounding errors scale with this.
     let mut size = radius;
     let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
     let mut len = 0;
@@ -385,6 +414,7 @@ pub fn build(
             other_edges.advance();
         }
     }
+    // A lone corner has no edge, so the loop gave it a normal of NaN.
     if len == 1 {
         corners[0].normal = DVec2::ZERO;
     }
@@ -402,7 +432,8 @@ pub fn build(
 /// A cursor over the edges of a convex core, or of its reflection through the origin.
 ///
 /// It starts at the leftmost vertex and goes counter-clockwise, so the edges come in order of
-/// angle, from just past straight down. Edges of no length are skipped.
+/// angle, from just past straight down. Edges of no length are skipped. [`build`] merges two of
+/// these, and reflects the mover's because the obstacle is `other - own`.
 struct EdgesByAngle<'a, const IS_REFLECTED: bool> {
     vertices: &'a [Point],
     /// The index of the vertex at which the current edge ends.
@@ -444,7 +475,8 @@ impl<'a, const IS_REFLECTED: bool> EdgesByAngle<'a, IS_REFLECTED> {
         cursor
     }
 
-    /// Goes on to the next edge that has a length.
+    /// Goes on to the next edge that has a length. If there is none, `half` becomes [`FINISHED`],
+    /// and `start` is back at the first vertex, to pair with the other cursor's remaining edges.
     #[inline(always)]
     fn advance(&mut self) {
         self.start = self.vertices[self.end_index];

@@ -25,7 +25,7 @@
 //! geometric, and stay with their code too.
 //!
 //! A *slop* is the overlap that a cast ignores (see [`Slop`]). "Empirical" means that the value
-//! passes the tests and the soak, and has no derivation.
+//! passes the tests and the soak, a long run of the random ones, and has no derivation.
 
 use super::obstacle::CObstacle;
 use crate::composite::{Parts, Proxy};
@@ -230,6 +230,10 @@ pub const CHORD_INSET_ULPS: f64 = 16.0;
 // origin, so both the slop and being thin depend on the direction and on the place.
 
 /// What it takes to work out the slop of one mover, at one place on a cast.
+///
+/// It is made once for a mover, since that reads the whole shape. [`Self::towards`] and
+/// [`Self::at`] then move it cheaply. A place is a translation, and a coordinate counts by its
+/// absolute value.
 #[derive(Clone, Copy, Default)]
 pub struct Slop {
     /// The mover's bounds, before any translation.
@@ -258,6 +262,7 @@ pub struct OverlapAllowance {
 
 impl Slop {
     /// Returns the slop of a shape at `translation`, on a cast that ends there.
+    /// The shape is the mover, before any translation.
     pub fn new(shape: Proxy<'_>, translation: DVec2) -> Self {
         let mut thickness = f64::INFINITY;
         shape.for_each_shape(&mut |shape| thickness = min(thickness, thickness_of(shape)));
@@ -269,7 +274,8 @@ impl Slop {
     /// Returns a slop of `upper_bound` in every direction, under which the mover counts as thin.
     ///
     /// It is for `sweep` and `contact`, which take their shapes as exact and so allow only for the
-    /// rounding of `f64`.
+    /// rounding of `f64`. It knows nothing of the mover, so it serves only to find cones, through
+    /// [`Self::allowance`], [`Self::max_allowance`] and [`Self::closes_cracks`].
     pub(super) fn fixed(upper_bound: f64) -> Self {
         Self { upper_bound, is_fixed: true, ..Self::default() }
     }
@@ -281,7 +287,7 @@ impl Slop {
         Self { extent_at_end: self.bounds.extent(translation), ..self }
     }
 
-    /// Returns the slop at another place on the same cast.
+    /// Returns the slop at another place on the same cast, where the float steps may differ.
     pub fn at(self, translation: DVec2) -> Self {
         debug_assert!(!self.is_fixed, "a fixed slop belongs to no cast");
         let extent = self.bounds.extent(translation);
@@ -292,13 +298,16 @@ impl Slop {
         Self { extent, upper_bound, ..self }
     }
 
-    /// Returns the mover's float step on each axis.
+    /// Returns the mover's float step on each axis, at the place last given to [`Self::at`]. It is
+    /// the unit in which callers allow for rounding the mover's position to `f32`.
     pub fn ulps(&self) -> DVec2 {
         self.extent.map(ulp)
     }
 
     /// Returns the float step on each axis where the mover meets a part whose largest coordinates
-    /// are `extent`. The coarser of the two counts, up to [`MAX_COARSENESS_RATIO`].
+    /// are `extent`. Either may have been rounded, so the coarser counts. But the part's counts
+    /// only up to [`MAX_COARSENESS_RATIO`] times the mover's, or the mover's at the end of the cast
+    /// if that is more.
     #[inline]
     pub fn ulps_with(&self, extent: Point) -> DVec2 {
         let coarsest = (self.extent * MAX_COARSENESS_RATIO).max(self.extent_at_end);
@@ -306,7 +315,7 @@ impl Slop {
     }
 
     /// Returns the slop along a unit vector that the mover's own rounding causes, whatever it
-    /// meets.
+    /// meets. A cast uses it for a contact plane, which may run on over parts of any size.
     #[inline]
     pub(super) fn own_along(&self, normal: DVec2) -> f64 {
         normal.abs().dot(self.ulps()) * SLOP_ULPS
@@ -352,6 +361,7 @@ impl Slop {
 
     /// Returns the width, along a unit vector, of the mover's part in an obstacle. An edge of a
     /// filled shape has no width itself, so it gets the thickness of the shape.
+    /// The width limits the slop, and tells when rounding has taken the mover through a part.
     pub fn width(&self, obstacle: &CObstacle<'_>, normal: DVec2) -> f64 {
         if obstacle.own_edge.is_some_and(|edge| edge.is_filled) {
             self.thickness
@@ -361,9 +371,13 @@ impl Slop {
     }
 
     /// Whether the mover, less `margin` on each side, may be thin in some direction, here or at the
-    /// end of the cast.
+    /// end of the cast. If not, callers skip the care that a thin mover needs. If so, only
+    /// [`Self::along`] can tell for a given direction.
+    ///
+    /// `margin` is how far a snap may move each vertex, and is zero during a cast.
     pub fn may_be_thin(&self, margin: f64) -> bool {
         let float_step = ulp(self.extent.max(self.extent_at_end).max_element());
+        // The slop is doubled because a slanted direction takes in the float steps of both axes.
         self.thickness - 2.0 * margin <= THIN_WIDTH_SLOPS * 2.0 * SLOP_ULPS * float_step
     }
 
@@ -395,6 +409,9 @@ impl Slop {
 
 /// Estimates the least width of a shape that is not a union. For a filled outline that is its area
 /// over its box's diagonal, as it is for a convex shape. A polyline has none.
+///
+/// [`Slop`] judges by it whether the mover is thin. It is never more than the shape's overall
+/// width, but does not see a narrow spike on a wide polygon.
 fn thickness_of(shape: Proxy<'_>) -> f64 {
     match shape {
         Proxy::Convex(convex, _) => convex.thickness(),
