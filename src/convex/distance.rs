@@ -23,6 +23,14 @@
 //! - For a distance, the filter of [`overlap_filter`](super::overlap_filter) has all it needs.
 //! - For closest points, there is a version for each family of shapes, which keeps track of where
 //!   the gap is. Without these, the query takes 3 times as long or more.
+//!
+//! The filters take shapes that may be invalid. Their `None` says nothing about the shapes, and the
+//! caller must then run the fallback. They lean on the `overlap_*` functions of that other file,
+//! which return whether the shapes penetrate, or `None` if unsure, and then the squared distance
+//! between the cores. A view's `points` are its vertices, with an `Aabb`'s min at 0 and max at 2.
+//!
+//! A [`ConvexPair`] is two valid convex shapes, `a` and `b`, with counter-clockwise vertices, and a
+//! translation of `a`. Its methods here also measure the parts of composite shapes.
 
 use super::faces::{FaceSeparations, PackedShape, shared_point};
 use super::lanes::{CoreEdges, CoreLayout, EdgeQuad, MAX_EDGES, PerEdge};
@@ -56,7 +64,8 @@ pub fn filter_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
     penetrates.and(Some(distance))
 }
 
-/// As [`filter_distance`], compiled once for all kinds of shape.
+/// As [`filter_distance`], compiled once for all kinds of shape. It is for a caller that learns the
+/// kinds only at run time, where inlining would copy in the code for every pair.
 #[inline(never)]
 pub(super) fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
     filter_distance(a, b)
@@ -79,6 +88,7 @@ pub fn filter_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Close
         (Point | Circle, _) => closest_of_disc_polygon(a, b),
         (_, Point | Circle) => closest_of_disc_polygon(b, a).map(swap),
         _ => {
+            // Two quads hold eight edges, so a shape with more is left to the fallback.
             let own = CoreLayout::of(a, MAX_EDGES)?;
             let other = CoreLayout::of(b, MAX_EDGES)?;
             if own.is_few() && other.is_few() {
@@ -121,7 +131,7 @@ fn closest_of_discs_or_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Close
     let (on_a, on_b) = closest_of_box_cores(a, b);
 
     // This is `move_to_surfaces` by a shorter formula that rounds more. The gap here has only one
-    // rounding, which leaves room for that in law 7.
+    // rounding, which leaves room for that in the tolerance e. `MIN_POSITIVE` prevents 0 / 0.
     let gap = on_a - on_b;
     let (own_radius, other_radius) = (a.radius, b.radius);
     let length = sqrt_f32(gap.dot(gap));
@@ -146,11 +156,13 @@ fn closest_of_capsules(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoin
     let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
     let (Some(_), squared) = overlap_capsules(a, b) else { return None };
     if squared == 0.0 {
+        // The cores meet, so their crossing is in both shapes.
         let point = edge_crossing([p, q], [r, s])?.as_vec2();
         return Some((point, point));
     }
     let ends_x = Vec4::new(p.x, q.x, r.x, s.x);
     let ends_y = Vec4::new(p.y, q.y, r.y, s.y);
+    // Each lane measures one end against the other shape's core.
     let edges = EdgeQuad::opposite(ends_x, ends_y);
     let ShortestGap { gap, lane, .. } =
         ShortestGap::among::<1>(|_| edges.gaps(ends_x - edges.x, ends_y - edges.y));
@@ -167,6 +179,8 @@ fn closest_of_capsules(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<ClosestPoin
 /// The filter for the closest points of a disc and a triangle, an `Obb` or a convex polygon.
 #[inline(always)]
 fn closest_of_disc_polygon(disc: &ShapeRef<'_>, polygon: &ShapeRef<'_>) -> Option<ClosestPoints> {
+    /// The body, for a core that is packed in lanes or is a slice. The measure sees only the sum of
+    /// the radii, so a disc that is invalid by its negative radius is refused here.
     #[inline]
     fn with_core(center: Point, radii: [f32; 2], core: impl CoreEdges) -> Option<ClosestPoints> {
         let [disc_radius, polygon_radius] = radii;
@@ -179,7 +193,7 @@ fn closest_of_disc_polygon(disc: &ShapeRef<'_>, polygon: &ShapeRef<'_>) -> Optio
         }
     }
 
-    /// For a borrowed polygon. It has loops, so all callers share one copy.
+    /// For a `ConvexPolygon`'s own vertices. It has loops, so all callers share one copy.
     #[inline(never)]
     fn with_slice(center: Point, radii: [f32; 2], core: &[Point]) -> Option<ClosestPoints> {
         with_core(center, radii, core)
@@ -193,13 +207,14 @@ fn closest_of_disc_polygon(disc: &ShapeRef<'_>, polygon: &ShapeRef<'_>) -> Optio
     }
 }
 
-/// The one copy of [`closest_of_polygons`] for shapes of up to four vertices.
+/// The one copy of [`closest_of_polygons`] for shapes of up to four vertices. That code is long, so
+/// every call site of the query shares it.
 #[inline(never)]
 fn closest_in_one_quad(a: &PackedShape<1>, b: &PackedShape<1>) -> Option<ClosestPoints> {
     closest_of_polygons(a, b)
 }
 
-/// The one copy of [`closest_of_polygons`] for shapes of up to eight vertices.
+/// As [`closest_in_one_quad`], for shapes of up to eight vertices, which take more work.
 #[inline(never)]
 fn closest_in_two_quads(a: &PackedShape<2>, b: &PackedShape<2>) -> Option<ClosestPoints> {
     closest_of_polygons(a, b)
@@ -209,6 +224,9 @@ fn closest_in_two_quads(a: &PackedShape<2>, b: &PackedShape<2>) -> Option<Closes
 ///
 /// Cores that are apart are nearest between the face of greatest separation and some vertex of the
 /// other core. So only that face needs measuring, and not every edge.
+///
+/// A [`PackedShape`] is a radius and a counter-clockwise core, with its edges in lanes. It may be
+/// invalid: `FaceSeparations::of` refuses that, an edge of no length, and an extreme scale.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn closest_of_polygons<const QUADS: usize>(
     a: &PackedShape<QUADS>,
@@ -227,7 +245,8 @@ fn closest_of_polygons<const QUADS: usize>(
     let mut best_owner = 0;
     let mut best_vertex = Point::ZERO;
     let mut best_gap = Vec2::ZERO;
-    // There is more than one face only near a tie.
+    // There is more than one face only near a tie. Those of `a` are numbered from 0 and those of
+    // `b` from `MAX_EDGES`, and `edge` takes either number as it is.
     for face_number in ones(separations.best_faces().into()) {
         let face_number = face_number as usize;
         let owner = face_number / MAX_EDGES % 2;
@@ -253,7 +272,8 @@ fn closest_of_polygons<const QUADS: usize>(
     is_sure.then_some((points[1 - best_owner], points[best_owner]))
 }
 
-/// The shortest of the gaps in some lanes.
+/// The shortest of the gaps in some lanes. Each lane measures one vertex, so the lane tells the
+/// caller which vertex is the closest point of its core.
 struct ShortestGap {
     gap: Vec2,
     lane: usize,
@@ -263,12 +283,13 @@ struct ShortestGap {
 
 impl ShortestGap {
     /// Finds the shortest gap, where `gaps` gives the x and the y of those in one quad. In a tie it
-    /// takes the lowest lane.
+    /// takes the lowest lane. The result means nothing if a gap is NaN.
     #[inline(always)]
     fn among<const QUADS: usize>(gaps: impl Fn(usize) -> [Vec4; 2]) -> Self {
         // Once inlined, the two calls for each quad are merged.
         let x = PerEdge::<QUADS>::from_fn(|quad| gaps(quad)[0]);
         let y = PerEdge::<QUADS>::from_fn(|quad| gaps(quad)[1]);
+        // `PerEdge`, a number in each lane, can find only a greatest, so the squares are negated.
         let negated_squares = PerEdge::<QUADS>::from_fn(|quad| {
             -x.quads[quad] * x.quads[quad] - y.quads[quad] * y.quads[quad]
         });
@@ -283,7 +304,7 @@ impl ShortestGap {
 /// `on_core - gap`. Each point moves towards the other by its own radius.
 ///
 /// If the radii are more than the gap, both results are the one point that divides the gap in
-/// proportion to them.
+/// proportion to them. Neither radius may be negative, and the gap must be short enough to square.
 #[inline(always)]
 fn move_to_surfaces(
     on_core: Point,
@@ -291,6 +312,7 @@ fn move_to_surfaces(
     [own_radius, other_radius]: [f32; 2],
 ) -> ClosestPoints {
     let radius_sum = own_radius + other_radius;
+    // Sharp shapes are their own cores, and a gap of zero would give 0 / 0 below.
     if radius_sum == 0.0 {
         return (on_core, on_core - gap);
     }
@@ -320,6 +342,7 @@ pub fn distance_exactly(a: &dyn AsShape, b: &dyn AsShape) -> f32 {
     }
     let pair = ConvexPair::new(a, b);
     let (_, _, squared) = pair.nearest();
+    // The shapes are apart, so the result is kept above 0 however it rounds.
     to_positive_f32(sqrt(squared) - pair.radius_sum())
 }
 
@@ -332,7 +355,8 @@ pub fn closest_points_exactly(a: &dyn AsShape, b: &dyn AsShape) -> Option<Closes
     let mut corners = Default::default();
     let (own, other) = valid_pair(a, b, &mut corners)?;
     let pair = ConvexPair::new(own, other);
-    // The overlap filter takes more vertices than the filter for closest points does.
+    // The overlap filter takes more vertices than the filter for closest points does, so it may
+    // still spare the exact test.
     if any_overlap(a, b).unwrap_or_else(|| parts_intersect(own, other)) {
         let point = to_f32(pair.common_point());
         return Some((point, point));
@@ -345,7 +369,7 @@ impl ConvexPair<'_> {
     /// Returns the closest points of the cores, on `a` and then on `b`, and their squared distance.
     ///
     /// It finds the nearest vertex and edge, so these are the closest points only if the cores do
-    /// not overlap.
+    /// not overlap. The point on `a` includes the translation.
     #[inline(never)]
     pub fn nearest(self) -> (DVec2, DVec2, f64) {
         let (squared_to_b, edge_of_b) = self.nearest_edge_of_b();
@@ -376,13 +400,15 @@ impl ConvexPair<'_> {
         (on_a + step * f64::from(self.a.radius), on_b - step * f64::from(self.b.radius))
     }
 
-    /// Returns a point that is in both shapes. They must intersect, and have no translation.
+    /// Returns a point that is in both shapes, to within rounding. They must intersect, and have no
+    /// translation. It serves as their closest points, or as a contact point if no other is found.
     #[inline(never)]
     pub fn common_point(self) -> DVec2 {
         debug_assert!(self.translation == DVec2::ZERO);
         if let Some(point) = self.point_in_both_cores() {
             return point;
         }
+        // The cores are no farther apart than the radii, so the two closest points are one.
         let (_, on_b) = self.closest_points();
         on_b
     }
@@ -413,7 +439,7 @@ impl ConvexPair<'_> {
     }
 
     /// Returns the vertex of `a` that is nearest to an edge of `b`, without the translation, and
-    /// then the gap to it.
+    /// then the gap to it, with the translation. `edge` is the index of the edge's start.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
         let mut best_squared = f64::INFINITY;
@@ -427,7 +453,9 @@ impl ConvexPair<'_> {
         (vertex.as_dvec2(), self.gap_from_edge(vertex, edge))
     }
 
-    /// Returns the vector to a vertex of `a` from the nearest point of an edge of `b`.
+    /// Returns the vector to a vertex of `a` from the nearest point of an edge of `b`. The vertex
+    /// is given without the translation, which `between` adds. A core of one vertex has one edge,
+    /// of no length, which needs no projection.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn gap_from_edge(self, vertex: Point, edge: usize) -> DVec2 {
         let [from, to] = self.b.edge(edge);
@@ -440,13 +468,14 @@ impl ConvexPair<'_> {
 
     /// Returns a point where two edges cross or, failing that, a vertex of a core that lies inside
     /// the other. With `None`, the cores are apart or all but touch at a vertex, and their closest
-    /// points will do.
+    /// points will do. It ignores the translation, which must be zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn point_in_both_cores(self) -> Option<DVec2> {
         // A point has nothing to cross, and cannot be inside a point or a segment.
         if self.a.face_count() + self.b.face_count() <= 2 {
             return None;
         }
+        // These counts give a point no edge, and a segment one.
         for own in 0..self.a.face_count().min(self.a.distinct_edges()) {
             for other in 0..self.b.face_count().min(self.b.distinct_edges()) {
                 if let Some(point) = edge_crossing(self.a.edge(own), self.b.edge(other)) {
@@ -454,6 +483,8 @@ impl ConvexPair<'_> {
                 }
             }
         }
+        // With no crossing, a core is wholly inside the other or not at all, so one vertex tells.
+        // The inside is on the left of each face, which `orientation` gives as `Greater`.
         let first_vertex_if_inside = |inner: Convex<'_>, outer: Convex<'_>| {
             let is_behind = |face: [Point; 2]| orientation(face, inner.vertices[0]).is_gt();
             let is_polygon = outer.vertices.len() > 2 && outer.faces().next().is_some();
@@ -463,7 +494,8 @@ impl ConvexPair<'_> {
     }
 }
 
-/// Returns the point where two edges cross, if they do.
+/// Returns the point where two edges cross, if they do, for a query that needs a point in both of
+/// two shapes. It is not an exact test, so `None` does not prove that the edges are apart.
 ///
 /// Edges that are so nearly parallel that rounding would hide the crossing give `None`. If such
 /// edges do cross, an end of one is within 2^-26 of their length from the other.
@@ -485,7 +517,8 @@ pub(super) fn edge_crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DV
 }
 
 /// Returns the vector to `point` from the nearest point of the segment from the origin to `end`.
-/// The segment may have no length.
+/// So the caller measures both `end` and `point` from the segment's start. The segment may have no
+/// length, since `unit_clamp`, which clamps to `0..=1`, turns NaN into 0.
 #[inline(always)]
 pub fn offset_from_segment(end: DVec2, point: DVec2) -> DVec2 {
     point - end * unit_clamp(point.dot(end) * (1.0 / end.dot(end)))

@@ -167,10 +167,11 @@ pub(super) const CHORD_MARGIN: f64 = pow2(-15);
 /// terms over the divisor.
 pub(super) const CROSSING_MARGIN: f64 = pow2(-27);
 
-/// A ray has reached a Minkowski difference once it is this near. Each step aims at one error
-/// bound, and the second allows for the error of the step.
+/// A ray has reached a Minkowski difference once it is within this many of that difference's error
+/// bounds. Each step of the search aims at one, and the second allows for the error of the step.
 pub const ENTRY_ERROR_BOUNDS: f64 = 2.0;
 
-/// A ray that is this far beyond a face, and is not approaching it, has missed it. It is
-/// twice [`ENTRY_ERROR_BOUNDS`], so that rounding cannot rule out a ray that would count as a hit.
+/// A ray that is this many error bounds beyond a face, and is not approaching it, has missed it. It
+/// is twice [`ENTRY_ERROR_BOUNDS`], so that rounding cannot rule out a ray that would count as a
+/// hit.
 pub const MISS_ERROR_BOUNDS: f64 = 2.0 * ENTRY_ERROR_BOUNDS;

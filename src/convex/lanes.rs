@@ -24,6 +24,9 @@
 //! caller, straight from its registers, because a vector load that spans two earlier stores would
 //! stall. Many belong to a `ConvexPolygon` and are in memory already, so they are read from there
 //! as they are needed.
+//!
+//! Nothing here checks that coordinates are finite. Each filter does that for itself, and leaves a
+//! pair that it cannot take to the exact code.
 
 use crate::math::exact::CROSS_ERROR;
 use crate::math::{greatest_lane, ones, out_of_line};
@@ -56,7 +59,8 @@ impl EdgeQuad {
     }
 
     /// Pairs each end of two segments with the segment that it is not on. For lanes that hold the
-    /// ends `[p, q, r, s]` of `pq` and `rs`, it returns the edges `[rs, rs, pq, pq]`.
+    /// ends `[p, q, r, s]` of `pq` and `rs`, it returns the edges `[rs, rs, pq, pq]`. One quad then
+    /// holds all four tests of an end against a segment that the distance between them needs.
     #[inline(always)]
     pub fn opposite(ends_x: Vec4, ends_y: Vec4) -> Self {
         let (x, y) = (ends_x.zzxx(), ends_y.zzxx());
@@ -64,16 +68,19 @@ impl EdgeQuad {
     }
 
     /// Returns how far a point is to the left of each edge, times the edge's length, and then a
-    /// bound on the error of that.
+    /// bound on the error of that. The side is sure only where the first is farther from zero than
+    /// the second. The left is the inside of a counter-clockwise core.
     #[inline(always)]
     pub fn side(self, point: Point) -> (Vec4, Vec4) {
         let plus = self.dx * (point.y - self.y);
         let minus = self.dy * (point.x - self.x);
+        // `CROSS_ERROR` covers the roundings of a cross product, and the last term its underflow.
         (plus - minus, (plus.abs() + minus.abs()) * CROSS_ERROR + f32::MIN_POSITIVE)
     }
 
     /// Returns the x and the y of each lane's *gap*: the vector to a point from the nearest point
-    /// of the edge. The point is given as its offset `(wx, wy)` from the edge's start.
+    /// of the edge. The point is given as its offset `(wx, wy)` from the edge's start, so each lane
+    /// may have its own. The filters find distances and closest points from these gaps.
     ///
     /// An edge may have no length. [`DISTANCE_ERROR`](super::error_bounds::DISTANCE_ERROR) bounds
     /// the error.
@@ -85,7 +92,8 @@ impl EdgeQuad {
         [wx - t * dx, wy - t * dy]
     }
 
-    /// Returns the squared lengths of [`Self::gaps`].
+    /// Returns the squared lengths of [`Self::gaps`], for a filter that only compares distances and
+    /// so needs no square root.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn squared_gaps(self, wx: Vec4, wy: Vec4) -> Vec4 {
         let [x, y] = self.gaps(wx, wy);
@@ -93,7 +101,8 @@ impl EdgeQuad {
     }
 }
 
-/// A number for each edge of a core, or for the vertex that the edge starts from.
+/// A number for each edge of a core, or for the vertex that the edge starts from. It lets a filter
+/// be written once for cores of one quad and of two, which are the values of `QUADS`.
 ///
 /// Lanes are numbered through the quads, so lane 5 is the second of quad 1. A set of lanes is a
 /// `u32` with a bit for each.
@@ -113,7 +122,8 @@ impl<const QUADS: usize> PerEdge<QUADS> {
         Self { quads }
     }
 
-    /// Merges the quads into one, lane by lane.
+    /// Merges the quads into one, lane by lane, as the first step to a least, a greatest or a sum
+    /// over all edges. Spare lanes are included, so a sum counts some edges more than once.
     #[inline(always)]
     pub fn reduce(self, merge: impl Fn(Vec4, Vec4) -> Vec4) -> Vec4 {
         self.quads[1..].iter().fold(self.quads[0], |merged, &quad| merge(merged, quad))
@@ -125,7 +135,8 @@ impl<const QUADS: usize> PerEdge<QUADS> {
         greatest_lane(self.reduce(Vec4::max))
     }
 
-    /// Returns the set of lanes whose number is at least `least`, spare ones included.
+    /// Returns the set of lanes whose number is at least `least`, spare ones included. Given the
+    /// greatest number less an error bound, it finds every edge that may truly be the best.
     #[inline(always)]
     pub fn lanes_at_least(self, least: f32) -> u32 {
         let last_first = self.quads.iter().rev();
@@ -145,6 +156,9 @@ impl<const QUADS: usize> Index<usize> for PerEdge<QUADS> {
 }
 
 /// Returns the one lane in a set, or `None` if it has none or several.
+///
+/// A filter uses it to insist on a clear winner among the edges. The caller must first take out the
+/// spare lanes, which would tie with the edges that they repeat.
 #[inline(always)]
 pub(super) fn only_lane(lanes: u32) -> Option<usize> {
     lanes.is_power_of_two().then(|| lanes.trailing_zeros() as usize)
@@ -165,7 +179,8 @@ pub(super) struct PackedCore<const QUADS: usize> {
 }
 
 impl PackedCore<1> {
-    /// Packs `len` vertices, of which the last is repeated to make four.
+    /// Packs `len` vertices, which must come with the last repeated to make four, as a view holds
+    /// them. Their order is kept. A `len` of 0 makes a placeholder, in which no lane is used.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_few(corners: Corners, len: usize) -> Self {
         debug_assert!(len <= 4);
@@ -182,7 +197,7 @@ impl PackedCore<1> {
         Self { start_x, start_y, end_x, end_y, used: (1 << len) - 1 }
     }
 
-    /// Packs one to four vertices.
+    /// As [`Self::of_few`], for a slice, which must have one to four vertices.
     #[inline(always)]
     pub fn of_slice(vertices: &[Point]) -> Self {
         let at = |index: usize| vertices[index.min(vertices.len() - 1)];
@@ -223,32 +238,37 @@ impl PackedCore<2> {
 }
 
 impl<const QUADS: usize> PackedCore<QUADS> {
-    /// Whether the core is a segment, whose two edges are the same one.
+    /// Whether the core has just two vertices. Its two edges are then the same one and it has no
+    /// inside, so the filters treat it apart. A flat core of more vertices does not count.
     #[inline(always)]
     pub fn is_segment(&self) -> bool {
         self.used == 0b11
     }
 
-    /// Returns the four edges of one quad.
+    /// Returns the four edges of one quad, whose index must be under `QUADS`.
     #[inline(always)]
     pub fn quad(&self, quad: usize) -> EdgeQuad {
         let (x, y) = (self.start_x.quads[quad], self.start_y.quads[quad]);
         EdgeQuad { x, y, dx: self.end_x.quads[quad] - x, dy: self.end_y.quads[quad] - y }
     }
 
-    /// Returns the vertex at which the edge in a lane starts.
+    /// Returns the vertex at which the edge in a lane starts, as when a filter has chosen that
+    /// lane. The lane may be spare, and its number wraps round as an index of [`PerEdge`] does.
     #[inline(always)]
     pub fn vertex(&self, lane: usize) -> Point {
         Point::new(self.start_x[lane], self.start_y[lane])
     }
 
-    /// Returns the start and the end of the edge in a lane.
+    /// Returns the start and the end of the edge in a lane, numbered as for [`Self::vertex`].
     #[inline(always)]
     pub fn edge(&self, lane: usize) -> [Point; 2] {
         [self.vertex(lane), Point::new(self.end_x[lane], self.end_y[lane])]
     }
 
-    /// Whether a point is surely inside the core, which must be counter-clockwise.
+    /// Whether a point is surely inside the core, which must be counter-clockwise. `false` proves
+    /// nothing: it is also the result within rounding of an edge.
+    ///
+    /// The filters use it for a point deep in a shape, where no edge is near and none crosses.
     #[inline(always)]
     pub fn surely_contains(&self, point: Point) -> bool {
         (0..QUADS).fold(true, |is_inside, quad| {
@@ -258,7 +278,7 @@ impl<const QUADS: usize> PackedCore<QUADS> {
     }
 
     /// Unpacks the vertices into `buffer`, and returns the shape with this core and a radius. That
-    /// is the form that the `f64` and the exact code take.
+    /// is the form that the `f64` and the exact code take, when a filter hands a pair on to them.
     #[inline(never)]
     pub fn unpack<'a>(&self, radius: f32, buffer: &'a mut [Point; MAX_EDGES]) -> Convex<'a> {
         let mut len = 0;
@@ -270,7 +290,7 @@ impl<const QUADS: usize> PackedCore<QUADS> {
     }
 }
 
-/// Returns the x of each point in lanes, and then the y.
+/// Returns the x of each point in lanes, and then the y, which is how a [`PackedCore`] holds them.
 #[inline(always)]
 fn split_coordinates<const QUADS: usize>(points: [[Point; 4]; QUADS]) -> [PerEdge<QUADS>; 2] {
     let x = PerEdge::from_fn(|quad| {
@@ -299,7 +319,8 @@ impl<'a> CoreLayout<'a> {
     /// Lays out the core of a shape, whose coordinates may not be finite.
     ///
     /// Returns `None` for a shape that is not convex or has more than `max_vertices`, and for some
-    /// invalid or flat ones.
+    /// invalid or flat ones. The caller must then use other code. `max_vertices` is the most that
+    /// the calling filter can take, from 4 to 16.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
         let Some(vertices) = shape.borrowed() else {
@@ -315,25 +336,28 @@ impl<'a> CoreLayout<'a> {
         }
     }
 
-    /// Lays out `len` vertices, of which the last is repeated to make four.
+    /// Lays out the one to four vertices of a plain shape. They must be counter-clockwise, with the
+    /// last repeated to make four.
     #[inline(always)]
     pub fn of_corners(corners: Corners, len: usize) -> Self {
         Self { few: PackedCore::of_few(corners, len), many: &[] }
     }
 
-    /// Whether the core is a single vertex, so that the shape is a point or a circle.
+    /// Whether the core is a single vertex, so that the shape is a disc. That has no faces, so the
+    /// filter for contacts gives it code of its own.
     #[inline(always)]
     pub fn is_point(&self) -> bool {
         self.few.used == 1
     }
 
-    /// Whether [`Self::few`] is the field in use.
+    /// Whether [`Self::few`] is the field in use. A filter must ask before it reads either field.
     #[inline(always)]
     pub fn is_few(&self) -> bool {
         self.many.is_empty()
     }
 
-    /// Packs the core in two quads. It must have at most [`MAX_EDGES`] vertices.
+    /// Packs the core in two quads, for a caller that wants one type whichever field is in use. It
+    /// must have at most [`MAX_EDGES`] vertices.
     #[inline(always)]
     pub fn packed(&self) -> PackedCore<2> {
         if self.is_few() { self.few.doubled() } else { PackedCore::of_many(self.many) }
@@ -343,19 +367,24 @@ impl<'a> CoreLayout<'a> {
 /// A core that can be read a quad or a vertex at a time: either field of a [`CoreLayout`].
 ///
 /// A filter that is written over this trait compiles to straight-line code for a [`PackedCore`],
-/// and to loops for a slice. An edge or a vertex may be visited more than once.
+/// and to loops for a slice. An edge or a vertex may be visited more than once. A slice holds the
+/// vertices in order round the core, and must not be empty.
 pub(super) trait CoreEdges: Copy {
-    /// Returns the first vertex.
+    /// Returns the first vertex. The filters measure a pair from it, so that their error bounds
+    /// follow the pair's size and not its coordinates.
     fn first_vertex(self) -> Point;
 
     /// Calls `each` with every quad, and before it the index of the edge in the quad's first lane.
+    /// Adding a lane's number to that gives the index of its edge, unless the lane is spare.
     fn for_each_quad(self, each: impl FnMut(usize, EdgeQuad));
 
-    /// Calls `each` with the x and the y of every vertex, each copied to all four lanes.
+    /// Calls `each` with the x and the y of every vertex, each copied to all four lanes, so that
+    /// the vertex can be tested against a quad of another core's edges at once.
     fn for_each_vertex(self, each: impl FnMut(Vec4, Vec4));
 
     /// Runs `work`, which reads cores of this type. It is inlined for packed cores, which then stay
     /// in registers. For slices it has loops, so it is compiled once for both shapes of a pair.
+    /// Only the type of `self` matters.
     #[inline(always)]
     fn inline_if_packed<T>(self, work: impl FnOnce() -> T) -> T {
         work()
@@ -378,6 +407,7 @@ impl CoreEdges for PackedCore<1> {
         let EdgeQuad { x, y, .. } = self.quad(0);
         each(x.xxxx(), y.xxxx());
         each(x.yyyy(), y.yyyy());
+        // Lanes 2 and 3 are skipped if they are spare, since their vertex has been visited.
         if self.used > 0b11 {
             each(x.zzzz(), y.zzzz());
         }
@@ -422,6 +452,7 @@ impl CoreEdges for &[Point] {
     }
 
     fn inline_if_packed<T>(self, work: impl FnOnce() -> T) -> T {
+        // This calls `work` from a function that is never inlined.
         out_of_line(work)
     }
 }

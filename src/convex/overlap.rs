@@ -13,6 +13,12 @@
 //! 2. The floating-point filter of [`overlap_filter`](super::overlap_filter) runs the same
 //!    algorithm in `f32`. It is sure only of shapes that penetrate or do not even touch, so one
 //!    filter serves both questions.
+//!
+//! The first two stages take views, which may be invalid. A [`Convex`] is a radius and the vertices
+//! of a core, counter-clockwise, so that the outside of a face is on its right. Its faces are its
+//! edges that have a length. From `math::exact`, `orientation` gives `Less` for a point on the
+//! right of a line, and `point_distance` and `segment_distance` compare a distance with a sum of
+//! two radii, all without rounding.
 
 use super::error_bounds::{LEAST_LENGTH, POINT_ERROR, UNIT_ROUNDOFF};
 use super::overlap_filter::{
@@ -34,7 +40,8 @@ use glam::{Vec2, Vec4, Vec4Swizzles};
 #[inline(always)]
 pub fn are_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     if let (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) = (a.kind, b.kind) {
-        // Adding the least length keeps the square of the reach above anything that underflows.
+        // Adding the least length keeps the square of the reach above anything that underflows, and
+        // `POINT_ERROR` covers the rounding of both squares.
         let reach = (a.radius + LEAST_LENGTH) + radius_to_add(b);
         return a.points[0].distance_squared(b.points[0]) > reach * reach * (1.0 + POINT_ERROR);
     }
@@ -42,7 +49,8 @@ pub fn are_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 }
 
 /// Whether two shapes are surely apart for the whole of a straight move of `a`, by the box that `a`
-/// sweeps. As with [`are_apart`], `false` means only that this test cannot tell.
+/// sweeps. It spares most sweeps their cast. `motion` is the whole move. As with [`are_apart`], the
+/// shapes may be invalid, and `false` means only that this test cannot tell.
 #[inline(always)]
 pub fn stay_apart(a: &ShapeRef<'_>, motion: Vec2, b: &ShapeRef<'_>) -> bool {
     /// Outweighs the roundings of the sum and the product in `reach`. Then only the last sum can
@@ -66,9 +74,12 @@ fn misses_box_of(extents: Option<Vec4>, shape: &ShapeRef<'_>) -> bool {
 }
 
 /// Returns the [extents](extents_of_box) of the box around a shape's core, or `None` for a
-/// composite shape whose box is not at hand.
+/// composite shape whose box cannot be read without a call, as a compound's or a grid's cannot.
+/// This is inlined into the user's loop, so it must stay short. It does not check validity.
 #[inline(always)]
 fn core_extents(shape: &ShapeRef<'_>) -> Option<Vec4> {
+    // These are a plain shape's vertices, with an `Aabb`'s min in `a` and its max in `c`. For a
+    // composite, `a` is a translation of the whole shape.
     let [a, b, c, d] = shape.points;
     let of = |point: Point| extents_of_box(point, point);
     match shape.kind {
@@ -106,14 +117,16 @@ pub fn filter_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     }
 }
 
-/// As [`filter_overlap`], compiled once for all kinds of shape.
+/// As [`filter_overlap`], compiled once for all kinds of shape. It is for a caller that learns the
+/// kinds only at run time, where inlining would copy in the code for every pair.
 #[inline(never)]
 pub fn any_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     filter_overlap(a, b)
 }
 
 /// Returns whether two shapes intersect, if the filter is sure. Unlike [`filter_overlap`], it is
-/// always sure of a box with a box or a point, even if they only touch.
+/// always sure of an `Aabb` with another or a point, even if they only touch, so those pairs never
+/// need the exact code. An invalid shape gives `None` or `Some(false)`.
 #[inline(always)]
 pub fn filter_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     match (a.kind, b.kind) {
@@ -126,12 +139,14 @@ pub fn filter_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
 
 // The filter and then the exact code, for parts that are known to be valid
 
-/// Whether two valid parts intersect.
+/// Whether two valid parts intersect, exactly. It is for a caller that holds a [`Convex`] and no
+/// view. One radius may be negative, if the sum is not.
 pub(super) fn parts_intersect(a: Convex<'_>, b: Convex<'_>) -> bool {
     parts_within(a, b, Ordering::is_le)
 }
 
-/// Whether two valid parts penetrate.
+/// Whether two valid parts penetrate, exactly. It is for a caller that holds a [`Convex`] and no
+/// view, such as a query on the parts of a composite. The cheapest test comes first.
 pub fn parts_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
     boxes_allow_penetration(a, b) && overlap_parts(a, b).unwrap_or_else(|| exact_penetration(a, b))
 }
@@ -139,7 +154,9 @@ pub fn parts_penetrate(a: Convex<'_>, b: Convex<'_>) -> bool {
 /// Whether the cores of two valid parts meet, or are within the two radii of each other.
 ///
 /// `is_near` is given how the cores' distance compares with the radii. It is `Ordering::is_le` if
-/// a touch of the round surfaces counts, and `Ordering::is_lt` if it does not.
+/// a touch of the round surfaces counts, and `Ordering::is_lt` if it does not. So the queries on
+/// composites share it between intersection and the penetration of round shapes. Cores that touch
+/// count either way.
 pub fn parts_within(a: Convex<'_>, b: Convex<'_>, is_near: fn(Ordering) -> bool) -> bool {
     overlap_parts(a, b).unwrap_or_else(|| exact_within(a, b, is_near))
 }
@@ -179,8 +196,10 @@ fn boxes_allow_penetration(a: Convex<'_>, b: Convex<'_>) -> bool {
     (own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() || is_saturated
 }
 
-/// Whether two valid shapes penetrate. They must have passed [`boxes_allow_penetration`].
+/// Whether two valid shapes penetrate, with exact signs alone. That is slow, so callers try
+/// [`boxes_allow_penetration`] first.
 fn exact_penetration(a: Convex<'_>, b: Convex<'_>) -> bool {
+    // With a radius, even cores that only touch make the shapes penetrate.
     if a.radius + b.radius > 0.0 {
         return exact_within(a, b, Ordering::is_lt);
     }
@@ -189,7 +208,8 @@ fn exact_penetration(a: Convex<'_>, b: Convex<'_>) -> bool {
     has_face && !has_separating_face(a, b, Ordering::is_le)
 }
 
-/// As [`parts_within`], with exact signs alone. One radius may be negative, if the sum is not.
+/// As [`parts_within`], with exact signs alone, for when the filter is unsure. The vertices must be
+/// finite. One radius may be negative, if the sum is not, which [`contains_disc`] relies on.
 #[inline(never)]
 fn exact_within(a: Convex<'_>, b: Convex<'_>, is_near: fn(Ordering) -> bool) -> bool {
     let radius_sum = RadiusSum(a.radius, b.radius);
@@ -212,7 +232,7 @@ fn exact_within(a: Convex<'_>, b: Convex<'_>, is_near: fn(Ordering) -> bool) -> 
 }
 
 /// Whether two cores share a point, by the separating axis theorem. The bounding boxes supply the
-/// axes that points and collinear segments lack.
+/// axes that points and collinear segments lack. It is exact, and the vertices must be finite.
 fn cores_meet(a: Convex<'_>, b: Convex<'_>) -> bool {
     Rect::around(a.vertices).overlaps(Rect::around(b.vertices))
         && !has_separating_face(a, b, Ordering::is_lt)
@@ -221,7 +241,8 @@ fn cores_meet(a: Convex<'_>, b: Convex<'_>) -> bool {
 /// Whether some face of either core has all the other's vertices outside it.
 ///
 /// `is_outside` is given a vertex's side of the face. It is `Ordering::is_le` if a vertex on the
-/// face's line counts as outside, and `Ordering::is_lt` if it does not.
+/// face's line counts as outside, which tests penetration, and `Ordering::is_lt` if it does not,
+/// which tests intersection. The vertices must be finite.
 #[inline(never)]
 fn has_separating_face(a: Convex<'_>, b: Convex<'_>, is_outside: fn(Ordering) -> bool) -> bool {
     let separates = |face_owner: Convex<'_>, other: Convex<'_>| {
@@ -254,7 +275,8 @@ pub fn contains(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 }
 
 /// Returns whether `a` contains all of `b`, if their bounding boxes settle it. The shapes may be of
-/// any kinds, and an invalid one gives `Some(false)`.
+/// any kinds, and an invalid one gives `Some(false)`. With `None`, the caller must test the shapes
+/// themselves.
 ///
 /// `Some(false)` can be trusted only if the box of `b` is tight. That of a grid is not.
 pub fn contains_by_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
@@ -269,7 +291,7 @@ pub fn contains_by_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     (matches!(a.kind, Kind::Aabb) && !is_saturated).then_some(true)
 }
 
-/// Whether a valid convex shape contains a disc.
+/// Whether a valid convex shape contains a valid disc, exactly. The disc may touch its boundary.
 ///
 /// Taking the disc's radius off both shapes leaves a point, which must lie in what is left of the
 /// outer shape.
@@ -288,6 +310,7 @@ pub fn contains_disc(outer: Convex<'_>, center: Point, radius: f32) -> bool {
 /// shape with that core and radius.
 ///
 /// The core must contain the disc's centre, and `radius` must be at least `outer_radius`.
+/// A large polygon calls this in place of [`contains_disc`], on only the edges near the disc.
 pub fn cuts_disc(edge: [Point; 2], outer_radius: f32, center: Point, radius: f32) -> bool {
     debug_assert!(radius >= outer_radius);
     segment_distance(edge, center, RadiusSum(radius, -outer_radius)).is_lt()

@@ -26,6 +26,22 @@
 //! Coordinates are not checked in advance. A NaN or an infinity spreads to the error bound or to
 //! the size, and then fails the comparison that would make the result sure. Conditions are joined
 //! with `&` and `|`, since a branch on each could not be predicted.
+//!
+//! An unsure result says nothing about the shapes, and the caller then runs exact code. These names
+//! come from other files:
+//!
+//! | Name | Is |
+//! |---|---|
+//! | a view's `points` | a plain shape's vertices, with an `Aabb`'s min at 0 and its max at 2 |
+//! | [`EdgeQuad`] | four edges, from `(x, y)` along `(dx, dy)`. Spare lanes repeat real edges. |
+//! | `PackedCore<1>` | a core of *few* vertices, one to four, as one quad |
+//! | [`CoreEdges`] | either that, or the slice of a convex polygon, which may have *many* |
+//! | `*_ERROR` | a bound on a rounding error, as a share of the lengths that it is multiplied by |
+//! | [`UNDERFLOW`] | what a bound adds for underflow, as it does `f32::MIN_POSITIVE` |
+//! | [`SAFE_SIZES`] | the sizes of a pair at which overflow and underflow cannot spoil a bound |
+//!
+//! A set of lanes is a `u32` with a bit for each. `radius_sum` is the sum of the two shapes' radii,
+//! and `(wx, wy)` is the vector to a point from the start of each edge.
 
 use super::error_bounds::{
     DISTANCE_ERROR, POINT_ERROR, SAFE_SIZES, SEGMENT_ERROR, UNDERFLOW, UNIT_ROUNDOFF,
@@ -46,6 +62,7 @@ use glam::{Vec2, Vec4, Vec4Swizzles};
 /// It is a bare pair of scalars so that it is returned in two registers.
 pub(super) type FilteredOverlap = (Option<bool>, f32);
 
+/// The result that leaves a pair to the exact code.
 const UNSURE: FilteredOverlap = (None, 0.0);
 
 /// The value of `needs_distance` that asks for the distance between the cores too.
@@ -57,7 +74,8 @@ pub(super) const WITHOUT_DISTANCE: bool = false;
 
 // Entry points
 
-/// Runs the filter that suits the kinds of two shapes.
+/// Runs the filter that suits the kinds of two shapes. It is unsure unless both are valid, small
+/// and convex. On concrete types the choice folds away, since this is inlined.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn overlap_by_kinds<const NEEDS_DISTANCE: bool>(
     a: &ShapeRef<'_>,
@@ -79,6 +97,9 @@ pub(super) fn overlap_by_kinds<const NEEDS_DISTANCE: bool>(
 
 /// Returns whether two parts surely penetrate or surely do not even touch. It is always unsure of a
 /// part with over four vertices or a negative radius.
+///
+/// It is for a caller that has no views, and so no kinds to choose by. The vertices of each part
+/// must be counter-clockwise.
 pub(super) fn overlap_parts(a: Convex<'_>, b: Convex<'_>) -> Option<bool> {
     let is_supported = a.vertices.len().max(b.vertices.len()) <= 4 && a.radius.min(b.radius) >= 0.0;
     if !is_supported {
@@ -140,7 +161,8 @@ pub(super) fn overlap_disc_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) 
 }
 
 /// Returns the vector to a disc's centre from the nearest point of a segment, or of a capsule's
-/// core.
+/// core. The filter for closest points uses it too. It checks nothing, so the result can be trusted
+/// only if [`overlap_disc_segment`] is sure of the pair.
 #[inline(always)]
 pub(super) fn gap_from_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> Vec2 {
     let along = segment.points[1] - segment.points[0];
@@ -155,7 +177,7 @@ pub(super) fn gap_from_segment(disc: &ShapeRef<'_>, segment: &ShapeRef<'_>) -> V
 const BOTH_SEGMENTS: u32 = 0b0101;
 
 /// The filter for two segments, which cross if each has its ends on opposite sides of the other. It
-/// gives no distance.
+/// gives no distance and ignores any radius, which makes it shorter than [`overlap_capsules`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn overlap_segments(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> FilteredOverlap {
     let ([p, q, ..], [r, s, ..]) = (a.points, b.points);
@@ -181,9 +203,10 @@ pub(super) fn overlap_capsules(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> FilteredOv
 
 /// The body of [`overlap_capsules`], for lanes that hold the two ends of one core and then those of
 /// the other. The cores cross, or else are nearest at one of the four ends, so each lane tests its
-/// end against the other core.
+/// end against the other core. `radius_sum` must come from [`safe_radius_sum`].
 #[inline]
 fn overlap_capsule_ends(ends_x: Vec4, ends_y: Vec4, radius_sum: f32) -> FilteredOverlap {
+    // Each lane gets the segment that its end is not on.
     let edges @ EdgeQuad { x, y, dx, dy } = EdgeQuad::opposite(ends_x, ends_y);
     let (wx, wy) = (ends_x - x, ends_y - y);
     let size = (wx.abs() + wy.abs()) + (dx.abs() + dy.abs()) + radius_sum;
@@ -198,6 +221,7 @@ fn overlap_capsule_ends(ends_x: Vec4, ends_y: Vec4, radius_sum: f32) -> Filtered
 
     let squared = edges.squared_gaps(wx, wy);
     let error = size * DISTANCE_ERROR;
+    // As in `surely_near_or_far`, the square of `near` keeps its sign.
     let (near, far) = (radius_sum - error, radius_sum + error);
     let penetrates = (straddling == BOTH_SEGMENTS) | squared.cmplt(near * near.abs()).any();
     let is_apart = (one_sided != 0) & squared.cmpgt(far * far).all();
@@ -230,7 +254,7 @@ pub(super) fn overlap_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> FilteredOverl
 }
 
 /// Whether two shapes that are each an `Aabb` or a point are valid and intersect. Comparisons do
-/// not round, so this is exact.
+/// not round, so this is exact, and `intersects` needs no fallback even for boxes that only touch.
 #[inline(always)]
 pub(super) fn boxes_intersect(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     let (low, high) = box_corners(a, b);
@@ -240,7 +264,8 @@ pub(super) fn boxes_intersect(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 }
 
 /// Whether two shapes that are each an `Aabb` or a point are both valid: finite, and with no min
-/// above its max.
+/// above its max. It is for a caller that answers by comparisons alone, and so has no error bound
+/// to catch an invalid shape.
 #[inline(always)]
 pub fn are_valid_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     let (low, high) = box_corners(a, b);
@@ -250,6 +275,7 @@ pub fn are_valid_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 
 /// Returns the least corners of two cores, and then their greatest, each as `[a.x, a.y, b.x, b.y]`.
 /// Each shape must be an `Aabb` or a disc, whose view repeats its centre for every corner.
+/// In this form, one comparison covers both axes of both shapes.
 #[inline(always)]
 fn box_corners(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> (Vec4, Vec4) {
     let join = |a: Point, b: Point| Vec4::new(a.x, a.y, b.x, b.y);
@@ -258,21 +284,23 @@ fn box_corners(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> (Vec4, Vec4) {
 
 // A disc and a polygon
 
-/// The filter for a disc and a triangle, an `Obb` or a convex polygon.
+/// The filter for a disc and a triangle, an `Obb` or a convex polygon. It is unsure of a collapsed
+/// `Obb`, of a polygon that is not small and convex, and of a negative radius, which is invalid.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn overlap_disc_polygon(
     disc: &ShapeRef<'_>,
     polygon: &ShapeRef<'_>,
     needs_distance: bool,
 ) -> FilteredOverlap {
-    /// For a plain shape. The compiler may inline it or share it.
+    /// Measures a plain shape, and drops the gap. The compiler may inline it or share it.
     #[inline]
     fn with_packed(center: Point, radius_sum: f32, core: &PackedCore<1>) -> FilteredOverlap {
         let (overlap, _) = measure_disc_polygon(center, *core, radius_sum);
         overlap
     }
 
-    /// For a borrowed polygon. It has loops, so all callers share one copy.
+    /// For a convex polygon's own vertices. It has loops, so all callers share one copy. Unless
+    /// `needs_distance` is set, both shapes must be sharp.
     #[inline(never)]
     fn with_slice(
         center: Point,
@@ -303,8 +331,8 @@ fn overlap_disc_polygon(
     }
 }
 
-/// Packs the core of a triangle or of an `Obb` that has not collapsed. Any other shape gives
-/// `None`.
+/// Packs the core of a triangle or of a *regular* `Obb`, which is one that has not collapsed: each
+/// corner turns strictly left. Any other shape gives `None`.
 ///
 /// Unlike [`CoreLayout::of`], this leaves a clockwise triangle as it is. The tests of a disc take
 /// either winding, so they need not wait for it to be found.
@@ -319,6 +347,8 @@ pub(super) fn pack_in_given_order(shape: &ShapeRef<'_>) -> Option<PackedCore<1>>
 
 /// Returns whether a point is inside a core of either winding, which it is if it is on the same
 /// side of every edge. It is `None` if the side of any edge is in doubt.
+///
+/// This is the whole filter for a point and a sharp polygon, when no distance is needed.
 #[inline(always)]
 fn is_point_in_core(point: Point, core: impl CoreEdges) -> Option<bool> {
     // The lanes in which every quad so far, or some quad, has the property.
@@ -341,6 +371,8 @@ fn is_point_in_core(point: Point, core: impl CoreEdges) -> Option<bool> {
 ///
 /// It also returns the gap: the vector to the centre from the nearest point of the core, which is
 /// zero if the centre is inside. Where a caller drops the gap, the compiler drops the work for it.
+/// Only the filter for closest points keeps it, and it has a meaning only if the result is sure.
+/// The caller must check that neither radius is negative.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn measure_disc_polygon(
     center: Point,
@@ -389,6 +421,7 @@ pub(super) fn measure_disc_polygon(
     // This is `ALL_LANES` if either is, which means that the centre is surely inside.
     let same_side = all_left.max(all_right);
     let penetrates = (same_side == ALL_LANES) | (some_near != 0);
+    // A centre that is left of one edge and right of another is outside, whatever the winding.
     let is_apart = (some_left != 0) & (some_right != 0) & (all_far == ALL_LANES);
     let is_sure = (all_safe == ALL_LANES) & (penetrates != is_apart);
     let squared = least_unless_overlapping(nearest, same_side);
@@ -410,6 +443,8 @@ fn overlap_polygons(a: &ShapeRef<'_>, b: &ShapeRef<'_>, needs_distance: bool) ->
     let radius_sum = a.radius + b.radius;
     // With a radius, even a yes or no depends on the distance.
     let needs_distance = needs_distance || is_round(a) || is_round(b);
+    // A layout is a counter-clockwise core, in `few` or in `many`. There is none for a shape that
+    // is not small and convex, nor for some flat or invalid ones.
     let (Some(a), Some(b)) = (CoreLayout::of(a, Convex::SMALL), CoreLayout::of(b, Convex::SMALL))
     else {
         return UNSURE;
@@ -470,7 +505,7 @@ fn overlap_many_many(
     }
 }
 
-/// Tests every vertex of each core against every edge of the other.
+/// The general filter, which tests every vertex of each core against every edge of the other.
 ///
 /// The cores must be counter-clockwise. Unless `needs_distance` is set, the shapes must be sharp.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -501,7 +536,8 @@ fn separating_axis_test(
     (is_sure.then_some(penetrates), squared)
 }
 
-/// What [`separating_axis_test`] has learned from the edges so far.
+/// What [`separating_axis_test`] has learned from the edges so far. The cores must be
+/// counter-clockwise, and the tally proves an overlap only once the edges of both are in it.
 struct EdgeTally {
     /// At least the taxicab distance between any two vertices, plus the radii.
     size: f32,
@@ -528,7 +564,8 @@ impl EdgeTally {
     /// Tests four edges of one core against all the vertices of the other.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(&mut self, edges @ EdgeQuad { x, y, dx, dy }: EdgeQuad, other: impl CoreEdges) {
-        // The height of the lowest vertex over each edge, times the edge's length.
+        // The height of the lowest vertex over each edge, times the edge's length. It is positive
+        // outside the edge.
         let mut lowest = Vec4::MAX;
         other.for_each_vertex(
             #[inline(always)]
@@ -548,6 +585,9 @@ impl EdgeTally {
 
 /// Returns the taxicab distances of a core's vertices from `origin`, added up in each lane. Unlike
 /// the greatest distance, the sum keeps any NaN.
+///
+/// A taxicab distance is `|x| + |y|`. The sums make the size of a pair, which scales its error
+/// bounds and may safely be too large, so it does not matter that some vertices count twice.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn taxicab_sums(core: impl CoreEdges, origin: Point) -> Vec4 {
     // Adding to -0.0 changes nothing, so the first addition compiles to nothing.
@@ -571,7 +611,8 @@ pub(super) fn radius_to_add(shape: &ShapeRef<'_>) -> f32 {
     }
 }
 
-/// Returns the sum of two shapes' radii, if both are valid and small enough to square.
+/// Returns the sum of two shapes' radii, if both radii are valid and small enough to square. The
+/// closed forms start with it, and are unsure of a pair that gives `None`.
 #[inline(always)]
 fn safe_radius_sum(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
     (is_safe_radius(a.radius) && is_safe_radius(b.radius))
@@ -586,7 +627,8 @@ fn is_safe_radius(radius: f32) -> bool {
 }
 
 /// Decides a pair by the squared distance between its cores. `error` bounds the error of that
-/// square less the squared radii.
+/// square less the squared radii, and `radius_sum` must come from [`safe_radius_sum`]. It is the
+/// last step of the filters for two discs, and for a disc and a segment.
 #[inline(always)]
 fn compare_squares(squared: f32, radius_sum: f32, error: f32) -> FilteredOverlap {
     let excess = squared - radius_sum * radius_sum;
@@ -595,7 +637,9 @@ fn compare_squares(squared: f32, radius_sum: f32, error: f32) -> FilteredOverlap
 }
 
 /// Returns whether the distance between two cores is surely under the radii, and then whether it is
-/// surely over. `size` must be at least every length in the pair.
+/// surely over. Both are `false` if it is too near to call. `squared` is the square of that
+/// distance. `size` must be at least every length in the pair, and the results count only if it is
+/// in [`SAFE_SIZES`].
 #[inline(always)]
 pub(super) fn surely_near_or_far(squared: f32, radius_sum: f32, size: f32) -> (bool, bool) {
     let near = radius_sum - size * DISTANCE_ERROR;
@@ -612,6 +656,7 @@ pub(super) fn surely_near_or_far(squared: f32, radius_sum: f32, size: f32) -> (b
 fn least_unless_overlapping(squared: Vec4, overlap_lanes: u32) -> f32 {
     let halves = squared.min(squared.zwxy());
     let least = halves.min(halves.yxwz()).x;
+    // Any other set of four lanes is a smaller number, and gives at least `f32::MAX`.
     let zero_or_huge = (ALL_LANES as i32 - overlap_lanes as i32) as f32 * f32::MAX;
     min(least, zero_or_huge)
 }

@@ -28,6 +28,10 @@
 //!
 //! Tolerances are in units of e, the error that law 7 of `docs/guarantees.md` allows. Law 17 there
 //! says what a turning sweep promises.
+//!
+//! A [`Pose`] turns a shape about its pivot and then translates it. The user applies one with
+//! `transformed`, which rounds each vertex to `f32`. Throughout, `local` is the turning shape in
+//! its own space, `b` is still and in world space, and time runs from 0 to 1 over the sweep.
 
 use super::cast::hit_at_start;
 use super::distance::{any_distance, distance_exactly};
@@ -77,7 +81,8 @@ pub fn sweep_turning(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Opt
         .unwrap_or_else(|| sweep_turning_from_near(local, turn, b))
 }
 
-/// Returns the result of a turning sweep, if it can be found with no exact test at the start.
+/// Returns the result of a turning sweep, if it can be found with no exact test at the start. Every
+/// such sweep tries this first, since it needs no posed copy of the shape.
 ///
 /// `Some(None)` is a miss. `None` leaves the sweep to other code: the shapes are near at the start
 /// and close in, or one of them is invalid, flat, or not small and convex.
@@ -105,7 +110,8 @@ pub fn sweep_turning_from_afar(
 }
 
 /// As [`sweep_turning`], for shapes that may touch at the start. Whether they do is decided
-/// exactly, for the shape as `transformed` would round it.
+/// exactly, for the shape as `transformed` would round it. If so, the hit is their contact, at time
+/// 0. It runs only where [`sweep_turning_from_afar`] has no result.
 #[cold]
 #[inline(never)]
 fn sweep_turning_from_near(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) -> Option<Hit> {
@@ -129,7 +135,8 @@ fn sweep_turning_from_near(local: &ShapeRef<'_>, turn: &Turn, b: &ShapeRef<'_>) 
     Some(turning_hit(t, on_other, pair.axis().normal, other.radius))
 }
 
-/// Makes the hit on a shape with this radius, from the nearest point of its core.
+/// Makes the hit on a shape with this radius, from the nearest point of its core. `normal` must be
+/// a unit vector from that shape towards the turning one. Sweeps of composites end here too.
 ///
 /// The time is rounded down, so that it is not late. It is kept above 0, which is only for shapes
 /// that start touching.
@@ -143,7 +150,8 @@ pub fn turning_hit(t: f64, on_core: DVec2, normal: DVec2, radius: f32) -> Hit {
 
 // The motion
 
-/// A pose whose translation and angle change evenly as time goes from 0 to 1.
+/// The motion of a turning sweep: a pose whose translation and angle change evenly as time goes
+/// from 0 to 1.
 #[derive(Clone, Copy)]
 pub struct Turn {
     /// The pose at time 0.
@@ -156,15 +164,20 @@ pub struct Turn {
 
 impl Turn {
     /// Returns the motion from one pose to another, or `None` unless both are finite.
+    ///
+    /// The angles are not wrapped, so the shape may turn many times. `true_angle` is a pose's angle
+    /// in `f64`, with whole quarter turns taken as multiples of π/2.
     pub fn between(from: Pose, to: Pose) -> Option<Self> {
         let velocity = offset(from.translation(), to.translation());
         let spin = to.true_angle() - from.true_angle();
         (velocity.is_finite() && spin.is_finite()).then_some(Self { from, velocity, spin })
     }
 
-    /// Returns the cosine and the sine of the angle turned by time `t`.
+    /// Returns the cosine and the sine of the angle turned by time `t`, which leaves out the first
+    /// pose's own angle. Its `rotate` takes an arm from where it starts to where it is then.
     #[inline]
     pub fn rotation(&self, t: f64) -> DVec2 {
+        // This spares the first step, and a sweep with no spin, the cost of a sine and a cosine.
         if self.spin * t == 0.0 {
             return DVec2::X;
         }
@@ -172,7 +185,8 @@ impl Turn {
         DVec2::new(cos, sin)
     }
 
-    /// Returns where the pivot is at time `t`, and then the direction of the shape's x axis.
+    /// Returns where the pivot is at time `t`, and then the unit vector along the shape's x axis.
+    /// Both are in world space. This is the pose at that time, not rounded to `f32`.
     #[inline]
     fn frame(&self, t: f64) -> (DVec2, DVec2) {
         let pivot = self.from.translation().as_dvec2() + self.velocity * t;
@@ -181,6 +195,10 @@ impl Turn {
 
     /// Returns the hull of up to 16 vertices at the first pose, as `transformed` would round them.
     /// It is `None` if one of them is not finite there.
+    ///
+    /// The exact test of a touch at the start runs on this, so that it agrees with the user's own
+    /// queries. Rounding may put a vertex inside the others, which is why the hull is found again.
+    /// The vertices are in the shape's own space, and there must be at least one.
     pub fn hull_at_start(&self, vertices: &[Point]) -> Option<SmallHull> {
         let posed = &mut [Point::ZERO; Convex::SMALL][..vertices.len()];
         for (posed, &vertex) in posed.iter_mut().zip(vertices) {
@@ -194,7 +212,9 @@ impl Turn {
 
     /// Returns the hull of up to 16 vertices at time `t`, and the translation to add to it.
     ///
-    /// The hull is relative to its first vertex, where `f32` holds the others well.
+    /// It is for measuring the point and the normal of a hit, once its time is known. The vertices
+    /// are in the shape's own space, and there must be at least one. The hull is relative to the
+    /// first of them, where `f32` holds the others well.
     pub fn hull_at(&self, t: f64, vertices: &[Point]) -> (SmallHull, DVec2) {
         let (pivot, x_axis) = self.frame(t);
         let arm = |vertex: Point| x_axis.rotate(vertex.as_dvec2());
@@ -208,6 +228,7 @@ impl Turn {
 /// When and where a turning shape comes near another.
 #[derive(Clone, Copy)]
 pub struct NearApproach {
+    /// The time, from 0 to 1.
     pub t: f64,
     /// The vector from the nearest point of the other core to that of the turning one. It has no
     /// meaning if the cores overlap, which they can only at the start.
@@ -230,7 +251,7 @@ struct StepGeometry<'a> {
 
 impl Turn {
     /// Returns when `local` comes near `b` and goes on to close in, if that is by `latest`, which
-    /// is at most 1. Both shapes must be valid and small.
+    /// is at most 1. Both shapes must be valid and small. Shapes that start touching give time 0.
     ///
     /// `clearance` is the distance at the start, against which closing in is judged. For parts of
     /// larger shapes it is that between the whole shapes. With `None`, it is measured here.
@@ -282,9 +303,11 @@ impl Turn {
             came_near = if distance <= near { came_near.or(Some(here)) } else { None };
             let hit_distance = if came_near.is_some() { closed_in } else { near };
 
+            // A step aims at half the hit distance, so that the steps get within the whole of it.
             let keep_open = radius_sum + hit_distance / 2.0;
             let geometry = StepGeometry { arms, arm_lengths, longest_arm, others, keep_open };
             // This is twice the time left, so that a step which meets nothing is plainly the last.
+            // The tiny last term keeps that true when no time is left.
             let longest_step = 2.0 * (latest - t) + RELATIVE_ERROR;
             let safe_time = match self.time_apart(&geometry, unit(gap), hit_distance, longest_step)
             {
@@ -305,6 +328,7 @@ impl Turn {
 
     /// Whether nothing within `reach` of the pivot can come near a box during the whole sweep. It
     /// compares that box with the box around the pivot's path, and spares a far pair any steps.
+    /// `false` proves nothing. `reach` must cover the longest arm and both radii.
     #[inline]
     fn stays_out_of_reach(&self, other_box: Rect, reach: f64) -> bool {
         /// A round number above `f32::MIN_POSITIVE`, the least extent that [`turn_arms`] returns.
@@ -321,7 +345,8 @@ impl Turn {
 
     /// Returns a bound on the `f64` rounding error that comes from the other core's vertices, which
     /// are in `other_box`. They may be far larger than the turning shape's, which [`TURNING_NEAR`]
-    /// follows.
+    /// follows. So the distances that count as near are widened by this. [`RELATIVE_ERROR`] is the
+    /// crate's bound for an `f64` measure, as a share of the lengths that went into it.
     #[inline]
     fn error_bound(&self, other_box: Rect) -> f64 {
         let start = self.from.translation().as_dvec2();
@@ -333,9 +358,10 @@ impl Turn {
     /// Returns how long the cores surely stay `keep_open` apart along a normal, up to
     /// `longest_step`. It is `None` if the shapes are within `hit_distance` along it already.
     ///
-    /// The normal points towards the turning shape. It can be held still, which suits a face of the
-    /// other shape, or be turned with the turning one, which suits a face of that. Either proves
-    /// that the cores stay apart, so the longer time counts.
+    /// This is the length of one step. The normal is a unit vector, or NaN, and points towards the
+    /// turning shape. It can be held still, which suits a face of the other shape, or be turned
+    /// with the turning one, which suits a face of that. Either proves that the cores stay apart,
+    /// so the longer time counts. `keep_open` must be the radii plus half of `hit_distance`.
     #[inline]
     fn time_apart(
         &self,
@@ -365,7 +391,8 @@ impl Turn {
         let rise = pivot_rise - GROWTH * spin.abs() * longest_arm;
 
         // With the normal still, each arm has two bounds. Its height is above a parabola and, at
-        // any angle, no lower than if it pointed straight down.
+        // any angle, no lower than if it pointed straight down. For the second, a turn can grow a
+        // coordinate by twice the longest arm.
         let mut while_still = longest_step;
         for (arm, &length) in arms.iter().zip(arm_lengths) {
             let rate = rise + spin * arm.perp_dot(normal);
@@ -376,6 +403,7 @@ impl Turn {
             let at_any_angle = time_to_close_evenly(pointing_down, pivot_rise);
             while_still = min(while_still, max(by_parabola, at_any_angle));
         }
+        // A single vertex has no face to suit a turning normal, and a full step cannot be bettered.
         if arms.len() == 1 || while_still == longest_step {
             return Some(while_still);
         }
@@ -383,6 +411,8 @@ impl Turn {
         // With the normal turning, the arms keep their heights, and the other vertices move.
         let mut while_turning = longest_step;
         for other in others {
+            // This bounds the vertex's acceleration as the turning shape sees it: the centrifugal
+            // term, at the farthest that it gets from the pivot, and then the Coriolis term.
             let bend = spin * spin * (taxicab(*other) + speed) + 2.0 * spin.abs() * speed;
             let rate = rise + spin * other.perp_dot(normal);
             let room = lowest_arm - keep_open - other.dot(normal);
@@ -394,7 +424,8 @@ impl Turn {
     /// Returns how long the core of `b` surely stays `keep_open` away from the annulus that `local`
     /// sweeps round its pivot: either outside it, or in its hole.
     ///
-    /// This holds at any angle, so it lets a shape that spins fast take long steps.
+    /// This holds at any angle, so it lets a shape that spins fast take long steps. It is 0, which
+    /// proves nothing, if `b` is neither. `geometry` and `pivot` must be those of the same step.
     fn time_outside_annulus(
         &self,
         local: Convex<'_>,
@@ -408,6 +439,7 @@ impl Turn {
         let growth_rate = GROWTH * taxicab(self.velocity);
         let origin = Convex::new(&[Point::ZERO], 0.0);
 
+        // An `axis` has the signed distance between two cores, and the normal towards the first.
         let to_pivot = ConvexPair::new(origin, b).translated_by(pivot).axis();
         let room_outside = to_pivot.separation - longest_arm - keep_open;
         let outside_rate = self.velocity.dot(to_pivot.normal) - growth_rate;
@@ -425,7 +457,8 @@ impl Turn {
     }
 }
 
-/// Fills `arms` with the vertices of `local`, turned so that its x axis is `x_axis`.
+/// Fills `arms` for one step with the vertices of `local`, turned so that its x axis is the unit
+/// vector `x_axis`. It must have a place for each. `pivot` counts only towards the result.
 ///
 /// Returns the shape's extent there: its largest coordinate plus its radius, of which the
 /// tolerances are shares. That is at least `f32::MIN_POSITIVE`, below which float steps do not
@@ -442,6 +475,9 @@ fn turn_arms(local: Convex<'_>, pivot: DVec2, x_axis: DVec2, arms: &mut [DVec2])
 
 /// Returns the first time `s` at which `room + rate * s - bend * s² / 2` falls to 0, or `latest` if
 /// that is sooner. `room` must be positive, and `bend` must not be negative.
+///
+/// The parabola is a lower bound on a gap that opens at `rate`, and whose acceleration is at most
+/// `bend` in size. So a step of this length cannot close the gap.
 #[inline(always)]
 fn time_to_close_curved(room: f64, rate: f64, bend: f64, latest: f64) -> f64 {
     if room + latest * (rate - bend * latest / 2.0) >= 0.0 {
@@ -452,7 +488,8 @@ fn time_to_close_curved(room: f64, rate: f64, bend: f64, latest: f64) -> f64 {
     if rate <= 0.0 { 2.0 * room / (root - rate) } else { (root + rate) / bend }
 }
 
-/// Returns for how long `room + rate * s` stays above 0, which is 0 if it does not start so.
+/// Returns for how long `room + rate * s` stays above 0, which is 0 if it does not start so. It
+/// gives the safe step for the bounds that hold at any angle, which are linear in the time `s`.
 #[inline(always)]
 fn time_to_close_evenly(room: f64, rate: f64) -> f64 {
     if room <= 0.0 {
@@ -487,13 +524,15 @@ impl Simplex {
     /// Moves the segment as near to the origin as it will go. Returns the vector from the nearest
     /// point of core `b` to that of core `a`, and then that point of `b`.
     ///
-    /// If the cores overlap, it still ends, and the result has no meaning.
+    /// If the cores overlap, it still ends, and the result has no meaning. `a` and `b` are their
+    /// vertices, in one frame. Neither may be empty, or change its length between calls.
     #[inline]
     fn find_nearest(&mut self, a: &[DVec2], b: &[DVec2]) -> (DVec2, DVec2) {
         let point = |pair: VertexPair| a[pair.own] - b[pair.other];
         let mut best = SegmentPoint::nearest_to_origin(point(self.ends[0]), point(self.ends[1]));
         loop {
             let next = VertexPair { own: support(a, -best.point), other: support(b, best.point) };
+            // No point of the difference is farther towards the origin, so this is the nearest.
             if self.ends.contains(&next) {
                 break;
             }
@@ -518,7 +557,8 @@ impl Simplex {
     }
 }
 
-/// A point on a segment.
+/// A point on a segment of the Minkowski difference. GJK keeps its share too, since the same share
+/// between the two vertices of a core gives that core's nearest point.
 #[derive(Clone, Copy)]
 struct SegmentPoint {
     point: DVec2,
@@ -545,7 +585,8 @@ impl SegmentPoint {
     }
 }
 
-/// Returns the index of the first vertex that is farthest along a direction.
+/// Returns the index of the first vertex that is farthest along a direction, which is how GJK finds
+/// its next point. There must be a vertex, and the direction may have any length.
 #[inline(always)]
 fn support(vertices: &[DVec2], direction: DVec2) -> usize {
     // The index and the height of the best vertex. One select chooses both.
