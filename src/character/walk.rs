@@ -367,7 +367,7 @@ impl GroundRun {
         let has_turned =
             normal.distance_squared(self.normal) > SlopeLimits::LEEWAY * SlopeLimits::LEEWAY;
         // Ground with the same normal means that there was no crest.
-        if !has_turned || self.crests == MAX_CRESTS {
+        if !has_turned || self.crests == MAX_CRESTS || self.asked < 0.0 {
             return false;
         }
         // Solve |chord + more * along| = asked. It is NaN if the new ground never comes that near.

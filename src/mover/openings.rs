@@ -155,7 +155,7 @@ fn passes_any_within(
     for plane in planes {
         // It may have been passed since it was listed. A pass holds everywhere, so no region is
         // given.
-        if !surroundings.colliders(responder).keeps_collider_of(plane.part, Rect::default()) {
+        if !surroundings.colliders(responder).keeps_collider_of(plane.part, escape.rect()) {
             continue;
         }
         let hit = plane.hit(0.0);
@@ -235,7 +235,10 @@ pub fn passes_any_neighbour(
 
     let mut has_passed = false;
     for (id, hit) in &neighbours {
-        has_passed |= responder.ask(*id, hit).is_none();
+        // It may have been passed since it was listed, with the rest of its shape.
+        if surroundings.colliders(responder).keeps_collider_of(*id, rect) {
+            has_passed |= responder.ask(*id, hit).is_none();
+        }
     }
     has_passed
 }
