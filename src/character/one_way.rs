@@ -173,6 +173,7 @@ impl OneWayRule<'_> {
         let depth = self.allowance + 2.0 * SLOP_ULPS * float_steps;
         let lift = depth * (1.0 + self.limits.max_gradient);
         let lifted = to_f32(mover.base + at + self.limits.up * lift);
+        // This is false if the lifted shape is outside the range of `f32`, where it meets nothing.
         mover.if_placed(lifted, &mut |placed| proxies_penetrate(placed, collider))
     }
 

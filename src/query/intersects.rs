@@ -61,7 +61,7 @@ pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_intersects(&a.as_shape(), &b.as_shape()))
     } else {
-        decide(a, b, convex::filter_intersects)
+        decide::<true>(a, b)
     }
 }
 
@@ -76,7 +76,7 @@ fn intersects_unless_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 /// crate, so an unoptimised caller has nothing to do but make the views.
 #[inline(never)]
 pub fn any_pair_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide(a, b, any_pair_filter)
+    decide::<false>(a, b)
 }
 
 /// Runs the filter on two small convex views whose kinds are known only at run time. It is `None`
@@ -94,20 +94,25 @@ fn any_pair_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     }
 }
 
-/// Tests two small convex shapes with `filter`, or with the exact test if the filter is unsure. Any
-/// other pair goes to a search of its parts.
+/// Tests two small convex shapes with a filter, or with the exact test if that is unsure. Any other
+/// pair goes to a search of its parts.
 ///
-/// The filter is an argument because the callers differ in how much of it they inline.
+/// `KINDS_ARE_KNOWN` says that the kinds are constants where this is inlined. The whole filter is
+/// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
-fn decide(
-    a: &impl AsShape,
-    b: &impl AsShape,
-    filter: impl FnOnce(&ShapeRef<'_>, &ShapeRef<'_>) -> Option<bool>,
-) -> bool {
+fn decide<const KINDS_ARE_KNOWN: bool>(a: &impl AsShape, b: &impl AsShape) -> bool {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
         return crate::composite::intersects(&a_view.spilled(), &b_view.spilled());
     }
-    filter(a_view, b_view).unwrap_or_else(|| convex::intersects_exactly(a, b))
+    let filtered = if KINDS_ARE_KNOWN {
+        convex::filter_intersects(a_view, b_view)
+    } else {
+        any_pair_filter(a_view, b_view)
+    };
+    match filtered {
+        Some(answer) => answer,
+        None => convex::intersects_exactly(a, b),
+    }
 }
