@@ -211,7 +211,8 @@ impl ObstacleFace {
         // This is the normal that `at` gives, with its divisor moved to the other side.
         let faces_towards = |param: f64| {
             let squared = param * param;
-            let height = middle.dot(vector) * (1.0 - squared) + middle.perp_dot(vector) * (2.0 * param);
+            let height =
+                middle.dot(vector) * (1.0 - squared) + middle.perp_dot(vector) * (2.0 * param);
             height > tolerance * (1.0 + squared)
         };
         let [low, high] = self.range;
