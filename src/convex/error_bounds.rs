@@ -87,6 +87,14 @@ pub(super) const DISTANCE_ERROR: f32 = 32.0 * UNIT_ROUNDOFF;
 /// radii are within 3u·|w|² wherever the sign is in doubt.
 pub(super) const SEGMENT_ERROR: f32 = 32.0 * UNIT_ROUNDOFF;
 
+/// The error of the separation of two boxes across a side d, as a share of |d| times their size.
+///
+/// The size is the taxicab lengths of their four sides, and of the two vectors whose sum goes
+/// between their centres. The separation is one cross product less three others, each within 5u of
+/// its own terms, and the three sums add 3u. Rounding the sides, and the differences that make the
+/// defects, moves a corner by up to 3u of the size, which counts twice: 14u in all.
+pub(super) const BOX_ERROR: f32 = 32.0 * UNIT_ROUNDOFF;
+
 /// The error of the difference of two heights over edges, as a share of |w|. It is also the error
 /// of the difference of two cosines between unit normals.
 ///

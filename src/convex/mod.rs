@@ -14,7 +14,7 @@
 //!
 //! | Query | File |
 //! |---|---|
-//! | `intersects`, `penetrates` | [`overlap`], with its filters in [`overlap_filter`] |
+//! | `intersects`, `penetrates` | [`overlap`], with its filters in [`overlap_filter`] and [`box_filter`] |
 //! | `contains` | [`overlap`] |
 //! | `distance`, `closest_points` | [`distance`] |
 //! | `contact` | [`contact`](mod@contact) |
@@ -41,13 +41,14 @@
 //!   array, or `select_unpredictable`, and not with a branch.
 //! - Shapes stay in registers for as long as possible. Passing a reference to a function that is
 //!   not inlined would put the shape in memory on *every* path. So such a call gets a copy that is
-//!   made on its own path: `&a.spilled()`, or `&{ a }`. An exact fallback takes the user's own shapes
-//!   as `&dyn AsShape`, and makes the views again.
+//!   made on its own path: `&a.spilled()`, or `&{ a }`. An exact fallback takes the user's own
+//!   shapes as `&dyn AsShape`, and makes the views again.
 //! - Lengths are left squared, and heights are left multiplied by an edge's length, so that a
 //!   branch does not wait for a square root or a division.
 //! - `cfg_attr(not(debug_assertions), inline(always))` marks a long function, which would bloat a
 //!   debug build if it were inlined there too.
 
+mod box_filter;
 mod cast;
 mod clip;
 mod contact;
@@ -80,7 +81,6 @@ pub use overlap::{
     filter_intersects, filter_overlap, intersects_exactly, parts_penetrate, parts_within,
     penetrates_exactly, stay_apart,
 };
-pub use overlap_filter::are_valid_boxes;
 pub use push_out::{Depenetration, NARROWEST_WEDGE, ShortestPush, push_out};
 pub use results::{Contact, Hit};
 pub use turning::{TURNING_NEAR, Turn, sweep_turning, sweep_turning_from_afar, turning_hit};

@@ -20,6 +20,7 @@
 //! right of a line, and `point_distance` and `segment_distance` compare a distance with a sum of
 //! two radii, all without rounding.
 
+use super::box_filter::overlap_rotated_boxes;
 use super::error_bounds::{LEAST_LENGTH, POINT_ERROR, UNIT_ROUNDOFF};
 use super::overlap_filter::{
     WITHOUT_DISTANCE, boxes_intersect, overlap_by_kinds, overlap_discs_by_bits, overlap_parts,
@@ -109,12 +110,19 @@ fn extents_of_box(min: Point, max: Point) -> Vec4 {
 #[inline(always)]
 pub fn filter_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     match (a.kind, b.kind) {
-        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => overlap_discs_by_bits(a, b),
-        _ => {
-            let (penetrates, _) = overlap_by_kinds::<WITHOUT_DISTANCE>(a, b);
-            penetrates
+        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => {
+            return overlap_discs_by_bits(a, b);
         }
+        // Far from the origin the corners are coarse, and the general filter may be surer.
+        (Kind::Obb { .. }, Kind::Obb { .. } | Kind::Aabb) | (Kind::Aabb, Kind::Obb { .. }) => {
+            if let Some(penetrates) = overlap_rotated_boxes(a, b) {
+                return Some(penetrates);
+            }
+        }
+        _ => {}
     }
+    let (penetrates, _) = overlap_by_kinds::<WITHOUT_DISTANCE>(a, b);
+    penetrates
 }
 
 /// As [`filter_overlap`], compiled once for all kinds of shape. It is for a caller that learns the

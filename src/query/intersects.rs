@@ -7,6 +7,8 @@
 //!    pair goes to a search of its parts instead.
 //! 3. Exact code settles what the filter was unsure of.
 //!
+//! Two discs and two boxes skip the first test, since their filters are as quick.
+//!
 //! The [parent module](super) explains the three ways in which a call is compiled. This query has
 //! more entry points than the others, because a broad phase has already compared the bounds:
 //!
@@ -42,9 +44,10 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
     } else {
         let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
         match (a_view.kind, b_view.kind) {
-            // For two valid boxes, the test of the bounds is the whole answer.
-            (Kind::Aabb, Kind::Aabb) => {
-                !convex::are_apart(a_view, b_view) && convex::are_valid_boxes(a_view, b_view)
+            // The filter for two discs or two boxes is as quick as a test of their bounds, and has
+            // no branch on its answer, which a loop over many near pairs could not predict.
+            (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) | (Kind::Aabb, Kind::Aabb) => {
+                near_pair_intersects(a, b)
             }
             // Testing a point against four sides is as quick as testing it against their bounds.
             (Kind::Point, Kind::Obb { .. } | Kind::Triangle)
