@@ -109,6 +109,8 @@ mod composite;
 #[cfg(feature = "composite")]
 mod cspace;
 #[cfg(feature = "composite")]
+mod proof;
+#[cfg(feature = "composite")]
 mod work;
 
 #[cfg(feature = "pairs")]

@@ -116,6 +116,12 @@ impl Tree {
         self.root().map(|root| self.node(root).bounds())
     }
 
+    /// Whether there are no items.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// Returns the box of item `id`, which must be in the tree.
     #[inline]
     pub fn rect_of(&self, id: u32) -> Rect {

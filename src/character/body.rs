@@ -22,8 +22,10 @@ use crate::cspace::{
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, pow2, taxicab, to_f32};
 use crate::mover::{
-    Colliders, Mover, PreviousHit, Progress, StartOutcome, Surroundings, round_position, start,
+    Arrival, Colliders, Mover, PreviousHit, Progress, StartOutcome, Surroundings, TouchingParts,
+    round_position, start,
 };
+use crate::proof;
 use crate::shape::Point;
 use crate::space::{Handle, Scene, ShortList};
 use core::ops::ControlFlow::{self, Break, Continue};
@@ -113,6 +115,15 @@ impl<'a, 'b> Body<'a, 'b> {
     pub fn leave_overlaps(&mut self, position: Point) -> StartOutcome {
         let mover = self.mover;
         let mut filter = self.filter();
+        let surroundings = &self.context.surroundings;
+        let is_plainly_free = || {
+            let touching =
+                TouchingParts::of(mover, self.at, Arrival::Unknown, surroundings, &filter)?;
+            touching.is_free(mover, position)?.then_some(StartOutcome::Free(position))
+        };
+        if let Some(outcome) = proof::attempt(is_plainly_free) {
+            return outcome;
+        }
         filter.is_starting = true;
         // The push may take it into a one-way collider from any side but above, just as if it were
         // passing through one already.
@@ -223,10 +234,10 @@ impl<'a, 'b> Body<'a, 'b> {
     /// Returns the nearest `f32` position to the body at which it is free, if one is within
     /// rounding. It does not move the body. The ride and the walk end with this, when casts have
     /// left the body at most a slop deep in anything.
-    pub fn rounded(&mut self) -> Option<Point> {
+    pub fn rounded(&mut self, arrival: Arrival) -> Option<Point> {
         let Self { mover, at, .. } = *self;
         self.retry_without_one_way(self.filter(), &mut |surroundings, filter| {
-            round_position(mover, at, surroundings, filter)
+            round_position(mover, at, arrival, surroundings, filter)
         })
     }
 

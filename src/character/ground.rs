@@ -84,12 +84,19 @@ impl SlopeLimits {
     /// cannot be stood on as the edge or face of a step, and is climbed in one go instead.
     pub const UPRIGHT_RISE: f64 = 1.0 / 16.0;
 
+    /// The sine and the cosine of the default `max_slope`, which spare most steps the call.
+    const DEFAULT_SIN_COS: (f64, f64) = (0.717_356_099_204_913_9, 0.696_706_700_795_614_4);
+
     /// Takes the limits from a character's settings, and clamps them to their ranges. The settings
     /// must be finite. A step does this once, so that each test of a normal is only a dot product.
     pub fn of(character: &Character) -> Self {
         let up = character.up.as_dvec2();
         let max_slope = min(max(character.max_slope.into(), 0.0), Self::STEEPEST);
-        let (sin, cos) = libm::sincos(max_slope);
+        let (sin, cos) = if character.max_slope == Character::DEFAULT_MAX_SLOPE {
+            Self::DEFAULT_SIN_COS
+        } else {
+            libm::sincos(max_slope)
+        };
         Self {
             up: if up == DVec2::ZERO { up } else { unit(up) },
             least_ground_rise: cos - Self::LEEWAY,
@@ -411,4 +418,10 @@ fn distance_to_collider(obstacle: &CObstacle<'_>, point: DVec2) -> f64 {
         least = least.min(offset_from_segment(edge, point - corner.other.as_dvec2()).length());
     }
     least - f64::from(obstacle.other_radius)
+}
+
+#[cfg(test)]
+#[test]
+fn the_default_slope_has_the_sine_and_cosine_that_any_other_would_get() {
+    assert_eq!(SlopeLimits::DEFAULT_SIN_COS, libm::sincos(Character::DEFAULT_MAX_SLOPE.into()));
 }

@@ -11,6 +11,7 @@
 //! |---|---|
 //! | `mod.rs` | the public types |
 //! | [`step`] | one step from the call to the result, and the contacts that are stored after it |
+//! | [`easy_step`] | the proofs that spare a step in the air or on level ground all the rest |
 //! | [`ride`] | the first half: being carried and pushed |
 //! | [`walk`] | the second half: along the ground, up steps, and through the air |
 //! | [`ground`] | the slope limits, what holds a character up, and which ground carries it |
@@ -22,6 +23,7 @@
 mod body;
 mod classify;
 mod crowd;
+mod easy_step;
 mod ground;
 mod one_way;
 mod ride;
@@ -92,6 +94,9 @@ pub struct Character {
 }
 
 impl Character {
+    /// A little over 45°, in radians.
+    const DEFAULT_MAX_SLOPE: f32 = 0.8;
+
     /// Makes a character that is at rest, in the air. `shape` is in local space, and `position` is
     /// where its origin goes. Nothing is checked until a step.
     pub fn new(shape: impl Into<Shape>, position: impl Into<[f32; 2]>) -> Self {
@@ -100,7 +105,7 @@ impl Character {
             position: point(position),
             velocity: Vec2::ZERO,
             up: Vec2::Y,
-            max_slope: 0.8,
+            max_slope: Self::DEFAULT_MAX_SLOPE,
             step_height: 0.0,
             corner_nudge: 0.0,
             contacts: Contacts::default(),

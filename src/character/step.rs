@@ -13,16 +13,19 @@
 
 use super::body::{Body, Report, Reporter, StepContext};
 use super::classify::{Classifier, Scope};
+use super::easy_step::{EasyStep, Glide};
 use super::ground::SlopeLimits;
 use super::ride::{Foothold, Footing, PlatformMove, Ride, platforms_near};
 use super::walk::{Bumps, LastGround, Walk};
 use super::{Character, Platform, Surface};
+use crate::composite::PartId;
 use crate::convex::Hit;
 use crate::cspace::{ContactPlane, ObstacleCache};
 use crate::math::{Both, Rect, offset, taxicab, to_f32};
-use crate::mover::{Mover, StartOutcome, Surroundings};
+use crate::mover::{Arrival, Mover, StartOutcome, Surroundings};
+use crate::proof;
 use crate::shape::{AsShape, Point};
-use crate::space::{Handle, Scene, ShortList};
+use crate::space::{Handle, Scene};
 use crate::work::Budget;
 use core::cell::RefCell;
 use glam::{DVec2, Vec2};
@@ -40,19 +43,36 @@ impl Character {
         classify: &mut dyn FnMut(Handle, &Hit) -> Surface,
         report: Option<Report<'_>>,
     ) {
-        let Some(rect) = self.rect_at(self.position) else { return };
         if !self.can_step(dt) {
             return;
         }
         // The list is large, so a step with no platforms does not make one.
-        let platforms = (!moved.is_empty()).then(|| {
-            platforms_near(rect, &|_, each| {
+        let near;
+        let platforms = if moved.is_empty() {
+            &[]
+        } else {
+            let Some(rect) = self.rect_at(self.position) else { return };
+            near = platforms_near(rect, &|_, each| {
                 for platform in moved.iter().filter_map(|one| PlatformMove::new(scene, one)) {
                     each(platform);
                 }
-            })
-        });
-        let platforms = platforms.as_ref().map_or(&[][..], ShortList::as_slice);
+            });
+            near.as_slice()
+        };
+
+        let easy = EasyStep { character: self, scene, mask, own: None, dt: dt.into() };
+        if platforms.is_empty()
+            && let Some(Glide { position, velocity, ground }) =
+                proof::attempt(|| easy.outcome(classify))
+        {
+            self.position = position;
+            self.velocity = velocity;
+            self.contacts = Contacts::on(ground, position);
+            if let (Some(report), Some((ground, hit))) = (report, self.ground()) {
+                report(ground, &hit);
+            }
+            return;
+        }
 
         // A collider filter is shared by reference, so it needs an `Fn`.
         let classify = RefCell::new(classify);
@@ -240,9 +260,9 @@ impl Stepper<'_, '_> {
             let result = work(&ride, body);
             // With no room between a platform and a wall, it must still keep to its side of the
             // wall. So it is rounded again without the platforms.
-            let rounded = body.rounded().or_else(|| {
+            let rounded = body.rounded(Arrival::Unknown).or_else(|| {
                 body.scope = Scope::Without(platforms);
-                body.rounded()
+                body.rounded(Arrival::Unknown)
             });
             (rounded.unwrap_or(position), result)
         })
@@ -294,7 +314,7 @@ fn position_after(walk: &Walk, body: &mut Body<'_, '_>, from: DVec2, start: Poin
     if !has_moved {
         return start;
     }
-    let Some(end) = body.rounded() else { return start };
+    let Some(end) = body.rounded(Arrival::ByCasts) else { return start };
     // Nor may it settle upwards, as rounding can make it in a wedge, or it would rock there.
     let is_downwards = offset(start, end).dot(body.limits().up) < 0.0;
     if is_settling && !is_downwards { start } else { end }
@@ -318,17 +338,22 @@ pub struct Contacts {
 }
 
 impl Contacts {
+    /// The contacts of a step that ended at `position`, and met nothing but any `ground`. The
+    /// ground's velocity is left at zero.
+    #[inline(always)]
+    fn on(ground: Option<StoredContact>, position: Point) -> Self {
+        let foot = ground.map_or(Vec2::ZERO, |ground| ground.relative_to(position));
+        Self { ground, foot, ..Self::default() }
+    }
+
     /// The contacts of a walk that ended at `position`, as the character keeps them until its next
     /// step. The ground's velocity is left at zero, for `note_ground_velocity` to fill in.
     fn after(walk: &Walk, position: Point, scene: &Scene) -> Self {
         let stored = |plane: Option<ContactPlane>| Some(StoredContact::of(scene, plane?));
-        let ground = stored(walk.ground);
         Self {
-            ground,
             wall: stored(walk.wall),
             ceiling: stored(walk.ceiling),
-            foot: ground.map_or(Vec2::ZERO, |ground| ground.relative_to(position)),
-            ..Self::default()
+            ..Self::on(stored(walk.ground), position)
         }
     }
 
@@ -360,13 +385,14 @@ impl StoredContact {
     /// Converts a plane that was found in `scene` in this step. It keeps a handle because by the
     /// next step the slot may hold another shape.
     fn of(scene: &Scene, plane: ContactPlane) -> Self {
-        Self {
-            handle: scene.handle(plane.part.shape),
-            point: to_f32(plane.point),
-            normal: plane.normal.as_vec2(),
-            edge: plane.part.edge_number(),
-            part: plane.part.child_number(),
-        }
+        Self::new(scene, plane.part, to_f32(plane.point), plane.normal.as_vec2())
+    }
+
+    /// Makes a contact with a part of one of the shapes of `scene`.
+    #[inline]
+    pub fn new(scene: &Scene, part: PartId, point: Point, normal: Vec2) -> Self {
+        let handle = scene.handle(part.shape);
+        Self { handle, point, normal, edge: part.edge_number(), part: part.child_number() }
     }
 
     /// Returns the contact as the game gets it. It is the result of `Character::ground`, `wall` and

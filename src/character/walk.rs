@@ -321,7 +321,8 @@ impl Walk {
 
 /// Returns the part of `velocity` along the unit vector `axis`, or zero if that is so small as to
 /// be only rounding. Otherwise a run on a planet, where `up` is never exact, would be a jump.
-fn speed_along(velocity: DVec2, axis: DVec2) -> f64 {
+#[inline]
+pub fn speed_along(velocity: DVec2, axis: DVec2) -> f64 {
     let speed = velocity.dot(axis);
     if speed.abs() > SlopeLimits::LEEWAY * taxicab(velocity) { speed } else { 0.0 }
 }

@@ -50,6 +50,7 @@
 //!             +---------+
 //! ```
 
+use super::outline::PlacedOutline;
 use super::parts::{Part, Parts, any_child, any_parts};
 use super::proxy::Proxy;
 use crate::math::exact::{ImplicitPoint, alignment, cross_properly, orientation, turn};
@@ -179,6 +180,66 @@ impl Stretch {
     }
 }
 
+/// Calls `each` with the number and the ends of every edge of an outline whose box overlaps `rect`,
+/// and returns whether `point` is in the fill. The point must be in `rect`, and one on an edge may
+/// give either result. If `each` returns false the search ends, and the result means nothing.
+///
+/// The ray of the even-odd rule starts in `rect`, so one search of the tree serves both questions.
+#[inline(always)]
+pub fn for_each_edge_with_fill(
+    outline: PlacedOutline<'_>,
+    rect: Rect,
+    point: Point,
+    mut each: impl FnMut(u32, [Point; 2]) -> bool,
+) -> bool {
+    let shape_rect = outline.rect();
+    let may_be_in_fill = outline.is_filled() && shape_rect.contains(Rect::around(&[point]));
+    let (direction, strip) = shortest_ray(Rect::around(&[point]), shape_rect);
+    // The ray ends at the end of the range of `f32`.
+    let ray = [point, if direction.element_sum() > 0.0 { strip.max } else { strip.min }];
+    let mut is_in_fill = false;
+    for edge in outline.edges_near(if may_be_in_fill { rect.union(strip) } else { rect }) {
+        crate::work::count(1);
+        let ends = outline.edge(edge);
+        let edge_rect = Rect::around(&ends);
+        if may_be_in_fill && edge_rect.overlaps(strip) {
+            is_in_fill ^= counts_as_crossing(ray, ends);
+        }
+        if edge_rect.overlaps(rect) && !each(edge, ends) {
+            break;
+        }
+    }
+    is_in_fill
+}
+
+/// Whether the even-odd rule counts `edge` for a segment that starts on no edge. An end of the edge
+/// that is on the segment's line is taken to be on its right, so a shared vertex counts once. An
+/// edge through the segment's far end counts too.
+fn counts_as_crossing(segment @ [from, to]: [Point; 2], edge: [Point; 2]) -> bool {
+    let [is_first_left, is_second_left] = edge.both(|end| orientation(segment, end).is_gt());
+    is_first_left != is_second_left && orientation(edge, from) != orientation(edge, to)
+}
+
+/// Returns the direction along an axis in which a ray from `start` is soonest out of `shape_rect`,
+/// and a box that holds that ray.
+#[inline(always)]
+fn shortest_ray(start: Rect, shape_rect: Rect) -> (Point, Rect) {
+    let Rect { min, max } = start;
+    let choices = [
+        (shape_rect.max.x - min.x, Point::X, Rect { min, max: max.with_x(f32::MAX) }),
+        (shape_rect.max.y - min.y, Point::Y, Rect { min, max: max.with_y(f32::MAX) }),
+        (max.x - shape_rect.min.x, Point::NEG_X, Rect { min: min.with_x(f32::MIN), max }),
+        (max.y - shape_rect.min.y, Point::NEG_Y, Rect { min: min.with_y(f32::MIN), max }),
+    ];
+    let (mut shortest, mut direction, mut strip) = choices[0];
+    for choice @ (length, _, _) in choices {
+        if length < shortest {
+            (shortest, direction, strip) = choice;
+        }
+    }
+    (direction, strip)
+}
+
 /// The two parallel rays of the even-odd rule, from the test points on each side of a stretch.
 ///
 /// The rays run along whichever axis leaves the shape's box soonest, so that they pass few edges.
@@ -202,19 +263,7 @@ impl SideRays {
     /// Returns the rays from beside `stretch` that are soonest out of `shape_rect`.
     #[inline]
     fn new(stretch: Stretch, shape_rect: Rect) -> Self {
-        let Rect { min, max } = stretch.rect;
-        let choices = [
-            (shape_rect.max.x - min.x, Point::X, Rect { min, max: max.with_x(f32::MAX) }),
-            (shape_rect.max.y - min.y, Point::Y, Rect { min, max: max.with_y(f32::MAX) }),
-            (max.x - shape_rect.min.x, Point::NEG_X, Rect { min: min.with_x(f32::MIN), max }),
-            (max.y - shape_rect.min.y, Point::NEG_Y, Rect { min: min.with_y(f32::MIN), max }),
-        ];
-        let (mut shortest, mut direction, mut strip) = choices[0];
-        for choice @ (length, _, _) in choices {
-            if length < shortest {
-                (shortest, direction, strip) = choice;
-            }
-        }
+        let (direction, strip) = shortest_ray(stretch.rect, shape_rect);
         let turned = |point: Point| turned_to_x(direction, point);
         let heading @ [from, to] = stretch.heading.both(turned);
         Self {

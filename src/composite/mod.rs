@@ -71,7 +71,7 @@ pub use containment::contains;
 pub use convex_polygon::{ConvexPolygon, HullPair, hulls_axis, hulls_contact};
 pub use distance::{closest_points, distance};
 pub use error::{MAX_VERTICES, ShapeError};
-pub use fill::Stretch;
+pub use fill::{Stretch, for_each_edge_with_fill};
 pub use grid::{Tile, TileGrid, try_raycast_grid};
 pub use internal_edges::{is_enclosed, is_on_internal_edge};
 pub use outline::PlacedOutline;

@@ -26,9 +26,11 @@ use super::internal_edges::{is_on_internal_edge, is_on_internal_edge_of_union};
 use super::outline::PlacedOutline;
 use super::parts::{Part, Parts, any_child, any_child_view, any_parts, either_union};
 use super::proxy::{Proxy, with_proxies};
+use super::view::CompositeRef;
 use crate::convex::{parts_penetrate, parts_within};
 use crate::math::exact::{ImplicitPoint, cross_properly, orientation};
 use crate::math::{Both, Rect, lexical, sorted, widened};
+use crate::proof;
 use crate::query::any_pair_intersects;
 use crate::shape::{Convex, Point, ShapeRef};
 use core::cmp::Ordering;
@@ -36,11 +38,17 @@ use core::cmp::Ordering;
 /// Whether two shapes share a point. It is false if either is invalid.
 #[inline(never)]
 pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    if !(a.has_children() || b.has_children()) {
-        return with_proxies(a, b, proxies_intersect).unwrap_or(false);
+    let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
+    match union.composite() {
+        Some(CompositeRef::TileGrid(grid)) => {
+            if let Some(answer) = proof::attempt(|| grid.try_intersects(other)) {
+                return answer;
+            }
+        }
+        Some(CompositeRef::Compound(_)) => {}
+        _ => return with_proxies(a, b, proxies_intersect).unwrap_or(false),
     }
     // Children are taken as views, so that plain ones get the filter for their kind of shape.
-    let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
     any_child_view(union, other, &mut |_, child| any_pair_intersects(other, child))
 }
 

@@ -133,17 +133,18 @@ impl SmallHull {
 impl<'a> ShapeRef<'a> {
     /// Returns the shape as the general algorithms take it, or `None` if it is invalid or empty.
     /// A plain shape's vertices are stored in `corners`.
-    pub(crate) fn valid_proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
-        match self.proxy(corners)? {
-            Proxy::Convex(convex, _) if !convex.is_valid() => None,
-            proxy => Some(proxy),
+    pub(crate) fn valid_proxy(&self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
+        let mut proxy = self.proxy(corners);
+        if matches!(&proxy, Some(Proxy::Convex(convex, _)) if !convex.is_valid()) {
+            proxy = None;
         }
+        proxy
     }
 
     /// As [`Self::valid_proxy`], for a shape that is known to be valid, such as a union's child.
     /// It skips the check of a convex shape's vertices and radius, so an invalid one may get a
     /// proxy.
-    pub(crate) fn proxy(self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
+    pub(crate) fn proxy(&self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         match self.composite() {
             Some(CompositeRef::ConvexPolygon(polygon)) => Some(polygon.proxy()),
             Some(CompositeRef::Outline(outline)) => {

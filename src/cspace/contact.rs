@@ -19,7 +19,8 @@
 //!     the whole translation.              * is further behind wins.
 //! ```
 //!
-//! Shapes that only touch need no search. If the search runs out of budget, the normal is that of
+//! Most overlaps of a small shape are shallow, and `shallow/` proves their answer at once. Shapes
+//! that only touch need no search either. If the search runs out of budget, the normal is that of
 //! a face of the deepest pair of parts, and the depth is as much as the search has proved.
 //!
 //! The *surface* is the boundary of the union of the obstacles. Every normal is a unit vector that
@@ -34,9 +35,10 @@ use super::cone::{Cone, TouchSite, nearer_normal};
 use super::depenetrate::DepenetrationSearch;
 use super::gather::{CSpace, ObstacleCache};
 use super::obstacle::CObstacle;
+use super::shallow::{Level, Neighbourhood, Shallow};
 use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE, Slop};
 use crate::composite::{
-    self, HullPair, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate, with_proxies,
+    self, HullPair, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate,
 };
 use crate::convex::{
     Contact, Depenetration, Separation, offset_from_segment, outward, parts_contact,
@@ -44,7 +46,8 @@ use crate::convex::{
 use crate::math::{
     Rect, compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit,
 };
-use crate::shape::ShapeRef;
+use crate::proof;
+use crate::shape::{Convex, Point, ShapeRef};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -52,17 +55,32 @@ use glam::DVec2;
 /// convex. `None` if they are apart, or either is invalid.
 #[inline(never)]
 pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    with_proxies(a, b, |a, b| contact_within(a, b, &Budget::default()))?
+    // The proxies are borrowed where they were made, since a copy would wait for those stores.
+    let (a_corners, b_corners) = (&mut Default::default(), &mut Default::default());
+    let (a, b) = (a.valid_proxy(a_corners), b.valid_proxy(b_corners));
+    contact_within(a.as_ref()?, b.as_ref()?, &Budget::default())
 }
 
 /// Returns the contact of any two valid shapes, or `None` if they are apart.
 ///
 /// `manifolds` and a mover's overlaps measure many pairs of shapes, and pass one `budget` to bound
 /// them all. A spent budget still gives a contact, though its depth may be too small.
-pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
-    if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        return parts_contact(a, b);
-    }
+pub fn contact_within(a: &Proxy<'_>, b: &Proxy<'_>, budget: &Budget) -> Option<Contact> {
+    let proved = match (a, b) {
+        (&Proxy::Convex(a, None), &Proxy::Convex(b, None)) => return parts_contact(a, b),
+        (Proxy::Convex(..), Proxy::Convex(..)) => None,
+        (Proxy::Convex(small, None), level) | (level, Proxy::Convex(small, None)) => {
+            let is_a_small = a.small().is_some();
+            proof::attempt(|| shallow_contact(*small, level, is_a_small))
+        }
+        _ => None,
+    };
+    proved.unwrap_or_else(|| contact_by_search(*a, *b, budget))
+}
+
+/// Does the work of [`contact_within`] where no proof holds. One shape must have many parts.
+#[inline(never)]
+fn contact_by_search(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
     // The exact tests decide whether there is a contact and a depth. The rest only measures it.
     let kind = if proxies_penetrate(a, b) {
         ContactKind::Penetrating
@@ -79,6 +97,24 @@ pub fn contact_within(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Con
         ContactKind::Penetrating => contact,
         ContactKind::Touching => Contact { depth: 0.0, ..contact },
     })
+}
+
+/// Returns what [`contact_within`] does for a small convex shape and an outline or a union, if the
+/// proof for a shallow overlap holds. `is_a_small` says which of them is the first shape.
+#[inline(always)]
+fn shallow_contact(
+    small: Convex<'_>,
+    level: &Proxy<'_>,
+    is_a_small: bool,
+) -> Option<Option<Contact>> {
+    let near = &mut Neighbourhood::of(small);
+    let Shallow::Overlap(overlap) = near.prove(Level::Shape(level))? else { return Some(None) };
+    if is_a_small {
+        return near.contact(&overlap).map(Some);
+    }
+    // The points must be on the small shape, so they are found with the other as the mover.
+    let small = &Proxy::from(small);
+    Some(Some(contact_on(&CSpace::new(level.as_boundary(), small), overlap.face.reversed())))
 }
 
 /// Whether `a` is free of `b` at some `f32` translation at or next to `candidate`. For two small
@@ -115,12 +151,19 @@ enum ContactKind {
 
 /// The face of the surface that a contact reports.
 #[derive(Clone, Copy)]
-struct ContactFace {
+pub(super) struct ContactFace {
     /// The direction in which to push the mover.
-    normal: DVec2,
-    depth: f64,
+    pub normal: DVec2,
+    pub depth: f64,
     /// The translation that puts the mover on the face.
-    translation: DVec2,
+    pub translation: DVec2,
+}
+
+impl ContactFace {
+    /// Returns the same face for the two shapes in the other order.
+    fn reversed(self) -> Self {
+        Self { normal: -self.normal, depth: self.depth, translation: -self.translation }
+    }
 }
 
 /// Returns the contact of two shapes that intersect as `kind` says, and are not both convex.
@@ -135,20 +178,13 @@ fn contact_of_many_parts(
         let face = contact_face(b, a, kind, cache, budget);
         // The points are found with `a` as the mover, and the cache has the obstacles of `b`.
         cache.clear();
-        ContactFace { normal: -face.normal, depth: face.depth, translation: -face.translation }
+        face.reversed()
     } else {
         contact_face(a, b, kind, cache, budget)
     };
     // `as_boundary` makes a grid give its boundary edges in place of its full cells.
     let cspace = &CSpace { shape: a.as_boundary(), level: &b.as_boundary(), cache: Some(cache) };
-    let [first, second] = contact_points(cspace, face);
-    Contact {
-        normal: face.normal.as_vec2(),
-        depth: to_positive_f32(face.depth),
-        edge: first.part.edge_number(),
-        part: first.part.child_number(),
-        points: [to_f32(first.point), to_f32(second.point)],
-    }
+    contact_on(cspace, face)
 }
 
 /// Whether `b` should be the mover in the search, and `a` the level. They must not both be convex.
@@ -403,6 +439,14 @@ struct CandidatePoint {
     rank: CandidateRank,
 }
 
+/// The id to report for a point of the level and, if that names an edge or a cell, the edge's ends.
+pub(super) type PointName = (PartId, Option<[Point; 2]>);
+
+/// Returns the name of a point on the level's part in an obstacle.
+fn name_in(obstacle: &CObstacle<'_>, point: DVec2) -> PointName {
+    (obstacle.id_at(point), obstacle.edge.map(|edge| edge.numbered_ends))
+}
+
 /// The order of candidate points, in which the least wins.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 struct CandidateRank {
@@ -418,21 +462,22 @@ struct CandidateRank {
 }
 
 impl CandidatePoint {
-    /// Returns a candidate for a point on the level's part in an obstacle. `score` and `tie_break`
-    /// are as in [`CandidateRank`].
+    /// Returns a candidate for a point of the level, with a score and a tie break of zero. `part`
+    /// is what to report for it. `edge` is the edge that has the number in that id, if any.
     #[inline(never)]
-    fn new(obstacle: &CObstacle<'_>, point: DVec2, score: f64, tie_break: f64) -> Self {
-        let part = obstacle.id_at(point);
-        let squared_distance_to_edge = obstacle.edge.map_or(0.0, |edge| {
-            let [from, to] = edge.numbered_ends;
+    fn new(point: DVec2, (part, edge): PointName) -> Self {
+        let squared_distance_to_edge = edge.map_or(0.0, |[from, to]| {
             offset_from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
         });
         let part_number = part.child.unwrap_or(part.edge);
-        Self {
-            point,
-            part,
-            rank: CandidateRank { score, tie_break, squared_distance_to_edge, part_number },
-        }
+        let rank = CandidateRank { squared_distance_to_edge, part_number, ..Default::default() };
+        Self { point, part, rank }
+    }
+
+    /// Returns the same candidate with a score and a tie break, as in [`CandidateRank`].
+    #[inline(always)]
+    fn scored(self, score: f64, tie_break: f64) -> Self {
+        Self { rank: CandidateRank { score, tie_break, ..self.rank }, ..self }
     }
 
     /// Replaces `best` with this candidate, if there is none yet or this one has the lesser rank.
@@ -447,7 +492,7 @@ impl CandidatePoint {
 
 /// The best candidates among the obstacles that the mover touches once it is on the contact's face.
 #[derive(Default)]
-struct TouchingPoints {
+pub(super) struct TouchingPoints {
     /// The touching point that is furthest to the right of the normal.
     rightmost: Option<CandidatePoint>,
     /// The touching point that is furthest to its left.
@@ -457,37 +502,83 @@ struct TouchingPoints {
     sunk: Option<CandidatePoint>,
 }
 
-/// Returns the two points of the level that a contact on `face` reports. They may be the same.
-/// `face` must be for the mover of `cspace`.
-///
-/// They are the two outermost at which the shapes touch after the translation. If those are one, as
-/// under a box that is a little tilted, the second is the other end of an edge that had sunk in.
-fn contact_points(cspace: &CSpace<'_>, face: ContactFace) -> [CandidatePoint; 2] {
+impl TouchingPoints {
+    /// Takes account of a part that the mover rests on once it is on `face`. `ends` are those of
+    /// the span over which the two face each other: each a point of the part, with the mover's
+    /// height over it. A height of up to `tolerance` is a touch.
+    #[inline(never)]
+    pub fn add(
+        &mut self,
+        ends: [(DVec2, f64); 2],
+        ContactFace { normal, depth, .. }: ContactFace,
+        tolerance: f64,
+        name: &dyn Fn(DVec2) -> PointName,
+    ) {
+        let [(start, _), (end, _)] = ends;
+        let distinct_ends = if ends[0] == ends[1] { 1 } else { 2 };
+        for &(point, height) in &ends[..distinct_ends] {
+            let leftwards = normal.perp_dot(point);
+            let candidate = CandidatePoint::new(point, name(point));
+            if height <= tolerance {
+                candidate.scored(leftwards, 0.0).keep_if_better(&mut self.rightmost);
+                candidate.scored(-leftwards, 0.0).keep_if_better(&mut self.leftmost);
+            } else if height <= depth {
+                let slope = height / normal.perp_dot(start - end).abs();
+                candidate.scored(slope, leftwards).keep_if_better(&mut self.sunk);
+            }
+        }
+    }
+
+    /// Returns the contact on `face`, or `None` if no point touches.
+    ///
+    /// Its points are the two outermost that touch. If those are one, as under a box that is a
+    /// little tilted, the second is the other end of an edge that had sunk in.
+    #[inline(never)]
+    pub fn contact(&self, face: ContactFace, float_step: f64) -> Option<Contact> {
+        let first = self.rightmost.as_ref()?;
+        // Each of the two points may be off by a float step.
+        let is_distinct = |other: &&CandidatePoint| {
+            face.normal.perp_dot(other.point - first.point).abs() > 2.0 * float_step
+        };
+        let second =
+            self.leftmost.as_ref().filter(is_distinct).or(self.sunk.as_ref().filter(is_distinct));
+        Some(contact_at(face, first.part, [first.point, second.unwrap_or(first).point]))
+    }
+}
+
+/// Rounds a contact on `face` to its public form. The first of `points` is on `part`.
+#[inline(always)]
+pub(super) fn contact_at(face: ContactFace, part: PartId, points: [DVec2; 2]) -> Contact {
+    Contact {
+        normal: face.normal.as_vec2(),
+        depth: to_positive_f32(face.depth),
+        edge: part.edge_number(),
+        part: part.child_number(),
+        points: [to_f32(points[0]), to_f32(points[1])],
+    }
+}
+
+/// Finds the points for a `face` of the mover of `cspace`, and returns the whole contact.
+#[inline(never)]
+fn contact_on(cspace: &CSpace<'_>, face: ContactFace) -> Contact {
     let float_step = ulp(cspace.shape.bounds().extent(face.translation).max_element());
-    let TouchingPoints { rightmost, leftmost, sunk } = touching_points(cspace, face, float_step);
-    // A face that is not at the end of a minimum translation may leave nothing touching. If there
-    // is not even an obstacle, a corner of the level's box stands in, as a contact needs a point.
-    let first = rightmost
-        .or_else(|| nearest_point(cspace, face.translation, float_step))
-        .unwrap_or_else(|| CandidatePoint {
-            point: cspace.level.bounds().core.min.as_dvec2(),
-            part: PartId::default(),
-            rank: CandidateRank::default(),
-        });
-    // Each of the two points may be off by a float step.
-    let is_distinct = |other: &CandidatePoint| {
-        face.normal.perp_dot(other.point - first.point).abs() > 2.0 * float_step
-    };
-    let second = leftmost.filter(is_distinct).or(sunk.filter(is_distinct));
-    [first, second.unwrap_or(first)]
+    touching_points(cspace, face, float_step).contact(face, float_step).unwrap_or_else(|| {
+        // A face that is not at the end of a minimum translation may leave nothing touching. If
+        // there is not even an obstacle, a corner of the level's box stands in.
+        let (part, point) = match nearest_point(cspace, face.translation, float_step) {
+            Some(nearest) => (nearest.part, nearest.point),
+            None => (PartId::default(), cspace.level.bounds().core.min.as_dvec2()),
+        };
+        contact_at(face, part, [point; 2])
+    })
 }
 
 /// Collects the candidates from each obstacle that the mover rests on after the translation of
-/// `face`, for [`contact_points`] to choose from. All are `None` if it rests on nothing.
+/// `face`, for [`contact_on`] to choose from. All are `None` if it rests on nothing.
 ///
 /// `float_step` is that of the mover's coordinates there. A gap of up to that counts as a touch.
 fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> TouchingPoints {
-    let ContactFace { normal, depth, translation: at } = face;
+    let ContactFace { normal, translation: at, .. } = face;
     let mut best = TouchingPoints::default();
     cspace.near(at, float_step, |obstacle| {
         let tolerance = float_step + obstacle.error_bound;
@@ -499,23 +590,12 @@ fn touching_points(cspace: &CSpace<'_>, face: ContactFace, float_step: f64) -> T
         }
         // Each end is a point of the level's part, with the mover's height over it.
         let mut ends = obstacle.facing_span(at, normal);
-        let [(start, start_height), (end, end_height)] = ends;
+        let [(_, start_height), (_, end_height)] = ends;
         // An edge that runs along the normal has no span across it, so neither end may touch.
         if min(start_height, end_height) > tolerance {
             ends = [(obstacle.point(at, nearest.normal), 0.0); 2];
         }
-        for (point, height) in ends {
-            let leftwards = normal.perp_dot(point);
-            let candidate =
-                |score, tie_break| CandidatePoint::new(obstacle, point, score, tie_break);
-            if height <= tolerance {
-                candidate(leftwards, 0.0).keep_if_better(&mut best.rightmost);
-                candidate(-leftwards, 0.0).keep_if_better(&mut best.leftmost);
-            } else if height <= depth {
-                let slope = height / normal.perp_dot(start - end).abs();
-                candidate(slope, leftwards).keep_if_better(&mut best.sunk);
-            }
-        }
+        best.add(ends, face, tolerance, &|point| name_in(obstacle, point));
         None
     });
     best
@@ -531,7 +611,9 @@ fn nearest_point(cspace: &CSpace<'_>, at: DVec2, float_step: f64) -> Option<Cand
         let nearest = obstacle.nearest(at);
         let point = obstacle.point(at, nearest.normal);
         let distance = max(nearest.length, 0.0);
-        CandidatePoint::new(obstacle, point, distance, 0.0).keep_if_better(&mut best);
+        CandidatePoint::new(point, name_in(obstacle, point))
+            .scored(distance, 0.0)
+            .keep_if_better(&mut best);
         best.map(|best| best.rank.score + float_step + obstacle.error_bound)
     });
     best

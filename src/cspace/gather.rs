@@ -71,6 +71,12 @@ impl<'a> CSpace<'a> {
         Self { shape, level, cache: None }
     }
 
+    /// Whether the cache holds every obstacle that is within `reach` of a point.
+    #[inline]
+    pub fn is_cached(&self, at: DVec2, reach: f64) -> bool {
+        self.cache.is_some_and(|cache| cache.covers([at - reach, at + reach]))
+    }
+
     /// Visits every obstacle that is within `reach` of a point, and maybe more. `visit` returns a
     /// lower reach for the rest of the search, or `None` to keep it. The reach may be infinite.
     #[inline]

@@ -208,7 +208,7 @@ impl ManifoldQuery<'_> {
     /// still needs a normal. The point has no vertex or edge to be named after, so its id is 0.
     /// Once `budget` is spent, no face counts as internal.
     fn whole_shape_manifold(&self, b: &ShapeRef<'_>, budget: &Budget) -> Option<Manifold> {
-        let contact = with_proxies(self.a, b, |a, b| contact_within(a, b, budget))??;
+        let contact = with_proxies(self.a, b, |a, b| contact_within(&a, &b, budget))??;
         let separation = -contact.depth;
         let is_wanted = contact.depth > 0.0 && separation <= self.margin;
         if !is_wanted {

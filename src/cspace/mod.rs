@@ -36,6 +36,7 @@
 //! | `cone.rs` | the directions that are blocked at a touch, which give the true contact planes |
 //! | `cast.rs` | a straight move to the first hit, for movers and probes |
 //! | `depenetrate/` | the search for the minimum translation |
+//! | `shallow/` | the proof that spares a shallow overlap that search |
 //! | `sweep.rs`, `contact.rs`, `push_out.rs` | those public queries, for shapes of many parts |
 //! | `manifold.rs` | the public `manifolds` query |
 //!
@@ -50,6 +51,7 @@ mod internal_edges;
 mod manifold;
 mod obstacle;
 mod push_out;
+mod shallow;
 mod sweep;
 mod tolerances;
 
@@ -58,7 +60,7 @@ pub use cone::ContactPlane;
 pub use contact::{contact, contact_within, is_free_at};
 pub use depenetrate::DepenetrationSearch;
 pub use gather::{CSpace, ObstacleBuffer, ObstacleCache};
-pub use internal_edges::{is_internal, is_outside_towards};
+pub use internal_edges::{is_in_fill, is_internal, is_outside_towards};
 pub use manifold::{Manifold, ManifoldPoint, for_each_manifold};
 pub use obstacle::CObstacle;
 pub use push_out::{push_out, push_out_of_level};

@@ -17,10 +17,12 @@
 
 use super::depenetrate::DepenetrationSearch;
 use super::gather::ObstacleCache;
+use super::shallow::{Level, Neighbourhood, Shallow};
 use crate::composite::{self, HullPair, Parts, Proxy, proxies_penetrate};
 use crate::convex::{Depenetration, ShortestPush};
 use crate::math::ulp;
-use crate::shape::{Point, ShapeRef};
+use crate::proof;
+use crate::shape::{Convex, Point, ShapeRef, with_translated_hull};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -50,6 +52,9 @@ pub fn push_out_of_level(
 ) -> Option<Point> {
     let mut corners = Default::default();
     let Some(mover) = shape.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
+    if let Some(push) = proof::attempt(|| shallow_push(shape, mover, level, sole_shape, max)) {
+        return Some(push);
+    }
     if !penetrates(mover) {
         return Some(Point::ZERO);
     }
@@ -77,4 +82,33 @@ pub fn push_out_of_level(
         });
     }
     shortest.push
+}
+
+/// Returns the push, if the proof for a shallow overlap holds and gives one of at most `max`.
+/// `mover` is the proxy of `shape`, and the other arguments are as for [`push_out_of_level`].
+#[inline(never)]
+fn shallow_push(
+    shape: &ShapeRef<'_>,
+    mover: Proxy<'_>,
+    level: &dyn Parts,
+    sole_shape: Option<Proxy<'_>>,
+    max: f32,
+) -> Option<Point> {
+    let small = mover.small()?;
+    if sole_shape.is_some_and(|other| other.convex().is_some()) {
+        return None;
+    }
+    let near = &mut Neighbourhood::of(small);
+    let Shallow::Overlap(overlap) =
+        near.prove(sole_shape.as_ref().map_or(Level::Any(level), Level::Shape))?
+    else {
+        return Some(Point::ZERO);
+    };
+    let is_free = &mut |push: Point| {
+        let is_free_at = |moved: &[Point]| near.is_free(Convex::new(moved, small.radius));
+        with_translated_hull(shape.given_vertices(small), push, is_free_at) == Some(true)
+    };
+    let mut shortest = ShortestPush::new(small.bounds(), max);
+    let is_tight = shortest.offer(&near.depenetration(&overlap), is_free);
+    shortest.push.filter(|_| is_tight)
 }

@@ -266,6 +266,11 @@ impl<'a> Colliders<'a> {
         })
     }
 
+    /// Returns the [key](ColliderFilter::cache_key) of the filter.
+    pub fn cache_key(&self) -> Option<FilterKey> {
+        self.filter.cache_key()
+    }
+
     /// Whether `point` is in some collider, or on its boundary. It is exact. It checks that a ray's
     /// hit point, or the eye of a visibility query, is clear of the level.
     pub fn any_at(&self, point: Point) -> bool {

@@ -18,7 +18,9 @@
 //! | File | Job |
 //! |---|---|
 //! | `mod.rs` | the public methods and types |
+//! | [`clearance`] | the proof that a move is through open air |
 //! | [`shape`] | the mover, the exact tests of a position for it, and stage 3 |
+//! | [`touching`] | the proof that a mover is free, from what its move has gathered |
 //! | [`colliders`] | a space as one source of parts, less those that a collider filter leaves out |
 //! | [`responses`] | asking the game's closure what blocks, and remembering what it returned |
 //! | [`surroundings`] | the shapes and C-obstacles near the mover, gathered once for many casts |
@@ -29,6 +31,7 @@
 //! | [`probe`] | `probe` and `probe_ray`, which are one cast each |
 //! | [`visibility`] | `visibility`: the nearest edge in each direction from an eye |
 
+mod clearance;
 mod colliders;
 mod openings;
 mod overlap;
@@ -38,8 +41,10 @@ mod shape;
 mod slide;
 mod start;
 mod surroundings;
+mod touching;
 mod visibility;
 
+pub use clearance::{Clearance, swept_box};
 pub use colliders::{ColliderFilter, Colliders, FilterKey, Kept};
 pub use openings::{CellSample, hit_between_boxes};
 pub use responses::{ColliderSet, Responder};
@@ -47,6 +52,7 @@ pub use shape::{Mover, round_position, snap};
 pub use slide::{PreviousHit, Progress};
 pub use start::{StartOutcome, start};
 pub use surroundings::{Surroundings, sliding_region};
+pub use touching::{Arrival, TouchingParts};
 
 use crate::bvh::Entry;
 use crate::composite::{Proxy, penetrates_union};

@@ -294,6 +294,9 @@ impl CellSample<'_> {
         let [done_columns, done_rows] = done.map(ranges).unwrap_or_default();
         for row in self.sampled(&rows) {
             crate::work::count(1);
+            if grid.is_row_plainly_empty(row, columns.clone()) {
+                continue;
+            }
             for column in self.sampled(&columns) {
                 let number = grid.number([column, row]);
                 if grid.tile(number) == Tile::EMPTY

@@ -328,7 +328,7 @@ pub fn measure(
 /// fallback when a face on the boundary is not found or not looked for. Returns `None` if the two
 /// are apart.
 fn measure_alone(shape: Proxy<'_>, other: Proxy<'_>, budget: &Budget) -> Option<OverlapMeasure> {
-    let contact = contact_within(shape, other, budget)?;
+    let contact = contact_within(&shape, &other, budget)?;
     // Never zero, since a depth above zero is what marks a hit as an overlap.
     let depth = to_positive_f32(contact.depth.into());
     let hit = Hit { depth, ..Hit::new(0.0, contact.points()[0], contact.normal) };

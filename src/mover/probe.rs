@@ -16,17 +16,19 @@
 //! ```
 
 use super::Response;
+use super::clearance::{Clearance, swept_box};
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, ask_about_overlaps};
 use super::responses::{KnownBlockers, Responder, Responses};
 use super::shape::{Mover, snap};
 use super::surroundings::Surroundings;
 use crate::composite::{PartId, Parts, Proxy, penetrates_union};
-use crate::convex::Hit;
+use crate::convex::{ConvexPair, Hit};
 use crate::cspace::{Cast, CastHit, DepenetrationSearch, ObstacleCache};
 use crate::math::exact::Path;
-use crate::math::{max, min, pow2, unit};
-use crate::shape::{AsShape, Point, ShapeRef};
+use crate::math::{Rect, max, min, pow2, to_f32, ulp, unit};
+use crate::proof;
+use crate::shape::{AsShape, Bounds, Convex, Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
 use core::cell::Cell;
@@ -45,6 +47,14 @@ const MAX_LIFT: f64 = 4.0;
 
 /// How far to the side of a ray a clear point is looked for, in float steps. It is empirical.
 const CLEAR_POINT_REACH: f64 = 4.0;
+
+/// A ray that meets a face at less than this sine all but slides along it, and is left to the
+/// general cast. It is empirical.
+const LEAST_PLAIN_SINE: f64 = pow2(-10);
+
+/// A point is clear of a face if it is this many error bounds in front. A thin mover takes less
+/// than that for a touch.
+const CLEAR_ERROR_BOUNDS: f64 = 32.0;
 
 /// Which of the two public methods was called.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,6 +94,14 @@ pub fn first_hit(
     };
     let respond = &mut |handle: Handle, hit: &Hit| probe.respond(handle, hit, filter);
     let responses = &mut Responses::new(scene, respond);
+    match proof::attempt(|| probe.plain_hit(mask)) {
+        Some(None) => return None,
+        Some(Some((part, hit))) if responses.ask(part, &hit).is_some() => {
+            return probe.result.get();
+        }
+        // If the game has passed that collider, the general code goes on without it.
+        _ => {}
+    }
     let cache = &mut ObstacleCache::default();
     let budget = &Budget::default();
     let surroundings = &Surroundings::new(scene, mask, cache, budget);
@@ -119,6 +137,80 @@ struct Probe<'a> {
     is_squeezed: Cell<bool>,
 }
 
+/// The proofs that spare most probes the general cast.
+impl Probe<'_> {
+    /// Returns the first hit on any shape in `mask`, or `Some(None)` for a sure miss, if a proof
+    /// holds. A shape misses if the box that it sweeps is empty.
+    #[inline(always)]
+    fn plain_hit(&self, mask: u64) -> Option<Option<(PartId, Hit)>> {
+        if self.kind == ProbeKind::Ray {
+            return self.plain_ray_hit(mask);
+        }
+        let end = to_f32(self.path.direction() * f64::from(self.path.max_t));
+        let rect = swept_box(self.proxy.bounds(), [Point::ZERO, end])?;
+        Clearance { scene: self.scene, mask, own: None, rect }.is_empty().then_some(None)
+    }
+
+    /// The proof for a ray. The first hit of a plain raycast is the probe's too, if the ray starts
+    /// clear and hits the middle of a face with nothing else near. No edge there can be internal.
+    fn plain_ray_hit(&self, mask: u64) -> Option<Option<(PartId, Hit)>> {
+        let origin = self.shape.points[0];
+        let Some((_, hit)) = self.scene.cast(origin, self.path, mask).next() else {
+            return Some(None);
+        };
+        let direction = self.path.direction();
+        let is_head_on =
+            -hit.normal.as_dvec2().dot(direction) > LEAST_PLAIN_SINE * direction.length();
+        let rect = swept_box(Bounds::default(), [hit.point; 2])?;
+        if !is_head_on || hit.t == 0.0 || rect.overlaps(Rect::around(&[origin])) {
+            return None;
+        }
+        // This point is in the box and in front of the face, so no fill may hold it.
+        let in_front = hit.point + hit.normal * ((rect.max.x - rect.min.x) / 4.0);
+        let mut found = None;
+        let clearance = Clearance { scene: self.scene, mask, own: None, rect };
+        let is_plain = clearance.all_pieces(in_front, &mut |id, piece| {
+            let is_at_corner = |&vertex: &Point| rect.overlaps(Rect::around(&[vertex]));
+            if found.is_some()
+                || piece.vertices.len() > Convex::SMALL
+                || piece.vertices.iter().any(is_at_corner)
+            {
+                return false;
+            }
+            found = point_clear_of(piece, &hit).map(|point| (id, Hit { point, ..hit }));
+            found.is_some()
+        });
+        found.filter(|_| is_plain).map(Some)
+    }
+}
+
+/// Returns the first of a few `f32` points, from that of a ray's `hit` outwards along its normal,
+/// that is strictly in front of the `piece` which was hit.
+fn point_clear_of(piece: Convex<'_>, hit: &Hit) -> Option<Point> {
+    /// How far out the points are, in the float steps that can round them back towards the face.
+    /// Each is a little over a half or a whole, so that it does not round to even.
+    const STEPS_OUT: [f64; 3] = [0.0, 0.51, 1.01];
+
+    let (point, normal) = (hit.point.as_dvec2(), hit.normal.as_dvec2());
+    let origin = [Point::ZERO];
+    let pair = ConvexPair::new(Convex::new(&origin, 0.0), piece);
+    // A little way out there is no doubt about the side. The face is flat or convex, so this axis
+    // separates it from any point that is beyond it.
+    let float_steps = point.abs().map(ulp);
+    let probe = point + normal * (4.0 * float_steps.max_element());
+    let axis = pair.translated_by(probe).axis();
+    let least = CLEAR_ERROR_BOUNDS * pair.error_bound();
+    let height = |candidate: Point| {
+        pair.surface_separation(axis) + (candidate.as_dvec2() - probe).dot(axis.normal)
+    };
+    let step = max(normal.abs().dot(float_steps), 2.0 * least);
+    let candidates = STEPS_OUT.into_iter().map(|steps| to_f32(point + normal * (steps * step)));
+    candidates
+        .take_while(|_| axis.normal.dot(normal) > 0.5)
+        .find(|&candidate| height(candidate) > least)
+}
+
+/// The general code.
 impl Probe<'_> {
     /// Turns the game's `filter` into a response to one hit, and records the hit if it is the
     /// result. A shallow overlap is never the result.

@@ -17,12 +17,14 @@ use super::colliders::Colliders;
 use super::overlap::ask_at;
 use super::responses::Responder;
 use super::surroundings::Surroundings;
+use super::touching::{Arrival, TouchingParts};
 use crate::composite::{PartId, Parts, Proxy, penetrates_union};
 use crate::convex::{Depenetration, Hit, NARROWEST_WEDGE, Separation};
 use crate::cspace::{
     CObstacle, CSpace, Cast, ContactPlane, DepenetrationSearch, ObstacleCache, Slop,
 };
 use crate::math::{Both, Rect, min, sqrt, taxicab, to_f32};
+use crate::proof;
 use crate::shape::{Bounds, Convex, Point, ShapeRef, is_convex_ring};
 use crate::work::Budget;
 use glam::DVec2;
@@ -332,11 +334,19 @@ const TOUCHING_CAST: f64 = 4.0;
 pub fn round_position(
     mover: &Mover<'_>,
     translation: DVec2,
+    arrival: Arrival,
     surroundings: &mut Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> Option<Point> {
+    let touching =
+        proof::attempt(|| TouchingParts::of(mover, translation, arrival, surroundings, responder));
+    let cache_key = responder.cache_key();
     let is_acceptable = |position: Point, colliders: Colliders<'_>| {
-        mover.is_free(position, colliders) && mover.keeps_its_side(translation, position, colliders)
+        // The list is out of date once the game has passed something.
+        let touching = touching.as_ref().filter(|_| colliders.cache_key() == cache_key);
+        let is_free = touching.and_then(|touching| touching.is_free(mover, position));
+        is_free.unwrap_or_else(|| mover.is_free(position, colliders))
+            && mover.keeps_its_side(translation, position, colliders)
     };
     let nearest = to_f32(mover.base + translation);
     if is_acceptable(nearest, surroundings.colliders(responder)) {

@@ -25,17 +25,20 @@
 //! free `f32` position within rounding of it. A normal is a unit vector that points out of the
 //! level, towards the mover. `taxicab` is `|x| + |y|`, which is a cheap upper bound on a length.
 
+use super::clearance::{Clearance, swept_box};
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, Effort, EnteredColliders, measure};
 use super::responses::{ColliderSet, Responder, Responses};
 use super::shape::{Mover, round_position};
 use super::start::{StartOutcome, start};
 use super::surroundings::{Surroundings, sliding_region};
+use super::touching::Arrival;
 use super::{Moved, Response};
-use crate::composite::{PartId, Parts};
+use crate::composite::PartId;
 use crate::convex::Hit;
 use crate::cspace::{Cast, CastHit, ContactPlane, MIN_CAST_LENGTH, ObstacleCache};
-use crate::math::{Rect, max, min, offset, pow2, taxicab, to_f32, unit};
+use crate::math::{max, min, offset, pow2, taxicab, to_f32, unit};
+use crate::proof;
 use crate::shape::{Point, ShapeRef};
 use crate::space::{Handle, Scene, ShortList};
 use crate::work::Budget;
@@ -96,6 +99,14 @@ pub fn move_shape(
         return Some(unhindered);
     }
 
+    let in_open_air = || {
+        let rect = swept_box(shape.bounds()?, [given.position, unhindered.position])?;
+        Clearance { scene, mask, own: None, rect }.is_empty().then_some(unhindered)
+    };
+    if let Some(moved) = proof::attempt(in_open_air) {
+        return Some(moved);
+    }
+
     let cache = &mut ObstacleCache::default();
     let budget = &Budget::default();
     let surroundings = &mut Surroundings::new(scene, mask, cache, budget);
@@ -103,25 +114,8 @@ pub fn move_shape(
     Mover::with(shape, &mut |mover| {
         // List the shapes within reach once, so that the queries below need not walk the tree.
         surroundings.focus(mover.bounds(), from, velocity.length() * dt);
-        if is_open_air(mover, from, to, surroundings.colliders(responses)) {
-            return Some(unhindered);
-        }
         move_among_colliders(mover, given, dt, surroundings, responses)
     })
-}
-
-/// Whether no collider is near the box that the mover sweeps between two translations. If so,
-/// the move needs no cast and no exact test. False only means that it must be made in full.
-fn is_open_air(mover: &Mover<'_>, from: DVec2, to: DVec2, colliders: Colliders<'_>) -> bool {
-    let bounds = mover.bounds();
-    let path = Rect::around(&[to_f32(from), to_f32(to)]);
-    // Two slops are an ample margin for rounding this box, and for placing the mover at its end.
-    let rounding = 2.0 * mover.slop_at(to).upper_bound.max(mover.slop_at(from).upper_bound);
-    let swept = Rect { min: bounds.core.min + path.min, max: bounds.core.max + path.max }
-        .inflated(bounds.radius + rounding as f32);
-    // A box that has overflowed proves nothing.
-    let is_in_range = swept.extent().max_element() < f32::MAX;
-    is_in_range && !colliders.any_shape(swept, &mut |_| true)
 }
 
 /// Pushes the mover out of what it starts in, and then slides it. Returns `None` if it is outside
@@ -325,7 +319,7 @@ impl Slider<'_, '_> {
     ///
     /// The game may be asked about a collider that only the rounding takes the mover into.
     fn round(&mut self, translation: DVec2) -> Option<Point> {
-        round_position(self.mover, translation, self.surroundings, self.responder)
+        round_position(self.mover, translation, Arrival::ByCasts, self.surroundings, self.responder)
     }
 
     /// The length of one float step on both axes at a translation. A shorter move is only rounding.

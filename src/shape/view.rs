@@ -273,7 +273,7 @@ impl<'a> ShapeRef<'a> {
     /// It is `None` for any other shape. An invalid shape gives `None`, or a form that is not
     /// finite.
     #[inline(never)]
-    pub(crate) fn convex(self, corners: &'a mut Corners) -> Option<Convex<'a>> {
+    pub(crate) fn convex(&self, corners: &'a mut Corners) -> Option<Convex<'a>> {
         match self.kind {
             Kind::Obb { regular: false } => {
                 *corners = hull_of_four(self.points);

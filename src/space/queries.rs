@@ -272,7 +272,7 @@ impl Scene {
     /// Returns the hits of a shape that moves along a path, earliest first. A ray is the cast of a
     /// point.
     #[inline]
-    fn cast(
+    pub fn cast(
         &self,
         shape: impl AsShape,
         path: Path,

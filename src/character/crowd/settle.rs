@@ -6,6 +6,7 @@ use crate::character::Surface;
 use crate::character::ride::Footing;
 use crate::character::step::Outcome;
 use crate::math::{Both, offset};
+use crate::mover::Arrival;
 use crate::query::penetrates;
 use crate::shape::Point;
 use alloc::collections::VecDeque;
@@ -193,7 +194,7 @@ impl Crowd<'_, '_> {
                     platform.as_slice(),
                     [shift.start, position],
                     Footing::Nothing,
-                    &mut |ride, body| ride.push(body) && body.rounded().is_some(),
+                    &mut |ride, body| ride.push(body) && body.rounded(Arrival::Unknown).is_some(),
                 )
             },
         );

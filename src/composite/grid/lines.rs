@@ -17,6 +17,10 @@ use crate::math::{max, min, pow2};
 use alloc::vec::Vec;
 use core::ops::Range;
 
+/// Adding this rounds a small number of either sign to the nearest whole one, and leaves that in
+/// the low bits of the sum. It is quicker than a cast.
+const ROUND_TO_LOW_BITS: f64 = 1.5 * pow2(52);
+
 /// The lines of a grid along one axis. Cell `i` lies between lines `i` and `i + 1`.
 ///
 /// With no cells there is one line, and `spacing` and `density` are NaN.
@@ -106,6 +110,28 @@ impl Lines {
     /// are none if either end is NaN.
     #[inline(always)]
     pub fn overlapping(&self, low: f64, high: f64) -> Range<u32> {
+        match (self.cell_clear_of_lines(low), self.cell_clear_of_lines(high)) {
+            (Some(first), Some(last)) => first..last + 1,
+            _ => self.overlapping_by_lines(low, high),
+        }
+    }
+
+    /// Returns the cell that holds a coordinate, if the mean spacing alone shows which it is. It
+    /// does unless the coordinate is outside the grid, or within the unevenness of a line.
+    #[inline(always)]
+    fn cell_clear_of_lines(&self, coordinate: f64) -> Option<u32> {
+        let from_first_middle = (coordinate - f64::from(self.at(0))) * self.density - 0.5;
+        let sum = from_first_middle + ROUND_TO_LOW_BITS;
+        let from_own_middle = from_first_middle - (sum - ROUND_TO_LOW_BITS);
+        // A cell before the first wraps round to a huge number.
+        let cell = sum.to_bits().wrapping_sub(ROUND_TO_LOW_BITS.to_bits());
+        let is_clear = from_own_middle.abs() < 0.5 - self.unevenness * self.density;
+        (is_clear & (cell < self.cell_count().into())).then_some(cell as u32)
+    }
+
+    /// Does the work of [`Self::overlapping`] for any interval, by comparing it with stored lines.
+    #[inline(never)]
+    fn overlapping_by_lines(&self, low: f64, high: f64) -> Range<u32> {
         let meets_grid =
             low <= f64::from(self.at(self.cell_count())) && high >= f64::from(self.at(0));
         if !meets_grid {
@@ -125,9 +151,6 @@ impl Lines {
         /// Subtracting a half turns rounding to nearest into rounding down. This is a little less,
         /// so that a coordinate right on a line is guessed to be in the later cell.
         const ALMOST_HALF: f64 = 0.4999;
-        /// Adding this rounds a small number to the nearest whole one, and leaves that in the low
-        /// bits of the sum. It is quicker than a cast.
-        const ROUND_TO_LOW_BITS: f64 = pow2(52);
 
         let last = self.cell_count().saturating_sub(1);
         let in_cells = (coordinate - f64::from(self.at(0))) * self.density;
@@ -152,5 +175,27 @@ impl Lines {
         let cell_starts = &self.coordinates[..self.coordinates.len() - 1];
         let started = cell_starts.partition_point(|&start| f64::from(start) <= coordinate);
         started.saturating_sub(1) as u32
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn an_interval_overlaps_the_cells_that_a_scan_finds() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    // The last grid is so far out that its cells are one or two float steps wide.
+    for (origin, cell_size) in [(0.0, 1.0), (-3.3, 0.7), (1e5, 0.3), (1e7, 1.4)] {
+        let lines = Lines::new(Lines::evenly_spaced(origin, cell_size, 20).collect());
+        let mut coordinate = || {
+            let offset = (rng.f64() - 0.5) * [0.0, 1e-14, 1e-6, 0.1, 4.0][rng.usize(..5)];
+            f64::from(lines.at(rng.u32(..=20))) + offset
+        };
+        for _ in 0..5000 {
+            let [a, b] = [coordinate(), coordinate()];
+            let (low, high) = (min(a, b), max(a, b));
+            let is_overlapped = |&cell: &u32| {
+                f64::from(lines.at(cell)) <= high && low <= f64::from(lines.at(cell + 1))
+            };
+            assert!(lines.overlapping(low, high).eq((0..20).filter(is_overlapped)), "{low} {high}");
+        }
     }
 }

@@ -32,11 +32,13 @@
 //!   with a conditional move, where between two floats it would branch.
 //! - It tracks the cell's number, and not its column and row. The counts of the lines that are left
 //!   to cross on each axis share one word, so one test finds the end of the ray or of the grid.
+//! - In open air it walks from block to block, in the same way, and reads no cell.
 
-use super::{ColumnRow, Grid, Tile, TileGrid};
+use super::{BLOCK_SIDE, ColumnRow, Grid, Tile, TileGrid};
 use crate::convex::{FilteredCast, Hit, Impact, any_cast};
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, min, pow2};
+use crate::proof;
 use crate::shape::{AsShape, Point, ShapeRef};
 use core::hint::select_unpredictable;
 use glam::{BVec2, DVec2, Vec2Swizzles};
@@ -67,6 +69,10 @@ const ONE_LINE: [i64; 2] = [1 << 32, 1];
 
 /// The sign bits of both halves of the packed count. One is set once either half goes below zero.
 const OUT_OF_LINES: i64 = 1 << 63 | 1 << 31;
+
+/// The walk looks for open air each time that it has passed this many cells. It is empirical, and
+/// spares a short ray the look.
+const STEPS_BETWEEN_LOOKS: u32 = 12;
 
 const AXES: [usize; 2] = [0, 1];
 
@@ -169,7 +175,12 @@ pub(super) fn walk_ray(
     let mut crossed = BVec2::FALSE;
     loop {
         // The fast loop passes empty cells for as long as the order of the two times is sure.
+        let mut steps_left = STEPS_BETWEEN_LOOKS;
         while grid.tile(number) == Tile::EMPTY && time_difference.abs() > error_bound {
+            if steps_left == 0 {
+                break;
+            }
+            steps_left -= 1;
             crossed = BVec2::new(time_difference < 0, time_difference >= 0);
             let step = select_unpredictable(crossed.x, number_steps[0], number_steps[1]);
             number = number.wrapping_add(step);
@@ -185,6 +196,23 @@ pub(super) fn walk_ray(
             [max_lines[0] - (lines_left >> 32) as u32, max_lines[1] - lines_left as u32];
         let cell = advanced(first_cell, lines_crossed);
         let impact = match grid.tile(number) {
+            Tile::EMPTY if steps_left == 0 => {
+                let lines_ahead = [(lines_left >> 32) as u32, lines_left as u32];
+                let ray = BlockWalk { forwards, time_difference, tick_steps, error_bound };
+                match proof::attempt(|| ray.skip_empty_blocks(grid, cell, lines_ahead)) {
+                    Some(Skip::ToEnd) => return MISS,
+                    Some(Skip::Lines(lines)) => {
+                        number = grid.number(advanced(cell, lines));
+                        for axis in AXES {
+                            lines_left -= ONE_LINE[axis] * i64::from(lines[axis]);
+                            time_difference = time_difference
+                                .wrapping_add(tick_steps[axis].wrapping_mul(lines[axis].into()));
+                        }
+                    }
+                    None => {}
+                }
+                continue;
+            }
             Tile::EMPTY => None,
             Tile::FULL => {
                 // If the ray started in this cell or came in by its corner, no one side was hit.
@@ -242,6 +270,79 @@ pub(super) fn walk_ray(
         if lines_left & OUT_OF_LINES != 0 {
             return MISS;
         }
+    }
+}
+
+/// The state of a ray's walk, as [`walk_ray`] explains it, for a walk from block to block.
+struct BlockWalk {
+    forwards: [u32; 2],
+    time_difference: i64,
+    tick_steps: [i64; 2],
+    error_bound: i64,
+}
+
+/// How far a ray surely goes through empty blocks.
+enum Skip {
+    /// It ends in one, or leaves the grid.
+    ToEnd,
+    /// The walk may go on from the cell that is so many lines ahead on each axis.
+    Lines([u32; 2]),
+}
+
+impl BlockWalk {
+    /// Walks from the block of `cell` to the last empty block on the ray's way. `None` if that
+    /// first block is not empty. The ray crosses at most `lines_ahead` more lines on each axis.
+    ///
+    /// The cell that it gives is in that last block, but may be short of the ray on one axis or on
+    /// both. The walk through the cells then crosses the lines that it is late for first, all of
+    /// which are inside the block, and so rejoins the ray before it leaves.
+    #[inline(never)]
+    fn skip_empty_blocks(
+        &self,
+        grid: &Grid,
+        cell: ColumnRow,
+        lines_ahead: [u32; 2],
+    ) -> Option<Skip> {
+        let Self { forwards, tick_steps, error_bound, .. } = *self;
+        let mut block = grid.block_index(cell);
+        if grid.blocks[block].solid_count != 0 {
+            return None;
+        }
+        // The lines from `cell` up to and including the one by which the ray would leave the block.
+        let mut to_exit = AXES.both(|axis| {
+            let in_block = cell[axis] % BLOCK_SIDE;
+            if forwards[axis] == 1 { BLOCK_SIDE - in_block } else { in_block + 1 }
+        });
+        let [later_in_x, later_in_y] =
+            AXES.both(|axis| tick_steps[axis] * i64::from(to_exit[axis] - 1));
+        let mut time_difference = self.time_difference + later_in_x + later_in_y;
+        let strides = [1, grid.columns().div_ceil(BLOCK_SIDE) as usize];
+        let block_steps = AXES.both(|axis| {
+            if forwards[axis] == 1 { strides[axis] } else { strides[axis].wrapping_neg() }
+        });
+
+        let to_near_corner =
+            |to_exit: [u32; 2]| to_exit.both(|lines| lines.saturating_sub(BLOCK_SIDE));
+        while time_difference.abs() > error_bound {
+            let leaves_by_x = time_difference < 0;
+            let axis = usize::from(!leaves_by_x);
+            let [in_x, in_y] = AXES.both(|axis| to_exit[axis] > lines_ahead[axis]);
+            if select_unpredictable(leaves_by_x, in_x, in_y) {
+                return Some(Skip::ToEnd);
+            }
+            block = block.wrapping_add(block_steps[axis]);
+            if grid.blocks[block].solid_count != 0 {
+                let mut lines = to_near_corner(to_exit);
+                lines[axis] = to_exit[axis] - 1;
+                return Some(Skip::Lines(lines));
+            }
+            let ticks = select_unpredictable(leaves_by_x, tick_steps[0], tick_steps[1]);
+            time_difference += ticks * i64::from(BLOCK_SIDE);
+            to_exit[0] += u32::from(leaves_by_x) * BLOCK_SIDE;
+            to_exit[1] += u32::from(!leaves_by_x) * BLOCK_SIDE;
+        }
+        // The ray may leave by a corner, which the walk through the cells must decide.
+        Some(Skip::Lines(to_near_corner(to_exit)))
     }
 }
 

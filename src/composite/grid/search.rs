@@ -23,11 +23,11 @@
 //! (`Union::boundary_only`), so that it never sees an internal edge. The last part of this file
 //! finds those.
 
-use super::{BLOCK_SIDE, Block, ColumnRow, Grid, Tile, Window, cells_in, halves};
+use super::{BLOCK_SIDE, Block, ColumnRow, Grid, Tile, TileGrid, Window, cells_in, halves};
 use crate::bvh::{Flow, Metric, MetricRegion, break_if};
 use crate::composite::parts::{CellRun, ChildTest, ChildVisit, Children, Union};
-use crate::math::{Both, Rect, max, min, ones, sqrt};
-use crate::shape::{Aabb, Point, Segment, ShapeRef};
+use crate::math::{Both, Rect, max, min, ones, rarely, sqrt};
+use crate::shape::{Aabb, Kind, Point, Segment, ShapeRef};
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use glam::DVec2;
@@ -113,7 +113,71 @@ impl Children for Grid {
     }
 }
 
+impl TileGrid {
+    /// Returns whether a shape intersects the grid, if the tiles under the shape's box show that at
+    /// a glance. They do if they are all empty, or if the shape is a box and one of them is full.
+    #[inline(always)]
+    pub(crate) fn try_intersects(&self, shape: &ShapeRef<'_>) -> Option<bool> {
+        let grid = self.grid();
+        let is_box = matches!(shape.kind, Kind::Aabb);
+        let Rect { min, max } = shape.bounding_rect().filter(|_| grid.is_valid)?;
+        let seen = grid.glance(grid.overlapping(min.as_dvec2(), max.as_dvec2()))?;
+        (!seen.has_solid | (seen.has_full & is_box)).then_some(seen.has_solid)
+    }
+
+    /// Whether a glance shows that every cell which shares a point with a box is empty. The grid
+    /// must be valid.
+    #[inline]
+    pub(crate) fn is_plainly_empty_in(&self, Rect { min, max }: Rect) -> bool {
+        let grid = self.grid();
+        grid.glance(grid.overlapping(min.as_dvec2(), max.as_dvec2()))
+            .is_some_and(|seen| !seen.has_solid)
+    }
+}
+
+/// What the cells of a window hold.
+struct Glance {
+    /// Whether any is not empty.
+    has_solid: bool,
+    /// Whether any is full.
+    has_full: bool,
+}
+
 impl Grid {
+    /// Looks at all the cells of a small window, a row at a time and with no branch on what they
+    /// hold. `None` if the window is too large for that, or the tiles do not fit in bytes.
+    #[inline(always)]
+    fn glance(&self, [columns, rows]: Window) -> Option<Glance> {
+        /// The most columns and rows. A row must fit in a word.
+        const MAX_SIDE: usize = 8;
+
+        if columns.len().max(rows.len()) > MAX_SIDE || !self.high_bytes.is_empty() {
+            return None;
+        }
+        let in_window = u64::MAX.unbounded_shr(u64::BITS - u8::BITS * columns.len() as u32);
+        let mut any_bits = 0;
+        let mut full_flags = 0;
+        for row in rows {
+            let first = self.number([columns.start, row]) as usize;
+            let word = first_word(self.low_bytes.get(first..)?) & in_window;
+            any_bits |= word;
+            // The id of a full tile is 1, so this makes its byte zero. Taking one from each byte
+            // then sets a top bit that was clear if, and only if, some byte is zero.
+            let flipped = word ^ EACH_BYTE_ONE;
+            full_flags |= flipped.wrapping_sub(EACH_BYTE_ONE) & !flipped;
+        }
+        Some(Glance { has_solid: any_bits != 0, has_full: full_flags & (EACH_BYTE_ONE << 7) != 0 })
+    }
+
+    /// Whether some columns of a row, which must be in the grid, are surely empty. It reads their
+    /// bytes together, and so is much quicker than a look at each cell.
+    #[inline]
+    pub fn is_row_plainly_empty(&self, row: u32, columns: Range<u32>) -> bool {
+        let first = self.number([columns.start, row]) as usize;
+        let bytes = &self.low_bytes[first..][..columns.len()];
+        self.high_bytes.is_empty() && bytes.iter().fold(0, |any, byte| any | byte) == 0
+    }
+
     /// Whether `test` holds for some shape in a cell, when the grid is moved by `offset`.
     ///
     /// An empty cell has no shape and a full one has its box. An added tile has one convex piece,
@@ -590,6 +654,17 @@ impl Grid {
     }
 }
 
+const EACH_BYTE_ONE: u64 = u64::from_le_bytes([1; 8]);
+
+/// Returns the first eight bytes as a word, the first in its low bits. Any that are missing are 0.
+#[inline(always)]
+fn first_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&eight) => u64::from_le_bytes(eight),
+        None => rarely(|| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))),
+    }
+}
+
 /// Two facts about each of some bytes. Bit `i` of each word is about byte `i`.
 struct ByteFlags {
     /// The bytes that are not 0. The bits past the last byte are clear.
@@ -605,18 +680,12 @@ struct ByteFlags {
 /// word, except at the very end of the grid.
 #[inline(always)]
 fn classify_bytes(bytes: &[u8], len: usize) -> ByteFlags {
-    const EACH_BYTE_ONE: u64 = u64::from_le_bytes([1; 8]);
-
     debug_assert!(len < 64 && len <= bytes.len());
     let mut not_zero = 0;
     let mut not_one = 0;
     let mut start = 0;
     while start < len {
-        let rest = &bytes[start..];
-        let word = match rest.first_chunk() {
-            Some(&eight) => u64::from_le_bytes(eight),
-            None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
+        let word = first_word(&bytes[start..]);
         not_zero |= nonzero_bytes(word) << start;
         not_one |= nonzero_bytes(word ^ EACH_BYTE_ONE) << start;
         start += 8;

@@ -2,24 +2,27 @@
 //! touches, and smoothing the normals of a pixel mask.
 //!
 //! The first two test the cells in a *window*, the rectangle of cells that the shape's box
-//! overlaps. A thin or hollow shape misses most of its window, so [`TileGrid::fill`] halves the
-//! window, and skips each half that the shape does not touch.
+//! overlaps. [`TileGrid::fill`] tests few of them. A convex shape covers one span of each row,
+//! whose ends are found by bisection. For an outline it halves the window, until no edge is near a
+//! half or the half is small. A union is filled child by child.
 //!
 //! A pixel mask's boundary is a staircase, whose normals all lie along the axes.
 //! [`TileGrid::smooth_normal`] averages them over a disc. A point of the boundary at a distance `d`
 //! from the centre has the weight `radius² - d²`, which falls to zero at the rim, so an edge that
 //! enters the disc causes no jump. The weight is integrated along each edge in closed form.
 
-use super::{Tile, TileGrid, Window, cells_in, halves};
+use super::{Grid, Tile, TileGrid, Window, cells_in, halves};
 use crate::composite::parts::for_each_part_near;
+use crate::composite::{PlacedOutline, Proxy, proxies_intersect};
 use crate::math::{Rect, max, min, offset, pow2, sqrt, taxicab, unit};
 use crate::query::{any_pair_intersects, intersects};
-use crate::shape::{Aabb, AsShape, Geometry, Point, ShapeRef, edges, point};
+use crate::shape::{Aabb, AsShape, Geometry, Point, Segment, ShapeRef, edges, point};
+use core::ops::Range;
 use glam::{DVec2, Vec2};
 
-/// A window of at most this many cells is filled cell by cell, without first testing its box
-/// against the shape. The value is empirical.
-const MAX_UNTESTED_CELLS: usize = 32;
+/// A window of at most this many cells is filled cell by cell, and is not halved again. The value
+/// is empirical.
+const MAX_UNTESTED_CELLS: usize = 4;
 
 /// Normals have cancelled out if their weighted sum is at most this fraction of their total weight.
 /// The value is empirical. It is far above the rounding error of the sum, which is made in `f64`.
@@ -43,8 +46,7 @@ impl TileGrid {
     /// ```
     #[doc(alias = "dig", alias = "carve", alias = "paint", alias = "crater")]
     pub fn fill(&mut self, shape: &impl AsShape, tile: Tile) -> u32 {
-        let Some(window) = self.window_under(shape) else { return 0 };
-        self.fill_window(window, &shape.as_shape(), tile)
+        self.fill_view(&shape.as_shape(), tile)
     }
 
     /// Returns the column, row and tile of every cell whose tile [`intersects`] a shape, row by
@@ -107,27 +109,33 @@ impl TileGrid {
         self.grid.is_valid.then(|| self.grid.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2()))
     }
 
-    /// Does what [`Self::fill`] does, to the cells of one window.
-    fn fill_window(&mut self, window: Window, shape: &ShapeRef<'_>, tile: Tile) -> u32 {
-        let [columns, rows] = &window;
-        if columns.len() * rows.len() <= MAX_UNTESTED_CELLS {
-            let mut changed = 0;
-            for [column, row] in cells_in(window) {
-                let should_change = self.get(column, row) != Some(tile)
-                    && intersects(&self.grid.cell_aabb([column, row]).center(), shape);
-                if should_change && self.set(column, row, tile) {
-                    changed += 1;
-                }
-            }
-            return changed;
-        }
-        let min = self.grid.corner([columns.start, rows.start]);
-        let max = self.grid.corner([columns.end, rows.end]);
-        if !intersects(&Aabb { min, max }, shape) {
+    /// The body of [`Self::fill`]. It is not generic, so it is compiled once.
+    fn fill_view(&mut self, shape: &ShapeRef<'_>, tile: Tile) -> u32 {
+        let Some(window) = self.window_under(shape) else { return 0 };
+        if window.iter().any(Range::is_empty) || !self.grid.has_tile(tile) {
             return 0;
         }
-        let [low, high] = halves(window);
-        self.fill_window(low, shape, tile) + self.fill_window(high, shape, tile)
+        let grid = &mut *self.grid;
+        match shape.proxy(&mut Default::default()) {
+            None => 0,
+            Some(Proxy::Convex(..)) => {
+                let [columns, rows] = window;
+                let fill_row = |row: u32| {
+                    let span = grid.span_in_convex(shape, columns.clone(), row);
+                    grid.set_cells([span, row..row + 1], tile, |_| true)
+                };
+                rows.map(fill_row).sum()
+            }
+            Some(Proxy::Outline(outline)) => grid.fill_outline(window, outline, tile),
+            Some(Proxy::Union(union)) => {
+                let mut changed = 0;
+                union.any_view(grid.bounding_rect(), &mut |_, child| {
+                    changed += self.fill_view(child, tile);
+                    false
+                });
+                changed
+            }
+        }
     }
 
     /// The body of [`Self::smooth_normal`]. It is not generic, so it is compiled once.
@@ -165,6 +173,73 @@ impl TileGrid {
         let has_direction = taxicab(normal_sum) > total_weight * CANCELLED_FRACTION;
         has_direction.then(|| unit(normal_sum).as_vec2())
     }
+}
+
+/// The steps of [`TileGrid::fill`]. Those that set cells return how many they have changed.
+impl Grid {
+    /// Returns those of `columns` at which the centre of a row's cell is in a convex shape.
+    fn span_in_convex(&self, shape: &ShapeRef<'_>, columns: Range<u32>, row: u32) -> Range<u32> {
+        let center = |column: u32| self.cell_aabb([column, row]).center();
+        let from = center(columns.start);
+        let is_before_shape =
+            |column: u32| !intersects(&Segment { a: from, b: center(column) }, shape);
+        let start = partition_point(columns.clone(), is_before_shape);
+        // The shape begins at or before this centre, so any centres that it holds start here.
+        let end = partition_point(start..columns.end, |column| intersects(&center(column), shape));
+        start..end
+    }
+
+    /// Puts a tile in each cell of a window whose centre a polygon or a polyline touches.
+    fn fill_outline(&mut self, window: Window, outline: PlacedOutline<'_>, tile: Tile) -> u32 {
+        let [columns, rows] = &window;
+        let min = self.corner([columns.start, rows.start]);
+        let max = self.corner([columns.end, rows.end]);
+        let rect = Rect { min, max };
+        let is_crossed =
+            outline.edges_near(rect).any(|edge| !rect.is_clear_of_line(outline.edge(edge)));
+        let shape = Proxy::Outline(outline);
+        if !is_crossed {
+            // The window is all inside, or all outside.
+            return if shape.fills(min) { self.set_cells(window, tile, |_| true) } else { 0 };
+        }
+        if columns.len() * rows.len() <= MAX_UNTESTED_CELLS {
+            let is_touched = |cell: Aabb| proxies_intersect(Proxy::sharp(&[cell.center()]), shape);
+            return self.set_cells(window, tile, is_touched);
+        }
+        let [low, high] = halves(window);
+        self.fill_outline(low, outline, tile) + self.fill_outline(high, outline, tile)
+    }
+
+    /// Puts a tile in each cell of a window that holds another, and whose box passes `test`.
+    #[inline]
+    fn set_cells(
+        &mut self,
+        [columns, rows]: Window,
+        tile: Tile,
+        test: impl Fn(Aabb) -> bool,
+    ) -> u32 {
+        let mut changed = 0;
+        for row in rows {
+            for column in columns.clone() {
+                let old = self.tile_at([column, row]);
+                if old != tile && test(self.cell_aabb([column, row])) {
+                    self.replace_tile([column, row], old, tile);
+                    changed += 1;
+                }
+            }
+        }
+        changed
+    }
+}
+
+/// Returns the first number of a range that fails `test`, or the range's end if none does. All that
+/// pass must come before all that fail.
+fn partition_point(Range { mut start, mut end }: Range<u32>, test: impl Fn(u32) -> bool) -> u32 {
+    while start < end {
+        let middle = start.midpoint(end);
+        if test(middle) { start = middle + 1 } else { end = middle }
+    }
+    start
 }
 
 /// Returns the integral of `radius² - d²` along the part of an edge that is inside a disc, where

@@ -47,6 +47,8 @@ mod shortcuts;
 mod walk;
 
 pub use boundary::{Curve, ObstacleFace};
+use shortcuts::InnerDisc;
+pub use shortcuts::stays_solid;
 
 use super::gather::{CSpace, ObstacleCache, RecentObstacles, every_pair};
 use super::internal_edges::may_be_uncovered;
@@ -61,7 +63,7 @@ use boundary::FaceCursor;
 use core::cell::{Cell, RefCell};
 use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
-use shortcuts::{BlockedBoxes, InnerDisc, shortest_straight_move};
+use shortcuts::{BlockedBoxes, shortest_straight_move};
 
 // How far the search looks. These are all empirical, and trade the number of rounds against the
 // work that the last round wastes.
