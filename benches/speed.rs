@@ -3,13 +3,14 @@
 
 mod common;
 
-use common::inputs::{self, Movers, PAIRS, Sample};
+use common::inputs::{self, Movers, PAIRS, Sample, Screen};
 use common::textbook;
 use criterion::{Criterion, SamplingMode, Throughput};
+use fastrand::Rng;
 use graze2d::*;
 use std::cell::LazyCell;
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const TILE: u64 = 1;
 
@@ -19,64 +20,94 @@ fn row<I>(
     name: [&str; 2],
     items: usize,
     input: impl FnOnce() -> I,
+    work: impl FnMut(&mut I),
+) {
+    varied_row(criterion, name, items, input, |_, _| (), work);
+}
+
+/// Does as [`row`], but lets `vary` change the input before each pass, while the clock is stopped.
+fn varied_row<I>(
+    criterion: &mut Criterion,
+    name: [&str; 2],
+    items: usize,
+    input: impl FnOnce() -> I,
+    vary: impl Fn(&mut I, &mut Rng),
     mut work: impl FnMut(&mut I),
 ) {
     let (mut group, mut input, mut made) = (criterion.benchmark_group(name[0]), Some(input), None);
+    let rng = &mut Rng::with_seed(1);
     group.throughput(Throughput::Elements(items as u64)).sampling_mode(SamplingMode::Flat);
     group.bench_function(name[1], |bencher| {
         let input = made.get_or_insert_with(|| input.take().unwrap()());
-        bencher.iter(|| work(input));
+        let mut pass = |_| {
+            vary(input, rng);
+            let start = Instant::now();
+            work(input);
+            start.elapsed()
+        };
+        bencher.iter_custom(|passes| (0..passes).map(&mut pass).sum());
     });
+}
+
+/// Times `query` on each of [`PAIRS`] cases, in a new order on each pass.
+fn pairs_row<T: Clone, R>(
+    criterion: &mut Criterion,
+    name: [&str; 2],
+    cases: fn(usize) -> Vec<T>,
+    query: impl Fn(&T) -> R,
+) {
+    let shuffle = |cases: &mut Vec<T>, rng: &mut Rng| {
+        rng.shuffle(cases);
+        // A copy lays polygons out in memory in their new order.
+        *cases = cases.clone();
+    };
+    varied_row(criterion, name, PAIRS, || cases(PAIRS), shuffle, |cases| each(cases, &query));
+}
+
+/// Times a game's loop, which tests each of one list against each of another and acts on the hits.
+fn screen_row<A: Sample, B: Sample>(
+    criterion: &mut Criterion,
+    name: [&str; 2],
+    side: f32,
+    test: impl Fn(&A, &B) -> bool + Copy,
+) {
+    let (screen, tests) = (|| Screen::new(side), inputs::ON_SCREEN.pow(2));
+    varied_row(criterion, name, tests, screen, Screen::shuffle, |screen| _ = screen.play(test));
 }
 
 fn each<T, R>(items: &[T], query: impl Fn(&T) -> R) {
     items.iter().for_each(|item| _ = black_box(query(item)));
 }
 
-/// A game's loop, which tests each of one list against each of another and acts on the hits. The textbook has no box test.
+/// Times `intersects` beside the textbook's `formula`, which has no box test in front.
 fn hot_pair<A: Sample, B: Sample>(c: &mut Criterion, formula: impl Fn(&A, &B) -> bool + Copy) {
     let group = &format!("{}-{}", A::NAME, B::NAME);
+    let ours = |a: &A, b: &B| intersects(a, b);
     for (crowd, side) in inputs::SCREENS {
-        let (screen, tests) = (|| inputs::Screen::<A, B>::new(side), inputs::ON_SCREEN.pow(2));
-        row(c, [group, &format!("{crowd}, textbook")], tests, screen, |screen| {
-            _ = screen.play(formula)
-        });
-        row(c, [group, &format!("{crowd}, graze2d")], tests, screen, |screen| {
-            _ = screen.play(|a, b| intersects(a, b))
-        });
+        screen_row(c, [group, &format!("{crowd}, textbook")], side, formula);
+        screen_row(c, [group, &format!("{crowd}, graze2d")], side, ours);
     }
-    let ours = |pairs: &mut Vec<(A, B)>| each(pairs, |(a, b)| intersects(a, b));
-    row(c, [group, "exact ties"], PAIRS, || inputs::grid_pairs(PAIRS), ours);
+    pairs_row(c, [group, "exact ties"], inputs::grid_pairs, |(a, b)| ours(a, b));
 }
 
 fn queries<A: Sample, B: Sample>(c: &mut Criterion) {
-    let (name, pairs) =
-        (&format!("{}-{}", A::NAME, B::NAME), LazyCell::new(|| inputs::pairs::<A, B>(PAIRS)));
+    let (name, side) = (&format!("{}-{}", A::NAME, B::NAME), inputs::SCREENS[0].1);
     macro_rules! rows {
         ($($query:ident),*) => {$(
-            row(c, [stringify!($query), name], PAIRS, || &*pairs, |pairs| each(pairs, |(a, b)| $query(a, b)));
+            pairs_row(c, [stringify!($query), name], inputs::pairs::<A, B>, |(a, b)| $query(a, b));
         )*};
     }
-    let (screen, tests) =
-        (|| inputs::Screen::<A, B>::new(inputs::SCREENS[0].1), inputs::ON_SCREEN.pow(2));
-    row(c, ["contact in a game's loop", name], tests, screen, |screen| {
-        _ = screen.play(|a, b| black_box(contact(a, b)).is_some())
+    screen_row(c, ["contact in a game's loop", name], side, |a: &A, b: &B| {
+        black_box(contact(a, b)).is_some()
     });
-    row(c, ["sweep in a game's loop", name], tests, screen, |screen| {
-        _ = screen.play(|a, b| black_box(sweep(a, [0.4, 0.3], b)).is_some())
+    screen_row(c, ["sweep in a game's loop", name], side, |a: &A, b: &B| {
+        black_box(sweep(a, [0.4, 0.3], b)).is_some()
     });
     rows!(intersects, penetrates, contains, distance, closest_points, contact);
-    row(
-        c,
-        ["sweep", name],
-        PAIRS,
-        || inputs::casts::<A, B>(PAIRS),
-        |casts| each(casts, |(a, motion, b)| sweep(a, *motion, b)),
-    );
-    let rays = |rays: &mut Vec<(Point, Point, B)>| {
-        each(rays, |(origin, direction, b)| raycast(&Ray::new(*origin, *direction), b))
-    };
-    row(c, ["raycast", B::NAME], PAIRS, || inputs::casts(PAIRS), rays);
+    pairs_row(c, ["sweep", name], inputs::casts::<A, B>, |(a, motion, b)| sweep(a, *motion, b));
+    pairs_row(c, ["raycast", B::NAME], inputs::casts::<Point, B>, |(origin, direction, b)| {
+        raycast(&Ray::new(*origin, *direction), b)
+    });
 }
 
 /// A ring with edges about 1 long and hills about 4 high, and its radius.
@@ -90,7 +121,7 @@ fn coast(len: usize, hills: f32) -> (impl Iterator<Item = Point>, f32) {
 
 fn outlines(c: &mut Criterion, len: usize) {
     let (group, radius, rng) =
-        (&format!("outline of {len}"), coast(len, 0.0).1, &mut fastrand::Rng::with_seed(1));
+        (&format!("outline of {len}"), coast(len, 0.0).1, &mut Rng::with_seed(1));
     let probes: Vec<_> = (0..1000)
         .map(|_| Circle::new(inputs::direction(rng) * (radius + 6.0 * inputs::vector(rng).x), 2.0))
         .collect();
@@ -232,7 +263,7 @@ fn space(c: &mut Criterion) {
         );
     }
 
-    let (level, rng) = (LazyCell::new(|| level(100_000, 10_000)), &mut fastrand::Rng::with_seed(2));
+    let (level, rng) = (LazyCell::new(|| level(100_000, 10_000)), &mut Rng::with_seed(2));
     let headings: Vec<_> = (0..10_000).map(|_| inputs::direction(rng)).collect();
     let mut probe = |name: &str, query: &dyn Fn(&Space<()>, Point, Point)| {
         row(
@@ -406,7 +437,7 @@ fn characters(c: &mut Criterion) {
 fn sight(c: &mut Criterion) {
     let window = Aabb::from_corners([0.0, 0.0], [512.0, 512.0]);
     let cave = || {
-        let (mut space, mut rng) = (Space::new(), fastrand::Rng::with_seed(20));
+        let (mut space, mut rng) = (Space::new(), Rng::with_seed(20));
         let grid =
             TileGrid::from_fn(window.min, [16.0; 2], 32, 32, |_, _| rng.u8(..100) < 14).unwrap();
         let edges: usize = grid.outlines().iter().map(|rock| rock.edges().len()).sum();

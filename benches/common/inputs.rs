@@ -4,7 +4,7 @@ use fastrand::Rng;
 use graze2d::*;
 use std::f32::consts::TAU;
 
-/// Pairs in one pass: too many for a branch predictor to learn.
+/// Pairs in one pass. A branch predictor can learn even this many, so each pass has a new order.
 pub const PAIRS: usize = 1 << 15;
 
 pub fn vector(rng: &mut Rng) -> Point {
@@ -109,6 +109,12 @@ impl<A: Sample, B: Sample> Screen<A, B> {
             (0..ON_SCREEN).map(|_| B::at(rng, vector(places) * side / 2.0)).collect(),
             Vec::new(),
         )
+    }
+
+    /// Puts both lists in a new order, so that no frame's hits come where the last one's did.
+    pub fn shuffle(&mut self, rng: &mut Rng) {
+        rng.shuffle(&mut self.0);
+        rng.shuffle(&mut self.1);
     }
 
     /// Tests each of one kind against each of the other, and acts on the hits. Returns how many there are.

@@ -1,6 +1,6 @@
 //! The usual inexact `f32` formulas, written without branches where that is faster.
 
-use graze2d::{Aabb, Circle, Point, Segment, Triangle};
+use graze2d::{Aabb, Circle, Obb, Point, Segment, Triangle};
 
 #[inline(always)]
 pub fn circle_point(circle: &Circle, point: &Point) -> bool {
@@ -29,6 +29,35 @@ pub fn circle_triangle(circle: &Circle, &Triangle { a, b, c }: &Triangle) -> boo
 #[inline(always)]
 pub fn box_box(a: &Aabb, b: &Aabb) -> bool {
     (a.min.x <= b.max.x) & (b.min.x <= a.max.x) & (a.min.y <= b.max.y) & (b.min.y <= a.max.y)
+}
+
+/// A rotated box as the textbook stores it.
+#[derive(Clone, Copy)]
+pub struct FramedBox {
+    center: Point,
+    /// The unit vector along its own x axis.
+    axis: Point,
+    half_size: Point,
+}
+
+impl From<&Obb> for FramedBox {
+    fn from(obb: &Obb) -> Self {
+        let [a, _, c, _] = obb.vertices();
+        let axis = Point::from_angle(obb.angle());
+        Self { center: a.midpoint(c), axis, half_size: obb.half_size() }
+    }
+}
+
+/// The separating axis test on the two axes of each box.
+#[inline(always)]
+pub fn four_axes(a: &FramedBox, b: &FramedBox) -> bool {
+    let (cos, sin) = (a.axis.dot(b.axis).abs(), a.axis.perp_dot(b.axis).abs());
+    let apart = b.center - a.center;
+    let overlaps_on_axes_of = |own: &FramedBox, other: Point| {
+        let reach = own.half_size + other * cos + Point::new(other.y, other.x) * sin;
+        (own.axis.dot(apart).abs() <= reach.x) & (own.axis.perp_dot(apart).abs() <= reach.y)
+    };
+    overlaps_on_axes_of(a, b.half_size) & overlaps_on_axes_of(b, a.half_size)
 }
 
 /// Every shape of `a` against every one of `b`. `test_against` does what can be done once for each of the first.
@@ -68,4 +97,27 @@ pub fn cell_walk(solid: &[bool], columns: usize, origin: Point, motion: Point) -
             return Some(t);
         }
     }
+}
+
+/// Whether a box is over a solid unit cell.
+pub fn box_on_cells(solid: &[bool], columns: usize, Aabb { min, max }: &Aabb) -> bool {
+    let last_column = (max.x as usize).min(columns - 1);
+    let last_row = (max.y as usize).min(solid.len() / columns - 1);
+    (min.y as usize..last_row + 1)
+        .any(|row| (min.x as usize..last_column + 1).any(|column| solid[row * columns + column]))
+}
+
+/// Sets each unit cell whose centre is in a circle, and returns how many have changed.
+pub fn fill_cells(solid: &mut [bool], columns: usize, circle: &Circle, value: bool) -> u32 {
+    let (min, max) = (circle.center - circle.radius, circle.center + circle.radius);
+    let mut changed = 0;
+    for row in min.y as usize..(max.y as usize + 1).min(solid.len() / columns) {
+        for column in min.x as usize..(max.x as usize + 1).min(columns) {
+            if circle_point(circle, &(Point::new(column as f32, row as f32) + 0.5)) {
+                changed += u32::from(solid[row * columns + column] != value);
+                solid[row * columns + column] = value;
+            }
+        }
+    }
+    changed
 }

@@ -27,6 +27,7 @@ fn proxy(shape: &Shape) -> b2ShapeProxy {
 }
 
 /// Any two shapes, for the general distance call.
+#[derive(Clone)]
 pub struct Proxies(b2DistanceInput);
 
 impl Proxies {
@@ -47,6 +48,7 @@ impl Proxies {
 }
 
 /// Two points, circles, segments or capsules, which have a quicker call.
+#[derive(Clone)]
 pub struct Lines([b2Vec2; 4], [f32; 2]);
 
 impl Lines {
@@ -81,6 +83,7 @@ impl Lines {
     }
 }
 
+#[derive(Clone)]
 pub struct Cast(b2ShapeCastPairInput);
 
 impl Cast {
@@ -103,6 +106,7 @@ impl Cast {
 }
 
 /// A shape that moves and turns, against one that stands still.
+#[derive(Clone)]
 pub struct Swing(b2TOIInput);
 
 impl Swing {
@@ -134,6 +138,7 @@ pub fn ray(origin: Point, motion: Point) -> Ray {
 }
 
 /// A polygon is boxed, so that a list of circles is as compact as Box2D's own would be.
+#[derive(Clone)]
 pub enum Body {
     Circle(b2Circle),
     Capsule(b2Capsule),

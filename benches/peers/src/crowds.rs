@@ -5,7 +5,7 @@ use crate::common::inputs::{self, Movers};
 use crate::common::textbook;
 use crate::table::{Pass, Table, heading, least, median, nanoseconds, pass, race, row, speedup};
 use crate::uniform_grid::UniformGrid;
-use crate::{box2d, parry};
+use crate::{box2d, packed, parry};
 use graze2d::*;
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use std::time::Duration;
@@ -90,16 +90,19 @@ fn broccoli<'a, S: Member>() -> Finder<'a, S> {
     })
 }
 
-/// Updated in place and refitted, as Rapier's broad phase does.
-fn parry_tree<'a, S: Member>(first: &[S], optimize: bool) -> Finder<'a, S> {
+/// Updated in place and refitted, as Rapier's broad phase does, and optimised once in `period`
+/// frames.
+fn parry_tree<'a, S: Member>(first: &[S], period: usize) -> Finder<'a, S> {
     let leaves: Vec<_> = first.iter().map(|shape| parry::aabb(shape.bounds())).collect();
     let (mut tree, mut workspace) =
         (Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), BvhWorkspace::default());
+    let mut frame = 0;
     Box::new(move |shapes, pairs| {
+        frame += 1;
         for (shape, index) in shapes.iter().zip(0..) {
             tree.insert_or_update_partially(parry::aabb(shape.bounds()), index, 0.0);
         }
-        if optimize {
+        if frame % period == 0 {
             tree.optimize_incremental(&mut workspace);
         }
         tree.refit(&mut workspace);
@@ -124,6 +127,13 @@ fn static_index<'a, S: Member>() -> Finder<'a, S> {
                 rect.min_x, rect.min_y, rect.max_x, rect.max_y, visit, &mut stack,
             );
         }
+    })
+}
+
+fn packed_index<'a, S: Member>() -> Finder<'a, S> {
+    Box::new(|shapes, pairs| {
+        let index = packed::index(shapes.iter().map(S::bounds));
+        _ = index.pairs_each(packed::every(|i, j| offer(shapes, pairs, i, j)));
     })
 }
 
@@ -188,14 +198,16 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
         passes.push(looping(&frames, move |shapes| finder.within(shapes).len()));
     }
     let ours = passes.len();
-    // Box2D refuses coordinates this large, and the Hilbert sort of the static index collapses.
+    // Box2D refuses coordinates this large, and the Hilbert sorts of the static indices collapse.
     let ordinary = !name.contains("1e30");
     // One huge or distant shape leaves a grid with a few cells, which is the nested loop.
     let suits_a_grid = len <= 10_000 || !["1e30", "huge"].iter().any(|word| name.contains(word));
     let peers = [
         Some(broccoli()),
-        Some(parry_tree(first, false)),
-        Some(parry_tree(first, true)),
+        Some(parry_tree(first, 1)),
+        Some(parry_tree(first, 8)),
+        Some(parry_tree(first, usize::MAX)),
+        (ordinary || len <= 10_000).then(packed_index),
         (ordinary || len <= 10_000).then(static_index),
         (ordinary && len <= 100_000).then(|| box2d_tree(first)),
         suits_a_grid.then(|| S::grid(0.5)),
@@ -222,10 +234,11 @@ fn compare<S: Member>(name: &str, shapes: Vec<S>) -> f64 {
         }));
     }
     let mut times = race(len, Duration::from_millis(25), &mut passes);
-    let grids = times.split_off(ours + 5);
-    times.push(least(&grids));
-    let optimized = times.remove(ours + 2);
-    times[ours + 1] = times[ours + 1].min(optimized);
+    // parry2d and the grid each keep the best of their three settings.
+    for first in [ours + 1, ours + 5] {
+        let best = least(&times[first..first + 3]);
+        times.splice(first..first + 3, [best]);
+    }
     let over_fastest = |level: usize| least(&times[ours..]) / times[level];
     let cells = times
         .iter()
@@ -262,7 +275,14 @@ fn two_threads() {
 
 pub fn run(table: &mut Table) {
     let ratios: Vec<_> = levels().map(|(name, _)| format!("{name} over fastest")).collect();
-    let peers = ["broccoli", "parry2d", "static_aabb2d_index", "Box2D", "Uniform grid"];
+    let peers = [
+        "broccoli",
+        "parry2d",
+        "packed_spatial_index",
+        "static_aabb2d_index",
+        "Box2D",
+        "Uniform grid",
+    ];
     let columns = ["Crowd"]
         .into_iter()
         .chain(levels().map(|level| level.0))

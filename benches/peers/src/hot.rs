@@ -2,22 +2,30 @@
 
 use crate::common::inputs::{self, ON_SCREEN, PAIRS, SCREENS, Sample, Screen};
 use crate::common::textbook;
-use crate::table::{Table, each, heading, nanoseconds, pass, race, row, speedup};
+use crate::table::{Pass, Table, heading, nanoseconds, race, row, shuffled, speedup, varied};
 use graze2d::{Shape, intersects, penetrates};
 use std::time::Duration;
 
 const TURN: Duration = Duration::from_millis(20);
+
+/// A pass that counts the hits among some pairs, which is the first benchmark that anyone writes.
+fn counting<'a, A: Clone, B: Clone>(
+    pairs: &'a [(A, B)],
+    test: impl Fn(&A, &B) -> bool + 'a,
+) -> Pass<'a> {
+    shuffled(pairs, Clone::clone, move |pairs| pairs.iter().filter(|(a, b)| test(a, b)).count())
+}
 
 fn compare<A: Sample, B: Sample>(formula: impl Fn(&A, &B) -> bool + Copy) {
     let loops = SCREENS.map(|(_, side)| {
         let [mut ours, mut theirs] = [side; 2].map(Screen::<A, B>::new);
         let (hits, tests) = (theirs.play(formula), ON_SCREEN * ON_SCREEN);
         assert!(ours.play(|a, b| intersects(a, b)).abs_diff(hits) <= 2, "the answers differ");
-        let times = race(
-            tests,
-            TURN,
-            &mut [pass(|| ours.play(|a, b| intersects(a, b))), pass(|| theirs.play(formula))],
-        );
+        let passes = &mut [
+            varied(ours, Screen::shuffle, |screen| screen.play(|a, b| intersects(a, b))),
+            varied(theirs, Screen::shuffle, |screen| screen.play(formula)),
+        ];
+        let times = race(tests, TURN, passes);
         format!(
             "{} ({}, {:.1}% hits)",
             speedup(times[1] / times[0]),
@@ -29,13 +37,13 @@ fn compare<A: Sample, B: Sample>(formula: impl Fn(&A, &B) -> bool + Copy) {
     let shapes: Vec<(Shape, Shape)> =
         random.iter().map(|(a, b)| (a.clone().into(), b.clone().into())).collect();
     let ties = grid.iter().filter(|(a, b)| intersects(a, b) && !penetrates(a, b)).count();
-    let ours = |pairs| each(pairs, |(a, b): &(A, B)| intersects(a, b));
-    let theirs = each(&random, move |(a, b)| formula(a, b));
-    let times = race(
-        PAIRS,
-        TURN,
-        &mut [ours(&random), theirs, ours(&grid), each(&shapes, |(a, b)| intersects(a, b))],
-    );
+    let passes = &mut [
+        counting(&random, |a, b| intersects(a, b)),
+        counting(&random, formula),
+        counting(&grid, |a, b| intersects(a, b)),
+        counting(&shapes, intersects),
+    ];
+    let times = race(PAIRS, TURN, passes);
     row([format!("{}–{}", A::NAME, B::NAME)].into_iter().chain(loops).chain([
         format!("{} ({})", speedup(times[1] / times[0]), nanoseconds(times[0])),
         format!("{} ({:.0}%)", nanoseconds(times[2]), 100.0 * ties as f64 / PAIRS as f64),
@@ -50,7 +58,7 @@ pub fn run(_: &mut Table) {
             "Pair",
             "A game's loop",
             "A dense crowd",
-            "Half hits, not acted on",
+            "Half hits, counted",
             "On a grid, ns (exact ties)",
             "Through `Shape`, ns",
         ],

@@ -22,8 +22,10 @@ mod chart;
 mod crowds;
 mod hot;
 mod loops;
+mod nearest;
 mod one_pair;
 mod outlines;
+mod packed;
 mod parry;
 mod resting;
 mod rotated;
@@ -34,6 +36,7 @@ mod uniform_grid;
 mod unions;
 
 use std::process::ExitCode;
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use table::Table;
 
 const HEAD: &str = "# Benchmarks
@@ -46,7 +49,7 @@ is a win, and a loss is in **bold**.
 
 type Section = (&'static str, fn(&mut Table));
 
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 12] = [
     ("hot", hot::run),
     ("queries", one_pair::run),
     ("rotated", rotated::run),
@@ -57,8 +60,31 @@ const SECTIONS: [Section; 11] = [
     ("loops", loops::run),
     ("crowds", crowds::run),
     ("space", space::run),
+    ("nearest", nearest::run),
     ("resting", resting::run),
 ];
+
+/// Prints the processor, and the version of each peer in the lock file.
+fn print_setting() {
+    const PEERS: [&str; 7] = [
+        "parry2d",
+        "rapier2d",
+        "boxdd-sys",
+        "bevy_shape",
+        "broccoli",
+        "static_aabb2d_index",
+        "packed_spatial_index",
+    ];
+    let versions = PEERS.map(|name| {
+        let (_, rest) =
+            include_str!("../Cargo.lock").split_once(&format!("name = \"{name}\"")).unwrap();
+        format!("{name} {}", rest.split('"').nth(1).unwrap())
+    });
+    let processors = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
+    let system = System::new_with_specifics(processors);
+    let processor = system.cpus().first().map_or("unknown", |cpu| cpu.brand());
+    println!("\n- Processor: {processor}.\n- Peers: {}.", versions.join(", "));
+}
 
 fn main() -> ExitCode {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -77,6 +103,7 @@ fn main() -> ExitCode {
 
     if arguments.is_empty() {
         print!("{HEAD}");
+        print_setting();
     }
     let mut table = Table::default();
     for (_, run) in SECTIONS

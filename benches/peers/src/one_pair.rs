@@ -3,13 +3,17 @@
 use crate::box2d::{self, Body};
 use crate::common::inputs::{self, Sample};
 use crate::parry::{self, ToParry};
-use crate::table::{Pass, Table, each, heading, least, median, nanoseconds, race, row, speedup};
+use crate::table::{
+    Pass, Table, each_made, heading, least, median, nanoseconds, race, row, speedup,
+};
 use bevy_math::{Dir2, Vec2};
 use bevy_shape::{
     Aabb2d, AabbCast2d, BoundingCircle, BoundingCircleCast, IntersectsVolume, RayCast2d,
 };
 use graze2d::*;
+use parry2d::bounding_volume::BoundingVolume;
 use parry2d::query::{ClosestPoints, PointQuery, RayCast};
+use std::cell::RefCell;
 use std::time::Duration;
 
 /// Half as many as for the hot pairs, so that the peers' larger inputs stay near the cache too.
@@ -32,13 +36,24 @@ const QUERIES: [&str; 8] = [
 /// One call that answers a query: its pass, and its answers as numbers, -1 standing for a miss.
 type Entry<'a> = Option<(Pass<'a>, Vec<f32>)>;
 
-fn entry<'a, T, R>(
+fn entry<'a, T: Clone, R>(
     items: &'a [T],
-    query: impl Fn(&T) -> R + Copy + 'a,
+    query: impl Fn(&T) -> R + 'a,
     answer: impl Fn(&T, R) -> Option<f32>,
 ) -> Entry<'a> {
-    let answers = items.iter().map(|item| answer(item, query(item)).unwrap_or(-1.0)).collect();
-    (!items.is_empty()).then(|| (each(items, query), answers))
+    entry_made(items, T::clone, query, answer)
+}
+
+/// An entry that asks about what `make` makes of each item. The making is not timed.
+fn entry_made<'a, T, U: 'a, R>(
+    items: &'a [T],
+    make: impl Fn(&'a T) -> U + 'a,
+    query: impl Fn(&U) -> R + 'a,
+    answer: impl Fn(&U, R) -> Option<f32>,
+) -> Entry<'a> {
+    let number = |made: U| answer(&made, query(&made)).unwrap_or(-1.0);
+    let answers = items.iter().map(&make).map(number).collect();
+    (!items.is_empty()).then(|| (each_made(items, make, query), answers))
 }
 
 fn yes<T>(_: &T, answer: bool) -> Option<f32> {
@@ -112,7 +127,12 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
     let as_point = |shape: &Shape| if let Shape::Point(at) = shape { Some(*at) } else { None };
 
     let parry = converted(&ours, |(a, b)| Some(parry::pair(a, Point::ZERO, b)));
-    let parry_proxies = converted(&parry, |pair| Some(parry::Proxies::new(pair)));
+    let parry_polygons = converted(&parry, |pair| pair.has_direct_manifold().then(|| pair.clone()));
+    let manifold = RefCell::new(parry::Manifold::new());
+    let parry_boxes = converted(&shapes, |pair| match pair {
+        (Shape::Aabb(a), Shape::Aabb(b)) => Some((parry::aabb(*a), parry::aabb(*b))),
+        _ => None,
+    });
     let parry_points = converted(&ours, |(a, b)| {
         let (pose, shape) = b.to_parry();
         Some((pose.inverse_transform_point(parry::vector(as_point(&a.clone().into())?)), shape))
@@ -131,8 +151,14 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
         vec![
             entry(&parry, |pair| pair.intersects(), yes),
             entry(&parry, |pair| pair.distance() <= ROUNDING, yes),
-            entry(&parry_proxies, |pair| pair.distance().distance <= ROUNDING, yes),
+            entry_made(
+                &parry,
+                parry::Proxies::new,
+                |pair| pair.distance().distance <= ROUNDING,
+                yes,
+            ),
             entry(&parry_points, |(at, shape)| shape.contains_local_point(*at), yes),
+            entry(&parry_boxes, |(a, b)| a.intersects(b), yes),
         ]
     };
     let box2d_touches = || {
@@ -165,8 +191,14 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
     }
 
     let gjk = || entry(&proxies, |pair| pair.distance(), |_, output| Some(output.distance));
-    let parry_gjk =
-        || entry(&parry_proxies, |pair| pair.distance(), |_, output| Some(output.distance));
+    let parry_gjk = || {
+        entry_made(
+            &parry,
+            parry::Proxies::new,
+            |pair| pair.distance(),
+            |_, output| Some(output.distance),
+        )
+    };
     let calls = [
         vec![entry(&ours, |(a, b)| distance(a, b), |_, gap| Some(gap))],
         vec![
@@ -212,7 +244,14 @@ fn still<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, na
 
     let calls = [
         vec![entry(&ours, |(a, b)| contact(a, b), |_, contact| Some(contact?.depth))],
-        vec![entry(&parry, |pair| pair.contact(), |_, contact| Some(-contact?.dist))],
+        vec![
+            entry(&parry, |pair| pair.contact(), |_, contact| Some(-contact?.dist)),
+            entry(
+                &parry_polygons,
+                |pair| pair.depth_by_manifold(&mut manifold.borrow_mut()),
+                |_, depth| depth,
+            ),
+        ],
         vec![entry(&bodies, |(a, b)| a.collide(b), |_, manifold| box2d::depth(&manifold))],
         vec![],
     ];
@@ -227,7 +266,7 @@ struct PeerRays<B> {
     boxes: Vec<(RayCast2d, Aabb2d)>,
 }
 
-impl<S: RayCast> PeerRays<S> {
+impl<S: RayCast + Clone> PeerRays<S> {
     fn new<B: Sample + ToParry<Shape = S>>(casts: &[(Point, Point, B)]) -> Self {
         Self {
             parry: converted(casts, |(origin, motion, b)| {
@@ -279,7 +318,6 @@ fn moving<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, n
         _ => None,
     }));
     let parry = converted(&ours, |(a, motion, b)| Some(parry::pair(a, *motion, b)));
-    let swings = converted(&parry, |pair| Some(parry::Swing::straight(pair)));
     let box2d = converted(&ours, |(a, motion, b)| {
         Some(box2d::Cast::new(&a.clone().into(), *motion, &b.clone().into()))
     });
@@ -293,7 +331,7 @@ fn moving<A: Sample + ToParry, B: Sample + ToParry>(records: &mut Vec<Record>, n
     let mut calls =
         rays.calls(entry(&ours, |(a, motion, b)| sweep(a, *motion, b), |_, hit| Some(hit?.t)));
     calls[1].push(entry(&parry, |pair| pair.sweep(), |_, hit| Some(hit?.time_of_impact)));
-    calls[1].push(entry(&swings, |swing| swing.time(), |_, time| time));
+    calls[1].push(entry_made(&parry, parry::Swing::straight, |swing| swing.time(), |_, time| time));
     calls[2].push(entry(&box2d, |cast| cast.run(), |_, hit| hit.hit.then_some(hit.fraction)));
     calls[3].extend([
         entry(
@@ -340,6 +378,7 @@ pub fn run(table: &mut Table) {
     each_pair!(records, Point: Circle, Capsule, Triangle, Aabb, Obb, ConvexPolygon);
     each_pair!(records: Circle, Segment, Capsule, Triangle, Aabb, Obb, ConvexPolygon);
     summarize(table, records);
+    list_losses(records);
 
     let shown = ["intersects", "distance", "closest_points", "contact", "sweep", "raycast"];
     heading(
@@ -414,5 +453,20 @@ fn summarize(table: &mut Table, records: &[Record]) {
             differing.iter().map(|share| format!("{share:.2}%")).collect::<Vec<_>>().join(", "),
         ]);
         table.headlines.push((format!("{query}, median over pairs"), median_over_fastest));
+    }
+}
+
+/// Prints every pair on which some peer is quicker, with the quickest peer.
+fn list_losses(records: &[Record]) {
+    const PEERS: [&str; 3] = ["parry2d", "Box2D", "bevy_shape"];
+    heading("One pair, every loss", &["Query", "Pairs, with our speed over the peer named"]);
+    for query in QUERIES {
+        let loss = |Record { pair, times, .. }: &Record| {
+            let (time, peer) = times[1..].iter().zip(PEERS).min_by(|a, b| a.0.total_cmp(b.0))?;
+            (*time < times[0]).then(|| format!("{pair} {} ({peer})", speedup(time / times[0])))
+        };
+        let losses: Vec<_> =
+            records.iter().filter(|record| record.query == query).filter_map(loss).collect();
+        row([format!("`{query}`"), losses.join(", ")]);
     }
 }

@@ -12,7 +12,7 @@ const CASES: usize = 1000;
 const SUNK: f32 = 0.1;
 
 /// `local` is dropped on a wavy ring from all round, and sunk a little.
-fn compare<A: Geometry + ToParry>(name: &str, local: A, len: usize) {
+fn compare<A: Geometry + ToParry + Clone>(name: &str, local: A, len: usize) {
     let radius = len as f32 / std::f32::consts::TAU;
     let vertex =
         |i: usize| Point::from_angle(i as f32 / radius) * (radius + 2.0 * (i as f32 * 0.3).sin());

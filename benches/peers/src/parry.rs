@@ -4,7 +4,7 @@ use graze2d::{Geometry, Point};
 use parry2d::math::{Pose, Vector};
 use parry2d::query::details as direct;
 use parry2d::query::sweep_toi::{self, ProxyDistanceOutput, Sweep, SweepToiStatus, ToiProxy};
-use parry2d::query::{ClosestPoints, Contact, ShapeCastHit, ShapeCastOptions};
+use parry2d::query::{ClosestPoints, Contact, ContactManifold, ShapeCastHit, ShapeCastOptions};
 use parry2d::shape::{Ball, Capsule, ConvexPolygon, Cuboid, Segment, Shape, SupportMap, Triangle};
 
 pub fn vector(point: Point) -> Vector {
@@ -17,7 +17,7 @@ pub fn aabb(aabb: graze2d::Aabb) -> parry2d::bounding_volume::Aabb {
 
 /// A shape about its own origin, and its pose.
 pub trait ToParry {
-    type Shape: Shape + SupportMap;
+    type Shape: Shape + SupportMap + Clone;
 
     fn to_parry(&self) -> (Pose, Self::Shape);
 }
@@ -53,6 +53,7 @@ to_parry! {
 }
 
 /// Two shapes, with the second's pose in the first's frame already worked out.
+#[derive(Clone)]
 pub struct Pair<A, B> {
     pub pose: Pose,
     pub motion: Vector,
@@ -152,6 +153,34 @@ impl<A: Shape + SupportMap, B: Shape + SupportMap> Pair<A, B> {
             (Some(a), Some(b)) => direct::cast_shapes_ball_ball(pose, *motion, a, b, options),
             _ => direct::cast_shapes_support_map_support_map(pose, *motion, a, b, options),
         }
+    }
+}
+
+/// The manifold that parry2d's direct calls fill in.
+pub type Manifold = ContactManifold<(), ()>;
+
+impl<A: Shape, B: Shape> Pair<A, B> {
+    /// Whether [`Self::depth_by_manifold`] has a call for these shapes.
+    pub fn has_direct_manifold(&self) -> bool {
+        let is_polygonal = is::<Cuboid>(&self.a).is_some() || is::<Triangle>(&self.a).is_some();
+        is_polygonal && is::<Cuboid>(&self.b).is_some()
+    }
+
+    /// Returns the depth by the separating axis test, which for a box is quicker than
+    /// [`Self::contact`]. The manifold lends only its memory, since the pair is a new one.
+    #[inline(always)]
+    pub fn depth_by_manifold(&self, manifold: &mut Manifold) -> Option<f32> {
+        let (pose, b) = (&self.pose, is::<Cuboid>(&self.b)?);
+        manifold.clear();
+        if let Some(a) = is(&self.a) {
+            direct::contact_manifold_cuboid_cuboid(pose, a, b, 0.0, manifold);
+        } else {
+            let (a, back) = (is(&self.a)?, &pose.inverse());
+            direct::contact_manifold_cuboid_triangle(
+                back, pose, b, a, None, None, 0.0, manifold, true,
+            );
+        }
+        manifold.find_deepest_contact().map(|deepest| -deepest.dist).filter(|&depth| depth >= 0.0)
     }
 }
 

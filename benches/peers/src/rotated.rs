@@ -2,6 +2,7 @@
 //! and without.
 
 use crate::common::inputs::{self, PAIRS, Sample};
+use crate::common::textbook;
 use crate::parry::{ToParry, vector};
 use crate::table::{Table, each, heading, nanoseconds, race, row, speedup};
 use graze2d::*;
@@ -38,6 +39,25 @@ fn compare<A: Sample + Geometry, R: Into<f32>>(
     row([format!("{}: `{query}`", A::NAME), nanoseconds(times[0])].into_iter().chain(ratios));
 }
 
+/// Two rotated boxes, beside the textbook's test on their centres, axes and sizes.
+fn two_boxes() {
+    let pairs = inputs::pairs::<Obb, Obb>(PAIRS / 2);
+    let framed: Vec<_> = pairs.iter().map(|(a, b)| (a.into(), b.into())).collect();
+    let differing = (pairs.iter().zip(&framed))
+        .filter(|((a, b), (c, d))| intersects(a, b) != textbook::four_axes(c, d));
+    assert!(differing.count() <= 2, "the answers differ");
+    let passes = &mut [
+        each(&pairs, |(a, b)| intersects(a, b)),
+        each(&framed, |(a, b)| textbook::four_axes(a, b)),
+    ];
+    let times = race(pairs.len(), Duration::from_millis(10), passes);
+    heading(
+        "Two rotated boxes, half hits",
+        &["Query", "graze2d, ns", "Over the textbook's four axes"],
+    );
+    row(["`intersects`".to_owned(), nanoseconds(times[0]), speedup(times[1] / times[0])]);
+}
+
 pub fn run(_: &mut Table) {
     let columns = [
         "Query",
@@ -51,4 +71,5 @@ pub fn run(_: &mut Table) {
     compare::<Circle, _>("intersects", intersects, |b, at, radius| gap(b, at) <= radius);
     compare::<Point, _>("distance", distance, |b, at, _| gap(b, at));
     compare::<Circle, _>("distance", distance, |b, at, radius| (gap(b, at) - radius).max(0.0));
+    two_boxes();
 }

@@ -3,12 +3,15 @@
 use crate::box2d::{self, FatTree};
 use crate::common::inputs::{self, Movers};
 use crate::common::textbook;
-use crate::parry;
-use crate::table::{Pass, Table, heading, least, nanoseconds, pass, race, row, speedup};
+use crate::table::{Table, each, heading, least, nanoseconds, pass, race, row, speedup};
+use crate::{packed, parry};
+use Library::*;
 use graze2d::*;
+use packed_spatial_index::{NeighborWorkspace, Point2D, Ray2D, SimdIndex2D};
 use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use parry2d::query::RayCast;
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder};
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 const TILES: usize = 100_000;
@@ -16,11 +19,24 @@ const PROBES: usize = 10_000;
 const TILE: u64 = 1;
 const MOVER: u64 = 2;
 
-/// A pass that returns a sum of its answers. In the order graze2d, parry2d, Box2D, the static index.
-type Entry<'a> = Option<Box<dyn FnMut() -> f64 + 'a>>;
+/// The columns of the table.
+#[derive(Clone, Copy)]
+enum Library {
+    Graze2d,
+    Parry2d,
+    Box2d,
+    StaticIndex,
+    PackedIndex,
+}
 
-fn entry<'a>(work: impl FnMut() -> f64 + 'a) -> Entry<'a> {
-    Some(Box::new(work))
+const LIBRARIES: [&str; 5] =
+    ["graze2d", "parry2d", "Box2D", "static_aabb2d_index", "packed_spatial_index"];
+
+/// One library's way to do a pass, which returns a sum of its answers.
+type Entry<'a> = (Library, Box<dyn FnMut() -> f64 + 'a>);
+
+fn entry<'a>(library: Library, work: impl FnMut() -> f64 + 'a) -> Entry<'a> {
+    (library, Box::new(work))
 }
 
 fn print(table: &mut Table, name: &str, times: &[f64]) {
@@ -32,14 +48,20 @@ fn print(table: &mut Table, name: &str, times: &[f64]) {
     table.headlines.push((format!("space: {name}"), ratio));
 }
 
-fn times(items: usize, mut entries: [Entry<'_>; 4]) -> Vec<f64> {
-    let sums: Vec<_> = entries.iter_mut().flatten().map(|work| work()).collect();
+/// Returns each library's nanoseconds per item, by the quickest of its entries.
+fn times<const N: usize>(items: usize, mut entries: [Entry<'_>; N]) -> Vec<f64> {
+    let sums = entries.each_mut().map(|(_, work)| work());
     assert!(
         sums.iter().all(|sum| (sum - sums[0]).abs() <= 1e-3 * sums[0]),
         "the answers differ: {sums:?}"
     );
-    let mut passes: Vec<Pass<'_>> = entries.into_iter().map(|work| work.and_then(pass)).collect();
-    race(items, Duration::from_millis(100), &mut passes)
+    let libraries = entries.each_ref().map(|entry| entry.0 as usize);
+    let times = race(items, Duration::from_millis(100), &mut entries.map(|(_, work)| pass(work)));
+    let mut best = vec![f64::INFINITY; LIBRARIES.len()];
+    for (library, time) in libraries.into_iter().zip(times) {
+        best[library] = best[library].min(time);
+    }
+    best
 }
 
 pub fn static_index(boxes: impl ExactSizeIterator<Item = Aabb>) -> StaticAABB2DIndex<f32> {
@@ -64,6 +86,7 @@ struct Level {
     parry: Bvh,
     box2d: FatTree,
     index: StaticAABB2DIndex<f32>,
+    packed: SimdIndex2D,
 }
 
 impl Level {
@@ -75,6 +98,7 @@ impl Level {
             parry: parry_tree(all()),
             box2d: FatTree::new(all()),
             index: static_index(all()),
+            packed: packed::index(all()),
             tiles,
             side,
             space,
@@ -88,16 +112,20 @@ impl Level {
         self
     }
 
-    fn rays(&self) -> Vec<f64> {
+    /// Returns the origin and the motion of some rays that start in no tile.
+    fn open_rays(&self) -> Vec<(Point, Point)> {
         let (rng, length) = (&mut fastrand::Rng::with_seed(1), 100.0);
         let origins = Movers::among_tiles(2 * PROBES, self.side)
             .circles
             .into_iter()
             .map(|circle| circle.center);
         let open = origins.filter(|origin| self.space.intersecting(origin, TILE).next().is_none());
-        let rays: Vec<_> =
-            open.take(PROBES).map(|origin| (origin, inputs::direction(rng) * length)).collect();
-        let sum = |first: &dyn Fn(Point, Point) -> Option<f32>| {
+        open.take(PROBES).map(|origin| (origin, inputs::direction(rng) * length)).collect()
+    }
+
+    fn rays(&self) -> Vec<f64> {
+        let rays = self.open_rays();
+        let sum = |first: &mut dyn FnMut(Point, Point) -> Option<f32>| {
             rays.iter()
                 .map(|&(origin, motion)| f64::from(first(origin, motion).unwrap_or(1.0)))
                 .sum()
@@ -108,8 +136,8 @@ impl Level {
         times(
             PROBES,
             [
-                entry(|| {
-                    sum(&|origin, motion| {
+                entry(Graze2d, || {
+                    sum(&mut |origin, motion| {
                         Some(
                             self.space
                                 .raycast(&Ray::new(origin, motion).with_max_t(1.0), TILE)
@@ -119,8 +147,8 @@ impl Level {
                         )
                     })
                 }),
-                entry(|| {
-                    sum(&|origin, motion| {
+                entry(Parry2d, || {
+                    sum(&mut |origin, motion| {
                         let ray = parry_ray(origin, motion);
                         let (index, _) = self.parry.cast_ray(&ray, 1.0, |index, best| {
                             tile(index as usize).cast_local_ray(&ray, best, true)
@@ -132,8 +160,8 @@ impl Level {
                         )
                     })
                 }),
-                entry(|| {
-                    sum(&|origin, motion| {
+                entry(Box2d, || {
+                    sum(&mut |origin, motion| {
                         let (ray, mut first) = (parry_ray(origin, motion), None);
                         self.box2d.tree.raycast(origin, motion, |index, limit| {
                             let hit = tile(index).cast_local_ray(&ray, limit, true);
@@ -143,9 +171,31 @@ impl Level {
                         first
                     })
                 }),
-                None,
+                entry(PackedIndex, || {
+                    let workspace = &mut NeighborWorkspace::default();
+                    sum(&mut |origin, motion| {
+                        let (origin, motion) = (origin.as_dvec2(), motion.as_dvec2());
+                        let ray =
+                            Ray2D::new(Point2D::new(origin.x, origin.y), motion.x, motion.y, 1.0);
+                        Some(self.packed.raycast_closest_with(ray, workspace)?.1 as f32)
+                    })
+                }),
             ],
         )
+    }
+
+    /// Prints the cost of `probe_ray`, which no peer has, beside that of the first hit of `raycast`.
+    fn probes(&self) {
+        let rays: Vec<_> = (self.open_rays().into_iter())
+            .map(|(origin, motion)| Ray::new(origin, motion).with_max_t(1.0))
+            .collect();
+        let passes = &mut [
+            each(&rays, |ray| self.space.probe_ray(ray, TILE, |_, _| true)),
+            each(&rays, |ray| self.space.raycast(ray, TILE).next()),
+        ];
+        let times = race(PROBES, Duration::from_millis(50), passes);
+        heading("A probe among those tiles, ns", &["Query", "graze2d", "Over our `raycast`"]);
+        row(["`probe_ray`".to_owned(), nanoseconds(times[0]), speedup(times[1] / times[0])]);
     }
 
     /// The peers' boxes are the tiles themselves, so they need no shape test here.
@@ -158,15 +208,16 @@ impl Level {
         let sum =
             |count: &mut dyn FnMut(&Aabb) -> usize| regions.iter().map(count).sum::<usize>() as f64;
         let mut stack = Vec::new();
+        let compact = packed::index_f32(self.tiles.iter().copied());
         times(
             PROBES,
             [
-                entry(|| {
+                entry(Graze2d, || {
                     sum(&mut |region| {
                         self.space.intersecting(region, TILE).map(std::hint::black_box).count()
                     })
                 }),
-                entry(|| {
+                entry(Parry2d, || {
                     sum(&mut |region| {
                         self.parry
                             .intersect_aabb(&parry::aabb(*region))
@@ -174,14 +225,14 @@ impl Level {
                             .count()
                     })
                 }),
-                entry(|| {
+                entry(Box2d, || {
                     sum(&mut |region| {
                         let mut count = 0;
                         self.box2d.tree.query(*region, |_| count += 1);
                         count
                     })
                 }),
-                entry(|| {
+                entry(StaticIndex, || {
                     sum(&mut |Aabb { min, max }| {
                         let mut count = 0;
                         self.index.visit_query_with_stack(
@@ -195,18 +246,34 @@ impl Level {
                         count
                     })
                 }),
+                entry(PackedIndex, || {
+                    let found = &mut Vec::new();
+                    sum(&mut |region| {
+                        compact.search_into(packed::rect(*region), found);
+                        found.len()
+                    })
+                }),
+                entry(PackedIndex, || {
+                    sum(&mut |region| {
+                        let mut count = 0;
+                        _ = self.packed.visit(packed::rect(*region), |_| {
+                            count += 1;
+                            ControlFlow::<()>::Continue(())
+                        });
+                        count
+                    })
+                }),
             ],
         )
     }
 
     /// Moves the movers and, if `pairs`, counts the tiles and other movers that each touches.
     fn frame(&self, len: usize, pairs: bool) -> Vec<f64> {
-        let [mut a, mut b, mut c, mut d] = [(); 4].map(|()| Movers::among_tiles(len, self.side));
+        let movers = || Movers::among_tiles(len, self.side);
+        let [mut a, mut c, mut d, mut e] = [(); 4].map(|()| movers());
         let mut space = self.space.clone();
         let handles: Vec<_> =
             a.circles.iter().map(|&circle| space.insert(circle, MOVER, ())).collect();
-        let (mut bvh, mut workspace) =
-            (parry_tree(b.circles.iter().map(bounds)), BvhWorkspace::default());
         let (mut fat, mut stack) = (FatTree::new(c.circles.iter().map(bounds)), Vec::new());
         let on_tile = |circle: &Circle, tile: usize| {
             u32::from(textbook::circle_point(
@@ -217,10 +284,38 @@ impl Level {
         let on_mover = |circles: &[Circle], i: usize, j: usize| {
             u32::from(i < j && textbook::circle_circle(&circles[i], &circles[j]))
         };
+        // It optimises its tree once in `period` frames.
+        let parry_frames = |period: usize| {
+            let (mut b, mut frame) = (movers(), 0);
+            let (mut bvh, mut workspace) =
+                (parry_tree(b.circles.iter().map(bounds)), BvhWorkspace::default());
+            entry(Parry2d, move || {
+                b.step();
+                b.circles.iter().zip(0..).for_each(|(circle, i)| {
+                    _ = bvh.insert_or_update_partially(parry::aabb(bounds(circle)), i, 0.0)
+                });
+                frame += 1;
+                if frame % period == 0 {
+                    bvh.optimize_incremental(&mut workspace);
+                }
+                bvh.refit(&mut workspace);
+                let mut count = 0;
+                if pairs {
+                    bvh.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |i, j| {
+                        count += on_mover(&b.circles, i.min(j) as usize, i.max(j) as usize)
+                    });
+                    count += bvh
+                        .leaf_pairs(&self.parry, |a, b| a.intersects(b))
+                        .map(|(i, tile)| on_tile(&b.circles[i as usize], tile as usize))
+                        .sum::<u32>();
+                }
+                count.into()
+            })
+        };
         times(
             len,
             [
-                entry(|| {
+                entry(Graze2d, || {
                     a.step();
                     handles
                         .iter()
@@ -228,26 +323,9 @@ impl Level {
                         .for_each(|(&handle, &circle)| _ = space.set_shape(handle, circle));
                     if pairs { space.pairs(MOVER, TILE | MOVER).count() as f64 } else { 0.0 }
                 }),
-                entry(|| {
-                    b.step();
-                    b.circles.iter().zip(0..).for_each(|(circle, i)| {
-                        _ = bvh.insert_or_update_partially(parry::aabb(bounds(circle)), i, 0.0)
-                    });
-                    bvh.optimize_incremental(&mut workspace);
-                    bvh.refit(&mut workspace);
-                    let mut count = 0;
-                    if pairs {
-                        bvh.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |i, j| {
-                            count += on_mover(&b.circles, i.min(j) as usize, i.max(j) as usize)
-                        });
-                        count += bvh
-                            .leaf_pairs(&self.parry, |a, b| a.intersects(b))
-                            .map(|(i, tile)| on_tile(&b.circles[i as usize], tile as usize))
-                            .sum::<u32>();
-                    }
-                    count.into()
-                }),
-                entry(|| {
+                parry_frames(1),
+                parry_frames(8),
+                entry(Box2d, || {
                     c.step();
                     fat.update(c.circles.iter().map(bounds));
                     let mut count = 0;
@@ -259,7 +337,7 @@ impl Level {
                     }
                     count.into()
                 }),
-                entry(|| {
+                entry(StaticIndex, || {
                     d.step();
                     let (movers, mut count) = (static_index(d.circles.iter().map(bounds)), 0);
                     for (&i, r) in
@@ -280,6 +358,20 @@ impl Level {
                             r.max_y,
                             &mut |tile| count += on_tile(&d.circles[i], tile),
                             &mut stack,
+                        );
+                    }
+                    count.into()
+                }),
+                entry(PackedIndex, || {
+                    e.step();
+                    let (movers, mut count) = (packed::index(e.circles.iter().map(bounds)), 0);
+                    if pairs {
+                        _ = movers.pairs_each(packed::every(|i, j| {
+                            count += on_mover(&e.circles, i.min(j), i.max(j))
+                        }));
+                        _ = movers.join_each(
+                            &self.packed,
+                            packed::every(|i, tile| count += on_tile(&e.circles[i], tile)),
                         );
                     }
                     count.into()
@@ -325,6 +417,7 @@ impl Level {
             timed(&self.tiles, Bvh::new, insert_leaf, Bvh::remove),
             timed(&self.tiles, box2d::Tree::new, box2d::Tree::insert, box2d::Tree::remove),
             [f64::INFINITY; 2],
+            [f64::INFINITY; 2],
         ];
         [0, 1].map(|edit| all.map(|times| times[edit]).into())
     }
@@ -360,7 +453,7 @@ fn longest_edits(len: usize) -> [Duration; 3] {
 }
 
 pub fn run(table: &mut Table) {
-    let columns = ["Work", "graze2d", "parry2d", "Box2D", "static_aabb2d_index", "Over fastest"];
+    let columns = [&["Work"], &LIBRARIES[..], &["Over fastest"]].concat();
     heading("`Space` with 100,000 tiles, ns a query or a shape", &columns);
     let level = Level::new(TILES);
     print(table, "first-hit ray", &level.rays());
@@ -379,16 +472,19 @@ pub fn run(table: &mut Table) {
     };
     let all = || level.tiles.iter().copied();
     let loads = [
-        entry(|| load(&level.tiles)),
-        entry(|| parry_tree(all()).leaf_count().into()),
-        None,
-        entry(|| static_index(all()).count() as f64),
+        entry(Graze2d, || load(&level.tiles)),
+        entry(Parry2d, || parry_tree(all()).leaf_count().into()),
+        entry(StaticIndex, || static_index(all()).count() as f64),
+        entry(PackedIndex, || packed::index(all()).num_items() as f64),
+        entry(PackedIndex, || packed::index_f32(all()).num_items() as f64),
     ];
     print(unlisted, "bulk load", &times(TILES, loads));
     let level = level.inserted();
     print(unlisted, "ray, ours filled by `insert`", &level.rays());
     print(unlisted, "region, likewise", &level.regions());
     print(unlisted, "frame of 10,000, likewise", &level.frame(10_000, true));
+
+    level.probes();
 
     heading(
         "The longest edit of a `Space`, µs",

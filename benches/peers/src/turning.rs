@@ -3,7 +3,7 @@
 use crate::box2d::Swing;
 use crate::common::inputs::{self, Sample};
 use crate::parry::{self, ToParry, vector};
-use crate::table::{Table, each, heading, least, nanoseconds, race, row, speedup};
+use crate::table::{Table, each, each_made, heading, least, nanoseconds, race, row, speedup};
 use crate::truth::turning::pose_at;
 use graze2d::*;
 use parry2d::query::details::{
@@ -51,14 +51,14 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
         })
         .collect();
 
-    let parry_swings: Vec<_> = (cases.iter().zip(&motions))
-        .map(|((from, to, _), (_, still, shape))| {
-            let poses = [from, to].map(|pose| {
-                parry2d::math::Pose::new(vector(pose.translation()), pose.angle()) * offset
-            });
-            parry::Swing::new(&cuboid, poses, -offset.translation, shape, still.start)
-        })
-        .collect();
+    let indices: Vec<_> = (0..cases.len()).collect();
+    let parry_swing = |&index: &usize| {
+        let ((from, to, _), (_, still, shape)) = (&cases[index], &motions[index]);
+        let poses = [from, to].map(|pose| {
+            parry2d::math::Pose::new(vector(pose.translation()), pose.angle()) * offset
+        });
+        parry::Swing::new(&cuboid, poses, -offset.translation, shape, still.start)
+    };
 
     let ours = |(from, to, target): &(Pose, Pose, B)| sweep_turning(&blade, *from, *to, target);
     let parry = |(motion, still, shape): &(_, _, B::Shape)| {
@@ -82,7 +82,7 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
         &mut [
             each(&cases, ours),
             each(&motions, parry),
-            each(&parry_swings, parry::Swing::time),
+            each_made(&indices, parry_swing, parry::Swing::time),
             each(&swings, Swing::hits),
         ],
     );
@@ -98,7 +98,7 @@ fn compare<B: Sample + ToParry>(name: &str, turn: f32) {
     let misses = [
         missed(&|i| ours(&cases[i]).is_some()),
         missed(&|i| parry(&motions[i]).is_some()),
-        missed(&|i| parry_swings[i].time().is_some()),
+        missed(&|i| parry_swing(&i).time().is_some()),
         missed(&|i| swings[i].hits()),
     ];
     let last = [

@@ -9,12 +9,13 @@ use parry2d::math::IVector;
 use parry2d::query::details as direct;
 use parry2d::query::{DefaultQueryDispatcher as Dispatcher, RayCast, ShapeCastOptions};
 use parry2d::shape::{SharedShape, Voxels};
+use std::cell::RefCell;
 use std::time::Duration;
 
 const CASES: usize = 4000;
 
 /// Times two ways to answer each case. They give a time or a depth, or 0 for a mere yes.
-fn compare<T>(
+fn compare<T: Clone>(
     name: &str,
     cases: &[T],
     ours: impl Fn(&T) -> Option<f32>,
@@ -82,6 +83,14 @@ fn grid() {
         boxes.cast_local_ray_and_get_normal(&ray(at, by), 1.0, true).map(|hit| hit.time_of_impact)
     });
     let body = Aabb::from_center_half_size(Point::ZERO, [0.3, 0.4]);
+    let bodies: Vec<_> = places.iter().map(|&(at, _)| body.translated(at)).collect();
+    let columns = grid.columns() as usize;
+    compare(
+        "grid: box overlap, against a loop over the cells",
+        &bodies,
+        |body| intersects(body, &grid).then_some(0.0),
+        |body| textbook::box_on_cells(&solid, columns, body).then_some(0.0),
+    );
     on_tiles("box", body, &places, &grid, &voxels, &boxes);
     on_tiles("circle", Circle::new(Point::ZERO, 0.4), &places, &grid, &voxels, &boxes);
 
@@ -103,7 +112,46 @@ fn grid() {
     );
 }
 
-fn on_tiles<A: Geometry + ToParry>(
+/// Long rays through the caverns of a pixel mask, and craters that are dug in it and filled again.
+fn pixel_mask() {
+    const SIDE: usize = 1024;
+    let is_rock =
+        |x: f32, y: f32| (x / 90.0).sin() * (y / 70.0).cos() + ((x + y) / 150.0).sin() > 0.9;
+    let solid: Vec<_> =
+        (0..SIDE * SIDE).map(|cell| is_rock((cell % SIDE) as f32, (cell / SIDE) as f32)).collect();
+    let is_solid = |column, row| solid[row as usize * SIDE + column as usize];
+    let mask =
+        TileGrid::from_fn(Point::ZERO, Point::ONE, SIDE as u32, SIDE as u32, is_solid).unwrap();
+    let rng = &mut fastrand::Rng::with_seed(3);
+    let mut place = || ((inputs::vector(rng) + 1.0) * SIDE as f32 / 2.0, inputs::direction(rng));
+    let rays: Vec<_> =
+        (0..CASES).map(|_| place()).filter(|ray| !intersects(&ray.0, &mask)).collect();
+    compare(
+        "mask: long ray, against the textbook walk",
+        &rays,
+        |&(at, by)| raycast(&Ray::new(at, by * 800.0).with_max_t(1.0), &mask).map(|hit| hit.t),
+        |&(at, by)| textbook::cell_walk(&solid, SIDE, at, by * 800.0),
+    );
+
+    let craters: Vec<_> = (0..100).map(|_| Circle::new(place().0, 40.0)).collect();
+    let (mask, solid) = (RefCell::new(mask), RefCell::new(solid));
+    compare(
+        "mask: `fill` a radius of 40 twice, against a loop",
+        &craters,
+        |crater| {
+            let mut mask = mask.borrow_mut();
+            mask.fill(crater, Tile::EMPTY);
+            Some(mask.fill(crater, Tile::FULL) as f32)
+        },
+        |crater| {
+            let solid = &mut solid.borrow_mut();
+            textbook::fill_cells(solid, SIDE, crater, false);
+            Some(textbook::fill_cells(solid, SIDE, crater, true) as f32)
+        },
+    );
+}
+
+fn on_tiles<A: Geometry + ToParry + Clone>(
     name: &str,
     local: A,
     places: &[(Point, Point)],
@@ -241,5 +289,6 @@ pub fn run(_: &mut Table) {
         &["Work", "graze2d", "parry2d, or as named", "Over that", "Answers that differ"],
     );
     grid();
+    pixel_mask();
     [8, 1000].into_iter().for_each(compound);
 }
