@@ -85,7 +85,7 @@ impl SlopeLimits {
     pub const UPRIGHT_RISE: f64 = 1.0 / 16.0;
 
     /// The sine and the cosine of the default `max_slope`, which spare most steps the call.
-    const DEFAULT_SIN_COS: (f64, f64) = (0.717_356_099_204_913_9, 0.696_706_700_795_614_4);
+    const DEFAULT_SIN_COS: (f64, f64) = (0.717_356_099_204_913_8, 0.696_706_700_795_614_4);
 
     /// Takes the limits from a character's settings, and clamps them to their ranges. The settings
     /// must be finite. A step does this once, so that each test of a normal is only a dot product.
