@@ -48,16 +48,22 @@ pub fn raycast(ray: &Ray, b: &impl AsShape) -> Option<Hit> {
 #[doc(alias = "time_of_impact", alias = "shape_cast", alias = "cast_shapes", alias = "ccd")]
 pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) -> Option<Hit> {
     let motion = point(motion);
-    // Most sweeps in a game's loop miss by far. For concrete types, a test of the box around the
-    // whole move rejects those in a few inlined instructions.
+    // Most sweeps in a game's loop miss by far, and a test of the box around the whole move rejects
+    // those. For concrete types it is a few inlined instructions.
     let is_concrete = !(a.as_shape().is_dynamic || b.as_shape().is_dynamic);
-    if !cfg!(debug_assertions)
-        && is_concrete
-        && convex::stay_apart(&a.as_shape(), motion, &b.as_shape())
-    {
+    if cfg!(debug_assertions) || !is_concrete {
+        return any_pair_sweep(&shared_view(a), motion, &shared_view(b));
+    }
+    if convex::stay_apart(&a.as_shape(), motion, &b.as_shape()) {
         return None;
     }
     cast(a, &Path::by(motion), b)
+}
+
+/// Does the work of [`sweep`] for views of any kinds. It is compiled once, in this crate.
+#[inline(never)]
+fn any_pair_sweep(a: &ShapeRef<'_>, motion: Point, b: &ShapeRef<'_>) -> Option<Hit> {
+    if convex::stay_apart(a, motion, b) { None } else { any_pair_cast(a, &Path::by(motion), b) }
 }
 
 /// Returns the first hit of `a` on `b` as `a` moves along `path`. It is `None` for a miss, and if a
