@@ -28,7 +28,7 @@ const USAGE: &str = "usage: soak [--cases N] [--seconds S] [--seed FIRST] [--thr
 const MAX_FAILURES: u64 = 10;
 
 /// The rows of the report, each with the numbers of its laws in front.
-const ROWS: [&str; 19] = [
+const ROWS: [&str; 20] = [
     "1 to 3, 8: intersects",
     "2, 4 to 8: one of distance, contact, sweep and raycast",
     "2: penetrates and contains",
@@ -48,6 +48,7 @@ const ROWS: [&str; 19] = [
     "16, 19: frames in rooms with platforms and several characters",
     "20: points in or out of the light",
     "10, 13 to 16: frames of one game in every build",
+    "19, 23: frames of a crowd in any order",
 ];
 
 static COUNTS: [AtomicU64; ROWS.len()] = [const { AtomicU64::new(0) }; ROWS.len()];
@@ -122,6 +123,9 @@ fn check_surfaces(seed: u64, case: &Case) {
         for frame in 0..tally.frames {
             excuses::record("a frame differs between builds, by rounding", frame < tally.excused);
         }
+    }
+    if seed.is_multiple_of(1039) {
+        count(19, alike::crowd::play(seed).frames);
     }
     if seed.is_multiple_of(59) {
         let with_union = seed.is_multiple_of(3).then(|| composite_cases::with_a_union(seed));

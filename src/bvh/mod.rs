@@ -116,6 +116,12 @@ impl Tree {
         self.root().map(|root| self.node(root).bounds())
     }
 
+    /// Returns the number of items.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// Whether there are no items.
     #[inline]
     pub fn is_empty(&self) -> bool {

@@ -124,6 +124,11 @@ impl<'a, 'b> Body<'a, 'b> {
         if let Some(outcome) = proof::attempt(is_plainly_free) {
             return outcome;
         }
+        // Two characters who walk flush up to one with no width put it in their seam. That is no
+        // overlap to be pushed out of, though the seam of two tiles is.
+        if mover.slop_at(self.at).may_be_thin(0.0) && self.is_only_among_company(position) {
+            return StartOutcome::Free(position);
+        }
         filter.is_starting = true;
         // The push may take it into a one-way collider from any side but above, just as if it were
         // passing through one already.
@@ -132,7 +137,19 @@ impl<'a, 'b> Body<'a, 'b> {
             let outcome = start(mover, position, surroundings, filter, &mut |_, _| {});
             (!matches!(outcome, StartOutcome::Stuck)).then_some(outcome)
         });
-        outcome.unwrap_or(StartOutcome::Stuck)
+        match outcome {
+            Some(outcome) => outcome,
+            // Only the level crushes.
+            None if self.is_only_among_company(position) => StartOutcome::Free(position),
+            None => StartOutcome::Stuck,
+        }
+    }
+
+    /// Whether the character is in a crowd, and at `position` is free of all but its members.
+    fn is_only_among_company(&self, position: Point) -> bool {
+        let level = SurfaceFilter { scope: Scope::Level, ..self.filter() };
+        self.context.classifier.company.is_some()
+            && self.mover.is_free(position, self.context.surroundings.colliders(&level))
     }
 
     /// Moves the body straight by `by`, as far as it can go. Returns the hit that stopped it, or
@@ -204,13 +221,13 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Moves the body by `wanted`, sliding along whatever it hits, with no regard for `up`.
     ///
-    /// `on_hit` is called with each contact plane, and the part of the move that is lost to it. It
+    /// `on_hit` is called with each contact plane, and the part of the move that is left there. It
     /// serves a top-down walk, and the moves that platforms cause.
     pub fn slide(&mut self, wanted: DVec2, on_hit: &mut dyn FnMut(&mut Self, ContactPlane, DVec2)) {
         let mut by = wanted;
         self.slide_with(wanted, |body, Stop { plane, fraction_left }, previous| {
             let into = plane.normal * plane.normal.dot(by);
-            on_hit(body, plane, into * fraction_left);
+            on_hit(body, plane, by * fraction_left);
             by = (by - into) * fraction_left;
 
             // In a corner, this plane turns it back into the previous one, which it still touches.

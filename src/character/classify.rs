@@ -20,6 +20,7 @@
 //! classifier's scene, and every [`Rect`] is in world space.
 
 use super::Surface;
+use super::company::Company;
 use super::ground::SlopeLimits;
 use super::one_way::OneWayRule;
 use super::ride::PlatformMove;
@@ -53,8 +54,8 @@ const GOLDEN_RATIO: u32 = 0x9e37_79b9;
 /// The game's closure, with its latest results.
 pub struct Classifier<'a> {
     scene: &'a Scene,
-    /// The slot that holds the character's own shape.
-    pub own: Option<u32>,
+    /// The crowd that the character is in, if any.
+    pub company: Option<&'a dyn Company>,
     /// Whether `up` is zero. Nothing is then above anything, so a one-way surface is solid.
     is_top_down: bool,
     closure: &'a dyn Fn(Handle, &Hit) -> Surface,
@@ -86,17 +87,16 @@ struct ShapeSurface {
 
 /// Single colliders.
 impl<'a> Classifier<'a> {
-    /// Makes a classifier that remembers nothing yet, for one step of one character. `own` is the
-    /// slot of that character's shape in `scene`, if the caller knows of one.
+    /// Makes a classifier that remembers nothing yet, for one step of one character.
     pub fn new(
         scene: &'a Scene,
-        own: Option<u32>,
+        company: Option<&'a dyn Company>,
         limits: &SlopeLimits,
         closure: &'a dyn Fn(Handle, &Hit) -> Surface,
     ) -> Self {
         Self {
             scene,
-            own,
+            company,
             is_top_down: limits.is_top_down(),
             closure,
             calls: Cell::new(0),
@@ -114,7 +114,8 @@ impl<'a> Classifier<'a> {
         self.has_seen_one_way.get()
     }
 
-    /// Returns the surface of the collider `id`, whose shape is `collider`. It is never `Push`.
+    /// Returns the surface of the collider `id`, whose shape is `collider`. It is never `Push`
+    /// or `Soft`.
     /// `viewpoint` serves only to make the hit, if the closure has to be called.
     pub fn surface(&self, viewpoint: Viewpoint<'_>, id: PartId, collider: Proxy<'_>) -> Surface {
         self.recall_or_call(id, || {
@@ -155,8 +156,8 @@ impl<'a> Classifier<'a> {
                 self.has_seen_one_way.set(true);
                 Surface::OneWay
             }
-            // Pushing is the crowd's job. To one walk, what can be pushed is solid.
-            Surface::Push => Surface::Solid,
+            // Pushing and easing are the crowd's jobs. What it has not hidden from a walk is solid.
+            Surface::Push | Surface::Soft => Surface::Solid,
             surface => surface,
         }
     }
@@ -475,7 +476,7 @@ pub struct SurfaceFilter<'a> {
     pub is_starting: bool,
 }
 
-/// Which shapes of the space a search looks at. The character's own is always left out. A ride
+/// Which shapes of the space a search looks at. What a crowd hides is always left out. A ride
 /// narrows it, since it replays each platform's move apart from the rest of the level.
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
@@ -484,19 +485,22 @@ pub enum Scope<'a> {
     Without(&'a [PlatformMove]),
     /// Only the shape in this slot.
     Only(u32),
+    /// All but the members of the character's crowd.
+    Level,
 }
 
 impl Scope<'_> {
-    /// Whether a search looks at the shape in `slot`. The filter leaves out the character's own
-    /// separately.
-    fn contains(self, slot: u32) -> bool {
-        match self {
+    /// Whether a search by a character in this `company` looks at the shape in `slot`.
+    fn contains(self, slot: u32, company: Option<&dyn Company>) -> bool {
+        let is_in_scope = match self {
             Self::All => true,
             Self::Without(platforms) => {
                 platforms.binary_search_by_key(&slot, |platform| platform.slot).is_err()
             }
             Self::Only(only) => slot == only,
-        }
+            Self::Level => company.is_none_or(|company| !company.has_member(slot)),
+        };
+        is_in_scope && company.is_none_or(|company| !company.hides(slot))
     }
 }
 
@@ -558,7 +562,7 @@ impl ColliderFilter for SurfaceFilter<'_> {
     /// `keeps_part` about each child, cell or edge.
     fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept {
         let Self { classifier, viewpoint, .. } = *self;
-        if !self.scope.contains(slot) || classifier.own == Some(slot) {
+        if !self.scope.contains(slot, classifier.company) {
             return Kept::Nothing;
         }
         if self.wanted == Wanted::Any {
@@ -610,6 +614,7 @@ impl ColliderFilter for SurfaceFilter<'_> {
             // The platforms are always a tail of one list, so their number says which they are.
             Scope::Without(platforms) => FilterKey::AllBut { count: platforms.len() },
             Scope::Only(slot) => FilterKey::Only { slot },
+            Scope::Level => return None,
         })
     }
 }

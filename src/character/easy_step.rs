@@ -20,7 +20,7 @@ use super::{Character, Surface};
 use crate::composite::{PartId, Tile};
 use crate::convex::Hit;
 use crate::math::{Rect, max, min, to_f32, ulp, unit};
-use crate::mover::{Clearance, swept_box};
+use crate::mover::{Clearance, Shapes, swept_box};
 use crate::shape::{AsShape, Convex, Kind, Point, Shape, ShapeRef};
 use crate::space::{Handle, Scene};
 use glam::{DVec2, Vec2};
@@ -32,13 +32,12 @@ const MAX_SUPPORTS: usize = 8;
 /// the end of what holds it. That is clear of every slop that the general walk allows.
 const CLEAR_ULPS: f64 = 32.0;
 
-/// One step that no platform is near, before it is made.
+/// One walk, before it is made.
 pub struct EasyStep<'a> {
     pub character: &'a Character,
-    pub scene: &'a Scene,
-    pub mask: u64,
-    /// The slot that holds the character's own shape, if any.
-    pub own: Option<u32>,
+    pub shapes: Shapes<'a>,
+    /// It is the character's own, unless a crowd has eased or pushed it.
+    pub velocity: DVec2,
     /// The step must be valid, as `Character::can_step` tests, though the shape need not be.
     pub dt: f64,
 }
@@ -55,9 +54,9 @@ impl EasyStep<'_> {
     /// closure, and is asked only about floor. Nothing is reported.
     #[inline(always)]
     pub fn outcome(&self, classify: &mut dyn FnMut(Handle, &Hit) -> Surface) -> Option<Glide> {
-        let Character { position, velocity, up, ref shape, .. } = *self.character;
+        let Character { position, up, ref shape, .. } = *self.character;
         let shape = &shape.as_shape();
-        let wanted = velocity.as_dvec2();
+        let wanted = self.velocity;
         let by = if up == Vec2::ZERO {
             wanted * self.dt
         } else {
@@ -72,7 +71,7 @@ impl EasyStep<'_> {
         };
         let end = to_f32(position.as_dvec2() + by);
         let is_open = !shape.is_empty() && self.clearance(shape, end)?.is_empty();
-        is_open.then_some(Glide { position: end, velocity, ground: None })
+        is_open.then_some(Glide { position: end, velocity: to_f32(wanted), ground: None })
     }
 
     /// Returns what lies in the box that the shape sweeps on its way to the position `end`. `None`
@@ -80,7 +79,7 @@ impl EasyStep<'_> {
     #[inline(always)]
     fn clearance(&self, shape: &ShapeRef<'_>, end: Point) -> Option<Clearance<'_>> {
         let rect = swept_box(shape.bounds()?, [self.character.position, end])?;
-        Some(Clearance { scene: self.scene, mask: self.mask, own: self.own, rect })
+        Some(Clearance { shapes: self.shapes, rect })
     }
 
     /// The proof on level ground, for a character that ended its last step on some ground and does
@@ -93,10 +92,11 @@ impl EasyStep<'_> {
         run: DVec2,
         classify: &mut dyn FnMut(Handle, &Hit) -> Surface,
     ) -> Option<Glide> {
-        let Character { position, velocity, ref contacts, .. } = *self.character;
+        let Character { position, ref contacts, .. } = *self.character;
+        let (scene, velocity) = (self.shapes.scene, to_f32(self.velocity));
         let (ground, last) = contacts.ground?.hit();
         let axes = Axes::of(up).filter(|axes| last.normal == axes.up)?;
-        self.scene.find(ground)?;
+        scene.find(ground)?;
         let mut corners = Default::default();
         let convex = shape.small(&mut corners)?;
         let end_unrounded = position.as_dvec2() + run;
@@ -114,7 +114,7 @@ impl EasyStep<'_> {
 
         let mut floor = Floor { axes, height: None, supports: Default::default(), len: 0 };
         let middle = convex.bounds().core.center();
-        if !clearance.all_pieces(middle + end, &mut |id, piece| floor.add(self.scene, id, piece)) {
+        if !clearance.all_pieces(middle + end, &mut |id, piece| floor.add(scene, id, piece)) {
             return None;
         }
         let height = floor.height?;
@@ -131,14 +131,14 @@ impl EasyStep<'_> {
         for support in floor.supports() {
             let nearest = min(max(contact as f32, support.low), support.high);
             let hit = Hit::new(0.0, point_at(nearest), axes.up).on(support.id);
-            match classify(self.scene.handle(support.id.shape), &hit) {
+            match classify(scene.handle(support.id.shape), &hit) {
                 Surface::Pass => return None,
                 // The general walk does not join one-way cells into one face.
                 Surface::OneWay if support.is_cell && floor.len > 1 => return None,
                 _ => {}
             }
         }
-        let ground = StoredContact::new(self.scene, id, point_at(contact as f32), axes.up);
+        let ground = StoredContact::new(scene, id, point_at(contact as f32), axes.up);
         let velocity = velocity - axes.up * velocity.dot(axes.up);
         Some(Glide { position: end, velocity, ground: Some(ground) })
     }

@@ -18,10 +18,12 @@
 //! | [`body`] | the character during a step, and the straight moves that it can make |
 //! | [`classify`] | calling the game's closure, and which colliders a search then sees |
 //! | [`one_way`] | whether a one-way collider holds the character |
+//! | [`company`] | what one step knows of the other characters of a crowd |
 //! | [`crowd`] | `Space::step_all`, in which many characters take turns at the same two halves |
 
 mod body;
 mod classify;
+mod company;
 mod crowd;
 mod easy_step;
 mod ground;
@@ -223,6 +225,9 @@ pub enum Surface {
     /// Another character of the same [`Space::step_all`], which gives way when this one runs into
     /// it. For anything else it means `Solid`.
     Push,
+    /// Another character of the same [`Space::step_all`], which this one may overlap a little, and
+    /// is eased out of. It suits a horde. For anything else it means `Solid`.
+    Soft,
 }
 
 /// A shape of the space that has moved since the character's last step. A space knows only where

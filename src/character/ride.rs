@@ -17,8 +17,9 @@
 //!                           ---> |C           3  The character is shoved to the ghost.
 //! ```
 //!
-//! If the ghost gets all the way, the platform has missed the character. If the shove is blocked,
-//! the character is crushed. A shove may slide aside along a wall, and then 2 and 3 are repeated.
+//! If the ghost gets all the way, the platform has missed the character. A shove may slide aside
+//! along a wall, and then 2 and 3 are repeated. If it is blocked, the character goes straight to
+//! where its ghost began. If that way is blocked too, it is crushed.
 //!
 //! The platforms push in the order of their slots, and each is solid to the shoves of those after
 //! it.
@@ -99,13 +100,32 @@ impl<'a> Ride<'a> {
         has_room
     }
 
+    /// Returns the first platform that would push the body. The body is left where it is.
+    pub fn first_pusher(&self, body: &mut Body<'a, '_>) -> Option<PlatformMove> {
+        let at = body.at;
+        let pusher = self.platforms.iter().copied().find(|platform| {
+            let ghost = self.move_to_ghost(body, platform).map(|_| body.at);
+            body.at = at;
+            ghost.is_some_and(|mut ghost| slide_ghost(body, &mut ghost).is_some())
+        });
+        body.scope = Scope::All;
+        pusher
+    }
+
     /// Slides the body by `by` among the shapes that have not moved, and reports what it meets.
     /// This is how a platform takes the character along. The platforms are left out because they
     /// are already where they end, and have their turn when they push.
-    fn drag(&self, body: &mut Body<'a, '_>, by: DVec2) {
+    ///
+    /// It tells a crowd of each shape that is in the way.
+    pub fn drag(&self, body: &mut Body<'a, '_>, by: DVec2) {
         body.scope = Scope::Without(self.platforms);
         body.focus([-by.abs(), by.abs()], by.length());
-        body.slide(by, &mut |body, plane, _| body.report(Some(plane)));
+        body.slide(by, &mut |body, plane, rest| {
+            body.report(Some(plane));
+            if let Some(company) = body.context.classifier.company {
+                company.note_bump(plane.part.shape, rest);
+            }
+        });
         body.report(None);
     }
 
@@ -193,7 +213,7 @@ impl<'a> Ride<'a> {
         let at = body.at;
         let has_ghost = self.move_to_ghost(body, platform).is_some();
         let is_ghost_passing = body.is_passing();
-        let mut ghost = core::mem::replace(&mut body.at, at);
+        let ghost = core::mem::replace(&mut body.at, at);
         // The character was buried in the platform already. The walk deals with that overlap.
         if !has_ghost {
             return true;
@@ -208,6 +228,28 @@ impl<'a> Ride<'a> {
             return true;
         }
 
+        let whole_move = ghost - at;
+        self.shove_clear(body, index, ghost) || self.take_along(body, index, at, whole_move)
+    }
+
+    /// Moves a body that the platform at `index` has shoved into a wedge straight to its ghost
+    /// instead, by `by` from the translation `from`. Returns false, and leaves it in the wedge, if
+    /// something is in the way of that too.
+    fn take_along(&self, body: &mut Body<'a, '_>, index: usize, from: DVec2, by: DVec2) -> bool {
+        let wedged_at = core::mem::replace(&mut body.at, from);
+        body.scope = Scope::Without(&self.platforms[index..]);
+        body.focus([-by.abs(), by.abs()], by.length());
+        let has_room = body.go(by).is_none();
+        if !has_room {
+            body.at = wedged_at;
+        }
+        has_room
+    }
+
+    /// Shoves the body towards its `ghost` until the platform at `index` is clear of it. Returns
+    /// false if it has no room for that.
+    fn shove_clear(&self, body: &mut Body<'a, '_>, index: usize, mut ghost: DVec2) -> bool {
+        let platform = &self.platforms[index];
         for _ in 0..MAX_SHOVES {
             body.scope = Scope::Only(platform.slot);
             let Some(contact) = slide_ghost(body, &mut ghost) else { return true };
@@ -260,7 +302,7 @@ fn slide_ghost(body: &mut Body<'_, '_>, ghost: &mut DVec2) -> Option<GhostContac
 ///
 /// Unlike a slide, a shove loses nothing at a wall. It goes along the wall for as far as it takes
 /// to make up the distance, unless the wall is nearly square to the push. `push` must not be zero.
-fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
+pub fn shove(body: &mut Body<'_, '_>, push: DVec2) -> bool {
     let start = body.at;
     let length = push.length();
     let direction = push / length;

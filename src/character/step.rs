@@ -13,16 +13,17 @@
 
 use super::body::{Body, Report, Reporter, StepContext};
 use super::classify::{Classifier, Scope};
+use super::company::Company;
 use super::easy_step::{EasyStep, Glide};
 use super::ground::SlopeLimits;
 use super::ride::{Foothold, Footing, PlatformMove, Ride, platforms_near};
-use super::walk::{Bumps, LastGround, Walk};
+use super::walk::{LastGround, Walk};
 use super::{Character, Platform, Surface};
 use crate::composite::PartId;
 use crate::convex::Hit;
 use crate::cspace::{ContactPlane, ObstacleCache};
 use crate::math::{Both, Rect, offset, taxicab, to_f32};
-use crate::mover::{Arrival, Mover, StartOutcome, Surroundings};
+use crate::mover::{Arrival, Mover, Shapes, StartOutcome, Surroundings};
 use crate::proof;
 use crate::shape::{AsShape, Point};
 use crate::space::{Handle, Scene};
@@ -60,7 +61,12 @@ impl Character {
             near.as_slice()
         };
 
-        let easy = EasyStep { character: self, scene, mask, own: None, dt: dt.into() };
+        let easy = EasyStep {
+            character: self,
+            shapes: Shapes::all(scene, mask),
+            velocity: self.velocity.as_dvec2(),
+            dt: dt.into(),
+        };
         if platforms.is_empty()
             && let Some(Glide { position, velocity, ground }) =
                 proof::attempt(|| easy.outcome(classify))
@@ -79,7 +85,7 @@ impl Character {
         let classify = &|handle, hit: &Hit| classify.borrow_mut()(handle, hit);
         // The cast shortens the closure's lifetime to that of the other fields.
         let report = report.map(|report| report as Report<'_>);
-        let setting = Setting { scene, mask, own: None, classify, report };
+        let setting = Setting { scene, mask, company: None, classify, report };
 
         let outcome = self.with_stepper(setting, &mut |stepper| stepper.step(platforms, dt));
         if let Some(outcome) = outcome {
@@ -100,7 +106,7 @@ impl Character {
     }
 
     /// Returns the character's box at `position`, to the nearest `f32`, or `None` if its shape is
-    /// invalid. It serves to find the platforms, and the others of a crowd, that are near.
+    /// invalid. It serves to find the platforms that are near.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
         let Rect { min, max } = self.shape.as_shape().bounding_rect()?;
         let translated = |corner| to_f32(offset(-position, corner));
@@ -112,7 +118,7 @@ impl Character {
     /// must have passed [`Self::can_step`].
     pub(super) fn with_stepper<T>(
         &self,
-        Setting { scene, mask, own, classify, report }: Setting<'_>,
+        Setting { scene, mask, company, classify, report }: Setting<'_>,
         work: &mut dyn FnMut(&mut Stepper<'_, '_>) -> Option<T>,
     ) -> Option<T> {
         let limits = &SlopeLimits::of(self);
@@ -120,7 +126,7 @@ impl Character {
         let budget = &Budget::default();
         let context = &mut StepContext {
             surroundings: Surroundings::new(scene, mask, cache, budget),
-            classifier: &Classifier::new(scene, own, limits, classify),
+            classifier: &Classifier::new(scene, company, limits, classify),
             limits,
             reporter: report.map(|report| Reporter::new(scene, report)),
             has_reported_start: false,
@@ -134,11 +140,8 @@ impl Character {
     /// before anything moves the character, since ground counts only at the position where it was
     /// recorded.
     pub(super) fn footing(&self, scene: &Scene) -> Footing {
-        if let Some(ground) = self.contacts.ground_at(self.position)
-            && let Some(slot) = scene.find(ground.handle)
-        {
-            let foot = self.contacts.foot.as_dvec2();
-            return Footing::On(slot, Foothold { foot, normal: ground.normal.as_dvec2() });
+        if let Some(footing) = self.contacts.footing_at(self.position, scene) {
+            return footing;
         }
         if self.up == Vec2::ZERO || self.is_rising() { Footing::Nothing } else { Footing::Unknown }
     }
@@ -182,8 +185,8 @@ impl Character {
 pub struct Setting<'a> {
     pub scene: &'a Scene,
     pub mask: u64,
-    /// The slot that holds the character's own shape, which every search leaves out.
-    pub own: Option<u32>,
+    /// The crowd that the character is in, if any.
+    pub company: Option<&'a dyn Company>,
     /// Says what each collider is to the character.
     pub classify: &'a dyn Fn(Handle, &Hit) -> Surface,
     pub report: Option<Report<'a>>,
@@ -195,8 +198,6 @@ pub struct Outcome {
     pub position: Point,
     pub velocity: Vec2,
     pub contacts: Contacts,
-    /// The first few shapes that stopped the run, which a crowd goes on to push.
-    pub bumps: Bumps,
 }
 
 impl Outcome {
@@ -297,7 +298,6 @@ impl Stepper<'_, '_> {
                 position,
                 velocity: to_f32(walk.velocity),
                 contacts: Contacts::after(&walk, position, scene),
-                bumps: walk.bumps,
             }
         })
     }
@@ -341,7 +341,7 @@ impl Contacts {
     /// The contacts of a step that ended at `position`, and met nothing but any `ground`. The
     /// ground's velocity is left at zero.
     #[inline(always)]
-    fn on(ground: Option<StoredContact>, position: Point) -> Self {
+    pub fn on(ground: Option<StoredContact>, position: Point) -> Self {
         let foot = ground.map_or(Vec2::ZERO, |ground| ground.relative_to(position));
         Self { ground, foot, ..Self::default() }
     }
@@ -357,10 +357,13 @@ impl Contacts {
         }
     }
 
-    /// Returns the ground of a character that is now at `position`. Returns `None` if the game has
-    /// put it somewhere else since the step, as on a respawn, for then the foot no longer matches.
-    fn ground_at(&self, position: Point) -> Option<StoredContact> {
-        self.ground.filter(|ground| ground.relative_to(position) == self.foot)
+    /// Returns the footing of a character that is now at `position`, if it has ground that is still
+    /// in `scene`. Returns `None` if the game has put it somewhere else since the step, as on a
+    /// respawn, for then the foot no longer matches.
+    pub fn footing_at(&self, position: Point, scene: &Scene) -> Option<Footing> {
+        let ground = self.ground.filter(|ground| ground.relative_to(position) == self.foot)?;
+        let foothold = Foothold { foot: self.foot.as_dvec2(), normal: ground.normal.as_dvec2() };
+        Some(Footing::On(scene.find(ground.handle)?, foothold))
     }
 }
 

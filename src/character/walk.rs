@@ -29,6 +29,7 @@
 //! for.
 
 use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
+use super::company::note_bumps;
 use super::ground::{SlopeLimits, carrying_ground, drop_to_ground, holds_up, is_wedge, landing};
 use crate::cspace::ContactPlane;
 use crate::math::{max, min, sqrt, taxicab};
@@ -46,10 +47,6 @@ const RUN_TOLERANCE: f64 = 1.0 / 256.0;
 
 /// The most parts of a ceiling that one nudge gets past. It is empirical.
 const MAX_CORNERS: usize = 8;
-
-/// The first few shapes that stopped a run: the slot of each, and the move that was lost to it. A
-/// crowd passes that move on to the shape as a push.
-pub type Bumps = [Option<(u32, DVec2)>; 4];
 
 /// What the character stood on at the end of its last step. A walk starts along its normal, and
 /// favours the shape in its slot when the character stands on several.
@@ -72,7 +69,6 @@ pub struct Walk {
     /// Whether it was asked to move across `up`. If not, the step ignores a tiny move on the
     /// ground, so that the character does not creep down a slope.
     pub has_run: bool,
-    pub bumps: Bumps,
     limits: SlopeLimits,
     /// The distance that is left to go across `up`. It is positive along [`SlopeLimits::side`].
     run: f64,
@@ -99,7 +95,6 @@ impl Walk {
             wall: None,
             ceiling: None,
             has_run: run != 0.0,
-            bumps: Bumps::default(),
             limits,
             run,
             rise: upward_speed * dt,
@@ -117,7 +112,7 @@ impl Walk {
         // On several shapes at once, choose the one that will carry it if it moves. With only one
         // shape near there is no choice to make.
         if let Some(ground) = walk.ground
-            && body.context.surroundings.has_several_shapes(body.context.classifier.own)
+            && body.context.surroundings.has_several_shapes()
         {
             let (carrier, _) = carrying_ground(body, ground, last_ground.map(|last| last.slot));
             walk.ground = Some(carrier);
@@ -129,8 +124,8 @@ impl Walk {
     /// Slides the body by `by`, with every plane taken for a wall. It is the whole walk when `up`
     /// is zero.
     fn top_down(&mut self, body: &mut Body<'_, '_>, by: DVec2) {
-        body.slide(by, &mut |body, wall, lost| {
-            self.note_bump(wall, lost);
+        body.slide(by, &mut |body, wall, rest| {
+            note_bumps(body, wall, rest);
             body.report(Some(wall));
             self.velocity -= wall.normal * min(wall.normal.dot(self.velocity), 0.0);
             self.wall = Some(wall);
@@ -288,7 +283,7 @@ impl Walk {
     fn stop_at_wall(&mut self, body: &mut Body<'_, '_>, plane: ContactPlane, run_left: f64) {
         let side = self.limits.side();
         if plane.normal.dot(side) * self.velocity.dot(side) < 0.0 {
-            self.note_bump(plane, side * run_left);
+            note_bumps(body, plane, side * run_left);
             self.velocity -= side * self.velocity.dot(side);
         }
         if self.limits.is_ceiling(plane.normal) {
@@ -307,15 +302,6 @@ impl Walk {
         self.velocity -= self.limits.up * self.velocity.dot(self.limits.up);
         self.ceiling = Some(ceiling);
         self.rise = 0.0;
-    }
-
-    /// Records that the move `lost` was stopped by the shape of `plane`, if the list has room. The
-    /// list is fixed so that a step does not allocate. A shape that does not fit is not pushed by
-    /// this walk.
-    fn note_bump(&mut self, plane: ContactPlane, lost: DVec2) {
-        if let Some(free) = self.bumps.iter_mut().find(|bump| bump.is_none()) {
-            *free = Some((plane.part.shape, lost));
-        }
     }
 }
 

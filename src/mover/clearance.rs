@@ -12,6 +12,7 @@
 //!     ---------------------
 //! ```
 
+use crate::bvh::Tree;
 use crate::composite::{CompositeRef, PartId, Proxy, for_each_edge_with_fill};
 use crate::math::{Rect, out_of_line, ulp};
 use crate::query::any_pair_intersects;
@@ -22,12 +23,29 @@ use crate::space::Scene;
 /// for the ground under a foot that does not fall, and so far more than any rounding.
 const MARGIN_ULPS: f64 = 64.0;
 
-/// The shapes of a space that are in `mask`, less the one in slot `own`, within one box.
+/// Some of the shapes of a space.
 #[derive(Clone, Copy)]
-pub struct Clearance<'a> {
+pub struct Shapes<'a> {
     pub scene: &'a Scene,
     pub mask: u64,
-    pub own: Option<u32>,
+    /// Those of the scene's trees that are searched.
+    pub trees: &'a [Tree],
+    /// Says which slots to leave out, if any.
+    pub hides: Option<&'a dyn Fn(u32) -> bool>,
+}
+
+impl<'a> Shapes<'a> {
+    /// Returns all that have a layer in `mask`.
+    #[inline(always)]
+    pub fn all(scene: &'a Scene, mask: u64) -> Self {
+        Self { scene, mask, trees: scene.trees(), hides: None }
+    }
+}
+
+/// What there is of some shapes within one box.
+#[derive(Clone, Copy)]
+pub struct Clearance<'a> {
+    pub shapes: Shapes<'a>,
     pub rect: Rect,
 }
 
@@ -59,10 +77,11 @@ impl Clearance<'_> {
     /// there.
     #[inline(never)]
     pub fn all_pieces(self, point: Point, test: PieceTest<'_>) -> bool {
-        for tree in self.scene.trees().iter().filter(|tree| !tree.is_empty()) {
-            for entry in tree.overlapping(self.rect, self.mask) {
-                let is_own = self.own == Some(entry.id);
-                if !is_own && !self.all_in_shape(&self.scene.view(entry), entry.id, point, test) {
+        let Shapes { scene, mask, trees, hides } = self.shapes;
+        for tree in trees.iter().filter(|tree| !tree.is_empty()) {
+            for entry in tree.overlapping(self.rect, mask) {
+                let is_hidden = hides.is_some_and(|hides| hides(entry.id));
+                if !is_hidden && !self.all_in_shape(&scene.view(entry), entry.id, point, test) {
                     return false;
                 }
             }

@@ -458,12 +458,10 @@ impl ListedShapes {
         insertion_sort(&mut self.shapes[..self.len], |a, b| a.slot < b.slot);
     }
 
-    /// Whether at least two shapes were found, not counting the one in slot `own`, which is the
-    /// character's. With fewer, a character need not choose which of them it stands on. It is true
-    /// if they were too many to list.
-    pub fn has_several(&self, own: Option<u32>) -> bool {
-        let mut others = self.shapes[..self.len].iter().filter(|shape| Some(shape.slot) != own);
-        others.nth(1).is_some()
+    /// Whether at least two shapes were found. With fewer, a character need not choose which of
+    /// them it stands on. It is true if they were too many to list.
+    pub fn has_several(&self) -> bool {
+        self.len > 1
     }
 
     /// Returns the slots of the shapes whose boxes overlap `rect`, in order, or `None` if the list

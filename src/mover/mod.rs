@@ -44,7 +44,7 @@ mod surroundings;
 mod touching;
 mod visibility;
 
-pub use clearance::{Clearance, swept_box};
+pub use clearance::{Clearance, Shapes, swept_box};
 pub use colliders::{ColliderFilter, Colliders, FilterKey, Kept};
 pub use openings::{CellSample, hit_between_boxes};
 pub use responses::{ColliderSet, Responder};

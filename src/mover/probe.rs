@@ -16,7 +16,7 @@
 //! ```
 
 use super::Response;
-use super::clearance::{Clearance, swept_box};
+use super::clearance::{Clearance, Shapes, swept_box};
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, ask_about_overlaps};
 use super::responses::{KnownBlockers, Responder, Responses};
@@ -148,7 +148,7 @@ impl Probe<'_> {
         }
         let end = to_f32(self.path.direction() * f64::from(self.path.max_t));
         let rect = swept_box(self.proxy.bounds(), [Point::ZERO, end])?;
-        Clearance { scene: self.scene, mask, own: None, rect }.is_empty().then_some(None)
+        Clearance { shapes: Shapes::all(self.scene, mask), rect }.is_empty().then_some(None)
     }
 
     /// The proof for a ray. The first hit of a plain raycast is the probe's too, if the ray starts
@@ -168,7 +168,7 @@ impl Probe<'_> {
         // This point is in the box and in front of the face, so no fill may hold it.
         let in_front = hit.point + hit.normal * ((rect.max.x - rect.min.x) / 4.0);
         let mut found = None;
-        let clearance = Clearance { scene: self.scene, mask, own: None, rect };
+        let clearance = Clearance { shapes: Shapes::all(self.scene, mask), rect };
         let is_plain = clearance.all_pieces(in_front, &mut |id, piece| {
             let is_at_corner = |&vertex: &Point| rect.overlaps(Rect::around(&[vertex]));
             if found.is_some()

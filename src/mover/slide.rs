@@ -25,7 +25,7 @@
 //! free `f32` position within rounding of it. A normal is a unit vector that points out of the
 //! level, towards the mover. `taxicab` is `|x| + |y|`, which is a cheap upper bound on a length.
 
-use super::clearance::{Clearance, swept_box};
+use super::clearance::{Clearance, Shapes, swept_box};
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, Effort, EnteredColliders, measure};
 use super::responses::{ColliderSet, Responder, Responses};
@@ -101,7 +101,7 @@ pub fn move_shape(
 
     let in_open_air = || {
         let rect = swept_box(shape.bounds()?, [given.position, unhindered.position])?;
-        Clearance { scene, mask, own: None, rect }.is_empty().then_some(unhindered)
+        Clearance { shapes: Shapes::all(scene, mask), rect }.is_empty().then_some(unhindered)
     };
     if let Some(moved) = proof::attempt(in_open_air) {
         return Some(moved);

@@ -134,11 +134,10 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    /// Whether the last [`focus`](Self::focus) found at least two shapes, not counting the one in
-    /// slot `own`, which is the character's. With fewer, a character need not choose which of them
-    /// it stands on.
-    pub fn has_several_shapes(&self, own: Option<u32>) -> bool {
-        self.nearby.has_several(own)
+    /// Whether the last [`focus`](Self::focus) found at least two shapes. With fewer, a character
+    /// need not choose which of them it stands on.
+    pub fn has_several_shapes(&self) -> bool {
+        self.nearby.has_several()
     }
 
     /// Returns the colliders that `filter` keeps, anywhere in the space. Their queries use the list

@@ -14,6 +14,7 @@
 //! | `scene.rs` | the slots, their generations, and the two trees of their boxes |
 //! | `queries.rs` | overlaps, pairs, casts and nearest shapes |
 //! | `overlaps.rs` | [`Overlaps`], which turns each frame's results into enter and leave events |
+//! | `scratch.rs` | working memory that is kept from one call of `step_all` to the next |
 //! | `short_list.rs` | a list that allocates only when it is long, for gathering results |
 //! | `serde.rs` | the saved forms of a space and a handle |
 //!
@@ -22,6 +23,7 @@
 mod overlaps;
 mod queries;
 mod scene;
+mod scratch;
 #[cfg(feature = "serde")]
 mod serde;
 mod short_list;

@@ -27,6 +27,7 @@
 //! The methods take the index of a slot, which [`Scene::find`] gets from a handle.
 
 use super::Handle;
+use super::scratch::Scratch;
 use crate::bvh::{Chunks, Entry, MAX_ITEMS, Metric, NearestFirst, Tree};
 use crate::math::{Rect, ones};
 use crate::pairs::CapacityError;
@@ -75,9 +76,19 @@ pub struct Scene {
     layer_counts: Vec<u32>,
     /// How many slots are occupied.
     len: usize,
+    pub scratch: Scratch,
 }
 
-clone_by_fields!(Scene { slots, generations, box_bits, first_free, trees, layer_counts, len });
+clone_by_fields!(Scene {
+    slots,
+    generations,
+    box_bits,
+    first_free,
+    trees,
+    layer_counts,
+    len,
+    scratch
+});
 
 /// The place of one shape in a scene.
 #[derive(Debug)]
@@ -524,6 +535,7 @@ impl Scene {
         free.retain(|&index| (index as usize) < slot_count);
         self.set_free_list(&free);
 
+        self.scratch = Scratch::default();
         self.slots.truncate(slot_count);
         self.slots.shrink_to_fit();
         self.generations.shrink_to_fit();

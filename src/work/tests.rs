@@ -127,6 +127,73 @@ fn one_game_has_one_outcome_however_it_is_built() {
     assert!(free <= MOST_WORK / 5 && sunk <= MOST_WORK / 3, "{tally:?}");
 }
 
+#[test]
+fn a_crowd_keeps_its_laws_in_any_order() {
+    let tallies: Vec<_> = (0..300).map(alike::crowd::play).collect();
+    let frames: usize = tallies.iter().map(|tally| tally.frames).sum();
+    let free_groups: usize = tallies.iter().map(|tally| tally.free_groups).sum();
+    assert!(frames > 8000 && free_groups > 2000, "{frames} frames, {free_groups} free groups");
+}
+
+/// Returns the work of a few calls for a block of crates, so many across and 5 high, of which the
+/// first column runs. They stand on a lift that rises if `has_lift`, and are otherwise seen from
+/// above. Each call of the closure counts too.
+fn work_of_a_crowd(across: u16, spacing: f32, surface: Surface, has_lift: bool) -> usize {
+    let (mut space, body) = (Space::new(), Aabb::from_corners([0.0, 0.0], [10.0, 10.0]));
+    let deck = Aabb::from_corners([-99.0, -9.0], [9999.0, 0.0]);
+    let lift = space.insert(deck, u64::from(has_lift), ());
+    let enter = |index: u16| {
+        let mut one = Character::new(body, point([index / 5, index % 5].map(f32::from)) * spacing);
+        one.up = if has_lift { Point::Y } else { Point::ZERO };
+        (space.insert(body, 1, ()), one)
+    };
+    let mut cast: Vec<_> = (0..5 * across).map(enter).collect();
+    VISITED.set(0);
+    for frame in 0..3_u8 {
+        let [from, to] =
+            [frame, frame + 1].map(|frame| Pose::new([0.0, 1.3 * f32::from(frame)], 0.0));
+        space.set_shape(lift, deck.transformed(to));
+        let moved = has_lift.then(|| Platform::new(lift, from, to));
+        cast[..5].iter_mut().for_each(|(_, one)| one.velocity = point([1.1, 0.0]));
+        let all = cast.iter_mut().map(|(handle, one)| (*handle, one));
+        space.step_all(all, 1.0, 1, moved.as_slice(), |_, _, _, _| {
+            super::count(1);
+            surface
+        });
+    }
+    VISITED.get()
+}
+
+#[test]
+fn the_work_of_a_crowd_follows_its_members_and_their_contacts() {
+    for (spacing, surface) in
+        [(10.0, Surface::Solid), (10.0, Surface::Push), (8.0, Surface::Soft), (8.0, Surface::Push)]
+    {
+        for has_lift in [false, true] {
+            let [few, many] =
+                [60, 600].map(|across| work_of_a_crowd(across, spacing, surface, has_lift));
+            assert!(few > 0 && many <= 12 * few, "{surface:?}, {has_lift}: {few}, and then {many}");
+        }
+    }
+}
+
+#[test]
+fn those_outside_the_mask_cost_each_other_nothing() {
+    let [few, many] = [50, 500].map(|count| {
+        let (mut space, body) = (Space::new(), Aabb::from_corners([0.0, 0.0], [10.0, 10.0]));
+        let lift = space.insert(Aabb::from_corners([-99.0, -9.0], [99.0, 1.0]), 1, ());
+        let moved = [Platform::new(lift, Pose::IDENTITY, Pose::new([0.0, 1.0], 0.0))];
+        let enter = |_| (space.insert(body, 2, ()), Character::new(body, Point::ZERO));
+        let mut cast: Vec<_> = (0..count).map(enter).collect();
+        VISITED.set(0);
+        let all = cast.iter_mut().map(|(handle, one)| (*handle, one));
+        space.step_all(all, 1.0, 1, &moved, |_, _, _, _| Surface::Solid);
+        assert!(cast.iter().all(|(_, one)| one.position == Point::Y));
+        VISITED.get()
+    });
+    assert!(few > 0 && many == 10 * few, "it visits {few}, and then {many}");
+}
+
 /// A mover measures its overlaps and then searches for a depenetration, each within a budget of
 /// 60,000 steps. This allows half as much again for what it then asks, and for the straight way
 /// that it may settle for.

@@ -3,9 +3,10 @@
 //! A `game` is a room of solid, one-way and passable cells, a body, a start and a call. A `build`
 //! stores the room and the body in one of several ways. Each frame of each build must end as that
 //! of the plainest does, in which the room is loose tiles, the passable cells are left out, and the
-//! body is of the simplest kind.
+//! body is of the simplest kind. The games with many bodies are in [`crowd`].
 
 mod build;
+pub mod crowd;
 mod game;
 
 use super::graze2d::*;

@@ -143,14 +143,92 @@ fn a_conveyor_takes_a_row_up_to_one_who_stands_and_crushes_none() {
 }
 
 #[test]
-fn a_run_pushes_eight_at_its_own_speed_and_adds_no_velocity() {
-    for (len, gone) in [(9, 15.0), (10, 0.0)] {
-        let mut game = Game::new(Push, &row(len, 0.0, 0.0), &[]);
-        game.run(&[1.5], 10);
-        game.assert_at(&row(len, gone, 0.0));
-        assert_eq!(game.cast[0].1.velocity.x, gone * 6.0);
+fn a_run_pushes_a_row_of_any_length_at_its_own_speed_and_adds_no_velocity() {
+    for (len, run) in [(2, 1.5), (10, 1.5), (180, 1.5), (180, 1.37)] {
+        let mut game = Game::new(Push, &row(len, -900.0, 0.0), &[]);
+        game.run(&[run], 10);
+        // Each position is rounded forwards, by at most a float step for each crate behind it.
+        let last = game.cast[usize::from(len) - 1].1.position.x - 10.0 * f32::from(len - 1);
+        assert!((last + 900.0 - 10.0 * run).abs() < 0.02, "{last}");
+        game.assert_at(&row(2, 10.0 * run - 900.0, 0.0));
+        assert_eq!(game.cast[0].1.velocity.x, run * 60.0);
         assert!(game.cast[1..].iter().all(|one| one.1.velocity == Point::ZERO));
         assert_eq!(game.cast[0].1.wall().unwrap().0, game.cast[1].0);
+    }
+}
+
+#[test]
+fn a_run_pushes_a_wall_of_crates_and_leaves_the_next_lane_alone() {
+    let (mut level, block) = (Space::new(), rect(0.0, 0.0, 10.0, 10.0));
+    let mut enter = |body: Aabb, at: [f32; 2]| {
+        let mut one = Character::new(body, at);
+        one.up = Point::ZERO;
+        (level.insert(body, 1, ()), one)
+    };
+    // A blade meets 12 columns of bricks, 3 deep. The last crate only touches its corner.
+    let mut cast = vec![enter(rect(0.0, 0.0, 10.0, 120.0), [0.0, 0.0])];
+    for index in 0..33_u8 {
+        let (column, lane) = (f32::from(index / 11), f32::from(index % 11));
+        cast.push(enter(block, [10.0 + 10.0 * column, 10.0 * lane + 5.0 * (column % 2.0)]));
+    }
+    cast.push(enter(block, [10.0, 120.0]));
+    let starts: Vec<_> = cast.iter().map(|one| one.1.position).collect();
+    for _ in 0..20 {
+        cast[0].1.velocity = point([1.25, 0.0]);
+        level.step_all(
+            cast.iter_mut().map(|(handle, one)| (*handle, one)),
+            1.0,
+            1,
+            &[],
+            |_, _, _, _| Push,
+        );
+    }
+    let gone: Vec<_> = cast.iter().zip(starts).map(|(one, start)| one.1.position - start).collect();
+    assert_eq!(gone, [vec![point([25.0, 0.0]); 34], vec![Point::ZERO]].concat());
+}
+
+#[test]
+fn a_run_pushes_a_stack_as_one() {
+    let mut game = Game::new(Push, &[[10.0, 0.0], [10.0, 10.0], [20.0, 0.0]], &[]);
+    let tall = rect(0.0, 0.0, 10.0, 25.0);
+    game.cast.insert(0, (game.level.insert(tall, 1, Push), Character::new(tall, [0.0, 0.0])));
+    game.run(&[1.5], 20);
+    game.assert_at(&[[30.0, 0.0], [40.0, 0.0], [40.0, 10.0], [50.0, 0.0]]);
+}
+
+/// At a speed that divides the distance, the runner meets the kerb and the crate on it at once.
+#[test]
+fn a_crate_is_pushed_up_a_kerb_at_any_speed() {
+    for run in [0.5, 1.0, 2.0, 1.01, 5.0] {
+        let mut game = Game::new(Push, &row(3, 0.0, 0.0), &[rect(50.0, 0.0, 999.0, 1.0).into()]);
+        game.cast.iter_mut().for_each(|(_, one)| one.step_height = 2.0);
+        game.run(&[run], (100.0 / run) as usize);
+        let hero = game.cast[0].1.position;
+        assert!(hero.x > 97.0 && hero.y == 1.0, "at {hero} with a run of {run}");
+    }
+}
+
+#[test]
+fn a_piston_gathers_a_row_and_keeps_it_flush() {
+    let mut game = Game::new(Solid, &[[3.3, 0.0], [17.1, 0.0], [30.7, 0.0], [30.7, 10.0]], &[]);
+    game.drive(rect(-5.0, 1.0, 0.0, 9.0), [1.7, 0.0], 20);
+    game.assert_at(&[[34.0, 0.0], [44.0, 0.0], [54.0, 0.0], [54.0, 10.0]]);
+}
+
+#[test]
+fn a_pyramid_rides_a_lift_as_one() {
+    let pyramid = |by: Point| {
+        let course = |level: u8| {
+            row(8 - level, 5.0 * f32::from(level) + by.x, 50.0 + 10.0 * f32::from(level) + by.y)
+        };
+        (0..8).flat_map(course).collect::<Vec<_>>()
+    };
+    for by in [[0.0, 1.3], [0.7, 1.1], [-0.3, -0.9]] {
+        let (mut game, body) = (Game::new(Solid, &[], &[]), rect(0.0, 0.0, 10.0, 10.0));
+        let enter = |at| (game.level.insert(body, 1, Solid), Character::new(body, at));
+        game.cast = pyramid(Point::ZERO).into_iter().map(enter).collect();
+        game.drive(rect(-9.0, 46.0, 99.0, 50.0), by, 30);
+        game.assert_at(&pyramid(point(by) * 30.0));
     }
 }
 

@@ -26,8 +26,12 @@ fn format_2_loads_and_is_what_is_saved() {
 
 #[test]
 fn a_level_whose_values_are_surfaces_can_be_saved() {
-    let (surfaces, mut level) = ([Surface::Solid, Surface::OneWay, Surface::Pass], Space::new());
-    assert_eq!(serde_json::to_value(surfaces).unwrap(), json!(["solid", "one_way", "pass"]));
+    use Surface::*;
+    let (surfaces, mut level) = ([Solid, OneWay, Pass, Push, Soft], Space::new());
+    let names = json!(["solid", "one_way", "pass", "push", "soft"]);
+    assert_eq!(serde_json::to_value(surfaces).unwrap(), names);
+    // A binary format stores these positions.
+    assert_eq!(surfaces.map(|surface| surface as u8), [0, 1, 2, 3, 4]);
     let handles = surfaces.map(|surface| level.insert(Point::ZERO, 1, surface));
     let loaded: Space<Surface> = from_str(&serde_json::to_string(&level).unwrap()).unwrap();
     assert_eq!(handles.map(|handle| loaded[handle]), surfaces);

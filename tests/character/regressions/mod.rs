@@ -1,5 +1,4 @@
 //! Rare steps that the soak found, written out. None depends on a generator's random stream.
 
 mod crowds;
-mod open_faults;
 mod walks;

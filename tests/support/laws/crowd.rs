@@ -201,6 +201,19 @@ impl Room {
                 matches!(body, Shape::Segment(_)) && is_aside
             })
         });
+        // One that lands midway between two heads has to pick which of them carries it.
+        let is_on_two_heads = |places: &Vec<Point>| {
+            let body = |index: usize| self.cast[index].0.translated(places[index]);
+            (0..places.len()).any(|own| {
+                let is_under = |&other: &usize| {
+                    places[other].y + 1.0 < places[own].y
+                        && distance(&body(own), &body(other)) <= VISIBLE
+                };
+                (0..places.len()).filter(is_under).count() > 1
+            })
+        };
+        let is_tie = is_tie
+            || [paths, mirrored].iter().any(|play| play.get(first).is_some_and(is_on_two_heads));
         // Where a float step decides between two outcomes, a slightly different unit shows it. It
         // must do so in the same frame, unless the mirror was already a float step off.
         let is_sensitive = |steps: u8| {
