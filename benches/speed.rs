@@ -368,7 +368,7 @@ fn terrain(c: &mut Criterion, name: &str, cell: f32) {
     });
 }
 
-/// Characters who never meet, and discs that press at a door, for a frame.
+/// Characters who never meet, discs that press at a door, and a horde that presses on a point.
 fn characters(c: &mut Criterion) {
     type Cast = (Space<()>, Vec<(Handle, Character)>);
     let cast = |walls: &[Aabb], body: Shape, places: &mut dyn Iterator<Item = Point>| -> Cast {
@@ -431,6 +431,23 @@ fn characters(c: &mut Criterion) {
             (0..10).for_each(|_| press(&mut cast));
         });
     }
+
+    let chase = |cast: &mut Cast| {
+        for (_, one) in &mut cast.1 {
+            (one.up, one.velocity) = (Point::ZERO, -60.0 * one.position.normalize_or_zero());
+        }
+        step_all(cast, Surface::Soft);
+    };
+    // From when they have closed up.
+    let horde = || {
+        let rng = &mut Rng::with_seed(1);
+        let rank = |i: u16| point([i % 100, i / 100].map(f32::from)) * 16.0 - 800.0;
+        let places = &mut (0..10_000).map(|i| rank(i) + inputs::vector(rng));
+        let mut cast = cast(&[], Circle::new(Point::ZERO, 6.0).into(), places);
+        (0..600).for_each(|_| chase(&mut cast));
+        cast
+    };
+    row(c, ["characters", "10,000 on a point, Soft"], 10_000, horde, chase);
 }
 
 /// A window with about 400 open edges, lit exactly and by as many rays.

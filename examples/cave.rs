@@ -1,4 +1,4 @@
-//! A cave seen from above: a torch, rock to dig, gems to pick up, and a crowd that follows you.
+//! A cave seen from above: a torch, rock to dig, gems to pick up, and a horde that follows you.
 //! Cursor keys walk, and space digs.
 
 mod common;
@@ -13,6 +13,8 @@ const START: Point = Point::new(400.0, 300.0);
 const ROCK: u64 = 1;
 const WALKER: u64 = 2;
 const GEM: u64 = 4;
+
+const FOLLOWERS: u16 = 300;
 
 struct Game {
     space: Space<()>,
@@ -42,13 +44,15 @@ impl Game {
         space.insert(Circle::new(START + point([45.0, -30.0]), 12.0), ROCK, ());
         let rock = space.insert(rock, ROCK, ());
 
-        let ring = (0..16).map(|index| START + Point::from_angle(index as f32 * 0.39) * 90.0);
-        let enter = |at: Point| {
-            let mut walker = Character::new(Circle::new(Point::ZERO, 7.0), at);
+        let mut enter = |at: Point, radius: f32| {
+            let mut walker = Character::new(Circle::new(Point::ZERO, radius), at);
             walker.up = Point::ZERO;
             (space.insert(at, WALKER, ()), walker)
         };
-        let walkers = [START].into_iter().chain(ring).map(enter).collect();
+        let mut walkers = vec![enter(START, 7.0)];
+        // They start on top of each other in a ring, and spread out by themselves.
+        let ring = (0..FOLLOWERS).map(|index| START + Point::from_angle(index.into()) * 90.0);
+        walkers.extend(ring.map(|at| enter(at, 3.5)));
         Ok(Self { space, rock, walkers, facing: Point::X, underfoot: Overlaps::new(), gems: 0 })
     }
 
@@ -73,10 +77,12 @@ impl Game {
             self.walkers[index].1.velocity =
                 (self.player() - at).normalize_or_zero() * 90.0 * f32::from(follows);
         }
-        // All give way to each other, but none shoves the player.
+        // The followers give way to everyone. The player passes them, and so shoulders through.
         let player = self.walkers[0].0;
-        let surface = |_: &Space<()>, _, other, _: &Hit| {
-            if other == player { Surface::Solid } else { Surface::Push }
+        let surface = |space: &Space<()>, own, other, _: &Hit| match space.layers(other) {
+            Some(WALKER) if own == player => Surface::Pass,
+            Some(WALKER) => Surface::Soft,
+            _ => Surface::Solid,
         };
         let all = self.walkers.iter_mut().map(|(handle, walker)| (*handle, walker));
         self.space.step_all(all, DT, ROCK | WALKER, &[], surface);
@@ -132,17 +138,15 @@ fn main() -> std::process::ExitCode {
 }
 
 #[test]
-fn a_digger_gets_every_gem_and_is_followed_by_a_solid_crowd() {
+fn a_digger_gets_every_gem_and_is_followed_by_a_horde() {
     let (mut game, mut followers) = (Game::new(5).unwrap(), 0);
     for _ in 0..3000 {
         let Some((gem, _)) = game.space.nearest(&game.player(), GEM).next() else { break };
         game.step(game.space.shape(gem).unwrap().center() - game.player(), true);
         let shape = |handle| game.space.shape(handle).unwrap();
-        assert!(
-            game.space.pairs(WALKER, ROCK | WALKER).all(|(a, b)| !penetrates(shape(a), shape(b)))
-        );
+        assert!(game.space.pairs(WALKER, ROCK).all(|(a, b)| !penetrates(shape(a), shape(b))));
         followers = followers
             .max(game.walkers.iter().filter(|one| one.1.position.distance(START) > 130.0).count());
     }
-    assert!(game.gems == 14 && followers > 8, "{} gems, {followers} followers", game.gems);
+    assert!(game.gems == 14 && followers > 100, "{} gems, {followers} followers", game.gems);
 }
