@@ -28,6 +28,7 @@ impl<T, const N: usize> Chunks<T, N> {
         self.chunks.get(index as usize / N)?.get(index as usize % N)
     }
 
+    #[cfg(feature = "serde")]
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.chunks.iter().flatten()
     }

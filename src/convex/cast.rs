@@ -42,7 +42,11 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 /// As [`cast`], for a caller that knows the kinds at compile time. Rays and the closed forms are
 /// hardly longer than a call, so they are inlined.
 #[inline(always)]
-pub fn cast_inlined(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
+pub fn cast_inlined(
+    a: &(impl AsShape + ?Sized),
+    path: &Path,
+    b: &(impl AsShape + ?Sized),
+) -> Option<Hit> {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     match (a_view.kind, b_view.kind) {
@@ -60,15 +64,15 @@ pub fn cast_inlined(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<H
 #[inline(always)]
 fn hit_after_filter(
     filtered: FilteredCast,
-    a: &dyn AsShape,
+    a: &(impl AsShape + ?Sized),
     path: &Path,
-    b: &dyn AsShape,
+    b: &(impl AsShape + ?Sized),
 ) -> Option<Hit> {
     match filtered {
         FilteredCast::Never => None,
         FilteredCast::At(impact) => Some(Hit::after_start(impact, *path)),
-        FilteredCast::BeforeStart => hit_at_start(a, path, b),
-        FilteredCast::Unsure => cast_exactly(a, path, b),
+        FilteredCast::BeforeStart => hit_at_start(&{ a }, path, &{ b }),
+        FilteredCast::Unsure => cast_exactly(&{ a }, path, &{ b }),
     }
 }
 

@@ -51,7 +51,10 @@ pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 /// As [`contact`], for a caller that knows the kinds at compile time. It folds away to the code for
 /// that pair.
 #[inline(always)]
-pub fn contact_inlined(own: &impl AsShape, other: &impl AsShape) -> Option<Contact> {
+pub fn contact_inlined(
+    own: &(impl AsShape + ?Sized),
+    other: &(impl AsShape + ?Sized),
+) -> Option<Contact> {
     let (a, b) = (&own.as_shape(), &other.as_shape());
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     // A disc's centre, a segment's start and a box's least corner are all the first vertex.
@@ -82,9 +85,9 @@ pub fn contact_inlined(own: &impl AsShape, other: &impl AsShape) -> Option<Conta
     {
         return filter_contact(a, b, radii, contact_in_f64);
     } else if !(a.is_plain() && b.is_plain()) {
-        return contact_of_many_vertices(own, other);
+        return contact_of_many_vertices(&{ own }, &{ other });
     }
-    contact_exactly(own, other)
+    contact_exactly(&{ own }, &{ other })
 }
 
 // Closed forms

@@ -16,7 +16,7 @@ use crate::composite::parts::for_each_part_near;
 use crate::composite::{PlacedOutline, Proxy, proxies_intersect};
 use crate::math::{Rect, max, min, offset, pow2, sqrt, taxicab, unit};
 use crate::query::{any_pair_intersects, intersects};
-use crate::shape::{Aabb, AsShape, Geometry, Point, Segment, ShapeRef, edges, point};
+use crate::shape::{Aabb, AsShape, Point, Segment, ShapeRef, edges, point};
 use core::ops::Range;
 use glam::{DVec2, Vec2};
 
@@ -45,7 +45,7 @@ impl TileGrid {
     /// # Ok::<(), graze2d::ShapeError>(())
     /// ```
     #[doc(alias = "dig", alias = "carve", alias = "paint", alias = "crater")]
-    pub fn fill(&mut self, shape: &impl AsShape, tile: Tile) -> u32 {
+    pub fn fill(&mut self, shape: &(impl AsShape + ?Sized), tile: Tile) -> u32 {
         self.fill_view(&shape.as_shape(), tile)
     }
 
@@ -66,7 +66,10 @@ impl TileGrid {
     /// # Ok::<(), graze2d::ShapeError>(())
     /// ```
     #[doc(alias = "cells_touching")]
-    pub fn intersecting(&self, shape: &impl AsShape) -> impl Iterator<Item = (u32, u32, Tile)> {
+    pub fn intersecting(
+        &self,
+        shape: &(impl AsShape + ?Sized),
+    ) -> impl Iterator<Item = (u32, u32, Tile)> {
         let grid = self.grid();
         cells_in(self.window_under(shape).unwrap_or_default())
             .filter(move |&cell| {
@@ -104,7 +107,7 @@ impl TileGrid {
 
     /// Returns the cells that a shape's box overlaps. `None` if the grid or the shape is invalid.
     #[inline]
-    fn window_under(&self, shape: &impl AsShape) -> Option<Window> {
+    fn window_under(&self, shape: &(impl AsShape + ?Sized)) -> Option<Window> {
         let rect = shape.as_shape().bounding_rect()?;
         self.grid.is_valid.then(|| self.grid.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2()))
     }
@@ -179,7 +182,7 @@ impl TileGrid {
 impl Grid {
     /// Returns those of `columns` at which the centre of a row's cell is in a convex shape.
     fn span_in_convex(&self, shape: &ShapeRef<'_>, columns: Range<u32>, row: u32) -> Range<u32> {
-        let center = |column: u32| self.cell_aabb([column, row]).center();
+        let center = |column: u32| self.cell_aabb([column, row]).middle();
         let from = center(columns.start);
         let is_before_shape =
             |column: u32| !intersects(&Segment { a: from, b: center(column) }, shape);
@@ -203,7 +206,7 @@ impl Grid {
             return if shape.fills(min) { self.set_cells(window, tile, |_| true) } else { 0 };
         }
         if columns.len() * rows.len() <= MAX_UNTESTED_CELLS {
-            let is_touched = |cell: Aabb| proxies_intersect(Proxy::sharp(&[cell.center()]), shape);
+            let is_touched = |cell: Aabb| proxies_intersect(Proxy::sharp(&[cell.middle()]), shape);
             return self.set_cells(window, tile, is_touched);
         }
         let [low, high] = halves(window);
