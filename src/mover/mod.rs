@@ -106,7 +106,7 @@ impl<T> Space<T> {
     #[doc(alias = "move_and_slide", alias = "collide_and_slide")]
     pub fn move_shape(
         &self,
-        local: &impl AsShape,
+        local: &(impl AsShape + ?Sized),
         position: impl Into<[f32; 2]>,
         velocity: impl Into<[f32; 2]>,
         dt: f32,
@@ -137,7 +137,7 @@ impl<T> Space<T> {
     /// ```
     #[must_use]
     #[doc(alias = "spawn", alias = "depenetrate")]
-    pub fn push_out(&self, shape: &impl AsShape, max: f32, mask: u64) -> Option<Vec2> {
+    pub fn push_out(&self, shape: &(impl AsShape + ?Sized), max: f32, mask: u64) -> Option<Vec2> {
         push_out(&self.scene, &shape.as_shape(), max, mask)
     }
 
@@ -164,7 +164,7 @@ impl<T> Space<T> {
     /// ```
     pub fn manifolds(
         &self,
-        shape: &impl AsShape,
+        shape: &(impl AsShape + ?Sized),
         margin: f32,
         mask: u64,
         mut visit: impl FnMut(Handle, &Manifold),
@@ -201,7 +201,7 @@ impl<T> Space<T> {
     #[doc(alias = "ground_check", alias = "test_move")]
     pub fn probe(
         &self,
-        shape: &impl AsShape,
+        shape: &(impl AsShape + ?Sized),
         motion: impl Into<[f32; 2]>,
         mask: u64,
         mut filter: impl FnMut(Handle, &Hit) -> bool,

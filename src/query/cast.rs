@@ -24,7 +24,7 @@ use glam::Vec2;
 #[inline]
 #[must_use]
 #[doc(alias = "cast_ray", alias = "ray_cast", alias = "line_of_sight")]
-pub fn raycast(ray: &Ray, b: &impl AsShape) -> Option<Hit> {
+pub fn raycast(ray: &Ray, b: &(impl AsShape + ?Sized)) -> Option<Hit> {
     cast(&ray.origin, &ray.path, b)
 }
 
@@ -46,7 +46,11 @@ pub fn raycast(ray: &Ray, b: &impl AsShape) -> Option<Hit> {
 #[inline]
 #[must_use]
 #[doc(alias = "time_of_impact", alias = "shape_cast", alias = "cast_shapes", alias = "ccd")]
-pub fn sweep(a: &impl AsShape, motion: impl Into<[f32; 2]>, b: &impl AsShape) -> Option<Hit> {
+pub fn sweep(
+    a: &(impl AsShape + ?Sized),
+    motion: impl Into<[f32; 2]>,
+    b: &(impl AsShape + ?Sized),
+) -> Option<Hit> {
     let motion = point(motion);
     // Most sweeps in a game's loop miss by far, and a test of the box around the whole move rejects
     // those. For concrete types it is a few inlined instructions.
@@ -69,7 +73,7 @@ fn any_pair_sweep(a: &ShapeRef<'_>, motion: Point, b: &ShapeRef<'_>) -> Option<H
 /// Returns the first hit of `a` on `b` as `a` moves along `path`. It is `None` for a miss, and if a
 /// shape or the path is invalid.
 #[inline]
-pub fn cast(a: &impl AsShape, path: &Path, b: &impl AsShape) -> Option<Hit> {
+pub fn cast(a: &(impl AsShape + ?Sized), path: &Path, b: &(impl AsShape + ?Sized)) -> Option<Hit> {
     if cfg!(debug_assertions) {
         any_pair_cast(&a.as_shape(), path, &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
@@ -91,9 +95,9 @@ fn any_pair_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit>
 /// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
 fn decide<const KINDS_ARE_KNOWN: bool>(
-    a: &impl AsShape,
+    a: &(impl AsShape + ?Sized),
     path: &Path,
-    b: &impl AsShape,
+    b: &(impl AsShape + ?Sized),
 ) -> Option<Hit> {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]

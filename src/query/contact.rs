@@ -27,7 +27,7 @@ use crate::shape::{AsShape, ShapeRef, are_small_convex};
 #[inline]
 #[must_use]
 #[doc(alias = "mtv", alias = "penetration")]
-pub fn contact(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
+pub fn contact(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> Option<Contact> {
     if cfg!(debug_assertions) {
         any_pair_contact(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
@@ -49,7 +49,10 @@ fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 /// `KINDS_ARE_KNOWN` says that the kinds are constants where this is inlined. The convex contact is
 /// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
-fn decide<const KINDS_ARE_KNOWN: bool>(a: &impl AsShape, b: &impl AsShape) -> Option<Contact> {
+fn decide<const KINDS_ARE_KNOWN: bool>(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+) -> Option<Contact> {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     if convex::are_apart(a_view, b_view) {
         return None;

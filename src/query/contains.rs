@@ -24,7 +24,7 @@ use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 /// ```
 #[inline]
 #[must_use]
-pub fn contains(a: &impl AsShape, b: &impl AsShape) -> bool {
+pub fn contains(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
     let inner = b.as_shape();
     match inner.kind {
         Kind::Point => intersects(a, &inner.points[0]),

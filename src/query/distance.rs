@@ -20,7 +20,7 @@ use crate::shape::{AsShape, Point, ShapeRef, are_small_convex};
 /// ```
 #[inline]
 #[must_use]
-pub fn distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
+pub fn distance(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> f32 {
     if cfg!(debug_assertions) {
         any_pair_distance(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
@@ -39,7 +39,7 @@ fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 /// Measures two small convex shapes with the filter, or with exact code if the filter is unsure.
 /// Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide_distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
+fn decide_distance(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> f32 {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
@@ -47,7 +47,7 @@ fn decide_distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
     }
     match convex::filter_distance(a_view, b_view) {
         Some(distance) => distance,
-        None => convex::distance_exactly(a, b),
+        None => convex::distance_exactly(&{ a }, &{ b }),
     }
 }
 
@@ -66,7 +66,10 @@ fn decide_distance(a: &impl AsShape, b: &impl AsShape) -> f32 {
 #[inline]
 #[must_use]
 #[doc(alias = "nearest_points", alias = "project_point")]
-pub fn closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Point)> {
+pub fn closest_points(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+) -> Option<(Point, Point)> {
     if cfg!(debug_assertions) {
         any_pair_closest_points(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
@@ -85,7 +88,10 @@ fn any_pair_closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point,
 /// Finds the closest points of two small convex shapes with the filter, or with exact code if the
 /// filter is unsure. Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide_closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, Point)> {
+fn decide_closest_points(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+) -> Option<(Point, Point)> {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
@@ -93,6 +99,6 @@ fn decide_closest_points(a: &impl AsShape, b: &impl AsShape) -> Option<(Point, P
     }
     match convex::filter_closest_points(a_view, b_view) {
         Some(points) => Some(points),
-        None => convex::closest_points_exactly(a, b),
+        None => convex::closest_points_exactly(&{ a }, &{ b }),
     }
 }

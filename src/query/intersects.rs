@@ -36,7 +36,7 @@ use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 #[cfg_attr(not(debug_assertions), inline)]
 #[must_use]
 #[doc(alias = "overlaps", alias = "collides", alias = "intersection_test")]
-pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
+pub fn intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
     if cfg!(debug_assertions) {
         any_pair_intersects(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
@@ -46,9 +46,8 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
         match (a_view.kind, b_view.kind) {
             // The filter for two discs or two boxes is as quick as a test of their bounds, and has
             // no branch on its answer, which a loop over many near pairs could not predict.
-            (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) | (Kind::Aabb, Kind::Aabb) => {
-                near_pair_intersects(a, b)
-            }
+            (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle)
+            | (Kind::Point | Kind::Aabb, Kind::Point | Kind::Aabb) => near_pair_intersects(a, b),
             // Testing a point against four sides is as quick as testing it against their bounds.
             (Kind::Point, Kind::Obb { .. } | Kind::Triangle)
             | (Kind::Obb { .. } | Kind::Triangle, Kind::Point) => near_pair_intersects(a, b),
@@ -60,7 +59,7 @@ pub fn intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
 /// Whether two shapes intersect, without the first test of their bounds. It is right for any pair,
 /// but is meant for one whose boxes are known to overlap.
 #[inline(always)]
-pub fn near_pair_intersects(a: &impl AsShape, b: &impl AsShape) -> bool {
+pub fn near_pair_intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
     if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_intersects(&a.as_shape(), &b.as_shape()))
     } else {
@@ -103,7 +102,10 @@ fn any_pair_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
 /// `KINDS_ARE_KNOWN` says that the kinds are constants where this is inlined. The whole filter is
 /// then inlined too, since it folds away to the code for that pair.
 #[inline(always)]
-fn decide<const KINDS_ARE_KNOWN: bool>(a: &impl AsShape, b: &impl AsShape) -> bool {
+fn decide<const KINDS_ARE_KNOWN: bool>(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+) -> bool {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
@@ -116,6 +118,6 @@ fn decide<const KINDS_ARE_KNOWN: bool>(a: &impl AsShape, b: &impl AsShape) -> bo
     };
     match filtered {
         Some(answer) => answer,
-        None => convex::intersects_exactly(a, b),
+        None => convex::intersects_exactly(&{ a }, &{ b }),
     }
 }

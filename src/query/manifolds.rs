@@ -30,8 +30,8 @@ use crate::shape::{AsShape, ShapeRef};
 #[inline]
 #[doc(alias = "contact_manifolds", alias = "collide", alias = "speculative")]
 pub fn manifolds(
-    a: &impl AsShape,
-    b: &impl AsShape,
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
     margin: f32,
     mut visit: impl FnMut(&Manifold),
 ) {

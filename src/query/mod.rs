@@ -92,6 +92,6 @@ use crate::shape::{AsShape, ShapeRef};
 
 /// Makes a view with one copy of the code for each type, which all the queries share.
 #[inline(never)]
-fn shared_view(shape: &impl AsShape) -> ShapeRef<'_> {
+fn shared_view(shape: &(impl AsShape + ?Sized)) -> ShapeRef<'_> {
     shape.as_shape()
 }

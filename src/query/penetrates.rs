@@ -4,7 +4,7 @@
 
 use crate::convex;
 use crate::math::out_of_line;
-use crate::shape::{AsShape, ShapeRef, are_small_convex};
+use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
 
 /// Whether two shapes do more than touch: a point of one is strictly inside the other. If neither
 /// has an area, they penetrate when one passes through the other, even if it does so at a vertex.
@@ -20,7 +20,7 @@ use crate::shape::{AsShape, ShapeRef, are_small_convex};
 /// ```
 #[inline]
 #[must_use]
-pub fn penetrates(a: &impl AsShape, b: &impl AsShape) -> bool {
+pub fn penetrates(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
     if cfg!(debug_assertions) {
         any_pair_penetrates(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
@@ -39,9 +39,13 @@ fn any_pair_penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 /// Rejects a pair that is plainly apart. Then it tests two small convex shapes with the filter, or
 /// with exact code if the filter is unsure. Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide(a: &impl AsShape, b: &impl AsShape) -> bool {
+fn decide(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
-    if convex::are_apart(a_view, b_view) {
+    // The filter for two discs is as quick as a test of their bounds, and has no branch on its
+    // answer.
+    let are_discs =
+        [a_view.kind, b_view.kind].iter().all(|kind| matches!(kind, Kind::Point | Kind::Circle));
+    if !are_discs && convex::are_apart(a_view, b_view) {
         return false;
     }
     #[cfg(feature = "composite")]
@@ -50,6 +54,6 @@ fn decide(a: &impl AsShape, b: &impl AsShape) -> bool {
     }
     match convex::filter_overlap(a_view, b_view) {
         Some(answer) => answer,
-        None => convex::penetrates_exactly(a, b),
+        None => convex::penetrates_exactly(&{ a }, &{ b }),
     }
 }

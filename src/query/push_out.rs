@@ -34,7 +34,11 @@ use glam::Vec2;
 #[inline]
 #[must_use]
 #[doc(alias = "depenetrate", alias = "resolve", alias = "unstick")]
-pub fn push_out(a: &impl AsShape, b: &impl AsShape, max: f32) -> Option<Vec2> {
+pub fn push_out(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+    max: f32,
+) -> Option<Vec2> {
     decide(&a.as_shape(), &b.as_shape(), max)
 }
 

@@ -30,7 +30,12 @@ use crate::shape::{AsShape, Pose, ShapeRef};
 #[inline]
 #[must_use]
 #[doc(alias = "cast_shapes_nonlinear", alias = "time_of_impact", alias = "swing")]
-pub fn sweep_turning(local: &impl AsShape, from: Pose, to: Pose, b: &impl AsShape) -> Option<Hit> {
+pub fn sweep_turning(
+    local: &(impl AsShape + ?Sized),
+    from: Pose,
+    to: Pose,
+    b: &(impl AsShape + ?Sized),
+) -> Option<Hit> {
     decide(&local.as_shape(), from, to, &b.as_shape())
 }
 

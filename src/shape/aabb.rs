@@ -69,6 +69,38 @@ impl Aabb {
         Self { min: center - half_size, max: center + half_size }.unless_negative(half_size)
     }
 
+    /// The smallest box around some points. It is invalid if there are none, or one is not finite.
+    ///
+    /// ```
+    /// use graze2d::Aabb;
+    ///
+    /// let bounds = Aabb::from_points([[4.0, 0.0], [1.0, 2.0], [2.0, -3.0]]);
+    /// assert_eq!((bounds.width(), bounds.height()), (3.0, 5.0));
+    /// ```
+    pub fn from_points(points: impl IntoIterator<Item = impl Into<[f32; 2]>>) -> Self {
+        let mut around: Option<Self> = None;
+        for at in points.into_iter().map(point) {
+            if !at.is_finite() {
+                return Self::INVALID;
+            }
+            let Self { min, max } = around.unwrap_or(Self { min: at, max: at });
+            around = Some(Self { min: min.min(at), max: max.max(at) });
+        }
+        around.unwrap_or(Self::INVALID)
+    }
+
+    /// The size along x.
+    #[inline]
+    pub fn width(&self) -> f32 {
+        self.max.x - self.min.x
+    }
+
+    /// The size along y.
+    #[inline]
+    pub fn height(&self) -> f32 {
+        self.max.y - self.min.y
+    }
+
     /// The width and the height.
     #[inline]
     pub fn size(&self) -> Point {

@@ -43,12 +43,14 @@ use super::triangle::Triangle;
 use crate::composite::CompositeRef;
 use crate::math::exact::{filter_winding, orientation};
 use crate::math::{Rect, sorted, widened};
+use alloc::boxed::Box;
 use alloc::rc::Rc;
 use core::cmp::Ordering;
 use glam::{Vec4, Vec4Swizzles};
 
-/// Anything that the queries accept: every shape, [`Shape`], your own types, a reference, `Rc` or
-/// `Arc` of any of those, and a `Box` of a shape.
+/// Anything that the queries accept: every shape, [`Shape`], and your own types. So is a reference,
+/// `Rc` or `Arc` of any of those, and a `Box` of a shape or of `dyn AsShape`. An `[f32; 2]` or an
+/// `(f32, f32)` is a point.
 ///
 /// ```
 /// use graze2d::{AsShape, Circle, Point, ShapeRef, intersects};
@@ -64,6 +66,13 @@ use glam::{Vec4, Vec4Swizzles};
 /// let rock = Rock { position: Point::ZERO, size: 5.0 };
 /// assert!(intersects(&rock, &Point::new(3.0, 4.0)));
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a shape",
+    label = "graze2d needs a shape here",
+    note = "for a vector of another library, write `&graze2d::point(v)`",
+    note = "for a `&mut` of a shape, write `&*x`",
+    note = "for a type of your own, implement `graze2d::AsShape`"
+)]
 pub trait AsShape {
     /// A view of the shape. A query may call this more than once, and expects the same answer.
     fn as_shape(&self) -> ShapeRef<'_>;
@@ -460,6 +469,20 @@ fn box_corners(Aabb { min, max }: Aabb) -> Corners {
     [bottom.xy(), bottom.zw(), top.xy(), top.zw()]
 }
 
+impl AsShape for [f32; 2] {
+    #[inline(always)]
+    fn as_shape(&self) -> ShapeRef<'_> {
+        Point::from(*self).into()
+    }
+}
+
+impl AsShape for (f32, f32) {
+    #[inline(always)]
+    fn as_shape(&self) -> ShapeRef<'_> {
+        Point::from(*self).into()
+    }
+}
+
 // Views of views, and of shapes behind pointers.
 
 impl AsShape for ShapeRef<'_> {
@@ -491,6 +514,20 @@ impl<T: AsShape + ?Sized> AsShape for alloc::sync::Arc<T> {
         (**self).as_shape()
     }
 }
+
+/// Implements [`AsShape`] for a `Box` of each of some trait objects.
+macro_rules! boxed_trait_objects {
+    ($($object:ty),*) => {$(
+        impl AsShape for Box<$object> {
+            #[inline(always)]
+            fn as_shape(&self) -> ShapeRef<'_> {
+                ShapeRef { is_dynamic: true, ..(**self).as_shape() }
+            }
+        }
+    )*};
+}
+
+boxed_trait_objects!(dyn AsShape + '_, dyn AsShape + Send + '_, dyn AsShape + Send + Sync + '_);
 
 impl<'a, T: AsShape + ?Sized> From<&'a T> for ShapeRef<'a> {
     #[inline(always)]

@@ -13,6 +13,7 @@
 //! |---|---|
 //! | `scene.rs` | the slots, their generations, and the two trees of their boxes |
 //! | `queries.rs` | overlaps, pairs, casts and nearest shapes |
+//! | `iter.rs` | the iterator of a `for` loop over a space |
 //! | `overlaps.rs` | [`Overlaps`], which turns each frame's results into enter and leave events |
 //! | `scratch.rs` | working memory that is kept from one call of `step_all` to the next |
 //! | `short_list.rs` | a list that allocates only when it is long, for gathering results |
@@ -20,6 +21,7 @@
 //!
 //! The methods that move or look through a space, such as `move_shape`, are in `mover/`.
 
+mod iter;
 mod overlaps;
 mod queries;
 mod scene;
@@ -326,9 +328,7 @@ impl<T> Space<T> {
 
     /// Returns every handle with its value, in the order of the handles.
     pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
-        (0..)
-            .zip(self.values.iter())
-            .filter_map(|(index, value)| Some((self.scene.handle(index), value.as_ref()?)))
+        self.into_iter()
     }
 
     /// Returns what [`iter`](Self::iter) does, with values that can be changed.

@@ -30,6 +30,11 @@ use alloc::vec::Vec;
 /// assert!(wading.current().is_empty());
 /// ```
 #[derive(Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "SavedOverlaps<K>", bound(deserialize = "K: Ord + serde::Deserialize<'de>"))
+)]
 #[doc(alias = "Trigger", alias = "Sensor", alias = "CollisionEvents")]
 pub struct Overlaps<K> {
     current: Vec<K>,
@@ -82,5 +87,28 @@ impl<K: Ord + Copy> Overlaps<K> {
 impl<K> Default for Overlaps<K> {
     fn default() -> Self {
         Self { current: Vec::new(), entered: Vec::new(), left: Vec::new() }
+    }
+}
+
+/// The lists of an [`Overlaps`] as a file has them. The names and the order are part of the format.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(rename = "Overlaps", deny_unknown_fields)]
+struct SavedOverlaps<K> {
+    current: Vec<K>,
+    entered: Vec<K>,
+    left: Vec<K>,
+}
+
+#[cfg(feature = "serde")]
+impl<K: Ord> From<SavedOverlaps<K>> for Overlaps<K> {
+    /// Sorts the lists again, since the keys of a loaded game may have another order.
+    fn from(SavedOverlaps { current, entered, left }: SavedOverlaps<K>) -> Self {
+        let [current, entered, left] = [current, entered, left].map(|mut keys| {
+            keys.sort_unstable();
+            keys.dedup();
+            keys
+        });
+        Self { current, entered, left }
     }
 }

@@ -41,7 +41,11 @@ impl<T> Space<T> {
     /// Returns each shape that [`intersects`](crate::intersects) `shape`, in the order of the
     /// handles. With more than 32 shapes near it, this allocates.
     #[doc(alias = "overlap", alias = "query")]
-    pub fn intersecting(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = Handle> {
+    pub fn intersecting(
+        &self,
+        shape: &(impl AsShape + ?Sized),
+        mask: u64,
+    ) -> impl Iterator<Item = Handle> {
         let scene = &self.scene;
         let rect = shape.as_shape().bounding_rect();
         let query_box = if matches!(shape.as_shape().kind, Kind::Aabb) { rect } else { None };
@@ -107,7 +111,7 @@ impl<T> Space<T> {
     /// [`raycast`](Self::raycast) orders them. Each hit is that of [`sweep`](crate::sweep).
     pub fn sweep(
         &self,
-        shape: &impl AsShape,
+        shape: &(impl AsShape + ?Sized),
         motion: impl Into<[f32; 2]>,
         mask: u64,
     ) -> impl Iterator<Item = (Handle, Hit)> {
@@ -135,7 +139,7 @@ impl<T> Space<T> {
     /// ```
     pub fn sweep_turning(
         &self,
-        local: &impl AsShape,
+        local: &(impl AsShape + ?Sized),
         from: Pose,
         to: Pose,
         mask: u64,
@@ -160,7 +164,11 @@ impl<T> Space<T> {
 
     /// Returns every valid shape that has a solid part, with its [`distance`] from `shape`, ordered
     /// as [`raycast`](Self::raycast) orders them.
-    pub fn nearest(&self, shape: &impl AsShape, mask: u64) -> impl Iterator<Item = (Handle, f32)> {
+    pub fn nearest(
+        &self,
+        shape: &(impl AsShape + ?Sized),
+        mask: u64,
+    ) -> impl Iterator<Item = (Handle, f32)> {
         let search = self.scene.search_from(shape.as_shape(), Metric::distance, f32::MAX, mask);
         self.scene.measure_in_order(
             search,
@@ -204,7 +212,7 @@ impl Scene {
     #[inline(always)]
     fn entries_near(
         &self,
-        shape: &impl AsShape,
+        shape: &(impl AsShape + ?Sized),
         rect: Option<Rect>,
         mask: u64,
     ) -> impl Iterator<Item = Entry> {

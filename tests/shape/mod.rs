@@ -2,6 +2,7 @@
 //! over the kinds of shape takes in the composite ones too, if the build has them.
 
 mod approx;
+mod first_guesses;
 mod geometry;
 mod mass;
 mod pose;

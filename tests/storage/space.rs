@@ -78,3 +78,18 @@ fn a_damaged_level_gets_an_error_that_names_the_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn loaded_overlaps_go_on_as_the_saved_ones_would() {
+    let mut saved = Overlaps::new();
+    saved.update([1, 2]);
+    saved.update([3, 2]);
+    let stored = json!({ "current": [2, 3], "entered": [3], "left": [1] });
+    assert_eq!(serde_json::to_value(&saved).unwrap(), stored);
+    assert_eq!(from_value::<Overlaps<u8>>(stored).unwrap(), saved);
+
+    let mut unsorted: Overlaps<u8> =
+        from_value(json!({ "current": [9, 2, 5, 2], "entered": [], "left": [] })).unwrap();
+    unsorted.update([2, 9, 4]);
+    assert_eq!((unsorted.entered(), unsorted.left()), (&[4][..], &[5][..]));
+}
