@@ -4,6 +4,7 @@
 
 use graze2d::{Point, Space, TileGrid, point};
 use serde::{Deserialize, de::DeserializeOwned};
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::path::Path;
 
@@ -18,11 +19,24 @@ pub struct Label {
     pub layer: String,
     /// The value of each cell. A hit's `part` is an index into it.
     pub values: Vec<u32>,
+    /// The name of each value that has one.
+    pub names: BTreeMap<u32, String>,
+}
+
+/// Which of a project's cells are solid. An empty list chooses them all.
+#[derive(Clone, Debug, Default)]
+pub struct Solid {
+    /// The names of IntGrid layers.
+    pub layers: Vec<String>,
+    /// IntGrid values, each by its name or its number.
+    pub values: Vec<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Project {
+    #[serde(default)]
+    defs: Definitions,
     #[serde(default)]
     worlds: Vec<World>,
     /// A project with one world has its levels and layout here, and none in `worlds`.
@@ -36,6 +50,53 @@ struct World {
     identifier: String,
     levels: Vec<Level>,
     world_layout: Option<Layout>,
+}
+
+#[derive(Default, Deserialize)]
+struct Definitions {
+    layers: Vec<LayerDefinition>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LayerDefinition {
+    identifier: String,
+    #[serde(default)]
+    int_grid_values: Vec<ValueDefinition>,
+}
+
+#[derive(Deserialize)]
+struct ValueDefinition {
+    /// An old project leaves it out, and then the values count from 1.
+    value: Option<u32>,
+    identifier: Option<String>,
+}
+
+impl Definitions {
+    /// Returns the name of each value of a layer that has one.
+    fn names_in(&self, layer: &str) -> BTreeMap<u32, String> {
+        let layers = self.layers.iter().filter(|known| known.identifier == layer);
+        let named = |(rank, known): (u32, &ValueDefinition)| {
+            Some((known.value.unwrap_or(rank), known.identifier.clone()?))
+        };
+        layers.flat_map(|layer| (1..).zip(&layer.int_grid_values)).filter_map(named).collect()
+    }
+
+    /// Checks that the project has all that `solid` names, so that a slip of the pen is no silent
+    /// hole in the level.
+    fn check(&self, solid: &Solid) -> Result<()> {
+        let layers: Vec<_> = self.layers.iter().map(|layer| &layer.identifier).collect();
+        if let Some(name) = solid.layers.iter().find(|name| !layers.contains(name)) {
+            return Err(format!("no layer is named {name:?}; there are {layers:?}").into());
+        }
+        let names: BTreeSet<_> =
+            layers.iter().flat_map(|layer| self.names_in(layer).into_values()).collect();
+        let is_unknown = |value: &&String| value.parse::<u32>().is_err() && !names.contains(*value);
+        match solid.values.iter().find(is_unknown) {
+            Some(name) => Err(format!("no value is named {name:?}; there are {names:?}").into()),
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -86,7 +147,14 @@ struct Layer {
 /// A level that is named, as `Level` or `World/Level`, is loaded alone, in its own pixels. Otherwise the first
 /// world's levels of depth 0 lie at their places, or end to end in a linear layout.
 pub fn load(path: &Path, level: Option<&str>) -> Result<Space<Label>> {
-    let Project { mut worlds, levels, world_layout } = read(path)?;
+    load_only(path, level, &Solid::default())
+}
+
+/// Does as [`load`], but leaves empty the cells that are not `solid`, such as ladders and water.
+/// Their values are still in the labels.
+pub fn load_only(path: &Path, level: Option<&str>, solid: &Solid) -> Result<Space<Label>> {
+    let Project { defs, mut worlds, levels, world_layout } = read(path)?;
+    defs.check(solid)?;
     if worlds.is_empty() {
         worlds.push(World { identifier: "World".into(), levels, world_layout });
     }
@@ -97,7 +165,8 @@ pub fn load(path: &Path, level: Option<&str>) -> Result<Space<Label>> {
     let mut space = Space::new();
     for (origin, level) in placed {
         let name = level.identifier.clone();
-        add(&mut space, origin, level, path).map_err(|error| format!("level {name:?}: {error}"))?;
+        add(&mut space, origin, level, path, &defs, solid)
+            .map_err(|error| format!("level {name:?}: {error}"))?;
     }
     Ok(space)
 }
@@ -150,13 +219,21 @@ fn laid_out(world: World) -> Vec<(Point, Level)> {
     placed
 }
 
-fn add(space: &mut Space<Label>, origin: Point, mut level: Level, project: &Path) -> Result<()> {
+fn add(
+    space: &mut Space<Label>,
+    origin: Point,
+    mut level: Level,
+    project: &Path,
+    defs: &Definitions,
+    solid: &Solid,
+) -> Result<()> {
     if let (None, Some(file)) = (&level.layer_instances, &level.external_rel_path) {
         let file = project.with_file_name(file);
         level = read(&file).map_err(|error| format!("{}: {error}", file.display()))?;
     }
     let layers = level.layer_instances.ok_or("it has neither layers nor a file of its own")?;
-    for layer in layers.into_iter().filter(|layer| layer.kind == "IntGrid") {
+    let is_chosen = |layer: &Layer| solid.layers.is_empty() || solid.layers.contains(&layer.name);
+    for layer in layers.into_iter().filter(|layer| layer.kind == "IntGrid" && is_chosen(layer)) {
         let Layer { name, columns, rows, cell, x, y, values, .. } = layer;
         if values.len() as u64 != u64::from(columns) * u64::from(rows) {
             let len = values.len();
@@ -164,10 +241,22 @@ fn add(space: &mut Space<Label>, origin: Point, mut level: Level, project: &Path
                 format!("layer {name:?} has {len} values for {columns} by {rows} cells").into()
             );
         }
-        let is_solid = |column, row| values[(row * columns + column) as usize] != 0;
+        let names = defs.names_in(&name);
+        let named =
+            names.iter().filter(|(_, name)| solid.values.contains(name)).map(|(&value, _)| value);
+        let numbered = solid.values.iter().filter_map(|value| value.parse().ok());
+        let chosen: BTreeSet<u32> = named.chain(numbered).collect();
+        let is_solid = |column, row| {
+            let value = values[(row * columns + column) as usize];
+            value != 0 && (solid.values.is_empty() || chosen.contains(&value))
+        };
         let grid = TileGrid::from_fn(origin + point([x, y]), [cell, cell], columns, rows, is_solid)
             .map_err(|error| format!("layer {name:?}: {error}"))?;
-        space.insert(grid, 1, Label { level: level.identifier.clone(), layer: name, values });
+        space.insert(
+            grid,
+            1,
+            Label { level: level.identifier.clone(), layer: name, values, names },
+        );
     }
     Ok(())
 }

@@ -11,11 +11,15 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: graze2d-maps FILE [--full LAYER]... [--level NAME] [--at X,Y]...";
+const USAGE: &str = "usage: graze2d-maps FILE [--layer NAME]... [--class NAME]... [--value NAME]... \
+                     [--full LAYER]... [--level NAME] [--at X,Y]...";
 
 #[derive(Default)]
 struct Options {
     file: PathBuf,
+    layers: Vec<String>,
+    classes: Vec<String>,
+    values: Vec<String>,
     full: Vec<String>,
     level: Option<String>,
     /// Each point, and how it was typed.
@@ -32,6 +36,9 @@ fn options() -> Result<Options, String> {
             None => Err(format!("{flag} needs a value")),
         };
         match &*flag {
+            "--layer" => options.layers.push(value()?),
+            "--class" => options.classes.push(value()?),
+            "--value" => options.values.push(value()?),
             "--full" => options.full.push(value()?),
             "--level" if options.level.is_some() => return Err("--level is given twice".into()),
             "--level" => options.level = Some(value()?),
@@ -55,9 +62,11 @@ fn coordinates(typed: &str) -> Option<Point> {
 }
 
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
-    let Options { file, full, level, .. } = options;
+    let Options { file, layers, classes, values, full, level, .. } = options;
     match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("tmx") if level.is_some() => Err("--level is for LDtk projects".into()),
+        Some("tmx") if level.is_some() || !values.is_empty() => {
+            Err("--level and --value are for LDtk projects".into())
+        }
         Some("tmx") => {
             // The loader catches the parser's panic on a short layer, and gives a better message.
             let report = std::panic::take_hook();
@@ -66,13 +75,22 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
                     report(panic)
                 }
             }));
-            show(options, tmx::load(file, full)?, |label| match &*label.class {
+            let solid = tmx::Solid { layers: layers.clone(), classes: classes.clone() };
+            show(options, tmx::load_only(file, full, &solid)?, |label| match &*label.class {
                 "ledge" => Surface::OneWay,
                 _ => Surface::Solid,
             })
         }
-        Some("ldtk") if !full.is_empty() => Err("--full is for Tiled maps".into()),
-        Some("ldtk") => show(options, ldtk::load(file, level.as_deref())?, |_| Surface::Solid),
+        Some("ldtk") if !(full.is_empty() && classes.is_empty()) => {
+            Err("--full and --class are for Tiled maps".into())
+        }
+        Some("ldtk") => {
+            let solid = ldtk::Solid { layers: layers.clone(), values: values.clone() };
+            show(options, ldtk::load_only(file, level.as_deref(), &solid)?, |_| Surface::Solid)
+        }
+        Some("tmj" | "json") => Err("a JSON map does not load: in Tiled, use File > Export As to \
+                                     make a .tmx, and in LDtk, give the project's .ldtk"
+            .into()),
         _ => Err("only a Tiled map saved as .tmx, or an LDtk project saved as .ldtk, loads".into()),
     }
 }

@@ -1,11 +1,14 @@
-//! Loads the collision shapes of a Tiled map. Copy this file; it needs `graze2d` and `tiled`.
+//! Loads the collision shapes of a Tiled map. Copy this file. It needs `graze2d`, `tiled`,
+//! `quick-xml` 0.31 and `imagesize`.
 //!
 //! Coordinates are the editor's pixels, so y points down.
 
 use graze2d::glam::{DAffine2, DMat2, DVec2, dvec2};
 use graze2d::*;
-use std::collections::{BTreeMap, HashMap, hash_map::Entry};
+use quick_xml::events::{BytesStart, Event};
+use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map::Entry};
 use std::error::Error;
+use std::io::{self, Cursor};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use tiled::{
@@ -24,6 +27,15 @@ pub struct Label {
     pub class: String,
 }
 
+/// Which of a map's shapes are solid. An empty list chooses them all.
+#[derive(Clone, Debug, Default)]
+pub struct Solid {
+    /// The names of layers, or of groups of layers.
+    pub layers: Vec<String>,
+    /// Classes, as a [`Label`] has them.
+    pub classes: Vec<String>,
+}
+
 /// How far an ellipse's polygon may be from the curve, in pixels.
 const TOLERANCE: f64 = 0.05;
 
@@ -33,16 +45,29 @@ const GRID_SIDE: f64 = 1024.0;
 /// Puts a map's shapes on layer 1 of a space. In the layers and groups named by `full`, a tile with no
 /// collision shape fills its cell.
 pub fn load(path: &Path, full: &[String]) -> Result<Space<Label>> {
-    let map = tiled::Loader::new().load_tmx_map(path).map_err(explain)?;
+    load_only(path, full, &Solid::default())
+}
+
+/// Does as [`load`], but leaves out the shapes that are not `solid`, such as doors and events.
+pub fn load_only(path: &Path, full: &[String], solid: &Solid) -> Result<Space<Label>> {
+    let map = tiled::Loader::with_reader(read_for_collision).load_tmx_map(path).map_err(explain)?;
     if map.orientation != Orientation::Orthogonal {
         return Err(format!("the map is {}, and only orthogonal ones load", map.orientation).into());
     }
     let cell = dvec2(map.tile_width.into(), map.tile_height.into());
-    let mut loader = Loader { cell, full, names: Vec::new(), shapes: Vec::new() };
-    map.layers().try_for_each(|layer| loader.layer(layer, &Context::default()))?;
-    if let Some(name) = full.iter().find(|name| !loader.names.contains(name)) {
+    let mut loader = Loader { cell, full, solid, names: Vec::new(), shapes: Vec::new() };
+    let root = Context { is_solid: solid.layers.is_empty(), ..Context::default() };
+    map.layers().try_for_each(|layer| loader.layer(layer, &root))?;
+    if let Some(name) = full.iter().chain(&solid.layers).find(|name| !loader.names.contains(name)) {
         return Err(format!("no layer is named {name:?}; there are {:?}", loader.names).into());
     }
+    let classes: BTreeSet<_> = loader.shapes.iter().map(|(_, label)| &label.class).collect();
+    if let Some(class) = solid.classes.iter().find(|class| !classes.contains(class)) {
+        return Err(format!("no shape has the class {class:?}; there are {classes:?}").into());
+    }
+    loader
+        .shapes
+        .retain(|(_, label)| solid.classes.is_empty() || solid.classes.contains(&label.class));
     let mut space = Space::new();
     space.insert_all(loader.shapes.into_iter().map(|(shape, label)| (shape, 1, label)));
     Ok(space)
@@ -62,8 +87,125 @@ fn explain(error: tiled::Error) -> String {
         tiled::Error::PrematureEnd(text) => {
             format!("the map, a tileset or a template is cut short, or is not UTF-8 XML ({text})")
         }
+        tiled::Error::ResourceLoadingError { path, err } => format!("{}: {err}", path.display()),
         _ => error.to_string(),
     }
+}
+
+/// The elements that have no bearing on collision.
+const IGNORED_ELEMENTS: [&str; 6] =
+    ["properties", "wangsets", "terraintypes", "animation", "transformations", "editorsettings"];
+
+/// The attributes that have none. A tileset's counts are among them, since Tiled itself goes by the
+/// image, which may have grown.
+const IGNORED_ATTRIBUTES: [&str; 15] = [
+    "tilecount",
+    "columns",
+    "version",
+    "color",
+    "backgroundcolor",
+    "tintcolor",
+    "trans",
+    "opacity",
+    "visible",
+    "parallaxx",
+    "parallaxy",
+    "probability",
+    "terrain",
+    "renderorder",
+    "draworder",
+];
+
+/// Reads a map, a tileset or a template for the parser, with only what bears on collision.
+///
+/// The parser refuses a whole map for any part that it cannot read, such as an unset colour or an
+/// old Wang set. So those parts are left out, and what it requires in their place is put in.
+fn read_for_collision(path: &Path) -> io::Result<Cursor<Vec<u8>>> {
+    let text = std::fs::read_to_string(path)?;
+    if text.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+        return Err(io::Error::other(
+            "it is JSON: open it in Tiled, and use File > Export As to make an XML .tmx, .tsx or .tx",
+        ));
+    }
+    let kept = keep_collision(&text, path).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(Cursor::new(kept))
+}
+
+/// Does the work of [`read_for_collision`] on the text of the file at `path`.
+fn keep_collision(text: &str, path: &Path) -> Result<Vec<u8>> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let mut writer = quick_xml::Writer::new(Vec::new());
+    // The names of the elements that the reader is in, the innermost last.
+    let mut open: Vec<String> = Vec::new();
+    loop {
+        let (element, is_empty) = match reader.read_event()? {
+            Event::Start(element) => (element, false),
+            Event::Empty(element) => (element, true),
+            Event::Eof => return Ok(writer.into_inner()),
+            event => {
+                open.pop_if(|_| matches!(event, Event::End(_)));
+                writer.write_event(event)?;
+                continue;
+            }
+        };
+        let name = String::from_utf8_lossy(element.name().as_ref()).into_owned();
+        let is_picture = name == "image" && open.last().is_none_or(|parent| parent != "tile");
+        // A text has no shape, and nor has a point.
+        if name == "text" {
+            writer.write_event(Event::Empty(BytesStart::new("point")))?;
+        }
+        if is_picture || name == "text" || IGNORED_ELEMENTS.contains(&&*name) {
+            if !is_empty {
+                reader.read_to_end(element.name())?;
+            }
+        } else if is_empty {
+            writer.write_event(Event::Empty(for_the_parser(&name, &element, path)?))?;
+        } else {
+            writer.write_event(Event::Start(for_the_parser(&name, &element, path)?))?;
+            open.push(name);
+        }
+    }
+}
+
+/// Returns the start of an element in the file at `path`, with the attributes that the parser needs.
+fn for_the_parser(name: &str, element: &BytesStart, path: &Path) -> Result<BytesStart<'static>> {
+    let mut values = BTreeMap::new();
+    for attribute in element.attributes() {
+        let attribute = attribute?;
+        let key = String::from_utf8_lossy(attribute.key.as_ref()).into_owned();
+        if !IGNORED_ATTRIBUTES.contains(&&*key) {
+            values.insert(key, attribute.unescape_value()?.into_owned());
+        }
+    }
+    let mut defaults = Vec::new();
+    match name {
+        "map" => defaults.push(("version", "1.0".to_owned())),
+        "tileset" if !values.contains_key("source") => {
+            defaults.extend(
+                [("tilecount", "0"), ("columns", "1"), ("name", "")]
+                    .map(|(key, value)| (key, value.to_owned())),
+            );
+        }
+        "grid" if values.get("orientation").is_some_and(|kind| kind == "isometric") => {
+            return Err("a tileset's grid is isometric, and only orthogonal ones load".into());
+        }
+        // A tile's own image gives its size. Where that cannot be found, it is 0 by 0.
+        "image" if !(values.contains_key("width") && values.contains_key("height")) => {
+            let file = values.get("source").map(|source| path.with_file_name(source));
+            let size = file.and_then(|file| imagesize::size(file).ok());
+            let [width, height] = size.map_or([0; 2], |size| [size.width, size.height]);
+            defaults.extend([("width", width.to_string()), ("height", height.to_string())]);
+        }
+        _ => {}
+    }
+    if name == "image" {
+        defaults.push(("source", "embedded".to_owned()));
+    }
+    for (key, value) in defaults {
+        values.entry(key.to_owned()).or_insert(value);
+    }
+    let attributes = values.iter().map(|(key, value)| (&**key, &**value));
+    Ok(BytesStart::new(name.to_owned()).with_attributes(attributes))
 }
 
 /// What a layer has from itself and from the groups around it.
@@ -72,6 +214,7 @@ struct Context {
     label: Label,
     offset: DVec2,
     is_full: bool,
+    is_solid: bool,
 }
 
 impl Context {
@@ -87,6 +230,7 @@ fn or<'a>(class: &'a str, otherwise: &'a str) -> &'a str {
 struct Loader<'a> {
     cell: DVec2,
     full: &'a [String],
+    solid: &'a Solid,
     names: Vec<String>,
     shapes: Vec<(Shape, Label)>,
 }
@@ -98,9 +242,11 @@ impl Loader<'_> {
             label: Label { layer: layer.name.clone(), class },
             offset: parent.offset + point([layer.offset_x, layer.offset_y]).as_dvec2(),
             is_full: parent.is_full || self.full.contains(&layer.name),
+            is_solid: parent.is_solid || self.solid.layers.contains(&layer.name),
         };
         self.names.push(layer.name.clone());
         let loaded = match layer.layer_type() {
+            LayerType::Tiles(_) | LayerType::Objects(_) if !context.is_solid => Ok(()),
             LayerType::Tiles(tiles) => self.tiles(tiles, &context),
             LayerType::Objects(objects) => objects.objects().try_for_each(|object| {
                 let named = |error| format!("object {}: {error}", object.id()).into();
@@ -122,7 +268,7 @@ impl Loader<'_> {
             self.shapes.extend(drawn(object, to_map)?.map(|shape| (shape, label)));
             return Ok(());
         };
-        let (tileset, tile) = (used.get_tileset(), find(used.get_tileset(), used.id())?);
+        let (tileset, tile) = (used.get_tileset(), find(used.get_tileset(), used.id()));
         // A side that is left out is the image's.
         let size = point([width, height]).as_dvec2();
         let size = DVec2::select(size.cmpeq(DVec2::ZERO), image_size(&tile), size);
@@ -175,7 +321,7 @@ impl Loader<'_> {
     }
 
     fn pieces(&self, used: &LayerTile, context: &Context) -> Result<Vec<Piece>> {
-        let tile = find(used.get_tileset(), used.id())?;
+        let tile = find(used.get_tileset(), used.id());
         let size = match used.get_tileset().tile_render_size {
             TileRenderSize::Tile => image_size(&tile),
             TileRenderSize::Grid => self.cell,
@@ -287,16 +433,25 @@ fn cells(layer: TileLayer<'_>) -> Result<Vec<(DVec2, LayerTile<'_>)>> {
         .collect())
 }
 
-fn find(tileset: &Tileset, id: u32) -> Result<tiled::Tile<'_>> {
-    Ok(tileset
-        .get_tile(id)
-        .ok_or_else(|| format!("tileset {:?} has no tile {id}", tileset.name))?)
+/// One tile of a tileset, whether or not the tileset says anything of it.
+struct SetTile<'a> {
+    tileset: &'a Tileset,
+    id: u32,
+    /// `None` for a tile with no shape, no class and no image of its own.
+    data: Option<tiled::Tile<'a>>,
+    user_type: String,
 }
 
-fn image_size(tile: &tiled::Tile) -> DVec2 {
-    match tile.image_rect {
+fn find(tileset: &Tileset, id: u32) -> SetTile<'_> {
+    let data = tileset.get_tile(id);
+    let user_type = data.as_ref().map(|data| data.user_type.clone()).unwrap_or_default();
+    SetTile { tileset, id, data, user_type }
+}
+
+fn image_size(tile: &SetTile) -> DVec2 {
+    match tile.data.as_ref().and_then(|data| data.image_rect) {
         Some(rect) => dvec2(rect.width.into(), rect.height.into()),
-        None => dvec2(tile.tileset().tile_width.into(), tile.tileset().tile_height.into()),
+        None => dvec2(tile.tileset.tile_width.into(), tile.tileset.tile_height.into()),
     }
 }
 
@@ -316,8 +471,8 @@ fn anchor(tileset: &Tileset) -> DVec2 {
 }
 
 /// Takes a tile's image to where Tiled draws it in a frame from (0, 0) to `size`.
-fn fit(tile: &tiled::Tile, size: DVec2, [diagonal, across, down]: [bool; 3]) -> DAffine2 {
-    let (tileset, image) = (tile.tileset(), image_size(tile));
+fn fit(tile: &SetTile, size: DVec2, [diagonal, across, down]: [bool; 3]) -> DAffine2 {
+    let (tileset, image) = (tile.tileset, image_size(tile));
     let scale = match tileset.fill_mode {
         FillMode::Stretch => size / image,
         FillMode::PreserveAspectFit => DVec2::splat((size / image).min_element()),
@@ -343,9 +498,15 @@ fn pose(object: &ObjectData) -> DAffine2 {
 }
 
 /// What the collision editor shows for a tile, with each shape's own class.
-fn collision(tile: &tiled::Tile, to_map: DAffine2) -> Result<Vec<(Shape, String)>> {
+fn collision(tile: &SetTile, to_map: DAffine2) -> Result<Vec<(Shape, String)>> {
     let mut shapes = Vec::new();
-    for object in tile.collision.iter().flat_map(|layer| layer.object_data()) {
+    let layer = tile.data.as_ref().and_then(|data| data.collision.as_ref());
+    for object in layer.iter().flat_map(|layer| layer.object_data()) {
+        if image_size(tile).min_element() == 0.0 {
+            let SetTile { tileset, id, .. } = tile;
+            let cause = "its image states no size, and cannot be read";
+            return Err(format!("tile {id} of tileset {:?}: {cause}", tileset.name).into());
+        }
         shapes.extend(drawn(object, to_map)?.map(|shape| (shape, object.user_type.clone())));
     }
     Ok(shapes)

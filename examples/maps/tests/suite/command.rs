@@ -31,6 +31,8 @@ fn it_answers_for_each_point_as_typed_or_fails_with_the_cause() {
         (&game, "--level", 2, "--level"),
         (&game, "--at 0,0 --level B", 1, "\"B\""),
         (&game, "--at 0,0 --full Walls", 1, "--full"),
+        (&game, "--at 0,0 --value dirt", 1, "\"dirt\""),
+        (&game, "--at 0,0 --class door", 1, "--class"),
         (&short, "--at 0,0 --level A", 1, "--level"),
         (&short, "--at 0,0", 1, "too short"),
         (&short.with_extension("tmj"), "--at 0,0", 1, ".tmx"),

@@ -38,11 +38,38 @@ fn levels_of_depth_0_lie_at_their_places_and_a_named_one_at_the_origin() {
 
     let cellar = load(&project, Some("Cellar")).unwrap();
     let (grid, hit) = cellar.raycast(&Ray::new([0.0, 8.0], [1.0, 0.0]), 1).next().unwrap();
-    let Label { level, layer, values } = &cellar[grid];
+    let Label { level, layer, values, .. } = &cellar[grid];
     assert_eq!(
         (hit.t, &**level, &**layer, values[hit.part.unwrap()]),
         (17.0, "Cellar", "Walls", 3)
     );
+}
+
+#[test]
+fn only_the_chosen_layers_and_values_are_solid() {
+    let mut game = project("Free", &[level("A", [0, 0], 0)]);
+    game["levels"][0]["layerInstances"][1]["intGridCsv"] = json!([1, 3]);
+    let values =
+        json!([{ "value": 1, "identifier": "dirt" }, { "value": 3, "identifier": "ladder" }]);
+    game["defs"] = json!({ "layers": [{ "identifier": "Walls", "intGridValues": values }, { "identifier": "Sky" }] });
+    let load = |layers: &[&str], values: &[&str]| {
+        let [layers, values] =
+            [layers, values].map(|names| names.iter().map(|name| name.to_string()).collect());
+        let folder = Folder::new();
+        ldtk::load_only(
+            &folder.save("game.ldtk", &game.to_string()),
+            None,
+            &ldtk::Solid { layers, values },
+        )
+    };
+    let (dirt, ladder) = ([8.0, 8.0], [24.0, 8.0]);
+    let level = load(&["Walls"], &["dirt"]).unwrap();
+    check(&level, &[dirt], &[ladder]);
+    assert_eq!(level.iter().next().unwrap().1.names[&3], "ladder");
+    check(&load(&[], &["3"]).unwrap(), &[ladder], &[dirt]);
+    check(&load(&["Sky"], &[]).unwrap(), &[], &[dirt, ladder]);
+    refuses(load(&[], &["Dirt"]), &["\"Dirt\"", "\"dirt\""]);
+    refuses(load(&["Wall"], &[]), &["\"Wall\"", "\"Walls\""]);
 }
 
 #[test]

@@ -200,6 +200,65 @@ fn distant_chunks_of_an_infinite_map_get_small_grids() {
 }
 
 #[test]
+fn what_has_no_bearing_on_collision_refuses_no_map() {
+    let tiles = TILES.replace("OPTIONS", "");
+    let extras = "<properties><property name='fog' type='color' value=''/></properties>\
+                  <imagelayer name='sky'><image source='sky.png'/></imagelayer>\
+                  <objectgroup color='red'><object x='1' y='1'><text/></object></objectgroup>";
+    let map = map(PLAIN, &format!("{extras}{}", layer("ground", "2,0,0,99")));
+    for tileset in [
+        tiles.replace(r#"tilecount="7" columns="7""#, ""),
+        tiles.replace(r#"tilecount="7""#, r#"tilecount="1""#),
+        tiles.replace(r#"width="112" height="16""#, ""),
+        tiles.replace(
+            "</tileset>",
+            "<wangsets><wangset name='old' tile='-1'/></wangsets></tileset>",
+        ),
+    ] {
+        check(
+            &load_files(&map, &tileset, &[]).unwrap(),
+            &[[14.0, 14.0]],
+            &[[2.0, 2.0], [24.0, 24.0]],
+        );
+        check(&load_files(&map, &tileset, &["ground"]).unwrap(), &[[24.0, 24.0]], &[[2.0, 2.0]]);
+    }
+}
+
+#[test]
+fn a_tile_whose_image_states_no_size_has_that_of_the_file() {
+    let folder = Folder::new();
+    let tileset = "<tileset name='props' tilewidth='16' tileheight='16'><tile id='0'><image source='post.pgm'/>\
+                   <objectgroup><object width='8' height='4'/></objectgroup></tile></tileset>";
+    folder.save("tiles/rock.tsx", tileset);
+    let map = folder.save("map.tmx", &map(PLAIN, &layer("ground", "0,0,1,0")));
+    refuses(tmx::load(&map, &[]), &["\"props\"", "no size"]);
+    // It is 30 high and stands on y = 32, so its top is at 2.
+    folder.save("tiles/post.pgm", &format!("P2\n8 30\n1\n{}", "0 ".repeat(240)));
+    check(&tmx::load(&map, &[]).unwrap(), &[[4.0, 3.0]], &[[4.0, 1.0], [4.0, 18.0]]);
+}
+
+#[test]
+fn only_the_chosen_layers_and_classes_are_solid() {
+    let folder = Folder::new();
+    folder.save("tiles/rock.tsx", &TILES.replace("OPTIONS", ""));
+    let things = objects(
+        "<object type='door' x='40' width='8' height='8'/><object type='event' x='60' width='8' height='8'/>",
+    );
+    let layers = format!("<group name='level'>{}</group>{things}", layer("ground", "1,0,0,0"));
+    let map = folder.save("map.tmx", &map(PLAIN, &layers));
+    let load = |layers: &[&str], classes: &[&str]| {
+        let [layers, classes] =
+            [layers, classes].map(|names| names.iter().map(|name| name.to_string()).collect());
+        tmx::load_only(&map, &[], &tmx::Solid { layers, classes })
+    };
+    let (block, door, event) = ([8.0, 8.0], [44.0, 4.0], [64.0, 4.0]);
+    check(&load(&["level"], &[]).unwrap(), &[block], &[door, event]);
+    check(&load(&[], &["", "door"]).unwrap(), &[block, door], &[event]);
+    refuses(load(&["Level"], &[]), &["\"Level\"", "\"level\""]);
+    refuses(load(&[], &["dor"]), &["\"dor\"", "\"door\""]);
+}
+
+#[test]
 fn what_cannot_load_as_drawn_names_its_cause() {
     let (tiles, ground) = (TILES.replace("OPTIONS", ""), layer("ground", "1,0,0,0"));
     for kind in ["isometric", "staggered", "hexagonal", "oblique"] {
@@ -207,11 +266,12 @@ fn what_cannot_load_as_drawn_names_its_cause() {
     }
     let plain = map(PLAIN, &ground);
     refuses(load_files(&plain.replace("rock.tsx", "gone.tsx"), &tiles, &[]), &["gone.tsx"]);
-    refuses(load_files(&plain, &tiles.replace("tilecount", "x"), &[]), &["too old"]);
-    refuses(load_files(&plain, "{}", &[]), &["XML", "tileset"]);
+    let isometric =
+        tiles.replace("<image", "<grid orientation='isometric' width='16' height='8'/><image");
+    refuses(load_files(&plain, &isometric, &[]), &["rock.tsx", "isometric"]);
+    refuses(load_files(&plain, "{}", &[]), &["rock.tsx", "JSON", "Export As"]);
     refuses(load_files(plain.trim_end_matches("</map>"), &tiles, &[]), &["cut short"]);
     refuses(load_with("", &ground, &["Ground"]), &["\"Ground\"", "\"ground\""]);
-    refuses(load(&layer("ground", "1,0,0,99")), &["\"ground\"", "\"rock\"", "98"]);
     refuses(load(&layer("ground", "1,0,0")), &["\"ground\"", "too short"]);
     refuses(load("<layer width='1' height='1'><data><tile gid='1'/></data></layer>"), &["XML"]);
     refuses(
