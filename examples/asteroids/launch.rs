@@ -22,7 +22,8 @@ pub fn from_flags() -> ExitCode {
         eprintln!("usage: asteroids [--headless] [--frames N] [--seed S]");
         return ExitCode::from(2);
     };
-    let game = play(seed.unwrap_or_else(|| fastrand::u64(..)));
+    // A browser gives fastrand no entropy, so the seed comes from the clock.
+    let game = play(seed.unwrap_or_else(|| macroquad::miniquad::date::now().to_bits()));
     if headless || !common::open("Asteroids", SCREEN, game) {
         println!("{}", report(seed.unwrap_or(1), frames));
     }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::{
     App, ButtonInput, Commands, Component, Entity, FixedUpdate, IntoScheduleConfigs, KeyCode,
-    Local, Message, MessageReader, MessageWriter, Query, Res, ResMut, Resource, Startup, Time,
-    With, World,
+    Local, Message, MessageReader, MessageWriter, On, Query, Remove, Res, ResMut, Resource,
+    Startup, Time, With,
 };
 use graze2d::{
     Aabb, Capsule, Character, Circle, Geometry, Handle, Overlaps, Platform, Pose, Segment, Shape,
@@ -57,8 +57,20 @@ pub struct Exited(pub Entity);
 pub fn plugin(app: &mut App) {
     app.init_resource::<Level>().init_resource::<Moved>().init_resource::<Score>();
     app.add_message::<Entered>().add_message::<Exited>();
+    app.add_observer(remove_shape);
     app.add_systems(Startup, spawn_level);
     app.add_systems(FixedUpdate, (steer, move_lifts, step_bodies, find_triggers, react).chain());
+}
+
+/// Takes an entity's shape out of the space when it loses its collider, as it does when despawned.
+fn remove_shape(
+    event: On<Remove, Collider>,
+    colliders: Query<&Collider>,
+    mut level: ResMut<Level>,
+) {
+    if let Ok(collider) = colliders.get(event.entity) {
+        level.0.remove(collider.0);
+    }
 }
 
 fn spawn_level(mut commands: Commands, mut level: ResMut<Level>) {
@@ -161,7 +173,8 @@ fn react(
     mut entered: MessageReader<Entered>,
     mut exited: MessageReader<Exited>,
     mut lamps: Query<&mut Lamp>,
-    coins: Query<&Collider, With<Coin>>,
+    coins: Query<&Coin>,
+    mut score: ResMut<Score>,
 ) {
     let changes = exited
         .read()
@@ -170,12 +183,9 @@ fn react(
     for (entity, is_in) in changes {
         if let Ok(mut lamp) = lamps.get_mut(entity) {
             lamp.0 = is_in;
-        } else if let Ok(&Collider(handle)) = coins.get(entity) {
+        } else if coins.contains(entity) {
             commands.entity(entity).despawn();
-            commands.queue(move |world: &mut World| {
-                world.resource_mut::<Level>().0.remove(handle);
-                world.resource_mut::<Score>().0 += 1;
-            });
+            score.0 += 1;
         }
     }
 }
@@ -199,4 +209,15 @@ fn a_run_lights_the_lamp_pushes_the_crates_over_the_hill_and_takes_a_coin() {
     assert_eq!((lit, world.resource::<Score>().0), (vec![false, true, false], 1));
     let mut bodies = world.query::<&Body>();
     assert!(bodies.iter(world).all(|body| body.0.position.x > 100.0 && body.0.ground().is_some()));
+}
+
+#[test]
+fn a_despawned_entity_leaves_no_shape_behind() {
+    let mut app = App::new();
+    app.add_plugins((bevy::time::TimePlugin, plugin)).init_resource::<ButtonInput<KeyCode>>();
+    app.update();
+    let world = app.world_mut();
+    let (wall, &(entity, _)) = world.resource::<Level>().0.iter().next().unwrap();
+    world.despawn(entity);
+    assert!(!world.resource::<Level>().0.contains(wall));
 }
