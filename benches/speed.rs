@@ -90,6 +90,17 @@ fn hot_pair<A: Sample, B: Sample>(c: &mut Criterion, formula: impl Fn(&A, &B) ->
     pairs_row(c, [group, "exact ties"], inputs::grid_pairs, |(a, b)| ours(a, b));
 }
 
+/// Times `intersects` of two rotated boxes beside the textbook's four axes.
+fn rotated_boxes(c: &mut Criterion) {
+    let framed = |count| {
+        inputs::pairs::<Obb, Obb>(count).iter().map(|(a, b)| (a.into(), b.into())).collect()
+    };
+    pairs_row(c, ["rotated boxes", "textbook"], framed, |(a, b)| textbook::four_axes(a, b));
+    pairs_row(c, ["rotated boxes", "graze2d"], inputs::pairs::<Obb, Obb>, |(a, b)| {
+        intersects(a, b)
+    });
+}
+
 fn queries<A: Sample, B: Sample>(c: &mut Criterion) {
     let (name, side) = (&format!("{}-{}", A::NAME, B::NAME), inputs::SCREENS[0].1);
     macro_rules! rows {
@@ -308,6 +319,34 @@ fn space(c: &mut Criterion) {
         _ = black_box(textbook::cell_walk(&solid, columns as usize, at, heading * 1e3))
     });
 
+    let cell_body = |at: Point| body.translated(at);
+    probe("box on a grid", &|_, at, _| _ = black_box(intersects(&cell_body(at), &grid)));
+    probe("textbook loop over cells", &|_, at, _| {
+        _ = black_box(textbook::box_on_cells(&solid, columns as usize, &cell_body(at)))
+    });
+    let crater = Circle::new([300.3, 300.1], 40.0);
+    row(
+        c,
+        ["space", "fill twice"],
+        1,
+        || grid.clone(),
+        |grid| {
+            black_box([Tile::FULL, Tile::EMPTY].map(|tile| grid.fill(&crater, tile)));
+        },
+    );
+    row(
+        c,
+        ["space", "textbook fill twice"],
+        1,
+        || solid.clone(),
+        |solid| {
+            black_box(
+                [true, false]
+                    .map(|value| textbook::fill_cells(solid, columns as usize, &crater, value)),
+            );
+        },
+    );
+
     let floor = || {
         let mut space = Space::new();
         (0..1000).for_each(|x| {
@@ -489,6 +528,7 @@ fn main() {
     hot_pair(c, textbook::circle_segment);
     hot_pair(c, textbook::circle_triangle);
     hot_pair(c, textbook::box_box);
+    rotated_boxes(c);
     queries::<Circle, Circle>(c);
     queries::<Circle, Aabb>(c);
     queries::<Triangle, Triangle>(c);
