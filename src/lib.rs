@@ -13,38 +13,6 @@
 //! assert_eq!(sunk.normal * sunk.depth, point([0.0, 0.25]));
 //! ```
 //!
-//! | I want to… | Use |
-//! |---|---|
-//! | know if two shapes touch | [`intersects`] |
-//! | tell resting from sinking | [`penetrates`] |
-//! | know if one is wholly inside another | [`contains`] |
-//! | measure a gap | [`distance`], [`closest_points`] |
-//! | get a normal, a depth and points | [`contact`] |
-//! | write a physics solver | [`manifolds`], [`Space::manifolds`], [`Geometry::inertia`] |
-//! | push a shape free, or find a spot to spawn | [`push_out`], [`Space::push_out`] |
-//! | shoot a ray, or check a line of sight | [`raycast`], [`Space::raycast`] |
-//! | know when a moving shape will hit | [`sweep`], [`Space::sweep`] |
-//! | swing a sword or a door | [`sweep_turning`], [`Space::sweep_turning`] |
-//! | check for ground, or bounce a laser | [`Space::probe`], [`Space::probe_ray`] |
-//! | find all that touch in a crowd that moves | [`pairs_within`], [`pairs_between`], [`PairFinder`] |
-//! | make a tile map, a pixel mask or a boss one shape | [`TileGrid`], [`Compound`] |
-//! | trace a sprite as a polygon | [`TileGrid::outlines`], [`Polygon::simplified`] |
-//! | keep a level and ask what is there | [`Space`] |
-//! | run a player over its slopes, steps and lifts | [`Character`] |
-//! | stack crates, push them, or move a crowd | [`Space::step_all`] |
-//! | light a room, or find what a guard sees | [`Space::visibility`] |
-//! | dig a crater, and bounce off its pixels | [`TileGrid::fill`], [`Space::edit_grid`], [`TileGrid::smooth_normal`] |
-//! | know what entered or left a trigger | [`Overlaps`] |
-//! | move a ball or a bullet through it | [`Space::move_shape`] |
-//! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
-//! | chain poses, or go to and from a pose's frame | [`Pose::inverse`], [`Pose::transform_point`], [`Ray::transformed`] |
-//! | make an ellipse, a cone of vision, or a polygon from a slice | [`ConvexPolygon::ellipse`], [`Polygon::sector`], [`Polygon::from_slice`] |
-//! | draw a shape | [`Geometry::to_segments`] |
-//! | mix shapes in a list, or pass my own type | [`Shape`], [`AsShape`], [`ShapeRef::to_shape`] |
-//! | test my own response to a hit | [`Hit::new`] |
-//!
-//! The [`manual`] has recipes, the laws, limits, figures, and pages for Bevy and for porting.
-//!
 //! # Shapes
 //!
 //! [`Point`], [`Circle`], [`Segment`], [`Triangle`], [`Aabb`], [`Obb`], [`Capsule`],
@@ -60,7 +28,59 @@
 //! - A normal is the way to push the **first** shape. Box2D's and parry's contact normals point the
 //!   other way.
 //! - A flat or collapsed shape is ordinary. An [invalid](Geometry::is_valid) one touches nothing.
-//! - The same input gives the same output on every platform.
+//! - The same input gives the same output on every platform that has been tested: x86-64 and
+//!   aarch64 Linux, and wasm32.
+//!
+//! # What to use
+//!
+//! ## Two shapes
+//!
+//! | I want to… | Use |
+//! |---|---|
+//! | know if two shapes touch | [`intersects`] |
+//! | tell resting from sinking | [`penetrates`] |
+//! | know if one is wholly inside another | [`contains`] |
+//! | measure a gap | [`distance`], [`closest_points`] |
+//! | get a normal, a depth and points | [`contact`] |
+//! | push a shape free, or find a spot to spawn | [`push_out`], [`Space::push_out`] |
+//! | shoot a ray, or check a line of sight | [`raycast`], [`Space::raycast`] |
+//! | know when a moving shape will hit | [`sweep`], [`Space::sweep`] |
+//! | swing a sword or a door | [`sweep_turning`], [`Space::sweep_turning`] |
+//! | write a physics solver | [`manifolds`], [`Space::manifolds`], [`Geometry::inertia`] |
+//!
+//! ## Many shapes
+//!
+//! | I want to… | Use |
+//! |---|---|
+//! | find all that touch in a crowd that moves | [`pairs_within`], [`pairs_between`], [`PairFinder`] |
+//! | keep a level and ask what is there | [`Space`] |
+//! | check for ground, or bounce a laser | [`Space::probe`], [`Space::probe_ray`] |
+//! | light a room, or find what a guard sees | [`Space::visibility`] |
+//! | know what entered or left a trigger | [`Overlaps`] |
+//!
+//! ## Movement
+//!
+//! | I want to… | Use |
+//! |---|---|
+//! | run a player over slopes, steps and lifts | [`Character`] |
+//! | stack crates, push them, or move a crowd | [`Space::step_all`] |
+//! | move a ball or a bullet through a level | [`Space::move_shape`] |
+//! | test my own response to a hit | [`Hit::new`] |
+//!
+//! ## Making shapes
+//!
+//! | I want to… | Use |
+//! |---|---|
+//! | move, turn, scale or bound a shape | [`Geometry`], [`Pose`] |
+//! | chain poses, or go to and from a pose's frame | [`Pose::inverse`], [`Pose::transform_point`], [`Ray::transformed`] |
+//! | make an ellipse, a cone of vision, or a polygon from a slice | [`ConvexPolygon::ellipse`], [`Polygon::sector`], [`Polygon::from_slice`] |
+//! | make a tile map, a pixel mask or a boss one shape | [`TileGrid`], [`Compound`] |
+//! | trace a sprite as a polygon | [`TileGrid::outlines`], [`Polygon::simplified`] |
+//! | dig a crater, and bounce off its pixels | [`TileGrid::fill`], [`Space::edit_grid`], [`TileGrid::smooth_normal`] |
+//! | draw a shape | [`Geometry::to_segments`] |
+//! | mix shapes in a list, or pass my own type | [`Shape`], [`AsShape`], [`ShapeRef::to_shape`] |
+//!
+//! The [`manual`] has recipes, the laws, limits, figures, and pages for Bevy and for porting.
 //!
 //! # Features
 //!
@@ -74,7 +94,8 @@
 //! | `pairs` | [`pairs_within`], [`pairs_between`] and [`PairFinder`] |
 //! | `space` | [`Space`], [`Overlaps`] and [`Character`]; turns on `composite` and `pairs` |
 //! | `std` (default) | the SIMD level chosen at run time; without it the crate is `no_std` with `alloc` |
-//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`], [`Space`], [`Character`] and [`Surface`] |
+//! | `serde` | saving and loading of every shape, [`Pose`], [`Ray`], [`Handle`], [`Space`], [`Overlaps`], [`Character`] and [`Surface`] |
+//! | `mint` | conversions between [`Point`] and the vectors of `mint` |
 //! | `approx` | the comparison traits of `approx` 0.5, for every shape and [`Pose`] |
 //! | `rayon` | `PairFinder::par_within` and `par_between`; turns on `pairs` and `std` |
 

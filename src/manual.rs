@@ -15,6 +15,7 @@ macro_rules! pages {
         /// [performance]: crate::manual::performance
         /// [polygons]: crate::manual::polygons
         /// [queries]: crate::manual::queries
+        /// [recipes]: crate::manual::recipes
         /// [shapes]: crate::manual::shapes
         ///
         #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
@@ -25,8 +26,8 @@ macro_rules! pages {
 pages! {
     shapes: "Making, moving and saving shapes.",
     queries: "Each query on one pair.",
-    movement: "The space, characters, platforms, lifts and triggers.",
-    recipes: "Light, digging, triggers, bullets and rollback.",
+    movement: "A platformer step by step, crowds, balls and rays.",
+    recipes: "Crouching, ladders, belts, light, digging, triggers, bullets and rollback.",
     polygons: "Cutting, growing and splitting polygons, with two other crates.",
     guarantees: "The laws, why they hold, limits, and how they are checked.",
     performance: "The comparison with other libraries, and what the crate costs your build.",
