@@ -15,6 +15,8 @@ const WALKER: u64 = 2;
 const GEM: u64 = 4;
 
 const FOLLOWERS: u16 = 300;
+/// The horde is as quick as the player. A slower one soon loses sight of them, and stops.
+const SPEED: f32 = 130.0;
 
 struct Game {
     space: Space<()>,
@@ -70,12 +72,12 @@ impl Game {
             let bite = Circle::new(self.player() + self.facing * 6.0, 13.0);
             self.space.edit_grid(self.rock, |rock| rock.fill(&bite, Tile::EMPTY));
         }
-        self.walkers[0].1.velocity = heading.normalize_or_zero() * 130.0;
+        self.walkers[0].1.velocity = heading.normalize_or_zero() * SPEED;
         for index in 1..self.walkers.len() {
             let at = self.walkers[index].1.position;
             let follows = self.sees(at) && at.distance(self.player()) > 45.0;
             self.walkers[index].1.velocity =
-                (self.player() - at).normalize_or_zero() * 90.0 * f32::from(follows);
+                (self.player() - at).normalize_or_zero() * SPEED * f32::from(follows);
         }
         // The followers give way to everyone. The player passes them, and so shoulders through.
         let player = self.walkers[0].0;
