@@ -378,6 +378,21 @@ impl PlatformMove {
         Some(Self { slot, from, to, swept, reach })
     }
 
+    /// Returns whether a platform's swept box may overlap `region`. It is much quicker than
+    /// [`new`](Self::new), and most of a level's platforms are far from any one character.
+    #[inline]
+    pub fn may_reach(scene: &Scene, platform: &Platform, region: Rect) -> bool {
+        let Platform { handle, from, to } = platform;
+        if from.angle() != to.angle() {
+            return true;
+        }
+        // Twice the move covers its rounding.
+        let slack = 2.0 * (to.translation() - from.translation()).abs();
+        let now =
+            scene.find(*handle).and_then(|slot| scene.slot(slot).shape.as_shape().bounding_rect());
+        now.is_some_and(|now| Rect { min: now.min - slack, max: now.max + slack }.overlaps(region))
+    }
+
     /// Returns how far the platform took a point that was at `start` before the move. A ride uses
     /// it to move the character with the platform.
     pub fn displacement_from(&self, start: DVec2) -> DVec2 {

@@ -53,8 +53,9 @@ impl Character {
             &[]
         } else {
             let Some(rect) = self.rect_at(self.position) else { return };
-            near = platforms_near(rect, &|_, each| {
-                for platform in moved.iter().filter_map(|one| PlatformMove::new(scene, one)) {
+            near = platforms_near(rect, &|region, each| {
+                let close = moved.iter().filter(|one| PlatformMove::may_reach(scene, one, region));
+                for platform in close.filter_map(|one| PlatformMove::new(scene, one)) {
                     each(platform);
                 }
             });
