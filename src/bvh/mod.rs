@@ -280,6 +280,7 @@ impl Node {
 
     /// Returns the entry that stands for this node in its parent, given the node's own index. The
     /// node must not be empty.
+    #[inline(never)]
     fn summary(&self, index: u32) -> Entry {
         let mut layers = 0;
         // A loop of fixed length can be unrolled, and so has no exit to mispredict.

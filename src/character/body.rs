@@ -285,6 +285,7 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// A length that rounding alone can account for here: a cast's slop on both axes. The other
     /// tolerances of a step are small multiples of it.
+    #[inline(never)]
     pub fn slop(&self) -> f64 {
         2.0 * SLOP_ULPS * self.mover.slop_at(self.at).ulps().max_element()
     }
@@ -298,6 +299,7 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// Returns the collider filter that keeps what blocks the body here. Whether a one-way collider
     /// blocks depends on where the body is, so make a new filter after each move.
+    #[inline(never)]
     pub fn filter(&self) -> SurfaceFilter<'a> {
         let mut filter = SurfaceFilter {
             classifier: self.context.classifier,

@@ -42,7 +42,7 @@ const TIE: f64 = pow2(-20);
 #[inline(never)]
 pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Option<Hit>> {
     let union = b.union()?;
-    let bounds = a.bounds()?;
+    let bounds = a.any_bounds()?;
     if !path.is_valid() {
         return None;
     }
@@ -105,7 +105,7 @@ impl EarliestImpact {
 }
 
 /// Whether `shape` is small, convex and sharp, and has a vertex at about `point`.
-#[inline]
+#[inline(never)]
 fn is_at_corner(shape: &ShapeRef<'_>, point: DVec2) -> bool {
     let tolerance = TIE * point.abs().max_element();
     let is_near = |corner: &Point| (corner.as_dvec2() - point).abs().max_element() <= tolerance;

@@ -352,16 +352,13 @@ fn improve_between(pair: ConvexPair<'_>, from: FaceSample, to: FaceSample, best:
         return best;
     }
     let middle = sample_face(pair, (from.index + to.index) / 2);
-    let mut best = best.or_more_separated(middle.axis);
+    let best = best.or_more_separated(middle.axis);
     // The more promising half goes first, so that the other is more often pruned.
-    let mut halves = [(from, middle), (middle, to)];
     if chord_separation(middle, to) > chord_separation(from, middle) {
-        halves.reverse();
+        improve_between(pair, from, middle, improve_between(pair, middle, to, best))
+    } else {
+        improve_between(pair, middle, to, improve_between(pair, from, middle, best))
     }
-    for (from, to) in halves {
-        best = improve_between(pair, from, to, best);
-    }
-    best
 }
 
 /// Measures face `index` of `b` against the vertex of `a` that is deepest behind it.
@@ -379,6 +376,7 @@ fn sample_face(pair: ConvexPair<'_>, index: usize) -> FaceSample {
 ///
 /// Returns NaN, for no bound, unless the normal turns left from `from` to `to` by less than a right
 /// angle.
+#[inline(never)]
 fn chord_separation(from: FaceSample, to: FaceSample) -> f64 {
     let is_short_left_turn = from.axis.normal.dot(to.axis.normal) > 0.0
         && from.axis.normal.perp_dot(to.axis.normal) > 0.0;

@@ -31,6 +31,7 @@ pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Poin
 }
 
 /// Returns the distance between two shapes. It is zero exactly when they intersect.
+#[inline(never)]
 pub fn proxy_distance(a: Proxy<'_>, b: Proxy<'_>) -> f32 {
     if proxies_intersect(a, b) { 0.0 } else { to_positive_f32(nearest_parts(a, b).separation) }
 }
@@ -74,6 +75,7 @@ pub struct NearestParts {
 }
 
 /// Measures the nearest pair of parts of two shapes, which must not intersect.
+#[inline(never)]
 pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>) -> NearestParts {
     let mut best =
         NearestParts { separation: f64::INFINITY, points: Default::default(), normal: DVec2::Y };

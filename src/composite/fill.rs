@@ -54,7 +54,7 @@ use super::outline::PlacedOutline;
 use super::parts::{Part, Parts, any_child, any_parts};
 use super::proxy::Proxy;
 use crate::math::exact::{ImplicitPoint, alignment, cross_properly, orientation, turn};
-use crate::math::{Both, Rect, compare, lexical, offset, sorted};
+use crate::math::{Both, Rect, compare, lexical, offset, ones, sorted};
 use crate::shape::{Convex, Point, edges};
 use crate::work::Budget;
 use core::cmp::Ordering;
@@ -164,7 +164,7 @@ impl Stretch {
     /// Whether two stretches have the same start and direction, though they may come from different
     /// edges. It may miss a match where one start is written in two ways.
     #[inline(never)]
-    fn is_same(self, other: Self) -> bool {
+    fn is_same(&self, other: &Self) -> bool {
         let are_collinear =
             |a: [Point; 2], b: [Point; 2]| b.iter().all(|&end| orientation(a, end).is_eq());
         let same_start = match (self.start, other.start) {
@@ -317,15 +317,8 @@ fn turned_to_x(direction: Point, point: Point) -> Point {
 /// these stretches show all that happens to it. The same stretch may be tested more than once.
 pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
     // Edges that lie on each other give the same few stretches again and again.
-    let mut recent: [Option<Stretch>; REMEMBERED_STRETCHES] = [None; REMEMBERED_STRETCHES];
-    let mut test_if_new = |stretch: Stretch| {
-        if recent.iter().flatten().any(|known| known.is_same(stretch)) {
-            return false;
-        }
-        recent.rotate_right(1);
-        recent[0] = Some(stretch);
-        test(stretch)
-    };
+    let mut recent = RecentStretches::default();
+    let mut test_if_new = |stretch: Stretch| recent.insert(stretch) && test(stretch);
     any_edge_source(a, b, &mut |own_source| {
         any_edge_source(b, own_source, &mut |other_source| {
             any_parts(own_source, other_source, &mut |own, other| {
@@ -335,6 +328,27 @@ pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> 
             })
         })
     })
+}
+
+/// The stretches that [`any_stretch`] has tested last.
+#[derive(Default)]
+struct RecentStretches {
+    stretches: [Option<Stretch>; REMEMBERED_STRETCHES],
+    /// How many have ever been inserted.
+    count: usize,
+}
+
+impl RecentStretches {
+    /// Remembers a stretch in place of the oldest. Returns false if it is remembered already.
+    #[inline(never)]
+    fn insert(&mut self, stretch: Stretch) -> bool {
+        let is_new = !self.stretches.iter().flatten().any(|known| known.is_same(&stretch));
+        if is_new {
+            self.stretches[self.count % REMEMBERED_STRETCHES] = Some(stretch);
+            self.count += 1;
+        }
+        is_new
+    }
 }
 
 /// Splits `shape` into proxies whose parts are all single edges or runs, and returns whether `test`
@@ -379,7 +393,7 @@ fn any_stretch_of_edge(
     if cross_properly(own, other) {
         let start = ImplicitPoint::Crossing(own, other);
         let rect = Rect::around(&own).intersection(Rect::around(&other));
-        return headings.into_iter().any(|heading| test(Stretch { start, rect, heading }));
+        return headings.iter().any(|&heading| test(Stretch { start, rect, heading }));
     }
     ends_that_touch(own, other).any(|start| {
         // From an end of `own`, one of the two headings leads off the edge.
@@ -390,12 +404,13 @@ fn any_stretch_of_edge(
 /// Returns the ends of each segment that lie on the other segment. An end that both have is given
 /// for `a` only.
 pub fn ends_that_touch(a: [Point; 2], b: [Point; 2]) -> impl Iterator<Item = Point> {
-    (0..4).filter_map(move |index| {
-        let is_of_a = index < 2;
-        let (end, other) = if is_of_a { (a[index], b) } else { (b[index % 2], a) };
-        let is_repeat = !is_of_a && a.contains(&end);
-        (!is_repeat && is_on_segment(end, other)).then_some(end)
-    })
+    let ends = [a[0], a[1], b[0], b[1]];
+    let touches = |index: usize| match index {
+        0 | 1 => is_on_segment(ends[index], b),
+        _ => !a.contains(&ends[index]) && is_on_segment(ends[index], a),
+    };
+    let touching = (0..4).fold(0, |bits, index| bits | u64::from(touches(index)) << index);
+    ones(touching).map(move |index| ends[index as usize])
 }
 
 /// Whether `point` is on `segment`, ends included.

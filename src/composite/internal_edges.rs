@@ -216,7 +216,7 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
     if part.vertices.len() < 3 || part.radius > 0.0 {
         return false;
     }
-    let rect = Rect::around(part.vertices);
+    let rect = part.core_rect();
     let classify = |vertex: Point| MeshVertex {
         key: vertex_key(vertex),
         is_in_rect: rect.contains(Rect { min: vertex, max: vertex }),

@@ -237,10 +237,13 @@ impl Outline {
         let mut edges = Vec::with_capacity(self.edge_count());
         for ring in 0..self.ring_ends.len() {
             let range = self.ring_range(ring);
-            let mut with_length = range.clone().filter(has_length);
-            let first = with_length.next().unwrap_or(range.start);
-            edges.push(TreeEdge { edge: first, is_first_of_ring: true });
-            edges.extend(with_length.map(|edge| TreeEdge { edge, is_first_of_ring: false }));
+            let first = edges.len();
+            for edge in range.clone().filter(has_length) {
+                edges.push(TreeEdge { edge, is_first_of_ring: edges.len() == first });
+            }
+            if edges.len() == first {
+                edges.push(TreeEdge { edge: range.start, is_first_of_ring: true });
+            }
         }
         let mut tree = Tree::with_id_capacity(self.vertices.len());
         tree.pack(edges.len(), &|index| self.tree_entry(edges[index as usize]));
@@ -416,7 +419,7 @@ impl<'a> PlacedOutline<'a> {
     /// Returns the ends of the run that an edge is in, in the ring's direction.
     ///
     /// The rounding of a translation may bend a run, so after one each edge is a run of its own.
-    #[inline]
+    #[inline(never)]
     pub fn run(self, edge: u32) -> [Point; 2] {
         if self.is_translated() { self.edge(edge) } else { self.outline.run(edge) }
     }

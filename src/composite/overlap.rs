@@ -242,6 +242,7 @@ pub fn passes_through(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 /// Returns `None` if the chains were together already before `point`, since the walk from where
 /// they joined covers that. Also returns `None` if either chain ends, or the divider turns straight
 /// back, before they part.
+#[inline(never)]
 fn changes_side(
     mut walker: ChainRun<'_>,
     mut divider: ChainRun<'_>,
@@ -317,6 +318,7 @@ impl<'a> ChainRun<'a> {
 
     /// Returns the run by which the chain leaves `point`, which is on this run, in one direction.
     /// That is this run unless `point` is its end. Returns `None` if the chain ends at `point`.
+    #[inline(never)]
     fn leaving(self, point: Point, towards: Towards) -> Option<Self> {
         if self.end(towards) != point {
             return Some(self);

@@ -608,7 +608,7 @@ pub fn any_child_view(
     test: &mut dyn FnMut(u32, &ShapeRef<'_>) -> bool,
 ) -> bool {
     let Some(union) = shape.union() else { return false };
-    let Some(bounds) = other.bounds() else { return false };
+    let Some(bounds) = other.any_bounds() else { return false };
     debug_assert!(union.offset == Point::ZERO);
     if let Kind::Segment = other.kind {
         union.any_near(bounds, Some([other.points[0], other.points[1]]), test)
@@ -683,7 +683,7 @@ fn search_large_union(
     visit: PairVisit<'_>,
 ) -> Flow<f32> {
     b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other| {
-        let from = Branch::item(Rect::around(other.convex.vertices));
+        let from = Branch::item(other.convex.core_rect());
         let metric = metric.reversed().widened(other.convex.radius.into());
         limit = union.search(from, metric, limit, &mut |_, own| visit(own, other))?;
         Continue(Some(limit))

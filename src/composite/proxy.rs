@@ -215,6 +215,7 @@ impl<'a> Proxy<'a> {
 
     /// Calls `each` with the shape or, for a union, with convex shapes and outlines that together
     /// cover the same region. A row of full cells may come as one box.
+    #[inline(never)]
     pub fn for_each_shape(self, each: &mut dyn FnMut(Proxy<'_>)) {
         let Self::Union(union) = self else { return each(self) };
         union.any_merged(Rect::EVERYTHING, &mut |child| {

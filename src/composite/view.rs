@@ -133,6 +133,7 @@ impl SmallHull {
 impl<'a> ShapeRef<'a> {
     /// Returns the shape as the general algorithms take it, or `None` if it is invalid or empty.
     /// A plain shape's vertices are stored in `corners`.
+    #[inline(never)]
     pub(crate) fn valid_proxy(&self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         let mut proxy = self.proxy(corners);
         if matches!(&proxy, Some(Proxy::Convex(convex, _)) if !convex.is_valid()) {

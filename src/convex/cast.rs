@@ -20,7 +20,7 @@ use super::error_bounds::{
 };
 use super::lanes::{ALL_LANES, CoreEdges, EdgeQuad, PackedCore};
 use super::minkowski::{ConvexPair, MinkowskiDifference, RELATIVE_ERROR, RayEntry, outward};
-use super::overlap::are_apart;
+use super::overlap::any_are_apart;
 use super::results::Hit;
 use crate::math::exact::{CROSS_ERROR, Path, RadiusSum, filter_winding};
 use crate::math::{greatest_lane, lane_sum, max, min, offset, sqrt, sqrt_f32, taxicab, unit};
@@ -81,7 +81,7 @@ fn hit_after_filter(
 #[inline(never)]
 pub(super) fn hit_at_start(a: &dyn AsShape, path: &Path, b: &dyn AsShape) -> Option<Hit> {
     let (a, b) = (&a.as_shape(), &b.as_shape());
-    if are_apart(a, b) || !path.is_valid() {
+    if any_are_apart(a, b) || !path.is_valid() {
         return None;
     }
     Some(Hit::at_start(a, contact(a, b)?))
@@ -200,6 +200,12 @@ pub(super) fn cast_convex(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> Filter
         (own, other) if own.len().max(other.len()) <= 4 => cast_packed_polygons(a, path, b),
         _ => cast_sliced_polygons(a, path, b),
     }
+}
+
+/// The one copy of [`cast_convex`], for the callers that know nothing of their shapes.
+#[inline(never)]
+fn cast_parts(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
+    cast_convex(a, path, b)
 }
 
 // Closed forms
@@ -368,7 +374,7 @@ fn cast_disc_grazing_segment(
     radii: [f32; 2],
     path: Path,
 ) -> FilteredCast {
-    cast_convex(&Convex::new(&[center], radii[0]), &path, &Convex::new(&ends, radii[1]))
+    cast_parts(&Convex::new(&[center], radii[0]), &path, &Convex::new(&ends, radii[1]))
 }
 
 /// The filter for two discs, with the given centres and the pair's radii. The C-obstacle is a
@@ -659,7 +665,7 @@ fn land_on_face(
 /// they miss or meet at too flat an angle, or if some other part of the shapes meets sooner.
 ///
 /// The other arguments are as for [`land_on_face`].
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(never)]
 fn land_on_corner(
     pair: ConvexPair<'_>,
     [on_a, on_b]: [Point; 2],
@@ -712,7 +718,7 @@ impl ConvexPair<'_> {
     /// translation.
     pub fn impact(self, path: Path) -> Option<Impact> {
         debug_assert!(self.translation == DVec2::ZERO && path.is_valid());
-        match cast_convex(&self.a, &path, &self.b) {
+        match cast_parts(&self.a, &path, &self.b) {
             FilteredCast::At(impact) => Some(impact),
             // The shapes start apart, so after an entry before the start `a` has left `b` behind.
             FilteredCast::Never | FilteredCast::BeforeStart => None,

@@ -35,7 +35,7 @@ use super::results::Contact;
 use crate::math::{
     Both, Rect, greatest_lane, lane_sum, min, offset, rarely, sqrt, sqrt_f32, taxicab, to_f32, unit,
 };
-use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef, filter_pair, valid_pair};
+use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef, valid_pair};
 use core::hint::select_unpredictable;
 use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
@@ -259,9 +259,7 @@ pub(super) fn filter_contact(
     } else if b.is_point() {
         contact_of_polygon_disc(&{ a }, b.few.vertex(0), radii, fallback)
     } else if a.is_few() && b.is_few() {
-        let own = PackedShape::new(a.few, radii[0]);
-        let other = PackedShape::new(b.few, radii[1]);
-        contact_in_one_quad(&own, &other, fallback)
+        contact_in_one_quad(&{ a.few }, &{ b.few }, radii, fallback)
     } else {
         let own = PackedShape::of_layout(&{ a }, radii[0]);
         let other = PackedShape::of_layout(&{ b }, radii[1]);
@@ -518,10 +516,12 @@ impl CenterOffsets {
 /// Every plain shape fits one quad, and so is spared the work of a second.
 #[inline(never)]
 fn contact_in_one_quad(
-    a: &PackedShape<1>,
-    b: &PackedShape<1>,
+    a: &PackedCore<1>,
+    b: &PackedCore<1>,
+    radii: [f32; 2],
     fallback: ContactFallback,
 ) -> Option<Contact> {
+    let (a, b) = (&PackedShape::new(*a, radii[0]), &PackedShape::new(*b, radii[1]));
     contact_of_polygons(a, b).or_fall_back(|| a.fall_back(b, fallback))
 }
 
@@ -727,11 +727,13 @@ const LANES_TO_TAKE: [[u8; 2]; 16] = {
 #[inline(never)]
 fn contact_of_many_vertices(a: &dyn AsShape, b: &dyn AsShape) -> Option<Contact> {
     let (a, b) = (&a.as_shape(), &b.as_shape());
-    match (any_overlap(a, b), filter_pair(a, b, &mut Default::default())) {
-        (Some(false), _) => None,
-        (Some(true), Some((own, other))) => contact_in_f64(&own, &other),
-        _ => contact_exactly(a, b),
+    let penetrates = any_overlap(a, b);
+    if penetrates == Some(false) {
+        return None;
     }
+    let mut corners = Default::default();
+    let (own, other) = valid_pair(a, b, &mut corners)?;
+    if penetrates.is_some() { contact_in_f64(&own, &other) } else { parts_contact(own, other) }
 }
 
 /// Returns the contact of two shapes that no filter has settled: a closed form was unsure, or a
@@ -770,6 +772,7 @@ fn contact_in_f64(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
 
 /// Returns the contact of two valid parts. Whether there is one, and whether its depth is above 0,
 /// are both exact.
+#[inline(never)]
 pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
     let penetrates = parts_penetrate(a, b);
     if !penetrates && !parts_intersect(a, b) {
@@ -782,6 +785,7 @@ pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
 
 /// Returns the contact along the axis from [`ConvexPair::axis`], with a depth above 0. The shapes
 /// must intersect, and have no translation. If clipping finds no point, any shared one is used.
+#[inline(never)]
 fn contact_along_axis(pair: ConvexPair<'_>, axis: Axis) -> Contact {
     let points = clip_points(pair, axis.normal).unwrap_or_else(|| [to_f32(pair.common_point()); 2]);
     Contact::along(pair.radius_sum(), axis, points)

@@ -37,9 +37,9 @@ use super::lanes::{CoreEdges, CoreLayout, EdgeQuad, MAX_EDGES, PerEdge};
 use super::minkowski::ConvexPair;
 use super::overlap::{any_overlap, parts_intersect};
 use super::overlap_filter::{
-    WITH_DISTANCE, are_valid_boxes, gap_from_segment, measure_disc_polygon, overlap_boxes,
-    overlap_by_kinds, overlap_capsules, overlap_disc_segment, overlap_discs, pack_in_given_order,
-    surely_near_or_far,
+    FilteredOverlap, WITH_DISTANCE, are_valid_boxes, gap_from_segment, measure_disc_polygon,
+    overlap_boxes, overlap_by_kinds, overlap_capsules, overlap_disc_segment, overlap_discs,
+    overlap_of_any_kinds, pack_in_given_order, surely_near_or_far,
 };
 use crate::math::exact::orientation;
 use crate::math::{
@@ -58,17 +58,22 @@ type ClosestPoints = (Point, Point);
 /// that they penetrate.
 #[inline(always)]
 pub fn filter_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
-    let (penetrates, squared) = overlap_by_kinds::<WITH_DISTANCE>(a, b);
-    // The clamp serves shapes that penetrate, so there is no branch on whether they do.
-    let distance = max(sqrt_f32(squared) - (a.radius + b.radius), 0.0);
-    penetrates.and(Some(distance))
+    surface_distance(overlap_by_kinds(a, b, WITH_DISTANCE), a.radius + b.radius)
 }
 
-/// As [`filter_distance`], compiled once for all kinds of shape. It is for a caller that learns the
-/// kinds only at run time, where inlining would copy in the code for every pair.
-#[inline(never)]
-pub(super) fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
-    filter_distance(a, b)
+/// As [`filter_distance`], for a caller that learns the kinds only at run time, where inlining
+/// would copy in the code for every pair.
+#[inline]
+pub fn any_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<f32> {
+    surface_distance(overlap_of_any_kinds(a, b, WITH_DISTANCE), a.radius + b.radius)
+}
+
+/// Turns what the overlap filter has found of two cores into the distance between their shapes.
+#[inline(always)]
+fn surface_distance((penetrates, squared): FilteredOverlap, radius_sum: f32) -> Option<f32> {
+    // The clamp serves shapes that penetrate, so there is no branch on whether they do.
+    let distance = max(sqrt_f32(squared) - radius_sum, 0.0);
+    penetrates.and(Some(distance))
 }
 
 /// Returns the closest points of two shapes, on `a` and then on `b`, or `None` if the filter is
@@ -423,7 +428,7 @@ impl ConvexPair<'_> {
     ///
     /// The inner loop keeps only a minimum, which is cheap. [`Self::nearest_vertex_of_a`] finds the
     /// vertex afterwards, for the one edge that needs it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn nearest_edge_of_b(self) -> (f64, usize) {
         let mut best_squared = f64::INFINITY;
         let mut best_edge = 0;
@@ -440,7 +445,7 @@ impl ConvexPair<'_> {
 
     /// Returns the vertex of `a` that is nearest to an edge of `b`, without the translation, and
     /// then the gap to it, with the translation. `edge` is the index of the edge's start.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
         let mut best_squared = f64::INFINITY;
         let mut best_index = 0;
@@ -469,7 +474,6 @@ impl ConvexPair<'_> {
     /// Returns a point where two edges cross or, failing that, a vertex of a core that lies inside
     /// the other. With `None`, the cores are apart or all but touch at a vertex, and their closest
     /// points will do. It ignores the translation, which must be zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn point_in_both_cores(self) -> Option<DVec2> {
         // A point has nothing to cross, and cannot be inside a point or a segment.
         if self.a.face_count() + self.b.face_count() <= 2 {
@@ -499,7 +503,7 @@ impl ConvexPair<'_> {
 ///
 /// Edges that are so nearly parallel that rounding would hide the crossing give `None`. If such
 /// edges do cross, an end of one is within 2^-26 of their length from the other.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn edge_crossing([a, b]: [Point; 2], [c, d]: [Point; 2]) -> Option<DVec2> {
     /// The least sine between the edges. It is about the root of `f64`'s precision, which balances
     /// the error of a crossing that is found against the distance by which one is missed.

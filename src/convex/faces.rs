@@ -31,7 +31,7 @@ use super::distance::edge_crossing;
 use super::error_bounds::{HEIGHT_ERROR, LEAST_LENGTH, SAFE_SIZES};
 use super::lanes::{ALL_LANES, CoreLayout, EdgeQuad, MAX_EDGES, PackedCore, PerEdge, only_lane};
 use super::minkowski::ConvexPair;
-use crate::math::{greatest_lane, lane_sum, ones};
+use crate::math::{greatest_lane, lane_sum, ones, out_of_line};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::{Vec2, Vec4, Vec4Swizzles};
@@ -135,6 +135,17 @@ impl<const QUADS: usize> PackedShape<QUADS> {
     /// that allows for their rounding.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn contains_two(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
+        // The code for two quads is long, so both shapes of a pair share one copy.
+        if QUADS == 1 {
+            self.lanes_contained(x, y, slack)
+        } else {
+            out_of_line(move || self.lanes_contained(x, y, slack))
+        }
+    }
+
+    /// The body of [`Self::contains_two`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn lanes_contained(&self, x: Vec4, y: Vec4, slack: f32) -> u32 {
         if self.core.is_segment() {
             let [from, to] = self.core.edge(0);
             let reach = Vec4::splat(self.radius + slack);

@@ -67,6 +67,12 @@ impl EdgeQuad {
         Self { x, y, dx: ends_x.wwyy() - x, dy: ends_y.wwyy() - y }
     }
 
+    /// Returns `|x| + |y|` of the vector from a point to the start of each edge.
+    #[inline(always)]
+    fn taxicab_distances(self, point: Point) -> Vec4 {
+        (self.x - point.x).abs() + (self.y - point.y).abs()
+    }
+
     /// Returns how far a point is to the left of each edge, times the edge's length, and then a
     /// bound on the error of that. The side is sure only where the first is farther from zero than
     /// the second. The left is the inside of a counter-clockwise core.
@@ -279,15 +285,23 @@ impl<const QUADS: usize> PackedCore<QUADS> {
 
     /// Unpacks the vertices into `buffer`, and returns the shape with this core and a radius. That
     /// is the form that the `f64` and the exact code take, when a filter hands a pair on to them.
-    #[inline(never)]
+    #[inline(always)]
     pub fn unpack<'a>(&self, radius: f32, buffer: &'a mut [Point; MAX_EDGES]) -> Convex<'a> {
-        let mut len = 0;
-        for (vertex, lane) in buffer.iter_mut().zip(ones(self.used.into())) {
-            *vertex = self.vertex(lane as usize);
-            len += 1;
-        }
-        Convex::new(&buffer[..len], radius)
+        Convex::new(gather(&self.start_x.quads, &self.start_y.quads, self.used, buffer), radius)
     }
+}
+
+/// Copies the points in a set of lanes to the start of `buffer`, and returns that part of it. The
+/// set must have no lane beyond the quads.
+#[inline(never)]
+fn gather<'a>(x: &[Vec4], y: &[Vec4], lanes: u32, buffer: &'a mut [Point]) -> &'a [Point] {
+    let mut len = 0;
+    for (point, lane) in buffer.iter_mut().zip(ones(lanes.into())) {
+        let of = |quads: &[Vec4]| quads[lane as usize / 4].as_ref()[lane as usize % 4];
+        *point = Point::new(of(x), of(y));
+        len += 1;
+    }
+    &buffer[..len]
 }
 
 /// Returns the x of each point in lanes, and then the y, which is how a [`PackedCore`] holds them.
@@ -323,6 +337,22 @@ impl<'a> CoreLayout<'a> {
     /// the calling filter can take, from 4 to 16.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
+        if shape.is_dynamic {
+            Self::of_any_kind(shape, max_vertices)
+        } else {
+            Self::by_kind(shape, max_vertices)
+        }
+    }
+
+    /// The one copy of [`Self::by_kind`], for a shape whose kind is known only at run time.
+    #[inline(never)]
+    fn of_any_kind(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
+        Self::by_kind(shape, max_vertices)
+    }
+
+    /// The body of [`Self::of`], which folds away to the code for one kind if that is known.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn by_kind(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
         let Some(vertices) = shape.borrowed() else {
             let (corners, len) = shape.hull()?;
             return Some(Self::of_corners(corners, len));
@@ -358,7 +388,7 @@ impl<'a> CoreLayout<'a> {
 
     /// Packs the core in two quads, for a caller that wants one type whichever field is in use. It
     /// must have at most [`MAX_EDGES`] vertices.
-    #[inline(always)]
+    #[inline(never)]
     pub fn packed(&self) -> PackedCore<2> {
         if self.is_few() { self.few.doubled() } else { PackedCore::of_many(self.many) }
     }
@@ -373,6 +403,13 @@ pub(super) trait CoreEdges: Copy {
     /// Returns the first vertex. The filters measure a pair from it, so that their error bounds
     /// follow the pair's size and not its coordinates.
     fn first_vertex(self) -> Point;
+
+    /// Returns the taxicab distances of the vertices from `origin`, added up in each lane. Unlike
+    /// the greatest distance, the sum keeps any NaN.
+    ///
+    /// A taxicab distance is `|x| + |y|`. The sums make the size of a pair, which scales its error
+    /// bounds and may safely be too large, so it does not matter that some vertices count twice.
+    fn taxicab_sums(self, origin: Point) -> Vec4;
 
     /// Calls `each` with every quad, and before it the index of the edge in the quad's first lane.
     /// Adding a lane's number to that gives the index of its edge, unless the lane is spare.
@@ -395,6 +432,11 @@ impl CoreEdges for PackedCore<1> {
     #[inline(always)]
     fn first_vertex(self) -> Point {
         self.vertex(0)
+    }
+
+    #[inline(always)]
+    fn taxicab_sums(self, origin: Point) -> Vec4 {
+        self.quad(0).taxicab_distances(origin)
     }
 
     #[inline(always)]
@@ -423,18 +465,25 @@ impl CoreEdges for &[Point] {
         self[0]
     }
 
+    #[inline(never)]
+    fn taxicab_sums(self, origin: Point) -> Vec4 {
+        let mut sums = Vec4::ZERO;
+        self.for_each_quad(|_, edges| sums += edges.taxicab_distances(origin));
+        sums
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn for_each_quad(self, mut each: impl FnMut(usize, EdgeQuad)) {
         // `each` is called from one place, so that it is inlined only once.
         let mut next = 0;
         loop {
-            let (first_edge, edges) = match (&self[next..], self) {
-                (&[a, b, c, d, e, ..], _) => (next, EdgeQuad::new([a, b, c, d], [b, c, d, e])),
-                // The last four edges, which may overlap the quad before.
-                (_, &[.., a, b, c, d]) => {
-                    (self.len() - 4, EdgeQuad::new([a, b, c, d], [b, c, d, self[0]]))
+            // The last four edges may overlap the quad before.
+            let first_edge = next.min(self.len().saturating_sub(4));
+            let edges = match self[first_edge..] {
+                [a, b, c, d, ref rest @ ..] => {
+                    EdgeQuad::new([a, b, c, d], [b, c, d, *rest.first().unwrap_or(&self[0])])
                 }
-                _ => (0, quad_of_short_slice(self)),
+                _ => quad_of_short_slice(self),
             };
             each(first_edge, edges);
             next += 4;

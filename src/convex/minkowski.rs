@@ -175,7 +175,7 @@ impl<'a> ConvexPair<'a> {
     /// Returns a length that is at least every length in the pair, as it is without the
     /// translation. It is not finite if a vertex or a radius is not. Error bounds are shares of it,
     /// since every measure is made from differences of vertices.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     pub fn size(self) -> f64 {
         let origin = self.b.vertices[0];
         let mut size = self.radius_sum();
@@ -197,7 +197,7 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns the axis of the face with the greatest separation, or [`Axis::NONE`] if no edge has
     /// a length. If the cores overlap, that is the best axis of all.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     pub(super) fn best_face_axis(self) -> Axis {
         let mut best = Axis::NONE;
         for index in 0..self.b.face_count() {

@@ -69,7 +69,7 @@ pub use cast::{FilteredCast, Impact, any_cast, cast, cast_inlined};
 pub use clip::{Facing, FacingEdge, clip_points_within, facing_span, is_within};
 pub use contact::{contact, contact_inlined, parts_contact};
 pub use distance::{
-    closest_points_exactly, distance_exactly, filter_closest_points, filter_distance,
+    any_distance, closest_points_exactly, distance_exactly, filter_closest_points, filter_distance,
     offset_from_segment,
 };
 pub use error_bounds::ENTRY_ERROR_BOUNDS;
@@ -77,7 +77,7 @@ pub use minkowski::{
     Axis, ConvexPair, MinkowskiDifference, RELATIVE_ERROR, RayEntry, Separation, outward,
 };
 pub use overlap::{
-    any_overlap, are_apart, contains, contains_by_boxes, contains_disc, cuts_disc,
+    any_are_apart, any_overlap, are_apart, contains, contains_by_boxes, contains_disc, cuts_disc,
     filter_intersects, filter_overlap, intersects_exactly, parts_penetrate, parts_within,
     penetrates_exactly, stay_apart,
 };

@@ -23,8 +23,8 @@
 use super::box_filter::overlap_rotated_boxes;
 use super::error_bounds::{LEAST_LENGTH, POINT_ERROR, UNIT_ROUNDOFF};
 use super::overlap_filter::{
-    WITHOUT_DISTANCE, boxes_intersect, overlap_by_kinds, overlap_discs_by_bits, overlap_parts,
-    radius_to_add,
+    WITHOUT_DISTANCE, boxes_intersect, overlap_by_kinds, overlap_discs_by_bits,
+    overlap_of_any_kinds, overlap_parts, radius_to_add,
 };
 use crate::math::exact::{RadiusSum, orientation, point_distance, segment_distance};
 use crate::math::{Both, Rect};
@@ -47,6 +47,12 @@ pub fn are_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
         return a.points[0].distance_squared(b.points[0]) > reach * reach * (1.0 + POINT_ERROR);
     }
     misses_box_of(core_extents(a).map(|core| core + radius_to_add(a)), b)
+}
+
+/// As [`are_apart`], compiled once for all kinds of shape.
+#[inline(never)]
+pub fn any_are_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    are_apart(a, b)
 }
 
 /// Whether two shapes are surely apart for the whole of a straight move of `a`, by the box that `a`
@@ -109,27 +115,42 @@ fn extents_of_box(min: Point, max: Point) -> Vec4 {
 /// touch, and `None` if the filter is unsure. An invalid shape gives `None` or `Some(false)`.
 #[inline(always)]
 pub fn filter_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    match (a.kind, b.kind) {
-        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) => {
-            return overlap_discs_by_bits(a, b);
-        }
-        // Far from the origin the corners are coarse, and the general filter may be surer.
-        (Kind::Obb { .. }, Kind::Obb { .. } | Kind::Aabb) | (Kind::Aabb, Kind::Obb { .. }) => {
-            if let Some(penetrates) = overlap_rotated_boxes(a, b) {
-                return Some(penetrates);
-            }
-        }
-        _ => {}
+    if let (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) = (a.kind, b.kind) {
+        return overlap_discs_by_bits(a, b);
     }
-    let (penetrates, _) = overlap_by_kinds::<WITHOUT_DISTANCE>(a, b);
+    if are_rotated_boxes(a, b) {
+        // Far from the origin the corners are coarse, and the general filter may be surer.
+        return overlap_rotated_boxes(a, b).or_else(|| general_overlap(&a.spilled(), &b.spilled()));
+    }
+    let (penetrates, _) = overlap_by_kinds(a, b, WITHOUT_DISTANCE);
     penetrates
 }
 
-/// As [`filter_overlap`], compiled once for all kinds of shape. It is for a caller that learns the
-/// kinds only at run time, where inlining would copy in the code for every pair.
-#[inline(never)]
+/// As [`filter_overlap`], for a caller that learns the kinds only at run time, where inlining would
+/// copy in the code for every pair.
+#[inline]
 pub fn any_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    filter_overlap(a, b)
+    if are_rotated_boxes(a, b) { any_rotated_boxes(a, b) } else { general_overlap(a, b) }
+}
+
+/// The one copy of [`filter_overlap`] for a pair that [`are_rotated_boxes`].
+#[inline(never)]
+fn any_rotated_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    overlap_rotated_boxes(a, b).or_else(|| general_overlap(a, b))
+}
+
+/// Runs the shared copy of the filter for any two small convex shapes.
+#[inline(always)]
+fn general_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
+    let (penetrates, _) = overlap_of_any_kinds(a, b, WITHOUT_DISTANCE);
+    penetrates
+}
+
+/// Whether both shapes are boxes, and at least one is an `Obb`.
+#[inline(always)]
+fn are_rotated_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    use Kind::{Aabb, Obb};
+    matches!((a.kind, b.kind), (Obb { .. }, Obb { .. } | Aabb) | (Aabb, Obb { .. }))
 }
 
 /// Returns whether two shapes intersect, if the filter is sure. Unlike [`filter_overlap`], it is
@@ -199,7 +220,7 @@ pub fn penetrates_exactly(a: &dyn AsShape, b: &dyn AsShape) -> bool {
 /// This cheaply settles a shape that rests on a level floor, of which the filter is never sure. A
 /// box that was cut off at `f32::MAX` proves nothing, and gives `true`.
 fn boxes_allow_penetration(a: Convex<'_>, b: Convex<'_>) -> bool {
-    let [own, other] = [a, b].both(|convex| Rect::around(convex.vertices).inflated(convex.radius));
+    let [own, other] = [a, b].both(|convex| convex.bounds().rect());
     let is_saturated = own.extent().max(other.extent()).max_element() == f32::MAX;
     (own.min.cmplt(other.max) & other.min.cmplt(own.max)).all() || is_saturated
 }
@@ -242,8 +263,7 @@ fn exact_within(a: Convex<'_>, b: Convex<'_>, is_near: fn(Ordering) -> bool) -> 
 /// Whether two cores share a point, by the separating axis theorem. The bounding boxes supply the
 /// axes that points and collinear segments lack. It is exact, and the vertices must be finite.
 fn cores_meet(a: Convex<'_>, b: Convex<'_>) -> bool {
-    Rect::around(a.vertices).overlaps(Rect::around(b.vertices))
-        && !has_separating_face(a, b, Ordering::is_lt)
+    a.core_rect().overlaps(b.core_rect()) && !has_separating_face(a, b, Ordering::is_lt)
 }
 
 /// Whether some face of either core has all the other's vertices outside it.

@@ -49,7 +49,7 @@ use super::error_bounds::{
 use super::lanes::{ALL_LANES, CoreEdges, CoreLayout, EdgeQuad, PackedCore};
 use crate::math::exact::CROSS_ERROR;
 use crate::math::{Both, lane_sum, max, min};
-use crate::shape::{Convex, Kind, Point, ShapeRef};
+use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// What the filter finds: `(penetrates, squared_distance)`.
@@ -77,9 +77,10 @@ pub(super) const WITHOUT_DISTANCE: bool = false;
 /// Runs the filter that suits the kinds of two shapes. It is unsure unless both are valid, small
 /// and convex. On concrete types the choice folds away, since this is inlined.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn overlap_by_kinds<const NEEDS_DISTANCE: bool>(
+pub(super) fn overlap_by_kinds(
     a: &ShapeRef<'_>,
     b: &ShapeRef<'_>,
+    needs_distance: bool,
 ) -> FilteredOverlap {
     use Kind::{Aabb, Capsule, Circle, Point, Segment};
     // The order makes no difference, and putting any disc first halves the cases.
@@ -87,12 +88,22 @@ pub(super) fn overlap_by_kinds<const NEEDS_DISTANCE: bool>(
     match (a.kind, b.kind) {
         (Point | Circle, Point | Circle) => overlap_discs(a, b),
         (Point | Circle, Segment | Capsule) => overlap_disc_segment(a, b),
-        (Segment, Segment) if !NEEDS_DISTANCE => overlap_segments(a, b),
+        (Segment, Segment) if !needs_distance => overlap_segments(a, b),
         (Segment | Capsule, Segment | Capsule) => overlap_capsules(a, b),
         (Point | Circle | Aabb, Aabb) => overlap_boxes(a, b),
-        (Point | Circle, _) => overlap_disc_polygon(a, b, NEEDS_DISTANCE),
-        _ => overlap_polygons(a, b, NEEDS_DISTANCE),
+        (Point | Circle, _) => overlap_disc_polygon(a, b, needs_distance),
+        _ => overlap_polygons(a, b, needs_distance),
     }
+}
+
+/// As [`overlap_by_kinds`], compiled once for all kinds of shape and for both questions.
+#[inline(never)]
+pub(super) fn overlap_of_any_kinds(
+    a: &ShapeRef<'_>,
+    b: &ShapeRef<'_>,
+    needs_distance: bool,
+) -> FilteredOverlap {
+    overlap_by_kinds(&a.as_shape(), &b.as_shape(), needs_distance)
 }
 
 /// Returns whether two parts surely penetrate or surely do not even touch. It is always unsure of a
@@ -490,7 +501,7 @@ fn overlap_few_many(
     }
 }
 
-/// As [`overlap_few_many`], for two shapes of over four vertices.
+/// The [`separating_axis_test`] of two shapes of over four vertices.
 #[inline(never)]
 fn overlap_many_many(
     a: &[Point],
@@ -498,11 +509,7 @@ fn overlap_many_many(
     radius_sum: f32,
     needs_distance: bool,
 ) -> FilteredOverlap {
-    if needs_distance {
-        separating_axis_test(a, b, radius_sum, WITH_DISTANCE)
-    } else {
-        separating_axis_test(a, b, 0.0, WITHOUT_DISTANCE)
-    }
+    separating_axis_test(a, b, radius_sum, needs_distance)
 }
 
 /// The general filter, which tests every vertex of each core against every edge of the other.
@@ -516,7 +523,7 @@ fn separating_axis_test(
     needs_distance: bool,
 ) -> FilteredOverlap {
     let origin = b.first_vertex();
-    let size = lane_sum(taxicab_sums(a, origin) + taxicab_sums(b, origin)) + radius_sum;
+    let size = lane_sum(a.taxicab_sums(origin) + b.taxicab_sums(origin)) + radius_sum;
 
     let mut tally = EdgeTally {
         size,
@@ -581,22 +588,6 @@ impl EdgeTally {
         self.some_separate |= lowest.cmpgt(error).bitmask();
         self.all_crossed &= lowest.cmplt(-error).bitmask();
     }
-}
-
-/// Returns the taxicab distances of a core's vertices from `origin`, added up in each lane. Unlike
-/// the greatest distance, the sum keeps any NaN.
-///
-/// A taxicab distance is `|x| + |y|`. The sums make the size of a pair, which scales its error
-/// bounds and may safely be too large, so it does not matter that some vertices count twice.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn taxicab_sums(core: impl CoreEdges, origin: Point) -> Vec4 {
-    // Adding to -0.0 changes nothing, so the first addition compiles to nothing.
-    let mut sums = Vec4::splat(-0.0);
-    core.for_each_quad(
-        #[inline(always)]
-        |_, edges| sums += (edges.x - origin.x).abs() + (edges.y - origin.y).abs(),
-    );
-    sums
 }
 
 // Radii and distances

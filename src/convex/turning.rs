@@ -265,7 +265,7 @@ impl Turn {
         let squared_length = |vertex: &Point| vertex.as_dvec2().length_squared();
         let longest_arm = sqrt(local.vertices.iter().map(squared_length).fold(0.0, max));
         let radius_sum = f64::from(local.radius) + f64::from(b.radius);
-        let other_box = Rect::around(b.vertices);
+        let other_box = b.core_rect();
         if self.stays_out_of_reach(other_box, longest_arm + radius_sum) {
             return None;
         }

@@ -421,6 +421,7 @@ impl Cast {
     /// Returns the side of a cone that deflects the mover least, of those that it is heading into.
     /// A side that it closes on only by the rounding of its velocity counts as a second choice.
     /// `None` if it is heading into neither. `slop` is the mover's at the hit.
+    #[inline(never)]
     fn opposing_plane(&self, cone: &Cone, slop: &Slop) -> Option<ContactPlane> {
         let opposes_beyond_rounding = |normal: DVec2| {
             let closing = -normal.dot(self.heading);

@@ -140,6 +140,7 @@ impl Cone {
     /// Returns the plane that turns the mover least from its heading, of those whose normals pass
     /// `is_wanted`. A tie goes to a floor or a ceiling, so that left and right are treated alike.
     /// `None` if neither passes. The cone must be [centred](Self::center_on) near the heading.
+    #[inline(never)]
     pub fn least_deflecting(&self, is_wanted: &dyn Fn(DVec2) -> bool) -> Option<ContactPlane> {
         let key = |side: &ConeSide| {
             let normal = side.plane.normal;
@@ -206,21 +207,29 @@ impl Cone {
     /// Returns whether they did. The angles of both must be measured from the same heading.
     #[inline(never)]
     pub fn absorb(&mut self, other: &Self) -> bool {
+        let mut has_joined = false;
+        // The two may join on both sides and close the circle, so every wrap is tried.
+        for wrap in [0.0, -FULL_TURN, FULL_TURN] {
+            has_joined |= self.absorb_wrapped(other, wrap);
+        }
+        has_joined
+    }
+
+    /// As [`Self::absorb`], with `wrap` added to the angles of `other`.
+    #[inline(never)]
+    fn absorb_wrapped(&mut self, other: &Self, wrap: f64) -> bool {
         // Whether one cone's high side, with `wrap` added, reaches round to another's low side.
         let reaches = |high: &ConeSide, wrap: f64, low: &ConeSide| {
             let overlap = high.angle - low.angle + wrap;
             overlap > SAME_ANGLE
                 || overlap >= -SAME_ANGLE && (low.closes_cracks || high.closes_cracks)
         };
-        let mut has_joined = false;
-        // The two may join on both sides and close the circle, so every wrap is tried.
-        for wrap in [0.0, -FULL_TURN, FULL_TURN] {
-            if reaches(&self.high, -wrap, &other.low) && reaches(&other.high, wrap, &self.low) {
-                has_joined = true;
-                self.widen(other, wrap);
-            }
+        let do_meet =
+            reaches(&self.high, -wrap, &other.low) && reaches(&other.high, wrap, &self.low);
+        if do_meet {
+            self.widen(other, wrap);
         }
-        has_joined
+        do_meet
     }
 
     /// For a thin mover, widens this cone over `other`, which it does not join, and over the free

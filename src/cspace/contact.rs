@@ -192,28 +192,36 @@ fn contact_of_many_parts(
 /// The choice depends on the shapes and not on their order, so both orders give one depth. The
 /// simpler or the smaller shape moves. A large convex one never does, as that would allocate.
 fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
-    let sort_key = |shape: Proxy<'_>| {
-        // A convex proxy has a tree of edges, its second field, only if it is large.
-        let cost_to_move: u8 = match shape {
-            Proxy::Convex(_, None) => 0,
-            Proxy::Outline(_) => 1,
-            Proxy::Union(_) => 2,
-            Proxy::Convex(_, Some(_)) => 3,
-        };
-        let bounds = shape.bounds();
-        (cost_to_move, bounds.diagonal(), bounds.core.min.to_array(), shape.is_filled())
-    };
-    // Two sprites of one size at one place have the same box, so where their edges start decides.
-    let sum_of_vertices = |shape: Proxy<'_>| {
-        let mut sum = DVec2::ZERO;
-        shape.any_edge(Rect::EVERYTHING, &mut |[start, _]| {
-            sum += start.as_dvec2();
-            false
-        });
-        sum.to_array()
-    };
     let by_vertices = || compare(sum_of_vertices(a), sum_of_vertices(b));
-    compare(sort_key(a), sort_key(b)).then_with(by_vertices).is_gt()
+    compare(mover_rank(a), mover_rank(b)).then_with(by_vertices).is_gt()
+}
+
+/// Returns the key by which [`should_move_second`] picks the lesser shape: what it costs to move,
+/// its size, its place, and whether it is filled.
+#[inline(never)]
+fn mover_rank(shape: Proxy<'_>) -> [f64; 5] {
+    // A convex proxy has a tree of edges, its second field, only if it is large.
+    let cost_to_move = match shape {
+        Proxy::Convex(_, None) => 0.0,
+        Proxy::Outline(_) => 1.0,
+        Proxy::Union(_) => 2.0,
+        Proxy::Convex(_, Some(_)) => 3.0,
+    };
+    let bounds = shape.bounds();
+    let corner = bounds.core.min.as_dvec2();
+    [cost_to_move, bounds.diagonal(), corner.x, corner.y, u8::from(shape.is_filled()).into()]
+}
+
+/// Returns the sum of the points at which a shape's edges start. It tells apart two sprites of one
+/// size at one place, which have the same box.
+#[inline(never)]
+fn sum_of_vertices(shape: Proxy<'_>) -> [f64; 2] {
+    let mut sum = DVec2::ZERO;
+    shape.any_edge(Rect::EVERYTHING, &mut |[start, _]| {
+        sum += start.as_dvec2();
+        false
+    });
+    sum.to_array()
 }
 
 // Steps 1 and 2: the face.

@@ -163,11 +163,21 @@ impl<'a> CSpace<'a> {
             Some(cache) if cache.covers([from; 2]) && cache.covers([to; 2]) => {
                 cache.along_ray(from, direction, max_t, visit).is_break()
             }
-            _ => {
-                let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
-                self.search_level(metric, max_t, &every_pair, visit).is_break()
-            }
+            _ => self.search_along_ray(from, direction, max_t, visit),
         }
+    }
+
+    /// As [`Self::try_along_ray`], without a look in the cache. A caller that has none uses this,
+    /// and so does not link the code that reads one.
+    pub(super) fn search_along_ray(
+        &self,
+        from: DVec2,
+        direction: DVec2,
+        max_t: f64,
+        visit: VisitObstacle<'_>,
+    ) -> bool {
+        let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
+        self.search_level(metric, max_t, &every_pair, visit).is_break()
     }
 
     /// Searches the level's tree for the pairs of parts within `limit`, and builds the obstacle of
@@ -389,6 +399,7 @@ pub struct ObstacleBuffer {
 
 impl ObstacleBuffer {
     /// Builds the obstacle of a part of the mover and a part of the level, in place of the last.
+    #[inline(never)]
     pub fn obstacle(&mut self, own: &Part<'_>, other: &Part<'_>) -> CObstacle<'_> {
         let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
         let corners = self.corners.get_mut(..most_corners).unwrap_or_else(|| {

@@ -57,7 +57,7 @@ pub fn heap_sort<T>(list: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
 
 /// Moves the element at `parent` down a binary max-heap until neither child is greater. The
 /// subtrees below `parent` must be heaps already.
-#[inline]
+#[inline(never)]
 fn sift_down<T>(heap: &mut [T], mut parent: usize, is_less: &impl Fn(&T, &T) -> bool) {
     while 2 * parent + 1 < heap.len() {
         let left = 2 * parent + 1;

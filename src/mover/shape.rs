@@ -48,6 +48,7 @@ impl<'a> Mover<'a> {
     /// Makes a mover from `shape`, which must be `local` as it is when placed at `base`.
     ///
     /// It is for a caller that has a proxy already. [`Self::with`] starts from the game's shape.
+    #[inline(never)]
     pub fn new(shape: Proxy<'a>, base: DVec2, local: Proxy<'a>) -> Self {
         Self { shape: shape.as_boundary(), base, local, slop: Slop::new(shape, DVec2::ZERO) }
     }
@@ -133,6 +134,7 @@ impl<'a> Mover<'a> {
     ///
     /// It tells where a character's feet are, as against a step or a one-way collider. The height
     /// is a dot product with `up`, so add `translation.dot(up)` for it elsewhere.
+    #[inline(never)]
     pub fn lowest_along(&self, up: DVec2) -> f64 {
         let mut lowest = f64::INFINITY;
         self.shape.for_each_shape(&mut |shape| {

@@ -54,7 +54,12 @@ fn decide<const KINDS_ARE_KNOWN: bool>(
     b: &(impl AsShape + ?Sized),
 ) -> Option<Contact> {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
-    if convex::are_apart(a_view, b_view) {
+    let are_apart = if KINDS_ARE_KNOWN {
+        convex::are_apart(a_view, b_view)
+    } else {
+        convex::any_are_apart(a_view, b_view)
+    };
+    if are_apart {
         return None;
     }
     #[cfg(feature = "composite")]

@@ -26,26 +26,34 @@ pub fn distance(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> f32
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         any_pair_distance(&shared_view(a), &shared_view(b))
     } else {
-        decide_distance(a, b)
+        decide_distance::<true>(a, b)
     }
 }
 
 /// Does the work of [`distance`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
 fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
-    decide_distance(a, b)
+    decide_distance::<false>(a, b)
 }
 
 /// Measures two small convex shapes with the filter, or with exact code if the filter is unsure.
 /// Any other pair goes to a search of its parts.
 #[inline(always)]
-fn decide_distance(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> f32 {
+fn decide_distance<const KINDS_ARE_KNOWN: bool>(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+) -> f32 {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
         return crate::composite::distance(&a_view.spilled(), &b_view.spilled());
     }
-    match convex::filter_distance(a_view, b_view) {
+    let filtered = if KINDS_ARE_KNOWN {
+        convex::filter_distance(a_view, b_view)
+    } else {
+        convex::any_distance(a_view, b_view)
+    };
+    match filtered {
         Some(distance) => distance,
         None => convex::distance_exactly(&{ a }, &{ b }),
     }

@@ -9,13 +9,9 @@
 //!
 //! Two discs and two boxes skip the first test, since their filters are as quick.
 //!
-//! The [parent module](super) explains the three ways in which a call is compiled. This query has
-//! more entry points than the others, because a broad phase has already compared the bounds:
-//!
-//! | Takes | Starts at the first test | Starts at the second |
-//! |---|---|---|
-//! | any types | [`intersects`] | [`near_pair_intersects`] |
-//! | views, and is compiled once | [`intersects_unless_apart`] | [`any_pair_intersects`] |
+//! The [parent module](super) explains the three ways in which a call is compiled. A broad phase
+//! has already compared the bounds, so it starts at the second test: with [`near_pair_intersects`]
+//! for any types, or with [`any_pair_intersects`], which takes views and is compiled once.
 
 use crate::convex;
 use crate::math::out_of_line;
@@ -40,7 +36,10 @@ pub fn intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> b
     if cfg!(debug_assertions) {
         any_pair_intersects(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
-        out_of_line(move || intersects_unless_apart(&a.as_shape(), &b.as_shape()))
+        out_of_line(move || {
+            let (a, b) = (&a.as_shape(), &b.as_shape());
+            !convex::any_are_apart(a, b) && any_pair_intersects(a, b)
+        })
     } else {
         let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
         match (a_view.kind, b_view.kind) {
@@ -65,13 +64,6 @@ pub fn near_pair_intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Si
     } else {
         decide::<true>(a, b)
     }
-}
-
-/// Does the work of [`intersects`] for views of any kinds, starting with the test of their bounds.
-/// It is compiled once, in this crate.
-#[inline(never)]
-fn intersects_unless_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    !convex::are_apart(a, b) && any_pair_intersects(a, b)
 }
 
 /// Does the work of [`near_pair_intersects`] for views of any kinds. It is compiled once, in this

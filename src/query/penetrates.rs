@@ -26,20 +26,25 @@ pub fn penetrates(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> b
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_penetrates(&a.as_shape(), &b.as_shape()))
     } else {
-        decide(a, b)
+        decide::<true>(a, b)
     }
 }
 
 /// Does the work of [`penetrates`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
 fn any_pair_penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide(a, b)
+    decide::<false>(a, b)
 }
 
 /// Rejects a pair that is plainly apart. Then it tests two small convex shapes with the filter, or
 /// with exact code if the filter is unsure. Any other pair goes to a search of its parts.
+///
+/// Unless the kinds are known at compile time, the filter is the shared copy.
 #[inline(always)]
-fn decide(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
+fn decide<const KINDS_ARE_KNOWN: bool>(
+    a: &(impl AsShape + ?Sized),
+    b: &(impl AsShape + ?Sized),
+) -> bool {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     // The filter for two discs is as quick as a test of their bounds, and has no branch on its
     // answer.
@@ -52,7 +57,12 @@ fn decide(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> bool {
     if !are_small_convex(a_view, b_view) {
         return crate::composite::penetrates(&a_view.spilled(), &b_view.spilled());
     }
-    match convex::filter_overlap(a_view, b_view) {
+    let filtered = if KINDS_ARE_KNOWN || are_discs {
+        convex::filter_overlap(a_view, b_view)
+    } else {
+        convex::any_overlap(a_view, b_view)
+    };
+    match filtered {
         Some(answer) => answer,
         None => convex::penetrates_exactly(&{ a }, &{ b }),
     }

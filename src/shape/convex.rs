@@ -69,7 +69,13 @@ impl<'a> Convex<'a> {
     /// Returns the box around the core, with the radius.
     #[inline]
     pub fn bounds(self) -> Bounds {
-        Bounds { core: Rect::around(self.vertices), radius: self.radius }
+        Bounds { core: self.core_rect(), radius: self.radius }
+    }
+
+    /// Returns the box around the core. The compiler unrolls its loop, so callers share one copy.
+    #[inline(never)]
+    pub fn core_rect(self) -> Rect {
+        Rect::around(self.vertices)
     }
 
     /// Returns the edge from vertex `index` to the next, or from the last vertex to the first.
@@ -124,7 +130,7 @@ impl<'a> Convex<'a> {
     /// The width of the core is taken to be its area over the diagonal of its box.
     pub fn thickness(self) -> f64 {
         let first = self.vertices[0];
-        let rect = Rect::around(self.vertices);
+        let rect = self.core_rect();
         let twice_area: f64 =
             edges(self.vertices).map(|[a, b]| offset(first, a).perp_dot(offset(first, b))).sum();
         let diagonal = offset(rect.min, rect.max).length();
@@ -214,7 +220,7 @@ pub struct Bounds {
 
 impl Bounds {
     /// Returns the box around the parts and their radii, rounded outwards and saturated.
-    #[inline(always)]
+    #[inline(never)]
     pub fn rect(self) -> Rect {
         self.core.inflated(self.radius)
     }

@@ -339,11 +339,18 @@ impl<'a> ShapeRef<'a> {
         is_valid.then_some(Bounds { core, radius: self.radius })
     }
 
+    /// As [`Self::bounds`], compiled once for all kinds of shape.
+    #[inline(never)]
+    pub(crate) fn any_bounds(&self) -> Option<Bounds> {
+        self.bounds()
+    }
+
     /// Returns the box around the shape and its radius, rounded outwards and saturated. It is
     /// `None` if the shape is invalid.
     #[inline(always)]
     pub(crate) fn bounding_rect(self) -> Option<Rect> {
-        self.bounds().map(Bounds::rect)
+        let Bounds { core, radius } = self.bounds()?;
+        Some(core.inflated(radius))
     }
 
     /// Returns the box around the core, and whether the shape is valid. The box means nothing if it

@@ -60,6 +60,8 @@ impl<T: Copy, const N: usize> ShortList<T, N> {
 
     /// Appends an item to the `Vec`, after copying the inline items there if this is the first. The
     /// array must be full, and the caller must then add one to `len`.
+    #[cold]
+    #[inline(never)]
     fn push_spilled(&mut self, item: T) {
         debug_assert!(self.len >= N);
         if self.len == N {

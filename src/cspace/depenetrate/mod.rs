@@ -56,7 +56,7 @@ use super::obstacle::CObstacle;
 use super::tolerances::ROUNDING_MARGIN_ULPS;
 use crate::composite::{Part, Parts, Proxy, is_enclosed};
 use crate::convex::Depenetration;
-use crate::math::{Both, Rect, max, min, offset, pow2, sqrt, taxicab, to_f32, ulp};
+use crate::math::{Both, max, min, offset, pow2, sqrt, taxicab, to_f32, ulp};
 use crate::shape::{Bounds, Convex};
 use crate::work::Budget;
 use boundary::FaceCursor;
@@ -198,6 +198,7 @@ impl<'a> DepenetrationSearch<'a> {
     /// Prepares a search for a shape that is translated by `origin`, without rounding. The shape
     /// must be valid, and a grid in `level` must give its boundary edges in place of its cells (see
     /// `as_boundary`).
+    #[inline(never)]
     pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts, budget: &'a Budget) -> Self {
         Self {
             shape,
@@ -483,7 +484,7 @@ impl DepenetrationSearch<'_> {
         float_step: f64,
     ) -> bool {
         // The box around the obstacle's core, as offsets from the origin.
-        let [own_rect, other_rect] = [own, other].both(|part| Rect::around(part.convex.vertices));
+        let [own_rect, other_rect] = [own, other].both(|part| part.convex.core_rect());
         let low = offset(own_rect.max, other_rect.min) - self.origin;
         let high = offset(own_rect.min, other_rect.max) - self.origin;
         let radius_sum = f64::from(own.convex.radius) + f64::from(other.convex.radius);
@@ -529,6 +530,7 @@ impl<'a> DepenetrationSearch<'a> {
     /// Caches the obstacles within `reach` of the origin, if they fit, and returns the
     /// configuration space that uses that cache. The cache only saves building them again: a
     /// question that it does not cover searches the level.
+    #[inline(never)]
     fn gather<'b>(&self, cache: &'b mut ObstacleCache, reach: f64) -> CSpace<'b>
     where
         'a: 'b,
@@ -541,6 +543,7 @@ impl<'a> DepenetrationSearch<'a> {
     /// Returns `limit`, or less if a shorter move would take the mover well out of the level's box.
     /// So a search with an infinite limit still ends. The sum below is enough to part the two boxes
     /// in any direction, and is doubled to leave room to spare.
+    #[inline(never)]
     fn longest_useful_move(&self, limit: f64) -> f64 {
         let (own, other) = (self.bounds, self.level.bounds());
         let between_centers = offset(other.core.center(), own.core.center()) + self.origin;

@@ -53,6 +53,7 @@ use crate::math::{
 };
 use crate::shape::{Aabb, Convex, Point, edges};
 use crate::work::Budget;
+use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
 /// The budget's steps for measuring one part against a point or a line. Empirical.
@@ -258,10 +259,15 @@ impl ChordFinder<'_> {
     fn point_in_both(&self, obstacle: &CObstacle<'_>, inset: f64) -> Option<DVec2> {
         let (meeting, [first, second]) = where_parts_meet(obstacle, self.at);
         let diagonals = [first + second, first - second, second - first, -first - second];
-        diagonals.into_iter().map(|diagonal| meeting + diagonal * inset).find(|&point| {
-            is_in_fill(self.mover, to_f32(point - self.at), self.budget)
-                && is_in_fill(self.level, to_f32(point), self.budget)
-        })
+        let mut points = diagonals.into_iter().map(|diagonal| meeting + diagonal * inset);
+        points.find(|&point| self.is_in_both(point))
+    }
+
+    /// Whether a point in the level's frame is in the fill of both shapes, as it rounds in each.
+    #[inline(never)]
+    fn is_in_both(&self, point: DVec2) -> bool {
+        is_in_fill(self.mover, to_f32(point - self.at), self.budget)
+            && is_in_fill(self.level, to_f32(point), self.budget)
     }
 
     /// Returns the middle of the span that two chords along `axis` share, if that is longer than
@@ -275,6 +281,7 @@ impl ChordFinder<'_> {
 
     /// Returns the chords of both shapes along an axis, through a point that is in both. The point
     /// is in the level's frame, and each chord is in its own shape's.
+    #[inline(never)]
     fn chords(&self, point: DVec2, axis: usize) -> ChordPair {
         ChordPair {
             own: self.chord(self.mover, to_f32(point - self.at), axis),
@@ -483,14 +490,15 @@ fn cast_back(
 ) -> Option<Depenetration> {
     let from = origin + far;
     let mut first_t = 1.0;
-    cspace.along_ray(from, -far, first_t, |obstacle| {
-        first_t = obstacle.entry(from, -far, first_t)?.t;
-        Some(first_t)
+    cspace.search_along_ray(from, -far, first_t, &mut |obstacle| {
+        let Some(entry) = obstacle.entry(from, -far, first_t) else { return Continue(None) };
+        first_t = entry.t;
+        Continue(Some(first_t))
     });
     // `accept` needs the obstacle too, which lasts only for a visit, so it has to be found again.
     let mut accepted = None;
-    cspace.any_along_ray(from, -far, first_t, |obstacle| {
-        let Some(entry) = obstacle.entry(from, -far, first_t) else { return false };
+    cspace.search_along_ray(from, -far, first_t, &mut |obstacle| {
+        let Some(entry) = obstacle.entry(from, -far, first_t) else { return Continue(None) };
         let candidate = Depenetration {
             offset: far * (1.0 - entry.t),
             normals: [entry.normal; 2],
@@ -500,7 +508,7 @@ fn cast_back(
         };
         let is_better = best.is_none_or(|best| candidate.beats(&best));
         accepted = (is_better && accept(&candidate, obstacle)).then_some(candidate);
-        true
+        Break(())
     });
     accepted
 }

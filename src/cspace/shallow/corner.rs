@@ -32,8 +32,6 @@ const MAX_BRANCHES: u32 = 96;
 struct Face {
     normal: DVec2,
     depth: f64,
-    /// Whether it is the last face of its part.
-    is_last: bool,
 }
 
 /// A push, with the normals of the faces that it ends on. They are the same if there is only one.
@@ -48,6 +46,8 @@ pub struct CornerSearch {
     /// The first `len` are in use, part after part.
     faces: [Face; MAX_FACES],
     len: usize,
+    /// A bit for each of `faces` that is the last of its part.
+    last_faces: u64,
     /// No push that is longer than this is wanted. It falls to the length of `best`.
     limit: f64,
     /// An overlap of up to this is only the rounding of `f64`.
@@ -62,7 +62,16 @@ impl CornerSearch {
     #[inline(always)]
     pub fn new(limit: f64, error_bound: f64) -> Self {
         let faces = [Face::default(); _];
-        Self { faces, len: 0, limit, error_bound, best: None, is_tied: false, branches: 0 }
+        Self {
+            faces,
+            len: 0,
+            last_faces: 0,
+            limit,
+            error_bound,
+            best: None,
+            is_tied: false,
+            branches: 0,
+        }
     }
 
     /// Adds a face of the current part, unless no push within the limit gets beyond it, as is so
@@ -70,7 +79,7 @@ impl CornerSearch {
     #[inline(always)]
     pub fn add_face(&mut self, normal: DVec2, depth: f64) -> Option<()> {
         if depth <= self.limit {
-            *self.faces.get_mut(self.len)? = Face { normal, depth, is_last: false };
+            *self.faces.get_mut(self.len)? = Face { normal, depth };
             self.len += 1;
         }
         Some(())
@@ -79,9 +88,10 @@ impl CornerSearch {
     /// Ends the current part. `None` if it has no face, so that no push within the limit leaves it.
     #[inline(always)]
     pub fn end_part(&mut self) -> Option<()> {
-        let last = self.faces[..self.len].last_mut().filter(|face| !face.is_last)?;
-        last.is_last = true;
-        Some(())
+        let last_face = 1 << self.len.checked_sub(1)?;
+        let has_face = self.last_faces & last_face == 0;
+        self.last_faces |= last_face;
+        has_face.then_some(())
     }
 
     /// Returns the shortest push out of all the parts. `None` if there is none within the limit, if
@@ -130,7 +140,7 @@ impl CornerSearch {
         let mut depth = f64::INFINITY;
         for (index, face) in self.faces[..self.len].iter().enumerate() {
             depth = min(face.depth - face.normal.dot(translation), depth);
-            if face.is_last {
+            if self.last_faces >> index & 1 == 1 {
                 if depth > greatest_depth {
                     greatest_depth = depth;
                     deepest = Some(first..index + 1);

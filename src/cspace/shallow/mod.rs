@@ -300,7 +300,7 @@ impl<'a> Neighbourhood<'a> {
                 let id = PartId::default().child(number);
                 let source = run.map_or(Source::Whole, Source::Grid);
                 let is_added =
-                    child.small(&mut Default::default()).map(|child| self.add(child, id, source));
+                    child.convex(&mut Default::default()).map(|child| self.add(child, id, source));
                 are_small = is_added.is_some();
                 break_if(is_added != Some(true))
             },
@@ -438,7 +438,7 @@ impl Neighbourhood<'_> {
 
     /// Returns the overlap that a push undoes, if it leaves the shape free of the listed parts.
     /// `resting_on` has a bit for each part that the push is known to leave it resting on.
-    #[inline(always)]
+    #[inline(never)]
     fn if_it_frees(
         &self,
         CornerPush { translation, normals }: CornerPush,

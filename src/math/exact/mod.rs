@@ -153,6 +153,7 @@ impl RadiusSum {
 }
 
 /// Compares the distance between two points with `radius_sum`.
+#[inline(never)]
 pub fn point_distance(a: Vec2, b: Vec2, radius_sum: RadiusSum) -> Ordering {
     sign!(N => N::vector(a, b).length_squared() - radius_sum.value::<N>().squared())
 }
