@@ -17,7 +17,7 @@ use super::company::Company;
 use super::easy_step::{EasyStep, Glide};
 use super::ground::SlopeLimits;
 use super::ride::{Foothold, Footing, PlatformMove, Ride, platforms_near};
-use super::walk::{LastGround, Walk};
+use super::walk::{LastGround, Walk, speed_along};
 use super::{Character, Platform, Surface};
 use crate::composite::PartId;
 use crate::convex::Hit;
@@ -109,7 +109,7 @@ impl Character {
     /// Returns the character's box at `position`, to the nearest `f32`, or `None` if its shape is
     /// invalid. It serves to find the platforms that are near.
     pub(super) fn rect_at(&self, position: Point) -> Option<Rect> {
-        let Rect { min, max } = self.shape.as_shape().bounding_rect()?;
+        let Rect { min, max } = self.shape.bounding_rect()?;
         let translated = |corner| to_f32(offset(-position, corner));
         Some(Rect::around(&[min, max].both(translated)))
     }
@@ -170,7 +170,7 @@ impl Character {
     /// ground to carry it, and a sinking one-way platform does not take it down. It is false if
     /// `up` is zero.
     fn is_rising(&self) -> bool {
-        self.velocity.as_dvec2().dot(self.up.as_dvec2()) > 0.0
+        speed_along(self.velocity.as_dvec2(), self.up.as_dvec2().normalize_or_zero()) > 0.0
     }
 
     /// Returns the ground of the last step, unless that has been removed from the space. The walk

@@ -328,3 +328,21 @@ fn a_one_way_platform_that_turns_beside_a_round_foot_lets_it_fall() {
     assert!(hero.position.distance(point([2.0, -1.5])) < 1e-4, "{hero:?}");
     assert!(hero.ground().is_none() && !hero.is_crushed(), "{hero:?}");
 }
+
+#[test]
+fn a_run_across_a_slanted_up_is_no_jump_and_so_a_platform_carries_it() {
+    for degrees in 1..90 {
+        let turn = Pose::new([0.0, 0.0], (degrees as f32).to_radians());
+        let [along, up] = [Point::X, Point::Y].map(|axis| axis.transformed(turn));
+        let deck = Shape::from(rect(-50.0, -4.0, 50.0, 0.0)).transformed(turn);
+        let mut level = level([]);
+        let handle = level.insert(Point::ZERO, 1, ());
+        let mut hero = Character::new(Circle::new([0.0, 0.0], 6.0), up * 6.0);
+        hero.up = up;
+        hero.velocity = along * 60.0;
+        let moved = moving(&mut level, handle, &deck, steady((along * 2.0).into(), 1));
+        hero.step(&level, DT, 1, &moved, |_, _| Surface::Solid);
+        // The platform goes 2, and the run 1.
+        assert!((hero.position.dot(along) - 3.0).abs() < 0.01, "{degrees}: {hero:?}");
+    }
+}
