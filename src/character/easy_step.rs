@@ -19,7 +19,7 @@ use super::walk::speed_along;
 use super::{Character, Surface};
 use crate::composite::{PartId, Tile};
 use crate::convex::Hit;
-use crate::math::{Rect, max, min, to_f32, ulp, unit};
+use crate::math::{Both, Rect, max, min, to_f32, ulp, unit};
 use crate::mover::{Clearance, Shapes, swept_box};
 use crate::shape::{AsShape, Convex, Kind, Point, Shape, ShapeRef};
 use crate::space::{Handle, Scene};
@@ -124,7 +124,7 @@ impl EasyStep<'_> {
         }
 
         let across = end_unrounded.dot(axes.side.as_dvec2());
-        let sole = [foot.low, foot.high].map(|end| f64::from(end) + across);
+        let sole = [foot.low, foot.high].both(|end| f64::from(end) + across);
         let (id, contact) =
             floor.contact(sole, f64::from(middle.dot(axes.side)) + across, clear)?;
         let point_at = |across: f32| axes.side * across + axes.up * height;

@@ -35,9 +35,9 @@ use super::classify::Scope;
 use super::ground::{GroundRank, rank_below};
 use crate::composite::{Parts, Proxy, search_near};
 use crate::cspace::ContactPlane;
-use crate::math::{Rect, heap_sort, max, min, round_up, taxicab, to_f32};
+use crate::math::{Rect, heap_sort, max, min, offset, round_up, taxicab, to_f32};
 use crate::mover::snap;
-use crate::shape::{AsShape, Point, Pose};
+use crate::shape::{Point, Pose};
 use crate::space::{Scene, ShortList};
 use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
@@ -362,8 +362,7 @@ impl PlatformMove {
         if !(is_finite(from) && is_finite(to)) {
             return None;
         }
-        let now @ Rect { min: low, max: high } =
-            scene.slot(slot).shape.as_shape().bounding_rect()?;
+        let now @ Rect { min: low, max: high } = scene.slot(slot).shape.bounding_rect()?;
 
         // Take the corners of its box back to where they were. Without a turn, two are enough.
         let corners = [low, high, low.with_x(high.x), low.with_y(high.y)];
@@ -383,14 +382,16 @@ impl PlatformMove {
     #[inline]
     pub fn may_reach(scene: &Scene, platform: &Platform, region: Rect) -> bool {
         let Platform { handle, from, to } = platform;
-        if from.angle() != to.angle() {
-            return true;
-        }
-        // Twice the move covers its rounding.
-        let slack = 2.0 * (to.translation() - from.translation()).abs();
-        let now =
-            scene.find(*handle).and_then(|slot| scene.slot(slot).shape.as_shape().bounding_rect());
-        now.is_some_and(|now| Rect { min: now.min - slack, max: now.max + slack }.overlaps(region))
+        let now = scene.find(*handle).and_then(|slot| scene.slot(slot).shape.bounding_rect());
+        let Some(now) = now else { return false };
+        // A turn takes no point further than the angle times its distance from the pivot.
+        let pivot = to.translation();
+        let arm = taxicab(offset(pivot, now.min).abs().max(offset(pivot, now.max).abs()));
+        let turn = (f64::from(to.angle()) - f64::from(from.angle())).abs();
+        let reach = taxicab(offset(from.translation(), pivot)) + turn * arm;
+        // The factor covers rounding, and a pose that takes its angle for an exact quarter turn.
+        let slack = Point::splat((4.0 * reach) as f32);
+        Rect { min: now.min - slack, max: now.max + slack }.overlaps(region)
     }
 
     /// Returns how far the platform took a point that was at `start` before the move. A ride uses
@@ -442,6 +443,7 @@ pub type PlatformSource<'a> = &'a dyn Fn(Rect, &mut dyn FnMut(PlatformMove));
 ///
 /// It first looks within the character's own size. A fast platform there may push the character on
 /// to others, so the margin grows until it covers the longest push of any platform within it.
+#[inline(never)]
 pub fn platforms_near(body: Rect, source: PlatformSource<'_>) -> ShortList<PlatformMove> {
     let size = taxicab(body.max.as_dvec2() - body.min.as_dvec2());
     let mut margin = size + body.rounding(Point::ZERO);
@@ -529,4 +531,28 @@ impl Foothold {
         });
         best
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_platform_may_reach_every_corner_of_its_swept_box() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let mut ruled_out = 0;
+    for _ in 0..5000 {
+        let mut vector = |scale: f32| Point::new(rng.f32() - 0.5, rng.f32() - 0.5) * scale;
+        let (place, size, by, angles) = (vector(1e4), vector(50.0), vector(8.0), vector(7.0));
+        let [move_share, turn_share] = [(); 2].map(|()| [0.0, 1e-6, 1e-3, 1.0][rng.usize(..4)]);
+        let from = Pose::new(place, angles.x);
+        let to = Pose::new(place + by * move_share, angles.x + angles.y * turn_share);
+        let mut space = crate::Space::new();
+        let handle = space.insert(crate::Aabb::from_corners(place + by, place + size), 1, ());
+        let platform = &Platform { handle, from, to };
+
+        let may_reach =
+            |point| PlatformMove::may_reach(&space.scene, platform, Rect::around(&[point]));
+        let swept = PlatformMove::new(&space.scene, platform).unwrap().swept;
+        assert!(may_reach(swept.min) && may_reach(swept.max), "{platform:?}");
+        ruled_out += usize::from(!may_reach(place + 1000.0));
+    }
+    assert_eq!(ruled_out, 5000);
 }

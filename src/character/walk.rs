@@ -32,7 +32,7 @@ use super::body::{Body, NEGLIGIBLE_SLOPS, Stop};
 use super::company::note_bumps;
 use super::ground::{SlopeLimits, carrying_ground, drop_to_ground, holds_up, is_wedge, landing};
 use crate::cspace::ContactPlane;
-use crate::math::{max, min, sqrt, taxicab};
+use crate::math::{max, min, pow2, sqrt, taxicab};
 use crate::mover::Progress;
 use core::ops::ControlFlow::{self, Break, Continue};
 use glam::DVec2;
@@ -47,6 +47,10 @@ const RUN_TOLERANCE: f64 = 1.0 / 256.0;
 
 /// The most parts of a ceiling that one nudge gets past. It is empirical.
 const MAX_CORNERS: usize = 8;
+
+/// The squared distance between two normals beyond which ground below a run is another slope. It
+/// is a turn of about a thousandth of a radian, and is empirical.
+const NEW_SLOPE_SQUARED: f64 = pow2(-20);
 
 /// What the character stood on at the end of its last step. A walk starts along its normal, and
 /// favours the shape in its slot when the character stands on several.
@@ -209,7 +213,7 @@ impl Walk {
         let drop = taxicab(body.at - hit_at);
         let negligible = NEGLIGIBLE_SLOPS * body.slop();
         if let Some(below) = below
-            && below.normal.distance_squared(run.normal) > SlopeLimits::LEEWAY
+            && below.normal.distance_squared(run.normal) > NEW_SLOPE_SQUARED
             && drop > negligible
         {
             run.begin_leg(below.normal, body.at);

@@ -328,5 +328,5 @@ fn nesting_of(shape: &Shape) -> usize {
 /// Returns the box under which the tree holds a child. An invalid child gets a dummy box, since its
 /// compound is then invalid and is never searched.
 fn rect_for_tree(child: &Shape) -> Rect {
-    child.as_shape().bounding_rect().unwrap_or_default().for_tree()
+    child.bounding_rect().unwrap_or_default().for_tree()
 }

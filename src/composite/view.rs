@@ -224,6 +224,12 @@ impl<'a> ShapeRef<'a> {
 }
 
 impl Shape {
+    /// As [`ShapeRef::bounding_rect`]. That has a branch for each kind, so callers share this copy.
+    #[inline(never)]
+    pub(crate) fn bounding_rect(&self) -> Option<Rect> {
+        self.as_shape().bounding_rect()
+    }
+
     /// Tries to become `source.transformed(pose)` in the memory that `self` already has. Returns
     /// false, and changes nothing, unless `self` is a composite of the kind that the result has.
     pub(crate) fn set_transformed_in_place(&mut self, source: &Self, pose: Pose) -> bool {

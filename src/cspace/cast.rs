@@ -102,6 +102,7 @@ impl Cast {
     ///
     /// A zero direction has no heading, so callers skip a move that is shorter than
     /// [`MIN_CAST_LENGTH`](super::MIN_CAST_LENGTH).
+    #[inline(never)]
     pub fn new(slop: Slop, from: DVec2, direction: DVec2, max_t: f64) -> Self {
         let speed = sqrt(direction.dot(direction));
         // The slop depends on the coordinates at the end, so an endless cast is cut off for that.

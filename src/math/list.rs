@@ -70,3 +70,9 @@ fn sift_down<T>(heap: &mut [T], mut parent: usize, is_less: &impl Fn(&T, &T) -> 
         parent = child;
     }
 }
+
+/// Sorts a list of indices with [`heap_sort`]. It is not generic, so all callers share one copy.
+#[inline(never)]
+pub fn sort_indices(list: &mut [usize]) {
+    heap_sort(list, |a, b| a < b);
+}

@@ -23,5 +23,5 @@ pub use float::{
     unit_clamp, unordered, widened,
 };
 pub use inlining::{out_of_line, rarely};
-pub use list::{Both, heap_sort, insertion_sort, ones};
+pub use list::{Both, heap_sort, insertion_sort, ones, sort_indices};
 pub use rect::Rect;

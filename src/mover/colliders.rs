@@ -213,6 +213,7 @@ impl<'a> Colliders<'a> {
     ///
     /// It is for a part that was found earlier or through another filter: to skip one that has been
     /// passed since, or to learn whether a character's contact is with a one-way collider.
+    #[inline(never)]
     pub fn keeps_collider_of(&self, part: PartId, near: Rect) -> bool {
         self.with_collider(part.collider_id(), near, |_| Some(())).is_some()
     }

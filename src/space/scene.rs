@@ -481,7 +481,7 @@ impl Scene {
 /// Returns the box that a tree holds for a shape. `None` if the shape is invalid.
 #[inline]
 fn tree_rect(shape: &Shape) -> Option<Rect> {
-    shape.as_shape().bounding_rect().map(Rect::for_tree)
+    shape.bounding_rect().map(Rect::for_tree)
 }
 
 /// Taking memory and giving it back.

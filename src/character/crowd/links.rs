@@ -19,7 +19,7 @@ use crate::convex::Hit;
 use crate::math::{heap_sort, offset, sqrt, to_f32, to_positive_f32, ulp, unit};
 use crate::pairs::PairFinder;
 use crate::query::{closest_points, contact, penetrates};
-use crate::shape::{Aabb, AsShape, Circle, Shape};
+use crate::shape::{Aabb, Circle, Shape};
 use crate::space::Handle;
 use alloc::vec::Vec;
 use glam::{DVec2, Vec2};
@@ -184,9 +184,8 @@ impl Proximity {
         // The closest points name no part, and their rounding swamps the direction of a tiny gap.
         // A small disc between them has both.
         if is_flush || has_parts(other) {
-            let radius = 2.0
-                * FLUSH_ULPS
-                * ulp(other.as_shape().bounding_rect()?.extent().max_element().into());
+            let radius =
+                2.0 * FLUSH_ULPS * ulp(other.bounding_rect()?.extent().max_element().into());
             let touch = contact(&Circle::new(on_other, radius as f32), other)?;
             hit = Hit { normal: touch.normal, edge: touch.edge, part: touch.part, ..hit };
         }

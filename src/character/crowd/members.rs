@@ -12,7 +12,7 @@ use crate::bvh::{Entry, Tree};
 use crate::character::Character;
 use crate::character::ride::Footing;
 use crate::math::{Rect, heap_sort, offset, round_up, saturate, sqrt, ulp};
-use crate::shape::{AsShape, Geometry, Point, Shape};
+use crate::shape::{Geometry, Point, Shape};
 use crate::space::{Handle, Scene};
 use alloc::vec::Vec;
 use core::cell::RefCell;
@@ -82,7 +82,7 @@ impl<'a> Member<'a> {
         dt: f32,
         mask: u64,
     ) -> Option<Self> {
-        let local = character.shape.as_shape().bounding_rect()?;
+        let local = character.shape.bounding_rect()?;
         let placed = character.shape.translated(character.position);
         if !(character.can_step(dt) && placed.is_valid()) {
             return None;

@@ -21,7 +21,7 @@ use crate::bvh::{Entry, Tree};
 use crate::character::Platform;
 use crate::character::ride::{Footing, PlatformMove, platforms_near};
 use crate::character::step::Outcome;
-use crate::math::{heap_sort, min, offset};
+use crate::math::{Both, heap_sort, min, offset};
 use crate::query::penetrates;
 use crate::shape::{Point, Pose};
 use crate::space::ShortList;
@@ -199,7 +199,7 @@ impl Crowd<'_, '_> {
     /// Returns a member as a platform that has come from a position.
     fn as_platform(&self, index: usize, from: Point) -> Option<PlatformMove> {
         let member = &self.members[index];
-        let [from, to] = [from, member.position()].map(|at| Pose::new(at, 0.0));
+        let [from, to] = [from, member.position()].both(|at| Pose::new(at, 0.0));
         PlatformMove::new(self.scene(), &Platform::new(member.handle, from, to))
     }
 

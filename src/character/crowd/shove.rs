@@ -18,7 +18,7 @@ use super::moves::Sees;
 use super::rides::GroupRide;
 use crate::character::classify::Scope;
 use crate::character::ride::{self, Footing};
-use crate::math::{heap_sort, max, min, offset, ordered, taxicab, to_f32, ulp};
+use crate::math::{max, min, offset, ordered, sort_indices, taxicab, to_f32, ulp};
 use crate::query::{contact, sweep};
 use crate::shape::{Point, Shape};
 use alloc::collections::BinaryHeap;
@@ -75,7 +75,7 @@ impl GroupRide<'_, '_, '_> {
                 continue;
             }
             others.extend(self.crowd.members_on_way(index, self.target_of(index)));
-            heap_sort(&mut others, |a, b| a < b);
+            sort_indices(&mut others);
             for other in others.drain(..).filter(|&other| other != first) {
                 let Some(target) = self.making_way(other, index) else { continue };
                 let member = &mut self.crowd.members[other];

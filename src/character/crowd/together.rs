@@ -9,7 +9,7 @@ use super::links::FLUSH_ULPS;
 use super::rides::GroupRide;
 use super::shove::{MAX_VISITS_EACH, clear_of};
 use crate::character::ride::PlatformMove;
-use crate::math::{heap_sort, max, offset, to_f32};
+use crate::math::{max, offset, sort_indices, to_f32};
 use alloc::vec::Vec;
 use glam::DVec2;
 
@@ -53,7 +53,7 @@ impl GroupRide<'_, '_, '_> {
         for visit in 0..max_visits {
             let Some(&index) = queue.get(visit) else { break };
             others.extend(self.crowd.members_on_way(index, self.crowd.members[index].position()));
-            heap_sort(&mut others, |a, b| a < b);
+            sort_indices(&mut others);
             for other in others.drain(..) {
                 let member = &self.crowd.members[other];
                 let clear = clear_of(member, member.position(), self.crowd.shape(index));
@@ -81,7 +81,7 @@ impl GroupRide<'_, '_, '_> {
             let target = target_of(self, index);
             let by = offset(self.crowd.members[index].position(), target);
             others.extend(self.crowd.members_on_way(index, target));
-            heap_sort(&mut others, |a, b| a < b);
+            sort_indices(&mut others);
             for other in others.drain(..) {
                 if self.crowd.members[other].ride.target.is_none()
                     && self.crowd.stance(other, index).is_shoved()

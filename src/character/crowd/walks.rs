@@ -17,7 +17,7 @@ use super::moves::{Bump, Motion, Sees};
 use crate::character::Surface;
 use crate::character::ride::Footing;
 use crate::character::step::{Contacts, Outcome, StoredContact};
-use crate::math::{heap_sort, max, min, offset, to_f32, ulp};
+use crate::math::{heap_sort, max, min, offset, sort_indices, to_f32, ulp};
 use crate::shape::Point;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -104,7 +104,7 @@ impl Crowd<'_, '_> {
                 }
             }
         }
-        heap_sort(&mut unsure, |a, b| a < b);
+        sort_indices(&mut unsure);
         unsure.dedup();
         let mark = self.meetings.mark();
         for index in unsure {

@@ -294,8 +294,9 @@ impl TileGrid {
             && a.added_tiles.iter().map(Vec::len).eq(b.added_tiles.iter().map(Vec::len))
     }
 
-    /// Returns every coordinate, for comparing two grids: the lines, and then the vertices of the
-    /// added tiles.
+    /// Returns every coordinate, for an approximate comparison: the lines, and then the vertices of
+    /// the added tiles.
+    #[cfg(feature = "approx")]
     pub(crate) fn coordinates(&self) -> impl Iterator<Item = f32> {
         let lines = self.grid.lines.iter().flat_map(Lines::coordinates).copied();
         lines.chain(self.grid.added_tiles.iter().flatten().flat_map(Point::to_array))
@@ -341,7 +342,10 @@ impl TileGrid {
 
 impl PartialEq for TileGrid {
     fn eq(&self, other: &Self) -> bool {
-        self.has_same_layout(other) && self.coordinates().eq(other.coordinates())
+        let (a, b) = (&self.grid, &other.grid);
+        let has_same_lines =
+            |axis: usize| a.lines[axis].coordinates() == b.lines[axis].coordinates();
+        self.has_same_layout(other) && (0..2).all(has_same_lines) && a.added_tiles == b.added_tiles
     }
 }
 
