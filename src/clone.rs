@@ -11,10 +11,12 @@
 macro_rules! clone_by_fields {
     ($name:ident $(<$generic:ident>)? { $($field:tt),* }) => {
         impl$(<$generic: Clone>)? Clone for $name$(<$generic>)? {
+            #[inline]
             fn clone(&self) -> Self {
                 Self { $($field: self.$field.clone()),* }
             }
 
+            #[inline]
             fn clone_from(&mut self, source: &Self) {
                 $(self.$field.clone_from(&source.$field);)*
             }

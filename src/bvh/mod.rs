@@ -160,6 +160,7 @@ impl Tree {
     }
 
     /// Adds an entry to node `index`, which must have a free lane. Its ancestors are not updated.
+    #[inline(never)]
     fn append(&mut self, index: u32, entry: Entry) {
         let node = self.node_mut(index);
         debug_assert!(node.len() < WIDTH);

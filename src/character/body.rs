@@ -377,6 +377,7 @@ impl Body<'_, '_> {
     /// `plane`. The first report of a step includes those that the character started in. Call it at
     /// each bend of the body's path and at its end, since the way between two reports is taken to
     /// be straight.
+    #[inline(never)]
     pub fn report(&mut self, plane: Option<ContactPlane>) {
         if self.context.reporter.is_none() {
             return;
@@ -433,7 +434,8 @@ impl<'a> Reporter<'a> {
     fn report(&mut self, part: PartId, hit: Hit) {
         let collider = Some(part.collider_id());
         if !self.recent.contains(&collider) {
-            self.recent.rotate_right(1);
+            let oldest = self.recent.len() - 1;
+            self.recent.copy_within(..oldest, 1);
             self.recent[0] = collider;
             (self.report)(self.scene.handle(part.shape), &hit);
         }

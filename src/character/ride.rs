@@ -423,6 +423,7 @@ impl PlatformMove {
 
 /// Returns how far a world point goes if it is fixed to a shape that moves between two poses.
 /// `point` is where it is with the shape at `from`, so swapping the poses takes a point back.
+#[inline(never)]
 fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
     let translation = to.translation().as_dvec2() - from.translation().as_dvec2();
     // Without a turn, this spares the rounding of rotating there and back.

@@ -167,6 +167,7 @@ impl Walk {
 
     /// Runs along ground that starts with this `normal`, and uses up the whole run. Returns the
     /// ground that the body ends on, or `None` if it has run off into the air.
+    #[inline(never)]
     fn on_ground(&mut self, body: &mut Body<'_, '_>, normal: DVec2) -> Option<ContactPlane> {
         let mut run = GroundRun::new(core::mem::take(&mut self.run), normal, body.at);
         let mut progress = Progress::new(body.at);
@@ -242,6 +243,7 @@ impl Walk {
 
     /// Flies until the motion is spent, or until the body lands. Returns the ground that it landed
     /// on, and leaves in `self.run` what is still to be run along that.
+    #[inline(never)]
     fn through_air(&mut self, body: &mut Body<'_, '_>) -> Option<ContactPlane> {
         let limits = self.limits;
         let is_rising = self.rise > 0.0;
@@ -284,6 +286,7 @@ impl Walk {
     /// velocity loses its part across `up`, if that goes into the plane.
     ///
     /// The plane is most often a wall, but may be a sloping ceiling.
+    #[inline(never)]
     fn stop_at_wall(&mut self, body: &mut Body<'_, '_>, plane: ContactPlane, run_left: f64) {
         let side = self.limits.side();
         if plane.normal.dot(side) * self.velocity.dot(side) < 0.0 {

@@ -176,6 +176,7 @@ impl PartialEq for Compound {
 }
 
 impl fmt::Debug for Compound {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Compound").field(&self.children()).finish()
     }

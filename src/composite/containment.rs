@@ -34,7 +34,7 @@ use super::view::CompositeRef;
 use crate::convex::{contains_by_boxes, contains_disc, cuts_disc};
 use crate::math::exact::{ImplicitPoint, cross_properly, orientation};
 use crate::math::{Rect, lexical};
-use crate::query::{intersects, view_contains};
+use crate::query::{any_pair_intersects, view_contains};
 use crate::shape::{Aabb, Convex, Point, ShapeRef, SmallHull, edges};
 
 /// Whether every point of `inner` is a point of `outer`. It is false if either is invalid or empty.
@@ -43,7 +43,7 @@ pub fn contains(outer: &ShapeRef<'_>, inner: &ShapeRef<'_>) -> bool {
     if let Some(is_contained) = decide_by_inner_box(outer, inner) {
         return is_contained;
     }
-    if !intersects(outer, inner) {
+    if !any_pair_intersects(outer, inner) {
         return false;
     }
     if let Some(union) = inner.union() {

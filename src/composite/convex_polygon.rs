@@ -235,6 +235,7 @@ impl PartialEq for ConvexPolygon {
 }
 
 impl fmt::Debug for ConvexPolygon {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ConvexPolygon")
             .field("vertices", &self.vertices())

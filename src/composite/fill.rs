@@ -430,6 +430,7 @@ pub fn vertex_inside_either(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
 /// Returns the first vertex of some ring of `a` that is in the fill of `b`.
 ///
 /// A small `b` gives `None`. Its one part includes its fill, so the search of parts has covered it.
+#[inline(never)]
 fn vertex_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
     let outline = b.index()?;
     if !outline.is_filled() {

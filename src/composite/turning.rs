@@ -20,7 +20,7 @@ use super::proxy::{Proxy, with_proxies};
 use crate::bvh::{Branch, Metric};
 use crate::convex::{Hit, TURNING_NEAR, Turn, sweep_turning_from_afar, turning_hit};
 use crate::math::{Rect, max, round_up, sqrt, to_f32};
-use crate::query::{contact, distance};
+use crate::query::{any_pair_contact, any_pair_distance};
 use crate::shape::{AsShape, Bounds, Convex, Geometry, Point, Shape, ShapeRef, SmallHull};
 use core::ops::ControlFlow::Continue;
 
@@ -77,9 +77,9 @@ impl TurningSweep {
             PosedShape::Small(hull) => hull.view(local.radius),
             PosedShape::Large(shape) => shape.as_shape(),
         };
-        let clearance = distance(&start, b);
+        let clearance = any_pair_distance(&start, b);
         if clearance == 0.0 {
-            return Some(Hit::at_start(&start, contact(&start, b)?));
+            return Some(Hit::at_start(&start, any_pair_contact(&start, b)?));
         }
         with_proxies(local, b, |local, b| {
             let first = first_part_to_hit(local, &self.turn, b, clearance.into())?;

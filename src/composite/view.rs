@@ -145,6 +145,7 @@ impl<'a> ShapeRef<'a> {
     /// As [`Self::valid_proxy`], for a shape that is known to be valid, such as a union's child.
     /// It skips the check of a convex shape's vertices and radius, so an invalid one may get a
     /// proxy.
+    #[inline(never)]
     pub(crate) fn proxy(&self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
         match self.composite() {
             Some(CompositeRef::ConvexPolygon(polygon)) => Some(polygon.proxy()),

@@ -502,8 +502,15 @@ impl ProjectedOverlap {
     /// Projects two cores across a heading of any length, and adds the radii.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of([a, b]: [impl CoreEdges; 2], radius_sum: f32, heading: Vec2) -> Self {
-        let own = CoreProjection::of(a, b.first_vertex(), heading);
-        let other = CoreProjection::of(b, b.first_vertex(), heading);
+        let origin = b.first_vertex();
+        // Both calls go through one closure, so that for slices they share their code.
+        let project = |core| {
+            a.inline_if_packed(
+                #[inline(always)]
+                move || CoreProjection::of(core, origin, heading),
+            )
+        };
+        let (own, other) = (project(a), project(b));
         let of_cores = min(own.high - other.low, other.high - own.low);
         Self {
             overlap: of_cores + radius_sum * sqrt_f32(heading.dot(heading)),

@@ -259,7 +259,9 @@ pub(super) fn filter_contact(
     } else if b.is_point() {
         contact_of_polygon_disc(&{ a }, b.few.vertex(0), radii, fallback)
     } else if a.is_few() && b.is_few() {
-        contact_in_one_quad(&{ a.few }, &{ b.few }, radii, fallback)
+        let own = PackedShape::new(a.few, radii[0]);
+        let other = PackedShape::new(b.few, radii[1]);
+        contact_in_one_quad(&own, &other, fallback)
     } else {
         let own = PackedShape::of_layout(&{ a }, radii[0]);
         let other = PackedShape::of_layout(&{ b }, radii[1]);
@@ -516,12 +518,10 @@ impl CenterOffsets {
 /// Every plain shape fits one quad, and so is spared the work of a second.
 #[inline(never)]
 fn contact_in_one_quad(
-    a: &PackedCore<1>,
-    b: &PackedCore<1>,
-    radii: [f32; 2],
+    a: &PackedShape<1>,
+    b: &PackedShape<1>,
     fallback: ContactFallback,
 ) -> Option<Contact> {
-    let (a, b) = (&PackedShape::new(*a, radii[0]), &PackedShape::new(*b, radii[1]));
     contact_of_polygons(a, b).or_fall_back(|| a.fall_back(b, fallback))
 }
 

@@ -474,6 +474,7 @@ impl ConvexPair<'_> {
     /// Returns a point where two edges cross or, failing that, a vertex of a core that lies inside
     /// the other. With `None`, the cores are apart or all but touch at a vertex, and their closest
     /// points will do. It ignores the translation, which must be zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn point_in_both_cores(self) -> Option<DVec2> {
         // A point has nothing to cross, and cannot be inside a point or a segment.
         if self.a.face_count() + self.b.face_count() <= 2 {

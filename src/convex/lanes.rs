@@ -337,22 +337,6 @@ impl<'a> CoreLayout<'a> {
     /// the calling filter can take, from 4 to 16.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
-        if shape.is_dynamic {
-            Self::of_any_kind(shape, max_vertices)
-        } else {
-            Self::by_kind(shape, max_vertices)
-        }
-    }
-
-    /// The one copy of [`Self::by_kind`], for a shape whose kind is known only at run time.
-    #[inline(never)]
-    fn of_any_kind(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
-        Self::by_kind(shape, max_vertices)
-    }
-
-    /// The body of [`Self::of`], which folds away to the code for one kind if that is known.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn by_kind(shape: &ShapeRef<'a>, max_vertices: usize) -> Option<Self> {
         let Some(vertices) = shape.borrowed() else {
             let (corners, len) = shape.hull()?;
             return Some(Self::of_corners(corners, len));

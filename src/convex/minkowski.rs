@@ -197,7 +197,7 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns the axis of the face with the greatest separation, or [`Axis::NONE`] if no edge has
     /// a length. If the cores overlap, that is the best axis of all.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn best_face_axis(self) -> Axis {
         let mut best = Axis::NONE;
         for index in 0..self.b.face_count() {
@@ -249,7 +249,7 @@ impl<'a> ConvexPair<'a> {
     /// Returns how far the lowest vertex of `a` is above `origin` along `normal`, times the length
     /// of `normal`. `a` has its translation, and `origin` does not. For the start and the unit
     /// normal of a face of `b`, this is that face's separation.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     pub(super) fn height_over(self, origin: Point, normal: DVec2) -> f64 {
         let mut height = self.between(origin, self.a.vertices[0]).dot(normal);
         for &vertex in &self.a.vertices[1..] {

@@ -77,10 +77,11 @@ pub use minkowski::{
     Axis, ConvexPair, MinkowskiDifference, RELATIVE_ERROR, RayEntry, Separation, outward,
 };
 pub use overlap::{
-    any_are_apart, any_overlap, are_apart, contains, contains_by_boxes, contains_disc, cuts_disc,
-    filter_intersects, filter_overlap, intersects_exactly, parts_penetrate, parts_within,
-    penetrates_exactly, stay_apart,
+    any_are_apart, any_overlap, are_apart, are_discs, contains, contains_by_boxes, contains_disc,
+    cuts_disc, filter_intersects, filter_overlap, intersects_exactly, parts_penetrate,
+    parts_within, penetrates_exactly, stay_apart,
 };
+pub use overlap_filter::boxes_intersect;
 pub use push_out::{Depenetration, NARROWEST_WEDGE, ShortestPush, push_out};
 pub use results::{Contact, Hit};
 pub use turning::{TURNING_NEAR, Turn, sweep_turning, sweep_turning_from_afar, turning_hit};

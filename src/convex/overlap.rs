@@ -40,7 +40,7 @@ use glam::{Vec2, Vec4, Vec4Swizzles};
 /// It does not check that the shapes are valid, since an invalid shape touches nothing either.
 #[inline(always)]
 pub fn are_apart(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    if let (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) = (a.kind, b.kind) {
+    if are_discs(a, b) {
         // Adding the least length keeps the square of the reach above anything that underflows, and
         // `POINT_ERROR` covers the rounding of both squares.
         let reach = (a.radius + LEAST_LENGTH) + radius_to_add(b);
@@ -115,7 +115,7 @@ fn extents_of_box(min: Point, max: Point) -> Vec4 {
 /// touch, and `None` if the filter is unsure. An invalid shape gives `None` or `Some(false)`.
 #[inline(always)]
 pub fn filter_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    if let (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) = (a.kind, b.kind) {
+    if are_discs(a, b) {
         return overlap_discs_by_bits(a, b);
     }
     if are_rotated_boxes(a, b) {
@@ -126,11 +126,17 @@ pub fn filter_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     penetrates
 }
 
-/// As [`filter_overlap`], for a caller that learns the kinds only at run time, where inlining would
-/// copy in the code for every pair.
-#[inline]
+/// As [`filter_overlap`], compiled once for all kinds of shape. It is for a caller that learns the
+/// kinds only at run time, where inlining would copy in the code for every pair.
+#[inline(never)]
 pub fn any_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
-    if are_rotated_boxes(a, b) { any_rotated_boxes(a, b) } else { general_overlap(a, b) }
+    if are_discs(a, b) {
+        overlap_discs_by_bits(a, b)
+    } else if are_rotated_boxes(a, b) {
+        any_rotated_boxes(a, b)
+    } else {
+        general_overlap(a, b)
+    }
 }
 
 /// The one copy of [`filter_overlap`] for a pair that [`are_rotated_boxes`].
@@ -144,6 +150,12 @@ fn any_rotated_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
 fn general_overlap(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     let (penetrates, _) = overlap_of_any_kinds(a, b, WITHOUT_DISTANCE);
     penetrates
+}
+
+/// Whether each shape is a circle or a point.
+#[inline(always)]
+pub fn are_discs(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    matches!((a.kind, b.kind), (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle))
 }
 
 /// Whether both shapes are boxes, and at least one is an `Obb`.

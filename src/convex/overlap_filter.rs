@@ -49,7 +49,7 @@ use super::error_bounds::{
 use super::lanes::{ALL_LANES, CoreEdges, CoreLayout, EdgeQuad, PackedCore};
 use crate::math::exact::CROSS_ERROR;
 use crate::math::{Both, lane_sum, max, min};
-use crate::shape::{AsShape, Convex, Kind, Point, ShapeRef};
+use crate::shape::{Convex, Kind, Point, ShapeRef};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 /// What the filter finds: `(penetrates, squared_distance)`.
@@ -103,7 +103,7 @@ pub(super) fn overlap_of_any_kinds(
     b: &ShapeRef<'_>,
     needs_distance: bool,
 ) -> FilteredOverlap {
-    overlap_by_kinds(&a.as_shape(), &b.as_shape(), needs_distance)
+    overlap_by_kinds(a, b, needs_distance)
 }
 
 /// Returns whether two parts surely penetrate or surely do not even touch. It is always unsure of a
@@ -267,7 +267,7 @@ pub(super) fn overlap_boxes(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> FilteredOverl
 /// Whether two shapes that are each an `Aabb` or a point are valid and intersect. Comparisons do
 /// not round, so this is exact, and `intersects` needs no fallback even for boxes that only touch.
 #[inline(always)]
-pub(super) fn boxes_intersect(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+pub fn boxes_intersect(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     let (low, high) = box_corners(a, b);
     // Each min must be at most its own max and the other's. Zero times a field that is not finite
     // is NaN, which fails the lane.

@@ -47,7 +47,7 @@ use crate::math::{
     Rect, compare, is_greater, max, min, offset, to_f32, to_positive_f32, ulp, unit,
 };
 use crate::proof;
-use crate::shape::{Convex, Point, ShapeRef};
+use crate::shape::{Point, ShapeRef};
 use crate::work::Budget;
 use glam::DVec2;
 
@@ -66,16 +66,29 @@ pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 /// `manifolds` and a mover's overlaps measure many pairs of shapes, and pass one `budget` to bound
 /// them all. A spent budget still gives a contact, though its depth may be too small.
 pub fn contact_within(a: &Proxy<'_>, b: &Proxy<'_>, budget: &Budget) -> Option<Contact> {
-    let proved = match (a, b) {
+    let (small, level) = match (a, b) {
         (&Proxy::Convex(a, None), &Proxy::Convex(b, None)) => return parts_contact(a, b),
-        (Proxy::Convex(..), Proxy::Convex(..)) => None,
-        (Proxy::Convex(small, None), level) | (level, Proxy::Convex(small, None)) => {
-            let is_a_small = a.small().is_some();
-            proof::attempt(|| shallow_contact(*small, level, is_a_small))
-        }
-        _ => None,
+        (Proxy::Convex(..), Proxy::Convex(..)) => return contact_by_search(*a, *b, budget),
+        (Proxy::Convex(small, None), level) | (level, Proxy::Convex(small, None)) => (small, level),
+        _ => return contact_by_search(*a, *b, budget),
     };
-    proved.unwrap_or_else(|| contact_by_search(*a, *b, budget))
+
+    // Each case returns its own result, since merging them would copy it twice more.
+    let near = &mut Neighbourhood::of(*small);
+    let proved = proof::attempt(|| near.prove(Level::Shape(level)));
+    let overlap = match &proved {
+        None => return contact_by_search(*a, *b, budget),
+        Some(Shallow::Apart) => return None,
+        Some(Shallow::Overlap(overlap)) => overlap,
+    };
+    if a.small().is_none() {
+        // The points must be on the small shape, so they are found with the other as the mover.
+        return Some(contact_on(&CSpace::new(a.as_boundary(), b), overlap.face.reversed()));
+    }
+    if let Some(contact) = near.contact_of_disc(overlap) {
+        return Some(contact);
+    }
+    near.contact(overlap).or_else(|| contact_by_search(*a, *b, budget))
 }
 
 /// Does the work of [`contact_within`] where no proof holds. One shape must have many parts.
@@ -97,24 +110,6 @@ fn contact_by_search(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Cont
         ContactKind::Penetrating => contact,
         ContactKind::Touching => Contact { depth: 0.0, ..contact },
     })
-}
-
-/// Returns what [`contact_within`] does for a small convex shape and an outline or a union, if the
-/// proof for a shallow overlap holds. `is_a_small` says which of them is the first shape.
-#[inline(always)]
-fn shallow_contact(
-    small: Convex<'_>,
-    level: &Proxy<'_>,
-    is_a_small: bool,
-) -> Option<Option<Contact>> {
-    let near = &mut Neighbourhood::of(small);
-    let Shallow::Overlap(overlap) = near.prove(Level::Shape(level))? else { return Some(None) };
-    if is_a_small {
-        return near.contact(&overlap).map(Some);
-    }
-    // The points must be on the small shape, so they are found with the other as the mover.
-    let small = &Proxy::from(small);
-    Some(Some(contact_on(&CSpace::new(level.as_boundary(), small), overlap.face.reversed())))
 }
 
 /// Whether `a` is free of `b` at some `f32` translation at or next to `candidate`. For two small

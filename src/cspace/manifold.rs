@@ -42,7 +42,7 @@ use crate::composite::{
 };
 use crate::convex::{Axis, ConvexPair, Facing, FacingEdge};
 use crate::math::{Both, Rect, max, min, to_f32, to_positive_f32, ulp, unit};
-use crate::query::contact;
+use crate::query::any_pair_contact;
 use crate::shape::{Convex, Kind, Point, Segment, ShapeRef};
 use crate::work::Budget;
 use glam::{DVec2, Vec2};
@@ -269,7 +269,7 @@ fn manifold_of_pieces(
     context: &PieceContext<'_>,
 ) -> Option<(Manifold, ManifoldTier)> {
     let pair = ConvexPair::new(own.part.convex, other.part.convex);
-    let (normal, separation) = match contact(&own.view, &other.view) {
+    let (normal, separation) = match any_pair_contact(&own.view, &other.view) {
         Some(contact) => (unit(contact.normal.as_dvec2()), -contact.depth),
         None if context.margin > 0.0 => {
             // The pieces are apart, so this is the axis of their gap. It takes hulls of any size.

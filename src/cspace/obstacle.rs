@@ -333,7 +333,7 @@ pub struct PartEdge {
 impl PartEdge {
     /// Returns the edge that a part is, or `None` if the part is a whole convex shape.
     /// A lone segment is a whole shape, as it has neither neighbours nor a fill.
-    #[inline(never)]
+    #[inline]
     pub(super) fn of(part: &Part<'_>) -> Option<Self> {
         let ends: [Point; 2] = part.convex.vertices.try_into().ok()?;
         if let run @ Some(_) = part.run {

@@ -57,7 +57,7 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 /// their contact is the hit, at `t = 0`.
 #[inline(never)]
 fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
-    if let Some(contact) = crate::query::contact(a, b) {
+    if let Some(contact) = crate::query::any_pair_contact(a, b) {
         return path.is_valid().then(|| Hit::at_start(a, contact));
     }
     with_proxies(a, b, |a, b| time_of_impact(a, *path, b))?

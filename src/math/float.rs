@@ -190,7 +190,7 @@ pub fn sorted([a, b]: [Vec2; 2]) -> [Vec2; 2] {
 
 /// Returns the lexically least and greatest of a [`sorted`] pair and one more point. Folded over
 /// collinear points, it finds the ends of the segment that they cover.
-#[inline]
+#[inline(never)]
 pub fn widened([low, high]: [Vec2; 2], point: Vec2) -> [Vec2; 2] {
     [sorted([low, point])[0], sorted([high, point])[1]]
 }

@@ -21,7 +21,7 @@ use crate::composite::{PartId, PlacedOutline, Proxy};
 use crate::convex::Hit;
 use crate::math::Rect;
 use crate::space::{Handle, Scene};
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeMap;
 
 /// In place of the number of a child, a cell or an edge, this stands for the whole shape. It sorts
 /// after every real number.
@@ -55,7 +55,9 @@ pub struct Responses<'a> {
     scene: &'a Scene,
     respond: &'a mut dyn FnMut(Handle, &Hit) -> Response,
     /// What is passed: a slot, with the number of a child, a cell or an edge, or with [`WHOLE`].
-    passed: BTreeSet<(u32, u32)>,
+    /// Only the keys matter. It is the same type of map as a [`ColliderSet`] has, so that the two
+    /// share their code.
+    passed: BTreeMap<(u32, u32), u64>,
     /// The colliders for which [`Responder::ask`] has got a response that blocks.
     blockers: ColliderSet,
 }
@@ -64,7 +66,7 @@ impl<'a> Responses<'a> {
     /// Starts with every collider assumed to block. All the parts that it is asked about must be of
     /// `scene`, which turns their slots into the handles that the closure takes.
     pub fn new(scene: &'a Scene, respond: &'a mut dyn FnMut(Handle, &Hit) -> Response) -> Self {
-        Self { scene, respond, passed: BTreeSet::new(), blockers: ColliderSet::default() }
+        Self { scene, respond, passed: BTreeMap::new(), blockers: ColliderSet::default() }
     }
 
     /// Calls the closure, and returns its response if that blocks. Otherwise it records what is
@@ -79,14 +81,14 @@ impl<'a> Responses<'a> {
             },
             response => return Some(response),
         };
-        self.passed.insert((part.shape, passed));
+        self.passed.entry((part.shape, passed)).or_default();
         None
     }
 
     /// Whether a cell has been passed, alone or with its whole grid. Cells reach `finds_passable`
     /// straight from the grid and not through this filter, so some may have been.
     fn is_passed(&self, cell: PartId) -> bool {
-        let is_listed = |number| self.passed.contains(&(cell.shape, number));
+        let is_listed = |number| self.passed.contains_key(&(cell.shape, number));
         !self.passed.is_empty() && (is_listed(WHOLE) || cell.child.is_some_and(is_listed))
     }
 }
@@ -123,7 +125,7 @@ impl ColliderFilter for Responses<'_> {
         // `WHOLE` sorts last, so the slot's last entry tells whether the whole shape is passed.
         match self.passed.range((slot, 0)..=(slot, WHOLE)).next_back() {
             None => Kept::All,
-            Some((_, WHOLE)) => Kept::Nothing,
+            Some(((_, WHOLE), _)) => Kept::Nothing,
             Some(_) => Kept::Partly,
         }
     }
@@ -131,7 +133,7 @@ impl ColliderFilter for Responses<'_> {
     /// Whether this child, cell or edge has not been passed by itself. It need not look for
     /// [`WHOLE`], since `keeps_shape` has left such a shape out already.
     fn keeps_part(&self, id: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
-        !self.passed.contains(&(id.shape, id.child.unwrap_or(id.edge)))
+        !self.passed.contains_key(&(id.shape, id.child.unwrap_or(id.edge)))
     }
 
     /// A key that changes with each pass, so that the C-obstacles which the move cached before that

@@ -149,6 +149,7 @@ impl<'a> Mover<'a> {
 
     /// The tolerances at `translation`, for a move that ends there. They differ from place to
     /// place, since float steps grow away from the origin.
+    #[inline(never)]
     pub fn slop_at(&self, translation: DVec2) -> Slop {
         self.slop.towards(translation).at(translation)
     }

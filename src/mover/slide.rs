@@ -430,8 +430,8 @@ impl Progress {
     /// motion, such as a float step or a slop.
     pub fn goes_on(&mut self, at: DVec2, part: PartId, rounding: f64) -> bool {
         if taxicab(at - self.at) > rounding && !self.parts.contains(&Some(part)) {
-            self.parts.rotate_right(1);
-            self.parts[0] = Some(part);
+            let [first, second, third, _] = self.parts;
+            self.parts = [Some(part), first, second, third];
             self.at = at;
             self.stalls = 0;
         } else {

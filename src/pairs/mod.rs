@@ -345,6 +345,7 @@ impl Default for PairFinder {
 }
 
 impl fmt::Debug for PairFinder {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PairFinder").finish_non_exhaustive()
     }
@@ -409,10 +410,10 @@ fn or_panic<T>(result: Result<T, CapacityError>) -> T {
 
 /// Returns the first `len` elements of a buffer, which it grows if need be. They keep whatever an
 /// earlier use left in them. The buffer never shrinks, so a later call need not fill it again.
-fn scratch<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T], CapacityError> {
+fn scratch<T: Default>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T], CapacityError> {
     if buffer.len() < len {
         buffer.try_reserve(len - buffer.len())?;
-        buffer.resize(len, T::default());
+        buffer.resize_with(len, T::default);
     }
     Ok(&mut buffer[..len])
 }

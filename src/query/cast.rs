@@ -79,14 +79,14 @@ pub fn cast(a: &(impl AsShape + ?Sized), path: &Path, b: &(impl AsShape + ?Sized
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         any_pair_cast(&shared_view(a), path, &shared_view(b))
     } else {
-        decide::<true>(a, path, b)
+        decide::<true>(a, path, b, [&a.as_shape(), &b.as_shape()])
     }
 }
 
 /// Does the work of [`cast`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
 fn any_pair_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
-    decide::<false>(a, path, b)
+    decide::<false>(a, path, b, [a, b])
 }
 
 /// Sends two small convex shapes to the convex cast, and any other pair to configuration space.
@@ -98,8 +98,8 @@ fn decide<const KINDS_ARE_KNOWN: bool>(
     a: &(impl AsShape + ?Sized),
     path: &Path,
     b: &(impl AsShape + ?Sized),
+    [a_view, b_view]: [&ShapeRef<'_>; 2],
 ) -> Option<Hit> {
-    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
         return crate::cspace::cast(&a_view.spilled(), path, &b_view.spilled());

@@ -33,14 +33,14 @@ pub fn contact(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> Opti
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         any_pair_contact(&shared_view(a), &shared_view(b))
     } else {
-        decide::<true>(a, b)
+        decide::<true>(a, b, [&a.as_shape(), &b.as_shape()])
     }
 }
 
 /// Does the work of [`contact`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
-fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
-    decide::<false>(a, b)
+pub fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
+    decide::<false>(a, b, [a, b])
 }
 
 /// Rejects a pair that is plainly apart. Then it sends two small convex shapes to the convex
@@ -52,8 +52,8 @@ fn any_pair_contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 fn decide<const KINDS_ARE_KNOWN: bool>(
     a: &(impl AsShape + ?Sized),
     b: &(impl AsShape + ?Sized),
+    [a_view, b_view]: [&ShapeRef<'_>; 2],
 ) -> Option<Contact> {
-    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     let are_apart = if KINDS_ARE_KNOWN {
         convex::are_apart(a_view, b_view)
     } else {

@@ -26,14 +26,14 @@ pub fn distance(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> f32
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         any_pair_distance(&shared_view(a), &shared_view(b))
     } else {
-        decide_distance::<true>(a, b)
+        decide_distance::<true>(a, b, [&a.as_shape(), &b.as_shape()])
     }
 }
 
 /// Does the work of [`distance`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
-fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
-    decide_distance::<false>(a, b)
+pub fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
+    decide_distance::<false>(a, b, [a, b])
 }
 
 /// Measures two small convex shapes with the filter, or with exact code if the filter is unsure.
@@ -42,8 +42,8 @@ fn any_pair_distance(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> f32 {
 fn decide_distance<const KINDS_ARE_KNOWN: bool>(
     a: &(impl AsShape + ?Sized),
     b: &(impl AsShape + ?Sized),
+    [a_view, b_view]: [&ShapeRef<'_>; 2],
 ) -> f32 {
-    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
         return crate::composite::distance(&a_view.spilled(), &b_view.spilled());

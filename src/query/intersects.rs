@@ -62,7 +62,7 @@ pub fn near_pair_intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Si
     if cfg!(debug_assertions) || a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_intersects(&a.as_shape(), &b.as_shape()))
     } else {
-        decide::<true>(a, b)
+        decide::<true>(a, b, [&a.as_shape(), &b.as_shape()])
     }
 }
 
@@ -70,20 +70,17 @@ pub fn near_pair_intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Si
 /// crate, so an unoptimised caller has nothing to do but make the views.
 #[inline(never)]
 pub fn any_pair_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide::<false>(a, b)
+    decide::<false>(a, b, [a, b])
 }
 
 /// Runs the filter on two small convex views whose kinds are known only at run time. It is `None`
 /// if the filter is unsure.
 ///
-/// Two discs and two boxes are the commonest pairs, so their filters are inlined. The rest take a
-/// second call, to the copy of the filter that is compiled once.
+/// Two boxes have a test that is sure even of a touch. The rest share the filter of `penetrates`.
 #[inline(always)]
 fn any_pair_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
     match (a.kind, b.kind) {
-        (Kind::Point | Kind::Circle, Kind::Point | Kind::Circle) | (Kind::Aabb, Kind::Aabb) => {
-            convex::filter_intersects(a, b)
-        }
+        (Kind::Aabb, Kind::Aabb) => Some(convex::boxes_intersect(a, b)),
         _ => convex::any_overlap(a, b),
     }
 }
@@ -97,8 +94,8 @@ fn any_pair_filter(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<bool> {
 fn decide<const KINDS_ARE_KNOWN: bool>(
     a: &(impl AsShape + ?Sized),
     b: &(impl AsShape + ?Sized),
+    [a_view, b_view]: [&ShapeRef<'_>; 2],
 ) -> bool {
-    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
         return crate::composite::intersects(&a_view.spilled(), &b_view.spilled());

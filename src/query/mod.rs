@@ -56,6 +56,9 @@
 //! - **A debug build.** Nothing folds here either, so the call goes straight to `any_pair_*`. That
 //!   keeps the user's build short, and the copy is optimised if the user optimises dependencies.
 //!
+//! `decide` takes the shapes and also their views. So `any_pair_*` can pass on the views that it
+//! was given, where a copy would have to wait for the stores that had just made them.
+//!
 //! On the inlined path, a function that is not inlined is given
 //! [`spilled`](crate::ShapeRef::spilled) copies of the views, so that the views themselves can stay
 //! in registers. The exact fallback is given the shapes themselves, which takes still less code.
@@ -78,9 +81,9 @@ mod push_out;
 mod turning;
 
 pub use cast::{Ray, cast, raycast, sweep};
-pub use contact::contact;
+pub use contact::{any_pair_contact, contact};
 pub use contains::{contains, view_contains};
-pub use distance::{closest_points, distance};
+pub use distance::{any_pair_distance, closest_points, distance};
 pub use intersects::{any_pair_intersects, intersects, near_pair_intersects};
 #[cfg(feature = "composite")]
 pub use manifolds::manifolds;

@@ -4,7 +4,7 @@
 
 use crate::convex;
 use crate::math::out_of_line;
-use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
+use crate::shape::{AsShape, ShapeRef, are_small_convex};
 
 /// Whether two shapes do more than touch: a point of one is strictly inside the other. If neither
 /// has an area, they penetrate when one passes through the other, even if it does so at a vertex.
@@ -26,14 +26,14 @@ pub fn penetrates(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> b
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || any_pair_penetrates(&a.as_shape(), &b.as_shape()))
     } else {
-        decide::<true>(a, b)
+        decide::<true>(a, b, [&a.as_shape(), &b.as_shape()])
     }
 }
 
 /// Does the work of [`penetrates`] for views of any kinds. It is compiled once, in this crate.
 #[inline(never)]
 fn any_pair_penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide::<false>(a, b)
+    decide::<false>(a, b, [a, b])
 }
 
 /// Rejects a pair that is plainly apart. Then it tests two small convex shapes with the filter, or
@@ -44,20 +44,18 @@ fn any_pair_penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 fn decide<const KINDS_ARE_KNOWN: bool>(
     a: &(impl AsShape + ?Sized),
     b: &(impl AsShape + ?Sized),
+    [a_view, b_view]: [&ShapeRef<'_>; 2],
 ) -> bool {
-    let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
     // The filter for two discs is as quick as a test of their bounds, and has no branch on its
     // answer.
-    let are_discs =
-        [a_view.kind, b_view.kind].iter().all(|kind| matches!(kind, Kind::Point | Kind::Circle));
-    if !are_discs && convex::are_apart(a_view, b_view) {
+    if !convex::are_discs(a_view, b_view) && convex::are_apart(a_view, b_view) {
         return false;
     }
     #[cfg(feature = "composite")]
     if !are_small_convex(a_view, b_view) {
         return crate::composite::penetrates(&a_view.spilled(), &b_view.spilled());
     }
-    let filtered = if KINDS_ARE_KNOWN || are_discs {
+    let filtered = if KINDS_ARE_KNOWN {
         convex::filter_overlap(a_view, b_view)
     } else {
         convex::any_overlap(a_view, b_view)

@@ -114,7 +114,6 @@ macro_rules! shape_enum {
         impl Geometry for Shape {
             type Transformed = Self;
 
-            #[inline]
             fn transformed(&self, pose: Pose) -> Self {
                 match self {
                     $($(#[$gate])? Self::$name(shape) => shape.transformed(pose).into(),)*

@@ -522,6 +522,7 @@ impl Scene {
 
     /// Drops the vacant slots at the end, gives back spare memory, and returns how many slots are
     /// left. The dropped slots' generations are kept, so that their old handles stay stale.
+    #[inline]
     pub(super) fn shrink_to_fit(&mut self) -> usize {
         // A retired slot must stay, since a dropped one is used again when the scene grows.
         let must_stay = |&index: &u32| {

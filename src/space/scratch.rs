@@ -35,6 +35,7 @@ impl Clone for Scratch {
 }
 
 impl fmt::Debug for Scratch {
+    #[inline]
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Scratch").finish_non_exhaustive()
     }

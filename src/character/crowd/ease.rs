@@ -20,7 +20,7 @@
 use super::links::Link;
 use super::members::{Crowd, Member};
 use crate::character::Surface;
-use crate::math::{max, min, sqrt, unit};
+use crate::math::{Both, max, min, sqrt, unit};
 use alloc::vec::Vec;
 use glam::{DVec2, Vec2};
 
@@ -127,7 +127,7 @@ impl Crowd<'_, '_> {
                 spring.turn_sideways(members().0, members().1);
             } else if moves[first].center == moves[second].center && spring.gap < 0.0 {
                 // Any direction is as good, and one for all would spread a heap into a line.
-                let [a, b] = spring.members.map(scattered);
+                let [a, b] = spring.members.both(scattered);
                 spring.normal = unit(a - b).as_vec2();
             }
         }
@@ -264,5 +264,5 @@ impl Spring {
 fn scattered(index: u32) -> DVec2 {
     /// 2³² over the plastic number, and over its square. Both are odd.
     const STEPS: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
-    DVec2::from(STEPS.map(|step| f64::from(index.wrapping_mul(step)) / f64::from(u32::MAX)))
+    DVec2::from(STEPS.both(|step| f64::from(index.wrapping_mul(step)) / f64::from(u32::MAX)))
 }

@@ -329,6 +329,7 @@ impl Crowd<'_, '_> {
     }
 
     /// Returns the hit that one member has on another, where they are now.
+    #[inline(never)]
     pub fn hit_on(&self, own: usize, other: usize) -> Option<Hit> {
         Proximity::of_any(self.shape(own), self.shape(other)).map(|proximity| proximity.hit)
     }

@@ -53,6 +53,7 @@ impl Meetings {
     }
 
     /// Forgets those between two marks. Any later mark is then out of date.
+    #[inline(never)]
     pub fn forget(&self, marks: Range<usize>) {
         if let Some(list) = &self.list {
             list.borrow_mut().drain(marks);

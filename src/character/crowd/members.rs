@@ -11,7 +11,7 @@ use super::walks::WalkState;
 use crate::bvh::{Entry, Tree};
 use crate::character::Character;
 use crate::character::ride::Footing;
-use crate::math::{Rect, heap_sort, offset, round_up, saturate, sqrt, ulp};
+use crate::math::{Rect, heap_sort, offset, round_up, saturate, sort_indices, sqrt, ulp};
 use crate::shape::{Geometry, Point, Shape};
 use crate::space::{Handle, Scene};
 use alloc::vec::Vec;
@@ -266,11 +266,22 @@ impl<'a, 'c> Crowd<'a, 'c> {
             self.scene().overlapping(rect, self.mask).filter_map(|entry| self.find(entry.id));
         found.filter(move |&other| other != index)
     }
+
+    /// Fills `others` with what [`Self::members_on_way`] gives, in the order of their indices.
+    #[inline(never)]
+    pub fn list_members_on_way(&self, index: usize, to: Point, others: &mut Vec<usize>) {
+        others.clear();
+        for other in self.members_on_way(index, to) {
+            others.push(other);
+        }
+        sort_indices(others);
+    }
 }
 
 /// Who stands on whom.
 impl Crowd<'_, '_> {
     /// Returns the member that one stands on.
+    #[inline(never)]
     pub fn base_of(&self, index: usize) -> Option<usize> {
         let Footing::On(slot, _) = self.members[index].footing else { return None };
         self.find(slot)

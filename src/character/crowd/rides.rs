@@ -363,6 +363,7 @@ impl GroupRide<'_, '_, '_> {
 
     /// Returns where the platforms would push a member from where it is, if it were alone with
     /// them. It passes one-way shapes unless `has_one_way`.
+    #[inline(never)]
     fn lone_push(&self, index: usize, has_one_way: bool) -> LonePush {
         let member = &self.crowd.members[index];
         let near = self.platforms.near(member);
@@ -383,6 +384,7 @@ impl GroupRide<'_, '_, '_> {
     }
 
     /// Returns the member whose walk this ride follows, if any. Its riders must not move it.
+    #[inline(never)]
     pub fn walker(&self) -> Option<usize> {
         let Platforms::Walker(platform) = self.platforms else { return None };
         self.crowd.find(platform.slot)
@@ -395,6 +397,7 @@ impl GroupRide<'_, '_, '_> {
     }
 
     /// Moves a member, in a way that can be undone.
+    #[inline(never)]
     pub fn place(&mut self, index: usize, position: Point) {
         let before = self.crowd.members[index].position();
         if self.crowd.place(index, position) {

@@ -18,7 +18,7 @@ use super::moves::Sees;
 use super::rides::GroupRide;
 use crate::character::classify::Scope;
 use crate::character::ride::{self, Footing};
-use crate::math::{max, min, offset, ordered, sort_indices, taxicab, to_f32, ulp};
+use crate::math::{max, min, offset, ordered, taxicab, to_f32, ulp};
 use crate::query::{contact, sweep};
 use crate::shape::{Point, Shape};
 use alloc::collections::BinaryHeap;
@@ -74,9 +74,8 @@ impl GroupRide<'_, '_, '_> {
             if visits.len() > MAX_VISITS_EACH * reached_count {
                 continue;
             }
-            others.extend(self.crowd.members_on_way(index, self.target_of(index)));
-            sort_indices(&mut others);
-            for other in others.drain(..).filter(|&other| other != first) {
+            self.crowd.list_members_on_way(index, self.target_of(index), &mut others);
+            for &other in others.iter().filter(|&&other| other != first) {
                 let Some(target) = self.making_way(other, index) else { continue };
                 let member = &mut self.crowd.members[other];
                 reached_count += usize::from(member.ride.target.replace(target).is_none());

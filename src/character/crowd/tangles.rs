@@ -17,7 +17,7 @@ use super::ease::{EasedMove, Spring};
 use super::links::FLUSH_ULPS;
 use super::members::Crowd;
 use crate::character::Surface;
-use crate::math::{max, min};
+use crate::math::{Both, max, min};
 use alloc::vec::Vec;
 use glam::DVec2;
 
@@ -35,7 +35,7 @@ impl Crowd<'_, '_> {
         }
         let mut sets = DisjointSets { parents: (0..self.members.len()).collect() };
         for spring in &mut tangled {
-            let [first, second] = spring.indices().map(|index| &self.members[index]);
+            let [first, second] = spring.indices().both(|index| &self.members[index]);
             let clearance = CLEARANCE_SHARE * min(first.width(), second.width());
             spring.goal = max(clearance, FLUSH_ULPS * first.float_step()) as f32;
             sets.join(spring.indices());
@@ -92,7 +92,7 @@ impl Crowd<'_, '_> {
     /// Returns the share by which the distance between a spring's members must grow, for it to
     /// reach its goal. It is infinite if no growth would do that.
     fn growth_to_part(&self, spring: &Spring) -> f64 {
-        let [first, second] = spring.indices().map(|index| self.members[index].center());
+        let [first, second] = spring.indices().both(|index| self.members[index].center());
         f64::from(spring.goal - spring.gap)
             / max((first - second).dot(spring.normal.as_dvec2()), 0.0)
     }
@@ -115,7 +115,7 @@ impl DisjointSets {
     }
 
     fn join(&mut self, indices: [usize; 2]) {
-        let [first, second] = indices.map(|index| self.root(index));
+        let [first, second] = indices.both(|index| self.root(index));
         self.parents[first.max(second)] = first.min(second);
     }
 }

@@ -9,7 +9,7 @@ use super::links::FLUSH_ULPS;
 use super::rides::GroupRide;
 use super::shove::{MAX_VISITS_EACH, clear_of};
 use crate::character::ride::PlatformMove;
-use crate::math::{max, offset, sort_indices, to_f32};
+use crate::math::{max, offset, to_f32};
 use alloc::vec::Vec;
 use glam::DVec2;
 
@@ -52,9 +52,12 @@ impl GroupRide<'_, '_, '_> {
         let mut others = Vec::new();
         for visit in 0..max_visits {
             let Some(&index) = queue.get(visit) else { break };
-            others.extend(self.crowd.members_on_way(index, self.crowd.members[index].position()));
-            sort_indices(&mut others);
-            for other in others.drain(..) {
+            self.crowd.list_members_on_way(
+                index,
+                self.crowd.members[index].position(),
+                &mut others,
+            );
+            for &other in &others {
                 let member = &self.crowd.members[other];
                 let clear = clear_of(member, member.position(), self.crowd.shape(index));
                 if clear != member.position() && self.crowd.stance(other, index).is_shoved() {
@@ -80,9 +83,8 @@ impl GroupRide<'_, '_, '_> {
             next += 1;
             let target = target_of(self, index);
             let by = offset(self.crowd.members[index].position(), target);
-            others.extend(self.crowd.members_on_way(index, target));
-            sort_indices(&mut others);
-            for other in others.drain(..) {
+            self.crowd.list_members_on_way(index, target, &mut others);
+            for &other in &others {
                 if self.crowd.members[other].ride.target.is_none()
                     && self.crowd.stance(other, index).is_shoved()
                     && self.time_of_impact(index, by, other).is_some()
@@ -98,6 +100,7 @@ impl GroupRide<'_, '_, '_> {
     }
 
     /// Returns how far a platform's move takes the place where a member began.
+    #[inline(never)]
     fn move_with(&self, platform: &PlatformMove, index: usize) -> DVec2 {
         let member = &self.crowd.members[index];
         platform.displacement_from(member.center() + offset(member.position(), member.began))

@@ -69,6 +69,7 @@ impl Lines {
 
     /// Stores some lines, and measures their spacing. There must be at least one. They need not
     /// pass [`Self::check`], since an invalid grid keeps its lines too.
+    #[inline(never)]
     pub fn new(coordinates: Vec<f32>) -> Self {
         debug_assert!(!coordinates.is_empty());
         let first = f64::from(coordinates[0]);

@@ -350,6 +350,7 @@ impl PartialEq for TileGrid {
 }
 
 impl fmt::Debug for TileGrid {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         /// The most cells that are printed: about a screenful, where a map may have millions.
         const MAX_PRINTED: usize = 64;
@@ -358,6 +359,7 @@ impl fmt::Debug for TileGrid {
         struct FirstSolidCells<'a>(&'a Grid);
 
         impl fmt::Debug for FirstSolidCells<'_> {
+            #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 let Self(grid) = self;
                 let mut list = f.debug_list();

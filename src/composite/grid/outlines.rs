@@ -72,19 +72,19 @@ impl Grid {
     /// outside the window count as empty.
     fn trace(&self, window: Window, polygons: &mut Vec<Polygon>) {
         let islands = link_into_rings(self.boundary_edges(&window));
-        let traced = islands.into_iter().map(|rings| {
+        let count_before = polygons.len();
+        for rings in islands {
             let mut rings = rings.into_iter();
             let outside = rings.next().unwrap_or_default();
-            Polygon::with_holes(outside, rings)
-        });
-        match traced.collect::<Result<Vec<_>, _>>() {
-            Ok(traced) => polygons.extend(traced),
-            // Some island has too many vertices. The halving ends, since one tile alone never has.
-            Err(_) => {
+            let Ok(polygon) = Polygon::with_holes(outside, rings) else {
+                // It has too many vertices. The halving ends, since one tile alone never has.
+                polygons.truncate(count_before);
                 for half in halves(window) {
                     self.trace(half, polygons);
                 }
-            }
+                return;
+            };
+            polygons.push(polygon);
         }
     }
 

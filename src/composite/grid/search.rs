@@ -182,7 +182,7 @@ impl Grid {
     ///
     /// An empty cell has no shape and a full one has its box. An added tile has one convex piece,
     /// or several if it has many vertices. `test` is called with the cell's number and the shape.
-    #[inline(always)]
+    #[inline]
     pub(super) fn any_in_cell(&self, cell: ColumnRow, offset: Point, test: ChildTest<'_>) -> bool {
         let number = self.number(cell);
         let tile = self.tile(number);

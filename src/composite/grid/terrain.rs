@@ -15,7 +15,7 @@ use super::{Grid, Tile, TileGrid, Window, cells_in, halves};
 use crate::composite::parts::for_each_part_near;
 use crate::composite::{PlacedOutline, Proxy, proxies_intersect};
 use crate::math::{Rect, max, min, offset, pow2, sqrt, taxicab, unit};
-use crate::query::{any_pair_intersects, intersects};
+use crate::query::any_pair_intersects;
 use crate::shape::{Aabb, AsShape, Point, Segment, ShapeRef, edges, point};
 use core::ops::Range;
 use glam::{DVec2, Vec2};
@@ -184,11 +184,14 @@ impl Grid {
     fn span_in_convex(&self, shape: &ShapeRef<'_>, columns: Range<u32>, row: u32) -> Range<u32> {
         let center = |column: u32| self.cell_aabb([column, row]).middle();
         let from = center(columns.start);
-        let is_before_shape =
-            |column: u32| !intersects(&Segment { a: from, b: center(column) }, shape);
+        let is_before_shape = |column: u32| {
+            !any_pair_intersects(&Segment { a: from, b: center(column) }.as_shape(), shape)
+        };
         let start = partition_point(columns.clone(), is_before_shape);
         // The shape begins at or before this centre, so any centres that it holds start here.
-        let end = partition_point(start..columns.end, |column| intersects(&center(column), shape));
+        let end = partition_point(start..columns.end, |column| {
+            any_pair_intersects(&center(column).as_shape(), shape)
+        });
         start..end
     }
 

@@ -113,6 +113,7 @@ impl TileGrid {
 
 impl Grid {
     /// Mirrors each added tile within its cell, along one axis.
+    #[inline(never)]
     fn mirror_added_tiles(&mut self, axis: usize) {
         for hull in &mut self.added_tiles {
             for vertex in hull.iter_mut() {

@@ -77,10 +77,18 @@ impl CObstacle<'_> {
         reach: f64,
         each: &mut dyn FnMut(&ObstacleFace),
     ) {
+        let radius = self.radius;
+        let visit_arc = |corner: &Corner, [from, to]: [DVec2; 2], each: &mut dyn FnMut(&_)| {
+            let center = corner.at - origin;
+            // A sharp corner has no arc, and nor has one at which the normal does not turn.
+            if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
+                each(&ObstacleFace::arc(corner, center, radius, [from, to]));
+            }
+        };
         if let [only] = self.corners {
             // A disc is two half circles.
             for side in [DVec2::X, DVec2::NEG_X] {
-                self.visit_arc(only, [side, -side], origin, reach, each);
+                visit_arc(only, [side, -side], each);
             }
             return;
         }
@@ -95,25 +103,7 @@ impl CObstacle<'_> {
                     other_vertex: (from.other == to.other).then_some(from.other),
                 });
             }
-            self.visit_arc(to, [normal, to.normal], origin, reach, each);
-        }
-    }
-
-    /// The step of [`Self::for_each_face`] for the arc round one corner, between two normals.
-    #[inline(never)]
-    fn visit_arc(
-        &self,
-        corner: &Corner,
-        [from, to]: [DVec2; 2],
-        origin: DVec2,
-        reach: f64,
-        each: &mut dyn FnMut(&ObstacleFace),
-    ) {
-        let radius = self.radius;
-        let center = corner.at - origin;
-        // A sharp corner has no arc, and nor has one at which the normal does not turn.
-        if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
-            each(&ObstacleFace::arc(corner, center, radius, [from, to]));
+            visit_arc(to, [normal, to.normal], each);
         }
     }
 }

@@ -357,9 +357,11 @@ impl Neighbourhood<'_> {
             if deepest.is_tied || deepest.depth <= MAX_SLOP_ERROR_BOUNDS * self.error_bound {
                 return None;
             }
-            let overlap = self.if_it_frees(push, 1 << index).or_else(|| self.out_of_corner());
-            if overlap.is_some() {
-                return overlap.map(Shallow::Overlap);
+            if let Some(overlap) = self.if_it_frees(push, 1 << index) {
+                return Some(Shallow::Overlap(overlap));
+            }
+            if let Some(overlap) = self.out_of_corner() {
+                return Some(Shallow::Overlap(overlap));
             }
         }
         self.prove_deeper(level).map(Shallow::Overlap)
@@ -438,7 +440,7 @@ impl Neighbourhood<'_> {
 
     /// Returns the overlap that a push undoes, if it leaves the shape free of the listed parts.
     /// `resting_on` has a bit for each part that the push is known to leave it resting on.
-    #[inline(never)]
+    #[inline(always)]
     fn if_it_frees(
         &self,
         CornerPush { translation, normals }: CornerPush,
@@ -586,21 +588,25 @@ impl Neighbourhood<'_> {
 
 /// What the queries make of a proof.
 impl Neighbourhood<'_> {
+    /// As [`Self::contact`], if the shape is a disc that rests on one part, and so touches it at
+    /// one point. Otherwise it is `None`.
+    #[inline(always)]
+    pub fn contact_of_disc(&self, overlap: &ShallowOverlap) -> Option<Contact> {
+        let (&[center], true) = (self.shape.vertices, overlap.resting_on.is_power_of_two()) else {
+            return None;
+        };
+        let face = overlap.face;
+        let part = self.parts.get(overlap.resting_on.trailing_zeros() as usize)?.as_ref()?;
+        let point = center.as_dvec2() + face.normal * (face.depth - f64::from(self.shape.radius));
+        let (id, _) = part.name_at(point);
+        Some(contact_at(face, id, [part.nearest_to(point); 2]))
+    }
+
     /// Returns the contact for an overlap that this list has proved, with the points that the
     /// general code would choose. `None` in the rare case that those need more than a facing span.
     #[inline(always)]
     pub fn contact(&self, overlap: &ShallowOverlap) -> Option<Contact> {
         let face = overlap.face;
-        if let &[center] = self.shape.vertices
-            && overlap.resting_on.is_power_of_two()
-        {
-            // A disc on one part touches it at one point.
-            let part = self.parts.get(overlap.resting_on.trailing_zeros() as usize)?.as_ref()?;
-            let point =
-                center.as_dvec2() + face.normal * (face.depth - f64::from(self.shape.radius));
-            let (id, _) = part.name_at(point);
-            return Some(contact_at(face, id, [part.nearest_to(point); 2]));
-        }
         let tolerance = self.touch_tolerance();
         let mut points = TouchingPoints::default();
         for (_, part) in self.parts().filter(|(index, _)| overlap.resting_on >> index & 1 == 1) {
