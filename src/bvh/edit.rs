@@ -241,7 +241,7 @@ impl Tree {
     /// Shares the entries of the full node `index`, and one `extra`, between that node and a new
     /// sibling. It returns the sibling, which the caller must add to the node's parent. If the node
     /// was the root, it gets a new root for a parent.
-    #[inline(always)]
+    #[inline(never)]
     fn split(&mut self, index: u32, extra: Entry) -> u32 {
         let node = self.node_mut(index);
         let height = node.height;

@@ -239,7 +239,7 @@ impl Default for ObstacleCache {
         Self {
             region: EMPTY_BOX,
             is_complete: true,
-            entries: core::array::from_fn(|_| None),
+            entries: [const { None }; _],
             len: 0,
             corners: [Corner::default(); MAX_CACHED_CORNERS],
         }

@@ -126,6 +126,7 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
 /// Returns the eye, moved just into free space if it touches a shape. Returns `None` if it is
 /// buried, with no free space within about two float steps. An occluder through the eye has no
 /// direction, so this comes first. `window` only sets the size of the step.
+#[inline(never)]
 fn clear_eye(eye: Point, window: Rect, level: Colliders<'_>) -> Option<DVec2> {
     if !level.any_at(eye) {
         return Some(eye.as_dvec2());

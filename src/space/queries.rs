@@ -227,8 +227,8 @@ impl Scene {
         self.overlapping_where(rect.unwrap_or_default(), mask, accept)
     }
 
-    /// The body of [`Space::pairs`]. It does not depend on the type of the values, so it is
-    /// compiled once.
+    /// The body of [`Space::pairs`]. Like the other queries, it is compiled only where it is used.
+    #[inline]
     fn pairs(&self, mask_a: u64, mask_b: u64) -> impl Iterator<Item = (Handle, Handle)> {
         // The shapes of the outer mask are looked up among those of the inner one, so the mask with
         // fewer shapes is made the outer.

@@ -115,6 +115,7 @@ impl GroupRide<'_, '_, '_> {
 
     /// Moves a passenger that has not moved yet, or else adds those that must go first to
     /// `waiting`.
+    #[inline(never)]
     fn advance(&mut self, index: usize, waiting: &mut Vec<usize>) {
         let Some(mut passenger) =
             self.passenger(index).filter(|one| one.progress != Progress::Done)

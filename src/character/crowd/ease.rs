@@ -135,6 +135,7 @@ impl Crowd<'_, '_> {
 
     /// Records a meeting for each eased member that overlaps the other, or would have in this call.
     /// Its walk cannot, since the other is hidden from that.
+    #[inline(never)]
     fn note_meetings(&self, springs: &[Spring], moves: &[EasedMove]) {
         for spring in springs.iter().filter(|_| self.meetings.are_recorded()) {
             let [first, second] = spring.indices();
@@ -155,6 +156,7 @@ impl Crowd<'_, '_> {
 
     /// Takes away the speed of a member's fall into a solid one that it overlaps. That is hidden
     /// from its walk, so it would otherwise gain speed for as long as it is held up.
+    #[inline(never)]
     fn end_falls(&mut self, springs: &[Spring]) {
         for spring in springs.iter().filter(|spring| spring.surface != Surface::Soft) {
             for (side, index) in spring.indices().into_iter().enumerate() {

@@ -249,6 +249,7 @@ impl Crowd<'_, '_> {
     /// Returns the pairs whose [reaches](Member::reach) overlap, in order. They are kept in
     /// `finder` or in `buffer`. Two that are both out of the mask are never looked at, however many
     /// are on one spot.
+    #[inline(never)]
     fn pairs_in_reach<'p>(
         &self,
         finder: &'p mut PairFinder,

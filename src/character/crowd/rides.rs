@@ -279,6 +279,7 @@ impl GroupRide<'_, '_, '_> {
 
     /// Returns those of a group that some platform has run into, sorted by that platform. The rest
     /// await no push from now on.
+    #[inline(never)]
     fn list_pushed(&mut self, group: &[usize]) -> Vec<Pushed> {
         let mut pushed = Vec::new();
         for &index in group {
@@ -306,6 +307,7 @@ impl GroupRide<'_, '_, '_> {
 
     /// Gets the members that one platform has run into out of its way, or crushes them. For a
     /// walker it crushes no one, and returns false if it would have to.
+    #[inline(never)]
     fn push_all(&mut self, pushed: &[Pushed]) -> bool {
         let start = self.checkpoint();
         let push_each = |ride: &mut Self| pushed.iter().all(|one| ride.push(one.index));

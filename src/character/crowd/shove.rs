@@ -56,6 +56,7 @@ impl GroupRide<'_, '_, '_> {
 
     /// Gives a target to each member that must move for `first` to get to its own. Returns them in
     /// the order of their visits, in which each comes after those who shove it.
+    #[inline(never)]
     fn plan(&mut self, first: usize, target: Point) -> Vec<usize> {
         let heading = offset(self.crowd.members[first].position(), target).normalize_or_zero();
         // Taking the rearmost first means that a member's target has seldom to be changed later.
@@ -93,6 +94,7 @@ impl GroupRide<'_, '_, '_> {
 
     /// Returns a new target for a member that is in the way of `shover`, as far as the level lets
     /// it go. `None` if it need not go any further, or cannot.
+    #[inline(never)]
     fn making_way(&self, index: usize, shover: usize) -> Option<Point> {
         let crowd = &*self.crowd;
         let (member, old_target) = (&crowd.members[index], self.target_of(index));

@@ -53,6 +53,7 @@ impl Crowd<'_, '_> {
 
     /// Plans a tangle of more than two, of which some are `Solid`. The goal of each spring must be
     /// its clearance.
+    #[inline(never)]
     fn plan_heap(&self, springs: &mut [&mut Spring], moves: &mut [EasedMove]) {
         let ends = || springs.iter().flat_map(|spring| spring.indices());
         let middle = self.middle_of(&ends);

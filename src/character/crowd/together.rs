@@ -21,6 +21,7 @@ impl GroupRide<'_, '_, '_> {
     /// Takes some members, and all whom they would run into, to where they would be if they had
     /// moved with one of the game's platforms. Returns false, and moves no one, if the level leaves
     /// some of them no room for that.
+    #[inline(never)]
     pub fn move_as_one(&mut self, mut group: Vec<usize>, platform: &PlatformMove) -> bool {
         self.add_those_in_the_way(&mut group, platform);
         let float_step =
@@ -47,6 +48,7 @@ impl GroupRide<'_, '_, '_> {
     /// Parts the members of a group that has moved, where rounding has left one in another. That
     /// happens when a coordinate passes a power of two, and so gets coarser. Each one that is
     /// nudged clear passes the nudge on, as far as the first gap.
+    #[inline(never)]
     fn undo_rounding(&mut self, mut queue: Vec<usize>) {
         let max_visits = MAX_VISITS_EACH * queue.len();
         let mut others = Vec::new();
@@ -69,6 +71,7 @@ impl GroupRide<'_, '_, '_> {
     }
 
     /// Adds to a group everyone whom it would run into if it moved with a platform, and so on.
+    #[inline(never)]
     fn add_those_in_the_way(&mut self, group: &mut Vec<usize>, platform: &PlatformMove) {
         // A target marks those who are in the group.
         let target_of = |ride: &Self, index: usize| {

@@ -135,6 +135,7 @@ impl Crowd<'_, '_> {
 
     /// Returns the members in an order in which each comes after those that it follows, so that a
     /// queue does not trip over itself. Where some follow each other in a ring, one goes first.
+    #[inline(never)]
     fn walking_order(&self) -> Vec<usize> {
         let follows = self.followers_and_leaders();
         let mut order = Vec::with_capacity(self.members.len());
@@ -167,6 +168,7 @@ impl Crowd<'_, '_> {
 
     /// Returns each member that would walk into another who is going the same way, with that other.
     /// They are sorted.
+    #[inline(never)]
     fn followers_and_leaders(&self) -> Vec<[usize; 2]> {
         let move_of =
             |member: &Member<'_>| member.eased_move.unwrap_or_else(|| member.own_move(self.dt));
@@ -208,6 +210,7 @@ impl Crowd<'_, '_> {
     }
 
     /// Works on the last of the waiting turns, again and again, until all are over.
+    #[inline(never)]
     fn finish_turns(&mut self, turns: &mut Turns) {
         let first_number = turns.count;
         while let Some(turn) = turns.waiting.last_mut() {
@@ -276,6 +279,7 @@ impl Crowd<'_, '_> {
 
     /// Moves a member as its turn's last try found, with its riders, and stores what it met.
     /// `first_number` is that of the turn in which the run began.
+    #[inline(never)]
     fn end_turn(&mut self, turn: Turn, first_number: usize) {
         let Turn { number, index, motion, tried, pushed_wall, .. } = turn;
         let Some(Try { mut outcome, has_met_only_pushed, .. }) = tried else { return };

@@ -218,6 +218,7 @@ fn overlap_with_hull([from, to]: [Point; 2], hull: &[Point]) -> Option<[Point; 2
 }
 
 /// Links boundary edges into rings, and returns the rings of each island. This is stage 2.
+#[inline(never)]
 fn link_into_rings(mut edges: Vec<IslandEdge>) -> Vec<IslandRings> {
     // Sorting lets a binary search find the edges that start at a point. It also puts an island's
     // least vertex first, and that is on its outside, so the outside is linked before the holes.

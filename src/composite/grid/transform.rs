@@ -19,31 +19,7 @@ impl Remap for TileGrid {
     /// Returns the grid with each line mapped. `map` must act on x and y separately, as a
     /// translation, a scale and a mirror do. `scale` is the factor by which it changes lengths.
     fn remapped(&self, map: impl Fn(Point) -> Point, scale: f32) -> Self {
-        let mut mapped = self.clone();
-        let mut lines = [0, 1].both(|axis| {
-            let map_line = |&coordinate: &f32| map(Point::splat(coordinate))[axis];
-            self.grid.lines[axis].coordinates().iter().map(map_line).collect::<Vec<_>>()
-        });
-
-        let is_mirrored = lines.each_ref().both(|lines| lines[0] > lines[lines.len() - 1]);
-        for axis in 0..2 {
-            if is_mirrored[axis] {
-                lines[axis].reverse();
-                mapped.grid.mirror_added_tiles(axis);
-            }
-        }
-        if is_mirrored != [false; 2] {
-            mapped.copy_cells_mirrored(&self.grid, is_mirrored);
-        }
-
-        // An invalid grid stays invalid, whatever the map does to its lines.
-        mapped.grid.is_valid &=
-            (0..2).all(|axis| Lines::check(lines[axis].iter().copied(), axis).is_ok());
-        mapped.grid.lines = lines.both(Lines::new);
-        // The cell size must stay positive and finite, or a saved copy could not be loaded.
-        let least_positive = Point::splat(f32::from_bits(1));
-        mapped.grid.cell_size = (self.grid.cell_size * scale).clamp(least_positive, Point::MAX);
-        mapped
+        self.with_lines_mapped(&map, scale)
     }
 }
 
@@ -74,6 +50,35 @@ impl Geometry for TileGrid {
 }
 
 impl TileGrid {
+    /// The body of [`Remap::remapped`]. It is not generic, so all maps share one copy.
+    fn with_lines_mapped(&self, map: &dyn Fn(Point) -> Point, scale: f32) -> Self {
+        let mut mapped = self.clone();
+        let mut lines = [0, 1].both(|axis| {
+            let map_line = |&coordinate: &f32| map(Point::splat(coordinate))[axis];
+            self.grid.lines[axis].coordinates().iter().map(map_line).collect::<Vec<_>>()
+        });
+
+        let is_mirrored = lines.each_ref().both(|lines| lines[0] > lines[lines.len() - 1]);
+        for axis in 0..2 {
+            if is_mirrored[axis] {
+                lines[axis].reverse();
+                mapped.grid.mirror_added_tiles(axis);
+            }
+        }
+        if is_mirrored != [false; 2] {
+            mapped.copy_cells_mirrored(&self.grid, is_mirrored);
+        }
+
+        // An invalid grid stays invalid, whatever the map does to its lines.
+        mapped.grid.is_valid &=
+            (0..2).all(|axis| Lines::check(lines[axis].iter().copied(), axis).is_ok());
+        mapped.grid.lines = lines.both(Lines::new);
+        // The cell size must stay positive and finite, or a saved copy could not be loaded.
+        let least_positive = Point::splat(f32::from_bits(1));
+        mapped.grid.cell_size = (self.grid.cell_size * scale).clamp(least_positive, Point::MAX);
+        mapped
+    }
+
     /// Sets `target` to `self.transformed(pose)`. If `target` already has a child for each solid
     /// cell, as it has after an earlier call, its memory is reused.
     pub(crate) fn transform_into(&self, target: &mut Compound, pose: Pose) {

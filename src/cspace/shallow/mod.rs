@@ -337,7 +337,7 @@ impl<'a> Neighbourhood<'a> {
 /// The proof.
 impl Neighbourhood<'_> {
     /// Lists the parts of `level` around the shape, and tries the proof. It may be called once.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prove(&mut self, level: Level<'_>) -> Option<Shallow> {
         let inner_radius = self.measure_shape()?;
         self.set_reach(MAX_DEPTH_SHARE * inner_radius)?;
@@ -385,7 +385,7 @@ impl Neighbourhood<'_> {
 
     /// Returns the index of the part that the shape is deepest in, and the push out of that. A part
     /// that it all but touches counts too, so `None` means that it is surely apart from them all.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deepest_part(&self) -> Option<(usize, Push)> {
         if let (&[center], true) = (self.shape.vertices, self.are_sharp_edges) {
             // The deepest is simply the nearest, so only its distance needs a square root.
@@ -440,7 +440,7 @@ impl Neighbourhood<'_> {
 
     /// Returns the overlap that a push undoes, if it leaves the shape free of the listed parts.
     /// `resting_on` has a bit for each part that the push is known to leave it resting on.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn if_it_frees(
         &self,
         CornerPush { translation, normals }: CornerPush,
@@ -590,7 +590,7 @@ impl Neighbourhood<'_> {
 impl Neighbourhood<'_> {
     /// As [`Self::contact`], if the shape is a disc that rests on one part, and so touches it at
     /// one point. Otherwise it is `None`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn contact_of_disc(&self, overlap: &ShallowOverlap) -> Option<Contact> {
         let (&[center], true) = (self.shape.vertices, overlap.resting_on.is_power_of_two()) else {
             return None;
@@ -604,7 +604,7 @@ impl Neighbourhood<'_> {
 
     /// Returns the contact for an overlap that this list has proved, with the points that the
     /// general code would choose. `None` in the rare case that those need more than a facing span.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn contact(&self, overlap: &ShallowOverlap) -> Option<Contact> {
         let face = overlap.face;
         let tolerance = self.touch_tolerance();
