@@ -3,7 +3,10 @@
 
 mod common;
 
-use graze2d::*;
+use graze2d::{
+    Aabb, Capsule, Character, Circle, Geometry, Handle, Hit, Overlaps, Point, Polyline, Ray,
+    ShapeError, Space, Surface, Tile, TileGrid, point,
+};
 use macroquad::prelude::{self as mq, KeyCode};
 
 const DT: f32 = 1.0 / 60.0;
@@ -122,7 +125,7 @@ impl Game {
 
 async fn play() {
     let (mut game, mut lag) = (Game::new(5).expect("the cave is sound"), 0.0);
-    while !mq::is_key_pressed(KeyCode::Escape) {
+    while !common::should_quit() {
         let [left, right, up, down] = [KeyCode::Left, KeyCode::Right, KeyCode::Up, KeyCode::Down]
             .map(|key| f32::from(mq::is_key_down(key)));
         lag += mq::get_frame_time().min(0.25);
@@ -141,6 +144,8 @@ fn main() -> std::process::ExitCode {
 
 #[test]
 fn a_digger_gets_every_gem_and_is_followed_by_a_horde() {
+    use graze2d::penetrates;
+
     let (mut game, mut followers) = (Game::new(5).unwrap(), 0);
     for _ in 0..3000 {
         let Some((gem, _)) = game.space.nearest(&game.player(), GEM).next() else { break };

@@ -4,7 +4,11 @@
 
 mod common;
 
-use graze2d::*;
+use graze2d::{
+    Aabb, Capsule, Circle, Compound, ConvexPolygon, Geometry, Hit, Obb, Point, Polygon, Polyline,
+    Pose, Ray, Segment, Shape, TileGrid, Triangle, closest_points, contact, contains, distance,
+    intersects, penetrates, point, push_out, raycast, sweep, sweep_turning,
+};
 use macroquad::prelude::{self as mq, Color, KeyCode, MouseButton};
 use std::process::ExitCode;
 
@@ -196,7 +200,7 @@ async fn play() {
     // The two shapes, the tip of the sweep, and the two ends of the ray.
     let mut handles =
         [[200.0, 330.0], [560.0, 340.0], [760.0, 250.0], [180.0, 540.0], [800.0, 360.0]].map(point);
-    while !mq::is_key_pressed(KeyCode::Escape) {
+    while !common::should_quit() {
         let mouse = point(mq::mouse_position());
         if mq::is_mouse_button_pressed(MouseButton::Left) {
             held = (0..handles.len())

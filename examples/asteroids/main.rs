@@ -174,7 +174,7 @@ async fn play(seed: u64) {
     let mut game = Game::new(seed);
     let mut keys = Keys::default();
     let mut lag = 0.0;
-    while !is_key_pressed(KeyCode::Escape) {
+    while !common::should_quit() {
         if game.lives == 0 && is_key_pressed(KeyCode::Enter) {
             game = Game::new(game.rng.u64(..));
         }

@@ -1,7 +1,7 @@
 //! What the examples with a window share.
 
 use graze2d::{Geometry, Point, Shape};
-use macroquad::prelude::{Color, Conf, draw_circle, draw_line};
+use macroquad::prelude::{Color, Conf, KeyCode, draw_circle, draw_line, is_key_pressed};
 
 /// macroquad needs X11 on these systems, and panics without it.
 fn has_display() -> bool {
@@ -27,6 +27,11 @@ pub fn open(title: &str, size: Point, game: impl Future<Output = ()> + 'static) 
     };
     macroquad::Window::from_config(conf, game);
     true
+}
+
+/// Whether the player has pressed Escape. A page in a browser cannot close itself, so it plays on.
+pub fn should_quit() -> bool {
+    !cfg!(target_family = "wasm") && is_key_pressed(KeyCode::Escape)
 }
 
 pub fn line(a: Point, b: Point, color: Color) {

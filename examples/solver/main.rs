@@ -5,7 +5,7 @@
 mod common;
 mod world;
 
-use graze2d::*;
+use graze2d::{Aabb, Circle, Compound, Geometry, Point, Polygon, Polyline, Pose, Shape, point};
 use macroquad::prelude::{self as mq, KeyCode, MouseButton};
 use world::{DT, World};
 
@@ -61,7 +61,7 @@ fn sliding_crate(tiles: u8) -> World {
 async fn play() {
     const SCALE: f32 = 26.0;
     let (mut world, mut lag, origin) = (stack(), 0.0, point([450.0, 580.0]));
-    while !mq::is_key_pressed(KeyCode::Escape) {
+    while !common::should_quit() {
         world = match mq::get_last_key_pressed() {
             Some(KeyCode::Key1) => stack(),
             Some(KeyCode::Key2) => arch_and_ell(),

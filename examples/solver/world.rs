@@ -1,6 +1,6 @@
 //! Sequential impulses with warm starting, as Erin Catto teaches them. Units are metres, and y is up.
 
-use graze2d::*;
+use graze2d::{Geometry, Handle, Manifold, Point, Pose, Shape, Space, manifolds, pairs_within};
 use std::collections::HashMap;
 
 pub const DT: f32 = 1.0 / 240.0;

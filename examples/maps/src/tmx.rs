@@ -4,7 +4,10 @@
 //! Coordinates are the editor's pixels, so y points down.
 
 use graze2d::glam::{DAffine2, DMat2, DVec2, dvec2};
-use graze2d::*;
+use graze2d::{
+    Aabb, Capsule, Circle, ConvexPolygon, Geometry, Point, Polygon, Polyline, Segment, Shape,
+    Space, Tile, TileGrid, contains, point,
+};
 use quick_xml::events::{BytesStart, Event};
 use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map::Entry};
 use std::error::Error;

@@ -1,17 +1,19 @@
 //! The window: a level's outlines, and a character that the view follows.
 
 use crate::common;
-use graze2d::*;
+use graze2d::{Aabb, Capsule, Character, Geometry, Point, Shape, Space, Surface, point};
 use macroquad::prelude::{self as mq, KeyCode};
 
 pub const WINDOW: Point = Point::new(960.0, 600.0);
 const DT: f32 = 1.0 / 60.0;
+/// The loaders put every shape on this layer.
+const LEVEL: u64 = 1;
 const HELP: &str = "cursor keys move, space jumps, G turns gravity on and off, a click places you";
 
 /// A character a little under a tile wide, at the free spot that is nearest to `wanted`.
 fn spawn<T>(level: &Space<T>, wanted: Point, tile: f32) -> Character {
     let body = Capsule::new([0.0, -0.1], [0.0, 0.1], 0.35).scaled(tile);
-    let push = level.push_out(&body.translated(wanted), 100.0 * tile, 1).unwrap_or_default();
+    let push = level.push_out(&body.translated(wanted), 100.0 * tile, LEVEL).unwrap_or_default();
     let mut hero = Character::new(body, wanted + push);
     hero.step_height = tile / 2.0;
     hero
@@ -32,12 +34,12 @@ pub async fn play<T>(level: Space<T>, surface: fn(&T) -> Surface) {
     let mut outlines = Space::new();
     for (shape, value) in shapes() {
         let color = if surface(value) == Surface::OneWay { mq::GREEN } else { mq::GRAY };
-        outlines.insert_all(shape.to_segments(0.1).into_iter().map(|line| (line, 1, color)));
+        outlines.insert_all(shape.to_segments(0.1).into_iter().map(|line| (line, LEVEL, color)));
     }
 
     let (mut start, zoom) = (bounds.center(), 24.0 / tile);
     let (mut hero, mut has_gravity, mut lag) = (spawn(&level, start, tile), true, 0.0);
-    while !mq::is_key_pressed(KeyCode::Escape) {
+    while !common::should_quit() {
         has_gravity ^= mq::is_key_pressed(KeyCode::G);
         let is_clicked = mq::is_mouse_button_pressed(mq::MouseButton::Left);
         if is_clicked {
@@ -64,7 +66,7 @@ pub async fn play<T>(level: Space<T>, surface: fn(&T) -> Surface) {
             };
             hero.velocity = point([heading.x * 8.0 * tile, fall]);
             hero.up = if has_gravity { Point::NEG_Y } else { Point::ZERO };
-            hero.step(&level, DT, 1, &[], |handle, _| match surface(&level[handle]) {
+            hero.step(&level, DT, LEVEL, &[], |handle, _| match surface(&level[handle]) {
                 Surface::OneWay if heading.y > 0.0 => Surface::Pass,
                 surface => surface,
             });
@@ -79,7 +81,7 @@ pub async fn play<T>(level: Space<T>, surface: fn(&T) -> Surface) {
             )
         };
         let view = Aabb::from_center_half_size(hero.position, WINDOW / 2.0 / zoom);
-        for line in outlines.intersecting(&view, 1) {
+        for line in outlines.intersecting(&view, LEVEL) {
             outlines.shape(line).inspect(|shape| draw(shape, outlines[line]));
         }
         draw(&hero.shape.translated(hero.position), mq::SKYBLUE);
