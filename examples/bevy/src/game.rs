@@ -1,9 +1,10 @@
 //! The game without its window: a `Space` in a resource, and characters as components.
 
+use crate::interpolation::{self, FixedPosition};
 use bevy::prelude::{
-    App, ButtonInput, Commands, Component, Entity, FixedUpdate, IntoScheduleConfigs, KeyCode,
-    Local, Message, MessageReader, MessageWriter, On, Query, Remove, Res, ResMut, Resource,
-    Startup, Time, With,
+    App, ButtonInput, Commands, Component, Entity, EntityCommands, FixedUpdate,
+    IntoScheduleConfigs, KeyCode, Local, Message, MessageReader, MessageWriter, On, Query, Remove,
+    Res, ResMut, Resource, Startup, Time, Transform, With,
 };
 use graze2d::{
     Aabb, Capsule, Character, Circle, Geometry, Handle, Overlaps, Platform, Pose, Segment, Shape,
@@ -12,6 +13,10 @@ use graze2d::{
 
 const SOLID: u64 = 1;
 const TRIGGER: u64 = 2;
+
+const GRAVITY: f32 = 1500.0;
+const RUN_SPEED: f32 = 200.0;
+const JUMP_SPEED: f32 = 560.0;
 
 /// Each shape has its entity, and what it is to a character.
 #[derive(Resource, Default)]
@@ -27,6 +32,11 @@ pub struct Score(pub u32);
 #[derive(Component)]
 pub struct Collider(pub Handle);
 
+/// An entity's shape in its own space, which is drawn where its `Transform` puts it.
+#[derive(Component)]
+#[require(Transform)]
+pub struct Outline(pub Shape);
+
 #[derive(Component)]
 pub struct Body(pub Character);
 
@@ -41,10 +51,7 @@ pub struct Coin;
 pub struct Lamp(pub bool);
 
 #[derive(Component)]
-struct Lift {
-    deck: Aabb,
-    pose: Pose,
-}
+struct Lift;
 
 /// The hero has begun to touch a trigger.
 #[derive(Message)]
@@ -58,6 +65,7 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Level>().init_resource::<Moved>().init_resource::<Score>();
     app.add_message::<Entered>().add_message::<Exited>();
     app.add_observer(remove_shape);
+    app.add_plugins(interpolation::plugin);
     app.add_systems(Startup, spawn_level);
     app.add_systems(FixedUpdate, (steer, move_lifts, step_bodies, find_triggers, react).chain());
 }
@@ -73,55 +81,70 @@ fn remove_shape(
     }
 }
 
+/// Spawns an entity, and puts its shape in the space.
+fn spawn<'a>(
+    commands: &'a mut Commands,
+    level: &mut Level,
+    shape: impl Into<Shape>,
+    surface: Surface,
+) -> EntityCommands<'a> {
+    let shape = shape.into();
+    let layer = if surface == Surface::Pass { TRIGGER } else { SOLID };
+    let mut entity = commands.spawn(Outline(shape.clone()));
+    let handle = level.0.insert(shape, layer, (entity.id(), surface));
+    entity.insert(Collider(handle));
+    entity
+}
+
+fn spawn_body<'a>(
+    commands: &'a mut Commands,
+    level: &mut Level,
+    body: Character,
+) -> EntityCommands<'a> {
+    // `step_all` moves the shape in the space to where the character is.
+    let mut entity = spawn(commands, level, body.shape.clone(), Surface::Push);
+    entity.insert((FixedPosition::new(body.position), Body(body)));
+    entity
+}
+
 fn spawn_level(mut commands: Commands, mut level: ResMut<Level>) {
-    let mut spawn = |shape: Shape, surface: Surface| {
-        let (entity, layer) =
-            (commands.spawn_empty().id(), if surface == Surface::Pass { TRIGGER } else { SOLID });
-        commands.entity(entity).insert(Collider(level.0.insert(shape, layer, (entity, surface))));
-        entity
-    };
-    let rect = |min: [f32; 2], max: [f32; 2]| Aabb::from_corners(min, max);
-    for wall in [
-        rect([-400.0, -220.0], [400.0, -200.0]),
-        rect([-400.0, -200.0], [-380.0, 220.0]),
-        rect([380.0, -200.0], [400.0, 220.0]),
-    ] {
-        spawn(wall.into(), Surface::Solid);
+    let commands = &mut commands;
+    let level = &mut *level;
+
+    let floor = Aabb::from_corners([-400.0, -220.0], [400.0, -200.0]);
+    let left_wall = Aabb::from_corners([-400.0, -200.0], [-380.0, 220.0]);
+    let right_wall = Aabb::from_corners([380.0, -200.0], [400.0, 220.0]);
+    for wall in [floor, left_wall, right_wall] {
+        spawn(commands, level, wall, Surface::Solid);
     }
-    spawn(Triangle::new([-100.0, -200.0], [100.0, -200.0], [0.0, -170.0]).into(), Surface::Solid);
-    spawn(Segment::new([-200.0, -110.0], [-60.0, -110.0]).into(), Surface::OneWay);
-    spawn(Segment::new([0.0, -20.0], [240.0, -20.0]).into(), Surface::OneWay);
+    let hill = Triangle::new([-100.0, -200.0], [100.0, -200.0], [0.0, -170.0]);
+    spawn(commands, level, hill, Surface::Solid);
+    spawn(commands, level, Segment::new([-200.0, -110.0], [-60.0, -110.0]), Surface::OneWay);
+    spawn(commands, level, Segment::new([0.0, -20.0], [240.0, -20.0]), Surface::OneWay);
 
-    let deck = rect([260.0, -210.0], [380.0, -200.0]);
-    let lift = spawn(deck.into(), Surface::OneWay);
-    let lamp = spawn(rect([-300.0, -200.0], [-240.0, -130.0]).into(), Surface::Pass);
-    let coins = [[0.0, -150.0], [-130.0, -80.0], [120.0, 10.0]]
-        .map(|at| spawn(Circle::new(at, 8.0).into(), Surface::Pass));
-    let hero = Character::new(Capsule::new([0.0, 12.0], [0.0, 32.0], 12.0), [-340.0, -200.0]);
-    let crates =
-        [-200.0, -168.0].map(|y| Character::new(rect([-16.0, 0.0], [16.0, 32.0]), [-180.0, y]));
-    // `step_all` puts their shapes in place.
-    let bodies = [hero]
-        .into_iter()
-        .chain(crates)
-        .map(|body| (spawn(body.position.into(), Surface::Push), body));
-    let bodies: Vec<_> = bodies.collect();
+    let deck = Aabb::from_corners([260.0, -210.0], [380.0, -200.0]);
+    spawn(commands, level, deck, Surface::OneWay).insert((Lift, FixedPosition::default()));
+    let zone = Aabb::from_corners([-300.0, -200.0], [-240.0, -130.0]);
+    spawn(commands, level, zone, Surface::Pass).insert(Lamp(false));
+    for center in [[0.0, -150.0], [-130.0, -80.0], [120.0, 10.0]] {
+        spawn(commands, level, Circle::new(center, 8.0), Surface::Pass).insert(Coin);
+    }
 
-    commands.entity(lift).insert(Lift { deck, pose: Pose::IDENTITY });
-    commands.entity(lamp).insert(Lamp(false));
-    commands.entity(bodies[0].0).insert(Hero);
-    coins.into_iter().for_each(|coin| _ = commands.entity(coin).insert(Coin));
-    bodies.into_iter().for_each(|(entity, body)| _ = commands.entity(entity).insert(Body(body)));
+    let hero = Capsule::new([0.0, 12.0], [0.0, 32.0], 12.0);
+    spawn_body(commands, level, Character::new(hero, [-340.0, -200.0])).insert(Hero);
+    let wooden_crate = Aabb::from_corners([-16.0, 0.0], [16.0, 32.0]);
+    for y in [-200.0, -168.0] {
+        spawn_body(commands, level, Character::new(wooden_crate, [-180.0, y]));
+    }
 }
 
 fn steer(keys: Res<ButtonInput<KeyCode>>, mut heroes: Query<&mut Body, With<Hero>>) {
+    let held = |key| f32::from(keys.pressed(key));
     for mut body in &mut heroes {
         let hero = &mut body.0;
-        hero.velocity.x = 200.0
-            * (f32::from(keys.pressed(KeyCode::ArrowRight))
-                - f32::from(keys.pressed(KeyCode::ArrowLeft)));
+        hero.velocity.x = RUN_SPEED * (held(KeyCode::ArrowRight) - held(KeyCode::ArrowLeft));
         if keys.pressed(KeyCode::Space) && hero.ground().is_some() {
-            hero.velocity.y = hero.ground_velocity().y.max(0.0) + 560.0;
+            hero.velocity.y = hero.ground_velocity().y.max(0.0) + JUMP_SPEED;
         }
     }
 }
@@ -130,13 +153,15 @@ fn move_lifts(
     time: Res<Time>,
     mut level: ResMut<Level>,
     mut moved: ResMut<Moved>,
-    mut lifts: Query<(&Collider, &mut Lift)>,
+    mut lifts: Query<(&Collider, &Outline, &mut FixedPosition), With<Lift>>,
 ) {
     moved.0.clear();
-    for (collider, mut lift) in &mut lifts {
-        let pose = Pose::new([0.0, 90.0 - 90.0 * time.elapsed_secs().cos()], 0.0);
-        level.0.set_shape(collider.0, lift.deck.transformed(pose));
-        moved.0.push(Platform::new(collider.0, std::mem::replace(&mut lift.pose, pose), pose));
+    for (collider, outline, mut position) in &mut lifts {
+        let from = Pose::new(position.current(), 0.0);
+        position.advance([0.0, 90.0 - 90.0 * time.elapsed_secs().cos()].into());
+        let to = Pose::new(position.current(), 0.0);
+        level.0.set_shape(collider.0, outline.0.transformed(to));
+        moved.0.push(Platform::new(collider.0, from, to));
     }
 }
 
@@ -144,11 +169,17 @@ fn step_bodies(
     time: Res<Time>,
     mut level: ResMut<Level>,
     moved: Res<Moved>,
-    mut bodies: Query<(&Collider, &mut Body)>,
+    mut bodies: Query<(&Collider, &mut Body, &mut FixedPosition)>,
 ) {
-    bodies.iter_mut().for_each(|(_, mut body)| body.0.velocity.y -= 1500.0 * time.delta_secs());
-    let all = bodies.iter_mut().map(|(collider, body)| (collider.0, &mut body.into_inner().0));
-    level.0.step_all(all, time.delta_secs(), SOLID, &moved.0, |space, _, other, _| space[other].1);
+    let dt = time.delta_secs();
+    for (_, mut body, _) in &mut bodies {
+        body.0.velocity.y -= GRAVITY * dt;
+    }
+    let all = bodies.iter_mut().map(|(collider, body, _)| (collider.0, &mut body.into_inner().0));
+    level.0.step_all(all, dt, SOLID, &moved.0, |space, _, other, _| space[other].1);
+    for (_, body, mut position) in &mut bodies {
+        position.advance(body.0.position);
+    }
 }
 
 fn find_triggers(
@@ -220,4 +251,25 @@ fn a_despawned_entity_leaves_no_shape_behind() {
     let (wall, &(entity, _)) = world.resource::<Level>().0.iter().next().unwrap();
     world.despawn(entity);
     assert!(!world.resource::<Level>().0.contains(wall));
+}
+
+#[test]
+fn the_hero_is_drawn_at_an_even_speed_when_frames_do_not_match_steps() {
+    use bevy::time::{TimePlugin, TimeUpdateStrategy};
+
+    let (mut app, mut keys) = (App::new(), ButtonInput::default());
+    keys.press(KeyCode::ArrowRight);
+    app.add_plugins((TimePlugin, plugin)).insert_resource(keys);
+    // A step is 15.6 ms, so most of these frames have none.
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(std::time::Duration::from_millis(5)));
+    let mut drawn_at = Vec::new();
+    for _ in 0..40 {
+        app.update();
+        let world = app.world_mut();
+        let mut heroes = world.query_filtered::<&Transform, With<Hero>>();
+        drawn_at.push(heroes.single(world).unwrap().translation.x);
+    }
+    assert_eq!(drawn_at[0], -340.0);
+    // 200 pixels a second is one pixel a frame, once the first step is over.
+    assert!(drawn_at[5..].windows(2).all(|x| (x[1] - x[0] - 1.0).abs() < 0.01), "{drawn_at:?}");
 }

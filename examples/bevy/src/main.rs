@@ -3,6 +3,7 @@
 // Without a window only the tests use it.
 #[cfg_attr(not(feature = "window"), allow(dead_code))]
 mod game;
+mod interpolation;
 #[cfg(feature = "window")]
 mod window;
 

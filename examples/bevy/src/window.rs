@@ -1,6 +1,6 @@
-//! Draws the space with gizmos.
+//! Gives each entity a picture. Here that is a gizmo, which follows the entity's `Transform` as a sprite would.
 
-use crate::game::{Hero, Lamp, Level, Score};
+use crate::game::{Collider, Hero, Lamp, Level, Outline, Score};
 use bevy::color::palettes::css;
 use bevy::prelude::*;
 use graze2d::{Geometry, Surface};
@@ -9,22 +9,34 @@ pub fn plugin(app: &mut App) {
     let window = Window { resolution: (800, 480).into(), ..default() };
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }));
     app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d));
-    app.add_systems(Update, (draw, show_score.run_if(resource_changed::<Score>)));
+    app.add_systems(Update, (draw_outlines, show_score.run_if(resource_changed::<Score>)));
 }
 
-fn draw(level: Res<Level>, heroes: Query<&Hero>, lamps: Query<&Lamp>, mut gizmos: Gizmos) {
-    for (handle, &(entity, surface)) in level.0.iter() {
+/// The entities whose picture is missing or out of date.
+type NeedsDrawing = Or<(Added<Outline>, Changed<Lamp>)>;
+
+fn draw_outlines(
+    mut commands: Commands,
+    level: Res<Level>,
+    outlines: Query<(&Collider, &Outline, Option<&Lamp>), NeedsDrawing>,
+    heroes: Query<&Hero>,
+    mut gizmos: ResMut<Assets<GizmoAsset>>,
+) {
+    for (collider, outline, lamp) in &outlines {
+        let (entity, surface) = level.0[collider.0];
         let color = match surface {
             _ if heroes.contains(entity) => css::SKY_BLUE,
-            _ if lamps.get(entity).is_ok_and(|lamp| !lamp.0) => css::DIM_GRAY,
+            _ if lamp.is_some_and(|lamp| !lamp.0) => css::DIM_GRAY,
             Surface::Pass => css::GOLD,
             Surface::Push => css::TAN,
             Surface::OneWay => css::LIME,
             _ => css::SILVER,
         };
-        for edge in level.0.shape(handle).iter().flat_map(|shape| shape.to_segments(0.2)) {
-            gizmos.line_2d(edge.a.to_array().into(), edge.b.to_array().into(), color);
+        let mut lines = GizmoAsset::new();
+        for edge in outline.0.to_segments(0.2) {
+            lines.line_2d(edge.a.to_array().into(), edge.b.to_array().into(), color);
         }
+        commands.entity(entity).insert(Gizmo { handle: gizmos.add(lines), ..default() });
     }
 }
 
