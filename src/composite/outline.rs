@@ -420,7 +420,7 @@ impl<'a> PlacedOutline<'a> {
     /// Returns the ends of the run that an edge is in, in the ring's direction.
     ///
     /// The rounding of a translation may bend a run, so after one each edge is a run of its own.
-    #[inline]
+    #[inline(always)]
     pub fn run(self, edge: u32) -> [Point; 2] {
         if self.is_translated() { self.edge(edge) } else { self.outline.run(edge) }
     }

@@ -20,7 +20,8 @@
 //! ```
 
 use super::fill::{
-    Stretch, any_stretch, ends_that_touch, has_area, is_strictly_inside, vertex_inside_either,
+    Stretch, any_stretch, ends_that_touch, for_each_edge_with_fill, has_area, is_strictly_inside,
+    vertex_inside_either,
 };
 use super::internal_edges::{is_on_internal_edge, is_on_internal_edge_of_union};
 use super::outline::PlacedOutline;
@@ -172,8 +173,42 @@ fn are_within_radii(a: Proxy<'_>, b: Proxy<'_>, accepts: fn(Ordering) -> bool) -
     if let Some((union, other)) = either_union(a, b) {
         return any_child(union, other, &mut |child| are_within_radii(child, other, accepts));
     }
+    if let (Proxy::Outline(outline), other) | (other, Proxy::Outline(outline)) = (a, b)
+        && let Some(small) = other.small()
+        && other.slanted_ends().is_none()
+        && let Some(answer) = proof::attempt(|| is_within_outline(small, outline, accepts))
+    {
+        return answer;
+    }
     any_parts(a, b, &mut |own, other| parts_within(own.convex, other.convex, accepts))
         || vertex_inside_either(a, b).is_some()
+}
+
+/// Does the work of [`are_within_radii`] for a small convex shape and an outline, with one search
+/// of the outline's tree in place of three.
+///
+/// If no edge is near enough, then none is inside the shape, and the shape is all in the fill or
+/// all outside it. Any one of its vertices tells which.
+///
+/// It returns `None` if many edges are in the shape's box. They may all be in the corners of a large
+/// disc's box, which a search by distance would skip.
+fn is_within_outline(
+    small: Convex<'_>,
+    outline: PlacedOutline<'_>,
+    accepts: fn(Ordering) -> bool,
+) -> Option<bool> {
+    /// The most edges that are tested. It is empirical.
+    const MAX_EDGES: u32 = 16;
+
+    let mut has_near_edge = false;
+    let mut tested = 0;
+    let is_in_fill =
+        for_each_edge_with_fill(outline, small.bounds().rect(), small.vertices[0], |_, ends| {
+            has_near_edge = parts_within(small, Convex::new(&ends, 0.0), accepts);
+            tested += 1;
+            !has_near_edge && tested < MAX_EDGES
+        });
+    (has_near_edge || tested < MAX_EDGES).then_some(has_near_edge || is_in_fill)
 }
 
 /// Returns a box that overlaps the box of everything that penetrates `shape`.

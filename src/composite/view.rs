@@ -133,31 +133,38 @@ impl SmallHull {
 impl<'a> ShapeRef<'a> {
     /// Returns the shape as the general algorithms take it, or `None` if it is invalid or empty.
     /// A plain shape's vertices are stored in `corners`.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn valid_proxy(&self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
-        let mut proxy = self.proxy(corners);
-        if matches!(&proxy, Some(Proxy::Convex(convex, _)) if !convex.is_valid()) {
-            proxy = None;
-        }
-        proxy
+        self.build_proxy(corners, false)
     }
 
     /// As [`Self::valid_proxy`], for a shape that is known to be valid, such as a union's child.
     /// It skips the check of a convex shape's vertices and radius, so an invalid one may get a
     /// proxy.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn proxy(&self, corners: &'a mut Corners) -> Option<Proxy<'a>> {
-        match self.composite() {
-            Some(CompositeRef::ConvexPolygon(polygon)) => Some(polygon.proxy()),
+        self.build_proxy(corners, true)
+    }
+
+    /// Does the work of both. A check of the finished proxy would have to copy it, and that copy
+    /// would wait for the stores that had just made it.
+    #[inline(never)]
+    fn build_proxy(&self, corners: &'a mut Corners, is_known_valid: bool) -> Option<Proxy<'a>> {
+        let (convex, tree) = match self.composite() {
             Some(CompositeRef::Outline(outline)) => {
                 let placed = PlacedOutline { outline, offset: self.translation() };
-                outline.is_valid().then_some(Proxy::Outline(placed))
+                return outline.is_valid().then_some(Proxy::Outline(placed));
             }
             Some(CompositeRef::Compound(_) | CompositeRef::TileGrid(_)) => {
-                self.union().map(Proxy::Union)
+                return self.union().map(Proxy::Union);
             }
-            Some(CompositeRef::Hull(_)) | None => self.convex(corners).map(Proxy::from),
-        }
+            Some(CompositeRef::ConvexPolygon(polygon)) => {
+                let proxy = polygon.proxy();
+                (proxy.convex()?, proxy.index().map(|placed| placed.outline))
+            }
+            Some(CompositeRef::Hull(_)) | None => (self.convex(corners)?, None),
+        };
+        (is_known_valid || convex.is_valid()).then_some(Proxy::Convex(convex, tree))
     }
 
     /// Whether the shape has a [`proxy`](Self::proxy), and that passes `test`.

@@ -7,6 +7,7 @@
 //! | Query | The proof | Is in |
 //! |---|---|---|
 //! | `intersects` with a grid | The cells under the shape's box are all empty, or a box meets a full one. | `composite/grid/search.rs` |
+//! | `intersects` with an outline | The few edges in the shape's box miss it, so one vertex decides. | `composite/overlap.rs` |
 //! | a ray through a grid | A block of cells has no solid one. | `composite/grid/raycast.rs` |
 //! | `contact`, `push_out` | The push out of the deepest part frees the shape from all of them. | `cspace/shallow/` |
 //! | a step, a move or a probe in the open | Nothing lies in the box that the shape sweeps. | `mover/clearance.rs` |

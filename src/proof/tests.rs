@@ -202,6 +202,21 @@ fn a_glance_at_a_grid_gives_what_its_cells_do() {
 }
 
 #[test]
+fn one_search_of_an_outline_gives_what_three_do() {
+    let mut tally = Tally::default();
+    for_each_case(|case, rng, level, space| {
+        if matches!(level, Shape::Polygon(_) | Shape::Polyline(_)) {
+            let large = body(rng).scaled(12.0).translated(place(rng));
+            for body in [sunk_body(rng, space), body(rng).translated(place(rng)), large] {
+                tally.compare((case, &body), || intersects(&body, level), bool::eq);
+                tally.compare((case, &body), || crate::penetrates(level, &body), bool::eq);
+            }
+        }
+    });
+    tally.assert_share_proved(0.3);
+}
+
+#[test]
 fn a_ray_that_skips_blocks_hits_what_the_walk_does() {
     let mut tally = Tally::default();
     for seed in 0..LEVELS {

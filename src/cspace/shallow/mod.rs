@@ -38,7 +38,7 @@ use crate::convex::{
     Contact, ConvexPair, Depenetration, RELATIVE_ERROR, facing_span, offset_from_segment, outward,
     parts_penetrate,
 };
-use crate::math::{Rect, max, min, offset, sorted, sqrt, taxicab, to_f32, ulp, unit};
+use crate::math::{Rect, max, min, offset, ones, sorted, sqrt, taxicab, to_f32, ulp, unit};
 use crate::shape::{Aabb, Convex, Corners, Point};
 use crate::work::Budget;
 use core::hint::select_unpredictable;
@@ -159,6 +159,15 @@ struct Push {
     depth: f64,
     /// Whether another direction is as short, to within rounding.
     is_tied: bool,
+}
+
+/// The listed part that the shape is deepest in.
+#[derive(Clone, Copy)]
+struct DeepestPart {
+    index: usize,
+    push: Push,
+    /// A bit for each part that the push may bring the shape up against.
+    in_reach: u32,
 }
 
 /// What a listing of the parts has found.
@@ -332,6 +341,12 @@ impl<'a> Neighbourhood<'a> {
     fn parts(&self) -> impl Iterator<Item = (usize, &NearPart)> {
         self.parts.iter().take(self.len).map_while(Option::as_ref).enumerate()
     }
+
+    /// Returns a bit for each listed part.
+    #[inline(always)]
+    fn all_parts(&self) -> u32 {
+        (1 << self.len) - 1
+    }
 }
 
 /// The proof.
@@ -345,7 +360,7 @@ impl Neighbourhood<'_> {
         if listing == Listing::TooMany {
             return None;
         }
-        let Some((index, deepest)) = self.deepest_part() else {
+        let Some(DeepestPart { index, push: deepest, in_reach }) = self.deepest_part() else {
             return (listing == Listing::Outside).then_some(Shallow::Apart);
         };
         if listing == Listing::Outside && deepest.depth < self.max_depth {
@@ -357,7 +372,7 @@ impl Neighbourhood<'_> {
             if deepest.is_tied || deepest.depth <= MAX_SLOP_ERROR_BOUNDS * self.error_bound {
                 return None;
             }
-            if let Some(overlap) = self.if_it_frees(push, 1 << index) {
+            if let Some(overlap) = self.if_it_frees(push, 1 << index, in_reach) {
                 return Some(Shallow::Overlap(overlap));
             }
             if let Some(overlap) = self.out_of_corner() {
@@ -383,35 +398,49 @@ impl Neighbourhood<'_> {
             .then_some(overlap)
     }
 
-    /// Returns the index of the part that the shape is deepest in, and the push out of that. A part
-    /// that it all but touches counts too, so `None` means that it is surely apart from them all.
+    /// Returns the part that the shape is deepest in, and the push out of that. A part that it all
+    /// but touches counts too, so `None` means that it is surely apart from them all.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn deepest_part(&self) -> Option<(usize, Push)> {
+    fn deepest_part(&self) -> Option<DeepestPart> {
         if let (&[center], true) = (self.shape.vertices, self.are_sharp_edges) {
-            // The deepest is simply the nearest, so only its distance needs a square root.
-            let mut nearest = (f64::INFINITY, 0, DVec2::ZERO);
-            for (index, part) in self.parts() {
-                let gap = part.gap_to(center, -DVec2::ZERO);
-                nearest = select_unpredictable(
-                    gap.dot(gap) < nearest.0,
-                    (gap.dot(gap), index, gap),
-                    nearest,
-                );
-            }
-            let (squared, index, gap) = nearest;
-            let reach = f64::from(self.shape.radius) + self.touch_tolerance();
-            return (squared < reach * reach)
-                .then(|| (index, Push::of_disc(gap, self.shape.radius.into())));
+            return self.deepest_edge_in_disc(center);
         }
         let mut deepest = None;
         let mut depth_to_beat = -self.touch_tolerance();
         for (index, part) in self.parts() {
             if let Some(push) = self.push_deeper_than(depth_to_beat, part, -DVec2::ZERO) {
                 depth_to_beat = push.depth;
-                deepest = Some((index, push));
+                deepest = Some(DeepestPart { index, push, in_reach: self.all_parts() });
             }
         }
         deepest
+    }
+
+    /// Does the work of [`Self::deepest_part`] for a disc among sharp edges. The deepest is simply
+    /// the nearest to `center`, so only its distance needs a square root.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn deepest_edge_in_disc(&self, center: Point) -> Option<DeepestPart> {
+        let mut gaps = [DVec2::ZERO; MAX_PARTS];
+        let mut nearest = (f64::INFINITY, 0);
+        for (index, part) in self.parts() {
+            let gap = part.gap_to(center, -DVec2::ZERO);
+            gaps[index] = gap;
+            nearest =
+                select_unpredictable(gap.dot(gap) < nearest.0, (gap.dot(gap), index), nearest);
+        }
+        let (squared, index) = nearest;
+        let touching = f64::from(self.shape.radius) + self.touch_tolerance();
+        if squared >= touching * touching {
+            return None;
+        }
+        // The push brings no edge nearer by more than its own length.
+        let push = Push::of_disc(gaps[index], self.shape.radius.into());
+        let reach = touching + push.depth.abs() + self.error_bound;
+        let mut in_reach = 0;
+        for (index, gap) in gaps.iter().take(self.len).enumerate() {
+            in_reach |= u32::from(gap.length_squared() < reach * reach) << index;
+        }
+        Some(DeepestPart { index, push, in_reach })
     }
 
     /// Returns the shortest push out of all the listed parts, if they and the shape are sharp, and
@@ -435,24 +464,24 @@ impl Neighbourhood<'_> {
         }
         let push = search.shortest()?;
         let is_an_overlap = push.translation.length() > MAX_SLOP_ERROR_BOUNDS * self.error_bound;
-        self.if_it_frees(push, 0).filter(|_| is_an_overlap)
+        self.if_it_frees(push, 0, self.all_parts()).filter(|_| is_an_overlap)
     }
 
     /// Returns the overlap that a push undoes, if it leaves the shape free of the listed parts.
-    /// `resting_on` has a bit for each part that the push is known to leave it resting on.
+    /// `resting_on` has a bit for each part that the push is known to leave it resting on. Only
+    /// the other parts of `in_reach` are tested, so the shape must end up apart from all the rest.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn if_it_frees(
         &self,
         CornerPush { translation, normals }: CornerPush,
         mut resting_on: u32,
+        in_reach: u32,
     ) -> Option<ShallowOverlap> {
         let is_corner = normals[0] != normals[1];
         let normal = if is_corner { nearer_normal(normals, unit(translation)) } else { normals[0] };
         let tolerance = self.touch_tolerance();
-        for (index, part) in self.parts() {
-            if resting_on >> index & 1 == 1 {
-                continue;
-            }
+        for index in ones((in_reach & !resting_on).into()) {
+            let part = self.parts.get(index as usize)?.as_ref()?;
             let Some(left) = self.push_deeper_than(-tolerance, part, translation) else { continue };
             let pair = self.pair_with(part, translation);
             let is_clear_along = |normal| pair.surface_separation(pair.along(normal)) >= -tolerance;
