@@ -13,13 +13,17 @@
 //!
 //! The general walk would then cast along the floor, hit nothing, and find the same floor with its
 //! ground probe. So the character just moves by its run, and keeps its height.
+//!
+//! A character that a wall stopped in its last step often pushes on into it. Then the box is the one
+//! around where it stands, and what is higher than the feet must be wall. That is the same proof as
+//! for the floor, turned on its side. If the wall is too high to step up, the character stays put.
 
-use super::step::StoredContact;
+use super::step::{Contacts, StoredContact};
 use super::walk::speed_along;
 use super::{Character, Surface};
 use crate::composite::{PartId, Tile};
 use crate::convex::Hit;
-use crate::math::{Both, Rect, max, min, to_f32, ulp, unit};
+use crate::math::{Both, Rect, max, min, taxicab, to_f32, ulp, unit};
 use crate::mover::{Clearance, Shapes, swept_box};
 use crate::shape::{AsShape, Convex, Kind, Point, Shape, ShapeRef};
 use crate::space::{Handle, Scene};
@@ -42,16 +46,35 @@ pub struct EasyStep<'a> {
     pub dt: f64,
 }
 
-/// The outcome of a step in which nothing was in the character's way.
+/// The outcome of a step that a proof has settled.
 pub struct Glide {
     pub position: Point,
     pub velocity: Vec2,
     pub ground: Option<StoredContact>,
+    /// The wall that kept it where it was.
+    pub wall: Option<StoredContact>,
+}
+
+impl Glide {
+    /// Reports what the character met, in the general walk's order.
+    #[inline(always)]
+    pub fn report(&self, mut report: impl FnMut(Handle, &Hit)) {
+        for contact in [self.wall, self.ground].into_iter().flatten() {
+            let (handle, hit) = contact.hit();
+            report(handle, &hit);
+        }
+    }
+
+    /// Returns the contacts for the character to keep.
+    #[inline(always)]
+    pub fn contacts(&self) -> Contacts {
+        Contacts { wall: self.wall, ..Contacts::on(self.ground, self.position) }
+    }
 }
 
 impl EasyStep<'_> {
     /// Returns the outcome of the step, if one of the proofs holds. `classify` is the game's
-    /// closure, and is asked only about floor. Nothing is reported.
+    /// closure, and is asked only about floor and wall. Nothing is reported.
     #[inline(always)]
     pub fn outcome(&self, classify: &mut dyn FnMut(Handle, &Hit) -> Surface) -> Option<Glide> {
         let Character { position, up, ref shape, .. } = *self.character;
@@ -71,7 +94,12 @@ impl EasyStep<'_> {
         };
         let end = to_f32(position.as_dvec2() + by);
         let is_open = !shape.is_empty() && self.clearance(shape, end)?.is_empty();
-        is_open.then_some(Glide { position: end, velocity: to_f32(wanted), ground: None })
+        is_open.then_some(Glide {
+            position: end,
+            velocity: to_f32(wanted),
+            ground: None,
+            wall: None,
+        })
     }
 
     /// Returns what lies in the box that the shape sweeps on its way to the position `end`. `None`
@@ -99,7 +127,8 @@ impl EasyStep<'_> {
         scene.find(ground)?;
         let mut corners = Default::default();
         let convex = shape.small(&mut corners)?;
-        let end_unrounded = position.as_dvec2() + run;
+        let mut wall = self.wall_ahead(axes, run);
+        let end_unrounded = position.as_dvec2() + if wall.is_some() { DVec2::ZERO } else { run };
         let end = to_f32(end_unrounded);
         let clearance = self.clearance(shape, end)?;
         let clear = CLEAR_ULPS * ulp(clearance.rect.extent().max_element().into());
@@ -112,36 +141,55 @@ impl EasyStep<'_> {
             return None;
         }
 
-        let mut floor = Floor { axes, height: None, supports: Default::default(), len: 0 };
+        let mut floor = Floor::new(axes);
+        let above_feet = last.point.dot(axes.up) + clear as f32;
+        let add_piece = &mut |id, piece: Convex<'_>| {
+            let is_high = |_: &&mut Floor| axes.span_at(piece, 1.0).height > above_feet;
+            wall.as_mut().filter(is_high).unwrap_or(&mut floor).add(scene, id, piece)
+        };
         let middle = convex.bounds().core.center();
-        if !clearance.all_pieces(middle + end, &mut |id, piece| floor.add(scene, id, piece)) {
-            return None;
-        }
-        let height = floor.height?;
-        let foot = axes.span_at(convex, -1.0);
-        if !is_flush(foot.height, convex.radius, position.dot(axes.up), height) {
+        if !clearance.all_pieces(middle + end, add_piece) {
             return None;
         }
 
-        let across = end_unrounded.dot(axes.side.as_dvec2());
-        let sole = [foot.low, foot.high].both(|end| f64::from(end) + across);
-        let (id, contact) =
-            floor.contact(sole, f64::from(middle.dot(axes.side)) + across, clear)?;
-        let point_at = |across: f32| axes.side * across + axes.up * height;
-        for support in floor.supports() {
-            let nearest = min(max(contact as f32, support.low), support.high);
-            let hit = Hit::new(0.0, point_at(nearest), axes.up).on(support.id);
-            match classify(scene.handle(support.id.shape), &hit) {
-                Surface::Pass => return None,
-                // The general walk does not join one-way cells into one face.
-                Surface::OneWay if support.is_cell && floor.len > 1 => return None,
-                _ => {}
-            }
+        let body = &RestingBody { scene, convex, position: end_unrounded, clear };
+        let ground = floor.touch(body, middle, classify)?;
+        let Some(wall) = &wall else {
+            let velocity = velocity - axes.up * velocity.dot(axes.up);
+            return Some(Glide { position: end, velocity, ground: Some(ground), wall: None });
+        };
+        // A run that is within rounding of zero may not hit the wall at all.
+        if taxicab(run) <= clear || !wall.is_too_high(body, axes.up, self.character.step_height) {
+            return None;
         }
-        let ground = StoredContact::new(scene, id, point_at(contact as f32), axes.up);
-        let velocity = velocity - axes.up * velocity.dot(axes.up);
-        Some(Glide { position: end, velocity, ground: Some(ground) })
+        let only_solid = &mut |handle, hit: &Hit| match classify(handle, hit) {
+            Surface::Solid => Surface::Solid,
+            _ => Surface::Pass,
+        };
+        let wall = wall.touch(body, middle, only_solid)?;
+        Some(Glide { position, velocity: Vec2::ZERO, ground: Some(ground), wall: Some(wall) })
     }
+
+    /// Returns an empty list for the pieces of a wall, if the last step ended against an upright
+    /// one, and `run` goes into that. `floor` is the axes of the ground.
+    #[inline(always)]
+    fn wall_ahead(&self, floor: Axes, run: DVec2) -> Option<Floor> {
+        let (_, Hit { normal, .. }) = self.character.contacts.wall?.hit();
+        let is_upright = normal == floor.side || normal == -floor.side;
+        let is_ahead = normal.as_dvec2().dot(run) < 0.0;
+        (is_upright && is_ahead).then(|| Floor::new(Axes { up: normal, side: -normal.perp() }))
+    }
+}
+
+/// The character, where its step will end.
+struct RestingBody<'a> {
+    scene: &'a Scene,
+    /// Its shape, in local space.
+    convex: Convex<'a>,
+    /// Its position, before that is rounded.
+    position: DVec2,
+    /// A length of [`CLEAR_ULPS`] float steps.
+    clear: f64,
 }
 
 /// Whether a shape rests on a floor as nearly as `f32` allows. All four numbers are along `up`: the
@@ -200,7 +248,8 @@ impl Axes {
     }
 }
 
-/// The pieces in a character's box, all of which have flat tops at one height.
+/// Some pieces in a character's box, all of which have flat tops at one height. It also serves for a
+/// wall, whose `up` is the wall's normal.
 struct Floor {
     axes: Axes,
     /// That height, or `None` while there is no piece.
@@ -223,6 +272,11 @@ struct Support {
 
 impl Floor {
     #[inline(always)]
+    fn new(axes: Axes) -> Self {
+        Self { axes, height: None, supports: Default::default(), len: 0 }
+    }
+
+    #[inline(always)]
     fn supports(&self) -> &[Support] {
         &self.supports[..self.len]
     }
@@ -244,6 +298,56 @@ impl Floor {
         *place = Support { id, low, high, is_cell };
         self.len += 1;
         true
+    }
+
+    /// Returns the contact that the general walk would give, if the body is flush with this floor
+    /// and every piece of it blocks. `middle` is the middle of the body's box, in local space.
+    #[inline(never)]
+    fn touch(
+        &self,
+        &RestingBody { scene, convex, position, clear }: &RestingBody<'_>,
+        middle: Point,
+        classify: &mut dyn FnMut(Handle, &Hit) -> Surface,
+    ) -> Option<StoredContact> {
+        let Axes { up, side } = self.axes;
+        let height = self.height?;
+        let foot = self.axes.span_at(convex, -1.0);
+        if !is_flush(foot.height, convex.radius, to_f32(position).dot(up), height) {
+            return None;
+        }
+
+        let across = position.dot(side.as_dvec2());
+        let sole = [foot.low, foot.high].both(|end| f64::from(end) + across);
+        let (id, contact) = self.contact(sole, f64::from(middle.dot(side)) + across, clear)?;
+        let point_at = |across: f32| side * across + up * height;
+        for support in self.supports() {
+            let nearest = min(max(contact as f32, support.low), support.high);
+            let hit = Hit::new(0.0, point_at(nearest), up).on(support.id);
+            match classify(scene.handle(support.id.shape), &hit) {
+                Surface::Pass => return None,
+                // The general walk does not join one-way cells into one face.
+                Surface::OneWay if support.is_cell && self.len > 1 => return None,
+                _ => {}
+            }
+        }
+        Some(StoredContact::new(scene, id, point_at(contact as f32), up))
+    }
+
+    /// Whether this wall is one face, which is still in the body's way when the body is lifted by
+    /// `step_height`. `up` is the character's. A false proves nothing.
+    #[inline(always)]
+    fn is_too_high(&self, body: &RestingBody<'_>, up: Vec2, step_height: f32) -> bool {
+        let Some((&first, rest)) = self.supports().split_first() else { return false };
+        let is_one_grid = |cell: &Support| cell.is_cell && cell.id.shape == first.id.shape;
+        let join = |face: Support, cell| face.joined(cell).filter(|_| is_one_grid(cell));
+        let Some(face) = rest.iter().try_fold(first, join) else { return false };
+
+        // `side` is `up` or its opposite, so this gives the height of a place along the wall.
+        let height_of = |place: f32| f64::from(place * self.axes.side.dot(up));
+        let front = self.axes.span_at(body.convex, -1.0);
+        let front_bottom = min(height_of(front.low), height_of(front.high));
+        let lifted = front_bottom + body.position.dot(up.as_dvec2()) + f64::from(step_height);
+        max(height_of(face.low), height_of(face.high)) > lifted + body.clear
     }
 
     /// Returns the part and the place along `side` that the general walk would give for the ground.

@@ -14,7 +14,7 @@
 use super::body::{Body, Report, Reporter, StepContext};
 use super::classify::{Classifier, Scope};
 use super::company::Company;
-use super::easy_step::{EasyStep, Glide};
+use super::easy_step::EasyStep;
 use super::ground::SlopeLimits;
 use super::ride::{Foothold, Footing, PlatformMove, Ride, platforms_near};
 use super::walk::{LastGround, Walk, speed_along};
@@ -69,14 +69,13 @@ impl Character {
             dt: dt.into(),
         };
         if platforms.is_empty()
-            && let Some(Glide { position, velocity, ground }) =
-                proof::attempt(|| easy.outcome(classify))
+            && let Some(glide) = proof::attempt(|| easy.outcome(classify))
         {
-            self.position = position;
-            self.velocity = velocity;
-            self.contacts = Contacts::on(ground, position);
-            if let (Some(report), Some((ground, hit))) = (report, self.ground()) {
-                report(ground, &hit);
+            self.position = glide.position;
+            self.velocity = glide.velocity;
+            self.contacts = glide.contacts();
+            if let Some(report) = report {
+                glide.report(report);
             }
             return;
         }

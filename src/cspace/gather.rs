@@ -239,7 +239,7 @@ impl Default for ObstacleCache {
         Self {
             region: EMPTY_BOX,
             is_complete: true,
-            entries: [const { None }; _],
+            entries: core::array::from_fn(|_| None),
             len: 0,
             corners: [Corner::default(); MAX_CACHED_CORNERS],
         }

@@ -12,6 +12,7 @@
 //! | `contact`, `push_out` | The push out of the deepest part frees the shape from all of them. | `cspace/shallow/` |
 //! | a step, a move or a probe in the open | Nothing lies in the box that the shape sweeps. | `mover/clearance.rs` |
 //! | a step on level ground | Nothing in that box is above the floor, which holds the foot. | `character/easy_step.rs` |
+//! | a step into a wall | The same, but for a flat wall that it touches and cannot step up. | `character/easy_step.rs` |
 //! | the start and the end of any other move | The shape penetrates none of the parts that were gathered. | `mover/touching.rs` |
 //! | `probe_ray` | The first hit is on the middle of a face, with nothing else near. | `mover/probe.rs` |
 //!

@@ -272,17 +272,35 @@ fn a_proved_move_ends_where_the_general_one_does() {
     tally.assert_share_proved(0.7);
 }
 
+/// Whether two characters have the same ground, wall and ceiling.
+///
+/// A flat side touches a floor or a wall along a length, and any point of that is its contact. Now
+/// and then the general code chooses an end of it, or another child or edge, by how its casts
+/// round. `ties` counts those times.
+fn contacts_agree(a: &Character, b: &Character, ties: &Cell<usize>) -> bool {
+    let is_tie = |a: &Hit, b: &Hit| {
+        ties.set(ties.get() + 1);
+        let apart = a.point - b.point;
+        a.normal == b.normal && apart.dot(a.normal) == 0.0 && apart.length() <= CELL
+    };
+    let contacts = |one: &Character| [one.ground(), one.wall(), one.ceiling()];
+    contacts(a).iter().zip(&contacts(b)).all(|(a, b)| {
+        both(a, b, |a, b| a.0 == b.0 && (hits_agree(&a.1, &b.1) || is_tie(&a.1, &b.1)))
+    })
+}
+
+/// Asserts that the point of a contact is on both the character and the level.
+fn assert_touches(hero: &Character, contact: Option<(Handle, Hit)>, space: &Space<()>) {
+    if let Some((other, Hit { point, .. })) = contact {
+        assert!(distance(&point, space.shape(other).unwrap()) <= TOLERANCE, "{hero:?}");
+        assert!(distance(&(point - hero.position), &hero.shape) <= TOLERANCE, "{hero:?}");
+    }
+}
+
 #[test]
 fn a_proved_step_ends_where_the_general_one_does() {
     let mut tally = Tally::default();
-    // A flat foot touches a floor along a length, and any point of that is its ground. Now and then
-    // the general code chooses an end of it, or another child or edge, by how its casts round.
     let ties = Cell::new(0);
-    let is_tie = |a: &Hit, b: &Hit| {
-        ties.set(ties.get() + 1);
-        let is_one_floor = [a.normal, b.normal] == [Point::Y; 2] && a.point.y == b.point.y;
-        is_one_floor && (a.point.x - b.point.x).abs() <= CELL
-    };
     for_each_case(|case, rng, _, space| {
         let mut hero = Character::new(body(rng), place(rng));
         hero.up = [Point::Y, Point::Y, Point::Y, Point::ZERO][rng.usize(..4)];
@@ -303,22 +321,87 @@ fn a_proved_step_ends_where_the_general_one_does() {
             };
             let agree = |(a, a_met): &(Character, Vec<Handle>),
                          (b, b_met): &(Character, Vec<Handle>)| {
-                let touches = |one: &Character| [one.ground(), one.wall(), one.ceiling()];
-                let touches_agree = touches(a).iter().zip(&touches(b)).all(|(a, b)| {
-                    both(a, b, |a, b| a.0 == b.0 && (hits_agree(&a.1, &b.1) || is_tie(&a.1, &b.1)))
-                });
                 is_near(a.position, b.position)
                     && is_near(a.velocity, b.velocity)
-                    && touches_agree
+                    && contacts_agree(a, b, &ties)
                     && (a.is_crushed(), a_met) == (b.is_crushed(), b_met)
             };
             (hero, _) = tally.compare((case, &hero), step, agree);
-            if let Some((ground, Hit { point, .. })) = hero.ground() {
-                assert!(distance(&point, space.shape(ground).unwrap()) <= TOLERANCE, "{hero:?}");
-                assert!(distance(&(point - hero.position), &hero.shape) <= TOLERANCE, "{hero:?}");
-            }
+            assert_touches(&hero, hero.ground(), space);
         }
     });
     assert!(ties.get() < tally.cases / 200, "{} ties", ties.get());
     tally.assert_share_proved(0.7);
+}
+
+#[test]
+fn a_proved_step_into_a_wall_ends_as_the_general_one_does() {
+    let mut tally = Tally::default();
+    let ties = Cell::new(0);
+    for seed in 0..20 * LEVELS {
+        let rng = &mut Rng::with_seed(seed);
+        let (space, up) = room(rng);
+        let mut hero = Character::new(body(rng), Point::splat(CELL * CELLS as f32 / 2.0));
+        hero.up = up;
+        hero.step_height = [0.0, number(rng, 4.0), number(rng, 20.0)][rng.usize(..3)];
+        let run = up.perp() * (1.0 + number(rng, 12.0)) * if rng.bool() { 1.0 } else { -1.0 };
+        let odd_surface = [Surface::Solid, Surface::Push, Surface::OneWay, Surface::Pass];
+        let odd_surface = odd_surface[rng.usize(..4)];
+        let odd_part = rng.usize(..16);
+        let surface_of = |_, hit: &Hit| match hit.part {
+            Some(part) if part % 16 == odd_part => odd_surface,
+            _ => Surface::Solid,
+        };
+        for frame in 0..16 {
+            hero.velocity = run - up * 30.0;
+            let step = || {
+                let mut after = hero.clone();
+                let mut met = Vec::new();
+                after.step_with(&space, 1.0, ALL_LAYERS, &[], surface_of, |other, hit| {
+                    met.push((other, hit.normal))
+                });
+                (after, met)
+            };
+            if hero.wall().is_none() {
+                (hero, _) = step();
+                continue;
+            }
+            let agree = |(a, a_met): &(Character, Vec<_>), (b, b_met): &(Character, Vec<_>)| {
+                is_near(a.position, b.position)
+                    && (a.velocity, a_met) == (b.velocity, b_met)
+                    && contacts_agree(a, b, &ties)
+            };
+            let before = hero.position;
+            (hero, _) = tally.compare((seed, frame, &hero), step, agree);
+            assert_touches(&hero, hero.ground(), &space);
+            // One that has moved may have hit its wall on the way.
+            assert_touches(&hero, hero.wall().filter(|_| hero.position == before), &space);
+        }
+    }
+    assert!(ties.get() < tally.cases / 50, "{} ties", ties.get());
+    tally.assert_share_proved(0.4);
+}
+
+/// Returns a closed room with kerbs and pillars along its sides, and an `up` along some axis. It is
+/// one grid, one compound, its outlines or loose tiles.
+fn room(rng: &mut Rng) -> (Space<()>, Point) {
+    let from_rim = |index: u32| index.min(CELLS - 1 - index);
+    let is_solid = |column, row| match from_rim(column).min(from_rim(row)) {
+        0 => true,
+        1 | 2 => rng.u8(..6) == 0,
+        _ => false,
+    };
+    let grid = TileGrid::from_fn(Point::ZERO, [CELL; 2], CELLS, CELLS, is_solid).unwrap();
+    let cells = (0..CELLS * CELLS).map(|cell| (cell % CELLS, cell / CELLS));
+    let solid = cells.filter(|&(column, row)| grid.get(column, row) == Some(Tile::FULL));
+    let tiles = solid.filter_map(|(column, row)| grid.cell_aabb(column, row)).map(Shape::from);
+    let shapes: Vec<Shape> = match rng.u8(..5) {
+        0 | 1 => [grid.clone().into()].into(),
+        2 => [Compound::new(tiles).unwrap().into()].into(),
+        3 => grid.outlines().into_iter().map(Shape::from).collect(),
+        _ => tiles.collect(),
+    };
+    let mut space = Space::new();
+    space.insert_all(shapes.into_iter().map(|shape| (shape, 1, ())));
+    (space, [Point::Y, Point::NEG_Y, Point::X, Point::NEG_X][rng.usize(..4)])
 }

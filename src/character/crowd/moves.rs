@@ -9,7 +9,7 @@ use crate::character::Surface;
 use crate::character::body::Report;
 use crate::character::company::Company;
 use crate::character::easy_step::{EasyStep, Glide};
-use crate::character::step::{Contacts, Outcome, Setting, Stepper};
+use crate::character::step::{Outcome, Setting, Stepper};
 use crate::convex::Hit;
 use crate::math::to_f32;
 use crate::mover::Shapes;
@@ -156,12 +156,15 @@ impl Crowd<'_, '_> {
             Shapes { hides: Some(&is_hidden), ..all }
         };
         let easy = EasyStep { character: member.character, shapes, velocity, dt };
-        let Glide { position, velocity, ground } =
-            easy.outcome(&mut |other, hit| view.surface(other, hit))?;
-        if let Some((ground, hit)) = ground.map(|ground| ground.hit()) {
-            self.meetings.add(member.handle, ground, hit);
+        let glide = easy.outcome(&mut |other, hit| view.surface(other, hit))?;
+        // Only the general walk notes that one member has bumped into another.
+        let wall_slot = glide.wall.and_then(|wall| self.scene().find(wall.hit().0));
+        if wall_slot.is_some_and(is_member) {
+            return None;
         }
+        glide.report(|other, hit| self.meetings.add(member.handle, other, *hit));
         self.bumps.borrow_mut().clear();
-        Some(Outcome { position, velocity, contacts: Contacts::on(ground, position) })
+        let Glide { position, velocity, .. } = glide;
+        Some(Outcome { position, velocity, contacts: glide.contacts() })
     }
 }
