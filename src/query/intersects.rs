@@ -70,7 +70,13 @@ pub fn near_pair_intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Si
 /// crate, so an unoptimised caller has nothing to do but make the views.
 #[inline(never)]
 pub fn any_pair_intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    decide::<false>(a, b, [a, b])
+    // Two discs are the commonest pair, and their filter costs less than the rest's stack frame.
+    if convex::are_discs(a, b)
+        && let Some(answer) = convex::filter_overlap(a, b)
+    {
+        return answer;
+    }
+    out_of_line(move || decide::<false>(a, b, [a, b]))
 }
 
 /// Runs the filter on two small convex views whose kinds are known only at run time. It is `None`
