@@ -215,6 +215,7 @@ pub fn for_each_edge_with_fill(
 /// Whether the even-odd rule counts `edge` for a segment that starts on no edge. An end of the edge
 /// that is on the segment's line is taken to be on its right, so a shared vertex counts once. An
 /// edge through the segment's far end counts too.
+#[inline(never)]
 fn counts_as_crossing(segment @ [from, to]: [Point; 2], edge: [Point; 2]) -> bool {
     let [is_first_left, is_second_left] = edge.both(|end| orientation(segment, end).is_gt());
     is_first_left != is_second_left && orientation(edge, from) != orientation(edge, to)
