@@ -12,6 +12,7 @@
 //! | `mod.rs` | the public types |
 //! | [`step`] | one step from the call to the result, and the contacts that are stored after it |
 //! | [`easy_step`] | the proofs that spare a step in the air or on level ground all the rest |
+//! | [`nearby`] | which of the platforms can meet the character |
 //! | [`ride`] | the first half: being carried and pushed |
 //! | [`walk`] | the second half: along the ground, up steps, and through the air |
 //! | [`ground`] | the slope limits, what holds a character up, and which ground carries it |
@@ -27,6 +28,7 @@ mod company;
 mod crowd;
 mod easy_step;
 mod ground;
+mod nearby;
 mod one_way;
 mod ride;
 mod step;

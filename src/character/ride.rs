@@ -35,10 +35,10 @@ use super::classify::Scope;
 use super::ground::{GroundRank, rank_below};
 use crate::composite::{Parts, Proxy, search_near};
 use crate::cspace::ContactPlane;
-use crate::math::{Rect, heap_sort, max, min, offset, round_up, taxicab, to_f32};
+use crate::math::{Rect, max, min, taxicab, to_f32};
 use crate::mover::snap;
 use crate::shape::{Point, Pose};
-use crate::space::{Scene, ShortList};
+use crate::space::Scene;
 use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 
@@ -349,7 +349,7 @@ pub struct PlatformMove {
     /// The box around where it was and where it is.
     pub swept: Rect,
     /// An upper bound on how far any point of it went.
-    reach: f64,
+    pub reach: f64,
 }
 
 impl PlatformMove {
@@ -375,23 +375,6 @@ impl PlatformMove {
             reach = max(taxicab(back), reach);
         }
         Some(Self { slot, from, to, swept, reach })
-    }
-
-    /// Returns whether a platform's swept box may overlap `region`. It is much quicker than
-    /// [`new`](Self::new), and most of a level's platforms are far from any one character.
-    #[inline]
-    pub fn may_reach(scene: &Scene, platform: &Platform, region: Rect) -> bool {
-        let Platform { handle, from, to } = platform;
-        let now = scene.find(*handle).and_then(|slot| scene.slot(slot).shape.bounding_rect());
-        let Some(now) = now else { return false };
-        // A turn takes no point further than the angle times its distance from the pivot.
-        let pivot = to.translation();
-        let arm = taxicab(offset(pivot, now.min).abs().max(offset(pivot, now.max).abs()));
-        let turn = (f64::from(to.angle()) - f64::from(from.angle())).abs();
-        let reach = taxicab(offset(from.translation(), pivot)) + turn * arm;
-        // The factor covers rounding, and a pose that takes its angle for an exact quarter turn.
-        let slack = Point::splat((4.0 * reach) as f32);
-        Rect { min: now.min - slack, max: now.max + slack }.overlaps(region)
     }
 
     /// Returns how far the platform took a point that was at `start` before the move. A ride uses
@@ -434,37 +417,6 @@ fn displacement(from: Pose, to: Pose, point: DVec2) -> DVec2 {
     let x_axis = from.turn(DVec2::X);
     let local = DVec2::new(x_axis.dot(arm), x_axis.perp_dot(arm));
     translation + to.turn(local) - arm
-}
-
-/// Calls its second argument with each platform whose swept box overlaps the first, and maybe more.
-/// A lone step goes through the game's list, and a crowd searches a tree.
-pub type PlatformSource<'a> = &'a dyn Fn(Rect, &mut dyn FnMut(PlatformMove));
-
-/// Returns the platforms that a character with the box `body` can meet on its ride, sorted by slot.
-///
-/// It first looks within the character's own size. A fast platform there may push the character on
-/// to others, so the margin grows until it covers the longest push of any platform within it.
-#[inline(never)]
-pub fn platforms_near(body: Rect, source: PlatformSource<'_>) -> ShortList<PlatformMove> {
-    let size = taxicab(body.max.as_dvec2() - body.min.as_dvec2());
-    let mut margin = size + body.rounding(Point::ZERO);
-    loop {
-        let region = body.inflated(round_up(margin));
-        let mut near = ShortList::default();
-        let mut longest_push = 0.0;
-        source(region, &mut |platform| {
-            if platform.swept.overlaps(region) {
-                near.push(platform);
-                longest_push = max(platform.reach / LEAST_ESCAPE, longest_push);
-            }
-        });
-        if longest_push <= margin {
-            heap_sort(near.as_mut_slice(), |a, b| a.slot < b.slot);
-            return near;
-        }
-        // At least doubling the margin keeps the rounds few.
-        margin = 2.0 * longest_push;
-    }
 }
 
 /// Where a character touched the ground at the end of its last step. It decides which point of the
@@ -532,28 +484,4 @@ impl Foothold {
         });
         best
     }
-}
-
-#[cfg(test)]
-#[test]
-fn a_platform_may_reach_every_corner_of_its_swept_box() {
-    let rng = &mut fastrand::Rng::with_seed(1);
-    let mut ruled_out = 0;
-    for _ in 0..5000 {
-        let mut vector = |scale: f32| Point::new(rng.f32() - 0.5, rng.f32() - 0.5) * scale;
-        let (place, size, by, angles) = (vector(1e4), vector(50.0), vector(8.0), vector(7.0));
-        let [move_share, turn_share] = [(); 2].map(|()| [0.0, 1e-6, 1e-3, 1.0][rng.usize(..4)]);
-        let from = Pose::new(place, angles.x);
-        let to = Pose::new(place + by * move_share, angles.x + angles.y * turn_share);
-        let mut space = crate::Space::new();
-        let handle = space.insert(crate::Aabb::from_corners(place + by, place + size), 1, ());
-        let platform = &Platform { handle, from, to };
-
-        let may_reach =
-            |point| PlatformMove::may_reach(&space.scene, platform, Rect::around(&[point]));
-        let swept = PlatformMove::new(&space.scene, platform).unwrap().swept;
-        assert!(may_reach(swept.min) && may_reach(swept.max), "{platform:?}");
-        ruled_out += usize::from(!may_reach(place + 1000.0));
-    }
-    assert_eq!(ruled_out, 5000);
 }

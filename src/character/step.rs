@@ -16,7 +16,8 @@ use super::classify::{Classifier, Scope};
 use super::company::Company;
 use super::easy_step::EasyStep;
 use super::ground::SlopeLimits;
-use super::ride::{Foothold, Footing, PlatformMove, Ride, platforms_near};
+use super::nearby::{for_each_candidate, platforms_near};
+use super::ride::{Foothold, Footing, PlatformMove, Ride};
 use super::walk::{LastGround, Walk, speed_along};
 use super::{Character, Platform, Surface};
 use crate::composite::PartId;
@@ -54,10 +55,7 @@ impl Character {
         } else {
             let Some(rect) = self.rect_at(self.position) else { return };
             near = platforms_near(rect, &|region, each| {
-                let close = moved.iter().filter(|one| PlatformMove::may_reach(scene, one, region));
-                for platform in close.filter_map(|one| PlatformMove::new(scene, one)) {
-                    each(platform);
-                }
+                for_each_candidate(scene, moved, region, each)
             });
             near.as_slice()
         };
