@@ -69,6 +69,9 @@ fn check_surfaces(seed: u64, case: &Case) {
         count(6, depenetration::pushes_out(&a, &b).into());
         let Case { a, b, .. } = composite_cases::sunk_in_a_union(seed);
         count(11, depenetration::pushes_out(&a, &b).into());
+        let Case { a, b, .. } = composite_cases::around_a_small_shape(seed);
+        depenetration::pushes_out(&a, &b);
+        count(5, 1);
     }
     if seed.is_multiple_of(1009) {
         level_depenetration::level_push_out(seed);

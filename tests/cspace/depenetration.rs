@@ -14,6 +14,19 @@ fn a_shallow_contact_with_an_outline_is_where_the_push_ends() {
     assert!(excuses::assert_rare(|| shallow.count()) > 150);
 }
 
+/// The pebble touches no edge, and is in the way of the inner disc's centre only for a moment.
+#[test]
+fn an_outline_is_pushed_off_a_shape_in_its_middle_by_the_shortest_way() {
+    let house = polygon(&[-9.0, -10.0, 9.0, -10.0, 9.0, 10.0, 0.0, 9.75, -9.0, 10.0]);
+    let pebble = Aabb::from_corners([-0.25, -0.5], [0.5, 0.5]);
+    assert_eq!(push_out(&house, &pebble, 99.0), Some(point([-9.25, 0.0])));
+
+    let cases = (0..600).map(composite_cases::around_a_small_shape);
+    let overlapping = cases.filter(|case| penetrates(&case.a, &case.b));
+    let pushed = overlapping.map(|case| depenetration::pushes_out(&case.a, &case.b));
+    assert!(excuses::assert_rare(|| pushed.count()) > 200);
+}
+
 /// In a wedge the room for rounding was taken, however far out, though another push was shorter.
 #[test]
 fn a_shape_of_a_few_float_steps_is_not_pushed_far_down_a_wedge() {

@@ -374,12 +374,7 @@ impl DepenetrationSearch<'_> {
         let is_buried = self.is_buried(DVec2::ZERO, float_step);
         if is_buried && let Some(disc) = self.inner_disc {
             // The disc's centre must get to the nearest edge of the fill, and a radius beyond it.
-            // If the mover touches no edge, that edge is at least a radius from the centre too.
-            let to_edge = if deepest.separation > 0.0 {
-                min(deepest.separation, deepest.reach) + disc.radius
-            } else {
-                0.0
-            };
+            let to_edge = self.least_distance_to_edge(disc, deepest);
             let bound = to_edge + disc.radius - ROUNDING_MARGIN_ULPS * float_step;
             self.lower_bound = max(bound, self.lower_bound);
         }
@@ -397,6 +392,21 @@ impl DepenetrationSearch<'_> {
         };
         let growth = if is_buried { BURIED_FIRST_GROWTH } else { SUNK_FIRST_GROWTH };
         self.radius = max(growth * self.lower_bound, guess) + float_step + deepest.error_bound;
+    }
+
+    /// Returns a lower bound on the distance from the centre of the inner disc, at the origin, to
+    /// any part of the level.
+    fn least_distance_to_edge(&self, disc: InnerDisc, deepest: DeepestObstacle) -> f64 {
+        if deepest.separation <= 0.0 {
+            return 0.0;
+        }
+        // The mover's parts touch nothing, so all that is outside the mover is this far away.
+        let to_outside = min(deepest.separation, deepest.reach) + disc.radius;
+        if self.shape.small().is_some() {
+            return to_outside;
+        }
+        // An outline's parts are only its edges, and some of the level may lie between them.
+        disc.room_at(self.origin, self.level, to_outside, self.budget)
     }
 
     /// Runs rounds of growing radius, until the best candidate is within one. Nothing outside that

@@ -87,14 +87,8 @@ impl InnerDisc {
         if !is_in_fill(&shape, center, budget) {
             return None;
         }
-        let mut radius = f64::INFINITY;
-        search_near(Proxy::sharp(&[center]), DVec2::ZERO, &shape, radius, |pair, _| {
-            budget.spend(PART_STEPS);
-            let (_, _, squared_distance) = pair.nearest();
-            radius = min(sqrt(squared_distance), radius);
-            Some(radius)
-        });
-        Some(Self { center: center.as_dvec2(), radius })
+        let center = center.as_dvec2();
+        Some(Self { center, radius: distance_to_parts(center, &shape, f64::INFINITY, budget) })
     }
 
     /// Returns the largest disc in a convex shape about the mean of its vertices. It needs no
@@ -106,6 +100,12 @@ impl InnerDisc {
         let to_face = |face: [Point; 2]| (face[0].as_dvec2() - center).dot(unit(outward(face)));
         let in_core = convex.faces().map(to_face).reduce(min).unwrap_or(0.0);
         Self { center, radius: in_core + f64::from(convex.radius) }
+    }
+
+    /// Returns the distance from the disc's centre, at the translation `at`, to the nearest core of
+    /// a part of `level`. It is `reach` if there is none within that.
+    pub fn room_at(self, at: DVec2, level: &dyn Parts, reach: f64, budget: &Budget) -> f64 {
+        distance_to_parts(self.center + at, level, reach, budget)
     }
 
     /// Whether the mover is surely not free at the translation `at`, because the disc's centre is
@@ -121,6 +121,21 @@ impl InnerDisc {
         // Rounding may move a narrow shape off its own centre, so the fill must have the margin.
         is_deep_in_fill(center, float_step, level, budget)
     }
+}
+
+/// Returns the distance from a point to the nearest core of any of `parts`, or `reach` if that is
+/// less.
+#[inline(never)]
+fn distance_to_parts(point: DVec2, parts: &dyn Parts, reach: f64, budget: &Budget) -> f64 {
+    let mut least = reach;
+    // The point is given as a translation of the origin, so that it is not rounded to `f32`.
+    search_near(Proxy::sharp(&[Point::ZERO]), point, parts, reach, |pair, _| {
+        budget.spend(PART_STEPS);
+        let (_, _, squared_distance) = pair.nearest();
+        least = min(sqrt(squared_distance), least);
+        Some(least)
+    });
+    least
 }
 
 /// Whether a shape of some least width keeps a solid middle when its vertices are rounded by up to

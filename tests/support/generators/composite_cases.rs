@@ -1,6 +1,8 @@
 //! Seeded cases that aim at unions, or at a shallow overlap with a shape of many parts.
 
-use crate::support::generators::cases::{ALL_KINDS, Case, KINDS, Regime, Source, signed, vector};
+use crate::support::generators::cases::{
+    ALL_KINDS, CONVEX_KINDS, Case, KINDS, Regime, Source, signed, vector,
+};
 use crate::support::generators::levels::{CELLS, Level};
 use fastrand::Rng;
 use graze2d::*;
@@ -38,6 +40,16 @@ pub fn sunk_in_an_outline(seed: u64) -> Case {
     };
     let t = sweep(&a, -away, &b).map_or(1.0, |hit| hit.t + rng.f32() * 0.04);
     Case { a: a.translated(-away * t), b, motion: Point::ZERO, max_t: 1.0 }
+}
+
+/// A large shape of many parts, with a small one of any kind at or near its middle.
+pub fn around_a_small_shape(seed: u64) -> Case {
+    let rng = &mut Rng::with_seed(seed);
+    let (many_parts, any) = (rng.usize(CONVEX_KINDS - 1..ALL_KINDS), rng.usize(..ALL_KINDS));
+    let a = Source::ordinary(Point::ZERO, 10.0).shape(rng, many_parts);
+    let near_middle = a.aabb().center() + vector(rng) * [0.0, 1.0, 3.0][rng.usize(..3)];
+    let b = Source::ordinary(near_middle, [0.3, 1.5][rng.usize(..2)]).shape(rng, any);
+    Case { a, b, motion: Point::ZERO, max_t: 1.0 }
 }
 
 /// A shape that has sunk a little into a level's grid or compound.
