@@ -167,17 +167,19 @@ impl Probe<'_> {
         }
         // This point is in the box and in front of the face, so no fill may hold it.
         let in_front = hit.point + hit.normal * ((rect.max.x - rect.min.x) / 4.0);
+        let is_in_box = |&point: &Point| rect.overlaps(Rect::around(&[point]));
         let mut found = None;
         let clearance = Clearance { shapes: Shapes::all(self.scene, mask), rect };
         let is_plain = clearance.all_pieces(in_front, &mut |id, piece| {
-            let is_at_corner = |&vertex: &Point| rect.overlaps(Rect::around(&[vertex]));
             if found.is_some()
                 || piece.vertices.len() > Convex::SMALL
-                || piece.vertices.iter().any(is_at_corner)
+                || piece.vertices.iter().any(is_in_box)
             {
                 return false;
             }
-            found = point_clear_of(piece, &hit).map(|point| (id, Hit { point, ..hit }));
+            // Only the box is proved to hold nothing else, and next to the origin it is tiny.
+            let point = point_clear_of(piece, &hit).filter(is_in_box);
+            found = point.map(|point| (id, Hit { point, ..hit }));
             found.is_some()
         });
         found.filter(|_| is_plain).map(Some)

@@ -38,3 +38,18 @@ fn a_wall_that_leaves_the_window_edge_on_keeps_the_fan_in_order() {
         assert!(turn >= -e * (from.length() + to.length()), "{corners:?} turns backwards");
     }
 }
+
+/// The ray hits the wall a hair above the tip of the notch, which is at the origin. Its point was
+/// moved clear of the wall, and into the slope.
+#[test]
+fn a_ray_into_a_notch_at_the_origin_ends_clear_of_both_sides() {
+    let slope = Shape::from(Triangle::new([-1.0, 0.0], [0.0, 0.0], [-1.0, 1.0]));
+    let wall = Shape::from(rect(0.0, 0.0, 1.0, 1.0));
+    let space = space_of([slope.clone(), wall.clone()]);
+    for height in [1e-13, 1e-12, 1e-11, 1e-6] {
+        let ray = Ray::between([-0.25, 0.5], [0.0, height]).with_max_t(2.0);
+        let (_, hit) = space.probe_ray(&ray, 1, |_, _| true).unwrap();
+        assert!(!intersects(&hit.point, &slope) && !intersects(&hit.point, &wall), "{hit:?}");
+        assert!(hit.point.length() < 1e-5, "{hit:?}");
+    }
+}
