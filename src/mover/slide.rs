@@ -385,8 +385,8 @@ impl SlideState {
         let is_wedged = self.previous.is_some_and(|previous| {
             previous.normal.dot(normal) < 0.0 && taxicab(self.at - previous.at) <= rounding
         });
-        // An obtuse corner would turn it against where it wanted to go.
-        let turns_back = along.dot(self.wanted) <= 0.0;
+        // An obtuse corner would turn it against where it wanted to go, or at right angles to that.
+        let turns_back = along.dot(self.wanted) <= HEAD_ON * taxicab(along) * taxicab(self.wanted);
         let is_head_on = taxicab(along) <= HEAD_ON * taxicab(into);
         let stops = response == Response::Stick || is_wedged || is_head_on || turns_back;
 

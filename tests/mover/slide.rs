@@ -315,3 +315,22 @@ fn a_long_slide_through_a_smooth_valley_keeps_its_distance() {
         assert!((hero.position.length() - 600.0).abs() < 0.5, "{hero:?}");
     }
 }
+
+/// The slope's normal is rounded, which must not decide whether the mover sets off down it.
+#[test]
+fn a_mover_that_is_pressed_squarely_into_a_slope_does_not_slide_down_it_from_a_wall() {
+    for size in (1..40).map(|size| size as f32 * 1.7) {
+        let mut space = Space::new();
+        space.insert(Aabb::from_corners([0.0, -99.0], [9.0, 99.0]), 1, ());
+        space.insert(Triangle::new([-size, -size], [size, -size], [size, size]), 1, ());
+        let body = Aabb::from_corners([-1.0, 0.0], [0.0, 1.0]);
+        let mut places = Vec::new();
+        let moved = space.move_shape(&body, [-0.25, 0.75], [24.0, -24.0], 1.0, 1, |_, hit| {
+            places.push(hit.point);
+            Slide
+        });
+        assert!(moved.position.length() < 1e-4, "{moved:?}");
+        assert_eq!(moved.velocity, Point::ZERO);
+        assert!(places.iter().all(|place| place.length() < 2.0), "{places:?}");
+    }
+}
