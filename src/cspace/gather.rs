@@ -31,7 +31,6 @@ use crate::math::{insertion_sort, max, round_up};
 use crate::shape::Convex;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{Break, Continue};
-use core::ops::Range;
 use glam::DVec2;
 
 /// The most obstacles in a cache. It is empirical: enough for a body among tiles, and small enough
@@ -224,11 +223,11 @@ pub struct ObstacleCache {
     corners: [Corner; MAX_CACHED_CORNERS],
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct CachedObstacle {
     info: ObstacleInfo,
-    /// Where its corners are in those of the cache.
-    corners: Range<usize>,
+    /// Where its corners start and end in those of the cache.
+    corners: [usize; 2],
 }
 
 impl Default for ObstacleCache {
@@ -239,7 +238,7 @@ impl Default for ObstacleCache {
         Self {
             region: EMPTY_BOX,
             is_complete: true,
-            entries: core::array::from_fn(|_| None),
+            entries: [None; MAX_CACHED_OBSTACLES],
             len: 0,
             corners: [Corner::default(); MAX_CACHED_CORNERS],
         }
@@ -282,7 +281,7 @@ impl ObstacleCache {
             let entry = self.entries[self.len].get_or_insert_default();
             let room = &mut self.corners[corners_used..];
             let count = build(own.convex, &other, room, &mut entry.info);
-            entry.corners = corners_used..corners_used + count;
+            entry.corners = [corners_used, corners_used + count];
             corners_used += count;
             self.len += 1;
             Continue(None)
@@ -302,8 +301,8 @@ impl ObstacleCache {
     /// `own_edge`, since [`Self::gather`] keeps no obstacle that has one.
     #[inline]
     fn view<'a>(&'a self, entry: &'a CachedObstacle) -> CObstacle<'a> {
-        let corners = &self.corners[entry.corners.clone()];
-        CObstacle { corners, info: &entry.info, own_edge: None }
+        let [start, end] = entry.corners;
+        CObstacle { corners: &self.corners[start..end], info: &entry.info, own_edge: None }
     }
 
     /// Whether the cache is known to hold every obstacle that meets a box, so that a search in that
