@@ -13,9 +13,10 @@
 //! only if the guess was wrong.
 
 use crate::composite::error::ShapeError;
-use crate::math::{max, min, pow2};
+use crate::math::{Both, max, min, pow2};
 use alloc::vec::Vec;
 use core::ops::Range;
+use glam::DVec2;
 
 /// Adding this rounds a small number of either sign to the nearest whole one, and leaves that in
 /// the low bits of the sum. It is quicker than a cast.
@@ -23,7 +24,7 @@ const ROUND_TO_LOW_BITS: f64 = 1.5 * pow2(52);
 
 /// The lines of a grid along one axis. Cell `i` lies between lines `i` and `i + 1`.
 ///
-/// With no cells there is one line, and `spacing` and `density` are NaN.
+/// With no cells there is one line, and all that is derived from the spacing is NaN.
 #[derive(Debug)]
 pub(super) struct Lines {
     /// Where each line is. In a valid grid these are finite and strictly increasing.
@@ -35,9 +36,13 @@ pub(super) struct Lines {
     /// An error bound on finding one line from any other by adding up `spacing` for each cell
     /// between them. The ray walk steps in that way.
     pub unevenness: f64,
+    /// The middle of the first cell, if the lines were evenly spaced.
+    first_middle: f64,
+    /// A coordinate is surely in a cell if it is within this share of `spacing` of such a middle.
+    clear_share: f64,
 }
 
-clone_by_fields!(Lines { coordinates, spacing, density, unevenness });
+clone_by_fields!(Lines { coordinates, spacing, density, unevenness, first_middle, clear_share });
 
 impl Lines {
     /// Returns the coordinates of the lines of a new grid. Each is computed from the origin in
@@ -88,7 +93,11 @@ impl Lines {
         let rounding = length * (cell_count + 8.0) * pow2(-50);
         // Two lines may deviate in opposite directions.
         let unevenness = 2.0 * worst_deviation + rounding;
-        Self { coordinates, spacing, density: cell_count / length, unevenness }
+        let density = cell_count / length;
+        let first_middle = first + spacing / 2.0;
+        // The middle is rounded at the size of the coordinates, which may be far above the length.
+        let clear_share = 0.5 - (unevenness + first_middle.abs() * f64::EPSILON) * density;
+        Self { coordinates, spacing, density, unevenness, first_middle, clear_share }
     }
 
     #[inline(always)]
@@ -111,23 +120,26 @@ impl Lines {
     /// are none if either end is NaN.
     #[inline(always)]
     pub fn overlapping(&self, low: f64, high: f64) -> Range<u32> {
-        match (self.cell_clear_of_lines(low), self.cell_clear_of_lines(high)) {
-            (Some(first), Some(last)) => first..last + 1,
-            _ => self.overlapping_by_lines(low, high),
+        match self.cells_clear_of_lines(DVec2::new(low, high)) {
+            Some([first, last]) => first..last + 1,
+            None => self.overlapping_by_lines(low, high),
         }
     }
 
-    /// Returns the cell that holds a coordinate, if the mean spacing alone shows which it is. It
-    /// does unless the coordinate is outside the grid, or within the unevenness of a line.
+    /// Returns the cells that hold two coordinates, if the mean spacing alone shows which they are.
+    /// It does unless one is outside the grid, or within the unevenness of a line. The two are in a
+    /// vector so that each instruction serves both.
     #[inline(always)]
-    fn cell_clear_of_lines(&self, coordinate: f64) -> Option<u32> {
-        let from_first_middle = (coordinate - f64::from(self.at(0))) * self.density - 0.5;
-        let sum = from_first_middle + ROUND_TO_LOW_BITS;
-        let from_own_middle = from_first_middle - (sum - ROUND_TO_LOW_BITS);
+    fn cells_clear_of_lines(&self, coordinates: DVec2) -> Option<[u32; 2]> {
+        let from_first_middle = (coordinates - self.first_middle) * self.density;
+        let sums = from_first_middle + ROUND_TO_LOW_BITS;
+        let from_own_middle = (from_first_middle - (sums - ROUND_TO_LOW_BITS)).abs();
         // A cell before the first wraps round to a huge number.
-        let cell = sum.to_bits().wrapping_sub(ROUND_TO_LOW_BITS.to_bits());
-        let is_clear = from_own_middle.abs() < 0.5 - self.unevenness * self.density;
-        (is_clear & (cell < self.cell_count().into())).then_some(cell as u32)
+        let [low, high] =
+            sums.to_array().both(|sum| sum.to_bits().wrapping_sub(ROUND_TO_LOW_BITS.to_bits()));
+        let are_clear = from_own_middle.cmplt(DVec2::splat(self.clear_share)).all();
+        (are_clear & (low.max(high) < self.cell_count().into()))
+            .then_some([low as u32, high as u32])
     }
 
     /// Does the work of [`Self::overlapping`] for any interval, by comparing it with stored lines.
