@@ -135,6 +135,14 @@ fn a_crowd_keeps_its_laws_in_any_order() {
     assert!(frames > 8000 && free_groups > 2000, "{frames} frames, {free_groups} free groups");
 }
 
+/// In this game a round platform moves a jam of discs by exactly 3, and one of them passes x = 64,
+/// where its position is rounded.
+#[test]
+fn a_group_is_not_crushed_by_the_rounding_of_a_whole_move() {
+    let tally = alike::crowd::play(11_031_063);
+    assert!(tally.free_groups > 12, "{tally:?}");
+}
+
 /// Returns the work of a few calls for a block of crates, so many across and 5 high, of which the
 /// first column runs. They stand on a lift that rises if `has_lift`, and are otherwise seen from
 /// above. Each call of the closure counts too.

@@ -13,8 +13,8 @@ use crate::math::{max, offset, to_f32};
 use alloc::vec::Vec;
 use glam::DVec2;
 
-/// How many float steps a move that has to be rounded is lengthened by. They make up for the
-/// rounding of the platform's own shape.
+/// How many float steps a move is lengthened by, if it rounds any member's position. They keep the
+/// group off the platform, in spite of the rounding of both.
 const SPARE_ULPS: f64 = 4.0;
 
 impl GroupRide<'_, '_, '_> {
@@ -26,11 +26,17 @@ impl GroupRide<'_, '_, '_> {
         self.add_those_in_the_way(&mut group, platform);
         let float_step =
             group.iter().map(|&index| self.crowd.members[index].float_step()).fold(0.0, max);
+        let is_exact = group.iter().all(|&index| {
+            let end = self.crowd.members[index].began.as_dvec2() + self.move_with(platform, index);
+            to_f32(end).as_dvec2() == end
+        });
         let mut ends = Vec::with_capacity(group.len());
         for &index in &group {
             let member = &self.crowd.members[index];
-            let by =
-                self.move_with(platform, index).map(|part| in_whole_steps(part, 2.0 * float_step));
+            let mut by = self.move_with(platform, index);
+            if !is_exact {
+                by = by.map(|part| with_room_for_rounding(part, 2.0 * float_step));
+            }
             let target = to_f32(member.began.as_dvec2() + by);
             let end = self.try_shove(index, target, self.sees_level(true));
             if member.is_crushed || offset(end, target).length() > FLUSH_ULPS * float_step {
@@ -110,11 +116,12 @@ impl GroupRide<'_, '_, '_> {
     }
 }
 
-/// Returns a length that is no shorter than the one given, and is a whole number of steps. Adding
-/// it to coordinates with that float step or less rounds none of them, so shapes that were flush
-/// stay so.
-fn in_whole_steps(length: f64, step: f64) -> f64 {
-    let steps = length.abs() / step;
-    let whole = libm::ceil(steps);
-    (if whole == steps { whole } else { whole + SPARE_ULPS } * step).copysign(length)
+/// Returns a length that is a few steps longer than the one given, and is a whole number of steps.
+/// Adding it to coordinates with that float step or less rounds none of them, so shapes that were
+/// flush stay so. A length of zero stays zero.
+fn with_room_for_rounding(length: f64, step: f64) -> f64 {
+    if length == 0.0 {
+        return length;
+    }
+    ((libm::ceil(length.abs() / step) + SPARE_ULPS) * step).copysign(length)
 }
