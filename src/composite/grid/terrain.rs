@@ -49,7 +49,7 @@ impl TileGrid {
         self.fill_view(&shape.as_shape(), tile)
     }
 
-    /// Returns the column, row and tile of every cell whose tile [`intersects`] a shape, row by
+    /// Returns the column, row and tile of every cell whose tile `intersects` a shape, row by
     /// row.
     ///
     /// ```
