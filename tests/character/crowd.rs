@@ -77,6 +77,12 @@ fn in_random_rooms_each_ends_free_or_crushed_in_any_order_and_in_a_mirror() {
     assert!(excuses::assert_rare(|| frames.sum::<usize>()) > 10_000);
 }
 
+/// In this room a turning platform moves a row as one, up to a capsule that began far from it.
+#[test]
+fn two_that_began_far_apart_are_solid_when_a_platform_brings_them_together() {
+    assert!(crowd::play(35_824_848) > 5);
+}
+
 #[test]
 fn a_tall_stack_rides_a_lift_any_way() {
     let stack = |x: f32, y: f32| {

@@ -63,7 +63,7 @@ struct Answers {
     second: u32,
     /// What each says of the other. It says `Pass` of one that is not in the mask.
     surfaces: [Surface; 2],
-    /// Whether they penetrate, exactly.
+    /// Whether they penetrated at the start of the call, exactly.
     overlaps: bool,
 }
 
@@ -339,7 +339,9 @@ impl Crowd<'_, '_> {
     /// brought them together. The lesser index must be first.
     #[inline(never)]
     fn ask_anew(&self, first: usize, second: usize) -> Option<Answers> {
-        Some(self.measure(&self.profile(first), &self.profile(second), f32::INFINITY)?.answers)
+        let link = self.measure(&self.profile(first), &self.profile(second), f32::INFINITY)?;
+        // They began the call apart, so an overlap now does not make them soft to each other.
+        Some(Answers { overlaps: false, ..link.answers })
     }
 
     /// Returns how one member stands towards another, whether or not they are linked.
