@@ -161,3 +161,11 @@ fn a_grid_that_is_further_away_than_f32_can_say_has_a_closest_point() {
     let far = point([-3e38, 0.0]);
     assert_eq!(closest_points(&far, &grid), Some((far, point([3e38, 0.0]))));
 }
+
+#[test]
+fn an_outline_that_is_further_away_than_f32_can_say_has_a_closest_point() {
+    let near_end = point([-2e38, -3e38]);
+    let line = Polyline::new([near_end, point([-3e38, -3e38])]).unwrap();
+    let far = point([3e38, 3e38]);
+    assert_eq!(closest_points(&far, &line), Some((far, near_end)));
+}
