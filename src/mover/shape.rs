@@ -458,7 +458,10 @@ pub fn snap(
     };
     let level = colliders.as_boundary();
     let budget = Budget::default();
-    let mut search = DepenetrationSearch::new(mover.proxy(), translation, &level, &budget);
+    // The search moves the shape as it was rounded at its base, and `accept` rounds it afresh.
+    let rounding = taxicab(mover.slop.ulps()) + taxicab(mover.slop_at(translation).ulps());
+    let mut search = DepenetrationSearch::new(mover.proxy(), translation, &level, &budget)
+        .with_origin_error(rounding);
     search_for_position(&mut search, limit, cache, &|candidate| {
         let origin = mover.base + translation;
         let accept = &mut |position| budget.spend_on_test(position != nearest && accept(position));

@@ -68,6 +68,12 @@ fn platforms_carry_push_and_crush() {
     (0..100).for_each(character::platforms);
 }
 
+/// In these the rider is clear of the deck by just over a float step, and in it once it is rounded.
+#[test]
+fn rounding_does_not_put_a_rider_under_its_platform() {
+    [5865, 12_717, 13_008, 20_630, 112_869].into_iter().for_each(character::platforms);
+}
+
 #[test]
 fn a_random_player_never_sinks_and_replays() {
     (0..200).for_each(|seed| character::rooms(seed, 100));

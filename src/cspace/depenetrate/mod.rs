@@ -154,6 +154,8 @@ pub struct DepenetrationSearch<'a> {
     bounds: Bounds,
     /// The translation at which the mover starts.
     origin: DVec2,
+    /// How far the start that the caller found blocked may be from `origin`, by rounding.
+    origin_error: f64,
     level: &'a dyn Parts,
     /// A lower bound on the least width of a small convex mover. Zero for any other.
     thickness: f64,
@@ -204,6 +206,7 @@ impl<'a> DepenetrationSearch<'a> {
             shape,
             bounds: shape.bounds(),
             origin,
+            origin_error: 0.0,
             level,
             thickness: shape.small().map_or(0.0, Convex::thickness),
             inner_disc: shape.small().map(InnerDisc::of_convex),
@@ -233,6 +236,15 @@ impl<'a> DepenetrationSearch<'a> {
         Self { shadows: Some(hooks), ..self }
     }
 
+    /// Returns the same search, for a caller whose mover is blocked only once it is rounded, which
+    /// moves it by up to `origin_error`.
+    ///
+    /// The origin itself may then be just outside a face. That face is the way out, and without
+    /// this the search would pass it over for one on the far side of the obstacle.
+    pub fn with_origin_error(self, origin_error: f64) -> Self {
+        Self { origin_error, ..self }
+    }
+
     /// Returns the nearest candidate within `limit` that is accepted. `None` if there is none, or
     /// the budget is spent before one is proved to be the nearest. `limit` is a length, and may be
     /// infinite.
@@ -250,7 +262,8 @@ impl<'a> DepenetrationSearch<'a> {
         let depth = -deepest.separation;
         let float_step = self.float_step(DVec2::ZERO);
         let is_too_deep = depth > limit + float_step;
-        if !is_too_deep && deepest.separation <= float_step && !self.is_spent() {
+        let is_touching = deepest.separation <= float_step + self.origin_error;
+        if !is_too_deep && is_touching && !self.is_spent() {
             self.try_deepest_obstacle(cache, deepest, accept);
         }
         // No move that frees the mover from everything is shorter than the one out of this

@@ -118,7 +118,8 @@ impl DepenetrationSearch<'_> {
         obstacle.for_each_face(self.origin, max(reach, tolerance), &mut |face| {
             // A minimum translation ends on at least one face that the origin is behind, so there
             // is no need to walk the others.
-            if matches!(face.curve, Curve::Line { distance, .. } if distance < -tolerance) {
+            let least_distance = -(tolerance + self.origin_error);
+            if matches!(face.curve, Curve::Line { distance, .. } if distance < least_distance) {
                 return;
             }
             // Leave out what the next edges of an outline or a grid cover, as none of it is free.
@@ -180,7 +181,7 @@ impl DepenetrationSearch<'_> {
         let Depenetration { offset, normals: [normal, _], .. } = walk.candidate;
         let tolerance = walk.cursor.float_step + walk.obstacle.error_bound;
         // A minimum translation ends on some face that the origin is behind, and is found there.
-        let faces_origin = offset.dot(normal) < -tolerance;
+        let faces_origin = offset.dot(normal) < -(tolerance + self.origin_error);
         // Testing the fills repays its cost only once the origin is known not to be free.
         let is_origin_blocked = self.lower_bound > 0.0;
         if faces_origin {
