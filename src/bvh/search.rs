@@ -452,8 +452,9 @@ impl Metric {
     }
 
     /// Returns a box that overlaps every box whose true distance or time of impact from `from` is
-    /// at most `limit`. It lets a plain test for overlap stand in for the metric. A limit of
-    /// `f32::MAX` admits any box, since two may be further apart than that.
+    /// at most `limit`. It lets a plain test for overlap stand in for the metric.
+    ///
+    /// A limit of `f32::MAX` means no limit, since two boxes can be further apart than that.
     #[inline]
     pub fn swept(&self, from: Rect, limit: f32) -> Rect {
         let limit = if limit == f32::MAX { f32::INFINITY } else { limit };

@@ -458,7 +458,8 @@ pub fn snap(
     };
     let level = colliders.as_boundary();
     let budget = Budget::default();
-    // The search moves the shape as it was rounded at its base, and `accept` rounds it afresh.
+    // The search uses the shape as it was rounded at `mover.base`, while `accept` rounds it at the
+    // new position. So the two can differ by a float step of each place.
     let rounding = taxicab(mover.slop.ulps()) + taxicab(mover.slop_at(translation).ulps());
     let mut search = DepenetrationSearch::new(mover.proxy(), translation, &level, &budget)
         .with_origin_error(rounding);

@@ -14,7 +14,8 @@ fn a_shallow_contact_with_an_outline_is_where_the_push_ends() {
     assert!(excuses::assert_rare(|| shallow.count()) > 150);
 }
 
-/// The pebble touches no edge, and is in the way of the inner disc's centre only for a moment.
+/// The pebble touches no edge of the house. The house's right wall, at x = 9, must pass the
+/// pebble's left side, at x = -0.25.
 #[test]
 fn an_outline_is_pushed_off_a_shape_in_its_middle_by_the_shortest_way() {
     let house = polygon(&[-9.0, -10.0, 9.0, -10.0, 9.0, 10.0, 0.0, 9.75, -9.0, 10.0]);

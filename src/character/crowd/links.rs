@@ -63,7 +63,7 @@ struct Answers {
     second: u32,
     /// What each says of the other. It says `Pass` of one that is not in the mask.
     surfaces: [Surface; 2],
-    /// Whether they penetrated at the start of the call, exactly.
+    /// Whether they were inside each other at the start of the call, by the exact test.
     overlaps: bool,
 }
 
@@ -340,7 +340,8 @@ impl Crowd<'_, '_> {
     #[inline(never)]
     fn ask_anew(&self, first: usize, second: usize) -> Option<Answers> {
         let link = self.measure(&self.profile(first), &self.profile(second), f32::INFINITY)?;
-        // They began the call apart, so an overlap now does not make them soft to each other.
+        // Only two that begin the call in an overlap are eased apart instead of blocking each
+        // other. These two were too far apart to be linked, so they did not.
         Some(Answers { overlaps: false, ..link.answers })
     }
 

@@ -13,8 +13,8 @@ use crate::math::{max, offset, to_f32};
 use alloc::vec::Vec;
 use glam::DVec2;
 
-/// How many float steps a move is lengthened by, if it rounds any member's position. They keep the
-/// group off the platform, in spite of the rounding of both.
+/// How many float steps further than the platform a group moves, if any member's new position has
+/// to be rounded. The gap keeps that rounding, and the platform's own, from causing an overlap.
 const SPARE_ULPS: f64 = 4.0;
 
 impl GroupRide<'_, '_, '_> {

@@ -38,7 +38,8 @@ pub(super) struct Lines {
     pub unevenness: f64,
     /// The middle of the first cell, if the lines were evenly spaced.
     first_middle: f64,
-    /// A coordinate is surely in a cell if it is within this share of `spacing` of such a middle.
+    /// How far a coordinate may be from a cell's evenly spaced middle, as a share of `spacing`, and
+    /// still surely be in that cell. It is a half, less a margin for unevenness and rounding.
     clear_share: f64,
 }
 
@@ -95,7 +96,7 @@ impl Lines {
         let unevenness = 2.0 * worst_deviation + rounding;
         let density = cell_count / length;
         let first_middle = first + spacing / 2.0;
-        // The middle is rounded at the size of the coordinates, which may be far above the length.
+        // `first_middle` is rounded too, and for a small grid far from the origin that matters.
         let clear_share = 0.5 - (unevenness + first_middle.abs() * f64::EPSILON) * density;
         Self { coordinates, spacing, density, unevenness, first_middle, clear_share }
     }

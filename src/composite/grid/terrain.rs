@@ -49,8 +49,8 @@ impl TileGrid {
         self.fill_view(&shape.as_shape(), tile)
     }
 
-    /// Returns the column, row and tile of every cell whose tile `intersects` a shape, row by
-    /// row.
+    /// Returns the column, row and tile of every cell whose tile
+    /// [`intersects`](crate::intersects) a shape, row by row.
     ///
     /// ```
     /// use graze2d::{Circle, Tile, TileGrid};

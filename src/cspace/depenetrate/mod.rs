@@ -154,7 +154,8 @@ pub struct DepenetrationSearch<'a> {
     bounds: Bounds,
     /// The translation at which the mover starts.
     origin: DVec2,
-    /// How far the start that the caller found blocked may be from `origin`, by rounding.
+    /// How far rounding may have moved the mover from `origin` in the caller's own test for an
+    /// overlap. See [`Self::with_origin_error`].
     origin_error: f64,
     level: &'a dyn Parts,
     /// A lower bound on the least width of a small convex mover. Zero for any other.
@@ -236,11 +237,12 @@ impl<'a> DepenetrationSearch<'a> {
         Self { shadows: Some(hooks), ..self }
     }
 
-    /// Returns the same search, for a caller whose mover is blocked only once it is rounded, which
-    /// moves it by up to `origin_error`.
+    /// Returns the same search, which counts a face as touching if the origin is up to
+    /// `origin_error` outside it.
     ///
-    /// The origin itself may then be just outside a face. That face is the way out, and without
-    /// this the search would pass it over for one on the far side of the obstacle.
+    /// A mover can be just clear of a floor at the unrounded origin, and in it at the nearest `f32`
+    /// position. The search skips faces that the origin is clear of, so it would skip the top of
+    /// that floor, and give the underside as the way out.
     pub fn with_origin_error(self, origin_error: f64) -> Self {
         Self { origin_error, ..self }
     }
@@ -413,12 +415,13 @@ impl DepenetrationSearch<'_> {
         if deepest.separation <= 0.0 {
             return 0.0;
         }
-        // The mover's parts touch nothing, so all that is outside the mover is this far away.
+        // The mover's parts touch nothing. So to reach a part that lies outside the mover, a line
+        // from the centre must cross the disc, and then the gap around the mover.
         let to_outside = min(deepest.separation, deepest.reach) + disc.radius;
         if self.shape.small().is_some() {
             return to_outside;
         }
-        // An outline's parts are only its edges, and some of the level may lie between them.
+        // An outline's parts are only its edges, so a part of the level may lie inside it, nearer.
         disc.room_at(self.origin, self.level, to_outside, self.budget)
     }
 
