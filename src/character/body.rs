@@ -453,7 +453,7 @@ impl<'a> Reporter<'a> {
         has_reported_start: bool,
     ) {
         let ends @ [start, end] = [from.at, to].both(|at| to_f32(from.mover.base + at));
-        from.mover.if_placed(start, &mut |placed| {
+        from.mover.if_placed(start, &mut |placed: Proxy<'_>| {
             let rect = placed.bounds().rect();
             let by = end - start;
             let swept = rect.union(rect.translated_outwards(by, rect.rounding(by)));

@@ -174,7 +174,7 @@ impl OneWayRule<'_> {
         let lift = depth * (1.0 + self.limits.max_gradient);
         let lifted = to_f32(mover.base + at + self.limits.up * lift);
         // This is false if the lifted shape is outside the range of `f32`, where it meets nothing.
-        mover.if_placed(lifted, &mut |placed| proxies_penetrate(placed, collider))
+        mover.if_placed(lifted, &mut |placed: Proxy<'_>| proxies_penetrate(placed, collider))
     }
 
     /// Whether an edge of an outline has no fill above it. `segment` is that edge as a shape. The

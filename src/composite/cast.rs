@@ -48,23 +48,28 @@ pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<
     }
     let mut earliest = EarliestImpact { best: None, has_conflict: false, limit: path.max_t };
     let metric = Metric::cast(path.direction(), bounds.radius.into());
-    let flow = union.search_views(bounds.core, metric, path.max_t, &mut |number, child, _| {
-        match any_cast(a, path, child) {
-            FilteredCast::Never => {}
-            // The child is behind `a`.
-            FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
-            FilteredCast::BeforeStart | FilteredCast::Unsure => return Break(()),
-            FilteredCast::At(impact) => {
-                let is_corner_to_corner = is_at_corner(child, impact.point)
-                    && is_at_corner(a, impact.point - path.direction() * impact.t);
-                if is_corner_to_corner {
-                    return Break(());
+    let flow = union.search_views(
+        bounds.core,
+        metric,
+        path.max_t,
+        &mut |number, child: &ShapeRef<'_>, _| {
+            match any_cast(a, path, child) {
+                FilteredCast::Never => {}
+                // The child is behind `a`.
+                FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
+                FilteredCast::BeforeStart | FilteredCast::Unsure => return Break(()),
+                FilteredCast::At(impact) => {
+                    let is_corner_to_corner = is_at_corner(child, impact.point)
+                        && is_at_corner(a, impact.point - path.direction() * impact.t);
+                    if is_corner_to_corner {
+                        return Break(());
+                    }
+                    earliest.offer(impact, number);
                 }
-                earliest.offer(impact, number);
             }
-        }
-        Continue(earliest.limit)
-    });
+            Continue(earliest.limit)
+        },
+    );
     if flow.is_break() || earliest.has_conflict {
         return None;
     }

@@ -6,9 +6,10 @@
 //! A mover is tested at many positions, and copying a compound for each would be slow. So the trait
 //! can also give each child translated, by making a view of it on the stack as it is found.
 
+use super::callbacks::{ChildTest, ChildVisit};
 use super::convex_polygon::ConvexPolygon;
 use super::error::{self, ShapeError};
-use super::parts::{ChildTest, ChildVisit, Children, Union};
+use super::parts::{Children, Union};
 use super::proxy::Proxy;
 use crate::bvh::{Branch, Entry, Flow, Metric, Tree, search};
 use crate::math::Rect;
@@ -253,14 +254,14 @@ impl Children for IndexedChildren {
         false
     }
 
-    fn any(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
+    fn any(&self, offset: Point, rect: Rect, test: &mut dyn ChildTest) -> bool {
         self.tree
             .overlapping(rect, CHILD_LAYER)
-            .any(|Entry { id, .. }| self.with_child(id, offset, |child| test(id, child)))
+            .any(|Entry { id, .. }| self.with_child(id, offset, |child| test.call(id, child)))
     }
 
-    fn any_numbered(&self, number: u32, test: ChildTest<'_>) -> bool {
-        test(number, &self.children[number as usize].as_shape())
+    fn any_numbered(&self, number: u32, test: &mut dyn ChildTest) -> bool {
+        test.call(number, &self.children[number as usize].as_shape())
     }
 
     fn search(
@@ -269,13 +270,13 @@ impl Children for IndexedChildren {
         from: Rect,
         metric: &Metric,
         mut limit: f32,
-        visit: ChildVisit<'_>,
+        visit: &mut dyn ChildVisit,
     ) -> Flow<f32> {
         let children = Branch::whole(&self.tree, self.rect());
         search(Branch::item(from), children, metric, limit, &mut |_, id| {
             self.with_child(id, union.offset, |child| {
                 if union.keeps(id, child) {
-                    limit = visit(id, child, None)?;
+                    limit = visit.call(id, child, None)?;
                 }
                 Continue(limit)
             })

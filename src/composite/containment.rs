@@ -53,7 +53,7 @@ pub fn contains(outer: &ShapeRef<'_>, inner: &ShapeRef<'_>) -> bool {
     }
     // This is the only test in which the radius of a compound's child counts.
     let is_in_one_child = matches!(outer.composite(), Some(CompositeRef::Compound(_)))
-        && any_child_view(outer, inner, &mut |_, child| view_contains(child, inner));
+        && any_child_view(outer, inner, &mut |_, child: &ShapeRef<'_>| view_contains(child, inner));
     is_in_one_child || with_proxies(outer, inner, proxy_contains).unwrap_or(false)
 }
 

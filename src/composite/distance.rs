@@ -8,7 +8,7 @@
 use super::fill::vertex_inside_either;
 use super::overlap::proxies_intersect;
 use super::parts::{
-    any_child, any_parts, either_union, padded_radius, search_parts, squared_distance_to_edge,
+    Part, any_child, any_parts, either_union, padded_radius, search_parts, squared_distance_to_edge,
 };
 use super::proxy::{Proxy, with_proxies};
 use crate::bvh::Metric;
@@ -49,13 +49,13 @@ fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
 pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
     let mut found = None;
     if let Some((union, other)) = either_union(a, b) {
-        any_child(union, other, &mut |child| {
+        any_child(union, other, &mut |child: Proxy<'_>| {
             found = common_point(child, other);
             found.is_some()
         });
         return found;
     }
-    any_parts(a, b, &mut |own, other| {
+    any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
         let intersect = proxies_intersect(own.convex.into(), other.convex.into());
         found = intersect.then(|| ConvexPair::new(own.convex, other.convex).common_point());
         intersect

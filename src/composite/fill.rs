@@ -50,6 +50,7 @@
 //!             +---------+
 //! ```
 
+use super::callbacks::ShapeTest;
 use super::outline::PlacedOutline;
 use super::parts::{Part, Parts, any_child, any_parts};
 use super::proxy::Proxy;
@@ -127,7 +128,7 @@ impl Stretch {
             return sides;
         }
         if let Proxy::Union(union) = shape {
-            union.any(self.rect, &mut |_, child| {
+            union.any(self.rect, &mut |_, child: Proxy<'_>| {
                 let [left, right] = self.filled_sides_within(child, budget);
                 sides = [sides[0] || left, sides[1] || right];
                 sides == [true; 2]
@@ -320,9 +321,9 @@ pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> 
     // Edges that lie on each other give the same few stretches again and again.
     let mut recent = RecentStretches::default();
     let mut test_if_new = |stretch: Stretch| recent.insert(stretch) && test(stretch);
-    any_edge_source(a, b, &mut |own_source| {
-        any_edge_source(b, own_source, &mut |other_source| {
-            any_parts(own_source, other_source, &mut |own, other| {
+    any_edge_source(a, b, &mut |own_source: Proxy<'_>| {
+        any_edge_source(b, own_source, &mut |other_source: Proxy<'_>| {
+            any_parts(own_source, other_source, &mut |own: Part<'_>, other: Part<'_>| {
                 let own = edge_of_part(own_source, own);
                 let other = edge_of_part(other_source, other);
                 any_stretch_of_edge(own, other, &mut test_if_new)
@@ -358,17 +359,13 @@ impl RecentStretches {
 /// A shape with a tree of edges is such a proxy already. A small shape gives a segment for each of
 /// its edges.
 #[inline(never)]
-fn any_edge_source(
-    shape: Proxy<'_>,
-    near: Proxy<'_>,
-    test: &mut dyn FnMut(Proxy<'_>) -> bool,
-) -> bool {
+fn any_edge_source(shape: Proxy<'_>, near: Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
     if let Proxy::Union(union) = shape {
-        return any_child(union, near, &mut |child| any_edge_source(child, near, test));
+        return any_child(union, near, &mut |child: Proxy<'_>| any_edge_source(child, near, test));
     }
     match shape.small() {
-        Some(convex) => edges(convex.vertices).any(|ends| test(Proxy::sharp(&ends))),
-        None => test(shape),
+        Some(convex) => edges(convex.vertices).any(|ends| test.call(Proxy::sharp(&ends))),
+        None => test.call(shape),
     }
 }
 

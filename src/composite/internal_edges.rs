@@ -71,7 +71,7 @@ fn is_convex_with_area(shape: Proxy<'_>) -> bool {
 #[inline(never)]
 fn lies_between(a: Proxy<'_>, level: &dyn Parts, pinches: Pinches) -> bool {
     if let Proxy::Union(union) = a {
-        return union.any_merged(level.bounds().rect(), &mut |child| {
+        return union.any_merged(level.bounds().rect(), &mut |child: Proxy<'_>| {
             !is_convex_with_area(child) && lies_between(child, level, pinches)
         });
     }
@@ -103,14 +103,14 @@ fn is_surrounded(point: Point, level: &dyn Parts) -> bool {
     let rect = Rect::around(&[point]);
     let is_internal_towards = |end: Point| {
         let mut sides = [false; 2];
-        level.any_shape(rect, &mut |shape| {
+        level.any_shape(rect, &mut |shape: Proxy<'_>| {
             let [left, right] = Stretch::at(point, [point, end]).filled_sides(shape);
             sides = [sides[0] || left, sides[1] || right];
             sides == [true; 2]
         })
     };
     let mut is_on_an_edge = false;
-    let is_on_boundary = level.any_shape(rect, &mut |shape| {
+    let is_on_boundary = level.any_shape(rect, &mut |shape: Proxy<'_>| {
         shape.any_edge(rect, &mut |edge| {
             for end in edge {
                 if end != point && is_on_segment(point, edge) {
@@ -137,9 +137,9 @@ fn is_touched_from_both_sides(segment: [Point; 2], level: &dyn Parts, pinches: P
     let is_line = |part: Part<'_>| {
         !part.convex.has_area() && !part.outline.is_some_and(PlacedOutline::is_filled)
     };
-    any_parts_of(Proxy::sharp(&segment), level, &mut |_, left| {
+    any_parts_of(Proxy::sharp(&segment), level, &mut |_: Part<'_>, left: Part<'_>| {
         let Some(left_span) = touched_span(segment, left, LEFT) else { return false };
-        any_parts_of(Proxy::sharp(&left_span), level, &mut |_, right| {
+        any_parts_of(Proxy::sharp(&left_span), level, &mut |_: Part<'_>, right: Part<'_>| {
             let Some(right_span) = touched_span(segment, right, RIGHT) else { return false };
             let [low, high] = common_span(right_span, left_span);
             match lexical(low, high) {
@@ -222,7 +222,7 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
         is_in_rect: rect.contains(Rect { min: vertex, max: vertex }),
     };
     let mut unpaired = UnpairedEdges::default();
-    let ran_out_of_room = level.any_shape(rect, &mut |shape| {
+    let ran_out_of_room = level.any_shape(rect, &mut |shape: Proxy<'_>| {
         // Only small convex shapes of three or more vertices can be cells of the mesh.
         let Some(ring @ &[_, _, .., last]) = shape.small().map(|convex| convex.vertices) else {
             return false;

@@ -26,6 +26,7 @@
 //! | `view.rs` | how a view borrows a composite shape, and how it becomes a proxy |
 //! | `proxy.rs` | [`Proxy`]: any one shape, as convex, an outline or a union |
 //! | `parts.rs` | [`Part`], the trait [`Parts`], [`Union`], and the searches for pairs of parts |
+//! | `callbacks.rs` | the closures that those searches take |
 //!
 //! The queries:
 //!
@@ -46,6 +47,7 @@
 
 #[cfg(feature = "approx")]
 mod approx;
+mod callbacks;
 mod cast;
 mod compound;
 mod containment;
@@ -65,6 +67,7 @@ mod serde;
 mod turning;
 mod view;
 
+pub use callbacks::{PartVisit, ShapeTest};
 pub use cast::cast_children;
 pub use compound::Compound;
 pub use containment::contains;
@@ -77,9 +80,8 @@ pub use internal_edges::{is_enclosed, is_on_internal_edge};
 pub use outline::PlacedOutline;
 pub use overlap::{intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate};
 pub use parts::{
-    CellRun, Part, PartId, PartVisit, Parts, Union, any_part_near, for_each_part_near,
-    padded_radius, search_near, search_parts, squared_distance_to_edge, try_search_near,
-    try_search_parts,
+    CellRun, Part, PartId, Parts, Union, any_part_near, for_each_part_near, padded_radius,
+    search_near, search_parts, squared_distance_to_edge, try_search_near, try_search_parts,
 };
 pub use polygon::{Polygon, Polyline};
 pub use proxy::{Proxy, with_proxies};

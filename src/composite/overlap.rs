@@ -50,7 +50,7 @@ pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
         _ => return with_proxies(a, b, proxies_intersect).unwrap_or(false),
     }
     // Children are taken as views, so that plain ones get the filter for their kind of shape.
-    any_child_view(union, other, &mut |_, child| any_pair_intersects(other, child))
+    any_child_view(union, other, &mut |_, child: &ShapeRef<'_>| any_pair_intersects(other, child))
 }
 
 /// Whether two shapes do more than touch. It is false if either is invalid.
@@ -70,7 +70,7 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
         return parts_penetrate(a, b);
     }
     if let Some((union, other)) = either_union(a, b) {
-        return any_child(union, other, &mut |child| proxies_penetrate(child, other))
+        return any_child(union, other, &mut |child: Proxy<'_>| proxies_penetrate(child, other))
             || is_on_internal_edge_of_union(other, union);
     }
     if a.radius() + b.radius() > 0.0 {
@@ -84,8 +84,9 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
             return solid_convex_penetrates(convex, other);
         }
     }
-    let edges_touch =
-        any_parts(a, b, &mut |own, other| parts_within(own.convex, other.convex, Ordering::is_le));
+    let edges_touch = any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
+        parts_within(own.convex, other.convex, Ordering::is_le)
+    });
     if !edges_touch {
         return vertex_inside_either(a, b).is_some();
     }
@@ -100,10 +101,13 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
     if let Proxy::Union(union) = a {
         // A point or a line of `b` may also lie between two children of `a`.
-        return union.any_merged(b.bounds().rect(), &mut |child| penetrates_union(child, b))
-            || b.any_shape(union.rect(), &mut |shape| is_on_internal_edge_of_union(shape, union));
+        return union
+            .any_merged(b.bounds().rect(), &mut |child: Proxy<'_>| penetrates_union(child, b))
+            || b.any_shape(union.rect(), &mut |shape: Proxy<'_>| {
+                is_on_internal_edge_of_union(shape, union)
+            });
     }
-    b.any_shape(penetration_rect(a), &mut |shape| proxies_penetrate(a, shape))
+    b.any_shape(penetration_rect(a), &mut |shape: Proxy<'_>| proxies_penetrate(a, shape))
         || is_on_internal_edge(a, b)
 }
 
@@ -151,7 +155,9 @@ fn starts_at_cancelled_crossing(stretch: Stretch, shape: Proxy<'_>) -> bool {
 /// tree of edges. This is much quicker than the general test by stretches.
 #[inline]
 fn solid_convex_penetrates(solid: Convex<'_>, other: Proxy<'_>) -> bool {
-    if any_parts(solid.into(), other, &mut |own, edge| parts_penetrate(own.convex, edge.convex)) {
+    if any_parts(solid.into(), other, &mut |own: Part<'_>, edge: Part<'_>| {
+        parts_penetrate(own.convex, edge.convex)
+    }) {
         return true;
     }
     // No edge enters `solid`, so its inside is wholly in the other's fill or wholly out of it. Its
@@ -171,7 +177,9 @@ fn are_within_radii(a: Proxy<'_>, b: Proxy<'_>, accepts: fn(Ordering) -> bool) -
         return parts_within(a, b, accepts);
     }
     if let Some((union, other)) = either_union(a, b) {
-        return any_child(union, other, &mut |child| are_within_radii(child, other, accepts));
+        return any_child(union, other, &mut |child: Proxy<'_>| {
+            are_within_radii(child, other, accepts)
+        });
     }
     if let (Proxy::Outline(outline), other) | (other, Proxy::Outline(outline)) = (a, b)
         && let Some(small) = other.small()
@@ -180,8 +188,9 @@ fn are_within_radii(a: Proxy<'_>, b: Proxy<'_>, accepts: fn(Ordering) -> bool) -
     {
         return answer;
     }
-    any_parts(a, b, &mut |own, other| parts_within(own.convex, other.convex, accepts))
-        || vertex_inside_either(a, b).is_some()
+    any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
+        parts_within(own.convex, other.convex, accepts)
+    }) || vertex_inside_either(a, b).is_some()
 }
 
 /// Does the work of [`are_within_radii`] for a small convex shape and an outline, with one search
@@ -255,7 +264,7 @@ pub fn passes_through(a: Proxy<'_>, b: Proxy<'_>) -> bool {
     // Each step of a walk ends at a vertex of one chain. This allows two steps for every vertex,
     // and is only a backstop against a walk that does not end.
     let max_steps = 2 * (a.vertices().len() + b.vertices().len());
-    any_parts(a, b, &mut |own, other| {
+    any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
         let own = ChainRun::of(a, own);
         let other = ChainRun::of(b, other);
         if cross_properly(own.ends, other.ends) {

@@ -23,21 +23,13 @@
 //! or what a cast hits first. It does not show what is inside: a point deep in a polygon is near no
 //! part. For that, [`Parts::any_shape`] gives *whole shapes*, whose fills can be tested.
 //!
-//! # Closures
-//!
-//! Parts are made on the stack as they are found, so they are lent to a closure and cannot be kept.
-//! Closures are passed as `&mut dyn`, so that each traversal is compiled only once.
-//!
-//! - A function named `any...` calls a *test* until that returns true, and returns whether it did.
-//!   A test that always returns false makes it a plain loop.
-//! - A function named `search...` is a branch and bound. Its *metric* gives a lower bound on the
-//!   distance or the time of impact between two boxes, and it skips whatever has a bound past the
-//!   *limit*. It calls a *visit* for the rest, roughly the most promising first. The visit may
-//!   lower the limit, or break off the search, and says so with a [`Flow`].
-//!
-//! Both kinds prune by boxes. They never miss a candidate, but they may give extra ones, so the
-//! closure must make the real test.
+//! Both lend what they find to a closure. `callbacks.rs` explains those *tests* and *visits*, and a
+//! search's *metric* and *limit*.
 
+use super::callbacks::{
+    ChildProxyTest, ChildProxyVisit, ChildTest, ChildVisit, PairTest, PairVisit, PartVisit,
+    ShapeTest,
+};
 use super::outline::PlacedOutline;
 use super::proxy::Proxy;
 use crate::bvh::{Branch, Flow, Metric, break_if};
@@ -66,13 +58,13 @@ pub trait Parts {
         from: Branch<'_>,
         metric: Metric,
         limit: f32,
-        visit: PartVisit<'_>,
+        visit: &mut dyn PartVisit,
     ) -> Flow<f32>;
 
     /// Whether `test` holds for some whole shape, of those whose boxes may overlap `rect`.
     ///
     /// Unions are taken apart at every depth, so `test` gets only convex shapes and outlines.
-    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool;
+    fn any_shape(&self, rect: Rect, test: &mut dyn ShapeTest) -> bool;
 }
 
 /// A small convex piece of a source: a whole small shape, or one straight run of edges.
@@ -261,24 +253,27 @@ impl<'a> Union<'a> {
 
     /// Whether `test` holds for some child, of those whose boxes may overlap `rect`.
     #[inline(never)]
-    pub fn any_view(self, rect: Rect, test: ChildTest<'_>) -> bool {
+    pub fn any_view(self, rect: Rect, test: &mut dyn ChildTest) -> bool {
         let rect = self.to_stored_frame(rect);
         let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
-        self.children
-            .any(self.offset, rect, &mut |number, child| keep(number, child) && test(number, child))
+        self.children.any(self.offset, rect, &mut |number, child: &ShapeRef<'_>| {
+            keep(number, child) && test.call(number, child)
+        })
     }
 
     /// As [`Self::any_view`], with each child as a proxy. Empty children are skipped.
     #[inline(never)]
-    pub fn any(self, rect: Rect, test: &mut dyn FnMut(u32, Proxy<'_>) -> bool) -> bool {
-        self.any_view(rect, &mut |number, child| child.test_proxy(&mut |child| test(number, child)))
+    pub fn any(self, rect: Rect, test: &mut dyn ChildProxyTest) -> bool {
+        self.any_view(rect, &mut |number, child: &ShapeRef<'_>| {
+            child.test_proxy(&mut |child: Proxy<'_>| test.call(number, child))
+        })
     }
 
     /// As [`Self::any`], for a test that cares only about the region that the children cover.
     ///
     /// A row of full cells may come as one box, which spares a pixel mask a test for each pixel.
     #[inline(never)]
-    pub fn any_merged(self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    pub fn any_merged(self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
         let test = &mut |_, child: &ShapeRef<'_>| child.test_proxy(test);
         match self.keep {
             // The filter must see each cell alone.
@@ -292,12 +287,17 @@ impl<'a> Union<'a> {
     /// If the shape's core is a segment, pass its `ends`. The children are then found by a cast
     /// along it, since the box of a slanted segment holds far more children than the segment meets.
     #[inline(never)]
-    pub fn any_near(self, bounds: Bounds, ends: Option<[Point; 2]>, test: ChildTest<'_>) -> bool {
+    pub fn any_near(
+        self,
+        bounds: Bounds,
+        ends: Option<[Point; 2]>,
+        test: &mut dyn ChildTest,
+    ) -> bool {
         let Some([from, to]) = ends else { return self.any_view(bounds.rect(), test) };
         // The cast reaches the far end at a time of 1.
         let metric = Metric::cast(offset(from, to), bounds.radius.into());
         let visit = &mut |number, child: &ShapeRef<'_>, _| {
-            if test(number, child) { Break(()) } else { Continue(1.0) }
+            if test.call(number, child) { Break(()) } else { Continue(1.0) }
         };
         let as_cells = Self { boundary_only: false, ..self };
         as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit).is_break()
@@ -311,7 +311,7 @@ impl<'a> Union<'a> {
         from: Rect,
         mut metric: Metric,
         limit: f32,
-        visit: ChildVisit<'_>,
+        visit: &mut dyn ChildVisit,
     ) -> Flow<f32> {
         if self.offset != Point::ZERO {
             // The stored boxes have not moved, so `from` moves the opposite way.
@@ -328,12 +328,12 @@ impl<'a> Union<'a> {
         from: Rect,
         metric: Metric,
         mut limit: f32,
-        visit: &mut ProxyVisit<'_>,
+        visit: &mut dyn ChildProxyVisit,
     ) -> Flow<f32> {
-        self.search_views(from, metric, limit, &mut |number, child, run| {
+        self.search_views(from, metric, limit, &mut |number, child: &ShapeRef<'_>, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
                 let child = if self.boundary_only { child.as_boundary() } else { child };
-                limit = visit(number, child, run, limit)?;
+                limit = visit.call(number, child, run, limit)?;
             }
             Continue(limit)
         })
@@ -345,13 +345,18 @@ impl<'a> Union<'a> {
         from: Branch<'_>,
         metric: Metric,
         limit: f32,
-        visit: PartVisit<'_>,
+        visit: &mut dyn PartVisit,
     ) -> Flow<f32> {
-        self.search_children(from.rect(), metric, limit, &mut |number, child, run, limit| {
-            child.search(from, metric, limit, &mut |item, part| {
-                visit(item, part.in_child(number, run))
-            })
-        })
+        self.search_children(
+            from.rect(),
+            metric,
+            limit,
+            &mut |number, child: Proxy<'_>, run, limit| {
+                child.search(from, metric, limit, &mut |item, part: Part<'_>| {
+                    visit.call(item, part.in_child(number, run))
+                })
+            },
+        )
     }
 
     /// Returns a box in the frame of the storage that holds every point which the translation takes
@@ -388,16 +393,16 @@ pub trait Children {
     fn are_cells(&self) -> bool;
 
     /// Whether `test` holds for some child, of those whose boxes overlap `rect`.
-    fn any(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool;
+    fn any(&self, offset: Point, rect: Rect, test: &mut dyn ChildTest) -> bool;
 
     /// As [`Self::any`], but neighbours may be merged into one shape, with the first one's number.
-    fn any_merged(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
+    fn any_merged(&self, offset: Point, rect: Rect, test: &mut dyn ChildTest) -> bool {
         self.any(offset, rect, test)
     }
 
     /// Whether `test` holds for some shape with this number, which must be in range. The shape is
     /// not translated.
-    fn any_numbered(&self, number: u32, test: ChildTest<'_>) -> bool;
+    fn any_numbered(&self, number: u32, test: &mut dyn ChildTest) -> bool;
 
     /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
     /// the last limit. `union` gives the offset, the filter, and whether to give boundary edges.
@@ -407,23 +412,9 @@ pub trait Children {
         from: Rect,
         metric: &Metric,
         limit: f32,
-        visit: ChildVisit<'_>,
+        visit: &mut dyn ChildVisit,
     ) -> Flow<f32>;
 }
-
-/// The visit of [`Parts::search`].
-pub type PartVisit<'a> = &'a mut dyn FnMut(u32, Part<'_>) -> Flow<Option<f32>>;
-
-/// A test of a child. It gets the child's number and view, and returns true to stop.
-pub type ChildTest<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>) -> bool;
-
-/// A visit to a child. It gets the child's number and view, and breaks or gives the next limit.
-///
-/// A boundary edge of a grid comes as a segment, with its first cell's number and its [`CellRun`].
-pub type ChildVisit<'a> = &'a mut dyn FnMut(u32, &ShapeRef<'_>, Option<CellRun>) -> Flow<f32>;
-
-/// As [`ChildVisit`], but it gets the child as a proxy, and the current limit as a last argument.
-type ProxyVisit<'a> = dyn FnMut(u32, Proxy<'_>, Option<CellRun>, f32) -> Flow<f32> + 'a;
 
 /// A filter on children. It gets a child's number and view, and returns whether to keep the child.
 type ChildFilter<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
@@ -435,7 +426,7 @@ type ChildFilter<'a> = &'a dyn Fn(u32, &ShapeRef<'_>) -> bool;
 //
 // The simple way is to try every part of `a` with every part of `b`. Instead, the boxes of `a`'s
 // parts are passed to `Parts::search` on `b`, which descends both trees together and skips the
-// pairs that are past a limit. `parts.rs` explains metrics, limits and visits.
+// pairs that are past a limit. `callbacks.rs` explains metrics, limits and visits.
 //
 // There are two departures from that:
 //
@@ -452,9 +443,6 @@ const FEW_CHILDREN: usize = 8;
 /// still only 2^-38 of the size of the pair.
 const PADDING_ERROR_BOUNDS: f64 = 64.0;
 
-/// The visit of [`try_search_parts`].
-type PairVisit<'a> = &'a mut dyn FnMut(Part<'_>, Part<'_>) -> Flow<Option<f32>>;
-
 /// Visits the pairs of parts that may be within `limit` by `metric`.
 ///
 /// `metric` must allow for [`Proxy::radius`] of `a`, and in a cast it is `a` that moves. `visit`
@@ -467,7 +455,9 @@ pub fn search_parts(
     limit: f32,
     mut visit: impl FnMut(Part<'_>, Part<'_>) -> Option<f32>,
 ) {
-    let _ = try_search_parts(a, b, metric, limit, &mut |own, other| Continue(visit(own, other)));
+    let _ = try_search_parts(a, b, metric, limit, &mut |own: Part<'_>, other: Part<'_>| {
+        Continue(visit(own, other))
+    });
 }
 
 /// As [`search_parts`], for a visit that may break off the search. It returns the last limit.
@@ -476,7 +466,7 @@ pub fn try_search_parts(
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
-    visit: PairVisit<'_>,
+    visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
     let Proxy::Union(union) = a else { return search_from(a.branch(), a, b, metric, limit, visit) };
     if union.children.len() > FEW_CHILDREN {
@@ -484,12 +474,17 @@ pub fn try_search_parts(
     }
     // The children are found from the box of `b`, which sees the motion reversed.
     let from = b.bounds().rect().for_tree();
-    union.search_children(from, metric.reversed(), limit, &mut |number, child, run, limit| {
-        let metric = metric.widened(child.radius());
-        try_search_parts(child, b, metric, limit, &mut |own, other| {
-            visit(own.in_child(number, run), other)
-        })
-    })
+    union.search_children(
+        from,
+        metric.reversed(),
+        limit,
+        &mut |number, child: Proxy<'_>, run, limit| {
+            let metric = metric.widened(child.radius());
+            try_search_parts(child, b, metric, limit, &mut |own: Part<'_>, other: Part<'_>| {
+                visit.call(own.in_child(number, run), other)
+            })
+        },
+    )
 }
 
 /// Visits the pairs of parts that may be within the distance `reach` of each other, once `a` is
@@ -518,7 +513,7 @@ pub fn try_search_near(
     visit: &mut dyn FnMut(ConvexPair<'_>, Part<'_>) -> Flow<Option<f64>>,
 ) -> Flow<f32> {
     let metric = Metric::distance(a.radius()).translated_by(translation);
-    try_search_parts(a, b, metric, round_up(reach), &mut |own, other| {
+    try_search_parts(a, b, metric, round_up(reach), &mut |own: Part<'_>, other: Part<'_>| {
         let pair = ConvexPair::new(own.convex, other.convex).translated_by(translation);
         Continue(visit(pair, other)?.map(round_up))
     })
@@ -552,25 +547,17 @@ pub fn for_each_part_near(
 
 /// Whether `test` holds for some part of `a` and part of `b`, of the pairs that may touch.
 #[inline(never)]
-pub fn any_parts(
-    a: Proxy<'_>,
-    b: Proxy<'_>,
-    test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
-) -> bool {
+pub fn any_parts(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn PairTest) -> bool {
     // Search from the small shape, which is one box and may be a slanted segment.
     if a.small().is_none() && b.small().is_some() {
-        return any_parts_of(b, &a, &mut |b, a| test(a, b));
+        return any_parts_of(b, &a, &mut |b: Part<'_>, a: Part<'_>| test.call(a, b));
     }
     any_parts_of(a, &b, test)
 }
 
 /// As [`any_parts`], where `b` is any source of parts. The search always starts from `a`.
-pub fn any_parts_of(
-    a: Proxy<'_>,
-    b: &dyn Parts,
-    test: &mut dyn FnMut(Part<'_>, Part<'_>) -> bool,
-) -> bool {
-    let visit = &mut |a: Part<'_>, b: Part<'_>| break_if(test(a, b));
+pub fn any_parts_of(a: Proxy<'_>, b: &dyn Parts, test: &mut dyn PairTest) -> bool {
+    let visit = &mut |a: Part<'_>, b: Part<'_>| break_if(test.call(a, b));
     let flow = match a.slanted_ends() {
         Some([from, to]) => {
             // The cast reaches the far end at a time of 1.
@@ -585,14 +572,11 @@ pub fn any_parts_of(
 /// Whether `test` holds for some child of `union`, of those that may touch `other`. A row of full
 /// cells may come as one box.
 #[inline(never)]
-pub fn any_child(
-    union: Union<'_>,
-    other: Proxy<'_>,
-    test: &mut dyn FnMut(Proxy<'_>) -> bool,
-) -> bool {
+pub fn any_child(union: Union<'_>, other: Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
     match other.slanted_ends() {
         None => union.any_merged(other.bounds().rect(), test),
-        ends => union.any_near(other.bounds(), ends, &mut |_, child| child.test_proxy(test)),
+        ends => union
+            .any_near(other.bounds(), ends, &mut |_, child: &ShapeRef<'_>| child.test_proxy(test)),
     }
 }
 
@@ -605,7 +589,7 @@ pub fn any_child(
 pub fn any_child_view(
     shape: &ShapeRef<'_>,
     other: &ShapeRef<'_>,
-    test: &mut dyn FnMut(u32, &ShapeRef<'_>) -> bool,
+    test: &mut dyn ChildTest,
 ) -> bool {
     let Some(union) = shape.union() else { return false };
     let Some(bounds) = other.any_bounds() else { return false };
@@ -660,12 +644,14 @@ fn search_from(
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
-    visit: PairVisit<'_>,
+    visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
     debug_assert!(!matches!(a, Proxy::Union(_)));
     let metric = a.index().map_or(metric, |placed| placed.metric_as_first(metric));
-    b.search(from, metric, limit, &mut |item, other| match a.part(item, &mut Default::default()) {
-        Some(own) => visit(own, other),
+    b.search(from, metric, limit, &mut |item, other: Part<'_>| match a
+        .part(item, &mut Default::default())
+    {
+        Some(own) => visit.call(own, other),
         None => Continue(None),
     })
 }
@@ -680,12 +666,13 @@ fn search_large_union(
     b: &dyn Parts,
     metric: Metric,
     mut limit: f32,
-    visit: PairVisit<'_>,
+    visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
-    b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other| {
+    b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other: Part<'_>| {
         let from = Branch::item(other.convex.core_rect());
         let metric = metric.reversed().widened(other.convex.radius.into());
-        limit = union.search(from, metric, limit, &mut |_, own| visit(own, other))?;
+        limit =
+            union.search(from, metric, limit, &mut |_, own: Part<'_>| visit.call(own, other))?;
         Continue(Some(limit))
     })
 }

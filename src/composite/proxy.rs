@@ -19,12 +19,13 @@
 //!    only its edges, so it also tests the fill, in case one shape is wholly inside the other.
 //!
 //! A proxy only borrows its shape, and is passed by value. It is a source of [`Parts`], and
-//! `parts.rs` explains the conventions of the `any...` and `search...` methods.
+//! `callbacks.rs` explains the conventions of the `any...` and `search...` methods.
 
+use super::callbacks::{EdgeTest, PartVisit, ShapeTest, VertexTest};
 use super::convex_polygon::ConvexPolygon;
 use super::fill::Stretch;
 use super::outline::{Outline, PlacedOutline};
-use super::parts::{Part, PartId, PartVisit, Parts, Union};
+use super::parts::{Part, PartId, Parts, Union};
 use crate::bvh::{Branch, Flow, Metric, search};
 use crate::math::{Rect, sorted};
 use crate::shape::{Bounds, Convex, Corners, Point, ShapeRef, edges, with_translated_hull};
@@ -218,7 +219,7 @@ impl<'a> Proxy<'a> {
     #[inline(never)]
     pub fn for_each_shape(self, each: &mut dyn FnMut(Proxy<'_>)) {
         let Self::Union(union) = self else { return each(self) };
-        union.any_merged(Rect::EVERYTHING, &mut |child| {
+        union.any_merged(Rect::EVERYTHING, &mut |child: Proxy<'_>| {
             child.for_each_shape(each);
             false
         });
@@ -228,16 +229,16 @@ impl<'a> Proxy<'a> {
     ///
     /// These are single edges and not runs, and a union's include its internal edges. A segment
     /// gives an edge in each direction, and a point gives one of no length.
-    pub fn any_edge(self, rect: Rect, test: &mut dyn FnMut([Point; 2]) -> bool) -> bool {
+    pub fn any_edge(self, rect: Rect, test: &mut dyn EdgeTest) -> bool {
         if let Self::Union(union) = self {
-            return union.any(rect, &mut |_, child| child.any_edge(rect, test));
+            return union.any(rect, &mut |_, child: Proxy<'_>| child.any_edge(rect, test));
         }
         match self.index() {
             Some(outline) => outline.edges_near(rect).any(|edge| {
                 crate::work::count(1);
-                test(outline.edge(edge))
+                test.call(outline.edge(edge))
             }),
-            None => edges(self.vertices()).any(test),
+            None => edges(self.vertices()).any(|edge| test.call(edge)),
         }
     }
 
@@ -246,11 +247,13 @@ impl<'a> Proxy<'a> {
     ///
     /// A ring that touches no edge of another shape is wholly inside that shape or wholly outside,
     /// so one vertex tells which.
-    pub(super) fn any_ring_start(self, rect: Rect, test: &mut dyn FnMut(Point) -> bool) -> bool {
+    pub(super) fn any_ring_start(self, rect: Rect, test: &mut dyn VertexTest) -> bool {
         match self {
-            Self::Convex(convex, _) => test(convex.vertices[0]),
-            Self::Outline(placed) => placed.ring_starts(rect).any(test),
-            Self::Union(union) => union.any(rect, &mut |_, child| child.any_ring_start(rect, test)),
+            Self::Convex(convex, _) => test.call(convex.vertices[0]),
+            Self::Outline(placed) => placed.ring_starts(rect).any(|start| test.call(start)),
+            Self::Union(union) => {
+                union.any(rect, &mut |_, child: Proxy<'_>| child.any_ring_start(rect, test))
+            }
         }
     }
 
@@ -272,11 +275,11 @@ impl Proxy<'_> {
     ///
     /// The hull of a convex shape is taken afresh, so its vertices may be in any order. Only a
     /// large convex shape allocates, for its new vertices and their tree.
-    pub fn test_translated(self, offset: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    pub fn test_translated(self, offset: Point, test: &mut dyn ShapeTest) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) if vertices.len() > Convex::SMALL => {
                 let hull = ConvexPolygon::hull(vertices.iter().map(|&vertex| vertex + offset));
-                hull.is_ok_and(|hull| test(hull.rounded(radius).proxy()))
+                hull.is_ok_and(|hull| test.call(hull.rounded(radius).proxy()))
             }
             _ => self.test_translated_without_tree(offset, test),
         }
@@ -288,27 +291,23 @@ impl Proxy<'_> {
     /// An outline or a union that is translated already is translated once, by the sum of the two
     /// offsets.
     #[inline(never)]
-    pub fn test_translated_without_tree(
-        self,
-        offset: Point,
-        test: &mut dyn FnMut(Proxy<'_>) -> bool,
-    ) -> bool {
+    pub fn test_translated_without_tree(self, offset: Point, test: &mut dyn ShapeTest) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) => {
-                let test_hull = |hull: &[Point]| test(Convex::new(hull, radius).into());
+                let test_hull = |hull: &[Point]| test.call(Convex::new(hull, radius).into());
                 with_translated_hull(vertices, offset, test_hull) == Some(true)
             }
             Self::Outline(placed) => {
                 let placed = PlacedOutline { offset: placed.offset + offset, ..placed };
                 let Rect { min, max } = placed.rect();
-                min.is_finite() && max.is_finite() && test(Proxy::Outline(placed))
+                min.is_finite() && max.is_finite() && test.call(Proxy::Outline(placed))
             }
             Self::Union(union) => {
                 let Rect { min, max } = union.children.rect();
                 let offset = union.offset + offset;
                 (min + offset).is_finite()
                     && (max + offset).is_finite()
-                    && test(Proxy::Union(Union { offset, ..union }))
+                    && test.call(Proxy::Union(Union { offset, ..union }))
             }
         }
     }
@@ -335,11 +334,11 @@ impl Parts for Proxy<'_> {
         from: Branch<'_>,
         metric: Metric,
         mut limit: f32,
-        visit: PartVisit<'_>,
+        visit: &mut dyn PartVisit,
     ) -> Flow<f32> {
         // One box and one part make a single pair, which is visited without measuring it.
         if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
-            return Continue(visit(item, Part::whole(convex))?.unwrap_or(limit));
+            return Continue(visit.call(item, Part::whole(convex))?.unwrap_or(limit));
         }
         let metric = match self {
             Self::Convex(convex, _) => metric.widened(convex.radius.into()),
@@ -357,16 +356,18 @@ impl Parts for Proxy<'_> {
                 return Continue(limit);
             }
             if let Some(part) = self.part(edge, &mut Default::default()) {
-                limit = visit(item, part)?.unwrap_or(limit);
+                limit = visit.call(item, part)?.unwrap_or(limit);
             }
             Continue(limit)
         })
     }
 
-    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    fn any_shape(&self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
         match self {
-            Self::Union(union) => union.any(rect, &mut |_, child| child.any_shape(rect, test)),
-            Self::Convex(..) | Self::Outline(_) => test(*self),
+            Self::Union(union) => {
+                union.any(rect, &mut |_, child: Proxy<'_>| child.any_shape(rect, test))
+            }
+            Self::Convex(..) | Self::Outline(_) => test.call(*self),
         }
     }
 }

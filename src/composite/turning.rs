@@ -159,7 +159,7 @@ fn first_part_to_hit(
             sweep_against(other);
         } else {
             let (rect, metric) = turning_search_bounds(turn, own.bounds());
-            let _ = b.search(Branch::item(rect), metric, limit, &mut |_, other| {
+            let _ = b.search(Branch::item(rect), metric, limit, &mut |_, other: Part<'_>| {
                 Continue(sweep_against(other.convex))
             });
         }

@@ -7,6 +7,7 @@
 //! - the conversion of a view to a [`Proxy`], with which every general algorithm starts;
 //! - the mass, the bounding radius and the debug lines, each summed over the shape's pieces.
 
+use super::callbacks::ShapeTest;
 use super::compound::Compound;
 use super::convex_polygon::ConvexPolygon;
 use super::grid::TileGrid;
@@ -169,8 +170,8 @@ impl<'a> ShapeRef<'a> {
 
     /// Whether the shape has a [`proxy`](Self::proxy), and that passes `test`.
     #[inline(never)]
-    pub(crate) fn test_proxy(&self, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
-        self.proxy(&mut Default::default()).is_some_and(test)
+    pub(crate) fn test_proxy(&self, test: &mut dyn ShapeTest) -> bool {
+        self.proxy(&mut Default::default()).is_some_and(|proxy| test.call(proxy))
     }
 
     /// Returns the proxy on which to call [`Proxy::test_translated`], given this view's own

@@ -125,7 +125,9 @@ pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, candidate: &Depenetration, budget:
         return true;
     }
     let is_free = |translation| {
-        a.test_translated_without_tree(translation, &mut |moved| !proxies_penetrate(moved, b))
+        a.test_translated_without_tree(translation, &mut |moved: Proxy<'_>| {
+            !proxies_penetrate(moved, b)
+        })
     };
     // Most candidates are plainly free a little further out, which is quicker to test than a touch.
     let float_step = ulp(a.bounds().extent(candidate.offset).max_element());
@@ -212,7 +214,7 @@ fn mover_rank(shape: Proxy<'_>) -> [f64; 5] {
 #[inline(never)]
 fn sum_of_vertices(shape: Proxy<'_>) -> [f64; 2] {
     let mut sum = DVec2::ZERO;
-    shape.any_edge(Rect::EVERYTHING, &mut |[start, _]| {
+    shape.any_edge(Rect::EVERYTHING, &mut |[start, _]: [Point; 2]| {
         sum += start.as_dvec2();
         false
     });

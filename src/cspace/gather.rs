@@ -46,13 +46,15 @@ pub type TranslationBox = [DVec2; 2];
 /// A box that holds no translation.
 const EMPTY_BOX: TranslationBox = [DVec2::INFINITY, DVec2::NEG_INFINITY];
 
-/// Is called with each obstacle of a search. It breaks off the search, or goes on with a new limit,
-/// which is a distance or a time, or with `None` to keep the limit.
-type VisitObstacle<'a> = &'a mut dyn FnMut(&CObstacle<'_>) -> Flow<Option<f64>>;
+callback_traits! {
+    /// Is called with each obstacle of a search. It breaks off the search, or goes on with a new
+    /// limit, which is a distance or a time, or with `None` to keep the limit.
+    pub trait ObstacleVisit(obstacle: &CObstacle<'_>) -> Flow<Option<f64>>;
+}
 
 /// Is called with a part of the mover and a part of the level, and returns whether their obstacle
 /// is worth building. The depenetration search uses it to skip pairs that cannot give a candidate.
-type PairTest<'a> = &'a dyn Fn(&Part<'_>, &Part<'_>) -> bool;
+type PairFilter<'a> = &'a dyn Fn(&Part<'_>, &Part<'_>) -> bool;
 
 /// The configuration space of one mover in one level: the source of all their obstacles.
 #[derive(Clone, Copy)]
@@ -85,7 +87,9 @@ impl<'a> CSpace<'a> {
         reach: f64,
         mut visit: impl FnMut(&CObstacle<'_>) -> Option<f64>,
     ) {
-        self.try_near(at, reach, &every_pair, &mut |obstacle| Continue(visit(obstacle)));
+        self.try_near(at, reach, &every_pair, &mut |obstacle: &CObstacle<'_>| {
+            Continue(visit(obstacle))
+        });
     }
 
     /// Whether `test` holds for some obstacle, of those that may be within `reach` of a point.
@@ -97,7 +101,9 @@ impl<'a> CSpace<'a> {
         reach: f64,
         mut test: impl FnMut(&CObstacle<'_>) -> bool,
     ) -> bool {
-        self.try_near(at, reach, &every_pair, &mut |obstacle| break_if(test(obstacle)))
+        self.try_near(at, reach, &every_pair, &mut |obstacle: &CObstacle<'_>| {
+            break_if(test(obstacle))
+        })
     }
 
     /// As [`Self::near`], for a visit that may break off the search. Returns whether it did.
@@ -108,8 +114,8 @@ impl<'a> CSpace<'a> {
         &self,
         at: DVec2,
         reach: f64,
-        is_worth_building: PairTest<'_>,
-        visit: VisitObstacle<'_>,
+        is_worth_building: PairFilter<'_>,
+        visit: &mut dyn ObstacleVisit,
     ) -> bool {
         match self.cache {
             Some(cache) if cache.covers([at - reach, at + reach]) => {
@@ -133,7 +139,9 @@ impl<'a> CSpace<'a> {
         max_t: f64,
         mut visit: impl FnMut(&CObstacle<'_>) -> Option<f64>,
     ) {
-        self.try_along_ray(from, direction, max_t, &mut |obstacle| Continue(visit(obstacle)));
+        self.try_along_ray(from, direction, max_t, &mut |obstacle: &CObstacle<'_>| {
+            Continue(visit(obstacle))
+        });
     }
 
     /// Whether `test` holds for some obstacle that [`Self::along_ray`] would visit. It stops at the
@@ -146,7 +154,9 @@ impl<'a> CSpace<'a> {
         max_t: f64,
         mut test: impl FnMut(&CObstacle<'_>) -> bool,
     ) -> bool {
-        self.try_along_ray(from, direction, max_t, &mut |obstacle| break_if(test(obstacle)))
+        self.try_along_ray(from, direction, max_t, &mut |obstacle: &CObstacle<'_>| {
+            break_if(test(obstacle))
+        })
     }
 
     /// As [`Self::along_ray`], for a visit that may break off the search. Returns whether it did.
@@ -155,7 +165,7 @@ impl<'a> CSpace<'a> {
         from: DVec2,
         direction: DVec2,
         max_t: f64,
-        visit: VisitObstacle<'_>,
+        visit: &mut dyn ObstacleVisit,
     ) -> bool {
         let to = from + direction * max_t;
         match self.cache {
@@ -173,7 +183,7 @@ impl<'a> CSpace<'a> {
         from: DVec2,
         direction: DVec2,
         max_t: f64,
-        visit: VisitObstacle<'_>,
+        visit: &mut dyn ObstacleVisit,
     ) -> bool {
         let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
         self.search_level(metric, max_t, &every_pair, visit).is_break()
@@ -189,20 +199,26 @@ impl<'a> CSpace<'a> {
         &self,
         metric: Metric,
         limit: f64,
-        is_worth_building: PairTest<'_>,
-        visit: VisitObstacle<'_>,
+        is_worth_building: PairFilter<'_>,
+        visit: &mut dyn ObstacleVisit,
     ) -> Flow<f32> {
         let mut buffer = ObstacleBuffer::default();
-        try_search_parts(self.shape, self.level, metric, round_up(limit), &mut |own, other| {
-            if !is_worth_building(&own, &other) {
-                return Continue(None);
-            }
-            Continue(visit(&buffer.obstacle(&own, &other))?.map(round_up))
-        })
+        try_search_parts(
+            self.shape,
+            self.level,
+            metric,
+            round_up(limit),
+            &mut |own: Part<'_>, other: Part<'_>| {
+                if !is_worth_building(&own, &other) {
+                    return Continue(None);
+                }
+                Continue(visit.call(&buffer.obstacle(&own, &other))?.map(round_up))
+            },
+        )
     }
 }
 
-/// The [`PairTest`] that every pair passes, for a search that wants all the obstacles in reach.
+/// The [`PairFilter`] that every pair passes, for a search that wants all the obstacles in reach.
 pub fn every_pair(_: &Part<'_>, _: &Part<'_>) -> bool {
     true
 }
@@ -270,22 +286,23 @@ impl ObstacleCache {
         let metric = Metric::distance(shape.radius()).translated_within(region);
         let mut corners_used = 0;
         self.len = 0;
-        let flow = try_search_parts(shape, level, metric, 0.0, &mut |own, other| {
-            let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
-            let is_full = self.len == MAX_CACHED_OBSTACLES
-                || corners_used + most_corners > MAX_CACHED_CORNERS;
-            let is_own_an_edge = own.outline.is_some() || own.run.is_some();
-            if is_full || is_own_an_edge {
-                return Break(());
-            }
-            let entry = self.entries[self.len].get_or_insert_default();
-            let room = &mut self.corners[corners_used..];
-            let count = build(own.convex, &other, room, &mut entry.info);
-            entry.corners = [corners_used, corners_used + count];
-            corners_used += count;
-            self.len += 1;
-            Continue(None)
-        });
+        let flow =
+            try_search_parts(shape, level, metric, 0.0, &mut |own: Part<'_>, other: Part<'_>| {
+                let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
+                let is_full = self.len == MAX_CACHED_OBSTACLES
+                    || corners_used + most_corners > MAX_CACHED_CORNERS;
+                let is_own_an_edge = own.outline.is_some() || own.run.is_some();
+                if is_full || is_own_an_edge {
+                    return Break(());
+                }
+                let entry = self.entries[self.len].get_or_insert_default();
+                let room = &mut self.corners[corners_used..];
+                let count = build(own.convex, &other, room, &mut entry.info);
+                entry.corners = [corners_used, corners_used + count];
+                corners_used += count;
+                self.len += 1;
+                Continue(None)
+            });
         self.region = region;
         self.is_complete = flow.is_continue();
         self.is_complete
@@ -313,10 +330,10 @@ impl ObstacleCache {
     }
 
     /// Does the work of [`CSpace::near`], for a reach that the cache covers.
-    fn near(&self, at: DVec2, mut reach: f64, visit: VisitObstacle<'_>) -> Flow<()> {
+    fn near(&self, at: DVec2, mut reach: f64, visit: &mut dyn ObstacleVisit) -> Flow<()> {
         for entry in self.entries[..self.len].iter().flatten() {
             if is_near_box(&entry.info, [at, at], reach) {
-                reach = visit(&self.view(entry))?.unwrap_or(reach);
+                reach = visit.call(&self.view(entry))?.unwrap_or(reach);
             }
         }
         Continue(())
@@ -330,7 +347,7 @@ impl ObstacleCache {
         from: DVec2,
         direction: DVec2,
         mut max_t: f64,
-        visit: VisitObstacle<'_>,
+        visit: &mut dyn ObstacleVisit,
     ) -> Flow<()> {
         /// An entry's index, and how far along the ray its box starts.
         #[derive(Clone, Copy, Default)]
@@ -363,7 +380,7 @@ impl ObstacleCache {
             if let Some(entry) = &self.entries[usize::from(queued.index)]
                 && may_be_met(&entry.info, max_t)
             {
-                max_t = visit(&self.view(entry))?.unwrap_or(max_t);
+                max_t = visit.call(&self.view(entry))?.unwrap_or(max_t);
             }
         }
         Continue(())

@@ -82,7 +82,7 @@ pub fn is_outside_towards(
 /// two sides may be filled by different shapes, as between flush tiles. Radii are ignored.
 fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 2] {
     let mut sides = [false; 2];
-    fills.any_shape(stretch.rect, &mut |shape| {
+    fills.any_shape(stretch.rect, &mut |shape: Proxy<'_>| {
         let [left, right] = stretch.filled_sides_within(shape, budget);
         sides = [sides[0] || left, sides[1] || right];
         sides == [true; 2]
@@ -100,7 +100,7 @@ pub fn is_in_fill(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
     // Any heading and either side would do, since off an edge they all agree.
     let stretch = Stretch::at(point, [Point::ZERO, Point::ONE]);
     budget.spend(FILL_TEST_STEPS);
-    parts.any_shape(stretch.rect, &mut |shape| {
+    parts.any_shape(stretch.rect, &mut |shape: Proxy<'_>| {
         let [is_left_filled, _] = stretch.filled_sides_within(shape, budget);
         is_left_filled
     })
@@ -217,7 +217,7 @@ fn is_perpendicular_edge(part: Part<'_>, normal: DVec2) -> bool {
 ///
 /// [`is_internal`] needs it for a face that is deep in a polygon, where no part is near to rise.
 fn any_fill_holds(around: &dyn Parts, point: Point, budget: &Budget) -> bool {
-    around.any_shape(Rect::around(&[point]), &mut |shape| {
+    around.any_shape(Rect::around(&[point]), &mut |shape: Proxy<'_>| {
         budget.spend(1);
         match shape.small() {
             Some(_) => shape.is_filled() && proxies_intersect(Proxy::sharp(&[point]), shape),

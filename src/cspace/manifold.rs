@@ -626,7 +626,7 @@ impl PiecePath {
         // count tells them apart. The closure returns false to go on to the next child.
         let mut last_number = None;
         let mut repeats = 0;
-        union.any_view(rect, &mut |number, child| {
+        union.any_view(rect, &mut |number, child: &ShapeRef<'_>| {
             if is_buried_cell(number) {
                 return false;
             }

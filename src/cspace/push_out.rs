@@ -62,7 +62,9 @@ pub fn push_out_of_level(
     // A push is tested by translating the original vertices, as the user will.
     let original = shape.before_translation(mover);
     let is_free = &mut |push| {
-        budget.spend_on_test(original.test_translated(push, &mut |moved| !penetrates(moved)))
+        budget.spend_on_test(
+            original.test_translated(push, &mut |moved: Proxy<'_>| !penetrates(moved)),
+        )
     };
 
     // This snaps each candidate that it is offered and keeps the shortest push. `offer` returns

@@ -20,7 +20,7 @@
 
 use crate::bvh::{Branch, Entry, Flow, Metric, NearestFirst, Tree};
 use crate::composite::{
-    Part, PartId, PartVisit, Parts, PlacedOutline, Proxy, Union, proxies_intersect,
+    Part, PartId, PartVisit, Parts, PlacedOutline, Proxy, ShapeTest, Union, proxies_intersect,
 };
 use crate::math::{Rect, insertion_sort, max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, Point, ShapeRef};
@@ -160,7 +160,7 @@ impl<'a> Colliders<'a> {
         let shape = self.scene.slot(slot).shape.as_shape().proxy(&mut corners)?;
         let keeps_child = |number: u32, child: &ShapeRef<'_>| {
             let id = PartId::of(slot).child(number);
-            child.test_proxy(&mut |child| self.filter.keeps_part(id, child, None))
+            child.test_proxy(&mut |child: Proxy<'_>| self.filter.keeps_part(id, child, None))
         };
         match (shape, self.filter.keeps_shape(slot, shape, near)) {
             (_, Kept::Nothing) => None,
@@ -188,7 +188,7 @@ impl<'a> Colliders<'a> {
             (Proxy::Union(union), Some(number)) => {
                 // The children of a nested union share one number. The first with a result wins.
                 let mut result = None;
-                union.children.any_numbered(number, &mut |_, child| {
+                union.children.any_numbered(number, &mut |_, child: &ShapeRef<'_>| {
                     if let Some(proxy) = child.proxy(&mut Default::default())
                         && union.keeps(number, child)
                     {
@@ -261,7 +261,7 @@ impl<'a> Colliders<'a> {
     ) -> bool {
         self.any_whole(rect, ShapeOrder::Repeatable, &mut |id, shape| match shape {
             Proxy::Union(union) => {
-                union.any(rect, &mut |number, child| test(id.child(number), child))
+                union.any(rect, &mut |number, child: Proxy<'_>| test(id.child(number), child))
             }
             _ => test(id, shape),
         })
@@ -275,7 +275,7 @@ impl<'a> Colliders<'a> {
     /// Whether `point` is in some collider, or on its boundary. It is exact. It checks that a ray's
     /// hit point, or the eye of a visibility query, is clear of the level.
     pub fn any_at(&self, point: Point) -> bool {
-        self.any_shape(Rect::around(&[point]), &mut |shape| {
+        self.any_shape(Rect::around(&[point]), &mut |shape: Proxy<'_>| {
             proxies_intersect(Proxy::sharp(&[point]), shape)
         })
     }
@@ -352,7 +352,7 @@ impl Parts for Colliders<'_> {
         from: Branch<'_>,
         metric: Metric,
         mut limit: f32,
-        visit: PartVisit<'_>,
+        visit: &mut dyn PartVisit,
     ) -> Flow<f32> {
         // Everything within the limit overlaps `near`. The floor of 1 keeps a tiny search at the
         // origin from cropping shapes of an ordinary size.
@@ -361,9 +361,9 @@ impl Parts for Colliders<'_> {
         // Searches one shape, and returns the new limit.
         let mut search_slot = |slot: u32, limit: f32| {
             let search_shape = |shape: Proxy<'_>, kept| {
-                shape.search(from, metric, limit, &mut |item, part| {
+                shape.search(from, metric, limit, &mut |item, part: Part<'_>| {
                     let part = Part { id: PartId { shape: slot, ..part.id }, ..part };
-                    self.visit_if_kept(part, kept, window, |part| visit(item, part))
+                    self.visit_if_kept(part, kept, window, |part| visit.call(item, part))
                 })
             };
             self.with_shape(slot, near, search_shape).unwrap_or(Continue(limit))
@@ -383,7 +383,7 @@ impl Parts for Colliders<'_> {
 
     /// Whether `test` holds for some kept convex shape or outline whose box may overlap `rect`, in
     /// any order. Unions are taken apart. The exact tests of a position read the level this way.
-    fn any_shape(&self, rect: Rect, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    fn any_shape(&self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
         self.any_whole(rect, ShapeOrder::Any, &mut |_, shape| shape.any_shape(rect, test))
     }
 }

@@ -126,7 +126,7 @@ pub fn ask_at(
     responder: &mut dyn Responder,
 ) -> bool {
     let mut blocks = false;
-    mover.if_placed(position, &mut |placed| {
+    mover.if_placed(position, &mut |placed: Proxy<'_>| {
         ask_about_overlaps(placed, surroundings, responder, describe, &mut |_, _| {
             blocks = true;
             ControlFlow::Continue(())
@@ -225,7 +225,9 @@ impl EnteredColliders {
         colliders.any_whole(rect, ShapeOrder::Any, &mut |id, other| match other {
             Proxy::Union(union) if known.is_some() || !is_intact_grid(other) => {
                 let are_cells = union.children.are_cells();
-                union.any(rect, &mut |number, child| add(id.child(number), child, are_cells))
+                union.any(rect, &mut |number, child: Proxy<'_>| {
+                    add(id.child(number), child, are_cells)
+                })
             }
             _ => add(id, other, false),
         });

@@ -312,8 +312,8 @@ impl Probe<'_> {
         // A candidate is tested on the vertices that the game's `translated` would round.
         let original = self.shape.before_translation(self.proxy);
         let is_free = &mut |by| {
-            let is_free =
-                original.test_translated(by, &mut |moved| !penetrates_union(moved, &colliders));
+            let is_free = original
+                .test_translated(by, &mut |moved: Proxy<'_>| !penetrates_union(moved, &colliders));
             budget.spend_on_test(is_free)
         };
         let level = colliders.as_boundary();

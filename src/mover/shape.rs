@@ -18,7 +18,7 @@ use super::overlap::ask_at;
 use super::responses::Responder;
 use super::surroundings::Surroundings;
 use super::touching::{Arrival, TouchingParts};
-use crate::composite::{PartId, Parts, Proxy, penetrates_union};
+use crate::composite::{PartId, Parts, Proxy, ShapeTest, penetrates_union};
 use crate::convex::{Depenetration, Hit, NARROWEST_WEDGE, Separation};
 use crate::cspace::{
     CObstacle, CSpace, Cast, ContactPlane, DepenetrationSearch, ObstacleCache, Slop,
@@ -72,7 +72,7 @@ impl<'a> Mover<'a> {
         // vertices, which is one part and so much quicker than edge by edge.
         let local = Proxy::from(Convex::new(local.vertices(), shape.radius));
         let mut result = None;
-        local.test_translated_without_tree(Point::ZERO, &mut |hull| {
+        local.test_translated_without_tree(Point::ZERO, &mut |hull: Proxy<'_>| {
             result = work(&Mover::new(hull, DVec2::ZERO, local));
             true
         });
@@ -101,7 +101,7 @@ impl<'a> Mover<'a> {
             return Some(work(self, at));
         }
         let mut result = None;
-        self.if_placed(position, &mut |placed| {
+        self.if_placed(position, &mut |placed: Proxy<'_>| {
             result = Some(work(&Mover::new(placed, at, self.local), DVec2::ZERO));
             true
         });
@@ -138,7 +138,7 @@ impl<'a> Mover<'a> {
     pub fn lowest_along(&self, up: DVec2) -> f64 {
         let mut lowest = f64::INFINITY;
         self.shape.for_each_shape(&mut |shape| {
-            shape.any_edge(Rect::EVERYTHING, &mut |ends| {
+            shape.any_edge(Rect::EVERYTHING, &mut |ends: [Point; 2]| {
                 let [from, to] = ends.both(|end| end.as_dvec2().dot(up));
                 lowest = min(lowest, min(from, to) - shape.radius());
                 false
@@ -167,14 +167,14 @@ impl<'a> Mover<'a> {
     /// `position` is the game's, and is not measured from `base`. If the placed shape is invalid,
     /// as when a vertex overflows, `test` is not called. That shape lasts only for the call, so
     /// some callers do their work in `test` and return true.
-    pub fn if_placed(&self, position: Point, test: &mut dyn FnMut(Proxy<'_>) -> bool) -> bool {
+    pub fn if_placed(&self, position: Point, test: &mut dyn ShapeTest) -> bool {
         self.local.test_translated_without_tree(position, test)
     }
 
     /// Whether the mover, placed at `position`, is valid and penetrates no collider. It is exact.
     /// It asks no responder, so a collider that is only assumed to block counts too.
     pub fn is_free(&self, position: Point, colliders: Colliders<'_>) -> bool {
-        self.if_placed(position, &mut |placed| !penetrates_union(placed, &colliders))
+        self.if_placed(position, &mut |placed: Proxy<'_>| !penetrates_union(placed, &colliders))
     }
 
     /// Whether going from `translation` to a `position` within a few float steps of it leaves the
@@ -212,7 +212,7 @@ impl<'a> Mover<'a> {
             return None;
         }
         let mut plane = None;
-        self.if_placed(position, &mut |placed| {
+        self.if_placed(position, &mut |placed: Proxy<'_>| {
             let level = colliders.as_boundary();
             CSpace::new(self.shape, &level).any_near(translation, reach, |obstacle| {
                 let before = obstacle.nearest(translation);
@@ -298,7 +298,7 @@ fn rounded_vertex(placed: Proxy<'_>, unrounded: DVec2) -> DVec2 {
     let region = spot.inflated(ROUNDINGS * spot.rounding(Point::ZERO) as f32);
     let mut nearest = DVec2::ZERO;
     let mut least_distance = f64::INFINITY;
-    placed.any_edge(region, &mut |edge| {
+    placed.any_edge(region, &mut |edge: [Point; 2]| {
         for vertex in edge.both(|vertex| vertex.as_dvec2()) {
             let distance = taxicab(vertex - unrounded);
             if distance < least_distance {

@@ -34,7 +34,7 @@ use super::start::{StartOutcome, start};
 use super::surroundings::{Surroundings, sliding_region};
 use super::touching::Arrival;
 use super::{Moved, Response};
-use crate::composite::PartId;
+use crate::composite::{PartId, Proxy};
 use crate::convex::Hit;
 use crate::cspace::{Cast, CastHit, ContactPlane, MIN_CAST_LENGTH, ObstacleCache};
 use crate::math::{max, min, offset, pow2, taxicab, to_f32, unit};
@@ -302,7 +302,7 @@ impl Slider<'_, '_> {
     fn deepest_overlap(&self, translation: DVec2) -> Option<ColliderOverlap> {
         let colliders = self.surroundings.colliders(self.responder);
         let mut overlap = None;
-        self.mover.if_placed(to_f32(self.mover.base + translation), &mut |placed| {
+        self.mover.if_placed(to_f32(self.mover.base + translation), &mut |placed: Proxy<'_>| {
             // An empty set leaves nothing out, and has a grid listed cell by cell.
             let entered = EnteredColliders::of(placed, colliders, Some(&ColliderSet::default()));
             if let Some(deepest) = entered.iter().next() {

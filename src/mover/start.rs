@@ -43,7 +43,7 @@ use crate::convex::{Depenetration, Hit};
 use crate::cspace::{DepenetrationSearch, SLOP_ULPS, time_of_impact};
 use crate::math::exact::Path;
 use crate::math::{Rect, max, offset, to_f32, unit};
-use crate::shape::{AsShape, Convex, Point};
+use crate::shape::{AsShape, Convex, Point, ShapeRef};
 use crate::space::Scene;
 use crate::work::Budget;
 use core::ops::ControlFlow;
@@ -84,7 +84,7 @@ pub fn start(
     let scene = surroundings.scene;
     let mut overlaps = StartOverlaps::new(mover, position);
     let mut has_passed = false;
-    let is_valid = mover.if_placed(position, &mut |placed| {
+    let is_valid = mover.if_placed(position, &mut |placed: Proxy<'_>| {
         let on_blocker = &mut |overlap: &ColliderOverlap, response| {
             overlaps.add(overlap, scene);
             on_overlap(overlap, response);
@@ -111,7 +111,7 @@ pub fn start(
         }
         // The last hope is that a neighbour is passable, which changes the overlaps' depths.
         has_passed = overlaps.are_worth_asking_around(responder)
-            && mover.if_placed(position, &mut |placed| {
+            && mover.if_placed(position, &mut |placed: Proxy<'_>| {
                 passes_any_neighbour(placed, surroundings, responder)
             });
         if !has_passed {
@@ -241,7 +241,7 @@ impl StartOverlaps {
         responder: &dyn Responder,
     ) -> Self {
         let mut overlaps = Self::new(mover, position);
-        mover.if_placed(position, &mut |placed| {
+        mover.if_placed(position, &mut |placed: Proxy<'_>| {
             let add = &mut |overlap: &ColliderOverlap| overlaps.add(overlap, surroundings.scene);
             for_each_overlap(placed, surroundings.colliders(responder), surroundings.budget, add);
             true
@@ -437,9 +437,11 @@ impl<'a> Escape<'a> {
             // A grid is one shape here, so all of its cells are exempt together.
             Proxy::Union(grid) if grid.children.are_cells() && is_exempt(id, shape) => false,
             Proxy::Union(union) => {
-                union.any_near(segment.bounds(), Some(ends), &mut |number, child| {
+                union.any_near(segment.bounds(), Some(ends), &mut |number, child: &ShapeRef<'_>| {
                     let id = id.child(number);
-                    child.test_proxy(&mut |child| !is_exempt(id, child) && test_if_hit(id, child))
+                    child.test_proxy(&mut |child: Proxy<'_>| {
+                        !is_exempt(id, child) && test_if_hit(id, child)
+                    })
                 })
             }
             _ => {
@@ -463,7 +465,7 @@ impl<'a> Escape<'a> {
             return true;
         }
         let is_buried = || {
-            colliders.any_shape(center.bounds().core, &mut |other| {
+            colliders.any_shape(center.bounds().core, &mut |other: Proxy<'_>| {
                 other.is_solid() && proxies_intersect(center, other)
             })
         };
@@ -475,7 +477,7 @@ impl<'a> Escape<'a> {
     /// a mover such as a hoop from being stopped by what only its empty centre would meet.
     fn mover_meets(&self, target: Point, shape: Proxy<'_>) -> bool {
         let path = Path { heading: [self.position, target], max_t: 1.0 };
-        self.mover.if_placed(self.position, &mut |placed| {
+        self.mover.if_placed(self.position, &mut |placed: Proxy<'_>| {
             proxies_intersect(placed, shape) || time_of_impact(placed, path, shape).is_some()
         })
     }

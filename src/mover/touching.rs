@@ -8,6 +8,7 @@
 use super::colliders::ColliderFilter;
 use super::shape::Mover;
 use super::surroundings::Surroundings;
+use crate::composite::Proxy;
 use crate::convex::parts_penetrate;
 use crate::cspace::{CObstacle, is_in_fill};
 use crate::math::{to_f32, ulp};
@@ -93,7 +94,7 @@ impl TouchingParts {
     pub fn is_free(&self, mover: &Mover<'_>, position: Point) -> Option<bool> {
         let is_in_reach = (position.as_dvec2() - self.position).abs().max_element() <= self.reach;
         is_in_reach.then(|| {
-            mover.if_placed(position, &mut |placed| {
+            mover.if_placed(position, &mut |placed: Proxy<'_>| {
                 let is_penetrated = |placed: Convex<'_>| {
                     let mut parts = self.parts[..self.len].iter();
                     parts.any(|part| {

@@ -361,7 +361,7 @@ fn cast_at_added_tile(
 ) -> Option<Option<Impact>> {
     let mut outcome = FilteredCast::Never;
     let mut piece_count = 0;
-    grid.any_in_cell(cell, Point::ZERO, &mut |_, piece| {
+    grid.any_in_cell(cell, Point::ZERO, &mut |_, piece: &ShapeRef<'_>| {
         outcome = filter(&origin.as_shape(), path, piece);
         piece_count += 1;
         false

@@ -25,7 +25,8 @@
 
 use super::{BLOCK_SIDE, Block, ColumnRow, Grid, Tile, TileGrid, Window, cells_in, halves};
 use crate::bvh::{Flow, Metric, MetricRegion, break_if};
-use crate::composite::parts::{CellRun, ChildTest, ChildVisit, Children, Union};
+use crate::composite::callbacks::{ChildTest, ChildVisit};
+use crate::composite::parts::{CellRun, Children, Union};
 use crate::math::{Both, Rect, max, min, ones, rarely, sqrt};
 use crate::shape::{Aabb, Kind, Point, Segment, ShapeRef};
 use core::ops::ControlFlow::{self, Continue};
@@ -45,7 +46,7 @@ impl Children for Grid {
         self.solid_count
     }
 
-    fn any(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
+    fn any(&self, offset: Point, rect: Rect, test: &mut dyn ChildTest) -> bool {
         let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
         rows.any(|row| {
             // Reading the row as a slice of bytes is the quickest way past its empty cells.
@@ -59,7 +60,7 @@ impl Children for Grid {
     }
 
     /// Gives full cells that follow each other in a row as one box, and other tiles one by one.
-    fn any_merged(&self, offset: Point, rect: Rect, test: ChildTest<'_>) -> bool {
+    fn any_merged(&self, offset: Point, rect: Rect, test: &mut dyn ChildTest) -> bool {
         let [columns, mut rows] = self.overlapping(rect.min.as_dvec2(), rect.max.as_dvec2());
         rows.any(|row| {
             let is_full = |&column: &u32| self.tile_at([column, row]) == Tile::FULL;
@@ -70,7 +71,7 @@ impl Children for Grid {
                     crate::work::count(1);
                     let min = self.corner([column, row]) + offset;
                     let max = self.corner([column + full_count, row + 1]) + offset;
-                    test(self.number([column, row]), &Aabb { min, max }.into())
+                    test.call(self.number([column, row]), &Aabb { min, max }.into())
                 } else {
                     self.any_in_cell([column, row], offset, test)
                 };
@@ -83,7 +84,7 @@ impl Children for Grid {
         })
     }
 
-    fn any_numbered(&self, number: u32, test: ChildTest<'_>) -> bool {
+    fn any_numbered(&self, number: u32, test: &mut dyn ChildTest) -> bool {
         self.any_in_cell(self.column_row(number), Point::ZERO, test)
     }
 
@@ -97,7 +98,7 @@ impl Children for Grid {
         from: Rect,
         metric: &Metric,
         limit: f32,
-        visit: ChildVisit<'_>,
+        visit: &mut dyn ChildVisit,
     ) -> Flow<f32> {
         let from = metric.region(from, self.bounding_rect());
         let mut search = CellSearch { grid: self, union, from, limit, visit };
@@ -183,7 +184,12 @@ impl Grid {
     /// An empty cell has no shape and a full one has its box. An added tile has one convex piece,
     /// or several if it has many vertices. `test` is called with the cell's number and the shape.
     #[inline]
-    pub(super) fn any_in_cell(&self, cell: ColumnRow, offset: Point, test: ChildTest<'_>) -> bool {
+    pub(super) fn any_in_cell(
+        &self,
+        cell: ColumnRow,
+        offset: Point,
+        test: &mut dyn ChildTest,
+    ) -> bool {
         let number = self.number(cell);
         let tile = self.tile(number);
         if tile == Tile::EMPTY {
@@ -193,8 +199,8 @@ impl Grid {
         let Aabb { min, max } = self.cell_aabb(cell);
         let moved = Aabb { min: min + offset, max: max + offset };
         match tile {
-            Tile::FULL => test(number, &ShapeRef::from(moved)),
-            _ => self.any_piece(tile, moved, &mut |piece| test(number, &piece.view(0.0))),
+            Tile::FULL => test.call(number, &ShapeRef::from(moved)),
+            _ => self.any_piece(tile, moved, &mut |piece| test.call(number, &piece.view(0.0))),
         }
     }
 
@@ -250,7 +256,7 @@ struct CellSearch<'a> {
     /// The greatest distance or time that is still of interest.
     limit: f32,
     /// The caller's closure, which is called with each shape found and returns the new limit.
-    visit: ChildVisit<'a>,
+    visit: &'a mut dyn ChildVisit,
 }
 
 /// The times between which a moving box overlaps a column or a row.
@@ -411,9 +417,10 @@ impl CellSearch<'_> {
     /// out of line, to keep the loops that skip empty cells small.
     #[inline(never)]
     fn visit_cell(&mut self, cell: ColumnRow) -> ControlFlow<()> {
-        let is_over = self.grid.any_in_cell(cell, self.union.offset, &mut |number, shape| {
-            self.union.keeps(number, shape) && self.visit_shape(number, shape, None).is_break()
-        });
+        let is_over =
+            self.grid.any_in_cell(cell, self.union.offset, &mut |number, shape: &ShapeRef<'_>| {
+                self.union.keeps(number, shape) && self.visit_shape(number, shape, None).is_break()
+            });
         break_if(is_over)
     }
 
@@ -455,7 +462,7 @@ impl CellSearch<'_> {
         shape: &ShapeRef<'_>,
         run: Option<CellRun>,
     ) -> ControlFlow<()> {
-        self.limit = (self.visit)(number, shape, run)?;
+        self.limit = self.visit.call(number, shape, run)?;
         Continue(())
     }
 }

@@ -73,7 +73,7 @@ impl TileGrid {
         let grid = self.grid();
         cells_in(self.window_under(shape).unwrap_or_default())
             .filter(move |&cell| {
-                grid.any_in_cell(cell, Vec2::ZERO, &mut |_, piece| {
+                grid.any_in_cell(cell, Vec2::ZERO, &mut |_, piece: &ShapeRef<'_>| {
                     any_pair_intersects(&shape.as_shape(), piece)
                 })
             })
@@ -132,7 +132,7 @@ impl TileGrid {
             Some(Proxy::Outline(outline)) => grid.fill_outline(window, outline, tile),
             Some(Proxy::Union(union)) => {
                 let mut changed = 0;
-                union.any_view(grid.bounding_rect(), &mut |_, child| {
+                union.any_view(grid.bounding_rect(), &mut |_, child: &ShapeRef<'_>| {
                     changed += self.fill_view(child, tile);
                     false
                 });

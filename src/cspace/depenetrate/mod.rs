@@ -336,7 +336,7 @@ impl DepenetrationSearch<'_> {
     fn deepest_within(&self, cspace: &CSpace<'_>, reach: f64) -> Option<DeepestObstacle> {
         let mut deepest: Option<DeepestObstacle> = None;
         let pairs = Cell::new(0);
-        cspace.try_near(self.origin, reach, &every_pair, &mut |obstacle| {
+        cspace.try_near(self.origin, reach, &every_pair, &mut |obstacle: &CObstacle<'_>| {
             self.count_pair(&pairs);
             self.budget.spend(OBSTACLE_STEPS);
             if self.is_spent() && deepest.is_some() {
@@ -484,16 +484,21 @@ impl DepenetrationSearch<'_> {
             // Only a visit can end the search of the level, so a spent budget lets one through.
             search.is_spent() || search.may_have_candidate(own, other, radius, float_step)
         };
-        cspace.try_near(origin, reach_for(radius), is_worth_building, &mut |obstacle| {
-            let search = &mut *search.borrow_mut();
-            search.budget.spend(OBSTACLE_STEPS);
-            if search.is_spent() {
-                return Break(());
-            }
-            search.walk_faces(cspace, obstacle, radius, accept);
-            let best = search.best;
-            Continue(best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound))
-        });
+        cspace.try_near(
+            origin,
+            reach_for(radius),
+            is_worth_building,
+            &mut |obstacle: &CObstacle<'_>| {
+                let search = &mut *search.borrow_mut();
+                search.budget.spend(OBSTACLE_STEPS);
+                if search.is_spent() {
+                    return Break(());
+                }
+                search.walk_faces(cspace, obstacle, radius, accept);
+                let best = search.best;
+                Continue(best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound))
+            },
+        );
     }
 
     /// Whether the obstacle of two parts could have a candidate within `radius`. The tests need no
@@ -605,7 +610,7 @@ impl DepenetrationSearch<'_> {
         let rect = self.bounds.rect().translated_outwards(to_f32(self.origin), 0.0);
         let mut shapes = 0;
         let mut edges = 0;
-        self.level.any_shape(rect, &mut |shape| {
+        self.level.any_shape(rect, &mut |shape: Proxy<'_>| {
             edges += shape.index().map_or(0, |outline| outline.edges_near(rect).count());
             shapes += 1;
             shapes > MAX_COUNTED_SHAPES

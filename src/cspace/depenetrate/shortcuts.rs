@@ -156,7 +156,7 @@ pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget:
         Rect::around(&edge).overlaps(room)
             && proxies_intersect(Proxy::sharp(&edge), Proxy::sharp(&corners))
     };
-    level.any_shape(room, &mut |shape| {
+    level.any_shape(room, &mut |shape: Proxy<'_>| {
         shape.is_filled() && !shape.any_edge(room, enters_room) && is_in_fill(&shape, point, budget)
     })
 }
@@ -486,7 +486,7 @@ pub fn shortest_straight_move(
 /// picks the places to cast back from. Obstacles alone could not, since a mover that is deep in a
 /// fill is inside none.
 fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
-    cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved| {
+    cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved: Proxy<'_>| {
         !penetrates_union(moved, cspace.level)
     })
 }
@@ -505,14 +505,14 @@ fn cast_back(
 ) -> Option<Depenetration> {
     let from = origin + far;
     let mut first_t = 1.0;
-    cspace.search_along_ray(from, -far, first_t, &mut |obstacle| {
+    cspace.search_along_ray(from, -far, first_t, &mut |obstacle: &CObstacle<'_>| {
         let Some(entry) = obstacle.entry(from, -far, first_t) else { return Continue(None) };
         first_t = entry.t;
         Continue(Some(first_t))
     });
     // `accept` needs the obstacle too, which lasts only for a visit, so it has to be found again.
     let mut accepted = None;
-    cspace.search_along_ray(from, -far, first_t, &mut |obstacle| {
+    cspace.search_along_ray(from, -far, first_t, &mut |obstacle: &CObstacle<'_>| {
         let Some(entry) = obstacle.entry(from, -far, first_t) else { return Continue(None) };
         let candidate = Depenetration {
             offset: far * (1.0 - entry.t),

@@ -39,7 +39,7 @@ use crate::convex::{
     parts_penetrate,
 };
 use crate::math::{Rect, max, min, offset, ones, sorted, sqrt, taxicab, to_f32, ulp, unit};
-use crate::shape::{Aabb, Convex, Corners, Point};
+use crate::shape::{Aabb, Convex, Corners, Point, ShapeRef};
 use crate::work::Budget;
 use core::hint::select_unpredictable;
 use corner::{CornerPush, CornerSearch};
@@ -301,23 +301,25 @@ impl<'a> Neighbourhood<'a> {
     fn list_children(&mut self, union: Union<'_>) -> Option<Listing> {
         let union = Union { boundary_only: true, ..union };
         let mut are_small = true;
-        let flow = union.search_views(
-            self.region,
-            Metric::distance(0.0),
-            0.0,
-            &mut |number, child, run| {
+        let flow =
+            union.search_views(self.region, Metric::distance(0.0), 0.0, &mut |number,
+                                                                              child: &ShapeRef<
+                '_,
+            >,
+                                                                              run: Option<
+                CellRun,
+            >| {
                 let id = PartId::default().child(number);
                 let source = run.map_or(Source::Whole, Source::Grid);
                 let is_added =
                     child.convex(&mut Default::default()).map(|child| self.add(child, id, source));
                 are_small = is_added.is_some();
                 break_if(is_added != Some(true))
-            },
-        );
+            });
         // A centre that is in a convex child is too deep in it anyway. But a grid gives only edges.
         let is_in_cell = || {
             union.children.are_cells()
-                && union.any_view(Rect::around(&[self.center]), &mut |_, _| true)
+                && union.any_view(Rect::around(&[self.center]), &mut |_, _: &ShapeRef<'_>| true)
         };
         are_small.then(|| Listing::of(flow.is_continue(), is_in_cell))
     }
