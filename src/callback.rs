@@ -7,7 +7,7 @@
 //!
 //! Such a trait differs from `FnMut` in two ways. It is called as `test.call(shape)`. And the
 //! compiler does not infer the closure's arguments from it, so the closure must spell out their
-//! types: `&mut |shape: Proxy<'_>| shape.is_solid()`.
+//! types: `&mut |shape: &Proxy<'_>| shape.is_solid()`.
 
 /// Defines traits that each have the one method `call`, and implements each for all closures with
 /// that signature. An entry is written like a function: `pub trait Name(argument: Type) -> Type;`.

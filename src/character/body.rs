@@ -348,7 +348,7 @@ impl<'a, 'b> Body<'a, 'b> {
         let point = Proxy::sharp(&[Point::ZERO]);
         let filter = self.filter();
         let level = self.context.surroundings.colliders(&filter).as_boundary();
-        let mut cast = Cast::new(Slop::new(point, from), from, by, 1.0).without_sidesteps();
+        let mut cast = Cast::new(Slop::new(&point, from), from, by, 1.0).without_sidesteps();
         let hit = cast.first_hit(&CSpace::new(point, &level))?;
         Some(hit.plane)
     }
@@ -453,7 +453,7 @@ impl<'a> Reporter<'a> {
         has_reported_start: bool,
     ) {
         let ends @ [start, end] = [from.at, to].both(|at| to_f32(from.mover.base + at));
-        from.mover.if_placed(start, &mut |placed: Proxy<'_>| {
+        from.mover.if_placed(start, &mut |placed: &Proxy<'_>| {
             let rect = placed.bounds().rect();
             let by = end - start;
             let swept = rect.union(rect.translated_outwards(by, rect.rounding(by)));

@@ -117,7 +117,7 @@ impl<'a> Classifier<'a> {
     /// Returns the surface of the collider `id`, whose shape is `collider`. It is never `Push`
     /// or `Soft`.
     /// `viewpoint` serves only to make the hit, if the closure has to be called.
-    pub fn surface(&self, viewpoint: Viewpoint<'_>, id: PartId, collider: Proxy<'_>) -> Surface {
+    pub fn surface(&self, viewpoint: Viewpoint<'_>, id: PartId, collider: &Proxy<'_>) -> Surface {
         self.recall_or_call(id, || {
             if self.calls.get() > MANY_CALLS {
                 hit_between_boxes(viewpoint.rect(), collider.bounds().rect())
@@ -219,7 +219,7 @@ impl Classifier<'_> {
         let region = if has_called_as_often { Rect::EVERYTHING } else { near };
         let edge_surface = |edge: u32| {
             let id = PartId::of(slot).with_edge(Some(edge as usize));
-            self.surface(viewpoint, id, Proxy::sharp(&outline.edge(edge)))
+            self.surface(viewpoint, id, &Proxy::sharp(&outline.edge(edge)))
         };
         self.recall_or_find(slot, region, || {
             let mut surfaces = outline.edges_near(region).map(edge_surface);
@@ -238,7 +238,7 @@ impl Classifier<'_> {
         &self,
         viewpoint: Viewpoint<'_>,
         slot: u32,
-        grid: Union<'_>,
+        grid: &Union<'_>,
         near: Rect,
     ) -> Option<Surface> {
         if self.is_mixed(slot) {
@@ -326,13 +326,13 @@ impl Classifier<'_> {
         &self,
         viewpoint: Viewpoint<'_>,
         slot: u32,
-        grid: Union<'_>,
+        grid: &Union<'_>,
         near: Rect,
     ) -> bool {
-        let edges = Proxy::Union(grid).as_boundary();
+        let edges = Proxy::Union(*grid).as_boundary();
         !any_part_near(&edges, near, 0.0, |part| {
             let id = PartId { shape: slot, ..part.id };
-            let hit = viewpoint.hit_on_cells(part.convex.into());
+            let hit = viewpoint.hit_on_cells(&part.convex.into());
             match part.run {
                 Some(run) => !self.is_run_solid(id, run, hit),
                 None => self.call(id, hit) != Surface::Solid,
@@ -383,7 +383,7 @@ impl Viewpoint<'_> {
     /// Returns a hit at the point of `collider` that is nearest to the character, which need not
     /// touch it. The hit has a depth if they overlap. The closure needs a hit even for a collider
     /// that no cast has met.
-    pub fn hit(&self, collider: Proxy<'_>) -> Hit {
+    pub fn hit(&self, collider: &Proxy<'_>) -> Hit {
         // This stands only if the collider has no parts.
         let mut hit = Hit::new(0.0, [0.0; 2], [0.0, 1.0]);
         self.for_each_nearest(collider, &mut |obstacle, separation, is_nearer| {
@@ -402,7 +402,7 @@ impl Viewpoint<'_> {
     /// Ties matter to the one-way rule, for which any one of the nearest may hold the character.
     pub fn for_each_nearest(
         &self,
-        collider: Proxy<'_>,
+        collider: &Proxy<'_>,
         each: &mut dyn FnMut(&CObstacle<'_>, Separation, bool),
     ) {
         let shape = self.mover.proxy();
@@ -429,7 +429,7 @@ impl Viewpoint<'_> {
 
     /// Like [`Self::hit`], for a cell or a run of cells. A character of many parts gets a hit
     /// between boxes, since a sprite among pixels cannot afford a search for each.
-    fn hit_on_cells(&self, cells: Proxy<'_>) -> Hit {
+    fn hit_on_cells(&self, cells: &Proxy<'_>) -> Hit {
         match self.mover.proxy().small() {
             Some(_) => self.hit(cells),
             None => hit_between_boxes(self.rect(), cells.bounds().core),
@@ -560,7 +560,7 @@ impl ColliderFilter for SurfaceFilter<'_> {
     /// Says whether a search sees all, none or part of `shape`, which is the one in `slot`. A
     /// search asks this first, and the answer need hold only within `near`. After `Partly` it asks
     /// `keeps_part` about each child, cell or edge.
-    fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept {
+    fn keeps_shape(&self, slot: u32, shape: &Proxy<'_>, near: Rect) -> Kept {
         let Self { classifier, viewpoint, .. } = *self;
         if !self.scope.contains(slot, classifier.company) {
             return Kept::Nothing;
@@ -576,7 +576,7 @@ impl ColliderFilter for SurfaceFilter<'_> {
                 let is_kept = self.keeps_part(PartId::of(slot), shape, None);
                 return if is_kept { Kept::All } else { Kept::Nothing };
             }
-            Proxy::Outline(outline) => classifier.outline_surface(viewpoint, slot, outline, near),
+            Proxy::Outline(outline) => classifier.outline_surface(viewpoint, slot, *outline, near),
             Proxy::Union(grid) if grid.children.are_cells() => {
                 let near = if self.is_starting { viewpoint.rect() } else { near };
                 classifier.grid_surface(viewpoint, slot, grid, near)
@@ -593,7 +593,7 @@ impl ColliderFilter for SurfaceFilter<'_> {
 
     /// Whether a search sees one collider, whose shape is `part`. An edge comes with its `outline`.
     /// It is not for [`Wanted::Any`], with which `keeps_shape` keeps shapes whole.
-    fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
+    fn keeps_part(&self, id: PartId, part: &Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
         let surface = self.classifier.surface(self.viewpoint, id, part);
         if surface == Surface::OneWay && self.wanted == Wanted::Blocking {
             return self.one_way.holds(self.viewpoint, id, part, outline);

@@ -59,7 +59,7 @@ impl OneWayRule<'_> {
         &self,
         viewpoint: Viewpoint<'_>,
         id: PartId,
-        collider: Proxy<'_>,
+        collider: &Proxy<'_>,
         outline: Option<PlacedOutline<'_>>,
     ) -> bool {
         // A character of many parts can have the collider inside it, and be clear of all its edges.
@@ -87,7 +87,7 @@ impl OneWayRule<'_> {
 
     /// Whether the nearest C-obstacle of the character and `collider` holds, by the module's two
     /// cases. Of several that are equally near, any one will do.
-    fn nearest_obstacle_holds(&self, viewpoint: Viewpoint<'_>, collider: Proxy<'_>) -> bool {
+    fn nearest_obstacle_holds(&self, viewpoint: Viewpoint<'_>, collider: &Proxy<'_>) -> bool {
         let mut any_holds = false;
         viewpoint.for_each_nearest(collider, &mut |obstacle, separation, is_nearer| {
             if is_nearer {
@@ -162,7 +162,7 @@ impl OneWayRule<'_> {
     /// Whether the character still penetrates `collider` once it is lifted out of any overlap that
     /// is allowed. It is for a character of many parts, whose C-obstacles show only where edges
     /// cross.
-    fn is_sunk_in(&self, viewpoint: Viewpoint<'_>, collider: Proxy<'_>) -> bool {
+    fn is_sunk_in(&self, viewpoint: Viewpoint<'_>, collider: &Proxy<'_>) -> bool {
         let Viewpoint { mover, at } = viewpoint;
         let slop = mover.slop_at(at);
         // The character and the collider have both been rounded. As in `tolerance`, the slop that
@@ -174,14 +174,14 @@ impl OneWayRule<'_> {
         let lift = depth * (1.0 + self.limits.max_gradient);
         let lifted = to_f32(mover.base + at + self.limits.up * lift);
         // This is false if the lifted shape is outside the range of `f32`, where it meets nothing.
-        mover.if_placed(lifted, &mut |placed: Proxy<'_>| proxies_penetrate(placed, collider))
+        mover.if_placed(lifted, &mut |placed: &Proxy<'_>| proxies_penetrate(placed, collider))
     }
 
     /// Whether an edge of an outline has no fill above it. `segment` is that edge as a shape. The
     /// underside of a one-way polygon must not hold a character that is falling through the
     /// polygon. `edge` is its number in `outline`. The test is a vanishingly short step along `up`
     /// from the edge's middle.
-    fn faces_up(&self, edge: u32, segment: Proxy<'_>, outline: PlacedOutline<'_>) -> bool {
+    fn faces_up(&self, edge: u32, segment: &Proxy<'_>, outline: PlacedOutline<'_>) -> bool {
         let middle = segment.bounds().core.center().as_dvec2();
         let fill = Proxy::Outline(outline);
         is_outside_towards(outline.edge(edge), self.limits.up, middle, &fill, &Budget::default())

@@ -165,7 +165,7 @@ impl<'a> Ride<'a> {
             // Without a turn, every point goes the same way.
             _ if platform.angle_turned() == 0.0 => DVec2::ZERO,
             Footing::On(slot, foothold) if slot == platform.slot => {
-                foothold.anchor(shape, platform.rotation())
+                foothold.anchor(&shape, platform.rotation())
             }
             _ => shape.bounds().core.center().as_dvec2(),
         };
@@ -450,7 +450,7 @@ impl Foothold {
     ///
     /// The shape of the last step is not stored, but the foothold is. So the cases are told apart
     /// by whether the shape now fits the foothold better as it was, or turned as the ground has.
-    pub fn anchor(self, shape: Proxy<'_>, rotation: DVec2) -> DVec2 {
+    pub fn anchor(self, shape: &Proxy<'_>, rotation: DVec2) -> DVec2 {
         let turned =
             Self { foot: rotation.rotate(self.foot), normal: rotation.rotate(self.normal) };
         let upright = self.fit(shape);
@@ -464,10 +464,10 @@ impl Foothold {
     /// Returns the best match of this foothold with any part of `shape`. `shape` is the
     /// character's, in local space. [`Self::anchor`] compares two fits to tell whether the game has
     /// turned the shape.
-    fn fit(self, shape: Proxy<'_>) -> FootFit {
+    fn fit(self, shape: &Proxy<'_>) -> FootFit {
         let mut best = FootFit { error: f64::INFINITY, radius: 0.0 };
         let foot = [to_f32(self.foot)];
-        search_near(Proxy::sharp(&foot), DVec2::ZERO, &shape, f64::INFINITY, |pair, _| {
+        search_near(&Proxy::sharp(&foot), DVec2::ZERO, shape, f64::INFINITY, |pair, _| {
             let radius = pair.radius_sum();
             // Moved in by the radius, the foot should be on the part's core, and be as low along
             // the normal as any point of that.

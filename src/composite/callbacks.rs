@@ -22,7 +22,7 @@ use crate::shape::{Point, ShapeRef};
 
 callback_traits! {
     /// A test of a whole shape.
-    pub trait ShapeTest(shape: Proxy<'_>) -> bool;
+    pub trait ShapeTest(shape: &Proxy<'_>) -> bool;
 
     /// A test of an edge, which is given by its two ends.
     pub trait EdgeTest(edge: [Point; 2]) -> bool;
@@ -31,20 +31,20 @@ callback_traits! {
     pub trait VertexTest(vertex: Point) -> bool;
 
     /// A test of a part of one shape with a part of another.
-    pub trait PairTest(own: Part<'_>, other: Part<'_>) -> bool;
+    pub trait PairTest(own: &Part<'_>, other: &Part<'_>) -> bool;
 
     /// A test of a union's child, which comes with its number and as a view.
     pub trait ChildTest(number: u32, child: &ShapeRef<'_>) -> bool;
 
     /// As [`ChildTest`], with the child as a proxy.
-    pub trait ChildProxyTest(number: u32, child: Proxy<'_>) -> bool;
+    pub trait ChildProxyTest(number: u32, child: &Proxy<'_>) -> bool;
 
     /// A visit to a part, which comes with the number of the item that it was found from. It
     /// breaks, or goes on with a new limit, or with `None` to keep the current one.
-    pub trait PartVisit(item: u32, part: Part<'_>) -> Flow<Option<f32>>;
+    pub trait PartVisit(item: u32, part: &Part<'_>) -> Flow<Option<f32>>;
 
     /// As [`PartVisit`], for a part of one shape and a part of another.
-    pub trait PairVisit(own: Part<'_>, other: Part<'_>) -> Flow<Option<f32>>;
+    pub trait PairVisit(own: &Part<'_>, other: &Part<'_>) -> Flow<Option<f32>>;
 
     /// A visit to a union's child. It breaks, or gives the next limit.
     ///
@@ -54,7 +54,7 @@ callback_traits! {
     /// As [`ChildVisit`], with the child as a proxy, and with the current limit.
     pub trait ChildProxyVisit(
         number: u32,
-        child: Proxy<'_>,
+        child: &Proxy<'_>,
         run: Option<CellRun>,
         limit: f32
     ) -> Flow<f32>;

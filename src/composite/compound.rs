@@ -266,7 +266,7 @@ impl Children for IndexedChildren {
 
     fn search(
         &self,
-        union: Union<'_>,
+        union: &Union<'_>,
         from: Rect,
         metric: &Metric,
         mut limit: f32,

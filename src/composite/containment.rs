@@ -79,13 +79,13 @@ fn decide_by_inner_box(outer: &ShapeRef<'_>, inner: &ShapeRef<'_>) -> Option<boo
 
 /// Whether `outer` holds all of `inner`, which must not be a union. If `outer` is a union, its
 /// children count without their radii.
-fn proxy_contains(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
+fn proxy_contains(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
     debug_assert!(!matches!(inner, Proxy::Union(_)));
     let radius = inner.bounds().radius;
     let vertices = inner.vertices();
     match outer {
         Proxy::Convex(convex, None) => {
-            vertices.iter().all(|&center| contains_disc(convex, center, radius))
+            vertices.iter().all(|&center| contains_disc(*convex, center, radius))
         }
         Proxy::Convex(_, Some(_)) => {
             vertices.iter().all(|&center| large_hull_contains_disc(outer, center, radius))
@@ -100,16 +100,16 @@ fn proxy_contains(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
 
 /// Whether a large convex shape holds a disc. It works as [`contains_disc`] does, but reads only
 /// the edges near the disc.
-fn large_hull_contains_disc(hull: Proxy<'_>, center: Point, radius: f32) -> bool {
+fn large_hull_contains_disc(hull: &Proxy<'_>, center: Point, radius: f32) -> bool {
     let hull_radius = hull.bounds().radius;
     if hull_radius >= radius {
         // The centre must be within `hull_radius - radius` of the core. The exact test sums the two
         // radii without rounding, so a negative radius gives that difference.
-        return proxies_intersect(hull, Convex::new(&[center], -radius).into());
+        return proxies_intersect(hull, &Convex::new(&[center], -radius).into());
     }
     // The centre must be in the core, and at least `radius - hull_radius` from each of its edges.
     let disc_rect = Rect::around(&[center]).inflated(radius);
-    proxies_intersect(hull.core(), Proxy::sharp(&[center]))
+    proxies_intersect(&hull.core(), &Proxy::sharp(&[center]))
         && !hull.any_edge(disc_rect, &mut |edge| cuts_disc(edge, hull_radius, center, radius))
 }
 
@@ -117,7 +117,7 @@ fn large_hull_contains_disc(hull: Proxy<'_>, center: Point, radius: f32) -> bool
 ///
 /// An edge can leave `outer` only where it meets an edge of `outer`. So it is enough to test one
 /// vertex of each ring, and the stretches that leave those meeting points.
-fn contains_edges(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
+fn contains_edges(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
     let holds = |point: Point| {
         outer.fills(point)
             || outer.any_edge(Rect::around(&[point]), &mut |edge| is_on_segment(point, edge))
@@ -140,9 +140,9 @@ fn contains_edges(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
 ///
 /// For a union this may also be true if the boundary passes within a float step of `inner`. See
 /// [`BoundaryPiece::cover`].
-fn has_boundary_in_round(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
+fn has_boundary_in_round(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
     let region = inner.bounds().rect();
-    let penetrates_inner = |hull: &[Point]| proxies_penetrate(Proxy::sharp(hull), inner);
+    let penetrates_inner = |hull: &[Point]| proxies_penetrate(&Proxy::sharp(hull), inner);
     let edge_penetrates = &|edge: [Point; 2]| penetrates_inner(&edge);
     match outer {
         Proxy::Union(_) => any_boundary_piece(outer, region, edge_penetrates, &|piece| {
@@ -154,7 +154,7 @@ fn has_boundary_in_round(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
 
 /// Whether `outer`, an outline or a union, has a hole within the fill of the sharp shape `inner`.
 /// [`contains_edges`] must hold for the two.
-fn has_boundary_in_sharp(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
+fn has_boundary_in_sharp(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
     let region = inner.bounds().rect();
     let has_uncovered_side = |piece: &BoundaryPiece<'_>| {
         let [inner_left, inner_right] = piece.first_stretch.filled_sides(inner);
@@ -163,7 +163,7 @@ fn has_boundary_in_sharp(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
     };
     match outer {
         Proxy::Union(_) => any_boundary_piece(outer, region, &|_| true, &has_uncovered_side),
-        _ => any_polygon_boundary(outer, region, &|span| enters(Proxy::sharp(&span), inner)),
+        _ => any_polygon_boundary(outer, region, &|span| enters(&Proxy::sharp(&span), inner)),
     }
 }
 
@@ -173,7 +173,7 @@ fn has_boundary_in_sharp(outer: Proxy<'_>, inner: Proxy<'_>) -> bool {
 /// Cutting an edge into spans is slow, so each whole edge is tested first. `test` must therefore
 /// hold for an edge whenever it holds for a span of that edge.
 fn any_polygon_boundary(
-    polygon: Proxy<'_>,
+    polygon: &Proxy<'_>,
     region: Rect,
     test: &dyn Fn([Point; 2]) -> bool,
 ) -> bool {
@@ -207,14 +207,14 @@ fn any_polygon_boundary(
 ///
 /// `may_matter` is asked about each whole edge first. An edge that it rejects is not cut up.
 pub fn any_boundary_piece(
-    union: Proxy<'_>,
+    union: &Proxy<'_>,
     region: Rect,
     may_matter: &dyn Fn([Point; 2]) -> bool,
     test: &dyn Fn(&BoundaryPiece<'_>) -> bool,
 ) -> bool {
     any_part_near(&union.as_boundary(), region, 0.0, |part| {
         // A buried tile has no boundary, and this is far quicker than cutting up its edges.
-        if is_enclosed(part.convex, &union) {
+        if is_enclosed(part.convex, union) {
             return false;
         }
         edges(part.convex.vertices).take(part.convex.distinct_edges()).any(|edge| {
@@ -246,7 +246,7 @@ impl BoundaryPiece<'_> {
         // The piece ends at the next cut, or else where its edge does.
         let edge = self.first_stretch.heading;
         let mut end = ImplicitPoint::At(edge[1]);
-        any_cut(edge, self.union, self.region, &mut |cut| {
+        any_cut(edge, &self.union, self.region, &mut |cut| {
             if is_before(edge, self.first_stretch.start, cut) && is_before(edge, cut, end) {
                 end = cut;
             }
@@ -261,7 +261,7 @@ impl BoundaryPiece<'_> {
 /// `union`. The edge must have a length.
 fn any_piece_of_edge(
     edge: [Point; 2],
-    union: Proxy<'_>,
+    union: &Proxy<'_>,
     region: Rect,
     test: &dyn Fn(&BoundaryPiece<'_>) -> bool,
 ) -> bool {
@@ -271,7 +271,8 @@ fn any_piece_of_edge(
         let first_stretch = Stretch { start: first, rect: least_rect(first), heading: edge };
         let filled_sides = first_stretch.filled_sides(union);
         let is_internal = filled_sides == [true; 2];
-        !is_internal && test(&BoundaryPiece { first_stretch, filled_sides, start, union, region })
+        !is_internal
+            && test(&BoundaryPiece { first_stretch, filled_sides, start, union: *union, region })
     };
     let Some(entry) = first_point_in(region, edge) else { return false };
     test_piece(entry, ImplicitPoint::At(edge[0]))
@@ -289,7 +290,7 @@ fn first_point_in(region: Rect, edge: [Point; 2]) -> Option<ImplicitPoint> {
     // The edge starts outside, so it enters at its earliest cut by the region's own sides.
     let corners = Aabb::from_rect(region).vertices();
     let mut entry = None;
-    any_cut(edge, Proxy::sharp(&corners), region, &mut |cut| {
+    any_cut(edge, &Proxy::sharp(&corners), region, &mut |cut| {
         if entry.is_none_or(|entry| is_before(edge, cut, entry)) {
             entry = Some(cut);
         }
@@ -304,7 +305,7 @@ fn first_point_in(region: Rect, edge: [Point; 2]) -> Option<ImplicitPoint> {
 /// Every cut in `region` is tried, in no particular order, and some outside it may be too.
 fn any_cut(
     edge: [Point; 2],
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     region: Rect,
     test: &mut dyn FnMut(ImplicitPoint) -> bool,
 ) -> bool {

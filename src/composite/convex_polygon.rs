@@ -291,12 +291,12 @@ pub fn hulls_contact(hulls: HullPair<'_>) -> Contact {
     // Whether a point is within `slack` of `a` (side 0) or `b` (side 1).
     let is_near_shape = |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
         Some(convex) => is_within(convex, point, slack),
-        None => f64::from(proxy_distance(proxies[side], Proxy::sharp(&[to_f32(point)]))) <= slack,
+        None => f64::from(proxy_distance(&proxies[side], &Proxy::sharp(&[to_f32(point)]))) <= slack,
     };
     let axis = hulls_axis(hulls);
     // If clipping the facing edges gives no points of both shapes, any shared point will do.
     let points = clip_points_within(pair, axis.normal, &is_near_shape).unwrap_or_else(|| {
-        let shared = common_point(proxies[0], proxies[1]).unwrap_or_default();
+        let shared = common_point(&proxies[0], &proxies[1]).unwrap_or_default();
         [to_f32(shared); 2]
     });
     Contact::along(pair.radius_sum(), axis, points)
@@ -305,13 +305,13 @@ pub fn hulls_contact(hulls: HullPair<'_>) -> Contact {
 /// Returns the axis of greatest separation of the cores, as [`ConvexPair::axis`] does for small
 /// shapes.
 pub fn hulls_axis(HullPair { pair, proxies }: HullPair<'_>) -> Axis {
-    let [a, b] = proxies.both(Proxy::core);
+    let [a, b] = proxies.both(|proxy| proxy.core());
     if a.small().is_some() && b.small().is_some() {
         return pair.axis();
     }
     let mut best = Axis::NONE;
-    if !proxies_intersect(a, b) {
-        let nearest = nearest_parts(a, b);
+    if !proxies_intersect(&a, &b) {
+        let nearest = nearest_parts(&a, &b);
         best = best.or_more_separated(pair.along(nearest.normal));
         // When the cores nearly touch, the nearest edge may give the normal of its inner side. So
         // trust the normal only if it separates the whole cores as far as it does the two edges.

@@ -32,12 +32,12 @@ pub fn closest_points(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<(Point, Poin
 
 /// Returns the distance between two shapes. It is zero exactly when they intersect.
 #[inline(never)]
-pub fn proxy_distance(a: Proxy<'_>, b: Proxy<'_>) -> f32 {
+pub fn proxy_distance(a: &Proxy<'_>, b: &Proxy<'_>) -> f32 {
     if proxies_intersect(a, b) { 0.0 } else { to_positive_f32(nearest_parts(a, b).separation) }
 }
 
 /// Returns the closest points on `a` and on `b`, which are one point if the shapes intersect.
-fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
+fn proxy_closest_points(a: &Proxy<'_>, b: &Proxy<'_>) -> (DVec2, DVec2) {
     match common_point(a, b) {
         Some(point) => (point, point),
         None => nearest_parts(a, b).points,
@@ -46,17 +46,17 @@ fn proxy_closest_points(a: Proxy<'_>, b: Proxy<'_>) -> (DVec2, DVec2) {
 
 /// Returns a point that is in both shapes, to within rounding. It is `None` exactly when they do
 /// not intersect.
-pub fn common_point(a: Proxy<'_>, b: Proxy<'_>) -> Option<DVec2> {
+pub fn common_point(a: &Proxy<'_>, b: &Proxy<'_>) -> Option<DVec2> {
     let mut found = None;
     if let Some((union, other)) = either_union(a, b) {
-        any_child(union, other, &mut |child: Proxy<'_>| {
+        any_child(union, other, &mut |child: &Proxy<'_>| {
             found = common_point(child, other);
             found.is_some()
         });
         return found;
     }
-    any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
-        let intersect = proxies_intersect(own.convex.into(), other.convex.into());
+    any_parts(a, b, &mut |own: &Part<'_>, other: &Part<'_>| {
+        let intersect = proxies_intersect(&own.convex.into(), &other.convex.into());
         found = intersect.then(|| ConvexPair::new(own.convex, other.convex).common_point());
         intersect
     });
@@ -76,11 +76,11 @@ pub struct NearestParts {
 
 /// Measures the nearest pair of parts of two shapes, which must not intersect.
 #[inline(never)]
-pub fn nearest_parts(a: Proxy<'_>, b: Proxy<'_>) -> NearestParts {
+pub fn nearest_parts(a: &Proxy<'_>, b: &Proxy<'_>) -> NearestParts {
     let mut best =
         NearestParts { separation: f64::INFINITY, points: Default::default(), normal: DVec2::Y };
     let mut best_rank = [f64::INFINITY; 7];
-    search_parts(a, &b, Metric::distance(padded_radius(a, b)), f32::MAX, |own, other| {
+    search_parts(a, b, Metric::distance(padded_radius(a, b)), f32::MAX, |own, other| {
         let pair = ConvexPair::new(own.convex, other.convex);
         let on_cores @ (on_a, on_b, squared) = pair.nearest();
         let separation = sqrt(squared) - pair.radius_sum();

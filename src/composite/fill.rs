@@ -115,20 +115,20 @@ impl Stretch {
 
     /// Returns whether `shape` is filled just left of the stretch, and whether it is just right of
     /// it. A union is filled wherever one of its children is.
-    pub fn filled_sides(self, shape: Proxy<'_>) -> [bool; 2] {
+    pub fn filled_sides(self, shape: &Proxy<'_>) -> [bool; 2] {
         self.filled_sides_within(shape, &Budget::default())
     }
 
     /// As [`Self::filled_sides`], and spends a step of `budget` on each edge that it reads. It
     /// finishes even if the budget runs out.
-    pub fn filled_sides_within(self, shape: Proxy<'_>, budget: &Budget) -> [bool; 2] {
+    pub fn filled_sides_within(self, shape: &Proxy<'_>, budget: &Budget) -> [bool; 2] {
         let mut sides = [false; 2];
         let shape_rect = shape.bounds().core;
         if !(shape.is_filled() && shape_rect.overlaps(self.rect)) {
             return sides;
         }
         if let Proxy::Union(union) = shape {
-            union.any(self.rect, &mut |_, child: Proxy<'_>| {
+            union.any(self.rect, &mut |_, child: &Proxy<'_>| {
                 let [left, right] = self.filled_sides_within(child, budget);
                 sides = [sides[0] || left, sides[1] || right];
                 sides == [true; 2]
@@ -145,7 +145,7 @@ impl Stretch {
     }
 
     /// Returns how many edges of `shape` the stretch lies along.
-    pub(super) fn edges_along(self, shape: Proxy<'_>) -> usize {
+    pub(super) fn edges_along(self, shape: &Proxy<'_>) -> usize {
         // Along one line, lexical order is the order of the points. This compares the tip of the
         // stretch with a point on its line, and is never `Equal`.
         let heading_order = lexical(self.heading[0], self.heading[1]).reverse();
@@ -317,13 +317,13 @@ fn turned_to_x(direction: Point, point: Point) -> Point {
 ///
 /// Between two meeting points, an edge of `a` stays on one side of `b`'s edges or along them, so
 /// these stretches show all that happens to it. The same stretch may be tested more than once.
-pub fn any_stretch(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
+pub fn any_stretch(a: &Proxy<'_>, b: &Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
     // Edges that lie on each other give the same few stretches again and again.
     let mut recent = RecentStretches::default();
     let mut test_if_new = |stretch: Stretch| recent.insert(stretch) && test(stretch);
-    any_edge_source(a, b, &mut |own_source: Proxy<'_>| {
-        any_edge_source(b, own_source, &mut |other_source: Proxy<'_>| {
-            any_parts(own_source, other_source, &mut |own: Part<'_>, other: Part<'_>| {
+    any_edge_source(a, b, &mut |own_source: &Proxy<'_>| {
+        any_edge_source(b, own_source, &mut |other_source: &Proxy<'_>| {
+            any_parts(own_source, other_source, &mut |own: &Part<'_>, other: &Part<'_>| {
                 let own = edge_of_part(own_source, own);
                 let other = edge_of_part(other_source, other);
                 any_stretch_of_edge(own, other, &mut test_if_new)
@@ -359,12 +359,12 @@ impl RecentStretches {
 /// A shape with a tree of edges is such a proxy already. A small shape gives a segment for each of
 /// its edges.
 #[inline(never)]
-fn any_edge_source(shape: Proxy<'_>, near: Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
+fn any_edge_source(shape: &Proxy<'_>, near: &Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
     if let Proxy::Union(union) = shape {
-        return any_child(union, near, &mut |child: Proxy<'_>| any_edge_source(child, near, test));
+        return any_child(union, near, &mut |child: &Proxy<'_>| any_edge_source(child, near, test));
     }
     match shape.small() {
-        Some(convex) => edges(convex.vertices).any(|ends| test.call(Proxy::sharp(&ends))),
+        Some(convex) => edges(convex.vertices).any(|ends| test.call(&Proxy::sharp(&ends))),
         None => test.call(shape),
     }
 }
@@ -372,7 +372,7 @@ fn any_edge_source(shape: Proxy<'_>, near: Proxy<'_>, test: &mut dyn ShapeTest) 
 /// Returns the single edge, in its own direction, through which `part` was found. `source` is the
 /// proxy from [`any_edge_source`] that the part belongs to.
 #[inline]
-fn edge_of_part(source: Proxy<'_>, part: Part<'_>) -> [Point; 2] {
+fn edge_of_part(source: &Proxy<'_>, part: &Part<'_>) -> [Point; 2] {
     match source.index() {
         Some(outline) => outline.edge(part.id.edge),
         None => Convex::new(source.vertices(), 0.0).edge(0),
@@ -421,7 +421,7 @@ pub fn is_on_segment(point: Point, segment: [Point; 2]) -> bool {
 ///
 /// This finds the overlap that a search of parts misses, where a ring is wholly inside the other
 /// shape. Neither shape may be a union, and no two of their parts may touch.
-pub fn vertex_inside_either(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+pub fn vertex_inside_either(a: &Proxy<'_>, b: &Proxy<'_>) -> Option<Point> {
     vertex_inside(a, b).or_else(|| vertex_inside(b, a))
 }
 
@@ -429,7 +429,7 @@ pub fn vertex_inside_either(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
 ///
 /// A small `b` gives `None`. Its one part includes its fill, so the search of parts has covered it.
 #[inline(never)]
-fn vertex_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
+fn vertex_inside(a: &Proxy<'_>, b: &Proxy<'_>) -> Option<Point> {
     let outline = b.index()?;
     if !outline.is_filled() {
         return None;
@@ -444,7 +444,7 @@ fn vertex_inside(a: Proxy<'_>, b: Proxy<'_>) -> Option<Point> {
 
 /// Whether the fill of `shape` surrounds `point`. The point may be on edges, as long as each of
 /// those has fill on both sides there.
-pub fn is_strictly_inside(point: Point, shape: Proxy<'_>) -> bool {
+pub fn is_strictly_inside(point: Point, shape: &Proxy<'_>) -> bool {
     let has_empty_side_towards = |end: Point| {
         end != point && Stretch::at(point, [point, end]).filled_sides(shape) != [true; 2]
     };
@@ -457,7 +457,7 @@ pub fn is_strictly_inside(point: Point, shape: Proxy<'_>) -> bool {
 /// Whether the core of `shape` has an area, exactly. `shape` must not be a union.
 ///
 /// A polygon has none if all of its edges cancel in pairs, as when it goes out and back on a path.
-pub fn has_area(shape: Proxy<'_>) -> bool {
+pub fn has_area(shape: &Proxy<'_>) -> bool {
     debug_assert!(!matches!(shape, Proxy::Union(_)));
     if let Proxy::Convex(convex, _) = shape {
         return convex.has_solid_core();
@@ -479,7 +479,7 @@ pub fn has_area(shape: Proxy<'_>) -> bool {
 ///     |  odd  | even  |  odd  |     the first and last spans are tested
 /// ```
 pub fn any_boundary_span(
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     edge: [Point; 2],
     test: &dyn Fn([Point; 2]) -> bool,
 ) -> bool {

@@ -39,7 +39,7 @@ use core::ops::ControlFlow::Continue;
 ///
 /// This is the rule for a shape that moves through a level. It is false at once if `a`
 /// [is solid](Proxy::is_solid), since an area cannot be in the union without penetrating a shape.
-pub fn is_on_internal_edge(a: Proxy<'_>, level: &dyn Parts) -> bool {
+pub fn is_on_internal_edge(a: &Proxy<'_>, level: &dyn Parts) -> bool {
     !a.is_solid() && lies_between(a, level, Pinches::Closed)
 }
 
@@ -49,8 +49,8 @@ pub fn is_on_internal_edge(a: Proxy<'_>, level: &dyn Parts) -> bool {
 /// This is the rule for `penetrates`, where a union must act as the polygon of its region would.
 /// Unlike [`is_on_internal_edge`], it leaves pinches open. It also tests the edges of a polygon
 /// `a`, which may have no area.
-pub fn is_on_internal_edge_of_union(a: Proxy<'_>, union: Union<'_>) -> bool {
-    !is_convex_with_area(a) && lies_between(a, &Proxy::Union(union), Pinches::Open)
+pub fn is_on_internal_edge_of_union(a: &Proxy<'_>, union: &Union<'_>) -> bool {
+    !is_convex_with_area(a) && lies_between(a, &Proxy::Union(*union), Pinches::Open)
 }
 
 /// How to treat a segment that two solid shapes touch at the same single point, one from each side.
@@ -63,22 +63,22 @@ enum Pinches {
 }
 
 #[inline]
-fn is_convex_with_area(shape: Proxy<'_>) -> bool {
+fn is_convex_with_area(shape: &Proxy<'_>) -> bool {
     shape.convex().is_some_and(Convex::has_area)
 }
 
 /// Whether some part of `a` that has no area lies between shapes of `level`.
 #[inline(never)]
-fn lies_between(a: Proxy<'_>, level: &dyn Parts, pinches: Pinches) -> bool {
+fn lies_between(a: &Proxy<'_>, level: &dyn Parts, pinches: Pinches) -> bool {
     if let Proxy::Union(union) = a {
-        return union.any_merged(level.bounds().rect(), &mut |child: Proxy<'_>| {
+        return union.any_merged(level.bounds().rect(), &mut |child: &Proxy<'_>| {
             !is_convex_with_area(child) && lies_between(child, level, pinches)
         });
     }
     // The search only picks out the parts of `a` that are near the level. It gives each of them
     // once for every part of the level that it is near, so repeats in a row are skipped.
     let mut previous_ends = None;
-    let visit = &mut |own: Part<'_>, _: Part<'_>| {
+    let visit = &mut |own: &Part<'_>, _: &Part<'_>| {
         let vertices = own.convex.vertices;
         let ends @ [low, high] = vertices.iter().copied().fold([vertices[0]; 2], widened);
         let is_repeat = previous_ends.replace(ends) == Some(ends);
@@ -103,14 +103,14 @@ fn is_surrounded(point: Point, level: &dyn Parts) -> bool {
     let rect = Rect::around(&[point]);
     let is_internal_towards = |end: Point| {
         let mut sides = [false; 2];
-        level.any_shape(rect, &mut |shape: Proxy<'_>| {
+        level.any_shape(rect, &mut |shape: &Proxy<'_>| {
             let [left, right] = Stretch::at(point, [point, end]).filled_sides(shape);
             sides = [sides[0] || left, sides[1] || right];
             sides == [true; 2]
         })
     };
     let mut is_on_an_edge = false;
-    let is_on_boundary = level.any_shape(rect, &mut |shape: Proxy<'_>| {
+    let is_on_boundary = level.any_shape(rect, &mut |shape: &Proxy<'_>| {
         shape.any_edge(rect, &mut |edge| {
             for end in edge {
                 if end != point && is_on_segment(point, edge) {
@@ -134,12 +134,12 @@ fn is_surrounded(point: Point, level: &dyn Parts) -> bool {
 #[inline(never)]
 fn is_touched_from_both_sides(segment: [Point; 2], level: &dyn Parts, pinches: Pinches) -> bool {
     debug_assert!(lexical(segment[0], segment[1]).is_le());
-    let is_line = |part: Part<'_>| {
+    let is_line = |part: &Part<'_>| {
         !part.convex.has_area() && !part.outline.is_some_and(PlacedOutline::is_filled)
     };
-    any_parts_of(Proxy::sharp(&segment), level, &mut |_: Part<'_>, left: Part<'_>| {
+    any_parts_of(&Proxy::sharp(&segment), level, &mut |_: &Part<'_>, left: &Part<'_>| {
         let Some(left_span) = touched_span(segment, left, LEFT) else { return false };
-        any_parts_of(Proxy::sharp(&left_span), level, &mut |_: Part<'_>, right: Part<'_>| {
+        any_parts_of(&Proxy::sharp(&left_span), level, &mut |_: &Part<'_>, right: &Part<'_>| {
             let Some(right_span) = touched_span(segment, right, RIGHT) else { return false };
             let [low, high] = common_span(right_span, left_span);
             match lexical(low, high) {
@@ -162,7 +162,7 @@ const RIGHT: Ordering = Ordering::Less;
 ///
 /// Returns `None` if the part is round, is not on that side, or touches at most an end of the
 /// segment. The part must not cross the segment.
-fn touched_span(segment: [Point; 2], part: Part<'_>, side: Ordering) -> Option<[Point; 2]> {
+fn touched_span(segment: [Point; 2], part: &Part<'_>, side: Ordering) -> Option<[Point; 2]> {
     // The part meets the segment's line between the extremes of its vertices on that line.
     let mut on_line: Option<[Point; 2]> = None;
     let mut has_vertex_on_side = false;
@@ -181,7 +181,7 @@ fn touched_span(segment: [Point; 2], part: Part<'_>, side: Ordering) -> Option<[
     let span = common_span([low, high], segment);
     // A polygon's edge that lies along the segment is on whichever side its fill is.
     let is_filled_on_side = |outline| {
-        let [left, right] = Stretch::at(span[0], segment).filled_sides(Proxy::Outline(outline));
+        let [left, right] = Stretch::at(span[0], segment).filled_sides(&Proxy::Outline(outline));
         if side == LEFT { left } else { right }
     };
     let is_on_side =
@@ -222,7 +222,7 @@ pub fn is_enclosed(part: Convex<'_>, level: &dyn Parts) -> bool {
         is_in_rect: rect.contains(Rect { min: vertex, max: vertex }),
     };
     let mut unpaired = UnpairedEdges::default();
-    let ran_out_of_room = level.any_shape(rect, &mut |shape: Proxy<'_>| {
+    let ran_out_of_room = level.any_shape(rect, &mut |shape: &Proxy<'_>| {
         // Only small convex shapes of three or more vertices can be cells of the mesh.
         let Some(ring @ &[_, _, .., last]) = shape.small().map(|convex| convex.vertices) else {
             return false;

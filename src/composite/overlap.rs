@@ -60,17 +60,17 @@ pub fn penetrates(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
 }
 
 /// Whether two shapes share a point.
-pub fn proxies_intersect(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+pub fn proxies_intersect(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     are_within_radii(a, b, Ordering::is_le)
 }
 
 /// Whether two shapes do more than touch.
-pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+pub fn proxies_penetrate(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return parts_penetrate(a, b);
     }
     if let Some((union, other)) = either_union(a, b) {
-        return any_child(union, other, &mut |child: Proxy<'_>| proxies_penetrate(child, other))
+        return any_child(union, other, &mut |child: &Proxy<'_>| proxies_penetrate(child, other))
             || is_on_internal_edge_of_union(other, union);
     }
     if a.radius() + b.radius() > 0.0 {
@@ -84,7 +84,7 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
             return solid_convex_penetrates(convex, other);
         }
     }
-    let edges_touch = any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
+    let edges_touch = any_parts(a, b, &mut |own: &Part<'_>, other: &Part<'_>| {
         parts_within(own.convex, other.convex, Ordering::is_le)
     });
     if !edges_touch {
@@ -98,16 +98,16 @@ pub fn proxies_penetrate(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 ///
 /// A line that passes between two shapes of `b`, at a point where they touch each other, counts as
 /// penetrating. See [`is_on_internal_edge`].
-pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
+pub fn penetrates_union(a: &Proxy<'_>, b: &dyn Parts) -> bool {
     if let Proxy::Union(union) = a {
         // A point or a line of `b` may also lie between two children of `a`.
         return union
-            .any_merged(b.bounds().rect(), &mut |child: Proxy<'_>| penetrates_union(child, b))
-            || b.any_shape(union.rect(), &mut |shape: Proxy<'_>| {
+            .any_merged(b.bounds().rect(), &mut |child: &Proxy<'_>| penetrates_union(child, b))
+            || b.any_shape(union.rect(), &mut |shape: &Proxy<'_>| {
                 is_on_internal_edge_of_union(shape, union)
             });
     }
-    b.any_shape(penetration_rect(a), &mut |shape: Proxy<'_>| proxies_penetrate(a, shape))
+    b.any_shape(penetration_rect(a), &mut |shape: &Proxy<'_>| proxies_penetrate(a, shape))
         || is_on_internal_edge(a, b)
 }
 
@@ -116,7 +116,7 @@ pub fn penetrates_union(a: Proxy<'_>, b: &dyn Parts) -> bool {
 ///
 /// It tests a vertex of each ring of `a`, and each stretch of `a` that leaves an edge of `b`.
 #[inline(never)]
-pub fn enters(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+pub fn enters(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     debug_assert!(a.radius() == 0.0 && b.radius() == 0.0);
     if !b.is_filled() {
         return false;
@@ -144,7 +144,7 @@ pub fn enters(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 /// The fill is the same on both sides of such edges, so the test of an earlier stretch, or of the
 /// ring's first vertex, covers this one. Skipping it saves a ray across the whole shape.
 #[inline]
-fn starts_at_cancelled_crossing(stretch: Stretch, shape: Proxy<'_>) -> bool {
+fn starts_at_cancelled_crossing(stretch: Stretch, shape: &Proxy<'_>) -> bool {
     let ImplicitPoint::Crossing(_, [from, to]) = stretch.start else { return false };
     [[from, to], [to, from]]
         .into_iter()
@@ -154,8 +154,8 @@ fn starts_at_cancelled_crossing(stretch: Stretch, shape: Proxy<'_>) -> bool {
 /// Whether a sharp convex shape with an area penetrates `other`, which must be sharp and have a
 /// tree of edges. This is much quicker than the general test by stretches.
 #[inline]
-fn solid_convex_penetrates(solid: Convex<'_>, other: Proxy<'_>) -> bool {
-    if any_parts(solid.into(), other, &mut |own: Part<'_>, edge: Part<'_>| {
+fn solid_convex_penetrates(solid: Convex<'_>, other: &Proxy<'_>) -> bool {
+    if any_parts(&solid.into(), other, &mut |own: &Part<'_>, edge: &Part<'_>| {
         parts_penetrate(own.convex, edge.convex)
     }) {
         return true;
@@ -172,23 +172,23 @@ fn solid_convex_penetrates(solid: Convex<'_>, other: Proxy<'_>) -> bool {
 ///
 /// `accepts` gets the comparison of the distance between two parts with the sum of their radii.
 /// `Ordering::is_le` counts a touch, and `Ordering::is_lt` does not.
-fn are_within_radii(a: Proxy<'_>, b: Proxy<'_>, accepts: fn(Ordering) -> bool) -> bool {
+fn are_within_radii(a: &Proxy<'_>, b: &Proxy<'_>, accepts: fn(Ordering) -> bool) -> bool {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
         return parts_within(a, b, accepts);
     }
     if let Some((union, other)) = either_union(a, b) {
-        return any_child(union, other, &mut |child: Proxy<'_>| {
+        return any_child(union, other, &mut |child: &Proxy<'_>| {
             are_within_radii(child, other, accepts)
         });
     }
     if let (Proxy::Outline(outline), other) | (other, Proxy::Outline(outline)) = (a, b)
         && let Some(small) = other.small()
         && other.slanted_ends().is_none()
-        && let Some(answer) = proof::attempt(|| is_within_outline(small, outline, accepts))
+        && let Some(answer) = proof::attempt(|| is_within_outline(small, *outline, accepts))
     {
         return answer;
     }
-    any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
+    any_parts(a, b, &mut |own: &Part<'_>, other: &Part<'_>| {
         parts_within(own.convex, other.convex, accepts)
     }) || vertex_inside_either(a, b).is_some()
 }
@@ -225,7 +225,7 @@ fn is_within_outline(
 /// For a convex shape with an area, this is its own box less a float step on each side. A search by
 /// it skips the floor that the shape stands on, and whatever else only touches its box. A box that
 /// is too thin to shrink, or that has saturated at `f32::MAX`, is returned whole.
-fn penetration_rect(shape: Proxy<'_>) -> Rect {
+fn penetration_rect(shape: &Proxy<'_>) -> Rect {
     let rect = shape.bounds().rect();
     let is_solid = shape.convex().is_some_and(Convex::has_area);
     let shrunk = Rect { min: rect.min.map(f32::next_up), max: rect.max.map(f32::next_down) };
@@ -259,14 +259,14 @@ fn penetration_rect(shape: Proxy<'_>) -> Rect {
 ///
 /// Both shapes must be sharp, and neither a union. The result means something only if neither has
 /// an area.
-pub fn passes_through(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+pub fn passes_through(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     debug_assert!(!matches!(a, Proxy::Union(_)) && !matches!(b, Proxy::Union(_)));
     // Each step of a walk ends at a vertex of one chain. This allows two steps for every vertex,
     // and is only a backstop against a walk that does not end.
     let max_steps = 2 * (a.vertices().len() + b.vertices().len());
-    any_parts(a, b, &mut |own: Part<'_>, other: Part<'_>| {
-        let own = ChainRun::of(a, own);
-        let other = ChainRun::of(b, other);
+    any_parts(a, b, &mut |own: &Part<'_>, other: &Part<'_>| {
+        let own = ChainRun::of(*a, own);
+        let other = ChainRun::of(*b, other);
         if cross_properly(own.ends, other.ends) {
             return true;
         }
@@ -342,7 +342,7 @@ struct ChainRun<'a> {
 impl<'a> ChainRun<'a> {
     /// Returns the run for a part of `shape`. A small shape must be flat, and is taken as the
     /// segment between its extreme vertices.
-    fn of(shape: Proxy<'a>, part: Part<'_>) -> Self {
+    fn of(shape: Proxy<'a>, part: &Part<'_>) -> Self {
         if let Some(outline) = shape.index() {
             return Self::in_outline(outline, part.id.edge);
         }

@@ -90,11 +90,11 @@ impl<'a> Part<'a> {
     /// Returns this part of child `number`, relabelled as a part of the union that holds the child.
     ///
     /// `run` is what the union's search gave with the child, if that is a boundary edge of a grid.
-    pub fn in_child(self, number: u32, run: Option<CellRun>) -> Self {
+    pub fn in_child(&self, number: u32, run: Option<CellRun>) -> Self {
         // A part that has a run already is from a grid inside a compound. All of that grid's cells
         // share the one child number, so the run must not count on from it.
         let nested_run = self.run.map(|run| CellRun { cells: 1, ..run });
-        Self { id: self.id.child(number), run: run.or(nested_run), ..self }
+        Self { id: self.id.child(number), run: run.or(nested_run), ..*self }
     }
 }
 
@@ -236,13 +236,13 @@ impl<'a> Union<'a> {
 
     /// Whether a child passes the filter, if there is one.
     #[inline]
-    pub fn keeps(self, number: u32, child: &ShapeRef<'_>) -> bool {
+    pub fn keeps(&self, number: u32, child: &ShapeRef<'_>) -> bool {
         self.keep.is_none_or(|keep| keep(number, child))
     }
 
     /// Returns a box that holds all of the translated children. It may not be tight.
     #[inline(never)]
-    pub fn rect(self) -> Rect {
+    pub fn rect(&self) -> Rect {
         let rect = self.children.rect();
         if self.offset == Point::ZERO {
             rect
@@ -253,7 +253,7 @@ impl<'a> Union<'a> {
 
     /// Whether `test` holds for some child, of those whose boxes may overlap `rect`.
     #[inline(never)]
-    pub fn any_view(self, rect: Rect, test: &mut dyn ChildTest) -> bool {
+    pub fn any_view(&self, rect: Rect, test: &mut dyn ChildTest) -> bool {
         let rect = self.to_stored_frame(rect);
         let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
         self.children.any(self.offset, rect, &mut |number, child: &ShapeRef<'_>| {
@@ -263,9 +263,9 @@ impl<'a> Union<'a> {
 
     /// As [`Self::any_view`], with each child as a proxy. Empty children are skipped.
     #[inline(never)]
-    pub fn any(self, rect: Rect, test: &mut dyn ChildProxyTest) -> bool {
+    pub fn any(&self, rect: Rect, test: &mut dyn ChildProxyTest) -> bool {
         self.any_view(rect, &mut |number, child: &ShapeRef<'_>| {
-            child.test_proxy(&mut |child: Proxy<'_>| test.call(number, child))
+            child.test_proxy(&mut |child: &Proxy<'_>| test.call(number, child))
         })
     }
 
@@ -273,7 +273,7 @@ impl<'a> Union<'a> {
     ///
     /// A row of full cells may come as one box, which spares a pixel mask a test for each pixel.
     #[inline(never)]
-    pub fn any_merged(self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
+    pub fn any_merged(&self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
         let test = &mut |_, child: &ShapeRef<'_>| child.test_proxy(test);
         match self.keep {
             // The filter must see each cell alone.
@@ -288,7 +288,7 @@ impl<'a> Union<'a> {
     /// along it, since the box of a slanted segment holds far more children than the segment meets.
     #[inline(never)]
     pub fn any_near(
-        self,
+        &self,
         bounds: Bounds,
         ends: Option<[Point; 2]>,
         test: &mut dyn ChildTest,
@@ -299,7 +299,7 @@ impl<'a> Union<'a> {
         let visit = &mut |number, child: &ShapeRef<'_>, _| {
             if test.call(number, child) { Break(()) } else { Continue(1.0) }
         };
-        let as_cells = Self { boundary_only: false, ..self };
+        let as_cells = Self { boundary_only: false, ..*self };
         as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit).is_break()
     }
 
@@ -307,7 +307,7 @@ impl<'a> Union<'a> {
     /// the last limit.
     #[inline(never)]
     pub fn search_views(
-        self,
+        &self,
         from: Rect,
         mut metric: Metric,
         limit: f32,
@@ -324,7 +324,7 @@ impl<'a> Union<'a> {
     /// child that is a union inherits [`Self::boundary_only`].
     #[inline(never)]
     pub fn search_children(
-        self,
+        &self,
         from: Rect,
         metric: Metric,
         mut limit: f32,
@@ -333,7 +333,7 @@ impl<'a> Union<'a> {
         self.search_views(from, metric, limit, &mut |number, child: &ShapeRef<'_>, run| {
             if let Some(child) = child.proxy(&mut Default::default()) {
                 let child = if self.boundary_only { child.as_boundary() } else { child };
-                limit = visit.call(number, child, run, limit)?;
+                limit = visit.call(number, &child, run, limit)?;
             }
             Continue(limit)
         })
@@ -341,7 +341,7 @@ impl<'a> Union<'a> {
 
     /// Does [`Parts::search`] for a union: finds the children in reach, and searches each of those.
     pub fn search(
-        self,
+        &self,
         from: Branch<'_>,
         metric: Metric,
         limit: f32,
@@ -351,9 +351,9 @@ impl<'a> Union<'a> {
             from.rect(),
             metric,
             limit,
-            &mut |number, child: Proxy<'_>, run, limit| {
-                child.search(from, metric, limit, &mut |item, part: Part<'_>| {
-                    visit.call(item, part.in_child(number, run))
+            &mut |number, child: &Proxy<'_>, run, limit| {
+                child.search(from, metric, limit, &mut |item, part: &Part<'_>| {
+                    visit.call(item, &part.in_child(number, run))
                 })
             },
         )
@@ -362,7 +362,7 @@ impl<'a> Union<'a> {
     /// Returns a box in the frame of the storage that holds every point which the translation takes
     /// into `rect`.
     #[inline]
-    fn to_stored_frame(self, rect: Rect) -> Rect {
+    fn to_stored_frame(&self, rect: Rect) -> Rect {
         if self.offset == Point::ZERO {
             rect
         } else {
@@ -371,7 +371,7 @@ impl<'a> Union<'a> {
     }
 
     /// Returns a bound on how far rounding takes a translated vertex from its exact position.
-    fn rounding(self) -> f64 {
+    fn rounding(&self) -> f64 {
         self.children.rect().rounding(self.offset)
     }
 }
@@ -408,7 +408,7 @@ pub trait Children {
     /// the last limit. `union` gives the offset, the filter, and whether to give boundary edges.
     fn search(
         &self,
-        union: Union<'_>,
+        union: &Union<'_>,
         from: Rect,
         metric: &Metric,
         limit: f32,
@@ -449,20 +449,20 @@ const PADDING_ERROR_BOUNDS: f64 = 64.0;
 /// gets a part of `a` and a part of `b`. It returns a new limit, or `None` to keep the current one.
 #[inline]
 pub fn search_parts(
-    a: Proxy<'_>,
+    a: &Proxy<'_>,
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
-    mut visit: impl FnMut(Part<'_>, Part<'_>) -> Option<f32>,
+    mut visit: impl FnMut(&Part<'_>, &Part<'_>) -> Option<f32>,
 ) {
-    let _ = try_search_parts(a, b, metric, limit, &mut |own: Part<'_>, other: Part<'_>| {
+    let _ = try_search_parts(a, b, metric, limit, &mut |own: &Part<'_>, other: &Part<'_>| {
         Continue(visit(own, other))
     });
 }
 
 /// As [`search_parts`], for a visit that may break off the search. It returns the last limit.
 pub fn try_search_parts(
-    a: Proxy<'_>,
+    a: &Proxy<'_>,
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
@@ -478,10 +478,10 @@ pub fn try_search_parts(
         from,
         metric.reversed(),
         limit,
-        &mut |number, child: Proxy<'_>, run, limit| {
+        &mut |number, child: &Proxy<'_>, run, limit| {
             let metric = metric.widened(child.radius());
-            try_search_parts(child, b, metric, limit, &mut |own: Part<'_>, other: Part<'_>| {
-                visit.call(own.in_child(number, run), other)
+            try_search_parts(child, b, metric, limit, &mut |own: &Part<'_>, other: &Part<'_>| {
+                visit.call(&own.in_child(number, run), other)
             })
         },
     )
@@ -494,11 +494,11 @@ pub fn try_search_parts(
 /// the current one.
 #[inline]
 pub fn search_near(
-    a: Proxy<'_>,
+    a: &Proxy<'_>,
     translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    mut visit: impl FnMut(ConvexPair<'_>, Part<'_>) -> Option<f64>,
+    mut visit: impl FnMut(ConvexPair<'_>, &Part<'_>) -> Option<f64>,
 ) {
     let _ =
         try_search_near(a, translation, b, reach, &mut |pair, part| Continue(visit(pair, part)));
@@ -506,14 +506,14 @@ pub fn search_near(
 
 /// As [`search_near`], for a visit that may break off the search.
 pub fn try_search_near(
-    a: Proxy<'_>,
+    a: &Proxy<'_>,
     translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    visit: &mut dyn FnMut(ConvexPair<'_>, Part<'_>) -> Flow<Option<f64>>,
+    visit: &mut dyn FnMut(ConvexPair<'_>, &Part<'_>) -> Flow<Option<f64>>,
 ) -> Flow<f32> {
     let metric = Metric::distance(a.radius()).translated_by(translation);
-    try_search_parts(a, b, metric, round_up(reach), &mut |own: Part<'_>, other: Part<'_>| {
+    try_search_parts(a, b, metric, round_up(reach), &mut |own: &Part<'_>, other: &Part<'_>| {
         let pair = ConvexPair::new(own.convex, other.convex).translated_by(translation);
         Continue(visit(pair, other)?.map(round_up))
     })
@@ -525,9 +525,9 @@ pub fn any_part_near(
     parts: &dyn Parts,
     rect: Rect,
     reach: f32,
-    mut test: impl FnMut(Part<'_>) -> bool,
+    mut test: impl FnMut(&Part<'_>) -> bool,
 ) -> bool {
-    let visit = &mut |_, part: Part<'_>| break_if(test(part));
+    let visit = &mut |_, part: &Part<'_>| break_if(test(part));
     parts.search(Branch::item(rect), Metric::distance(0.0), reach, visit).is_break()
 }
 
@@ -537,7 +537,7 @@ pub fn for_each_part_near(
     parts: &dyn Parts,
     rect: Rect,
     reach: f32,
-    mut each: impl FnMut(Part<'_>),
+    mut each: impl FnMut(&Part<'_>),
 ) {
     any_part_near(parts, rect, reach, |part| {
         each(part);
@@ -547,17 +547,17 @@ pub fn for_each_part_near(
 
 /// Whether `test` holds for some part of `a` and part of `b`, of the pairs that may touch.
 #[inline(never)]
-pub fn any_parts(a: Proxy<'_>, b: Proxy<'_>, test: &mut dyn PairTest) -> bool {
+pub fn any_parts(a: &Proxy<'_>, b: &Proxy<'_>, test: &mut dyn PairTest) -> bool {
     // Search from the small shape, which is one box and may be a slanted segment.
     if a.small().is_none() && b.small().is_some() {
-        return any_parts_of(b, &a, &mut |b: Part<'_>, a: Part<'_>| test.call(a, b));
+        return any_parts_of(b, a, &mut |b: &Part<'_>, a: &Part<'_>| test.call(a, b));
     }
-    any_parts_of(a, &b, test)
+    any_parts_of(a, b, test)
 }
 
 /// As [`any_parts`], where `b` is any source of parts. The search always starts from `a`.
-pub fn any_parts_of(a: Proxy<'_>, b: &dyn Parts, test: &mut dyn PairTest) -> bool {
-    let visit = &mut |a: Part<'_>, b: Part<'_>| break_if(test.call(a, b));
+pub fn any_parts_of(a: &Proxy<'_>, b: &dyn Parts, test: &mut dyn PairTest) -> bool {
+    let visit = &mut |a: &Part<'_>, b: &Part<'_>| break_if(test.call(a, b));
     let flow = match a.slanted_ends() {
         Some([from, to]) => {
             // The cast reaches the far end at a time of 1.
@@ -572,7 +572,7 @@ pub fn any_parts_of(a: Proxy<'_>, b: &dyn Parts, test: &mut dyn PairTest) -> boo
 /// Whether `test` holds for some child of `union`, of those that may touch `other`. A row of full
 /// cells may come as one box.
 #[inline(never)]
-pub fn any_child(union: Union<'_>, other: Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
+pub fn any_child(union: &Union<'_>, other: &Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
     match other.slanted_ends() {
         None => union.any_merged(other.bounds().rect(), test),
         ends => union
@@ -603,7 +603,10 @@ pub fn any_child_view(
 
 /// Returns whichever shape is a union, and then the other shape. If both are, the union is `b`.
 #[inline]
-pub fn either_union<'a>(a: Proxy<'a>, b: Proxy<'a>) -> Option<(Union<'a>, Proxy<'a>)> {
+pub fn either_union<'a>(
+    a: &'a Proxy<'a>,
+    b: &'a Proxy<'a>,
+) -> Option<(&'a Union<'a>, &'a Proxy<'a>)> {
     match (a, b) {
         (other, Proxy::Union(union)) | (Proxy::Union(union), other) => Some((union, other)),
         _ => None,
@@ -615,7 +618,7 @@ pub fn either_union<'a>(a: Proxy<'a>, b: Proxy<'a>) -> Option<(Union<'a>, Proxy<
 /// A run is measured as a whole, with a rounding error that grows with its length, but the tree
 /// holds its single edges. Without the padding, a measure that came out too low could prune the
 /// short edge on which the nearest point lies, and the wrong edge would be reported.
-pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
+pub fn padded_radius(a: &Proxy<'_>, b: &Proxy<'_>) -> f64 {
     let (a, b) = (a.bounds(), b.bounds());
     let Rect { min, max } = a.core.union(b.core);
     let size = taxicab(offset(min, max)) + f64::from(a.radius) + f64::from(b.radius);
@@ -628,7 +631,7 @@ pub fn padded_radius(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
 /// All the edges of a run give the same part, and so the same result. Breaking that tie by this
 /// distance picks the edge that the point is on.
 #[inline(never)]
-pub fn squared_distance_to_edge(part: Part<'_>, point: DVec2) -> f64 {
+pub fn squared_distance_to_edge(part: &Part<'_>, point: DVec2) -> f64 {
     let Some(outline) = part.outline else { return 0.0 };
     let [from, to] = outline.edge(part.id.edge);
     offset_from_segment(offset(from, to), point - from.as_dvec2()).length_squared()
@@ -640,7 +643,7 @@ pub fn squared_distance_to_edge(part: Part<'_>, point: DVec2) -> f64 {
 #[inline(never)]
 fn search_from(
     from: Branch<'_>,
-    a: Proxy<'_>,
+    a: &Proxy<'_>,
     b: &dyn Parts,
     metric: Metric,
     limit: f32,
@@ -648,10 +651,10 @@ fn search_from(
 ) -> Flow<f32> {
     debug_assert!(!matches!(a, Proxy::Union(_)));
     let metric = a.index().map_or(metric, |placed| placed.metric_as_first(metric));
-    b.search(from, metric, limit, &mut |item, other: Part<'_>| match a
+    b.search(from, metric, limit, &mut |item, other: &Part<'_>| match a
         .part(item, &mut Default::default())
     {
-        Some(own) => visit.call(own, other),
+        Some(own) => visit.call(&own, other),
         None => Continue(None),
     })
 }
@@ -662,17 +665,17 @@ fn search_from(
 /// union, and each part that it gives then searches the union.
 #[inline(never)]
 fn search_large_union(
-    union: Union<'_>,
+    union: &Union<'_>,
     b: &dyn Parts,
     metric: Metric,
     mut limit: f32,
     visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
-    b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other: Part<'_>| {
+    b.search(Branch::item(union.rect().for_tree()), metric, limit, &mut |_, other: &Part<'_>| {
         let from = Branch::item(other.convex.core_rect());
         let metric = metric.reversed().widened(other.convex.radius.into());
         limit =
-            union.search(from, metric, limit, &mut |_, own: Part<'_>| visit.call(own, other))?;
+            union.search(from, metric, limit, &mut |_, own: &Part<'_>| visit.call(own, other))?;
         Continue(Some(limit))
     })
 }

@@ -18,7 +18,7 @@
 //! 3. Otherwise it searches the pairs of parts (see `parts.rs`). The parts of a large shape are
 //!    only its edges, so it also tests the fill, in case one shape is wholly inside the other.
 //!
-//! A proxy only borrows its shape, and is passed by value. It is a source of [`Parts`], and
+//! A proxy only borrows its shape, and is cheap to copy. It is a source of [`Parts`], and
 //! `callbacks.rs` explains the conventions of the `any...` and `search...` methods.
 
 use super::callbacks::{EdgeTest, PartVisit, ShapeTest, VertexTest};
@@ -37,11 +37,11 @@ use core::ops::ControlFlow::Continue;
 pub fn with_proxies<T>(
     a: &ShapeRef<'_>,
     b: &ShapeRef<'_>,
-    query: impl FnOnce(Proxy<'_>, Proxy<'_>) -> T,
+    query: impl FnOnce(&Proxy<'_>, &Proxy<'_>) -> T,
 ) -> Option<T> {
     let mut a_corners = Corners::default();
     let mut b_corners = Corners::default();
-    Some(query(a.valid_proxy(&mut a_corners)?, b.valid_proxy(&mut b_corners)?))
+    Some(query(&a.valid_proxy(&mut a_corners)?, &b.valid_proxy(&mut b_corners)?))
 }
 
 /// One valid shape, as the general algorithms take it.
@@ -77,25 +77,25 @@ impl<'a> Proxy<'a> {
 
     /// Returns the shape if it is a single part, which `convex/` can take as it is.
     #[inline]
-    pub fn small(self) -> Option<Convex<'a>> {
+    pub fn small(&self) -> Option<Convex<'a>> {
         match self {
-            Self::Convex(convex, tree) => tree.is_none().then_some(convex),
+            Self::Convex(convex, tree) => tree.is_none().then_some(*convex),
             Self::Outline(_) | Self::Union(_) => None,
         }
     }
 
     /// Returns the shape if it is convex, however many vertices it has.
     #[inline]
-    pub fn convex(self) -> Option<Convex<'a>> {
-        if let Self::Convex(convex, _) = self { Some(convex) } else { None }
+    pub fn convex(&self) -> Option<Convex<'a>> {
+        if let Self::Convex(convex, _) = self { Some(*convex) } else { None }
     }
 
     /// Returns the tree of edges of a polygon, a polyline or a large convex polygon.
     #[inline]
-    pub fn index(self) -> Option<PlacedOutline<'a>> {
+    pub fn index(&self) -> Option<PlacedOutline<'a>> {
         match self {
             Self::Convex(_, tree) => tree.map(PlacedOutline::from),
-            Self::Outline(outline) => Some(outline),
+            Self::Outline(outline) => Some(*outline),
             Self::Union(_) => None,
         }
     }
@@ -104,7 +104,7 @@ impl<'a> Proxy<'a> {
     ///
     /// An outline's are the stored ones, without its translation.
     #[inline]
-    pub fn vertices(self) -> &'a [Point] {
+    pub fn vertices(&self) -> &'a [Point] {
         match self {
             Self::Convex(convex, _) => convex.vertices,
             Self::Outline(placed) => placed.outline.vertices(),
@@ -115,16 +115,16 @@ impl<'a> Proxy<'a> {
     /// Returns the radius of a convex shape, and otherwise 0. The radii of a union's children are
     /// included in its box.
     #[inline]
-    pub fn radius(self) -> f64 {
+    pub fn radius(&self) -> f64 {
         if let Self::Convex(convex, _) = self { convex.radius.into() } else { 0.0 }
     }
 
     /// Returns a convex shape without its radius, and any other shape unchanged.
     #[inline]
-    pub fn core(self) -> Self {
+    pub fn core(&self) -> Self {
         match self {
-            Self::Convex(convex, tree) => Self::Convex(convex.core(), tree),
-            Self::Outline(_) | Self::Union(_) => self,
+            Self::Convex(convex, tree) => Self::Convex(convex.core(), *tree),
+            Self::Outline(_) | Self::Union(_) => *self,
         }
     }
 
@@ -133,7 +133,7 @@ impl<'a> Proxy<'a> {
     /// This looks only at the kind of shape. It is false for a circle, a capsule and a polyline,
     /// and true for a flat triangle and for every union.
     #[inline]
-    pub fn is_filled(self) -> bool {
+    pub fn is_filled(&self) -> bool {
         match self {
             Self::Convex(convex, _) => convex.vertices.len() > 2,
             Self::Outline(outline) => outline.is_filled(),
@@ -145,7 +145,7 @@ impl<'a> Proxy<'a> {
     ///
     /// Unlike [`Self::is_filled`], this is true for a circle and false for a flat triangle. It is
     /// false for every union, since some of the children may be points or lines.
-    pub fn is_solid(self) -> bool {
+    pub fn is_solid(&self) -> bool {
         match self {
             Self::Convex(convex, _) => convex.has_area(),
             Self::Outline(outline) => outline.is_filled(),
@@ -157,7 +157,7 @@ impl<'a> Proxy<'a> {
     /// axes. Such a box holds far more than the shape meets, so a search should cast along the
     /// segment instead.
     #[inline]
-    pub(super) fn slanted_ends(self) -> Option<[Point; 2]> {
+    pub(super) fn slanted_ends(&self) -> Option<[Point; 2]> {
         let &[from, to] = self.small()?.vertices else { return None };
         let shorter_side = f64::from((to - from).abs().min_element());
         (shorter_side > 2.0 * self.radius()).then_some([from, to])
@@ -168,10 +168,10 @@ impl<'a> Proxy<'a> {
 impl<'a> Proxy<'a> {
     /// Returns the same shape, but searches of any grid in it give the boundary edges in place of
     /// the full cells. See [`Union::boundary_only`].
-    pub fn as_boundary(self) -> Self {
+    pub fn as_boundary(&self) -> Self {
         match self {
-            Self::Union(union) => Self::Union(Union { boundary_only: true, ..union }),
-            Self::Convex(..) | Self::Outline(_) => self,
+            Self::Union(union) => Self::Union(Union { boundary_only: true, ..*union }),
+            Self::Convex(..) | Self::Outline(_) => *self,
         }
     }
 
@@ -180,7 +180,7 @@ impl<'a> Proxy<'a> {
     ///
     /// The boxes leave out the radius, and the translation of an outline. The search's metric must
     /// allow for both.
-    pub(super) fn branch(self) -> Branch<'a> {
+    pub(super) fn branch(&self) -> Branch<'a> {
         match self.index() {
             Some(placed) => placed.outline.branch(),
             None => Branch::item(self.bounds().core),
@@ -193,11 +193,11 @@ impl<'a> Proxy<'a> {
     /// Returns `None` for a union, and for an edge of no length in a longer run, since the other
     /// edges of that run give the same part.
     #[inline]
-    pub fn part<'b>(self, edge: u32, ends: &'b mut [Point; 2]) -> Option<Part<'b>>
+    pub fn part<'b>(&self, edge: u32, ends: &'b mut [Point; 2]) -> Option<Part<'b>>
     where
         'a: 'b,
     {
-        let (outline, radius) = match self {
+        let (outline, radius) = match *self {
             Self::Convex(convex, None) => return Some(Part::whole(convex)),
             Self::Convex(convex, Some(outline)) => (outline.into(), convex.radius),
             Self::Outline(outline) => (outline, 0.0),
@@ -217,9 +217,9 @@ impl<'a> Proxy<'a> {
     /// Calls `each` with the shape or, for a union, with convex shapes and outlines that together
     /// cover the same region. A row of full cells may come as one box.
     #[inline(never)]
-    pub fn for_each_shape(self, each: &mut dyn FnMut(Proxy<'_>)) {
+    pub fn for_each_shape(&self, each: &mut dyn FnMut(&Proxy<'_>)) {
         let Self::Union(union) = self else { return each(self) };
-        union.any_merged(Rect::EVERYTHING, &mut |child: Proxy<'_>| {
+        union.any_merged(Rect::EVERYTHING, &mut |child: &Proxy<'_>| {
             child.for_each_shape(each);
             false
         });
@@ -229,9 +229,9 @@ impl<'a> Proxy<'a> {
     ///
     /// These are single edges and not runs, and a union's include its internal edges. A segment
     /// gives an edge in each direction, and a point gives one of no length.
-    pub fn any_edge(self, rect: Rect, test: &mut dyn EdgeTest) -> bool {
+    pub fn any_edge(&self, rect: Rect, test: &mut dyn EdgeTest) -> bool {
         if let Self::Union(union) = self {
-            return union.any(rect, &mut |_, child: Proxy<'_>| child.any_edge(rect, test));
+            return union.any(rect, &mut |_, child: &Proxy<'_>| child.any_edge(rect, test));
         }
         match self.index() {
             Some(outline) => outline.edges_near(rect).any(|edge| {
@@ -247,19 +247,19 @@ impl<'a> Proxy<'a> {
     ///
     /// A ring that touches no edge of another shape is wholly inside that shape or wholly outside,
     /// so one vertex tells which.
-    pub(super) fn any_ring_start(self, rect: Rect, test: &mut dyn VertexTest) -> bool {
+    pub(super) fn any_ring_start(&self, rect: Rect, test: &mut dyn VertexTest) -> bool {
         match self {
             Self::Convex(convex, _) => test.call(convex.vertices[0]),
             Self::Outline(placed) => placed.ring_starts(rect).any(|start| test.call(start)),
             Self::Union(union) => {
-                union.any(rect, &mut |_, child: Proxy<'_>| child.any_ring_start(rect, test))
+                union.any(rect, &mut |_, child: &Proxy<'_>| child.any_ring_start(rect, test))
             }
         }
     }
 
     /// Whether a point is in the fill of the core, exactly. A point on the boundary may give either
     /// result, since it is replaced by one that is vanishingly close and on no edge.
-    pub fn fills(self, point: Point) -> bool {
+    pub fn fills(&self, point: Point) -> bool {
         // Any heading and either side would do.
         let [left, _] = Stretch::at(point, [Point::ZERO, Point::ONE]).filled_sides(self);
         left
@@ -275,11 +275,11 @@ impl Proxy<'_> {
     ///
     /// The hull of a convex shape is taken afresh, so its vertices may be in any order. Only a
     /// large convex shape allocates, for its new vertices and their tree.
-    pub fn test_translated(self, offset: Point, test: &mut dyn ShapeTest) -> bool {
+    pub fn test_translated(&self, offset: Point, test: &mut dyn ShapeTest) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) if vertices.len() > Convex::SMALL => {
                 let hull = ConvexPolygon::hull(vertices.iter().map(|&vertex| vertex + offset));
-                hull.is_ok_and(|hull| test.call(hull.rounded(radius).proxy()))
+                hull.is_ok_and(|hull| test.call(&hull.rounded(*radius).proxy()))
             }
             _ => self.test_translated_without_tree(offset, test),
         }
@@ -291,23 +291,23 @@ impl Proxy<'_> {
     /// An outline or a union that is translated already is translated once, by the sum of the two
     /// offsets.
     #[inline(never)]
-    pub fn test_translated_without_tree(self, offset: Point, test: &mut dyn ShapeTest) -> bool {
+    pub fn test_translated_without_tree(&self, offset: Point, test: &mut dyn ShapeTest) -> bool {
         match self {
             Self::Convex(Convex { vertices, radius }, _) => {
-                let test_hull = |hull: &[Point]| test.call(Convex::new(hull, radius).into());
+                let test_hull = |hull: &[Point]| test.call(&Convex::new(hull, *radius).into());
                 with_translated_hull(vertices, offset, test_hull) == Some(true)
             }
             Self::Outline(placed) => {
-                let placed = PlacedOutline { offset: placed.offset + offset, ..placed };
+                let placed = PlacedOutline { offset: placed.offset + offset, ..*placed };
                 let Rect { min, max } = placed.rect();
-                min.is_finite() && max.is_finite() && test.call(Proxy::Outline(placed))
+                min.is_finite() && max.is_finite() && test.call(&Proxy::Outline(placed))
             }
             Self::Union(union) => {
                 let Rect { min, max } = union.children.rect();
                 let offset = union.offset + offset;
                 (min + offset).is_finite()
                     && (max + offset).is_finite()
-                    && test.call(Proxy::Union(Union { offset, ..union }))
+                    && test.call(&Proxy::Union(Union { offset, ..*union }))
             }
         }
     }
@@ -338,7 +338,7 @@ impl Parts for Proxy<'_> {
     ) -> Flow<f32> {
         // One box and one part make a single pair, which is visited without measuring it.
         if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
-            return Continue(visit.call(item, Part::whole(convex))?.unwrap_or(limit));
+            return Continue(visit.call(item, &Part::whole(convex))?.unwrap_or(limit));
         }
         let metric = match self {
             Self::Convex(convex, _) => metric.widened(convex.radius.into()),
@@ -356,7 +356,7 @@ impl Parts for Proxy<'_> {
                 return Continue(limit);
             }
             if let Some(part) = self.part(edge, &mut Default::default()) {
-                limit = visit.call(item, part)?.unwrap_or(limit);
+                limit = visit.call(item, &part)?.unwrap_or(limit);
             }
             Continue(limit)
         })
@@ -365,9 +365,9 @@ impl Parts for Proxy<'_> {
     fn any_shape(&self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
         match self {
             Self::Union(union) => {
-                union.any(rect, &mut |_, child: Proxy<'_>| child.any_shape(rect, test))
+                union.any(rect, &mut |_, child: &Proxy<'_>| child.any_shape(rect, test))
             }
-            Self::Convex(..) | Self::Outline(_) => test.call(*self),
+            Self::Convex(..) | Self::Outline(_) => test.call(self),
         }
     }
 }

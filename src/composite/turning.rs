@@ -138,9 +138,9 @@ struct TurningImpact {
 /// Returns the part of `local` that hits `b` first. The shapes must not touch at the start, and
 /// `clearance` is the distance between them there.
 fn first_part_to_hit(
-    local: Proxy<'_>,
+    local: &Proxy<'_>,
     turn: &Turn,
-    b: Proxy<'_>,
+    b: &Proxy<'_>,
     clearance: f64,
 ) -> Option<TurningImpact> {
     debug_assert!(clearance > 0.0);
@@ -159,14 +159,14 @@ fn first_part_to_hit(
             sweep_against(other);
         } else {
             let (rect, metric) = turning_search_bounds(turn, own.bounds());
-            let _ = b.search(Branch::item(rect), metric, limit, &mut |_, other: Part<'_>| {
+            let _ = b.search(Branch::item(rect), metric, limit, &mut |_, other: &Part<'_>| {
                 Continue(sweep_against(other.convex))
             });
         }
     };
     // A search from the pivot with no limit visits every part of `local`.
     let pivot = Proxy::sharp(&[Point::ZERO]);
-    search_parts(pivot, &local, Metric::distance(0.0), f32::MAX, |_, own: Part<'_>| {
+    search_parts(&pivot, local, Metric::distance(0.0), f32::MAX, |_, own: &Part<'_>| {
         sweep_part(own.convex);
         None
     });
@@ -178,12 +178,12 @@ fn first_part_to_hit(
 /// That need not be the part which set the time. That part may have been approached at a corner
 /// beside an internal edge, and its normal would be a ghost collision. The nearest point of all is
 /// always on the boundary of `b`.
-fn hit_on_nearest_part(impact: &TurningImpact, turn: &Turn, b: Proxy<'_>) -> Option<Hit> {
+fn hit_on_nearest_part(impact: &TurningImpact, turn: &Turn, b: &Proxy<'_>) -> Option<Hit> {
     let (core, translation) = turn.hull_at(impact.t, impact.core.vertices());
     let posed = Proxy::from(Convex::new(core.vertices(), impact.radius));
     let mut least_separation = f64::INFINITY;
     let mut hit = None;
-    search_near(posed, translation, &b, f64::INFINITY, |pair, other| {
+    search_near(&posed, translation, b, f64::INFINITY, |pair, other| {
         let axis = pair.axis();
         let separation = pair.surface_separation(axis);
         if separation < least_separation {

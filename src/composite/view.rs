@@ -171,7 +171,7 @@ impl<'a> ShapeRef<'a> {
     /// Whether the shape has a [`proxy`](Self::proxy), and that passes `test`.
     #[inline(never)]
     pub(crate) fn test_proxy(&self, test: &mut dyn ShapeTest) -> bool {
-        self.proxy(&mut Default::default()).is_some_and(|proxy| test.call(proxy))
+        self.proxy(&mut Default::default()).is_some_and(|proxy| test.call(&proxy))
     }
 
     /// Returns the proxy on which to call [`Proxy::test_translated`], given this view's own
@@ -299,22 +299,22 @@ pub fn add_composite_segments(shape: &ShapeRef<'_>, tolerance: f32, lines: &mut 
 
 impl Proxy<'_> {
     /// Returns the area. Where children of a union overlap, it is counted for each of them.
-    pub fn area(self) -> f64 {
+    pub fn area(&self) -> f64 {
         self.mass(self.bounds().core.center()).area
     }
 
     /// Returns the centroid, or the centre of the box if there is no area.
-    pub fn center(self) -> Point {
+    pub fn center(&self) -> Point {
         let middle = Aabb::from_rect(self.bounds().rect()).middle();
         self.mass(middle).center(middle)
     }
 
     /// Returns the area and its moments about `origin`, which should be near the shape to keep the
     /// rounding small. A polygon is measured where it is stored, without its translation.
-    fn mass(self, origin: Point) -> Mass {
+    fn mass(&self, origin: Point) -> Mass {
         let mut total = Mass::default();
         self.for_each_shape(&mut |piece| match piece {
-            Proxy::Convex(convex, _) => total.add_convex(origin, convex),
+            Proxy::Convex(convex, _) => total.add_convex(origin, *convex),
             Proxy::Outline(placed) if placed.is_filled() => {
                 for (index, ring) in placed.outline.rings().enumerate() {
                     let is_hole = index > 0;

@@ -68,16 +68,16 @@ pub fn contact(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> Option<Contact> {
 pub fn contact_within(a: &Proxy<'_>, b: &Proxy<'_>, budget: &Budget) -> Option<Contact> {
     let (small, level) = match (a, b) {
         (&Proxy::Convex(a, None), &Proxy::Convex(b, None)) => return parts_contact(a, b),
-        (Proxy::Convex(..), Proxy::Convex(..)) => return contact_by_search(*a, *b, budget),
+        (Proxy::Convex(..), Proxy::Convex(..)) => return contact_by_search(a, b, budget),
         (Proxy::Convex(small, None), level) | (level, Proxy::Convex(small, None)) => (small, level),
-        _ => return contact_by_search(*a, *b, budget),
+        _ => return contact_by_search(a, b, budget),
     };
 
     // Each case returns its own result, since merging them would copy it twice more.
     let near = &mut Neighbourhood::of(*small);
     let proved = proof::attempt(|| near.prove(Level::Shape(level)));
     let overlap = match &proved {
-        None => return contact_by_search(*a, *b, budget),
+        None => return contact_by_search(a, b, budget),
         Some(Shallow::Apart) => return None,
         Some(Shallow::Overlap(overlap)) => overlap,
     };
@@ -88,12 +88,12 @@ pub fn contact_within(a: &Proxy<'_>, b: &Proxy<'_>, budget: &Budget) -> Option<C
     if let Some(contact) = near.contact_of_disc(overlap) {
         return Some(contact);
     }
-    near.contact(overlap).or_else(|| contact_by_search(*a, *b, budget))
+    near.contact(overlap).or_else(|| contact_by_search(a, b, budget))
 }
 
 /// Does the work of [`contact_within`] where no proof holds. One shape must have many parts.
 #[inline(never)]
-fn contact_by_search(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Contact> {
+fn contact_by_search(a: &Proxy<'_>, b: &Proxy<'_>, budget: &Budget) -> Option<Contact> {
     // The exact tests decide whether there is a contact and a depth. The rest only measures it.
     let kind = if proxies_penetrate(a, b) {
         ContactKind::Penetrating
@@ -102,7 +102,7 @@ fn contact_by_search(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Cont
     } else {
         return None;
     };
-    let contact = match HullPair::of(a, b) {
+    let contact = match HullPair::of(*a, *b) {
         Some(hulls) => composite::hulls_contact(hulls),
         None => contact_of_many_parts(a, b, kind, budget),
     };
@@ -118,14 +118,19 @@ fn contact_by_search(a: Proxy<'_>, b: Proxy<'_>, budget: &Budget) -> Option<Cont
 /// Obstacles show neither the fills nor the rounding to `f32`, so a depenetration search of `a` in
 /// `b` needs this exact test to accept a candidate. The search must have begun at a translation of
 /// zero. Only a few translations are tried, so false does not prove that none is free.
-pub fn is_free_at(a: Proxy<'_>, b: Proxy<'_>, candidate: &Depenetration, budget: &Budget) -> bool {
+pub fn is_free_at(
+    a: &Proxy<'_>,
+    b: &Proxy<'_>,
+    candidate: &Depenetration,
+    budget: &Budget,
+) -> bool {
     let are_small = a.small().is_some() && b.small().is_some();
     // The search sets `is_clear` if it already knows that the mover is free there, unrounded.
     if are_small || candidate.is_clear {
         return true;
     }
     let is_free = |translation| {
-        a.test_translated_without_tree(translation, &mut |moved: Proxy<'_>| {
+        a.test_translated_without_tree(translation, &mut |moved: &Proxy<'_>| {
             !proxies_penetrate(moved, b)
         })
     };
@@ -165,8 +170,8 @@ impl ContactFace {
 
 /// Returns the contact of two shapes that intersect as `kind` says, and are not both convex.
 fn contact_of_many_parts(
-    a: Proxy<'_>,
-    b: Proxy<'_>,
+    a: &Proxy<'_>,
+    b: &Proxy<'_>,
     kind: ContactKind,
     budget: &Budget,
 ) -> Contact {
@@ -188,7 +193,7 @@ fn contact_of_many_parts(
 ///
 /// The choice depends on the shapes and not on their order, so both orders give one depth. The
 /// simpler or the smaller shape moves. A large convex one never does, as that would allocate.
-fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
+fn should_move_second(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     let by_vertices = || compare(sum_of_vertices(a), sum_of_vertices(b));
     compare(mover_rank(a), mover_rank(b)).then_with(by_vertices).is_gt()
 }
@@ -196,7 +201,7 @@ fn should_move_second(a: Proxy<'_>, b: Proxy<'_>) -> bool {
 /// Returns the key by which [`should_move_second`] picks the lesser shape: what it costs to move,
 /// its size, its place, and whether it is filled.
 #[inline(never)]
-fn mover_rank(shape: Proxy<'_>) -> [f64; 5] {
+fn mover_rank(shape: &Proxy<'_>) -> [f64; 5] {
     // A convex proxy has a tree of edges, its second field, only if it is large.
     let cost_to_move = match shape {
         Proxy::Convex(_, None) => 0.0,
@@ -212,7 +217,7 @@ fn mover_rank(shape: Proxy<'_>) -> [f64; 5] {
 /// Returns the sum of the points at which a shape's edges start. It tells apart two sprites of one
 /// size at one place, which have the same box.
 #[inline(never)]
-fn sum_of_vertices(shape: Proxy<'_>) -> [f64; 2] {
+fn sum_of_vertices(shape: &Proxy<'_>) -> [f64; 2] {
     let mut sum = DVec2::ZERO;
     shape.any_edge(Rect::EVERYTHING, &mut |[start, _]: [Point; 2]| {
         sum += start.as_dvec2();
@@ -226,8 +231,8 @@ fn sum_of_vertices(shape: Proxy<'_>) -> [f64; 2] {
 /// Returns the face through which `mover` leaves `level`, which it must intersect as `kind` says.
 /// `cache` must be empty, and is left with obstacles of these two shapes.
 fn contact_face(
-    mover: Proxy<'_>,
-    level: Proxy<'_>,
+    mover: &Proxy<'_>,
+    level: &Proxy<'_>,
     kind: ContactKind,
     cache: &mut ObstacleCache,
     budget: &Budget,

@@ -203,18 +203,15 @@ impl<'a> CSpace<'a> {
         visit: &mut dyn ObstacleVisit,
     ) -> Flow<f32> {
         let mut buffer = ObstacleBuffer::default();
-        try_search_parts(
-            self.shape,
-            self.level,
-            metric,
-            round_up(limit),
-            &mut |own: Part<'_>, other: Part<'_>| {
-                if !is_worth_building(&own, &other) {
-                    return Continue(None);
-                }
-                Continue(visit.call(&buffer.obstacle(&own, &other))?.map(round_up))
-            },
-        )
+        try_search_parts(&self.shape, self.level, metric, round_up(limit), &mut |own: &Part<'_>,
+                                                                                 other: &Part<
+            '_,
+        >| {
+            if !is_worth_building(own, other) {
+                return Continue(None);
+            }
+            Continue(visit.call(&buffer.obstacle(own, other))?.map(round_up))
+        })
     }
 }
 
@@ -275,7 +272,7 @@ impl ObstacleCache {
     /// It fails if they are too many. It also fails if the mover's parts are edges, since an entry
     /// has no room for [`CObstacle::own_edge`]. A failure only costs time, since a [`CSpace`] then
     /// searches the level.
-    pub fn gather(&mut self, shape: Proxy<'_>, level: &dyn Parts, region: TranslationBox) -> bool {
+    pub fn gather(&mut self, shape: &Proxy<'_>, level: &dyn Parts, region: TranslationBox) -> bool {
         if self.covers(region) {
             return true;
         }
@@ -287,7 +284,7 @@ impl ObstacleCache {
         let mut corners_used = 0;
         self.len = 0;
         let flow =
-            try_search_parts(shape, level, metric, 0.0, &mut |own: Part<'_>, other: Part<'_>| {
+            try_search_parts(shape, level, metric, 0.0, &mut |own: &Part<'_>, other: &Part<'_>| {
                 let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
                 let is_full = self.len == MAX_CACHED_OBSTACLES
                     || corners_used + most_corners > MAX_CACHED_CORNERS;
@@ -297,7 +294,7 @@ impl ObstacleCache {
                 }
                 let entry = self.entries[self.len].get_or_insert_default();
                 let room = &mut self.corners[corners_used..];
-                let count = build(own.convex, &other, room, &mut entry.info);
+                let count = build(own.convex, other, room, &mut entry.info);
                 entry.corners = [corners_used, corners_used + count];
                 corners_used += count;
                 self.len += 1;

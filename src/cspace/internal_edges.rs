@@ -82,7 +82,7 @@ pub fn is_outside_towards(
 /// two sides may be filled by different shapes, as between flush tiles. Radii are ignored.
 fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 2] {
     let mut sides = [false; 2];
-    fills.any_shape(stretch.rect, &mut |shape: Proxy<'_>| {
+    fills.any_shape(stretch.rect, &mut |shape: &Proxy<'_>| {
         let [left, right] = stretch.filled_sides_within(shape, budget);
         sides = [sides[0] || left, sides[1] || right];
         sides == [true; 2]
@@ -100,7 +100,7 @@ pub fn is_in_fill(parts: &dyn Parts, point: Point, budget: &Budget) -> bool {
     // Any heading and either side would do, since off an edge they all agree.
     let stretch = Stretch::at(point, [Point::ZERO, Point::ONE]);
     budget.spend(FILL_TEST_STEPS);
-    parts.any_shape(stretch.rect, &mut |shape: Proxy<'_>| {
+    parts.any_shape(stretch.rect, &mut |shape: &Proxy<'_>| {
         let [is_left_filled, _] = stretch.filled_sides_within(shape, budget);
         is_left_filled
     })
@@ -193,7 +193,7 @@ fn any_part_rises_above(
     slop: f64,
     budget: &Budget,
 ) -> bool {
-    let visit = &mut |pair: ConvexPair<'_>, part: Part<'_>| {
+    let visit = &mut |pair: ConvexPair<'_>, part: &Part<'_>| {
         budget.spend(MEASURE_STEPS);
         let height = -pair.surface_separation(pair.along(normal));
         let rises = height > 2.0 * slop
@@ -202,12 +202,12 @@ fn any_part_rises_above(
         break_if(rises)
     };
     // The point is given as a translation of the origin, so that it is not rounded to `f32`.
-    try_search_near(Proxy::sharp(&[Point::ZERO]), point, around, slop, visit).is_break()
+    try_search_near(&Proxy::sharp(&[Point::ZERO]), point, around, slop, visit).is_break()
 }
 
 /// Whether a part is a sharp edge at right angles to a normal. A long one can seem to rise along
 /// the normal only because the normal was rounded, so [`any_part_rises_above`] leaves it out.
-fn is_perpendicular_edge(part: Part<'_>, normal: DVec2) -> bool {
+fn is_perpendicular_edge(part: &Part<'_>, normal: DVec2) -> bool {
     let [from, to] = *part.convex.vertices else { return false };
     part.convex.radius == 0.0 && unit(offset(from, to)).dot(normal).abs() <= PERPENDICULAR_COSINE
 }
@@ -217,11 +217,11 @@ fn is_perpendicular_edge(part: Part<'_>, normal: DVec2) -> bool {
 ///
 /// [`is_internal`] needs it for a face that is deep in a polygon, where no part is near to rise.
 fn any_fill_holds(around: &dyn Parts, point: Point, budget: &Budget) -> bool {
-    around.any_shape(Rect::around(&[point]), &mut |shape: Proxy<'_>| {
+    around.any_shape(Rect::around(&[point]), &mut |shape: &Proxy<'_>| {
         budget.spend(1);
         match shape.small() {
-            Some(_) => shape.is_filled() && proxies_intersect(Proxy::sharp(&[point]), shape),
-            None => is_in_fill(&shape, point, budget),
+            Some(_) => shape.is_filled() && proxies_intersect(&Proxy::sharp(&[point]), shape),
+            None => is_in_fill(shape, point, budget),
         }
     })
 }

@@ -208,7 +208,7 @@ impl ManifoldQuery<'_> {
     /// still needs a normal. The point has no vertex or edge to be named after, so its id is 0.
     /// Once `budget` is spent, no face counts as internal.
     fn whole_shape_manifold(&self, b: &ShapeRef<'_>, budget: &Budget) -> Option<Manifold> {
-        let contact = with_proxies(self.a, b, |a, b| contact_within(&a, &b, budget))??;
+        let contact = with_proxies(self.a, b, |a, b| contact_within(a, b, budget))??;
         let separation = -contact.depth;
         let is_wanted = contact.depth > 0.0 && separation <= self.margin;
         if !is_wanted {
@@ -243,7 +243,7 @@ fn unless_convex<'a>(shape: &'a Proxy<'_>) -> Option<&'a dyn Parts> {
 /// Returns the distance within which parts still adjoin, at the coordinates of two shapes. It is a
 /// few float steps, since rounding may leave a gap between tiles that were meant to be flush. Every
 /// `slop` in this file is this distance.
-fn flush_slop(a: Proxy<'_>, b: Proxy<'_>) -> f64 {
+fn flush_slop(a: &Proxy<'_>, b: &Proxy<'_>) -> f64 {
     let extent = a.bounds().extent(DVec2::ZERO).max(b.bounds().extent(DVec2::ZERO));
     FLUSH_ULPS * ulp(extent.max_element())
 }
@@ -282,7 +282,8 @@ fn manifold_of_pieces(
     if !is_within_margin {
         return None;
     }
-    let pieces = PiecePair { own, other, pair, slop: flush_slop(own.proxy, other.proxy), context };
+    let pieces =
+        PiecePair { own, other, pair, slop: flush_slop(&own.proxy, &other.proxy), context };
     let facing = Facing::of(pair, normal);
     context.budget.grant(STEPS_PER_PAIR);
     if context.budget.is_spent() || pieces.is_on_surface(&facing, normal) {
@@ -403,7 +404,7 @@ impl PiecePair<'_> {
         let mut deepest = 0.0;
         for (piece, parts) in [(self.other, around_own), (self.own, around_other)] {
             let Some(parts) = parts else { continue };
-            search_near(piece.proxy, DVec2::ZERO, parts, 0.0, |pair, _| {
+            search_near(&piece.proxy, DVec2::ZERO, parts, 0.0, |pair, _| {
                 budget.spend(OVERLAP_STEPS);
                 deepest = max(deepest, -pair.surface_separation(pair.axis()));
                 None
@@ -590,7 +591,7 @@ impl PiecePath {
                 visit(&ShapePiece { part, proxy, view: *shape, path_hash: self.hash });
             }
             Some(Proxy::Outline(outline)) => self.visit_edges(outline, rect, visit),
-            Some(Proxy::Union(union)) => self.visit_children(shape, union, rect, visit),
+            Some(Proxy::Union(union)) => self.visit_children(shape, &union, rect, visit),
         }
     }
 
@@ -614,7 +615,7 @@ impl PiecePath {
     fn visit_children(
         self,
         shape: &ShapeRef<'_>,
-        union: Union<'_>,
+        union: &Union<'_>,
         rect: Rect,
         visit: VisitPiece<'_>,
     ) {

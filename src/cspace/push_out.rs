@@ -35,7 +35,7 @@ use glam::DVec2;
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
     let Some(b) = b.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
-    push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, b), Some(b), max)
+    push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, &b), Some(b), max)
 }
 
 /// Does the same as [`push_out`] for any level, so that `Space::push_out` can share it.
@@ -46,16 +46,16 @@ pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
 pub fn push_out_of_level(
     shape: &ShapeRef<'_>,
     level: &dyn Parts,
-    penetrates: &dyn Fn(Proxy<'_>) -> bool,
+    penetrates: &dyn Fn(&Proxy<'_>) -> bool,
     sole_shape: Option<Proxy<'_>>,
     max: f32,
 ) -> Option<Point> {
     let mut corners = Default::default();
     let Some(mover) = shape.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
-    if let Some(push) = proof::attempt(|| shallow_push(shape, mover, level, sole_shape, max)) {
+    if let Some(push) = proof::attempt(|| shallow_push(shape, &mover, level, sole_shape, max)) {
         return Some(push);
     }
-    if !penetrates(mover) {
+    if !penetrates(&mover) {
         return Some(Point::ZERO);
     }
     let budget = &Budget::default();
@@ -63,7 +63,7 @@ pub fn push_out_of_level(
     let original = shape.before_translation(mover);
     let is_free = &mut |push| {
         budget.spend_on_test(
-            original.test_translated(push, &mut |moved: Proxy<'_>| !penetrates(moved)),
+            original.test_translated(push, &mut |moved: &Proxy<'_>| !penetrates(moved)),
         )
     };
 
@@ -91,7 +91,7 @@ pub fn push_out_of_level(
 #[inline(never)]
 fn shallow_push(
     shape: &ShapeRef<'_>,
-    mover: Proxy<'_>,
+    mover: &Proxy<'_>,
     level: &dyn Parts,
     sole_shape: Option<Proxy<'_>>,
     max: f32,

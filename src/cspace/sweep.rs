@@ -68,11 +68,11 @@ fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hi
 ///
 /// The shapes must not touch at `t = 0`. Movers and characters that hold proxies call it directly,
 /// for an exact cast with no slop.
-pub fn time_of_impact(a: Proxy<'_>, path: Path, b: Proxy<'_>) -> Option<Hit> {
+pub fn time_of_impact(a: &Proxy<'_>, path: Path, b: &Proxy<'_>) -> Option<Hit> {
     if !path.is_valid() {
         return None;
     }
-    let cspace = &CSpace::new(a, &b);
+    let cspace = &CSpace::new(*a, b);
     let direction = path.direction();
     let sweep = PartSweep { cspace, path, direction, heading: unit(direction) };
     // The padding keeps rounding from pruning the edge of a run that the hit is on.
@@ -143,7 +143,7 @@ impl PartSweep<'_> {
     fn first_impact(&self, metric: Metric) -> Option<FirstImpact> {
         let CSpace { shape, level, .. } = *self.cspace;
         let mut first: Option<FirstImpact> = None;
-        search_parts(shape, level, metric, self.path.max_t, |own, other| {
+        search_parts(&shape, level, metric, self.path.max_t, |own, other| {
             let impact = ConvexPair::new(own.convex, other.convex).impact(self.path)?;
             let hit = Hit::after_start(impact, self.path);
             let rank = ImpactRank {
@@ -157,7 +157,7 @@ impl PartSweep<'_> {
             if !is_first {
                 return None;
             }
-            let corner = self.shared_corner(&own, &other, &impact);
+            let corner = self.shared_corner(own, other, &impact);
             first = Some(FirstImpact { rank, impact, corner });
             // This is the search's new limit. Pairs that tie with this one must still be visited.
             Some(min(hit.t.next_up(), self.path.max_t))

@@ -263,7 +263,7 @@ pub struct OverlapAllowance {
 impl Slop {
     /// Returns the slop of a shape at `translation`, on a cast that ends there.
     /// The shape is the mover, before any translation.
-    pub fn new(shape: Proxy<'_>, translation: DVec2) -> Self {
+    pub fn new(shape: &Proxy<'_>, translation: DVec2) -> Self {
         let mut thickness = f64::INFINITY;
         shape.for_each_shape(&mut |shape| thickness = min(thickness, thickness_of(shape)));
         Self { bounds: shape.bounds(), thickness, ..Self::default() }
@@ -412,7 +412,7 @@ impl Slop {
 ///
 /// [`Slop`] judges by it whether the mover is thin. It is never more than the shape's overall
 /// width, but does not see a narrow spike on a wide polygon.
-fn thickness_of(shape: Proxy<'_>) -> f64 {
+fn thickness_of(shape: &Proxy<'_>) -> f64 {
     match shape {
         Proxy::Convex(convex, _) => convex.thickness(),
         _ if shape.is_filled() => max(shape.area() / shape.bounds().diagonal(), 0.0),

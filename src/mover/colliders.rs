@@ -44,13 +44,13 @@ const VAST: f32 = 65_536.0;
 pub trait ColliderFilter {
     /// Returns how much of the shape in `slot` counts. The result need hold only within `near`, so
     /// a filter need not ask the game about the far parts of a large shape.
-    fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept;
+    fn keeps_shape(&self, slot: u32, shape: &Proxy<'_>, near: Rect) -> Kept;
 
     /// Whether one child, cell or edge of a shape counts. An edge comes with its `outline`.
     ///
     /// It is called only after [`Self::keeps_shape`] has kept some of the shape. That is mostly
     /// after [`Kept::Partly`], but it may be after [`Kept::All`] too.
-    fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
+    fn keeps_part(&self, id: PartId, part: &Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool;
 
     /// Returns a key for what the filter keeps at present. A move reuses the C-obstacles that it
     /// has built for as long as the key stays the same, so it must change when what is kept does.
@@ -94,12 +94,12 @@ impl AllBut {
 }
 
 impl ColliderFilter for AllBut {
-    fn keeps_shape(&self, slot: u32, _: Proxy<'_>, _: Rect) -> Kept {
+    fn keeps_shape(&self, slot: u32, _: &Proxy<'_>, _: Rect) -> Kept {
         if self.slot == Some(slot) { Kept::Nothing } else { Kept::All }
     }
 
     /// Always true, since it is called only for a shape that is kept, and that is kept whole.
-    fn keeps_part(&self, _: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
+    fn keeps_part(&self, _: PartId, _: &Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         true
     }
 }
@@ -153,23 +153,23 @@ impl<'a> Colliders<'a> {
         &self,
         slot: u32,
         near: Rect,
-        work: impl FnOnce(Proxy<'_>, Kept) -> T,
+        work: impl FnOnce(&Proxy<'_>, Kept) -> T,
     ) -> Option<T> {
         crate::work::count(1);
         let mut corners = Default::default();
         let shape = self.scene.slot(slot).shape.as_shape().proxy(&mut corners)?;
         let keeps_child = |number: u32, child: &ShapeRef<'_>| {
             let id = PartId::of(slot).child(number);
-            child.test_proxy(&mut |child: Proxy<'_>| self.filter.keeps_part(id, child, None))
+            child.test_proxy(&mut |child: &Proxy<'_>| self.filter.keeps_part(id, child, None))
         };
-        match (shape, self.filter.keeps_shape(slot, shape, near)) {
+        match (shape, self.filter.keeps_shape(slot, &shape, near)) {
             (_, Kept::Nothing) => None,
             (Proxy::Union(union), kept) => {
                 let keep = (kept == Kept::Partly).then_some(&keeps_child as _);
                 let filtered = Union { keep, boundary_only: self.boundary_only, ..union };
-                Some(work(Proxy::Union(filtered), Kept::All))
+                Some(work(&Proxy::Union(filtered), Kept::All))
             }
-            (_, kept) => Some(work(shape, kept)),
+            (_, kept) => Some(work(&shape, kept)),
         }
     }
 
@@ -182,7 +182,7 @@ impl<'a> Colliders<'a> {
         &self,
         id: PartId,
         near: Rect,
-        work: impl Fn(Proxy<'_>) -> Option<T>,
+        work: impl Fn(&Proxy<'_>) -> Option<T>,
     ) -> Option<T> {
         self.with_shape(id.shape, near, |shape, kept| match (shape, id.child) {
             (Proxy::Union(union), Some(number)) => {
@@ -192,17 +192,17 @@ impl<'a> Colliders<'a> {
                     if let Some(proxy) = child.proxy(&mut Default::default())
                         && union.keeps(number, child)
                     {
-                        result = work(proxy);
+                        result = work(&proxy);
                     }
                     result.is_some()
                 });
                 result
             }
             (Proxy::Outline(outline), _) if id.is_numbered => {
-                if !self.keeps_edge(id, outline) {
+                if !self.keeps_edge(id, *outline) {
                     return None;
                 }
-                work(Proxy::sharp(&outline.edge(id.edge)))
+                work(&Proxy::sharp(&outline.edge(id.edge)))
             }
             _ if kept == Kept::All => work(shape),
             _ => None,
@@ -227,13 +227,13 @@ impl<'a> Colliders<'a> {
         &self,
         rect: Rect,
         order: ShapeOrder,
-        test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
+        test: &mut dyn FnMut(PartId, &Proxy<'_>) -> bool,
     ) -> bool {
         let mut test_slot = |slot: u32| {
             let holds = self.with_shape(slot, rect, |shape, kept| match (shape, kept) {
                 (Proxy::Outline(outline), Kept::Partly) => outline.edges_near(rect).any(|edge| {
                     let id = PartId::of(slot).with_edge(Some(edge as usize));
-                    self.keeps_edge(id, outline) && test(id, Proxy::sharp(&outline.edge(edge)))
+                    self.keeps_edge(id, *outline) && test(id, &Proxy::sharp(&outline.edge(edge)))
                 }),
                 _ => test(PartId::of(slot), shape),
             });
@@ -257,11 +257,11 @@ impl<'a> Colliders<'a> {
     pub fn any_collider(
         &self,
         rect: Rect,
-        test: &mut dyn FnMut(PartId, Proxy<'_>) -> bool,
+        test: &mut dyn FnMut(PartId, &Proxy<'_>) -> bool,
     ) -> bool {
         self.any_whole(rect, ShapeOrder::Repeatable, &mut |id, shape| match shape {
             Proxy::Union(union) => {
-                union.any(rect, &mut |number, child: Proxy<'_>| test(id.child(number), child))
+                union.any(rect, &mut |number, child: &Proxy<'_>| test(id.child(number), child))
             }
             _ => test(id, shape),
         })
@@ -275,15 +275,15 @@ impl<'a> Colliders<'a> {
     /// Whether `point` is in some collider, or on its boundary. It is exact. It checks that a ray's
     /// hit point, or the eye of a visibility query, is clear of the level.
     pub fn any_at(&self, point: Point) -> bool {
-        self.any_shape(Rect::around(&[point]), &mut |shape: Proxy<'_>| {
-            proxies_intersect(Proxy::sharp(&[point]), shape)
+        self.any_shape(Rect::around(&[point]), &mut |shape: &Proxy<'_>| {
+            proxies_intersect(&Proxy::sharp(&[point]), shape)
         })
     }
 
     /// Whether the filter keeps the edge of `outline` that `id` names. `outline` must be the shape
     /// in that slot, and the filter must have kept some of it.
     fn keeps_edge(&self, id: PartId, outline: PlacedOutline<'_>) -> bool {
-        self.filter.keeps_part(id, Proxy::sharp(&outline.edge(id.edge)), Some(outline))
+        self.filter.keeps_part(id, &Proxy::sharp(&outline.edge(id.edge)), Some(outline))
     }
 
     /// Starts a search of the space's static and dynamic trees that gives the slot of the nearest
@@ -308,14 +308,14 @@ impl<'a> Colliders<'a> {
     #[inline]
     fn visit_if_kept(
         &self,
-        part: Part<'_>,
+        part: &Part<'_>,
         kept: Kept,
         window: f32,
-        visit: impl FnOnce(Part<'_>) -> Flow<Option<f32>>,
+        visit: impl FnOnce(&Part<'_>) -> Flow<Option<f32>>,
     ) -> Flow<Option<f32>> {
         let ends;
-        // Rebound, so that it may borrow `ends`.
-        let mut part = part;
+        // A copy, which may borrow `ends`.
+        let mut part = *part;
         if let Some(outline) = part.outline {
             if kept != Kept::All {
                 if !self.keeps_edge(part.id, outline) {
@@ -329,7 +329,7 @@ impl<'a> Colliders<'a> {
             part.convex.vertices = &ends;
         }
         let mut buffer = Default::default();
-        visit(Part { convex: cropped(&part, window, &mut buffer), ..part })
+        visit(&Part { convex: cropped(&part, window, &mut buffer), ..part })
     }
 }
 
@@ -360,10 +360,10 @@ impl Parts for Colliders<'_> {
         let window = max(near.extent().max_element(), 1.0) * VAST;
         // Searches one shape, and returns the new limit.
         let mut search_slot = |slot: u32, limit: f32| {
-            let search_shape = |shape: Proxy<'_>, kept| {
-                shape.search(from, metric, limit, &mut |item, part: Part<'_>| {
-                    let part = Part { id: PartId { shape: slot, ..part.id }, ..part };
-                    self.visit_if_kept(part, kept, window, |part| visit.call(item, part))
+            let search_shape = |shape: &Proxy<'_>, kept| {
+                shape.search(from, metric, limit, &mut |item, part: &Part<'_>| {
+                    let part = Part { id: PartId { shape: slot, ..part.id }, ..*part };
+                    self.visit_if_kept(&part, kept, window, |part| visit.call(item, part))
                 })
             };
             self.with_shape(slot, near, search_shape).unwrap_or(Continue(limit))

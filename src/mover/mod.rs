@@ -291,7 +291,7 @@ pub struct Moved {
 /// The body of [`Space::push_out`]. It is not generic, so it is compiled only once.
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
     let level = Colliders::new(scene, mask, &AllBut::NONE);
-    let penetrates = |shape: Proxy<'_>| penetrates_union(shape, &level);
+    let penetrates = |shape: &Proxy<'_>| penetrates_union(shape, &level);
     // The search needs grids as their boundary edges, and checks each push with `penetrates`. The
     // `None` says that the level is not one shape, for which there would be a shortcut.
     cspace::push_out_of_level(shape, &level.as_boundary(), &penetrates, None, max)

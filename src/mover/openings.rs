@@ -129,7 +129,7 @@ fn passes_any_cell(
         });
         has_passed
     };
-    let has_passed = ask_about_sample(stride_for(escape.mover.proxy(), grid), done);
+    let has_passed = ask_about_sample(stride_for(&escape.mover.proxy(), grid), done);
     if has_passed {
         // The sample shows that there is a pocket. It takes every cell to know its shape.
         ask_about_sample(1, None);
@@ -149,7 +149,7 @@ fn passes_any_within(
 ) -> bool {
     let origin = escape.position.as_dvec2();
     let colliders = surroundings.colliders(responder);
-    let planes = planes_within(escape.mover.proxy(), origin, reach, colliders, budget);
+    let planes = planes_within(&escape.mover.proxy(), origin, reach, colliders, budget);
 
     let mut has_passed = false;
     for plane in planes {
@@ -173,14 +173,14 @@ fn passes_any_within(
 /// to ask with. A run of cells gives its plane once for each cell, since the game may treat each
 /// differently.
 fn planes_within(
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     origin: DVec2,
     reach: f64,
     colliders: Colliders<'_>,
     budget: &Budget,
 ) -> Vec<ContactPlane> {
     let mut planes = Vec::new();
-    CSpace::new(shape, &colliders.as_boundary()).any_near(origin, reach, |obstacle| {
+    CSpace::new(*shape, &colliders.as_boundary()).any_near(origin, reach, |obstacle| {
         budget.spend(STEPS_PER_OBSTACLE);
         if budget.is_spent() {
             return true;
@@ -207,13 +207,13 @@ fn planes_within(
 /// Until water is known to be water, it covers a tile's face as another tile does. The overlap is
 /// then measured through the wrong face, and the push that its depth allows may be too short.
 pub fn passes_any_neighbour(
-    placed: Proxy<'_>,
+    placed: &Proxy<'_>,
     surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) -> bool {
     let colliders = surroundings.colliders(responder);
     let rect = placed.bounds().rect();
-    let rect_if_convex = |collider: Proxy<'_>| collider.small().map(|_| collider.bounds().rect());
+    let rect_if_convex = |collider: &Proxy<'_>| collider.small().map(|_| collider.bounds().rect());
     let around_tiles = EnteredColliders::of(placed, colliders, None)
         .iter()
         .filter_map(|id| colliders.with_collider(id, rect, rect_if_convex))
@@ -324,7 +324,7 @@ impl CellSample<'_> {
 
 /// Returns a stride at which the mover, wherever it is among a grid's cells, is in a sampled one.
 /// Such a sample finds every pocket that the mover fits in. It is 1 for a mover of many parts.
-pub fn stride_for(mover: Proxy<'_>, grid: &TileGrid) -> u32 {
+pub fn stride_for(mover: &Proxy<'_>, grid: &TileGrid) -> u32 {
     // `thickness` is at most the least width, so the mover holds a square of this side.
     let inner_side = mover.small().map_or(0.0, |convex| INNER_SQUARE * convex.thickness());
     let cells = inner_side / f64::from(grid.cell_size().max_element());

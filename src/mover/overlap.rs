@@ -73,7 +73,7 @@ pub type DescribeOverlap<'a> = &'a dyn Fn(PartId, Hit, Colliders<'_>) -> Hit;
 /// `on_blocker` is called with each overlap that blocks and the response to it, and may end the
 /// asking early.
 pub fn ask_about_overlaps(
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
     describe: DescribeOverlap<'_>,
@@ -126,7 +126,7 @@ pub fn ask_at(
     responder: &mut dyn Responder,
 ) -> bool {
     let mut blocks = false;
-    mover.if_placed(position, &mut |placed: Proxy<'_>| {
+    mover.if_placed(position, &mut |placed: &Proxy<'_>| {
         ask_about_overlaps(placed, surroundings, responder, describe, &mut |_, _| {
             blocks = true;
             ControlFlow::Continue(())
@@ -139,7 +139,7 @@ pub fn ask_at(
 /// caller must know already that all of them block. The start of a move uses it to measure again
 /// after a collider has been passed, which can uncover a nearer face.
 pub fn for_each_overlap(
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     colliders: Colliders<'_>,
     budget: &Budget,
     each: &mut dyn FnMut(&ColliderOverlap),
@@ -173,7 +173,7 @@ impl EnteredColliders {
     ///
     /// With a set of `known` blockers, those are left out, and a grid is listed cell by cell so
     /// that each can be asked about. With `None`, an [intact](is_intact_grid) grid is listed once.
-    pub fn of(shape: Proxy<'_>, colliders: Colliders<'_>, known: Option<&ColliderSet>) -> Self {
+    pub fn of(shape: &Proxy<'_>, colliders: Colliders<'_>, known: Option<&ColliderSet>) -> Self {
         let mut entered = Self::default();
         entered.add_where(proxies_penetrate, shape, colliders, known);
         if entered.list.as_slice().is_empty() && is_on_internal_edge(shape, &colliders) {
@@ -199,13 +199,13 @@ impl EnteredColliders {
     /// `meets` must hold only for shapes that share a point. See [`Self::of`] for `known`.
     fn add_where(
         &mut self,
-        meets: fn(Proxy<'_>, Proxy<'_>) -> bool,
-        shape: Proxy<'_>,
+        meets: fn(&Proxy<'_>, &Proxy<'_>) -> bool,
+        shape: &Proxy<'_>,
         colliders: Colliders<'_>,
         known: Option<&ColliderSet>,
     ) {
         let rect = shape.bounds().rect();
-        let mut add = |id: PartId, other: Proxy<'_>, is_cell: bool| {
+        let mut add = |id: PartId, other: &Proxy<'_>, is_cell: bool| {
             let is_known = known.is_some_and(|known| known.contains(id));
             if !is_known && meets(shape, other) {
                 let depth = match (shape.small(), other.small()) {
@@ -225,7 +225,7 @@ impl EnteredColliders {
         colliders.any_whole(rect, ShapeOrder::Any, &mut |id, other| match other {
             Proxy::Union(union) if known.is_some() || !is_intact_grid(other) => {
                 let are_cells = union.children.are_cells();
-                union.any(rect, &mut |number, child: Proxy<'_>| {
+                union.any(rect, &mut |number, child: &Proxy<'_>| {
                     add(id.child(number), child, are_cells)
                 })
             }
@@ -237,7 +237,7 @@ impl EnteredColliders {
     ///
     /// Among too many overlaps, a convex shape can still afford full effort for the shallowest,
     /// which include the floor under a heap of coins. A shape of many parts can afford it for none.
-    fn effort_for(&self, shape: Proxy<'_>, index: usize) -> Effort {
+    fn effort_for(&self, shape: &Proxy<'_>, index: usize) -> Effort {
         let count = self.list.as_slice().len();
         let competing = if shape.small().is_some() { count - index } else { count };
         if competing > MANY_OVERLAPS { Effort::Quick } else { Effort::Full }
@@ -247,7 +247,7 @@ impl EnteredColliders {
 /// Whether a shape, as `Colliders` hands it out, is a grid of which the filter keeps every cell: it
 /// sets `keep` only on a union that may lack some. Such a grid is measured as one shape. Once a
 /// cell of it is passed, each of the others is measured alone.
-fn is_intact_grid(shape: Proxy<'_>) -> bool {
+fn is_intact_grid(shape: &Proxy<'_>) -> bool {
     matches!(shape, Proxy::Union(union) if union.children.are_cells() && union.keep.is_none())
 }
 
@@ -257,7 +257,7 @@ fn is_intact_grid(shape: Proxy<'_>) -> bool {
 /// `grid` remembers the last such overlap, so that a grid is not measured again for each cell. The
 /// caller must reset it when a collider is passed.
 fn measure_as_part_of_grid(
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     id: PartId,
     colliders: Colliders<'_>,
     budget: &Budget,
@@ -298,7 +298,7 @@ struct OverlapMeasure {
 ///
 /// Once half the budget is spent, a convex collider gets only a quick measure, whatever `effort`.
 pub fn measure(
-    shape: Proxy<'_>,
+    shape: &Proxy<'_>,
     id: PartId,
     colliders: Colliders<'_>,
     budget: &Budget,
@@ -318,7 +318,8 @@ pub fn measure(
             // In a quick measure with a convex collider, a shape of many parts stands for its box.
             let corners = Aabb::from_rect(rect).vertices();
             let is_boxed = is_quick && shape.small().is_none() && other.small().is_some();
-            measure_alone(if is_boxed { Proxy::sharp(&corners) } else { shape }, other, budget)
+            let measured = if is_boxed { Proxy::sharp(&corners) } else { *shape };
+            measure_alone(&measured, other, budget)
         })?;
         // An edge that was listed as a collider of its own keeps its number.
         let part = if id.is_numbered { id } else { id.with_edge(edge) };
@@ -329,8 +330,8 @@ pub fn measure(
 /// Measures an overlap as the plain contact of two shapes, with no regard for neighbours. It is the
 /// fallback when a face on the boundary is not found or not looked for. Returns `None` if the two
 /// are apart.
-fn measure_alone(shape: Proxy<'_>, other: Proxy<'_>, budget: &Budget) -> Option<OverlapMeasure> {
-    let contact = contact_within(&shape, &other, budget)?;
+fn measure_alone(shape: &Proxy<'_>, other: &Proxy<'_>, budget: &Budget) -> Option<OverlapMeasure> {
+    let contact = contact_within(shape, other, budget)?;
     // Never zero, since a depth above zero is what marks a hit as an overlap.
     let depth = to_positive_f32(contact.depth.into());
     let hit = Hit { depth, ..Hit::new(0.0, contact.points()[0], contact.normal) };
@@ -343,8 +344,8 @@ fn measure_alone(shape: Proxy<'_>, other: Proxy<'_>, budget: &Budget) -> Option<
 /// It runs a depenetration search against `other` alone, and refuses each candidate that leaves
 /// through an internal edge.
 fn measure_through_boundary(
-    shape: Proxy<'_>,
-    other: Proxy<'_>,
+    shape: &Proxy<'_>,
+    other: &Proxy<'_>,
     colliders: Colliders<'_>,
     budget: &Budget,
 ) -> Option<OverlapMeasure> {
@@ -391,7 +392,7 @@ impl CandidateFace {
     /// Finds the face for a `candidate` that lies on the boundary of `obstacle`, the C-obstacle of
     /// `shape` with one part of the collider. The search must have begun at a translation of zero,
     /// so that the candidate's offset is a point in configuration space.
-    fn of(shape: Proxy<'_>, candidate: &Depenetration, obstacle: &CObstacle<'_>) -> Self {
+    fn of(shape: &Proxy<'_>, candidate: &Depenetration, obstacle: &CObstacle<'_>) -> Self {
         let rounding = ulp(shape.bounds().extent(candidate.offset).max_element());
         // A place on a round corner that is within rounding of a flat face counts as on that face.
         let (flat_face, _) = obstacle.separating_face(candidate.offset);
@@ -408,8 +409,8 @@ impl CandidateFace {
     /// candidate is refused.
     fn is_slip_off_corner(
         &self,
-        shape: Proxy<'_>,
-        other: Proxy<'_>,
+        shape: &Proxy<'_>,
+        other: &Proxy<'_>,
         candidate: &Depenetration,
     ) -> bool {
         let can_slip = shape.small().is_none() && other.small().is_some();

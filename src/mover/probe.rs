@@ -273,7 +273,7 @@ impl Probe<'_> {
                 None => ControlFlow::Continue(()),
             }
         };
-        ask_about_overlaps(self.proxy, surroundings, responder, &|_, hit, _| hit, on_blocker);
+        ask_about_overlaps(&self.proxy, surroundings, responder, &|_, hit, _| hit, on_blocker);
         blocking
     }
 
@@ -313,7 +313,7 @@ impl Probe<'_> {
         let original = self.shape.before_translation(self.proxy);
         let is_free = &mut |by| {
             let is_free = original
-                .test_translated(by, &mut |moved: Proxy<'_>| !penetrates_union(moved, &colliders));
+                .test_translated(by, &mut |moved: &Proxy<'_>| !penetrates_union(moved, &colliders));
             budget.spend_on_test(is_free)
         };
         let level = colliders.as_boundary();
@@ -335,7 +335,7 @@ impl Probe<'_> {
             // Rounding must not take the time past the end of the path, or to infinity.
             let mut hit = cast_hit.plane.hit(min(cast_hit.t as f32, min(path.max_t, f32::MAX)));
             if self.kind == ProbeKind::Ray {
-                hit.point = clear_point(proxy, cast_hit.at, path, colliders);
+                hit.point = clear_point(&proxy, cast_hit.at, path, colliders);
             }
             hit
         };
@@ -352,14 +352,14 @@ impl Probe<'_> {
 /// In a wedge that is too narrow to hold such a point, it tries further back along the ray, and
 /// doubles that distance each time. The last resort is the origin.
 fn clear_point(
-    origin: Proxy<'_>,
+    origin: &Proxy<'_>,
     translation: DVec2,
     path: Path,
     colliders: Colliders<'_>,
 ) -> Point {
     let start = origin.vertices()[0];
     // A point at the local origin, so that the mover's position is the point itself.
-    let mover = &Mover::new(origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
+    let mover = &Mover::new(*origin, start.as_dvec2(), Proxy::sharp(&[Point::ZERO]));
     // Only a ray that starts on a surface may end on one.
     let is_clear = |point: Point| {
         !colliders.any_at(point) || colliders.any_at(start) && mover.is_free(point, colliders)

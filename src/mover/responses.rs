@@ -118,7 +118,7 @@ impl Responder for Responses<'_> {
 }
 
 impl ColliderFilter for Responses<'_> {
-    fn keeps_shape(&self, slot: u32, _: Proxy<'_>, _: Rect) -> Kept {
+    fn keeps_shape(&self, slot: u32, _: &Proxy<'_>, _: Rect) -> Kept {
         if self.passed.is_empty() {
             return Kept::All;
         }
@@ -132,7 +132,7 @@ impl ColliderFilter for Responses<'_> {
 
     /// Whether this child, cell or edge has not been passed by itself. It need not look for
     /// [`WHOLE`], since `keeps_shape` has left such a shape out already.
-    fn keeps_part(&self, id: PartId, _: Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
+    fn keeps_part(&self, id: PartId, _: &Proxy<'_>, _: Option<PlacedOutline<'_>>) -> bool {
         !self.passed.contains_key(&(id.shape, id.child.unwrap_or(id.edge)))
     }
 
@@ -166,7 +166,7 @@ impl<'a> KnownBlockers<'a> {
 }
 
 impl ColliderFilter for KnownBlockers<'_> {
-    fn keeps_shape(&self, slot: u32, shape: Proxy<'_>, near: Rect) -> Kept {
+    fn keeps_shape(&self, slot: u32, shape: &Proxy<'_>, near: Rect) -> Kept {
         match (self.responder.keeps_shape(slot, shape, near), shape) {
             // Each child of a union is known or not by itself.
             (Kept::All, Proxy::Union(_)) => Kept::Partly,
@@ -176,7 +176,7 @@ impl ColliderFilter for KnownBlockers<'_> {
         }
     }
 
-    fn keeps_part(&self, id: PartId, part: Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
+    fn keeps_part(&self, id: PartId, part: &Proxy<'_>, outline: Option<PlacedOutline<'_>>) -> bool {
         self.contains(id) && self.responder.keeps_part(id, part, outline)
     }
 }

@@ -50,7 +50,7 @@ impl<'a> Mover<'a> {
     /// It is for a caller that has a proxy already. [`Self::with`] starts from the game's shape.
     #[inline(never)]
     pub fn new(shape: Proxy<'a>, base: DVec2, local: Proxy<'a>) -> Self {
-        Self { shape: shape.as_boundary(), base, local, slop: Slop::new(shape, DVec2::ZERO) }
+        Self { shape: shape.as_boundary(), base, local, slop: Slop::new(&shape, DVec2::ZERO) }
     }
 
     /// Runs `work` on the mover for a shape in local space. Returns `None` if the shape is invalid
@@ -65,15 +65,15 @@ impl<'a> Mover<'a> {
         let proxy = shape.valid_proxy(&mut corners)?;
         // The proxy of a flat shape may lack vertices that become corners again when it is placed.
         let local = shape.before_translation(proxy);
-        if proxy.small().is_some_and(Convex::has_area) || !is_convex(proxy) {
+        if proxy.small().is_some_and(Convex::has_area) || !is_convex(&proxy) {
             return work(&Mover::new(proxy, DVec2::ZERO, local));
         }
         // The shape is convex, but flat, large or stored as a polygon. It moves as the hull of its
         // vertices, which is one part and so much quicker than edge by edge.
         let local = Proxy::from(Convex::new(local.vertices(), shape.radius));
         let mut result = None;
-        local.test_translated_without_tree(Point::ZERO, &mut |hull: Proxy<'_>| {
-            result = work(&Mover::new(hull, DVec2::ZERO, local));
+        local.test_translated_without_tree(Point::ZERO, &mut |hull: &Proxy<'_>| {
+            result = work(&Mover::new(*hull, DVec2::ZERO, local));
             true
         });
         result
@@ -101,8 +101,8 @@ impl<'a> Mover<'a> {
             return Some(work(self, at));
         }
         let mut result = None;
-        self.if_placed(position, &mut |placed: Proxy<'_>| {
-            result = Some(work(&Mover::new(placed, at, self.local), DVec2::ZERO));
+        self.if_placed(position, &mut |placed: &Proxy<'_>| {
+            result = Some(work(&Mover::new(*placed, at, self.local), DVec2::ZERO));
             true
         });
         result
@@ -174,7 +174,7 @@ impl<'a> Mover<'a> {
     /// Whether the mover, placed at `position`, is valid and penetrates no collider. It is exact.
     /// It asks no responder, so a collider that is only assumed to block counts too.
     pub fn is_free(&self, position: Point, colliders: Colliders<'_>) -> bool {
-        self.if_placed(position, &mut |placed: Proxy<'_>| !penetrates_union(placed, &colliders))
+        self.if_placed(position, &mut |placed: &Proxy<'_>| !penetrates_union(placed, &colliders))
     }
 
     /// Whether going from `translation` to a `position` within a few float steps of it leaves the
@@ -212,7 +212,7 @@ impl<'a> Mover<'a> {
             return None;
         }
         let mut plane = None;
-        self.if_placed(position, &mut |placed: Proxy<'_>| {
+        self.if_placed(position, &mut |placed: &Proxy<'_>| {
             let level = colliders.as_boundary();
             CSpace::new(self.shape, &level).any_near(translation, reach, |obstacle| {
                 let before = obstacle.nearest(translation);
@@ -235,7 +235,7 @@ impl<'a> Mover<'a> {
 ///
 /// It tells whether a valid shape may move as its hull. A union never counts, even a convex one,
 /// which costs only speed.
-fn is_convex(shape: Proxy<'_>) -> bool {
+fn is_convex(shape: &Proxy<'_>) -> bool {
     match shape {
         Proxy::Convex(..) => true,
         Proxy::Outline(placed) => {
@@ -271,7 +271,7 @@ fn has_crossed(slop: &Slop, obstacle: &CObstacle<'_>, before: Separation, after:
 /// But each of its corners records the mover's vertex (`own`) and the level's (`other`) that made
 /// it. `normal` is a unit vector that leads out of the obstacle.
 fn placed_separation(
-    placed: Proxy<'_>,
+    placed: &Proxy<'_>,
     obstacle: &CObstacle<'_>,
     translation: DVec2,
     normal: DVec2,
@@ -289,7 +289,7 @@ fn placed_separation(
 ///
 /// It looks only a few float steps away. For a point with no vertex that near, the result is
 /// meaningless.
-fn rounded_vertex(placed: Proxy<'_>, unrounded: DVec2) -> DVec2 {
+fn rounded_vertex(placed: &Proxy<'_>, unrounded: DVec2) -> DVec2 {
     /// How far the search looks, in roundings of two float steps each. It is a generous bound on
     /// how far a vertex moves.
     const ROUNDINGS: f32 = 8.0;

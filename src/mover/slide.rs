@@ -302,7 +302,7 @@ impl Slider<'_, '_> {
     fn deepest_overlap(&self, translation: DVec2) -> Option<ColliderOverlap> {
         let colliders = self.surroundings.colliders(self.responder);
         let mut overlap = None;
-        self.mover.if_placed(to_f32(self.mover.base + translation), &mut |placed: Proxy<'_>| {
+        self.mover.if_placed(to_f32(self.mover.base + translation), &mut |placed: &Proxy<'_>| {
             // An empty set leaves nothing out, and has a grid listed cell by cell.
             let entered = EnteredColliders::of(placed, colliders, Some(&ColliderSet::default()));
             if let Some(deepest) = entered.iter().next() {

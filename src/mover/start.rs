@@ -84,7 +84,7 @@ pub fn start(
     let scene = surroundings.scene;
     let mut overlaps = StartOverlaps::new(mover, position);
     let mut has_passed = false;
-    let is_valid = mover.if_placed(position, &mut |placed: Proxy<'_>| {
+    let is_valid = mover.if_placed(position, &mut |placed: &Proxy<'_>| {
         let on_blocker = &mut |overlap: &ColliderOverlap, response| {
             overlaps.add(overlap, scene);
             on_overlap(overlap, response);
@@ -111,7 +111,7 @@ pub fn start(
         }
         // The last hope is that a neighbour is passable, which changes the overlaps' depths.
         has_passed = overlaps.are_worth_asking_around(responder)
-            && mover.if_placed(position, &mut |placed: Proxy<'_>| {
+            && mover.if_placed(position, &mut |placed: &Proxy<'_>| {
                 passes_any_neighbour(placed, surroundings, responder)
             });
         if !has_passed {
@@ -241,7 +241,7 @@ impl StartOverlaps {
         responder: &dyn Responder,
     ) -> Self {
         let mut overlaps = Self::new(mover, position);
-        mover.if_placed(position, &mut |placed: Proxy<'_>| {
+        mover.if_placed(position, &mut |placed: &Proxy<'_>| {
             let add = &mut |overlap: &ColliderOverlap| overlaps.add(overlap, surroundings.scene);
             for_each_overlap(placed, surroundings.colliders(responder), surroundings.budget, add);
             true
@@ -419,16 +419,16 @@ impl<'a> Escape<'a> {
         &self,
         target: Point,
         colliders: Colliders<'_>,
-        test: &mut dyn FnMut(PartId, Hit, Proxy<'_>) -> bool,
+        test: &mut dyn FnMut(PartId, Hit, &Proxy<'_>) -> bool,
     ) -> bool {
         let ends = [self.center_at(self.position), self.center_at(target)];
         let segment = Proxy::sharp(&ends);
         let center = Proxy::sharp(&ends[..1]);
-        let is_exempt = |id, shape: Proxy<'_>| self.may_go_through(id, shape, center, colliders);
-        let mut test_if_hit = |id: PartId, shape: Proxy<'_>| {
+        let is_exempt = |id, shape: &Proxy<'_>| self.may_go_through(id, shape, &center, colliders);
+        let mut test_if_hit = |id: PartId, shape: &Proxy<'_>| {
             let path = Path { heading: ends, max_t: 1.0 };
             // This needs the two to start apart. They do, since what the centre touches is exempt.
-            let Some(hit) = time_of_impact(center, path, shape) else { return false };
+            let Some(hit) = time_of_impact(&center, path, shape) else { return false };
             let counts = self.contains_its_center || self.mover_meets(target, shape);
             counts && test(id.with_edge(hit.edge), hit, shape)
         };
@@ -439,13 +439,15 @@ impl<'a> Escape<'a> {
             Proxy::Union(union) => {
                 union.any_near(segment.bounds(), Some(ends), &mut |number, child: &ShapeRef<'_>| {
                     let id = id.child(number);
-                    child.test_proxy(&mut |child: Proxy<'_>| {
+                    child.test_proxy(&mut |child: &Proxy<'_>| {
                         !is_exempt(id, child) && test_if_hit(id, child)
                     })
                 })
             }
             _ => {
-                proxies_intersect(segment, shape) && !is_exempt(id, shape) && test_if_hit(id, shape)
+                proxies_intersect(&segment, shape)
+                    && !is_exempt(id, shape)
+                    && test_if_hit(id, shape)
             }
         })
     }
@@ -457,15 +459,15 @@ impl<'a> Escape<'a> {
     fn may_go_through(
         &self,
         id: PartId,
-        shape: Proxy<'_>,
-        center: Proxy<'_>,
+        shape: &Proxy<'_>,
+        center: &Proxy<'_>,
         colliders: Colliders<'_>,
     ) -> bool {
         if proxies_intersect(center, shape) {
             return true;
         }
         let is_buried = || {
-            colliders.any_shape(center.bounds().core, &mut |other: Proxy<'_>| {
+            colliders.any_shape(center.bounds().core, &mut |other: &Proxy<'_>| {
                 other.is_solid() && proxies_intersect(center, other)
             })
         };
@@ -475,9 +477,9 @@ impl<'a> Escape<'a> {
 
     /// Whether the mover itself touches `shape` anywhere on its straight way to `target`. It spares
     /// a mover such as a hoop from being stopped by what only its empty centre would meet.
-    fn mover_meets(&self, target: Point, shape: Proxy<'_>) -> bool {
+    fn mover_meets(&self, target: Point, shape: &Proxy<'_>) -> bool {
         let path = Path { heading: [self.position, target], max_t: 1.0 };
-        self.mover.if_placed(self.position, &mut |placed: Proxy<'_>| {
+        self.mover.if_placed(self.position, &mut |placed: &Proxy<'_>| {
             proxies_intersect(placed, shape) || time_of_impact(placed, path, shape).is_some()
         })
     }
@@ -486,7 +488,7 @@ impl<'a> Escape<'a> {
     /// shape if `target` were snapped differently: a little nearer, or a little to either side. If
     /// so, [`Self::snap`] need not test the candidate's other positions. A false proves nothing.
     /// `hit.t` is a fraction of the path.
-    fn clearly_crosses(&self, target: Point, hit: &Hit, shape: Proxy<'_>) -> bool {
+    fn clearly_crosses(&self, target: Point, hit: &Hit, shape: &Proxy<'_>) -> bool {
         let from = self.center_at(self.position);
         let to = self.center_at(target);
         let path = offset(from, to);
@@ -494,7 +496,7 @@ impl<'a> Escape<'a> {
         let is_well_before_the_end = path.length() * (1.0 - f64::from(hit.t)) > spread;
         let crosses_when_moved = |aside: f64| {
             let end = to_f32(to.as_dvec2() + unit(path).perp() * aside);
-            proxies_intersect(Proxy::sharp(&[from, end]), shape)
+            proxies_intersect(&Proxy::sharp(&[from, end]), shape)
         };
         is_well_before_the_end && crosses_when_moved(spread) && crosses_when_moved(-spread)
     }

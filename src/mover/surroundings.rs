@@ -110,7 +110,7 @@ impl<'a> Surroundings<'a> {
         let (colliders, cache) = self.colliders_and_cache(mover, filter);
         let [low, high] = region;
         let is_small = (high - low).max_element() <= LONGEST_GATHERED * mover.bounds().diagonal();
-        is_small && cache.gather(mover.proxy(), &colliders.as_boundary(), region)
+        is_small && cache.gather(&mover.proxy(), &colliders.as_boundary(), region)
     }
 
     /// As [`Self::gather`], for a filter that is slow and most often leaves nothing out. A

@@ -94,7 +94,7 @@ impl TouchingParts {
     pub fn is_free(&self, mover: &Mover<'_>, position: Point) -> Option<bool> {
         let is_in_reach = (position.as_dvec2() - self.position).abs().max_element() <= self.reach;
         is_in_reach.then(|| {
-            mover.if_placed(position, &mut |placed: Proxy<'_>| {
+            mover.if_placed(position, &mut |placed: &Proxy<'_>| {
                 let is_penetrated = |placed: Convex<'_>| {
                     let mut parts = self.parts[..self.len].iter();
                     parts.any(|part| {

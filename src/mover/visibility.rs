@@ -104,7 +104,7 @@ fn visibility(scene: &Scene, eye: Point, within: Aabb, mask: u64) -> Option<Vec<
         envelope.add(frame[side], frame[(side + 1) % 4]);
     }
     for_each_part_near(&level.as_boundary(), window, 0.0, |part| {
-        add_part(&mut envelope, &part, eye);
+        add_part(&mut envelope, part, eye);
     });
 
     let mut corners: Vec<Point> = Vec::new();
@@ -152,7 +152,7 @@ fn clear_eye(eye: Point, window: Rect, level: Colliders<'_>) -> Option<DVec2> {
         None => clear_point_towards(clear_directions.next()?)?,
     };
     // An eye that is inside needs the whole step to get out. One on a boundary needs only a side.
-    let is_inside = penetrates_union(Proxy::sharp(&[eye]), &level);
+    let is_inside = penetrates_union(&Proxy::sharp(&[eye]), &level);
     let fraction = if is_inside { 1.0 } else { LEAST_MOVE };
     Some(eye.as_dvec2().lerp(clear.as_dvec2(), fraction))
 }

@@ -94,7 +94,7 @@ impl Children for Grid {
 
     fn search(
         &self,
-        union: Union<'_>,
+        union: &Union<'_>,
         from: Rect,
         metric: &Metric,
         limit: f32,
@@ -249,7 +249,7 @@ impl Grid {
 struct CellSearch<'a> {
     grid: &'a Grid,
     /// How the caller sees the grid: its offset, which cells count, and whether it wants edges.
-    union: Union<'a>,
+    union: &'a Union<'a>,
     /// The box that is searched from, padded by the radius and the error bound, with its velocity
     /// if the search is a cast.
     from: MetricRegion,
@@ -428,7 +428,8 @@ impl CellSearch<'_> {
     /// added tiles whole. The window must be at most [`MAX_SCAN_COLUMNS`] wide.
     fn visit_boundary(&mut self, window: Window) -> ControlFlow<()> {
         let mut flow = Continue(());
-        self.grid.scan_boundary(self.union, window, &mut |item| {
+        let union = self.union;
+        self.grid.scan_boundary(union, window, &mut |item| {
             if flow.is_continue() {
                 flow = self.visit_boundary_item(item);
             }
@@ -546,7 +547,7 @@ impl Grid {
     /// loop, and is one function so that the rows' words can stay in registers.
     pub(super) fn scan_boundary(
         &self,
-        union: Union<'_>,
+        union: &Union<'_>,
         [columns, rows]: Window,
         report: &mut dyn FnMut(BoundaryItem),
     ) {
@@ -554,7 +555,7 @@ impl Grid {
         debug_assert!(columns.end <= self.columns() && rows.end <= self.rows());
         let in_window = ((1 << columns.len()) - 1) << 1;
         let column_of = |bit: u32| columns.start + bit - 1;
-        let read = |row: u32| self.read_row(&union, &columns, row);
+        let read = |row: u32| self.read_row(union, &columns, row);
 
         // Below row 0 the index wraps to a row outside the grid, which reads as empty.
         let mut below = read(rows.start.wrapping_sub(1));

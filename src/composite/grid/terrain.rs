@@ -209,7 +209,8 @@ impl Grid {
             return if shape.fills(min) { self.set_cells(window, tile, |_| true) } else { 0 };
         }
         if columns.len() * rows.len() <= MAX_UNTESTED_CELLS {
-            let is_touched = |cell: Aabb| proxies_intersect(Proxy::sharp(&[cell.middle()]), shape);
+            let is_touched =
+                |cell: Aabb| proxies_intersect(&Proxy::sharp(&[cell.middle()]), &shape);
             return self.set_cells(window, tile, is_touched);
         }
         let [low, high] = halves(window);

@@ -384,7 +384,7 @@ impl DepenetrationSearch<'_> {
     /// and the first radius. That radius is a guess, and a bad one only wastes steps.
     fn prepare_rounds(&mut self, deepest: DeepestObstacle) {
         self.level_search_steps = self.estimate_level_search_steps();
-        self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(self.shape, self.budget));
+        self.inner_disc = self.inner_disc.or_else(|| InnerDisc::of(&self.shape, self.budget));
         let float_step = self.float_step(DVec2::ZERO);
         let is_buried = self.is_buried(DVec2::ZERO, float_step);
         if is_buried && let Some(disc) = self.inner_disc {
@@ -567,7 +567,7 @@ impl<'a> DepenetrationSearch<'a> {
         'a: 'b,
     {
         let reach = reach + ROUNDING_MARGIN_ULPS * self.float_step(DVec2::ZERO);
-        cache.gather(self.shape, self.level, [self.origin - reach, self.origin + reach]);
+        cache.gather(&self.shape, self.level, [self.origin - reach, self.origin + reach]);
         CSpace { shape: self.shape, level: self.level, cache: Some(cache) }
     }
 
@@ -610,7 +610,7 @@ impl DepenetrationSearch<'_> {
         let rect = self.bounds.rect().translated_outwards(to_f32(self.origin), 0.0);
         let mut shapes = 0;
         let mut edges = 0;
-        self.level.any_shape(rect, &mut |shape: Proxy<'_>| {
+        self.level.any_shape(rect, &mut |shape: &Proxy<'_>| {
             edges += shape.index().map_or(0, |outline| outline.edges_near(rect).count());
             shapes += 1;
             shapes > MAX_COUNTED_SHAPES

@@ -79,16 +79,16 @@ impl InnerDisc {
     /// stops at the nearest edge of any part's core, even an internal one, so it may not be the
     /// largest.
     #[inline(never)]
-    pub fn of(shape: Proxy<'_>, budget: &Budget) -> Option<Self> {
+    pub fn of(shape: &Proxy<'_>, budget: &Budget) -> Option<Self> {
         if let Some(convex) = shape.small() {
             return Some(Self::of_convex(convex));
         }
         let center = shape.bounds().core.center();
-        if !is_in_fill(&shape, center, budget) {
+        if !is_in_fill(shape, center, budget) {
             return None;
         }
         let center = center.as_dvec2();
-        Some(Self { center, radius: distance_to_parts(center, &shape, f64::INFINITY, budget) })
+        Some(Self { center, radius: distance_to_parts(center, shape, f64::INFINITY, budget) })
     }
 
     /// Returns the largest disc in a convex shape about the mean of its vertices. It needs no
@@ -129,7 +129,7 @@ impl InnerDisc {
 fn distance_to_parts(point: DVec2, parts: &dyn Parts, reach: f64, budget: &Budget) -> f64 {
     let mut least = reach;
     // The point is given as a translation of the origin, so that it is not rounded to `f32`.
-    search_near(Proxy::sharp(&[Point::ZERO]), point, parts, reach, |pair, _| {
+    search_near(&Proxy::sharp(&[Point::ZERO]), point, parts, reach, |pair, _| {
         budget.spend(PART_STEPS);
         let (_, _, squared_distance) = pair.nearest();
         least = min(sqrt(squared_distance), least);
@@ -154,10 +154,10 @@ pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget:
     let enters_room = &mut |edge: [Point; 2]| {
         budget.spend(1);
         Rect::around(&edge).overlaps(room)
-            && proxies_intersect(Proxy::sharp(&edge), Proxy::sharp(&corners))
+            && proxies_intersect(&Proxy::sharp(&edge), &Proxy::sharp(&corners))
     };
-    level.any_shape(room, &mut |shape: Proxy<'_>| {
-        shape.is_filled() && !shape.any_edge(room, enters_room) && is_in_fill(&shape, point, budget)
+    level.any_shape(room, &mut |shape: &Proxy<'_>| {
+        shape.is_filled() && !shape.any_edge(room, enters_room) && is_in_fill(shape, point, budget)
     })
 }
 
@@ -324,7 +324,7 @@ impl ChordFinder<'_> {
         self.budget.spend(CHORD_STEPS);
         for_each_part_near(parts, line, 0.0, |part| {
             self.budget.spend(PART_STEPS);
-            let Some(span @ [low, high]) = span_on_line(&part, point, axis) else { return };
+            let Some(span @ [low, high]) = span_on_line(part, point, axis) else { return };
             if part.convex.vertices.len() > 2 && len < MAX_CHORD_PARTS {
                 solids[len] = span;
                 len += 1;
@@ -486,7 +486,7 @@ pub fn shortest_straight_move(
 /// picks the places to cast back from. Obstacles alone could not, since a mover that is deep in a
 /// fill is inside none.
 fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
-    cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved: Proxy<'_>| {
+    cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved: &Proxy<'_>| {
         !penetrates_union(moved, cspace.level)
     })
 }

@@ -258,7 +258,7 @@ impl<'a> Neighbourhood<'a> {
     fn list(&mut self, level: Level<'_>) -> Listing {
         let listing = match level {
             Level::Shape(&Proxy::Outline(outline)) => Some(self.list_edges(outline)),
-            Level::Shape(&Proxy::Union(union)) => self.list_children(union),
+            Level::Shape(&Proxy::Union(union)) => self.list_children(&union),
             _ => None,
         };
         let listing = listing.unwrap_or_else(|| level.with_parts(|parts| self.list_parts(parts)));
@@ -270,7 +270,7 @@ impl<'a> Neighbourhood<'a> {
     #[inline(never)]
     fn list_parts(&mut self, level: &dyn Parts) -> Listing {
         self.len = 0;
-        let has_no_room = any_part_near(level, self.region, 0.0, |part: Part<'_>| {
+        let has_no_room = any_part_near(level, self.region, 0.0, |part: &Part<'_>| {
             let source = match (part.outline, part.run) {
                 (Some(outline), _) => Source::Outline { ends: outline.edge(part.id.edge) },
                 (None, run) => run.map_or(Source::Whole, Source::Grid),
@@ -298,8 +298,8 @@ impl<'a> Neighbourhood<'a> {
     /// Lists the children of one compound, or the boundary of one grid. `None` if it has a child
     /// near that is not small and convex.
     #[inline(always)]
-    fn list_children(&mut self, union: Union<'_>) -> Option<Listing> {
-        let union = Union { boundary_only: true, ..union };
+    fn list_children(&mut self, union: &Union<'_>) -> Option<Listing> {
+        let union = Union { boundary_only: true, ..*union };
         let mut are_small = true;
         let flow =
             union.search_views(self.region, Metric::distance(0.0), 0.0, &mut |number,
