@@ -451,12 +451,12 @@ impl<'a> PlacedOutline<'a> {
     /// Returns the numbers of the edges whose boxes may overlap `rect`.
     #[inline]
     pub fn edges_near(self, rect: Rect) -> impl Iterator<Item = u32> + 'a {
-        self.outline.edges_near(self.to_stored_frame(rect))
+        self.outline.edges_near(self.in_stored_frame(rect))
     }
 
     /// Returns the first vertex of each ring that lies within `rect`, and maybe of other rings.
     pub(super) fn ring_starts(self, rect: Rect) -> impl Iterator<Item = Point> + 'a {
-        self.outline.rings_near(self.to_stored_frame(rect)).map(move |edge| self.edge(edge)[0])
+        self.outline.rings_near(self.in_stored_frame(rect)).map(move |edge| self.edge(edge)[0])
     }
 
     /// Adjusts `metric` for the translation, in a search where this tree gives the first boxes.
@@ -510,7 +510,7 @@ impl<'a> PlacedOutline<'a> {
     /// Returns a box in the frame of the tree that holds every point which the translation takes
     /// into `rect`.
     #[inline(never)]
-    fn to_stored_frame(self, rect: Rect) -> Rect {
+    fn in_stored_frame(self, rect: Rect) -> Rect {
         if self.is_translated() {
             rect.translated_outwards(-self.offset, self.rounding())
         } else {

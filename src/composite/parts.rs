@@ -254,7 +254,7 @@ impl<'a> Union<'a> {
     /// Whether `test` holds for some child, of those whose boxes may overlap `rect`.
     #[inline(never)]
     pub fn any_view(&self, rect: Rect, test: &mut dyn ChildTest) -> bool {
-        let rect = self.to_stored_frame(rect);
+        let rect = self.in_stored_frame(rect);
         let Some(keep) = self.keep else { return self.children.any(self.offset, rect, test) };
         self.children.any(self.offset, rect, &mut |number, child: &ShapeRef<'_>| {
             keep(number, child) && test.call(number, child)
@@ -278,7 +278,7 @@ impl<'a> Union<'a> {
         match self.keep {
             // The filter must see each cell alone.
             Some(_) => self.any_view(rect, test),
-            None => self.children.any_merged(self.offset, self.to_stored_frame(rect), test),
+            None => self.children.any_merged(self.offset, self.in_stored_frame(rect), test),
         }
     }
 
@@ -362,7 +362,7 @@ impl<'a> Union<'a> {
     /// Returns a box in the frame of the storage that holds every point which the translation takes
     /// into `rect`.
     #[inline]
-    fn to_stored_frame(&self, rect: Rect) -> Rect {
+    fn in_stored_frame(&self, rect: Rect) -> Rect {
         if self.offset == Point::ZERO {
             rect
         } else {
