@@ -416,20 +416,20 @@ impl Metric {
 
     /// Returns this metric with `radius` added to its reach.
     #[inline]
-    pub fn widened(self, radius: f64) -> Self {
-        Self { reach: self.reach + scaled_radius(radius), ..self }
+    pub fn widened(&self, radius: f64) -> Self {
+        Self { reach: self.reach + scaled_radius(radius), ..*self }
     }
 
     /// Returns this metric for a `from` that is first moved by `translation`.
     #[inline]
-    pub fn translated_by(self, translation: DVec2) -> Self {
+    pub fn translated_by(&self, translation: DVec2) -> Self {
         self.translated_within([translation; 2])
     }
 
     /// Returns this metric for a `from` that is first moved by any translation in the box from
     /// `low` to `high`. A bound then holds for all of them.
     #[inline]
-    pub fn translated_within(self, [low, high]: [DVec2; 2]) -> Self {
+    pub fn translated_within(&self, [low, high]: [DVec2; 2]) -> Self {
         let scaled = |translation: DVec2| (translation * f64::from(SCALE)).as_vec2();
         let translations = Rect {
             min: self.translations.min + scaled(low),
@@ -443,11 +443,11 @@ impl Metric {
     /// Returns the metric with the two boxes' roles swapped, in which the other box moves the
     /// opposite way and `from` stays still.
     #[inline]
-    pub fn reversed(self) -> Self {
+    pub fn reversed(&self) -> Self {
         Self {
             translations: Rect { min: -self.translations.max, max: -self.translations.min },
             inverse_direction: self.inverse_direction.map(|inverse| -inverse),
-            ..self
+            ..*self
         }
     }
 

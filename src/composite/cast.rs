@@ -50,7 +50,7 @@ pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<
     let metric = Metric::cast(path.direction(), bounds.radius.into());
     let flow = union.search_views(
         bounds.core,
-        metric,
+        &metric,
         path.max_t,
         &mut |number, child: &ShapeRef<'_>, _| {
             match any_cast(a, path, child) {

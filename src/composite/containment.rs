@@ -122,7 +122,7 @@ fn contains_edges(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
         outer.fills(point)
             || outer.any_edge(Rect::around(&[point]), &mut |edge| is_on_segment(point, edge))
     };
-    let sticks_out = &mut |stretch: Stretch| match stretch.filled_sides(outer) {
+    let sticks_out = &mut |stretch: &Stretch| match stretch.filled_sides(outer) {
         [true, true] => false,
         [false, false] if stretch.edges_along(outer) == 0 => true,
         // The stretch is on an edge of `outer`, so only the fill beside it can stick out.
@@ -252,8 +252,8 @@ impl BoundaryPiece<'_> {
             }
             false
         });
-        let corners = |point: ImplicitPoint| Aabb::from_rect(least_rect(point)).vertices();
-        SmallHull::of(corners(self.start).into_iter().chain(corners(end)))
+        let corners = |point: &ImplicitPoint| Aabb::from_rect(least_rect(point)).vertices();
+        SmallHull::of(corners(&self.start).into_iter().chain(corners(&end)))
     }
 }
 
@@ -267,17 +267,23 @@ fn any_piece_of_edge(
 ) -> bool {
     debug_assert!(edge[0] != edge[1]);
     // Tests the piece that begins at `start`, and whose first point in the region is `first`.
-    let test_piece = |first: ImplicitPoint, start: ImplicitPoint| {
-        let first_stretch = Stretch { start: first, rect: least_rect(first), heading: edge };
+    let test_piece = |first: &ImplicitPoint, start: &ImplicitPoint| {
+        let first_stretch = Stretch { start: *first, rect: least_rect(first), heading: edge };
         let filled_sides = first_stretch.filled_sides(union);
         let is_internal = filled_sides == [true; 2];
         !is_internal
-            && test(&BoundaryPiece { first_stretch, filled_sides, start, union: *union, region })
+            && test(&BoundaryPiece {
+                first_stretch,
+                filled_sides,
+                start: *start,
+                union: *union,
+                region,
+            })
     };
     let Some(entry) = first_point_in(region, edge) else { return false };
-    test_piece(entry, ImplicitPoint::At(edge[0]))
+    test_piece(&entry, &ImplicitPoint::At(edge[0]))
         || any_cut(edge, union, region, &mut |cut| {
-            region.contains(least_rect(cut)) && test_piece(cut, cut)
+            region.contains(least_rect(&cut)) && test_piece(&cut, &cut)
         })
 }
 
@@ -339,7 +345,7 @@ fn is_before(edge: [Point; 2], first: ImplicitPoint, second: ImplicitPoint) -> b
 }
 
 /// Returns the smallest box with `f32` corners that holds `point`.
-fn least_rect(point: ImplicitPoint) -> Rect {
+fn least_rect(point: &ImplicitPoint) -> Rect {
     let [min, max] = point.enclosing_corners();
     Rect { min, max }
 }

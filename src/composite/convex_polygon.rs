@@ -295,7 +295,7 @@ pub fn hulls_contact(hulls: HullPair<'_>) -> Contact {
     };
     let axis = hulls_axis(hulls);
     // If clipping the facing edges gives no points of both shapes, any shared point will do.
-    let points = clip_points_within(pair, axis.normal, &is_near_shape).unwrap_or_else(|| {
+    let points = clip_points_within(&pair, axis.normal, &is_near_shape).unwrap_or_else(|| {
         let shared = common_point(&proxies[0], &proxies[1]).unwrap_or_default();
         [to_f32(shared); 2]
     });
@@ -321,8 +321,8 @@ pub fn hulls_axis(HullPair { pair, proxies }: HullPair<'_>) -> Axis {
             return best;
         }
     }
-    best = improve_by_faces_of_b(pair.swapped(), best.flipped()).flipped();
-    improve_by_faces_of_b(pair, best)
+    best = improve_by_faces_of_b(&pair.swapped(), best.flipped()).flipped();
+    improve_by_faces_of_b(&pair, best)
 }
 
 /// A face of `b`, measured against `a`.
@@ -338,14 +338,14 @@ struct FaceSample {
 
 /// Returns `best`, or the axis of a face of `b` that has a greater separation. It is sure to find
 /// a face of `b` that is the best axis of the whole pair.
-fn improve_by_faces_of_b(pair: ConvexPair<'_>, best: Axis) -> Axis {
+fn improve_by_faces_of_b(pair: &ConvexPair<'_>, best: Axis) -> Axis {
     let first = sample_face(pair, 0);
     let first_after_a_lap = FaceSample { index: pair.b.vertices.len(), ..first };
     improve_between(pair, first, first_after_a_lap, best.or_more_separated(first.axis))
 }
 
 /// As [`improve_by_faces_of_b`], for the faces strictly between two samples.
-fn improve_between(pair: ConvexPair<'_>, from: FaceSample, to: FaceSample, best: Axis) -> Axis {
+fn improve_between(pair: &ConvexPair<'_>, from: FaceSample, to: FaceSample, best: Axis) -> Axis {
     // A bound that is NaN fails both comparisons, and so prunes nothing.
     let bound = chord_separation(from, to);
     let cannot_improve = bound < 0.0 && bound < best.separation;
@@ -363,7 +363,7 @@ fn improve_between(pair: ConvexPair<'_>, from: FaceSample, to: FaceSample, best:
 }
 
 /// Measures face `index` of `b` against the vertex of `a` that is deepest behind it.
-fn sample_face(pair: ConvexPair<'_>, index: usize) -> FaceSample {
+fn sample_face(pair: &ConvexPair<'_>, index: usize) -> FaceSample {
     let face = pair.b.edge(index);
     let normal = unit(outward(face));
     let deepest = pair.a.vertices[pair.a.support(-normal)];

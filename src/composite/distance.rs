@@ -80,7 +80,7 @@ pub fn nearest_parts(a: &Proxy<'_>, b: &Proxy<'_>) -> NearestParts {
     let mut best =
         NearestParts { separation: f64::INFINITY, points: Default::default(), normal: DVec2::Y };
     let mut best_rank = [f64::INFINITY; 7];
-    search_parts(a, b, Metric::distance(padded_radius(a, b)), f32::MAX, |own, other| {
+    search_parts(a, b, &Metric::distance(padded_radius(a, b)), f32::MAX, |own, other| {
         let pair = ConvexPair::new(own.convex, other.convex);
         let on_cores @ (on_a, on_b, squared) = pair.nearest();
         let separation = sqrt(squared) - pair.radius_sum();

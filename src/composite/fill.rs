@@ -115,13 +115,13 @@ impl Stretch {
 
     /// Returns whether `shape` is filled just left of the stretch, and whether it is just right of
     /// it. A union is filled wherever one of its children is.
-    pub fn filled_sides(self, shape: &Proxy<'_>) -> [bool; 2] {
+    pub fn filled_sides(&self, shape: &Proxy<'_>) -> [bool; 2] {
         self.filled_sides_within(shape, &Budget::default())
     }
 
     /// As [`Self::filled_sides`], and spends a step of `budget` on each edge that it reads. It
     /// finishes even if the budget runs out.
-    pub fn filled_sides_within(self, shape: &Proxy<'_>, budget: &Budget) -> [bool; 2] {
+    pub fn filled_sides_within(&self, shape: &Proxy<'_>, budget: &Budget) -> [bool; 2] {
         let mut sides = [false; 2];
         let shape_rect = shape.bounds().core;
         if !(shape.is_filled() && shape_rect.overlaps(self.rect)) {
@@ -145,7 +145,7 @@ impl Stretch {
     }
 
     /// Returns how many edges of `shape` the stretch lies along.
-    pub(super) fn edges_along(self, shape: &Proxy<'_>) -> usize {
+    pub(super) fn edges_along(&self, shape: &Proxy<'_>) -> usize {
         // Along one line, lexical order is the order of the points. This compares the tip of the
         // stretch with a point on its line, and is never `Equal`.
         let heading_order = lexical(self.heading[0], self.heading[1]).reverse();
@@ -264,7 +264,7 @@ struct SideRays {
 impl SideRays {
     /// Returns the rays from beside `stretch` that are soonest out of `shape_rect`.
     #[inline]
-    fn new(stretch: Stretch, shape_rect: Rect) -> Self {
+    fn new(stretch: &Stretch, shape_rect: Rect) -> Self {
         let (direction, strip) = shortest_ray(stretch.rect, shape_rect);
         let turned = |point: Point| turned_to_x(direction, point);
         let heading @ [from, to] = stretch.heading.both(turned);
@@ -317,10 +317,10 @@ fn turned_to_x(direction: Point, point: Point) -> Point {
 ///
 /// Between two meeting points, an edge of `a` stays on one side of `b`'s edges or along them, so
 /// these stretches show all that happens to it. The same stretch may be tested more than once.
-pub fn any_stretch(a: &Proxy<'_>, b: &Proxy<'_>, test: &mut dyn FnMut(Stretch) -> bool) -> bool {
+pub fn any_stretch(a: &Proxy<'_>, b: &Proxy<'_>, test: &mut dyn FnMut(&Stretch) -> bool) -> bool {
     // Edges that lie on each other give the same few stretches again and again.
     let mut recent = RecentStretches::default();
-    let mut test_if_new = |stretch: Stretch| recent.insert(stretch) && test(stretch);
+    let mut test_if_new = |stretch: &Stretch| recent.insert(stretch) && test(stretch);
     any_edge_source(a, b, &mut |own_source: &Proxy<'_>| {
         any_edge_source(b, own_source, &mut |other_source: &Proxy<'_>| {
             any_parts(own_source, other_source, &mut |own: &Part<'_>, other: &Part<'_>| {
@@ -343,10 +343,10 @@ struct RecentStretches {
 impl RecentStretches {
     /// Remembers a stretch in place of the oldest. Returns false if it is remembered already.
     #[inline(never)]
-    fn insert(&mut self, stretch: Stretch) -> bool {
-        let is_new = !self.stretches.iter().flatten().any(|known| known.is_same(&stretch));
+    fn insert(&mut self, stretch: &Stretch) -> bool {
+        let is_new = !self.stretches.iter().flatten().any(|known| known.is_same(stretch));
         if is_new {
-            self.stretches[self.count % REMEMBERED_STRETCHES] = Some(stretch);
+            self.stretches[self.count % REMEMBERED_STRETCHES] = Some(*stretch);
             self.count += 1;
         }
         is_new
@@ -385,17 +385,19 @@ fn edge_of_part(source: &Proxy<'_>, part: &Part<'_>) -> [Point; 2] {
 fn any_stretch_of_edge(
     own: [Point; 2],
     other: [Point; 2],
-    test: &mut dyn FnMut(Stretch) -> bool,
+    test: &mut dyn FnMut(&Stretch) -> bool,
 ) -> bool {
     let headings = [own, [own[1], own[0]]];
     if cross_properly(own, other) {
         let start = ImplicitPoint::Crossing(own, other);
         let rect = Rect::around(&own).intersection(Rect::around(&other));
-        return headings.iter().any(|&heading| test(Stretch { start, rect, heading }));
+        return headings.iter().any(|&heading| test(&Stretch { start, rect, heading }));
     }
     ends_that_touch(own, other).any(|start| {
         // From an end of `own`, one of the two headings leads off the edge.
-        headings.into_iter().any(|heading| heading[1] != start && test(Stretch::at(start, heading)))
+        headings
+            .into_iter()
+            .any(|heading| heading[1] != start && test(&Stretch::at(start, heading)))
     })
 }
 

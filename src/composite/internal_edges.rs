@@ -92,7 +92,7 @@ fn lies_between(a: &Proxy<'_>, level: &dyn Parts, pinches: Pinches) -> bool {
         };
         break_if(is_between)
     };
-    try_search_parts(a, level, Metric::distance(0.0), 0.0, visit).is_break()
+    try_search_parts(a, level, &Metric::distance(0.0), 0.0, visit).is_break()
 }
 
 /// Whether `point` is on an edge of `level`, and has fill all around it.

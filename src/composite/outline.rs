@@ -461,25 +461,25 @@ impl<'a> PlacedOutline<'a> {
 
     /// Adjusts `metric` for the translation, in a search where this tree gives the first boxes.
     #[inline]
-    pub(super) fn metric_as_first(self, metric: Metric) -> Metric {
+    pub(super) fn metric_as_first(self, metric: &Metric) -> Metric {
         self.adjust_metric(metric, self.offset.as_dvec2())
     }
 
     /// Adjusts `metric` for the translation, in a search where this tree gives the second boxes. A
     /// metric can move only its first box, so that is moved the opposite way.
     #[inline]
-    pub(super) fn metric_as_second(self, metric: Metric) -> Metric {
+    pub(super) fn metric_as_second(self, metric: &Metric) -> Metric {
         self.adjust_metric(metric, -self.offset.as_dvec2())
     }
 
     /// Moves the first box of `metric` by `translation`, and allows for the rounding of the
     /// vertices. It does neither if the outline is not translated.
     #[inline]
-    fn adjust_metric(self, metric: Metric, translation: DVec2) -> Metric {
+    fn adjust_metric(self, metric: &Metric, translation: DVec2) -> Metric {
         if self.is_translated() {
             metric.translated_by(translation).widened(self.rounding())
         } else {
-            metric
+            *metric
         }
     }
 

@@ -121,7 +121,7 @@ pub fn enters(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     if !b.is_filled() {
         return false;
     }
-    let is_inside = &mut |stretch: Stretch| {
+    let is_inside = &mut |stretch: &Stretch| {
         if starts_at_cancelled_crossing(stretch, b) {
             return false;
         }
@@ -144,11 +144,11 @@ pub fn enters(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
 /// The fill is the same on both sides of such edges, so the test of an earlier stretch, or of the
 /// ring's first vertex, covers this one. Skipping it saves a ray across the whole shape.
 #[inline]
-fn starts_at_cancelled_crossing(stretch: Stretch, shape: &Proxy<'_>) -> bool {
+fn starts_at_cancelled_crossing(stretch: &Stretch, shape: &Proxy<'_>) -> bool {
     let ImplicitPoint::Crossing(_, [from, to]) = stretch.start else { return false };
     [[from, to], [to, from]]
         .into_iter()
-        .all(|heading| Stretch { heading, ..stretch }.edges_along(shape).is_multiple_of(2))
+        .all(|heading| Stretch { heading, ..*stretch }.edges_along(shape).is_multiple_of(2))
 }
 
 /// Whether a sharp convex shape with an area penetrates `other`, which must be sharp and have a

@@ -56,7 +56,7 @@ pub trait Parts {
     fn search(
         &self,
         from: Branch<'_>,
-        metric: Metric,
+        metric: &Metric,
         limit: f32,
         visit: &mut dyn PartVisit,
     ) -> Flow<f32>;
@@ -300,7 +300,7 @@ impl<'a> Union<'a> {
             if test.call(number, child) { Break(()) } else { Continue(1.0) }
         };
         let as_cells = Self { boundary_only: false, ..*self };
-        as_cells.search_views(Rect::around(&[from]), metric, 1.0, visit).is_break()
+        as_cells.search_views(Rect::around(&[from]), &metric, 1.0, visit).is_break()
     }
 
     /// Visits the children that may be within `limit` of the box `from` by `metric`, and returns
@@ -309,15 +309,17 @@ impl<'a> Union<'a> {
     pub fn search_views(
         &self,
         from: Rect,
-        mut metric: Metric,
+        metric: &Metric,
         limit: f32,
         visit: &mut dyn ChildVisit,
     ) -> Flow<f32> {
-        if self.offset != Point::ZERO {
-            // The stored boxes have not moved, so `from` moves the opposite way.
-            metric = metric.translated_by(-self.offset.as_dvec2()).widened(self.rounding());
-        }
-        self.children.search(self, from, &metric, limit, visit)
+        // The stored boxes have not moved, so `from` moves the opposite way.
+        let metric = if self.offset == Point::ZERO {
+            metric
+        } else {
+            &metric.translated_by(-self.offset.as_dvec2()).widened(self.rounding())
+        };
+        self.children.search(self, from, metric, limit, visit)
     }
 
     /// As [`Self::search_views`], with each child as a proxy. Empty children are skipped, and a
@@ -326,7 +328,7 @@ impl<'a> Union<'a> {
     pub fn search_children(
         &self,
         from: Rect,
-        metric: Metric,
+        metric: &Metric,
         mut limit: f32,
         visit: &mut dyn ChildProxyVisit,
     ) -> Flow<f32> {
@@ -343,7 +345,7 @@ impl<'a> Union<'a> {
     pub fn search(
         &self,
         from: Branch<'_>,
-        metric: Metric,
+        metric: &Metric,
         limit: f32,
         visit: &mut dyn PartVisit,
     ) -> Flow<f32> {
@@ -451,7 +453,7 @@ const PADDING_ERROR_BOUNDS: f64 = 64.0;
 pub fn search_parts(
     a: &Proxy<'_>,
     b: &dyn Parts,
-    metric: Metric,
+    metric: &Metric,
     limit: f32,
     mut visit: impl FnMut(&Part<'_>, &Part<'_>) -> Option<f32>,
 ) {
@@ -464,7 +466,7 @@ pub fn search_parts(
 pub fn try_search_parts(
     a: &Proxy<'_>,
     b: &dyn Parts,
-    metric: Metric,
+    metric: &Metric,
     limit: f32,
     visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
@@ -476,11 +478,11 @@ pub fn try_search_parts(
     let from = b.bounds().rect().for_tree();
     union.search_children(
         from,
-        metric.reversed(),
+        &metric.reversed(),
         limit,
         &mut |number, child: &Proxy<'_>, run, limit| {
             let metric = metric.widened(child.radius());
-            try_search_parts(child, b, metric, limit, &mut |own: &Part<'_>, other: &Part<'_>| {
+            try_search_parts(child, b, &metric, limit, &mut |own: &Part<'_>, other: &Part<'_>| {
                 visit.call(&own.in_child(number, run), other)
             })
         },
@@ -498,7 +500,7 @@ pub fn search_near(
     translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    mut visit: impl FnMut(ConvexPair<'_>, &Part<'_>) -> Option<f64>,
+    mut visit: impl FnMut(&ConvexPair<'_>, &Part<'_>) -> Option<f64>,
 ) {
     let _ =
         try_search_near(a, translation, b, reach, &mut |pair, part| Continue(visit(pair, part)));
@@ -510,12 +512,12 @@ pub fn try_search_near(
     translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    visit: &mut dyn FnMut(ConvexPair<'_>, &Part<'_>) -> Flow<Option<f64>>,
+    visit: &mut dyn FnMut(&ConvexPair<'_>, &Part<'_>) -> Flow<Option<f64>>,
 ) -> Flow<f32> {
     let metric = Metric::distance(a.radius()).translated_by(translation);
-    try_search_parts(a, b, metric, round_up(reach), &mut |own: &Part<'_>, other: &Part<'_>| {
+    try_search_parts(a, b, &metric, round_up(reach), &mut |own: &Part<'_>, other: &Part<'_>| {
         let pair = ConvexPair::new(own.convex, other.convex).translated_by(translation);
-        Continue(visit(pair, other)?.map(round_up))
+        Continue(visit(&pair, other)?.map(round_up))
     })
 }
 
@@ -528,7 +530,7 @@ pub fn any_part_near(
     mut test: impl FnMut(&Part<'_>) -> bool,
 ) -> bool {
     let visit = &mut |_, part: &Part<'_>| break_if(test(part));
-    parts.search(Branch::item(rect), Metric::distance(0.0), reach, visit).is_break()
+    parts.search(Branch::item(rect), &Metric::distance(0.0), reach, visit).is_break()
 }
 
 /// Calls `each` with every part of `parts` that may be within `reach` of a box.
@@ -562,9 +564,9 @@ pub fn any_parts_of(a: &Proxy<'_>, b: &dyn Parts, test: &mut dyn PairTest) -> bo
         Some([from, to]) => {
             // The cast reaches the far end at a time of 1.
             let metric = Metric::cast(offset(from, to), a.radius());
-            search_from(Branch::item(Rect::around(&[from])), a, b, metric, 1.0, visit)
+            search_from(Branch::item(Rect::around(&[from])), a, b, &metric, 1.0, visit)
         }
-        None => try_search_parts(a, b, Metric::distance(a.radius()), 0.0, visit),
+        None => try_search_parts(a, b, &Metric::distance(a.radius()), 0.0, visit),
     };
     flow.is_break()
 }
@@ -645,12 +647,15 @@ fn search_from(
     from: Branch<'_>,
     a: &Proxy<'_>,
     b: &dyn Parts,
-    metric: Metric,
+    metric: &Metric,
     limit: f32,
     visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
     debug_assert!(!matches!(a, Proxy::Union(_)));
-    let metric = a.index().map_or(metric, |placed| placed.metric_as_first(metric));
+    let metric = match a.index() {
+        Some(placed) => &placed.metric_as_first(metric),
+        None => metric,
+    };
     b.search(from, metric, limit, &mut |item, other: &Part<'_>| match a
         .part(item, &mut Default::default())
     {
@@ -667,7 +672,7 @@ fn search_from(
 fn search_large_union(
     union: &Union<'_>,
     b: &dyn Parts,
-    metric: Metric,
+    metric: &Metric,
     mut limit: f32,
     visit: &mut dyn PairVisit,
 ) -> Flow<f32> {
@@ -675,7 +680,7 @@ fn search_large_union(
         let from = Branch::item(other.convex.core_rect());
         let metric = metric.reversed().widened(other.convex.radius.into());
         limit =
-            union.search(from, metric, limit, &mut |_, own: &Part<'_>| visit.call(own, other))?;
+            union.search(from, &metric, limit, &mut |_, own: &Part<'_>| visit.call(own, other))?;
         Continue(Some(limit))
     })
 }

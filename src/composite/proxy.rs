@@ -332,7 +332,7 @@ impl Parts for Proxy<'_> {
     fn search(
         &self,
         from: Branch<'_>,
-        metric: Metric,
+        metric: &Metric,
         mut limit: f32,
         visit: &mut dyn PartVisit,
     ) -> Flow<f32> {

@@ -159,14 +159,14 @@ fn first_part_to_hit(
             sweep_against(other);
         } else {
             let (rect, metric) = turning_search_bounds(turn, own.bounds());
-            let _ = b.search(Branch::item(rect), metric, limit, &mut |_, other: &Part<'_>| {
+            let _ = b.search(Branch::item(rect), &metric, limit, &mut |_, other: &Part<'_>| {
                 Continue(sweep_against(other.convex))
             });
         }
     };
     // A search from the pivot with no limit visits every part of `local`.
     let pivot = Proxy::sharp(&[Point::ZERO]);
-    search_parts(&pivot, local, Metric::distance(0.0), f32::MAX, |_, own: &Part<'_>| {
+    search_parts(&pivot, local, &Metric::distance(0.0), f32::MAX, |_, own: &Part<'_>| {
         sweep_part(own.convex);
         None
     });

@@ -36,7 +36,7 @@ pub(super) const POINT_SLACK: f64 = pow2(-23);
 /// elsewhere, so the caller then looks for any point that they share.
 ///
 /// `normal` is a unit vector from `b` towards `a`. The pair must have no translation.
-pub(super) fn clip_points(pair: ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
+pub(super) fn clip_points(pair: &ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
     debug_assert!(pair.translation == DVec2::ZERO);
     clip_points_within(pair, normal, &|shape, point, slack| {
         is_within([pair.a, pair.b][shape], point, slack)
@@ -49,7 +49,7 @@ pub(super) fn clip_points(pair: ConvexPair<'_>, normal: DVec2) -> Option<[Point;
 /// for `b`. It is a `dyn` closure so that this function is compiled once.
 #[inline(never)]
 pub fn clip_points_within(
-    pair: ConvexPair<'_>,
+    pair: &ConvexPair<'_>,
     normal: DVec2,
     is_within: &dyn Fn(usize, DVec2, f64) -> bool,
 ) -> Option<[Point; 2]> {
@@ -85,7 +85,7 @@ pub fn clip_points_within(
 ///
 /// The contact of composite shapes picks its points from the ends that each pair of parts gives. It
 /// judges them by their heights, so they are not tested here, and the shapes need not touch.
-pub fn facing_span(pair: ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
+pub fn facing_span(pair: &ConvexPair<'_>, normal: DVec2) -> [(DVec2, f64); 2] {
     let facing = Facing::of(pair, normal);
     [facing.low, max(facing.low, facing.high)].both(|across| {
         let [on_a, on_b] = facing.at(pair, normal, across);
@@ -109,7 +109,7 @@ pub struct Facing {
 impl Facing {
     /// Finds the edges of a pair for a unit normal from `b` towards `a`.
     #[inline(never)]
-    pub fn of(pair: ConvexPair<'_>, normal: DVec2) -> Self {
+    pub fn of(pair: &ConvexPair<'_>, normal: DVec2) -> Self {
         let mut own = FacingEdge::of(pair.a, -normal, normal);
         let other = FacingEdge::of(pair.b, normal, normal);
         own.start += pair.translation;
@@ -124,7 +124,7 @@ impl Facing {
     /// Returns the points on the surfaces of `a` and of `b` at a position across the normal. `pair`
     /// and `normal` must be those given to [`Self::of`].
     #[inline(always)]
-    pub fn at(&self, pair: ConvexPair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
+    pub fn at(&self, pair: &ConvexPair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
         let [own, other] = &self.edges;
         [
             own.at(across) - normal * f64::from(pair.a.radius),

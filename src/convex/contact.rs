@@ -344,7 +344,7 @@ fn contact_of_polygon_disc(
         polygon.packed().unpack(polygon_radius, &mut buffer),
         Convex::new(&disc_core, disc_radius),
     );
-    match clip_points(pair, normal.as_dvec2()) {
+    match clip_points(&pair, normal.as_dvec2()) {
         Some(points) => Some(Contact { normal, points, ..swapped }),
         None => fallback(&pair.a, &pair.b),
     }
@@ -764,7 +764,7 @@ fn contact_in_f64(a: &Convex<'_>, b: &Convex<'_>) -> Option<Contact> {
     if separation > margin {
         None
     } else if separation < -margin {
-        Some(contact_along_axis(pair, axis))
+        Some(contact_along_axis(&pair, axis))
     } else {
         parts_contact(*a, *b)
     }
@@ -779,14 +779,14 @@ pub fn parts_contact(a: Convex<'_>, b: Convex<'_>) -> Option<Contact> {
         return None;
     }
     let pair = ConvexPair::new(a, b);
-    let contact = contact_along_axis(pair, pair.axis());
+    let contact = contact_along_axis(&pair, pair.axis());
     Some(if penetrates { contact } else { Contact { depth: 0.0, ..contact } })
 }
 
 /// Returns the contact along the axis from [`ConvexPair::axis`], with a depth above 0. The shapes
 /// must intersect, and have no translation. If clipping finds no point, any shared one is used.
 #[inline(never)]
-fn contact_along_axis(pair: ConvexPair<'_>, axis: Axis) -> Contact {
+fn contact_along_axis(pair: &ConvexPair<'_>, axis: Axis) -> Contact {
     let points = clip_points(pair, axis.normal).unwrap_or_else(|| [to_f32(pair.common_point()); 2]);
     Contact::along(pair.radius_sum(), axis, points)
 }

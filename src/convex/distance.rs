@@ -376,7 +376,7 @@ impl ConvexPair<'_> {
     /// It finds the nearest vertex and edge, so these are the closest points only if the cores do
     /// not overlap. The point on `a` includes the translation.
     #[inline(never)]
-    pub fn nearest(self) -> (DVec2, DVec2, f64) {
+    pub fn nearest(&self) -> (DVec2, DVec2, f64) {
         let (squared_to_b, edge_of_b) = self.nearest_edge_of_b();
         let (squared_to_a, edge_of_a) = self.swapped().nearest_edge_of_b();
         // A core that is a single point supplies the vertex.
@@ -397,7 +397,7 @@ impl ConvexPair<'_> {
     /// If the radii are more than the distance, the points meet where they divide it in proportion
     /// to the radii.
     #[inline(always)]
-    pub fn on_surfaces(self, (on_a, on_b, _): (DVec2, DVec2, f64)) -> (DVec2, DVec2) {
+    pub fn on_surfaces(&self, (on_a, on_b, _): (DVec2, DVec2, f64)) -> (DVec2, DVec2) {
         if self.radius_sum() == 0.0 {
             return (on_a, on_b);
         }
@@ -408,7 +408,7 @@ impl ConvexPair<'_> {
     /// Returns a point that is in both shapes, to within rounding. They must intersect, and have no
     /// translation. It serves as their closest points, or as a contact point if no other is found.
     #[inline(never)]
-    pub fn common_point(self) -> DVec2 {
+    pub fn common_point(&self) -> DVec2 {
         debug_assert!(self.translation == DVec2::ZERO);
         if let Some(point) = self.point_in_both_cores() {
             return point;
@@ -419,7 +419,7 @@ impl ConvexPair<'_> {
     }
 
     /// Returns the closest points of the shapes themselves, whose cores must not overlap.
-    fn closest_points(self) -> (DVec2, DVec2) {
+    fn closest_points(&self) -> (DVec2, DVec2) {
         self.on_surfaces(self.nearest())
     }
 
@@ -429,7 +429,7 @@ impl ConvexPair<'_> {
     /// The inner loop keeps only a minimum, which is cheap. [`Self::nearest_vertex_of_a`] finds the
     /// vertex afterwards, for the one edge that needs it.
     #[inline(never)]
-    fn nearest_edge_of_b(self) -> (f64, usize) {
+    fn nearest_edge_of_b(&self) -> (f64, usize) {
         let mut best_squared = f64::INFINITY;
         let mut best_edge = 0;
         for edge in 0..self.b.distinct_edges() {
@@ -446,7 +446,7 @@ impl ConvexPair<'_> {
     /// Returns the vertex of `a` that is nearest to an edge of `b`, without the translation, and
     /// then the gap to it, with the translation. `edge` is the index of the edge's start.
     #[inline(never)]
-    fn nearest_vertex_of_a(self, edge: usize) -> (DVec2, DVec2) {
+    fn nearest_vertex_of_a(&self, edge: usize) -> (DVec2, DVec2) {
         let mut best_squared = f64::INFINITY;
         let mut best_index = 0;
         for (index, &vertex) in self.a.vertices.iter().enumerate() {
@@ -462,7 +462,7 @@ impl ConvexPair<'_> {
     /// is given without the translation, which `between` adds. A core of one vertex has one edge,
     /// of no length, which needs no projection.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn gap_from_edge(self, vertex: Point, edge: usize) -> DVec2 {
+    fn gap_from_edge(&self, vertex: Point, edge: usize) -> DVec2 {
         let [from, to] = self.b.edge(edge);
         if self.b.vertices.len() == 1 {
             self.between(from, vertex)
@@ -475,7 +475,7 @@ impl ConvexPair<'_> {
     /// the other. With `None`, the cores are apart or all but touch at a vertex, and their closest
     /// points will do. It ignores the translation, which must be zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn point_in_both_cores(self) -> Option<DVec2> {
+    fn point_in_both_cores(&self) -> Option<DVec2> {
         // A point has nothing to cross, and cannot be inside a point or a segment.
         if self.a.face_count() + self.b.face_count() <= 2 {
             return None;

@@ -92,14 +92,14 @@ impl<'a> ConvexPair<'a> {
     /// Returns the pair with `a` translated further, so that it can be measured at another place,
     /// such as a point of a path, without rounding any vertex.
     #[inline(always)]
-    pub fn translated_by(self, translation: DVec2) -> Self {
-        Self { translation: self.translation + translation, ..self }
+    pub fn translated_by(&self, translation: DVec2) -> Self {
+        Self { translation: self.translation + translation, ..*self }
     }
 
     /// Returns the pair with the roles of `a` and `b` swapped, in the same relative position.
     /// Code that is written for the faces of `b` then serves those of `a` too.
     #[inline(always)]
-    pub fn swapped(self) -> Self {
+    pub fn swapped(&self) -> Self {
         Self { a: self.b, b: self.a, translation: -self.translation }
     }
 
@@ -149,26 +149,26 @@ impl<'a> ConvexPair<'a> {
     /// Returns the separation of the shapes themselves along an axis: that of the cores, less the
     /// radii. It is negative in an overlap.
     #[inline(always)]
-    pub fn surface_separation(self, axis: Axis) -> f64 {
+    pub fn surface_separation(&self, axis: Axis) -> f64 {
         axis.separation - self.radius_sum()
     }
 
     /// Converts an axis of the cores to the form that [`MinkowskiDifference`] returns, which has
     /// the radii taken off.
     #[inline(always)]
-    fn separation(self, axis: Axis) -> Separation {
+    fn separation(&self, axis: Axis) -> Separation {
         Separation { normal: axis.normal, length: self.surface_separation(axis) }
     }
 
     /// Returns the distance between the cores at which the shapes just touch.
     #[inline(always)]
-    pub fn radius_sum(self) -> f64 {
+    pub fn radius_sum(&self) -> f64 {
         f64::from(self.a.radius) + f64::from(self.b.radius)
     }
 
     /// Returns the vector from a vertex of `b` to a vertex of `a`, with the translation.
     #[inline(always)]
-    pub fn between(self, on_b: Point, on_a: Point) -> DVec2 {
+    pub fn between(&self, on_b: Point, on_a: Point) -> DVec2 {
         offset(on_b, on_a) + self.translation
     }
 
@@ -176,7 +176,7 @@ impl<'a> ConvexPair<'a> {
     /// translation. It is not finite if a vertex or a radius is not. Error bounds are shares of it,
     /// since every measure is made from differences of vertices.
     #[inline(never)]
-    pub fn size(self) -> f64 {
+    pub fn size(&self) -> f64 {
         let origin = self.b.vertices[0];
         let mut size = self.radius_sum();
         for &vertex in self.a.vertices {
@@ -198,7 +198,7 @@ impl<'a> ConvexPair<'a> {
     /// Returns the axis of the face with the greatest separation, or [`Axis::NONE`] if no edge has
     /// a length. If the cores overlap, that is the best axis of all.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn best_face_axis(self) -> Axis {
+    pub(super) fn best_face_axis(&self) -> Axis {
         let mut best = Axis::NONE;
         for index in 0..self.b.face_count() {
             best = best.or_more_separated(self.face_axis_of_b(index));
@@ -212,7 +212,7 @@ impl<'a> ConvexPair<'a> {
     /// Returns the axis through the nearest two vertices, one of each core. It is NaN if they are
     /// at the same point. It beats every face where cores that are apart are nearest at corners.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn corner_axis(self) -> Axis {
+    fn corner_axis(&self) -> Axis {
         // The squared length of the shortest vector, and that vector. One select chooses both.
         let mut best = (f64::INFINITY, DVec2::ZERO);
         for &on_a in self.a.vertices {
@@ -240,7 +240,7 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns the axis of one face of `b`. It is NaN if that edge has no length.
     #[inline(always)]
-    fn face_axis_of_b(self, index: usize) -> Axis {
+    fn face_axis_of_b(&self, index: usize) -> Axis {
         let face = self.b.edge(index);
         let normal = unit(outward(face));
         Axis { normal, separation: self.height_over(face[0], normal) }
@@ -250,7 +250,7 @@ impl<'a> ConvexPair<'a> {
     /// of `normal`. `a` has its translation, and `origin` does not. For the start and the unit
     /// normal of a face of `b`, this is that face's separation.
     #[inline(never)]
-    pub(super) fn height_over(self, origin: Point, normal: DVec2) -> f64 {
+    pub(super) fn height_over(&self, origin: Point, normal: DVec2) -> f64 {
         let mut height = self.between(origin, self.a.vertices[0]).dot(normal);
         for &vertex in &self.a.vertices[1..] {
             height = min(height, self.between(origin, vertex).dot(normal));

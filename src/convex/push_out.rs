@@ -47,7 +47,7 @@ pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
         with_translated_hull(a.given_vertices(own), push, is_free_at) == Some(true)
     };
 
-    let mut candidates = list_candidates(ConvexPair::new(own, other));
+    let mut candidates = list_candidates(&ConvexPair::new(own, other));
     let mut shortest = ShortestPush::new(own.bounds(), max);
     // The first candidate nearly always ends the loop. It fails only if it is too long, or would
     // take the shape out of the range of `f32`.
@@ -66,7 +66,7 @@ type PairCandidates = [Option<Depenetration>; 2 * Convex::SMALL + 1];
 /// Lists the translations that leave a pair just touching: one along the best axis of all, which
 /// may be that of two round corners, and one along the normal of each face. The faces are in
 /// reserve, in case the best cannot be snapped. The shapes must be small and valid, and penetrate.
-fn list_candidates(pair: ConvexPair<'_>) -> PairCandidates {
+fn list_candidates(pair: &ConvexPair<'_>) -> PairCandidates {
     let error_bound = pair.error_bound();
     let along = |axis: Axis| Depenetration { error_bound, ..Depenetration::along(pair, axis) };
     let mut candidates = [None; _];
@@ -165,7 +165,7 @@ impl Depenetration {
     ///
     /// It has no error bound, and is not known to be flat or clear. A caller that knows more sets
     /// those fields.
-    pub fn along(pair: ConvexPair<'_>, axis: Axis) -> Self {
+    pub fn along(pair: &ConvexPair<'_>, axis: Axis) -> Self {
         Self {
             offset: axis.normal * -pair.surface_separation(axis),
             normals: [axis.normal; 2],

@@ -400,7 +400,7 @@ impl Cast {
         let cone = obstruction.cone.as_ref();
         // Each source of a plane is a fallback for the one before.
         let plane = site
-            .and_then(|site| self.surface_plane(site, cone?))
+            .and_then(|site| self.surface_plane(&site, cone?))
             .or_else(|| self.opposing_plane(cone?, slop))
             .or_else(|| self.plane_that_bars_sidestep(neighbours?, at, obstruction.sidestep?))
             .unwrap_or(obstruction.entry_plane);
@@ -409,7 +409,7 @@ impl Cast {
 
     /// Returns a plane that opposes the cast, from the union of a cone with its neighbours.
     /// `cone` must have been found at `site`. `None` if no side that is tried opposes the cast.
-    fn surface_plane(&self, site: TouchSite<'_>, cone: &Cone) -> Option<ContactPlane> {
+    fn surface_plane(&self, site: &TouchSite<'_>, cone: &Cone) -> Option<ContactPlane> {
         let JoinedCones { union, most_obstructing } = site.join_neighbours(cone);
         let plane_of = |cone: Option<Cone>| self.opposing_plane(&cone?, site.slop);
         // In a dead end the union's sides run back along the path, and neither opposes the cast.

@@ -366,11 +366,11 @@ pub struct JoinedCones {
 impl TouchSite<'_> {
     /// Returns the directions that one obstacle blocks. `None` if the mover does not touch it, or
     /// it is too small to have a direction. The cone is [centred](Cone::center_on) on the heading.
-    pub fn cone(self, obstacle: &CObstacle<'_>) -> Option<Cone> {
+    pub fn cone(&self, obstacle: &CObstacle<'_>) -> Option<Cone> {
         let faces = self.touched_faces(obstacle)?;
         let normals = &faces.normals[..faces.len];
         let builder = match normals.first() {
-            Some(&first) => ConeBuilder::new(self, obstacle, first, 0.0),
+            Some(&first) => ConeBuilder::new(*self, obstacle, first, 0.0),
             None => self.round_corner(obstacle)?,
         };
         let mut cone = builder.half_plane(builder.plane.normal);
@@ -389,8 +389,8 @@ impl TouchSite<'_> {
 
     /// Returns the flat faces of an obstacle that the mover is on, which may be none. `None` if the
     /// mover is clearly outside the obstacle. Each of them bounds the obstacle's cone.
-    fn touched_faces(self, obstacle: &CObstacle<'_>) -> Option<TouchedFaces> {
-        let test = OnFaceTest::new(self, obstacle)?;
+    fn touched_faces(&self, obstacle: &CObstacle<'_>) -> Option<TouchedFaces> {
+        let test = OnFaceTest::new(*self, obstacle)?;
         let mut touched = TouchedFaces { normals: [DVec2::ZERO; MAX_TOUCHED_FACES], len: 0 };
         for (index, face) in obstacle.faces().iter().enumerate() {
             match test.locate(face, obstacle.after(index)) {
@@ -407,7 +407,7 @@ impl TouchSite<'_> {
 
     /// Returns a builder for the round corner of an obstacle that the mover is on, if it is on one.
     /// The mover must be on none of the flat faces.
-    fn round_corner<'b>(self, obstacle: &'b CObstacle<'b>) -> Option<ConeBuilder<'b>>
+    fn round_corner<'b>(&self, obstacle: &'b CObstacle<'b>) -> Option<ConeBuilder<'b>>
     where
         Self: 'b,
     {
@@ -423,7 +423,7 @@ impl TouchSite<'_> {
         // An arc stays within a slop of its tangent for `sqrt(2 * slop / radius)` radians. This is
         // a little more. A pseudo-angle changes no faster than radians do, so it bounds that too.
         let uncertainty = 2.0 * sqrt(slop / obstacle.radius);
-        Some(ConeBuilder::new(self, obstacle, nearest.normal, uncertainty))
+        Some(ConeBuilder::new(*self, obstacle, nearest.normal, uncertainty))
     }
 }
 
@@ -436,7 +436,7 @@ impl TouchSite<'_> {
     /// face, that stands: a part that is merely within a slop must not tilt it. At a corner, convex
     /// or concave, it starts again with them all. The parts that share a corner are not all reached
     /// at once, and the edges between them are seen to be internal only if every one counts.
-    pub fn join_neighbours(self, cone: &Cone) -> JoinedCones {
+    pub fn join_neighbours(&self, cone: &Cone) -> JoinedCones {
         // An obstacle that is wholly behind a flat face adds nothing to it. That spares the cones
         // of the face's own obstacle, and of the next tile of a floor.
         let ContactPlane { normal, height, .. } = cone.low.plane;
@@ -464,7 +464,7 @@ impl TouchSite<'_> {
     /// Whether the mover is at a sharp obstacle to within the rounding of `f64`, and not merely
     /// within a slop. A round obstacle always counts, and the uncertainty of its cone's sides keeps
     /// it from tilting a flat face.
-    fn has_reached(self, obstacle: &CObstacle<'_>) -> bool {
+    fn has_reached(&self, obstacle: &CObstacle<'_>) -> bool {
         if obstacle.radius > 0.0 {
             return true;
         }
@@ -475,7 +475,7 @@ impl TouchSite<'_> {
     /// Joins a cone with those of only the parts that are at its own point of the level. A mover in
     /// a dead end touches it in several places, and each of those still has a surface.
     /// `None` if even that union blocks every direction.
-    pub fn join_at_same_point(self, cone: Cone) -> Option<Cone> {
+    pub fn join_at_same_point(&self, cone: Cone) -> Option<Cone> {
         let point = cone.low.plane.point;
         self.join_where(cone, &|obstacle| obstacle.is_other_near(point, self.slop.upper_bound))
             .union
@@ -485,7 +485,7 @@ impl TouchSite<'_> {
     /// `union` starts as a cone from this site. For a thin mover, a cone that never joins it is
     /// taken for the other half of a [pinch](Cone::close_pinch).
     #[inline(never)]
-    fn join_where(self, mut union: Cone, counts: &dyn Fn(&CObstacle<'_>) -> bool) -> JoinedCones {
+    fn join_where(&self, mut union: Cone, counts: &dyn Fn(&CObstacle<'_>) -> bool) -> JoinedCones {
         let mut most_obstructing = union;
         // Obstacles come in any order, so a cone may come before the one that joins it to the rest.
         let mut waiting = [None; MAX_WAITING_CONES];

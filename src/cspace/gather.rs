@@ -123,7 +123,7 @@ impl<'a> CSpace<'a> {
             }
             _ => {
                 let metric = Metric::distance(self.shape.radius()).translated_by(at);
-                self.search_level(metric, reach, is_worth_building, visit).is_break()
+                self.search_level(&metric, reach, is_worth_building, visit).is_break()
             }
         }
     }
@@ -186,7 +186,7 @@ impl<'a> CSpace<'a> {
         visit: &mut dyn ObstacleVisit,
     ) -> bool {
         let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
-        self.search_level(metric, max_t, &every_pair, visit).is_break()
+        self.search_level(&metric, max_t, &every_pair, visit).is_break()
     }
 
     /// Searches the level's tree for the pairs of parts within `limit`, and builds the obstacle of
@@ -197,7 +197,7 @@ impl<'a> CSpace<'a> {
     #[inline(never)]
     fn search_level(
         &self,
-        metric: Metric,
+        metric: &Metric,
         limit: f64,
         is_worth_building: PairFilter<'_>,
         visit: &mut dyn ObstacleVisit,
@@ -283,8 +283,12 @@ impl ObstacleCache {
         let metric = Metric::distance(shape.radius()).translated_within(region);
         let mut corners_used = 0;
         self.len = 0;
-        let flow =
-            try_search_parts(shape, level, metric, 0.0, &mut |own: &Part<'_>, other: &Part<'_>| {
+        let flow = try_search_parts(
+            shape,
+            level,
+            &metric,
+            0.0,
+            &mut |own: &Part<'_>, other: &Part<'_>| {
                 let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
                 let is_full = self.len == MAX_CACHED_OBSTACLES
                     || corners_used + most_corners > MAX_CACHED_CORNERS;
@@ -299,7 +303,8 @@ impl ObstacleCache {
                 corners_used += count;
                 self.len += 1;
                 Continue(None)
-            });
+            },
+        );
         self.region = region;
         self.is_complete = flow.is_continue();
         self.is_complete

@@ -69,18 +69,18 @@ pub fn is_outside_towards(
     if let Some(end) = [from, to].into_iter().find(|&end| is_at(end)) {
         // Other edges meet at an end, so the step itself is tested. It may run along one of them.
         let step = Stretch::at(end, [Point::ZERO, direction.as_vec2()]);
-        return filled_sides(step, fills, budget) != [true; 2];
+        return filled_sides(&step, fills, budget) != [true; 2];
     }
     // Between the ends, all that matters is which side of the edge the step goes to.
     let (along_edge, is_reversed) = Stretch::on([from, to], to_f32(near));
-    let [is_left_filled, is_right_filled] = filled_sides(along_edge, fills, budget);
+    let [is_left_filled, is_right_filled] = filled_sides(&along_edge, fills, budget);
     let goes_right = (offset(from, to).perp_dot(direction) < 0.0) != is_reversed;
     if goes_right { !is_right_filled } else { !is_left_filled }
 }
 
 /// Returns whether any shape of `fills` is filled just left of a stretch, and just right of it. The
 /// two sides may be filled by different shapes, as between flush tiles. Radii are ignored.
-fn filled_sides(stretch: Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 2] {
+fn filled_sides(stretch: &Stretch, fills: &dyn Parts, budget: &Budget) -> [bool; 2] {
     let mut sides = [false; 2];
     fills.any_shape(stretch.rect, &mut |shape: &Proxy<'_>| {
         let [left, right] = stretch.filled_sides_within(shape, budget);
@@ -193,7 +193,7 @@ fn any_part_rises_above(
     slop: f64,
     budget: &Budget,
 ) -> bool {
-    let visit = &mut |pair: ConvexPair<'_>, part: &Part<'_>| {
+    let visit = &mut |pair: &ConvexPair<'_>, part: &Part<'_>| {
         budget.spend(MEASURE_STEPS);
         let height = -pair.surface_separation(pair.along(normal));
         let rises = height > 2.0 * slop

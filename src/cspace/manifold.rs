@@ -284,7 +284,7 @@ fn manifold_of_pieces(
     }
     let pieces =
         PiecePair { own, other, pair, slop: flush_slop(&own.proxy, &other.proxy), context };
-    let facing = Facing::of(pair, normal);
+    let facing = Facing::of(&pair, normal);
     context.budget.grant(STEPS_PER_PAIR);
     if context.budget.is_spent() || pieces.is_on_surface(&facing, normal) {
         return Some((pieces.clip(&facing, normal, separation), ManifoldTier::Primary));
@@ -350,7 +350,7 @@ impl PiecePair<'_> {
     fn stand_in(&self, separation: f32) -> Option<(Manifold, ManifoldTier)> {
         let (Axis { normal, .. }, facing) = self.best_surface_face(separation)?;
         let [at_low, at_high] = [facing.low, facing.high]
-            .both(|across| separation_of(facing.at(self.pair, normal, across), normal));
+            .both(|across| separation_of(facing.at(&self.pair, normal, across), normal));
         let least = min(at_low, at_high) as f32;
         if !(least <= self.context.margin && least.is_finite()) {
             return None;
@@ -376,7 +376,7 @@ impl PiecePair<'_> {
                 if separation > 0.0 { 0.0 } else { self.lesser_width(face.normal) / 2.0 };
             let is_better = best.as_ref().is_none_or(|(best, _)| face.separation > best.separation);
             if self.pair.surface_separation(face) >= -max_depth && is_better {
-                let facing = Facing::of(self.pair, face.normal);
+                let facing = Facing::of(&self.pair, face.normal);
                 if facing.low <= facing.high && self.is_on_surface(&facing, face.normal) {
                     best = Some((face, facing));
                 }
@@ -452,7 +452,7 @@ impl PiecePair<'_> {
         // A point this near a vertex takes its id, so ids do not flicker in a stack of equal boxes.
         let vertex_reach =
             max(SAME_VERTEX_SHARE * min(own_edge.width(), other_edge.width()), self.slop / 2.0);
-        let ends @ [on_a, on_b] = facing.at(self.pair, normal, across);
+        let ends @ [on_a, on_b] = facing.at(&self.pair, normal, across);
         ManifoldPoint {
             on_a: to_f32(on_a),
             on_b: to_f32(on_b),

@@ -222,7 +222,7 @@ impl CObstacle<'_> {
         let other = with_neighbours(|corner| corner.other);
         let own = Convex::new(&own, self.own_radius() as f32);
         let other = Convex::new(&other, self.other_radius);
-        convex::facing_span(ConvexPair::new(own, other).translated_by(at), normal)
+        convex::facing_span(&ConvexPair::new(own, other).translated_by(at), normal)
     }
 
     /// Returns the index of the corner that is furthest along a normal. Heights are measured from

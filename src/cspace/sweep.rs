@@ -77,7 +77,7 @@ pub fn time_of_impact(a: &Proxy<'_>, path: Path, b: &Proxy<'_>) -> Option<Hit> {
     let sweep = PartSweep { cspace, path, direction, heading: unit(direction) };
     // The padding keeps rounding from pruning the edge of a run that the hit is on.
     let metric = Metric::cast(direction, padded_radius(a, b));
-    let FirstImpact { rank, mut impact, corner } = sweep.first_impact(metric)?;
+    let FirstImpact { rank, mut impact, corner } = sweep.first_impact(&metric)?;
 
     let mut part = rank.part;
     if let Some(corner) = corner
@@ -140,7 +140,7 @@ impl PartSweep<'_> {
     /// Returns the impact of least rank among all pairs of parts, or `None` if no pair is hit.
     /// `metric` ranks their boxes, and must be a cast along `direction` with the mover's radius.
     #[inline(always)]
-    fn first_impact(&self, metric: Metric) -> Option<FirstImpact> {
+    fn first_impact(&self, metric: &Metric) -> Option<FirstImpact> {
         let CSpace { shape, level, .. } = *self.cspace;
         let mut first: Option<FirstImpact> = None;
         search_parts(&shape, level, metric, self.path.max_t, |own, other| {

@@ -244,7 +244,7 @@ impl<'a> Colliders<'a> {
         match self.nearby.overlapping(rect) {
             Some(mut slots) => slots.any(test_slot),
             None if order == ShapeOrder::Repeatable => {
-                let mut slots = self.nearest_first(rect, Metric::distance(0.0), 0.0);
+                let mut slots = self.nearest_first(rect, &Metric::distance(0.0), 0.0);
                 core::iter::from_fn(|| slots.next_within(0.0)).any(test_slot)
             }
             None => self.scene.overlapping(rect, self.mask).any(|entry| test_slot(entry.id)),
@@ -293,10 +293,10 @@ impl<'a> Colliders<'a> {
     fn nearest_first(
         &self,
         from: Rect,
-        metric: Metric,
+        metric: &Metric,
         limit: f32,
     ) -> NearestFirst<'a, MAX_WAITING> {
-        NearestFirst::new(self.scene.trees().each_ref(), from, metric, limit, self.mask)
+        NearestFirst::new(self.scene.trees().each_ref(), from, *metric, limit, self.mask)
     }
 
     /// Calls `visit` with a part that a search found, unless it is an edge that the filter leaves
@@ -350,7 +350,7 @@ impl Parts for Colliders<'_> {
     fn search(
         &self,
         from: Branch<'_>,
-        metric: Metric,
+        metric: &Metric,
         mut limit: f32,
         visit: &mut dyn PartVisit,
     ) -> Flow<f32> {

@@ -153,7 +153,7 @@ impl<T> Space<T> {
         let swing_and_bounds = swing.zip(local.as_shape().bounds());
         swing_and_bounds.into_iter().flat_map(move |(swing, bounds)| {
             let (rect, metric) = turning_search_bounds(&swing.turn, bounds);
-            let search = self.scene.nearest_first(rect, metric, END_TIME, mask);
+            let search = self.scene.nearest_first(rect, &metric, END_TIME, mask);
             self.scene.measure_in_order(
                 search,
                 move |other| swing.hit(&local.as_shape(), other),
@@ -305,7 +305,7 @@ impl Scene {
         let bounds = shape.bounds();
         let mask = if bounds.is_some() { mask } else { NO_LAYERS };
         let bounds = bounds.unwrap_or_default();
-        self.nearest_first(bounds.core, metric_for_radius(bounds.radius.into()), limit, mask)
+        self.nearest_first(bounds.core, &metric_for_radius(bounds.radius.into()), limit, mask)
     }
 
     /// Measures the candidates of a search as they are needed, and returns the results in the order

@@ -236,11 +236,11 @@ impl Scene {
     pub(super) fn nearest_first(
         &self,
         from: Rect,
-        metric: Metric,
+        metric: &Metric,
         limit: f32,
         mask: u64,
     ) -> NearestFirst<'_> {
-        NearestFirst::new([&self.trees[0], &self.trees[1]], from, metric, limit, mask)
+        NearestFirst::new([&self.trees[0], &self.trees[1]], from, *metric, limit, mask)
     }
 }
 

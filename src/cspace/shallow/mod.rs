@@ -301,21 +301,19 @@ impl<'a> Neighbourhood<'a> {
     fn list_children(&mut self, union: &Union<'_>) -> Option<Listing> {
         let union = Union { boundary_only: true, ..*union };
         let mut are_small = true;
-        let flow =
-            union.search_views(self.region, Metric::distance(0.0), 0.0, &mut |number,
-                                                                              child: &ShapeRef<
-                '_,
-            >,
-                                                                              run: Option<
-                CellRun,
-            >| {
+        let flow = union.search_views(
+            self.region,
+            &Metric::distance(0.0),
+            0.0,
+            &mut |number, child: &ShapeRef<'_>, run: Option<CellRun>| {
                 let id = PartId::default().child(number);
                 let source = run.map_or(Source::Whole, Source::Grid);
                 let is_added =
                     child.convex(&mut Default::default()).map(|child| self.add(child, id, source));
                 are_small = is_added.is_some();
                 break_if(is_added != Some(true))
-            });
+            },
+        );
         // A centre that is in a convex child is too deep in it anyway. But a grid gives only edges.
         let is_in_cell = || {
             union.children.are_cells()
@@ -642,7 +640,7 @@ impl Neighbourhood<'_> {
         let mut points = TouchingPoints::default();
         for (_, part) in self.parts().filter(|(index, _)| overlap.resting_on >> index & 1 == 1) {
             let pair = self.pair_with(part, face.translation);
-            let ends @ [(_, start_height), (_, end_height)] = facing_span(pair, face.normal);
+            let ends @ [(_, start_height), (_, end_height)] = facing_span(&pair, face.normal);
             if min(start_height, end_height) > tolerance {
                 return None;
             }

@@ -204,20 +204,20 @@ impl ImplicitPoint {
     /// Returns the image of the point under `map`, which must keep lines straight and must not
     /// round. A quarter turn is such a map.
     #[inline]
-    pub fn map(self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
+    pub fn map(&self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
         match self {
-            Self::At(point) => Self::At(map(point)),
+            Self::At(point) => Self::At(map(*point)),
             Self::Crossing(first, second) => Self::Crossing(first.both(map), second.both(map)),
         }
     }
 
     /// Returns the side of the directed `line` that this point is on, as [`orientation`] does.
-    pub fn orientation(self, line: [Vec2; 2]) -> Ordering {
+    pub fn orientation(&self, line: [Vec2; 2]) -> Ordering {
         self.side_of_line(line, line[0])
     }
 
     /// Compares this point's x (`axis` 0) or y (`axis` 1) with that of `point`.
-    pub fn compare(self, axis: usize, point: Vec2) -> Ordering {
+    pub fn compare(&self, axis: usize, point: Vec2) -> Ordering {
         match self {
             Self::At(at) => compare(at[axis], point[axis]),
             Self::Crossing(..) => {
@@ -230,20 +230,20 @@ impl ImplicitPoint {
 
     /// Returns the least and greatest corners of the smallest `f32` box that holds this point. A
     /// crossing must lie between the ends of its first line.
-    pub fn enclosing_corners(self) -> [Vec2; 2] {
+    pub fn enclosing_corners(&self) -> [Vec2; 2] {
         let [from, to] = match self {
-            Self::At(at) => return [at; 2],
+            Self::At(at) => return [*at; 2],
             Self::Crossing(first, _) => first,
         };
         let [[min_x, max_x], [min_y, max_y]] =
-            [0, 1].both(|axis| self.bracket(axis, from.min(to)[axis], from.max(to)[axis]));
+            [0, 1].both(|axis| self.bracket(axis, from.min(*to)[axis], from.max(*to)[axis]));
         [Vec2::new(min_x, min_y), Vec2::new(max_x, max_y)]
     }
 
     /// Narrows `low..=high`, which must hold this point's coordinate on `axis`, until its ends are
     /// equal or neighbouring floats. It bisects their bits, and so takes at most 32 tests.
     #[inline]
-    fn bracket(self, axis: usize, low: f32, high: f32) -> [f32; 2] {
+    fn bracket(&self, axis: usize, low: f32, high: f32) -> [f32; 2] {
         let (mut low, mut high) = (ordered(low), ordered(high));
         while high - low > 1 {
             let middle = low.midpoint(high);
@@ -258,20 +258,20 @@ impl ImplicitPoint {
 
     /// Returns the side that this point is on of the line that passes through `through` in the
     /// direction from `from` to `to`. `Greater` is the left.
-    fn side_of_line(self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
+    fn side_of_line(&self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
         let ([a, b], [c, d]) = match self {
-            Self::At(at) => return turn([from, to], [through, at]),
+            Self::At(at) => return turn([from, to], [through, *at]),
             Self::Crossing(first, second) => (first, second),
         };
         // The crossing is p = a + t first, where t = ((c - a) × second) / (first × second). The
         // side is the sign of line × (p - through), which is multiplied here by t's divisor.
         let side_times_divisor = sign!(N => {
             let line = N::vector(from, to);
-            let (first, second) = (N::vector(a, b), N::vector(c, d));
-            line.cross(N::vector(through, a)) * first.cross(second)
-                + line.cross(first) * N::vector(a, c).cross(second)
+            let (first, second) = (N::vector(*a, *b), N::vector(*c, *d));
+            line.cross(N::vector(through, *a)) * first.cross(second)
+                + line.cross(first) * N::vector(*a, *c).cross(second)
         });
-        let is_divisor_negative = turn([a, b], [c, d]).is_lt();
+        let is_divisor_negative = turn([*a, *b], [*c, *d]).is_lt();
         if is_divisor_negative { side_times_divisor.reverse() } else { side_times_divisor }
     }
 }
