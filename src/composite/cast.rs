@@ -23,8 +23,9 @@
 //!     the same normal.        to hit the left side of 1. The shortcut gives up.
 //! ```
 
+use super::union::Union;
 use crate::bvh::Metric;
-use crate::convex::{FilteredCast, Hit, Impact, any_cast, any_overlap};
+use crate::convex::{FilteredCast, Hit, Impact, any_overlap};
 use crate::math::exact::Path;
 use crate::math::pow2;
 use crate::shape::{Point, ShapeRef};
@@ -35,41 +36,44 @@ use glam::DVec2;
 /// `f32::EPSILON`, like the tolerance e.
 const TIE: f64 = pow2(-20);
 
-/// Tries to find the first hit of `a`, as it moves along `path`, on the union `b`.
+/// The filter for a cast between two convex shapes, which is always `convex::any_cast`. It is passed
+/// as an argument, so that a program that has a union and casts nothing does not link it.
+pub type CastFilter = fn(&ShapeRef<'_>, &Path, &ShapeRef<'_>) -> FilteredCast;
+
+/// Tries to find the first hit of `a` on `union`, as `a` moves along `path`.
 ///
 /// Returns `Some(None)` for a sure miss. Returns `None` if the general cast must decide, which it
-/// also must if an argument is invalid or `b` is empty.
-#[inline(never)]
-pub fn cast_children(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Option<Hit>> {
-    let union = b.union()?;
+/// also must if `a` or the path is invalid.
+pub fn cast_children(
+    a: &ShapeRef<'_>,
+    path: &Path,
+    union: &Union<'_>,
+    filter: CastFilter,
+) -> Option<Option<Hit>> {
     let bounds = a.any_bounds()?;
     if !path.is_valid() {
         return None;
     }
     let mut earliest = EarliestImpact { best: None, has_conflict: false, limit: path.max_t };
     let metric = Metric::cast(path.direction(), bounds.radius.into());
-    let flow = union.search_views(
-        bounds.core,
-        &metric,
-        path.max_t,
-        &mut |number, child: &ShapeRef<'_>, _| {
-            match any_cast(a, path, child) {
-                FilteredCast::Never => {}
-                // The child is behind `a`.
-                FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
-                FilteredCast::BeforeStart | FilteredCast::Unsure => return Break(()),
-                FilteredCast::At(impact) => {
-                    let is_corner_to_corner = is_at_corner(child, impact.point)
-                        && is_at_corner(a, impact.point - path.direction() * impact.t);
-                    if is_corner_to_corner {
-                        return Break(());
-                    }
-                    earliest.offer(impact, number);
+    let cast_at_child = &mut |number, child: &ShapeRef<'_>, _| {
+        match filter(a, path, child) {
+            FilteredCast::Never => {}
+            // The child is behind `a`.
+            FilteredCast::BeforeStart if any_overlap(a, child) == Some(false) => {}
+            FilteredCast::BeforeStart | FilteredCast::Unsure => return Break(()),
+            FilteredCast::At(impact) => {
+                let is_corner_to_corner = is_at_corner(child, impact.point)
+                    && is_at_corner(a, impact.point - path.direction() * impact.t);
+                if is_corner_to_corner {
+                    return Break(());
                 }
+                earliest.offer(impact, number);
             }
-            Continue(earliest.limit)
-        },
-    );
+        }
+        Continue(earliest.limit)
+    };
+    let flow = union.search_views(bounds.core, &metric, path.max_t, cast_at_child);
     if flow.is_break() || earliest.has_conflict {
         return None;
     }

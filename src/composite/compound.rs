@@ -9,8 +9,8 @@
 use super::callbacks::{ChildTest, ChildVisit};
 use super::convex_polygon::ConvexPolygon;
 use super::error::{self, ShapeError};
-use super::parts::{Children, Union};
 use super::proxy::Proxy;
+use super::union::{Children, Union};
 use crate::bvh::{Branch, Entry, Flow, Metric, Tree, search};
 use crate::math::Rect;
 use crate::shape::{AsShape, Corners, Geometry, Point, Pose, Remap, Shape, ShapeRef, SmallHull};

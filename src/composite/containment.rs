@@ -28,7 +28,7 @@
 use super::fill::{Stretch, any_boundary_span, any_stretch, is_on_segment};
 use super::internal_edges::is_enclosed;
 use super::overlap::{enters, proxies_intersect, proxies_penetrate};
-use super::parts::{Parts, any_child_view, any_part_near};
+use super::parts::{Parts, any_part_near};
 use super::proxy::{Proxy, with_proxies};
 use super::view::CompositeRef;
 use crate::convex::{contains_by_boxes, contains_disc, cuts_disc};
@@ -53,7 +53,10 @@ pub fn contains(outer: &ShapeRef<'_>, inner: &ShapeRef<'_>) -> bool {
     }
     // This is the only test in which the radius of a compound's child counts.
     let is_in_one_child = matches!(outer.composite(), Some(CompositeRef::Compound(_)))
-        && any_child_view(outer, inner, &mut |_, child: &ShapeRef<'_>| view_contains(child, inner));
+        && outer.union().is_some_and(|union| {
+            let holds_inner = &mut |_, child: &ShapeRef<'_>| view_contains(child, inner);
+            union.algorithms().any_child_view(&union, inner, holds_inner)
+        });
     is_in_one_child || with_proxies(outer, inner, proxy_contains).unwrap_or(false)
 }
 

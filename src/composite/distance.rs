@@ -7,10 +7,10 @@
 
 use super::fill::vertex_inside_either;
 use super::overlap::proxies_intersect;
-use super::parts::{
-    Part, any_child, any_parts, either_union, padded_radius, search_parts, squared_distance_to_edge,
-};
+use super::part_pairs::{any_parts, padded_radius, search_parts};
+use super::parts::{Part, squared_distance_to_edge};
 use super::proxy::{Proxy, with_proxies};
+use super::union::either_union;
 use crate::bvh::Metric;
 use crate::convex::ConvexPair;
 use crate::math::{max, sqrt, to_f32, to_positive_f32};
@@ -49,7 +49,7 @@ fn proxy_closest_points(a: &Proxy<'_>, b: &Proxy<'_>) -> (DVec2, DVec2) {
 pub fn common_point(a: &Proxy<'_>, b: &Proxy<'_>) -> Option<DVec2> {
     let mut found = None;
     if let Some((union, other)) = either_union(a, b) {
-        any_child(union, other, &mut |child: &Proxy<'_>| {
+        union.algorithms().any_child(union, other, &mut |child: &Proxy<'_>| {
             found = common_point(child, other);
             found.is_some()
         });

@@ -52,7 +52,8 @@
 
 use super::callbacks::ShapeTest;
 use super::outline::PlacedOutline;
-use super::parts::{Part, Parts, any_child, any_parts};
+use super::part_pairs::any_parts;
+use super::parts::{Part, Parts};
 use super::proxy::Proxy;
 use crate::math::exact::{ImplicitPoint, alignment, cross_properly, orientation, turn};
 use crate::math::{Both, Rect, compare, lexical, offset, ones, sorted};
@@ -361,7 +362,9 @@ impl RecentStretches {
 #[inline(never)]
 fn any_edge_source(shape: &Proxy<'_>, near: &Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
     if let Proxy::Union(union) = shape {
-        return any_child(union, near, &mut |child: &Proxy<'_>| any_edge_source(child, near, test));
+        return union
+            .algorithms()
+            .any_child(union, near, &mut |child: &Proxy<'_>| any_edge_source(child, near, test));
     }
     match shape.small() {
         Some(convex) => edges(convex.vertices).any(|ends| test.call(&Proxy::sharp(&ends))),

@@ -25,8 +25,10 @@
 
 use super::fill::{Stretch, is_on_segment};
 use super::outline::PlacedOutline;
-use super::parts::{Part, Parts, Union, any_parts_of, try_search_parts};
+use super::part_pairs::{any_parts_of, try_search_parts};
+use super::parts::{Part, Parts};
 use super::proxy::Proxy;
+use super::union::Union;
 use crate::bvh::{Metric, break_if};
 use crate::math::exact::orientation;
 use crate::math::{Rect, lexical, sorted, widened};

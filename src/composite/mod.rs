@@ -25,7 +25,10 @@
 //! |---|---|
 //! | `view.rs` | how a view borrows a composite shape, and how it becomes a proxy |
 //! | `proxy.rs` | [`Proxy`]: any one shape, as convex, an outline or a union |
-//! | `parts.rs` | [`Part`], the trait [`Parts`], [`Union`], and the searches for pairs of parts |
+//! | `parts.rs` | [`Part`], and the trait [`Parts`] |
+//! | `part_pairs.rs` | the searches for pairs of parts, one from each of two shapes |
+//! | `union.rs` | [`Union`]: a compound or a grid, as a list of children |
+//! | `union_algorithms.rs` | what only a union needs, which is linked only if there is one |
 //! | `callbacks.rs` | the closures that those searches take |
 //!
 //! The queries:
@@ -59,16 +62,18 @@ mod grid;
 mod internal_edges;
 mod outline;
 mod overlap;
+mod part_pairs;
 mod parts;
 mod polygon;
 mod proxy;
 #[cfg(feature = "serde")]
 mod serde;
 mod turning;
+mod union;
+mod union_algorithms;
 mod view;
 
 pub use callbacks::{PartVisit, ShapeTest};
-pub use cast::cast_children;
 pub use compound::Compound;
 pub use containment::contains;
 pub use convex_polygon::{ConvexPolygon, HullPair, hulls_axis, hulls_contact};
@@ -78,12 +83,15 @@ pub use fill::{Stretch, for_each_edge_with_fill};
 pub use grid::{Tile, TileGrid, try_raycast_grid};
 pub use internal_edges::{is_enclosed, is_on_internal_edge};
 pub use outline::PlacedOutline;
-pub use overlap::{intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate};
+pub use overlap::{
+    SolidLevel, intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate,
+};
+pub use part_pairs::{padded_radius, search_near, search_parts, try_search_near, try_search_parts};
 pub use parts::{
-    CellRun, Part, PartId, Parts, Union, any_part_near, for_each_part_near, padded_radius,
-    search_near, search_parts, squared_distance_to_edge, try_search_near, try_search_parts,
+    CellRun, Part, PartId, Parts, any_part_near, for_each_part_near, squared_distance_to_edge,
 };
 pub use polygon::{Polygon, Polyline};
 pub use proxy::{Proxy, with_proxies};
 pub use turning::{TurningSweep, sweep_turning, turning_search_bounds};
+pub use union::Union;
 pub use view::{CompositeRef, add_composite_segments, composite_mass, composite_reach};

@@ -25,8 +25,10 @@ use super::fill::{
 };
 use super::internal_edges::{is_on_internal_edge, is_on_internal_edge_of_union};
 use super::outline::PlacedOutline;
-use super::parts::{Part, Parts, any_child, any_child_view, any_parts, either_union};
+use super::part_pairs::any_parts;
+use super::parts::{Part, Parts};
 use super::proxy::{Proxy, with_proxies};
+use super::union::{Union, either_union};
 use super::view::CompositeRef;
 use crate::convex::{parts_penetrate, parts_within};
 use crate::math::exact::{ImplicitPoint, cross_properly, orientation};
@@ -50,7 +52,9 @@ pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
         _ => return with_proxies(a, b, proxies_intersect).unwrap_or(false),
     }
     // Children are taken as views, so that plain ones get the filter for their kind of shape.
-    any_child_view(union, other, &mut |_, child: &ShapeRef<'_>| any_pair_intersects(other, child))
+    let Some(union) = &union.union() else { return false };
+    let intersects_other = &mut |_, child: &ShapeRef<'_>| any_pair_intersects(other, child);
+    union.algorithms().any_child_view(union, other, intersects_other)
 }
 
 /// Whether two shapes do more than touch. It is false if either is invalid.
@@ -70,8 +74,10 @@ pub fn proxies_penetrate(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
         return parts_penetrate(a, b);
     }
     if let Some((union, other)) = either_union(a, b) {
-        return any_child(union, other, &mut |child: &Proxy<'_>| proxies_penetrate(child, other))
-            || is_on_internal_edge_of_union(other, union);
+        let algorithms = union.algorithms();
+        let penetrates_other = &mut |child: &Proxy<'_>| proxies_penetrate(child, other);
+        return algorithms.any_child(union, other, penetrates_other)
+            || algorithms.has_on_internal_edge(union, other);
     }
     if a.radius() + b.radius() > 0.0 {
         // A round shape's core is strictly inside it, so only the distance between cores matters.
@@ -92,6 +98,25 @@ pub fn proxies_penetrate(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     }
     // `has_area` may read every edge, so it comes last.
     enters(a, b) || enters(b, a) || (passes_through(a, b) && !has_area(a) && !has_area(b))
+}
+
+/// A source of parts that also has an exact test for penetration, as the search for a way out of it
+/// needs. The test is not in [`Parts`], where it would be linked with every query on a polygon.
+pub trait SolidLevel: Parts {
+    /// Whether `shape` does more than touch the level. A grid counts as its cells here, even if its
+    /// searches give only its boundary edges.
+    fn is_penetrated_by(&self, shape: &Proxy<'_>) -> bool;
+}
+
+impl SolidLevel for Proxy<'_> {
+    fn is_penetrated_by(&self, shape: &Proxy<'_>) -> bool {
+        match *self {
+            Self::Union(union) => {
+                proxies_penetrate(shape, &Self::Union(Union { boundary_only: false, ..union }))
+            }
+            Self::Convex(..) | Self::Outline(_) => proxies_penetrate(shape, self),
+        }
+    }
 }
 
 /// Whether `a` penetrates the union of all the shapes of `b`, such as those of a space.
@@ -177,7 +202,7 @@ fn are_within_radii(a: &Proxy<'_>, b: &Proxy<'_>, accepts: fn(Ordering) -> bool)
         return parts_within(a, b, accepts);
     }
     if let Some((union, other)) = either_union(a, b) {
-        return any_child(union, other, &mut |child: &Proxy<'_>| {
+        return union.algorithms().any_child(union, other, &mut |child: &Proxy<'_>| {
             are_within_radii(child, other, accepts)
         });
     }

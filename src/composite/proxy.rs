@@ -15,8 +15,8 @@
 //!
 //! 1. If both shapes are [`small`](Proxy::small), it calls `convex/`.
 //! 2. If one is a union, it calls itself on the children that are near the other.
-//! 3. Otherwise it searches the pairs of parts (see `parts.rs`). The parts of a large shape are
-//!    only its edges, so it also tests the fill, in case one shape is wholly inside the other.
+//! 3. Otherwise it searches the pairs of parts (see `part_pairs.rs`). The parts of a large shape
+//!    are only its edges, so it also tests the fill, in case one shape is wholly inside the other.
 //!
 //! A proxy only borrows its shape, and is cheap to copy. It is a source of [`Parts`], and
 //! `callbacks.rs` explains the conventions of the `any...` and `search...` methods.
@@ -25,7 +25,8 @@ use super::callbacks::{EdgeTest, PartVisit, ShapeTest, VertexTest};
 use super::convex_polygon::ConvexPolygon;
 use super::fill::Stretch;
 use super::outline::{Outline, PlacedOutline};
-use super::parts::{Part, PartId, Parts, Union};
+use super::parts::{Part, PartId, Parts};
+use super::union::Union;
 use crate::bvh::{Branch, Flow, Metric, search};
 use crate::math::{Rect, sorted};
 use crate::shape::{Bounds, Convex, Corners, Point, ShapeRef, edges, with_translated_hull};
@@ -343,7 +344,9 @@ impl Parts for Proxy<'_> {
         let metric = match self {
             Self::Convex(convex, _) => metric.widened(convex.radius.into()),
             Self::Outline(placed) => placed.metric_as_second(metric),
-            Self::Union(union) => return union.search(from, metric, limit, visit),
+            Self::Union(union) => {
+                return union.algorithms().search_parts(union, from, metric, limit, visit);
+            }
         };
         // The metric now works in the frame of the stored edges, and so does this box.
         let in_reach =

@@ -15,7 +15,8 @@
 //!
 //! Throughout, `local` is the moving shape in its own frame, whose origin is the pivot.
 
-use super::parts::{Part, Parts, search_near, search_parts};
+use super::part_pairs::{search_near, search_parts};
+use super::parts::{Part, Parts};
 use super::proxy::{Proxy, with_proxies};
 use crate::bvh::{Branch, Metric};
 use crate::convex::{Hit, TURNING_NEAR, Turn, sweep_turning_from_afar, turning_hit};

@@ -12,9 +12,10 @@ use super::compound::Compound;
 use super::convex_polygon::ConvexPolygon;
 use super::grid::TileGrid;
 use super::outline::{Outline, PlacedOutline};
-use super::parts::{Parts, Union};
+use super::parts::Parts;
 use super::polygon::{Polygon, Polyline};
 use super::proxy::Proxy;
+use super::union::Union;
 use crate::math::{Rect, max};
 use crate::shape::{
     Aabb, AsShape, Corners, Kind, Mass, Point, Pose, Segment, Shape, ShapeRef, SmallHull,

@@ -18,7 +18,7 @@
 use super::depenetrate::DepenetrationSearch;
 use super::gather::ObstacleCache;
 use super::shallow::{Level, Neighbourhood, Shallow};
-use crate::composite::{self, HullPair, Parts, Proxy, proxies_penetrate};
+use crate::composite::{self, HullPair, Parts, Proxy, SolidLevel};
 use crate::convex::{Depenetration, ShortestPush};
 use crate::math::ulp;
 use crate::proof;
@@ -35,18 +35,17 @@ use glam::DVec2;
 pub fn push_out(a: &ShapeRef<'_>, b: &ShapeRef<'_>, max: f32) -> Option<Point> {
     let mut corners = Default::default();
     let Some(b) = b.valid_proxy(&mut corners) else { return Some(Point::ZERO) };
-    push_out_of_level(a, &b.as_boundary(), &|a| proxies_penetrate(a, &b), Some(b), max)
+    push_out_of_level(a, &b.as_boundary(), Some(b), max)
 }
 
 /// Does the same as [`push_out`] for any level, so that `Space::push_out` can share it.
 ///
 /// A grid in `level` must give its boundary edges in place of its full cells, as `as_boundary`
-/// makes it do. `penetrates` is the exact test of a shape against the level. `sole_shape` is the
-/// level itself, if that is one shape, and lets two convex shapes skip the search.
+/// makes it do. `sole_shape` is the level itself, if that is one shape, and lets two convex shapes
+/// skip the search.
 pub fn push_out_of_level(
     shape: &ShapeRef<'_>,
-    level: &dyn Parts,
-    penetrates: &dyn Fn(&Proxy<'_>) -> bool,
+    level: &dyn SolidLevel,
     sole_shape: Option<Proxy<'_>>,
     max: f32,
 ) -> Option<Point> {
@@ -55,7 +54,7 @@ pub fn push_out_of_level(
     if let Some(push) = proof::attempt(|| shallow_push(shape, &mover, level, sole_shape, max)) {
         return Some(push);
     }
-    if !penetrates(&mover) {
+    if !level.is_penetrated_by(&mover) {
         return Some(Point::ZERO);
     }
     let budget = &Budget::default();
@@ -63,7 +62,7 @@ pub fn push_out_of_level(
     let original = shape.before_translation(mover);
     let is_free = &mut |push| {
         budget.spend_on_test(
-            original.test_translated(push, &mut |moved: &Proxy<'_>| !penetrates(moved)),
+            original.test_translated(push, &mut |moved: &Proxy<'_>| !level.is_penetrated_by(moved)),
         )
     };
 

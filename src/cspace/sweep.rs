@@ -27,7 +27,7 @@ use crate::composite::{
     self, CompositeRef, Part, PartId, Proxy, padded_radius, search_parts, squared_distance_to_edge,
     with_proxies,
 };
-use crate::convex::{ConvexPair, Hit, Impact};
+use crate::convex::{ConvexPair, Hit, Impact, any_cast};
 use crate::math::exact::Path;
 use crate::math::{min, taxicab, unit};
 use crate::shape::{Kind, ShapeRef};
@@ -46,7 +46,8 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
         return hit;
     }
     if b.has_children()
-        && let Some(hit) = composite::cast_children(a, path, b)
+        && let Some(union) = &b.union()
+        && let Some(hit) = union.algorithms().try_cast(a, path, union, any_cast)
     {
         return hit;
     }

@@ -20,7 +20,8 @@
 
 use crate::bvh::{Branch, Entry, Flow, Metric, NearestFirst, Tree};
 use crate::composite::{
-    Part, PartId, PartVisit, Parts, PlacedOutline, Proxy, ShapeTest, Union, proxies_intersect,
+    Part, PartId, PartVisit, Parts, PlacedOutline, Proxy, ShapeTest, SolidLevel, Union,
+    penetrates_union, proxies_intersect,
 };
 use crate::math::{Rect, insertion_sort, max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, Point, ShapeRef};
@@ -330,6 +331,12 @@ impl<'a> Colliders<'a> {
         }
         let mut buffer = Default::default();
         visit(&Part { convex: cropped(&part, window, &mut buffer), ..part })
+    }
+}
+
+impl SolidLevel for Colliders<'_> {
+    fn is_penetrated_by(&self, shape: &Proxy<'_>) -> bool {
+        penetrates_union(shape, &Self { boundary_only: false, ..*self })
     }
 }
 

@@ -55,7 +55,6 @@ pub use surroundings::{Surroundings, sliding_region};
 pub use touching::{Arrival, TouchingParts};
 
 use crate::bvh::Entry;
-use crate::composite::{Proxy, penetrates_union};
 use crate::convex::Hit;
 use crate::cspace::{self, Manifold};
 use crate::math::exact::Path;
@@ -291,10 +290,9 @@ pub struct Moved {
 /// The body of [`Space::push_out`]. It is not generic, so it is compiled only once.
 fn push_out(scene: &Scene, shape: &ShapeRef<'_>, max: f32, mask: u64) -> Option<Vec2> {
     let level = Colliders::new(scene, mask, &AllBut::NONE);
-    let penetrates = |shape: &Proxy<'_>| penetrates_union(shape, &level);
-    // The search needs grids as their boundary edges, and checks each push with `penetrates`. The
-    // `None` says that the level is not one shape, for which there would be a shortcut.
-    cspace::push_out_of_level(shape, &level.as_boundary(), &penetrates, None, max)
+    // The search needs grids as their boundary edges. The `None` says that the level is not one
+    // shape, for which there would be a shortcut.
+    cspace::push_out_of_level(shape, &level.as_boundary(), None, max)
 }
 
 /// The body of [`Space::manifolds`]. It is not generic, so it is compiled only once.

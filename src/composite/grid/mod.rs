@@ -46,9 +46,9 @@ pub use raycast::try_raycast_grid;
 
 use super::error;
 use super::error::ShapeError;
-use super::parts::Children;
+use super::union::Children;
 use crate::math::{Both, Rect};
-use crate::shape::{self, Aabb, Convex, Point, SmallHull, point};
+use crate::shape::{self, Aabb, Convex, Point, ShapeRef, SmallHull, point};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
@@ -335,6 +335,7 @@ impl TileGrid {
             is_valid: true,
             as_children: |grid| grid,
             walk_ray: raycast::walk_ray,
+            try_intersects: Grid::intersects_at_a_glance,
         };
         Ok(Self { grid: Box::new(grid) })
     }
@@ -427,6 +428,8 @@ pub struct Grid {
     as_children: fn(&Self) -> &dyn Children,
     /// The walk of a ray through the cells, which is a pointer for the same reason.
     walk_ray: raycast::WalkRay,
+    /// The quick test for an overlap, which is a pointer for the same reason.
+    try_intersects: fn(&Self, &ShapeRef<'_>) -> Option<bool>,
 }
 
 clone_by_fields!(Grid {
@@ -439,7 +442,8 @@ clone_by_fields!(Grid {
     solid_count,
     is_valid,
     as_children,
-    walk_ray
+    walk_ray,
+    try_intersects
 });
 
 /// Where the cells are.

@@ -35,6 +35,7 @@
 //! - In open air it walks from block to block, in the same way, and reads no cell.
 
 use super::{BLOCK_SIDE, ColumnRow, Grid, Tile, TileGrid};
+use crate::composite::cast::CastFilter;
 use crate::convex::{FilteredCast, Hit, Impact, any_cast};
 use crate::math::exact::Path;
 use crate::math::{Both, Rect, min, pow2};
@@ -88,10 +89,6 @@ pub fn try_raycast_grid(origin: Point, path: &Path, grid: &TileGrid) -> Option<O
 
 /// The type of [`walk_ray`].
 pub(super) type WalkRay = fn(Point, &Path, &TileGrid, CastFilter) -> Option<Option<Hit>>;
-
-/// The filter for a cast between two convex shapes. It is an argument, so that a program that has a
-/// grid and casts nothing does not link it.
-type CastFilter = fn(&ShapeRef<'_>, &Path, &ShapeRef<'_>) -> FilteredCast;
 
 /// Does the work of [`try_raycast_grid`].
 ///

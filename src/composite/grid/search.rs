@@ -26,7 +26,8 @@
 use super::{BLOCK_SIDE, Block, ColumnRow, Grid, Tile, TileGrid, Window, cells_in, halves};
 use crate::bvh::{Flow, Metric, MetricRegion, break_if};
 use crate::composite::callbacks::{ChildTest, ChildVisit};
-use crate::composite::parts::{CellRun, Children, Union};
+use crate::composite::parts::CellRun;
+use crate::composite::union::{Children, Union};
 use crate::math::{Both, Rect, max, min, ones, rarely, sqrt};
 use crate::shape::{Aabb, Kind, Point, Segment, ShapeRef};
 use core::ops::ControlFlow::{self, Continue};
@@ -120,10 +121,7 @@ impl TileGrid {
     #[inline(always)]
     pub(crate) fn try_intersects(&self, shape: &ShapeRef<'_>) -> Option<bool> {
         let grid = self.grid();
-        let is_box = matches!(shape.kind, Kind::Aabb);
-        let Rect { min, max } = shape.bounding_rect().filter(|_| grid.is_valid)?;
-        let seen = grid.glance(grid.overlapping(min.as_dvec2(), max.as_dvec2()))?;
-        (!seen.has_solid | (seen.has_full & is_box)).then_some(seen.has_solid)
+        (grid.try_intersects)(grid, shape)
     }
 
     /// Whether a glance shows that every cell which shares a point with a box is empty. The grid
@@ -145,6 +143,14 @@ struct Glance {
 }
 
 impl Grid {
+    /// Does the work of [`TileGrid::try_intersects`].
+    pub(super) fn intersects_at_a_glance(&self, shape: &ShapeRef<'_>) -> Option<bool> {
+        let is_box = matches!(shape.kind, Kind::Aabb);
+        let Rect { min, max } = shape.bounding_rect().filter(|_| self.is_valid)?;
+        let seen = self.glance(self.overlapping(min.as_dvec2(), max.as_dvec2()))?;
+        (!seen.has_solid | (seen.has_full & is_box)).then_some(seen.has_solid)
+    }
+
     /// Looks at all the cells of a small window, a row at a time and with no branch on what they
     /// hold. `None` if the window is too large for that, or the tiles do not fit in bytes.
     #[inline(always)]

@@ -54,7 +54,7 @@ use super::gather::{CSpace, ObstacleCache, RecentObstacles, every_pair};
 use super::internal_edges::may_be_uncovered;
 use super::obstacle::CObstacle;
 use super::tolerances::ROUNDING_MARGIN_ULPS;
-use crate::composite::{Part, Parts, Proxy, is_enclosed};
+use crate::composite::{Part, Parts, Proxy, SolidLevel, is_enclosed};
 use crate::convex::Depenetration;
 use crate::math::{Both, max, min, offset, pow2, sqrt, taxicab, to_f32, ulp};
 use crate::shape::{Bounds, Convex};
@@ -157,7 +157,7 @@ pub struct DepenetrationSearch<'a> {
     /// How far rounding may have moved the mover from `origin` in the caller's own test for an
     /// overlap. See [`Self::with_origin_error`].
     origin_error: f64,
-    level: &'a dyn Parts,
+    level: &'a dyn SolidLevel,
     /// A lower bound on the least width of a small convex mover. Zero for any other.
     thickness: f64,
     /// A disc inside the mover. For a mover of many parts, it is sought only before the rounds.
@@ -202,7 +202,12 @@ impl<'a> DepenetrationSearch<'a> {
     /// must be valid, and a grid in `level` must give its boundary edges in place of its cells (see
     /// `as_boundary`).
     #[inline(never)]
-    pub fn new(shape: Proxy<'a>, origin: DVec2, level: &'a dyn Parts, budget: &'a Budget) -> Self {
+    pub fn new(
+        shape: Proxy<'a>,
+        origin: DVec2,
+        level: &'a dyn SolidLevel,
+        budget: &'a Budget,
+    ) -> Self {
         Self {
             shape,
             bounds: shape.bounds(),
@@ -549,9 +554,14 @@ impl DepenetrationSearch<'_> {
         }
         self.has_tried_straight_moves = true;
         let longest = self.best.map_or(self.longest_useful_move(limit), |best| best.length());
-        let cspace = &CSpace::new(self.shape, self.level);
-        let straight =
-            shortest_straight_move(cspace, self.origin, self.lower_bound, longest, accept);
+        let straight = shortest_straight_move(
+            &self.shape,
+            self.level,
+            self.origin,
+            self.lower_bound,
+            longest,
+            accept,
+        );
         self.best = straight.or(self.best);
     }
 }

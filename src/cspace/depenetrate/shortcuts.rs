@@ -41,7 +41,7 @@
 
 use super::Accept;
 use crate::composite::{
-    Part, Parts, Proxy, for_each_part_near, penetrates_union, proxies_intersect, search_near,
+    Part, Parts, Proxy, SolidLevel, for_each_part_near, proxies_intersect, search_near,
 };
 use crate::convex::{Depenetration, RELATIVE_ERROR, outward};
 use crate::cspace::gather::{CSpace, TranslationBox};
@@ -453,13 +453,15 @@ const DIRECTIONS: [[f64; 2]; 8] = [
 /// No offset under `shortest` is free, so the tries start from there. They spend no budget, as they
 /// are the last resort of a search that has none left.
 pub fn shortest_straight_move(
-    cspace: &CSpace<'_>,
+    mover: &Proxy<'_>,
+    level: &dyn SolidLevel,
     origin: DVec2,
     shortest: f64,
     longest: f64,
     accept: Accept<'_>,
 ) -> Option<Depenetration> {
-    let diagonal = cspace.shape.bounds().diagonal();
+    let cspace = &CSpace::new(*mover, level);
+    let diagonal = mover.bounds().diagonal();
     let mut distance =
         max(max(shortest, diagonal * LEAST_DIAGONAL_SHARE), longest * LEAST_LONGEST_SHARE);
     let mut growth = FIRST_GROWTH;
@@ -471,7 +473,7 @@ pub fn shortest_straight_move(
         let mut best: Option<Depenetration> = None;
         for (direction, was_cast) in DIRECTIONS.into_iter().zip(&mut was_cast) {
             let far = unit(direction.into()) * distance;
-            if !*was_cast && is_free_when_rounded(cspace, origin + far) {
+            if !*was_cast && is_free_when_rounded(mover, level, origin + far) {
                 *was_cast = true;
                 best = cast_back(cspace, origin, far, best, accept).or(best);
             }
@@ -485,9 +487,9 @@ pub fn shortest_straight_move(
 /// Whether the mover penetrates nothing, exactly, at a translation that is rounded to `f32`. It
 /// picks the places to cast back from. Obstacles alone could not, since a mover that is deep in a
 /// fill is inside none.
-fn is_free_when_rounded(cspace: &CSpace<'_>, at: DVec2) -> bool {
-    cspace.shape.test_translated_without_tree(to_f32(at), &mut |moved: &Proxy<'_>| {
-        !penetrates_union(moved, cspace.level)
+fn is_free_when_rounded(mover: &Proxy<'_>, level: &dyn SolidLevel, at: DVec2) -> bool {
+    mover.test_translated_without_tree(to_f32(at), &mut |moved: &Proxy<'_>| {
+        !level.is_penetrated_by(moved)
     })
 }
 
