@@ -474,7 +474,7 @@ impl<'a> PlacedOutline<'a> {
 
     /// Moves the first box of `metric` by `translation`, and allows for the rounding of the
     /// vertices. It does neither if the outline is not translated.
-    #[inline]
+    #[inline(never)]
     fn adjust_metric(self, metric: &Metric, translation: DVec2) -> Metric {
         if self.is_translated() {
             metric.translated_by(translation).widened(self.rounding())

@@ -39,20 +39,26 @@ use crate::shape::{Convex, Point, ShapeRef};
 use core::cmp::Ordering;
 
 /// Whether two shapes share a point. It is false if either is invalid.
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
     let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
-    match union.composite() {
-        Some(CompositeRef::TileGrid(grid)) => {
-            if let Some(answer) = proof::attempt(|| grid.try_intersects(other)) {
-                return answer;
-            }
-        }
-        Some(CompositeRef::Compound(_)) => {}
-        _ => return with_proxies(a, b, proxies_intersect).unwrap_or(false),
+    if let Some(CompositeRef::TileGrid(grid)) = union.composite()
+        && let Some(answer) = proof::attempt(|| grid.try_intersects(other))
+    {
+        return answer;
     }
-    // Children are taken as views, so that plain ones get the filter for their kind of shape.
+    intersects_by_search(a, b)
+}
+
+/// Does the same as [`intersects`], without its quick test for a grid.
+#[inline(never)]
+fn intersects_by_search(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
+    let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
+    if !union.has_children() {
+        return with_proxies(a, b, proxies_intersect).unwrap_or(false);
+    }
     let Some(union) = &union.union() else { return false };
+    // Children are taken as views, so that plain ones get the filter for their kind of shape.
     let intersects_other = &mut |_, child: &ShapeRef<'_>| any_pair_intersects(other, child);
     union.algorithms().any_child_view(union, other, intersects_other)
 }

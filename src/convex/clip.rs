@@ -123,7 +123,7 @@ impl Facing {
 
     /// Returns the points on the surfaces of `a` and of `b` at a position across the normal. `pair`
     /// and `normal` must be those given to [`Self::of`].
-    #[inline(always)]
+    #[inline(never)]
     pub fn at(&self, pair: &ConvexPair<'_>, normal: DVec2, across: f64) -> [DVec2; 2] {
         let [own, other] = &self.edges;
         [

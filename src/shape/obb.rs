@@ -80,7 +80,7 @@ impl Obb {
     }
 
     /// Returns the box with these corners, which may be any four points.
-    #[inline]
+    #[inline(never)]
     pub(super) fn from_vertices(corners: [Point; 4]) -> Self {
         let turns_left = |at: usize| {
             orientation([corners[at], corners[(at + 1) % 4]], corners[(at + 2) % 4]).is_gt()

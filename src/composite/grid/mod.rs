@@ -48,7 +48,7 @@ use super::error;
 use super::error::ShapeError;
 use super::union::Children;
 use crate::math::{Both, Rect};
-use crate::shape::{self, Aabb, Convex, Point, ShapeRef, SmallHull, point};
+use crate::shape::{self, Aabb, Convex, Point, SmallHull, point};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
@@ -429,7 +429,7 @@ pub struct Grid {
     /// The walk of a ray through the cells, which is a pointer for the same reason.
     walk_ray: raycast::WalkRay,
     /// The quick test for an overlap, which is a pointer for the same reason.
-    try_intersects: fn(&Self, &ShapeRef<'_>) -> Option<bool>,
+    try_intersects: fn(&Self, Rect, bool) -> Option<bool>,
 }
 
 clone_by_fields!(Grid {

@@ -121,7 +121,10 @@ impl TileGrid {
     #[inline(always)]
     pub(crate) fn try_intersects(&self, shape: &ShapeRef<'_>) -> Option<bool> {
         let grid = self.grid();
-        (grid.try_intersects)(grid, shape)
+        let is_box = matches!(shape.kind, Kind::Aabb);
+        // Only the bounds of a box are short enough to inline.
+        let rect = if is_box { shape.bounding_rect()? } else { shape.any_bounds()?.rect() };
+        (grid.try_intersects)(grid, rect, is_box)
     }
 
     /// Whether a glance shows that every cell which shares a point with a box is empty. The grid
@@ -143,10 +146,16 @@ struct Glance {
 }
 
 impl Grid {
-    /// Does the work of [`TileGrid::try_intersects`].
-    pub(super) fn intersects_at_a_glance(&self, shape: &ShapeRef<'_>) -> Option<bool> {
-        let is_box = matches!(shape.kind, Kind::Aabb);
-        let Rect { min, max } = shape.bounding_rect().filter(|_| self.is_valid)?;
+    /// Does the work of [`TileGrid::try_intersects`], given the shape's box and whether the shape
+    /// is that box.
+    pub(super) fn intersects_at_a_glance(
+        &self,
+        Rect { min, max }: Rect,
+        is_box: bool,
+    ) -> Option<bool> {
+        if !self.is_valid {
+            return None;
+        }
         let seen = self.glance(self.overlapping(min.as_dvec2(), max.as_dvec2()))?;
         (!seen.has_solid | (seen.has_full & is_box)).then_some(seen.has_solid)
     }
