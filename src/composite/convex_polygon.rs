@@ -11,15 +11,10 @@
 //! A polygon of up to [`Convex::SMALL`] vertices is a single part. A larger one also keeps its
 //! edges in a tree.
 
-use super::distance::{common_point, nearest_parts, proxy_distance};
 use super::error::ShapeError;
-use super::outline::{Outline, Style};
-use super::overlap::proxies_intersect;
+use super::large_hulls::EdgeTree;
 use super::proxy::Proxy;
-use crate::convex::{
-    Axis, Contact, ConvexPair, RELATIVE_ERROR, clip_points_within, is_within, outward,
-};
-use crate::math::{Both, Rect, taxicab, to_f32, unit};
+use crate::math::Rect;
 use crate::shape::{
     Convex, Geometry, Point, Pose, Remap, Segment, direction, edges, hull_in_place, impl_geometry,
     point, scale_radius,
@@ -28,7 +23,6 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::f64::consts::TAU;
 use core::fmt;
-use glam::DVec2;
 
 /// A solid convex polygon with any number of vertices, and optionally rounded.
 ///
@@ -56,7 +50,7 @@ pub struct ConvexPolygon {
     first_numbered: u32,
     /// The edges in a tree. It is up to date only while there are more than [`Convex::SMALL`]
     /// vertices. If the hull shrinks below that, it is kept so that its memory can be used again.
-    edge_tree: Option<Box<Outline>>,
+    edge_tree: Option<Box<EdgeTree>>,
 }
 
 clone_by_fields!(ConvexPolygon { points, radius, first_numbered, edge_tree });
@@ -210,8 +204,8 @@ impl ConvexPolygon {
         points.truncate(len);
         self.first_numbered = points.iter().position(|&vertex| vertex == first).unwrap_or(0) as u32;
         if len > Convex::SMALL {
-            let edge_tree = self.edge_tree.get_or_insert_with(|| Outline::empty(Style::Filled));
-            edge_tree.set_convex_ring(points);
+            let edge_tree = self.edge_tree.get_or_insert_with(EdgeTree::empty);
+            edge_tree.outline.set_convex_ring(points);
         }
         let Rect { min, max } = Rect::around(points);
         points.reserve_exact(2);
@@ -242,144 +236,4 @@ impl fmt::Debug for ConvexPolygon {
             .field("radius", &self.radius)
             .finish()
     }
-}
-
-// -------------------------------------------------------------------------------------------------
-// The contact of large hulls
-//
-// The contact of two convex shapes, when one may have too many faces to try them all.
-//
-// The contact normal is the axis of greatest separation. For small shapes, `ConvexPair::axis`
-// finds it by the separating axis test, which measures every vertex against every face. For large
-// ones there are two cases:
-//
-// - If the cores are apart, the axis joins their nearest points, which the trees of edges find.
-// - If they overlap, the origin is inside their Minkowski difference `b - a`, and the axis is the
-//   normal of its face that is nearest to the origin. Each face of the difference comes from a
-//   face of `a` or of `b`, so the faces of each shape are searched in turn, by branch and bound.
-//
-// The bound comes from convexity. Between two sampled faces, the boundary of the difference lies
-// beyond the chord that joins them. If that chord is already further from the origin than the best
-// face so far, the faces in between are skipped. Otherwise the range is halved.
-//
-//               _..---.._         the faces between the two samples
-//            .-'         '-.
-//       to  o- - - - - - - -o  from
-//          /        |        \
-//                   |             no point of those faces is nearer than the chord
-//                   + origin
-
-/// Two convex shapes with any number of vertices.
-#[derive(Clone, Copy)]
-pub struct HullPair<'a> {
-    /// The vertices and radii of `a` and `b`.
-    pub pair: ConvexPair<'a>,
-    /// The same two shapes, with their trees of edges if they are large.
-    pub proxies: [Proxy<'a>; 2],
-}
-
-impl<'a> HullPair<'a> {
-    /// Returns the pair, or `None` unless both shapes are convex.
-    pub fn of(a: Proxy<'a>, b: Proxy<'a>) -> Option<Self> {
-        Some(Self { pair: ConvexPair::new(a.convex()?, b.convex()?), proxies: [a, b] })
-    }
-}
-
-/// Returns the contact of two convex shapes, which must intersect.
-pub fn hulls_contact(hulls: HullPair<'_>) -> Contact {
-    let HullPair { pair, proxies } = hulls;
-    // Whether a point is within `slack` of `a` (side 0) or `b` (side 1).
-    let is_near_shape = |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
-        Some(convex) => is_within(convex, point, slack),
-        None => f64::from(proxy_distance(&proxies[side], &Proxy::sharp(&[to_f32(point)]))) <= slack,
-    };
-    let axis = hulls_axis(hulls);
-    // If clipping the facing edges gives no points of both shapes, any shared point will do.
-    let points = clip_points_within(&pair, axis.normal, &is_near_shape).unwrap_or_else(|| {
-        let shared = common_point(&proxies[0], &proxies[1]).unwrap_or_default();
-        [to_f32(shared); 2]
-    });
-    Contact::along(pair.radius_sum(), axis, points)
-}
-
-/// Returns the axis of greatest separation of the cores, as [`ConvexPair::axis`] does for small
-/// shapes.
-pub fn hulls_axis(HullPair { pair, proxies }: HullPair<'_>) -> Axis {
-    let [a, b] = proxies.both(|proxy| proxy.core());
-    if a.small().is_some() && b.small().is_some() {
-        return pair.axis();
-    }
-    let mut best = Axis::NONE;
-    if !proxies_intersect(&a, &b) {
-        let nearest = nearest_parts(&a, &b);
-        best = best.or_more_separated(pair.along(nearest.normal));
-        // When the cores nearly touch, the nearest edge may give the normal of its inner side. So
-        // trust the normal only if it separates the whole cores as far as it does the two edges.
-        let error_bound =
-            RELATIVE_ERROR * taxicab(pair.between(pair.b.vertices[0], pair.a.vertices[0]));
-        if best.separation >= nearest.separation - error_bound {
-            return best;
-        }
-    }
-    best = improve_by_faces_of_b(&pair.swapped(), best.flipped()).flipped();
-    improve_by_faces_of_b(&pair, best)
-}
-
-/// A face of `b`, measured against `a`.
-#[derive(Clone, Copy)]
-struct FaceSample {
-    /// The number of the face's first vertex.
-    index: usize,
-    /// A point of the matching face of the Minkowski difference `b - a`.
-    point: DVec2,
-    /// The face's outward normal, and the separation of the cores along it.
-    axis: Axis,
-}
-
-/// Returns `best`, or the axis of a face of `b` that has a greater separation. It is sure to find
-/// a face of `b` that is the best axis of the whole pair.
-fn improve_by_faces_of_b(pair: &ConvexPair<'_>, best: Axis) -> Axis {
-    let first = sample_face(pair, 0);
-    let first_after_a_lap = FaceSample { index: pair.b.vertices.len(), ..first };
-    improve_between(pair, first, first_after_a_lap, best.or_more_separated(first.axis))
-}
-
-/// As [`improve_by_faces_of_b`], for the faces strictly between two samples.
-fn improve_between(pair: &ConvexPair<'_>, from: FaceSample, to: FaceSample, best: Axis) -> Axis {
-    // A bound that is NaN fails both comparisons, and so prunes nothing.
-    let bound = chord_separation(from, to);
-    let cannot_improve = bound < 0.0 && bound < best.separation;
-    if to.index - from.index < 2 || cannot_improve {
-        return best;
-    }
-    let middle = sample_face(pair, (from.index + to.index) / 2);
-    let best = best.or_more_separated(middle.axis);
-    // The more promising half goes first, so that the other is more often pruned.
-    if chord_separation(middle, to) > chord_separation(from, middle) {
-        improve_between(pair, from, middle, improve_between(pair, middle, to, best))
-    } else {
-        improve_between(pair, middle, to, improve_between(pair, from, middle, best))
-    }
-}
-
-/// Measures face `index` of `b` against the vertex of `a` that is deepest behind it.
-fn sample_face(pair: &ConvexPair<'_>, index: usize) -> FaceSample {
-    let face = pair.b.edge(index);
-    let normal = unit(outward(face));
-    let deepest = pair.a.vertices[pair.a.support(-normal)];
-    let point = -pair.between(face[0], deepest);
-    FaceSample { index, point, axis: Axis { normal, separation: -point.dot(normal) } }
-}
-
-/// Returns the signed distance of the origin from the chord between two samples, which is negative
-/// on the chord's inner side. If it is negative, and the best axis of the pair belongs to a face
-/// between the samples, then that axis has no greater separation.
-///
-/// Returns NaN, for no bound, unless the normal turns left from `from` to `to` by less than a right
-/// angle.
-#[inline(never)]
-fn chord_separation(from: FaceSample, to: FaceSample) -> f64 {
-    let is_short_left_turn = from.axis.normal.dot(to.axis.normal) > 0.0
-        && from.axis.normal.perp_dot(to.axis.normal) > 0.0;
-    if is_short_left_turn { unit(to.point - from.point).perp().dot(from.point) } else { f64::NAN }
 }

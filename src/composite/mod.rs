@@ -11,7 +11,8 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `convex_polygon.rs` | [`ConvexPolygon`], and the contact of two with many vertices |
+//! | `convex_polygon.rs` | [`ConvexPolygon`] |
+//! | `large_hulls.rs` | the tree of a convex polygon of many vertices, and its contact with another |
 //! | `polygon.rs` | [`Polygon`] and [`Polyline`], and how to simplify one |
 //! | `outline.rs` | rings of vertices with their edges in a tree, which those three are built on |
 //! | `compound.rs` | [`Compound`] |
@@ -60,6 +61,7 @@ mod error;
 mod fill;
 mod grid;
 mod internal_edges;
+mod large_hulls;
 mod outline;
 mod overlap;
 mod part_pairs;
@@ -73,15 +75,16 @@ mod union;
 mod union_algorithms;
 mod view;
 
-pub use callbacks::{PartVisit, ShapeTest};
+pub use callbacks::{PairTest, PartVisit, ShapeTest};
 pub use compound::Compound;
 pub use containment::contains;
-pub use convex_polygon::{ConvexPolygon, HullPair, hulls_axis, hulls_contact};
+pub use convex_polygon::ConvexPolygon;
 pub use distance::{closest_points, distance};
 pub use error::{MAX_VERTICES, ShapeError};
 pub use fill::{Stretch, for_each_edge_with_fill};
 pub use grid::{Tile, TileGrid, try_raycast_grid};
 pub use internal_edges::{is_enclosed, is_on_internal_edge};
+pub use large_hulls::{HullPair, hulls_axis, large_hull_contact};
 pub use outline::PlacedOutline;
 pub use overlap::{
     SolidLevel, intersects, penetrates, penetrates_union, proxies_intersect, proxies_penetrate,

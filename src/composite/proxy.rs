@@ -24,7 +24,8 @@
 use super::callbacks::{EdgeTest, PartVisit, ShapeTest, VertexTest};
 use super::convex_polygon::ConvexPolygon;
 use super::fill::Stretch;
-use super::outline::{Outline, PlacedOutline};
+use super::large_hulls::EdgeTree;
+use super::outline::PlacedOutline;
 use super::parts::{Part, PartId, Parts};
 use super::union::Union;
 use crate::bvh::{Branch, Flow, Metric, search};
@@ -52,7 +53,7 @@ pub enum Proxy<'a> {
     ///
     /// A convex polygon has the tree if it has more than [`Convex::SMALL`] vertices. Without the
     /// tree the shape is a single part, however many vertices it has.
-    Convex(Convex<'a>, Option<&'a Outline>),
+    Convex(Convex<'a>, Option<&'a EdgeTree>),
     /// A polygon or a polyline.
     Outline(PlacedOutline<'a>),
     /// A compound or a grid.
@@ -95,7 +96,7 @@ impl<'a> Proxy<'a> {
     #[inline]
     pub fn index(&self) -> Option<PlacedOutline<'a>> {
         match self {
-            Self::Convex(_, tree) => tree.map(PlacedOutline::from),
+            Self::Convex(_, tree) => tree.map(|tree| PlacedOutline::from(&tree.outline)),
             Self::Outline(outline) => Some(*outline),
             Self::Union(_) => None,
         }
@@ -200,7 +201,7 @@ impl<'a> Proxy<'a> {
     {
         let (outline, radius) = match *self {
             Self::Convex(convex, None) => return Some(Part::whole(convex)),
-            Self::Convex(convex, Some(outline)) => (outline.into(), convex.radius),
+            Self::Convex(convex, Some(tree)) => (PlacedOutline::from(&tree.outline), convex.radius),
             Self::Outline(outline) => (outline, 0.0),
             Self::Union(_) => return None,
         };

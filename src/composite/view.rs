@@ -161,8 +161,8 @@ impl<'a> ShapeRef<'a> {
                 return self.union().map(Proxy::Union);
             }
             Some(CompositeRef::ConvexPolygon(polygon)) => {
-                let proxy = polygon.proxy();
-                (proxy.convex()?, proxy.index().map(|placed| placed.outline))
+                let Proxy::Convex(convex, tree) = polygon.proxy() else { return None };
+                (convex, tree)
             }
             Some(CompositeRef::Hull(_)) | None => (self.convex(corners)?, None),
         };

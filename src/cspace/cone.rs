@@ -29,7 +29,7 @@
 //!
 //! Much here is kept out of line, so that a program which uses only `contact` stays small.
 
-use super::gather::CSpace;
+use super::gather::{CSpace, ObstacleTest};
 use super::obstacle::{CObstacle, Corner};
 use super::tolerances::{
     APART_SLOPS, BEHIND_FACE_SLOPS, MAX_SLOP_ERROR_BOUNDS, NEIGHBOUR_ERROR_BOUNDS, SAME_ANGLE,
@@ -38,7 +38,6 @@ use super::tolerances::{
 use crate::composite::PartId;
 use crate::convex::Hit;
 use crate::math::{is_greater, max, min, sqrt, to_f32};
-use core::cell::Cell;
 use glam::DVec2;
 
 /// Whole numbers of quarter turns, as pseudo-angles.
@@ -441,22 +440,22 @@ impl TouchSite<'_> {
         // of the face's own obstacle, and of the next tile of a floor.
         let ContactPlane { normal, height, .. } = cone.low.plane;
         let is_flat = cone.is_smooth() && cone.low.uncertainty == 0.0;
-        let may_widen = |obstacle: &CObstacle<'_>| {
+        let mut may_widen = |obstacle: &CObstacle<'_>| {
             !is_flat || obstacle.height(normal) > height + obstacle.error_bound
         };
 
-        let has_left_one_out = Cell::new(false);
-        let of_reached = self.join_where(*cone, &|obstacle| {
+        let mut has_left_one_out = false;
+        let of_reached = self.join_where(*cone, &mut |obstacle: &CObstacle<'_>| {
             if !may_widen(obstacle) {
                 return false;
             }
             let is_reached = self.has_reached(obstacle);
-            has_left_one_out.set(has_left_one_out.get() || !is_reached);
+            has_left_one_out |= !is_reached;
             is_reached
         });
         let is_corner = of_reached.union.as_ref().is_some_and(|union| !union.is_smooth());
-        if is_corner && has_left_one_out.get() {
-            return self.join_where(*cone, &may_widen);
+        if is_corner && has_left_one_out {
+            return self.join_where(*cone, &mut may_widen);
         }
         of_reached
     }
@@ -477,22 +476,24 @@ impl TouchSite<'_> {
     /// `None` if even that union blocks every direction.
     pub fn join_at_same_point(&self, cone: Cone) -> Option<Cone> {
         let point = cone.low.plane.point;
-        self.join_where(cone, &|obstacle| obstacle.is_other_near(point, self.slop.upper_bound))
-            .union
+        self.join_where(cone, &mut |obstacle: &CObstacle<'_>| {
+            obstacle.is_other_near(point, self.slop.upper_bound)
+        })
+        .union
     }
 
     /// Joins a cone with those of the touched obstacles that pass `counts`.
     /// `union` starts as a cone from this site. For a thin mover, a cone that never joins it is
     /// taken for the other half of a [pinch](Cone::close_pinch).
     #[inline(never)]
-    fn join_where(&self, mut union: Cone, counts: &dyn Fn(&CObstacle<'_>) -> bool) -> JoinedCones {
+    fn join_where(&self, mut union: Cone, counts: &mut dyn ObstacleTest) -> JoinedCones {
         let mut most_obstructing = union;
         // Obstacles come in any order, so a cone may come before the one that joins it to the rest.
         let mut waiting = [None; MAX_WAITING_CONES];
         let mut len = 0;
         // An obstacle counts as touched from up to `APART_SLOPS` outside it.
         self.cspace.near(self.at, APART_SLOPS * self.slop.max_allowance(), |obstacle| {
-            if !counts(obstacle) {
+            if !counts.call(obstacle) {
                 return None;
             }
             let cone = self.cone(obstacle)?;

@@ -38,7 +38,7 @@ use super::obstacle::CObstacle;
 use super::shallow::{Level, Neighbourhood, Shallow};
 use super::tolerances::{CONTACT_SLOP_ERROR_BOUNDS, SAME_ANGLE, Slop};
 use crate::composite::{
-    self, HullPair, PartId, Parts, Proxy, proxies_intersect, proxies_penetrate,
+    PartId, Parts, Proxy, large_hull_contact, proxies_intersect, proxies_penetrate,
 };
 use crate::convex::{
     Contact, Depenetration, Separation, offset_from_segment, outward, parts_contact,
@@ -102,10 +102,8 @@ fn contact_by_search(a: &Proxy<'_>, b: &Proxy<'_>, budget: &Budget) -> Option<Co
     } else {
         return None;
     };
-    let contact = match HullPair::of(*a, *b) {
-        Some(hulls) => composite::hulls_contact(hulls),
-        None => contact_of_many_parts(a, b, kind, budget),
-    };
+    let contact =
+        large_hull_contact(a, b).unwrap_or_else(|| contact_of_many_parts(a, b, kind, budget));
     Some(match kind {
         ContactKind::Penetrating => contact,
         ContactKind::Touching => Contact { depth: 0.0, ..contact },
@@ -346,11 +344,19 @@ struct DeepestFace {
     error_bound: f64,
 }
 
+callback_traits! {
+    /// Is called with a normal that a contact could report.
+    trait NormalVisit(normal: DVec2) -> ();
+
+    /// Is called with an obstacle, and the mover's signed distance from it.
+    trait MeasuredVisit(obstacle: &CObstacle<'_>, nearest: Separation) -> ();
+}
+
 /// Is given an obstacle and the mover's signed distance from it, and calls its last argument with
 /// each normal of that obstacle that a contact could report. The mover is where it is.
 ///
 /// It is all that differs between the search for a touched face and that for a deep one.
-type OfferNormals = fn(&CObstacle<'_>, Separation, &mut dyn FnMut(DVec2));
+type OfferNormals = fn(&CObstacle<'_>, Separation, &mut dyn NormalVisit);
 
 /// Returns the best face that `offer_normals` gives for the deepest obstacles, with the mover where
 /// it is. It serves when there is no minimum translation to point out a face.
@@ -360,15 +366,15 @@ type OfferNormals = fn(&CObstacle<'_>, Separation, &mut dyn FnMut(DVec2));
 #[inline(never)]
 fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace {
     // The depth is found first, as a test for free space may read a whole outline.
-    let least = search_deepest(cspace, &mut |_, _| {});
+    let least = search_deepest(cspace, &mut |_: &CObstacle<'_>, _| {});
     let mut best =
         DeepestFace { separation: Separation { normal: DVec2::Y, length: 0.0 }, error_bound: 0.0 };
     let mut best_key = [f64::NEG_INFINITY; 4];
-    search_deepest(cspace, &mut |obstacle, nearest| {
+    search_deepest(cspace, &mut |obstacle: &CObstacle<'_>, nearest: Separation| {
         if nearest.length > least + obstacle.error_bound {
             return;
         }
-        offer_normals(obstacle, nearest, &mut |normal| {
+        offer_normals(obstacle, nearest, &mut |normal: DVec2| {
             let point = obstacle.point(DVec2::ZERO, nearest.normal);
             let is_free = cspace.faces_free_space(obstacle, DVec2::ZERO, normal, point);
             let key = [f64::from(u8::from(is_free)), normal.y.abs(), normal.y, normal.x];
@@ -389,11 +395,11 @@ fn deepest_face(cspace: &CSpace<'_>, offer_normals: OfferNormals) -> DeepestFace
 /// faces in a second. A search with a shorter reach might not, since how a grid merges its cells
 /// into edges depends on the reach.
 #[inline(never)]
-fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Separation)) -> f64 {
+fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn MeasuredVisit) -> f64 {
     let mut least = f64::INFINITY;
     cspace.near(DVec2::ZERO, f64::INFINITY, |obstacle| {
         let nearest = obstacle.nearest(DVec2::ZERO);
-        visit(obstacle, nearest);
+        visit.call(obstacle, nearest);
         if nearest.length < least {
             least = nearest.length;
             return Some(max(least, 0.0) + obstacle.error_bound);
@@ -408,7 +414,7 @@ fn search_deepest(cspace: &CSpace<'_>, visit: &mut dyn FnMut(&CObstacle<'_>, Sep
 fn offer_touched_normals(
     obstacle: &CObstacle<'_>,
     nearest: Separation,
-    offer: &mut dyn FnMut(DVec2),
+    offer: &mut dyn NormalVisit,
 ) {
     let mut has_flat_face = false;
     for face in obstacle.faces() {
@@ -416,11 +422,11 @@ fn offer_touched_normals(
             >= nearest.length - obstacle.error_bound
         {
             has_flat_face = true;
-            offer(face.normal);
+            offer.call(face.normal);
         }
     }
     if !has_flat_face {
-        offer(nearest.normal);
+        offer.call(nearest.normal);
     }
 }
 
@@ -429,13 +435,13 @@ fn offer_touched_normals(
 ///
 /// If neither part is an edge, or the chosen one has no length, it offers the nearest normal and
 /// its reverse.
-fn offer_edge_normals(obstacle: &CObstacle<'_>, nearest: Separation, offer: &mut dyn FnMut(DVec2)) {
+fn offer_edge_normals(obstacle: &CObstacle<'_>, nearest: Separation, offer: &mut dyn NormalVisit) {
     let normal = match obstacle.edge.as_ref().or(obstacle.own_edge) {
         Some(edge) if edge.ends[0] != edge.ends[1] => unit(outward(edge.ends)),
         _ => nearest.normal,
     };
-    offer(normal);
-    offer(-normal);
+    offer.call(normal);
+    offer.call(-normal);
 }
 
 // Step 3: the points.

@@ -26,7 +26,7 @@
 use super::obstacle::{CObstacle, Corner, ObstacleInfo, PartEdge, build};
 use super::tolerances::CACHE_MARGIN_ERROR_BOUNDS;
 use crate::bvh::{Flow, Metric, break_if};
-use crate::composite::{Part, Parts, Proxy, try_search_parts};
+use crate::composite::{PairTest, Part, Parts, Proxy, try_search_parts};
 use crate::math::{insertion_sort, max, round_up};
 use crate::shape::Convex;
 use alloc::vec::Vec;
@@ -50,11 +50,10 @@ callback_traits! {
     /// Is called with each obstacle of a search. It breaks off the search, or goes on with a new
     /// limit, which is a distance or a time, or with `None` to keep the limit.
     pub trait ObstacleVisit(obstacle: &CObstacle<'_>) -> Flow<Option<f64>>;
-}
 
-/// Is called with a part of the mover and a part of the level, and returns whether their obstacle
-/// is worth building. The depenetration search uses it to skip pairs that cannot give a candidate.
-type PairFilter<'a> = &'a dyn Fn(&Part<'_>, &Part<'_>) -> bool;
+    /// A test of an obstacle.
+    pub trait ObstacleTest(obstacle: &CObstacle<'_>) -> bool;
+}
 
 /// The configuration space of one mover in one level: the source of all their obstacles.
 #[derive(Clone, Copy)]
@@ -87,7 +86,7 @@ impl<'a> CSpace<'a> {
         reach: f64,
         mut visit: impl FnMut(&CObstacle<'_>) -> Option<f64>,
     ) {
-        self.try_near(at, reach, &every_pair, &mut |obstacle: &CObstacle<'_>| {
+        self.try_near(at, reach, &mut every_pair, &mut |obstacle: &CObstacle<'_>| {
             Continue(visit(obstacle))
         });
     }
@@ -101,7 +100,7 @@ impl<'a> CSpace<'a> {
         reach: f64,
         mut test: impl FnMut(&CObstacle<'_>) -> bool,
     ) -> bool {
-        self.try_near(at, reach, &every_pair, &mut |obstacle: &CObstacle<'_>| {
+        self.try_near(at, reach, &mut every_pair, &mut |obstacle: &CObstacle<'_>| {
             break_if(test(obstacle))
         })
     }
@@ -114,7 +113,7 @@ impl<'a> CSpace<'a> {
         &self,
         at: DVec2,
         reach: f64,
-        is_worth_building: PairFilter<'_>,
+        is_worth_building: &mut dyn PairTest,
         visit: &mut dyn ObstacleVisit,
     ) -> bool {
         match self.cache {
@@ -186,7 +185,7 @@ impl<'a> CSpace<'a> {
         visit: &mut dyn ObstacleVisit,
     ) -> bool {
         let metric = Metric::cast(direction, self.shape.radius()).translated_by(from);
-        self.search_level(&metric, max_t, &every_pair, visit).is_break()
+        self.search_level(&metric, max_t, &mut every_pair, visit).is_break()
     }
 
     /// Searches the level's tree for the pairs of parts within `limit`, and builds the obstacle of
@@ -199,7 +198,7 @@ impl<'a> CSpace<'a> {
         &self,
         metric: &Metric,
         limit: f64,
-        is_worth_building: PairFilter<'_>,
+        is_worth_building: &mut dyn PairTest,
         visit: &mut dyn ObstacleVisit,
     ) -> Flow<f32> {
         let mut buffer = ObstacleBuffer::default();
@@ -207,7 +206,7 @@ impl<'a> CSpace<'a> {
                                                                                  other: &Part<
             '_,
         >| {
-            if !is_worth_building(own, other) {
+            if !is_worth_building.call(own, other) {
                 return Continue(None);
             }
             Continue(visit.call(&buffer.obstacle(own, other))?.map(round_up))
@@ -215,7 +214,7 @@ impl<'a> CSpace<'a> {
     }
 }
 
-/// The [`PairFilter`] that every pair passes, for a search that wants all the obstacles in reach.
+/// The [`PairTest`] that every pair passes, for a search that wants all the obstacles in reach.
 pub fn every_pair(_: &Part<'_>, _: &Part<'_>) -> bool {
     true
 }

@@ -273,7 +273,7 @@ fn manifold_of_pieces(
         Some(contact) => (unit(contact.normal.as_dvec2()), -contact.depth),
         None if context.margin > 0.0 => {
             // The pieces are apart, so this is the axis of their gap. It takes hulls of any size.
-            let axis = composite::hulls_axis(HullPair { pair, proxies: [own.proxy, other.proxy] });
+            let axis = composite::hulls_axis(&HullPair { pair, proxies: [own.proxy, other.proxy] });
             (axis.normal, to_positive_f32(pair.surface_separation(axis)))
         }
         None => return None,

@@ -66,23 +66,23 @@ pub struct FacePoint {
     pub normal: DVec2,
 }
 
+callback_traits! {
+    /// Is called with each face of an obstacle.
+    pub trait FaceVisit(face: &ObstacleFace) -> ();
+}
+
 impl CObstacle<'_> {
     /// Calls `each` with every face whose whole line or circle passes within `reach` of `origin`.
     /// These are the faces that the search walks along, or finds crossings with. `origin` is the
     /// translation at which the search starts, and the faces are given as offsets from it. `reach`
     /// may be infinite.
-    pub(super) fn for_each_face(
-        &self,
-        origin: DVec2,
-        reach: f64,
-        each: &mut dyn FnMut(&ObstacleFace),
-    ) {
+    pub(super) fn for_each_face(&self, origin: DVec2, reach: f64, each: &mut dyn FaceVisit) {
         let radius = self.radius;
-        let visit_arc = |corner: &Corner, [from, to]: [DVec2; 2], each: &mut dyn FnMut(&_)| {
+        let visit_arc = |corner: &Corner, [from, to]: [DVec2; 2], each: &mut dyn FaceVisit| {
             let center = corner.at - origin;
             // A sharp corner has no arc, and nor has one at which the normal does not turn.
             if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
-                each(&ObstacleFace::arc(corner, center, radius, [from, to]));
+                each.call(&ObstacleFace::arc(corner, center, radius, [from, to]));
             }
         };
         if let [only] = self.corners {
@@ -96,7 +96,7 @@ impl CObstacle<'_> {
             let (to, normal) = (self.after(index), from.normal);
             let distance = -self.face_separation(from, origin).length;
             if distance.abs() <= reach {
-                each(&ObstacleFace {
+                each.call(&ObstacleFace {
                     curve: Curve::Line { normal, distance },
                     range: [from, to].both(|corner| normal.perp_dot(corner.at - origin)),
                     own_vertex: (from.own == to.own).then_some(from.own),
@@ -372,7 +372,7 @@ impl<'a> FaceCursor<'a> {
             min(self.float_step * MAX_CROSSING_ULPS, self.error_bound * CROSSING_ERROR_BOUNDS);
         let tolerance = near_tangent + self.error_bound;
         let face = self.face;
-        obstacle.for_each_face(origin, f64::INFINITY, &mut |other| {
+        obstacle.for_each_face(origin, f64::INFINITY, &mut |other: &ObstacleFace| {
             face.for_each_crossing(other, tolerance, &mut |param, normal| {
                 self.offer(param, normal)
             });

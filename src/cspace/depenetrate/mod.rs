@@ -341,7 +341,7 @@ impl DepenetrationSearch<'_> {
     fn deepest_within(&self, cspace: &CSpace<'_>, reach: f64) -> Option<DeepestObstacle> {
         let mut deepest: Option<DeepestObstacle> = None;
         let pairs = Cell::new(0);
-        cspace.try_near(self.origin, reach, &every_pair, &mut |obstacle: &CObstacle<'_>| {
+        cspace.try_near(self.origin, reach, &mut every_pair, &mut |obstacle: &CObstacle<'_>| {
             self.count_pair(&pairs);
             self.budget.spend(OBSTACLE_STEPS);
             if self.is_spent() && deepest.is_some() {
@@ -483,7 +483,7 @@ impl DepenetrationSearch<'_> {
         // Both closures need the search, and they are never run at once.
         let search = RefCell::new(self);
         let pairs = Cell::new(0);
-        let is_worth_building = &|own: &Part<'_>, other: &Part<'_>| {
+        let is_worth_building = &mut |own: &Part<'_>, other: &Part<'_>| {
             let search = &*search.borrow();
             search.count_pair(&pairs);
             // Only a visit can end the search of the level, so a spent budget lets one through.

@@ -115,7 +115,7 @@ impl DepenetrationSearch<'_> {
         let float_step = self.float_step(DVec2::ZERO);
         let tolerance = float_step + error_bound;
         let reach = self.best.map_or(radius, |best| min(best.length(), radius)) + 2.0 * error_bound;
-        obstacle.for_each_face(self.origin, max(reach, tolerance), &mut |face| {
+        obstacle.for_each_face(self.origin, max(reach, tolerance), &mut |face: &ObstacleFace| {
             // A minimum translation ends on at least one face that the origin is behind, so there
             // is no need to walk the others.
             let least_distance = -(tolerance + self.origin_error);
@@ -377,7 +377,7 @@ impl DepenetrationSearch<'_> {
         let normal = walk.candidate.normals[0];
         let float_step = walk.cursor.float_step;
         let pairs = Cell::new(0);
-        let is_worth_building = &|own: &Part<'_>, other: &Part<'_>| {
+        let is_worth_building = &mut |own: &Part<'_>, other: &Part<'_>| {
             self.count_pair(&pairs);
             // Only a visit can end the search of the level, so a spent budget lets one through.
             self.is_spent() || may_be_uncovered(own, other, float_step)
