@@ -209,20 +209,31 @@ impl CObstacle<'_> {
     /// `contact` picks its two points from these. Where a corner faces a part, the ends are one.
     pub(super) fn facing_span(&self, at: DVec2, normal: DVec2) -> [(DVec2, f64); 2] {
         // Of each part, only the vertex that faces the other matters, with its two neighbours.
-        // Neighbouring corners often share a vertex, so repeats are skipped.
-        let (before, from_support) = self.corners.split_at(self.support(at, normal));
-        let with_neighbours = |vertex_of: fn(&Corner) -> Point| {
-            let vertex = vertex_of(&from_support[0]);
-            let all = from_support.iter().chain(before).map(vertex_of);
-            let mut others = all.filter(|&other| other != vertex);
-            let next = others.next().unwrap_or(vertex);
-            [vertex, next, others.next_back().unwrap_or(next)]
-        };
-        let own = with_neighbours(|corner| corner.own);
-        let other = with_neighbours(|corner| corner.other);
+        let support = self.support(at, normal);
+        let own = self.with_neighbours(support, |corner| corner.own);
+        let other = self.with_neighbours(support, |corner| corner.other);
         let own = Convex::new(&own, self.own_radius() as f32);
         let other = Convex::new(&other, self.other_radius);
         convex::facing_span(&ConvexPair::new(own, other).translated_by(at), normal)
+    }
+
+    /// Returns one part's vertex at the corner `index`, and then that part's next and previous
+    /// vertices. `vertex_of` picks the part. A segment's other end is both, and a point is all three.
+    #[inline(never)]
+    fn with_neighbours(&self, index: usize, vertex_of: fn(&Corner) -> Point) -> [Point; 3] {
+        let vertex = vertex_of(&self.corners[index]);
+        let (mut next, mut previous) = (vertex, vertex);
+        for step in 1..self.corners.len() {
+            // Neighbouring corners often share a vertex, so repeats are skipped.
+            let other = vertex_of(&self.corners[(index + step) % self.corners.len()]);
+            if other != vertex {
+                previous = other;
+                if next == vertex {
+                    next = other;
+                }
+            }
+        }
+        [vertex, next, previous]
     }
 
     /// Returns the index of the corner that is furthest along a normal. Heights are measured from

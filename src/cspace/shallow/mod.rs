@@ -453,11 +453,7 @@ impl Neighbourhood<'_> {
                 return None;
             }
             let is_full = |normal, depth| search.add_face(normal, depth).is_none();
-            let has_no_room = match part.polygon() {
-                Some(corners) => self.any_face(corners, 0.0, DVec2::ZERO, is_full),
-                None => self.any_face::<2>(part.first_vertices(), 0.0, DVec2::ZERO, is_full),
-            };
-            if has_no_room {
+            if self.any_face(part.solid_corners(), 0.0, DVec2::ZERO, is_full) {
                 return None;
             }
             search.end_part()?;
@@ -685,18 +681,18 @@ impl NearPart {
     }
 
     /// Returns the corners, counter-clockwise, of a polygon that is solid in the level and has this
-    /// part on its boundary. `None` for a mere edge or point.
+    /// part on its boundary. For a mere edge or point they repeat.
     ///
     /// For the edge of a grid it is most of the cells behind that. So no push can get past the edge
     /// by taking the shape into the cells.
     #[inline(always)]
-    fn polygon(&self) -> Option<Corners> {
+    fn solid_corners(&self) -> Corners {
         /// Less than all, so that rounding cannot take the box past the far side of the cells.
         const SHARE_OF_CELLS: f32 = 0.875;
 
-        let Source::Grid(run) = self.source else { return (self.len > 2).then_some(self.vertices) };
+        let Source::Grid(run) = self.source else { return self.vertices };
         let [from, to, ..] = self.vertices;
-        Some(Aabb::from_corners(from, to + run.inward * SHARE_OF_CELLS).vertices())
+        Aabb::from_corners(from, to + run.inward * SHARE_OF_CELLS).vertices()
     }
 
     /// Returns the vector to a translated point from the nearest point of this part, which must be

@@ -36,15 +36,16 @@ macro_rules! sign {
         };
         bounded.sign().unwrap_or_else(|| {
             rarely(move || {
-                type $number = Checked;
-                let checked: Checked = $polynomial;
-                checked.sign().unwrap_or_else(|| {
-                    rarely(move || {
-                        type $number = Big;
-                        let big: Big = $polynomial;
-                        big.sign()
-                    })
-                })
+                let checked: Checked = {
+                    type $number = Checked;
+                    $polynomial
+                };
+                if let Some(sign) = checked.sign() {
+                    return sign;
+                }
+                type $number = Big;
+                let big: Big = $polynomial;
+                big.sign()
             })
         })
     }};
