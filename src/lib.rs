@@ -114,7 +114,6 @@ extern crate alloc;
 extern crate std;
 
 #[cfg(feature = "composite")]
-#[cfg(feature = "composite")]
 #[macro_use]
 mod callback;
 #[macro_use]

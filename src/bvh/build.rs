@@ -168,17 +168,16 @@ pub(super) fn arrange(items: &mut [BuildItem]) {
 /// Moves to the front the `middle` items whose centres are least along the axis on which the
 /// centres range furthest. There must be more than `middle` items.
 pub(super) fn split_on_longer_axis(items: &mut [BuildItem], middle: usize) {
-    /// Returns the distance from the least centre to the greatest along an axis.
-    #[inline(never)]
-    fn extent(items: &[BuildItem], axis: usize) -> f32 {
-        let centers = items.iter().map(|item| item.center[axis]);
-        let (low, high) =
-            centers.fold((u32::MAX, 0), |(low, high), center| (low.min(center), high.max(center)));
-        unordered(high) - unordered(low)
+    let mut low = [u32::MAX; 2];
+    let mut high = [0; 2];
+    for &BuildItem { center: [x, y], .. } in &*items {
+        low = [low[0].min(x), low[1].min(y)];
+        high = [high[0].max(x), high[1].max(y)];
     }
+    let extent = |axis: usize| unordered(high[axis]) - unordered(low[axis]);
     // The key has the longer axis in its high half, and the other in its low half to break ties.
     // So a split through a row of tiles leaves two unbroken pieces of that row.
-    let rotation = if extent(items, 1) > extent(items, 0) { u32::BITS } else { 0 };
+    let rotation = if extent(1) > extent(0) { u32::BITS } else { 0 };
     let key = |item: &BuildItem| {
         let [x, y] = item.center;
         (u64::from(x) << 32 | u64::from(y)).rotate_left(rotation)

@@ -79,13 +79,13 @@ pub fn large_hull_contact(a: &Proxy<'_>, b: &Proxy<'_>) -> Option<Contact> {
 fn hulls_contact(hulls: &HullPair<'_>) -> Contact {
     let HullPair { pair, proxies } = hulls;
     // Whether a point is within `slack` of `a` (side 0) or `b` (side 1).
-    let is_near_shape = |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
+    let is_near_shape = &mut |side: usize, point: DVec2, slack: f64| match proxies[side].small() {
         Some(convex) => is_within(convex, point, slack),
         None => f64::from(proxy_distance(&proxies[side], &Proxy::sharp(&[to_f32(point)]))) <= slack,
     };
     let axis = hulls_axis(hulls);
     // If clipping the facing edges gives no points of both shapes, any shared point will do.
-    let points = clip_points_within(&pair, axis.normal, &is_near_shape).unwrap_or_else(|| {
+    let points = clip_points_within(&pair, axis.normal, is_near_shape).unwrap_or_else(|| {
         let shared = common_point(&proxies[0], &proxies[1]).unwrap_or_default();
         [to_f32(shared); 2]
     });

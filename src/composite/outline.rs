@@ -21,7 +21,7 @@
 use super::error::ShapeError;
 use crate::bvh::{Branch, Entry, Metric, Tree};
 use crate::math::exact::orientation;
-use crate::math::{Both, Rect, lexical};
+use crate::math::{Both, Rect, lexical, out_of_line};
 use crate::shape::{Point, Segment};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
@@ -441,10 +441,11 @@ impl<'a> PlacedOutline<'a> {
     /// each end of the run. At an open end, that end is repeated.
     #[inline(never)]
     pub fn run_and_beyond(self, edge: u32) -> [Point; 4] {
-        let [start, end] = self.run(edge);
+        let run = |edge| out_of_line(move || self.run(edge));
+        let [start, end] = run(edge);
         let [previous, next] = self.neighbours(edge);
-        let before = previous.map_or(start, |previous| self.run(previous)[0]);
-        let after = next.map_or(end, |next| self.run(next)[1]);
+        let before = previous.map_or(start, |previous| run(previous)[0]);
+        let after = next.map_or(end, |next| run(next)[1]);
         [before, start, end, after]
     }
 

@@ -302,11 +302,10 @@ pub fn passes_through(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
             return true;
         }
         // Each chain takes a turn as the walker, since only the walker may turn straight back.
-        ends_that_touch(own.ends, other.ends).any(|point| {
-            [(own, other), (other, own)].into_iter().any(|(walker, divider)| {
-                changes_side(walker, divider, point, max_steps) == Some(true)
-            })
-        })
+        let crosses_at =
+            |walker, divider, point| changes_side(walker, divider, point, max_steps) == Some(true);
+        ends_that_touch(own.ends, other.ends)
+            .any(|point| crosses_at(&own, &other, point) || crosses_at(&other, &own, point))
     })
 }
 
@@ -319,8 +318,8 @@ pub fn passes_through(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
 /// back, before they part.
 #[inline(never)]
 fn changes_side(
-    mut walker: ChainRun<'_>,
-    mut divider: ChainRun<'_>,
+    &(mut walker): &ChainRun<'_>,
+    &(mut divider): &ChainRun<'_>,
     mut point: Point,
     max_steps: usize,
 ) -> Option<bool> {

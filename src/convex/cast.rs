@@ -737,13 +737,8 @@ impl ConvexPair<'_> {
     fn impact_exactly(&self, path: Path) -> Option<Impact> {
         // A first touch is always between a vertex of one core and an edge of the other.
         let radius_sum = RadiusSum(self.a.radius, self.b.radius);
-        let vertex_reaches_edge = |mover: Convex<'_>, target: Convex<'_>, path: Path| {
-            edges(target.vertices).any(|edge| {
-                mover.vertices.iter().any(|&vertex| path.reaches(vertex, edge, radius_sum))
-            })
-        };
-        let hits = vertex_reaches_edge(self.a, self.b, path)
-            || vertex_reaches_edge(self.b, self.a, path.reversed());
+        let hits = vertex_reaches_edge(self.a.vertices, &path, self.b.vertices, radius_sum)
+            || vertex_reaches_edge(self.b.vertices, &path.reversed(), self.a.vertices, radius_sum);
         if !hits {
             return None;
         }
@@ -754,4 +749,16 @@ impl ConvexPair<'_> {
         let (_, on_core, _) = self.translated_by(path.direction() * t).nearest();
         Some(Impact { t, normal, point: on_core + normal * f64::from(self.b.radius) })
     }
+}
+
+/// Whether some vertex of the core `mover`, as it follows `path`, comes within `radius_sum` of some
+/// edge of the core `target`. The answer is exact.
+#[inline(never)]
+fn vertex_reaches_edge(
+    mover: &[Point],
+    path: &Path,
+    target: &[Point],
+    radius_sum: RadiusSum,
+) -> bool {
+    edges(target).any(|edge| mover.iter().any(|&vertex| path.reaches(vertex, edge, radius_sum)))
 }

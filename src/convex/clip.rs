@@ -38,20 +38,22 @@ pub(super) const POINT_SLACK: f64 = pow2(-23);
 /// `normal` is a unit vector from `b` towards `a`. The pair must have no translation.
 pub(super) fn clip_points(pair: &ConvexPair<'_>, normal: DVec2) -> Option<[Point; 2]> {
     debug_assert!(pair.translation == DVec2::ZERO);
-    clip_points_within(pair, normal, &|shape, point, slack| {
+    clip_points_within(pair, normal, &mut |shape: usize, point, slack| {
         is_within([pair.a, pair.b][shape], point, slack)
     })
 }
 
+callback_traits! {
+    /// Takes the place of [`is_within`] for the shapes of a pair: `a` if `shape` is 0, and `b` if 1.
+    pub trait WithinTest(shape: usize, point: DVec2, slack: f64) -> bool;
+}
+
 /// As [`clip_points`], for shapes that may be too large to test edge by edge.
-///
-/// `is_within(shape, point, slack)` takes the place of [`is_within`]. `shape` is 0 for `a` and 1
-/// for `b`. It is a `dyn` closure so that this function is compiled once.
 #[inline(never)]
 pub fn clip_points_within(
     pair: &ConvexPair<'_>,
     normal: DVec2,
-    is_within: &dyn Fn(usize, DVec2, f64) -> bool,
+    is_within: &mut dyn WithinTest,
 ) -> Option<[Point; 2]> {
     const A: usize = 0;
     const B: usize = 1;
@@ -61,15 +63,15 @@ pub fn clip_points_within(
     // The mean radius is at most the larger one, so this is at most an eighth of the tolerance e.
     let slack = POINT_SLACK * (largest_coordinate + pair.radius_sum() / 2.0);
 
-    let point_in_both = |across: f64| {
+    let mut point_in_both = |across: f64| {
         let [on_a, on_b] = facing.at(pair, normal, across);
         if (on_a - on_b).dot(normal) > slack {
             // The surfaces are apart at this end.
             None
-        } else if is_within(A, on_b, slack) {
+        } else if is_within.call(A, on_b, slack) {
             Some(on_b)
         } else {
-            is_within(B, on_a, slack).then_some(on_a)
+            is_within.call(B, on_a, slack).then_some(on_a)
         }
     };
     let at_low = point_in_both(low);

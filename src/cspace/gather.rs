@@ -177,6 +177,7 @@ impl<'a> CSpace<'a> {
 
     /// As [`Self::try_along_ray`], without a look in the cache. A caller that has none uses this,
     /// and so does not link the code that reads one.
+    #[inline(never)]
     pub(super) fn search_along_ray(
         &self,
         from: DVec2,

@@ -332,8 +332,8 @@ impl<'a> Neighbourhood<'a> {
         *place = Some(NearPart { vertices, len: len as u8, radius: convex.radius, id, source });
         self.len += 1;
         self.are_sharp_edges &= len == 2 && convex.radius == 0.0;
-        self.extent =
-            self.extent.union(Rect::around(&vertices[..2]).union(Rect::around(&vertices[2..])));
+        let rect = if len == 2 { Rect::around(&vertices[..2]) } else { convex.core_rect() };
+        self.extent = self.extent.union(rect);
         true
     }
 
@@ -469,28 +469,38 @@ impl Neighbourhood<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn if_it_frees(
         &self,
-        CornerPush { translation, normals }: CornerPush,
+        push @ CornerPush { translation, normals }: CornerPush,
         mut resting_on: u32,
         in_reach: u32,
     ) -> Option<ShallowOverlap> {
         let is_corner = normals[0] != normals[1];
         let normal = if is_corner { nearer_normal(normals, unit(translation)) } else { normals[0] };
-        let tolerance = self.touch_tolerance();
         for index in ones((in_reach & !resting_on).into()) {
             let part = self.parts.get(index as usize)?.as_ref()?;
-            let Some(left) = self.push_deeper_than(-tolerance, part, translation) else { continue };
-            let pair = self.pair_with(part, translation);
-            let is_clear_along = |normal| pair.surface_separation(pair.along(normal)) >= -tolerance;
-            let rests_on_it = is_clear_along(normal);
-            // A third face in a corner may be the one that a contact should report.
-            let is_third_face = is_corner && !normals.into_iter().any(is_clear_along);
-            if left.depth > self.error_bound || is_third_face {
-                return None;
-            }
-            resting_on |= u32::from(rests_on_it) << index;
+            resting_on |= u32::from(self.rests_on(part, &push, normal)?) << index;
         }
         let face = ContactFace { normal, depth: normal.dot(translation), translation };
         Some(ShallowOverlap { face, normals, resting_on })
+    }
+
+    /// Returns whether a push leaves the shape resting on a part, from the side of `normal`. It is
+    /// `None` if the part spoils the proof, as it does if the shape is still in it.
+    #[inline(never)]
+    fn rests_on(&self, part: &NearPart, push: &CornerPush, normal: DVec2) -> Option<bool> {
+        let CornerPush { translation, normals } = *push;
+        let tolerance = self.touch_tolerance();
+        let Some(left) = self.push_deeper_than(-tolerance, part, translation) else {
+            return Some(false);
+        };
+        let pair = self.pair_with(part, translation);
+        let is_clear_along = |normal| pair.surface_separation(pair.along(normal)) >= -tolerance;
+        // A third face in a corner may be the one that a contact should report.
+        let is_corner = normals[0] != normals[1];
+        let is_third_face = is_corner && !is_clear_along(normals[0]) && !is_clear_along(normals[1]);
+        if left.depth > self.error_bound || is_third_face {
+            return None;
+        }
+        Some(is_clear_along(normal))
     }
 
     /// A gap of up to this counts as a touch.
