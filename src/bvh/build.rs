@@ -32,6 +32,11 @@ use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+callback_traits! {
+    /// Returns the entry that has an index in a list, for a tree that is to be packed.
+    pub trait EntrySource(index: u32) -> Entry;
+}
+
 impl Tree {
     /// Returns an empty tree that is ready to be packed with items numbered below `ids`.
     pub fn with_id_capacity(ids: usize) -> Self {
@@ -42,17 +47,17 @@ impl Tree {
 
     /// Replaces the contents with the items `entry(0)` to `entry(len - 1)`. Their numbers must be
     /// below `len`, or below what was given to [`Self::with_id_capacity`].
-    pub fn pack(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
+    pub fn pack(&mut self, len: usize, entry: &mut dyn EntrySource) {
         let mut items = Vec::new();
         BuildItem::list(&mut items, len, entry);
         arrange(&mut items);
-        self.pack_in_order(len, &|rank| entry(items[rank as usize].index));
+        self.pack_in_order(len, &mut |rank: u32| entry.call(items[rank as usize].index));
     }
 
     /// Does as [`Self::pack`], but keeps the items in the order given. Any order gives a correct
     /// tree, but it is a fast one only if neighbours in the list are neighbours in space. This
     /// allocates nothing if the tree has been as large before.
-    pub fn pack_in_order(&mut self, len: usize, entry: &dyn Fn(u32) -> Entry) {
+    pub fn pack_in_order(&mut self, len: usize, entry: &mut dyn EntrySource) {
         self.places.extend_to(len);
         self.nodes.truncate(0);
         // This only saves growing more than once, so a failure can be ignored.
@@ -95,14 +100,14 @@ impl Tree {
         ranks: Range<usize>,
         base_height: u8,
         depth: u8,
-        entry: &dyn Fn(u32) -> Entry,
+        entry: &mut dyn EntrySource,
     ) -> u32 {
         debug_assert!(!ranks.is_empty() && ranks.len() <= capacity(depth));
         let index = self.allocate(base_height + depth);
         let entries_per_lane = capacity(depth) / WIDTH;
         for start in ranks.clone().step_by(entries_per_lane) {
             let lane_entry = if depth == 0 {
-                entry(start as u32)
+                entry.call(start as u32)
             } else {
                 let child_ranks = start..ranks.end.min(start + entries_per_lane);
                 let child = self.pack_subtree(child_ranks, base_height, depth - 1, entry);
@@ -142,9 +147,9 @@ pub(super) struct BuildItem {
 impl BuildItem {
     /// Appends one for each of `entry(0)` to `entry(len - 1)`. The caller brings the vector, so
     /// that it can reserve the memory without the risk of an abort.
-    pub(super) fn list(items: &mut Vec<Self>, len: usize, entry: &dyn Fn(u32) -> Entry) {
+    pub(super) fn list(items: &mut Vec<Self>, len: usize, entry: &mut dyn EntrySource) {
         items.extend((0..len as u32).map(|index| {
-            let center = entry(index).rect.center().to_array().both(ordered);
+            let center = entry.call(index).rect.center().to_array().both(ordered);
             Self { center, index }
         }));
     }
@@ -331,13 +336,13 @@ impl Tree {
             self.dismantle(root, 0, &mut entries);
         }
         // The old items and then the new, as one list.
-        let entry = |index: u32| match entries.get(index as usize) {
+        let mut entry = |index: u32| match entries.get(index as usize) {
             Some(&old) => old,
             None => more[index as usize - entries.len()],
         };
-        BuildItem::list(&mut items, len, &entry);
+        BuildItem::list(&mut items, len, &mut entry);
         arrange(&mut items);
-        self.pack_in_order(len, &|rank| entry(items[rank as usize].index));
+        self.pack_in_order(len, &mut |rank| entry(items[rank as usize].index));
         Ok(())
     }
 
@@ -448,7 +453,7 @@ impl Tree {
             self.detach(self.node(treelet).parent);
             self.dismantle(treelet, 0, &mut entries);
         }
-        BuildItem::list(&mut items, entries.len(), &|index| entries[index as usize]);
+        BuildItem::list(&mut items, entries.len(), &mut |index| entries[index as usize]);
         let middle = treelet_split_point(items.len());
         split_on_longer_axis(&mut items, middle);
         let (low, high) = items.split_at_mut(middle);
@@ -457,8 +462,8 @@ impl Tree {
                 continue;
             }
             arrange(half);
-            let entry = |rank: u32| entries[half[rank as usize].index as usize];
-            let treelet = self.pack_subtree(0..half.len(), 0, TREELET_HEIGHT, &entry);
+            let mut entry = |rank: u32| entries[half[rank as usize].index as usize];
+            let treelet = self.pack_subtree(0..half.len(), 0, TREELET_HEIGHT, &mut entry);
             self.attach(self.node(treelet).summary(treelet), TREELET_PARENT_HEIGHT);
         }
 
@@ -480,10 +485,11 @@ impl Tree {
 
         // This frees at least as many nodes as packing will use.
         self.dismantle(self.root, TREELET_PARENT_HEIGHT, &mut treelets);
-        BuildItem::list(&mut items, count, &|index| treelets[index as usize]);
+        BuildItem::list(&mut items, count, &mut |index| treelets[index as usize]);
         arrange(&mut items);
-        let entry = |rank: u32| treelets[items[rank as usize].index as usize];
-        self.root = self.pack_subtree(0..count, TREELET_PARENT_HEIGHT, height_for(count), &entry);
+        let mut entry = |rank: u32| treelets[items[rank as usize].index as usize];
+        self.root =
+            self.pack_subtree(0..count, TREELET_PARENT_HEIGHT, height_for(count), &mut entry);
         self.treelet_repacks = 0;
         Ok(())
     }

@@ -113,7 +113,7 @@ impl Compound {
         children.shrink_to_fit();
         let nesting = 1 + children.iter().map(nesting_of).max().unwrap_or(0);
         let mut tree = Tree::with_id_capacity(children.len());
-        tree.pack(children.len(), &|id| Entry {
+        tree.pack(children.len(), &mut |id| Entry {
             rect: rect_for_tree(&children[id as usize]),
             layers: CHILD_LAYER,
             id,

@@ -246,7 +246,7 @@ impl Outline {
             }
         }
         let mut tree = Tree::with_id_capacity(self.vertices.len());
-        tree.pack(edges.len(), &|index| self.tree_entry(edges[index as usize]));
+        tree.pack(edges.len(), &mut |index| self.tree_entry(edges[index as usize]));
         self.tree = tree;
         self
     }
@@ -260,7 +260,7 @@ impl Outline {
         [ring.len() as u32][..].clone_into(&mut self.ring_ends);
         self.link_vertices();
         let mut tree = core::mem::take(&mut self.tree);
-        tree.pack_in_order(ring.len(), &|edge| {
+        tree.pack_in_order(ring.len(), &mut |edge| {
             self.tree_entry(TreeEdge { edge, is_first_of_ring: edge == 0 })
         });
         self.tree = tree;

@@ -112,6 +112,9 @@ pub trait SolidLevel: Parts {
     /// Whether `shape` does more than touch the level. A grid counts as its cells here, even if its
     /// searches give only its boundary edges.
     fn is_penetrated_by(&self, shape: &Proxy<'_>) -> bool;
+
+    /// Whether one of the level's parts surely has only internal edges. See `is_enclosed`.
+    fn encloses(&self, part: Convex<'_>) -> bool;
 }
 
 impl SolidLevel for Proxy<'_> {
@@ -122,6 +125,11 @@ impl SolidLevel for Proxy<'_> {
             }
             Self::Convex(..) | Self::Outline(_) => proxies_penetrate(shape, self),
         }
+    }
+
+    fn encloses(&self, part: Convex<'_>) -> bool {
+        // Only in a union does a part have neighbours.
+        matches!(self, Self::Union(union) if union.algorithms().encloses(union, part))
     }
 }
 

@@ -14,7 +14,7 @@
 
 use super::callbacks::{ChildProxyVisit, ChildTest, PairVisit, PartVisit, ShapeTest};
 use super::cast::{CastFilter, cast_children};
-use super::internal_edges::is_on_internal_edge_of_union;
+use super::internal_edges::{is_enclosed, is_on_internal_edge_of_union};
 use super::part_pairs::try_search_parts;
 use super::parts::{Part, Parts};
 use super::proxy::Proxy;
@@ -23,7 +23,7 @@ use crate::bvh::{Branch, Flow, Metric};
 use crate::convex::Hit;
 use crate::math::Rect;
 use crate::math::exact::Path;
-use crate::shape::{Kind, Point, ShapeRef};
+use crate::shape::{Convex, Kind, Point, ShapeRef};
 use core::ops::ControlFlow::Continue;
 
 /// The most children for which each child of a union makes its own search of the other source.
@@ -122,6 +122,11 @@ pub trait UnionAlgorithms {
     /// Calls [`is_on_internal_edge_of_union`].
     fn has_on_internal_edge(&self, union: &Union<'_>, shape: &Proxy<'_>) -> bool {
         is_on_internal_edge_of_union(shape, union)
+    }
+
+    /// Calls [`is_enclosed`].
+    fn encloses(&self, union: &Union<'_>, part: Convex<'_>) -> bool {
+        is_enclosed(part, &Proxy::Union(*union))
     }
 
     /// Calls [`cast_children`].

@@ -196,7 +196,7 @@ pub fn any_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FilteredCast
 #[inline(always)]
 pub(super) fn cast_convex(a: &Convex<'_>, path: &Path, b: &Convex<'_>) -> FilteredCast {
     match (a.vertices, b.vertices) {
-        (&[own], &[other]) => cast_discs(&ConvexPair::new(*a, *b), own, other, *path),
+        (&[own], &[other]) => cast_discs(ConvexPair::new(*a, *b), own, other, *path),
         (own, other) if own.len().max(other.len()) <= 4 => cast_packed_polygons(a, path, b),
         _ => cast_sliced_polygons(a, path, b),
     }
@@ -356,7 +356,7 @@ fn cast_disc_at_segment(
     // Where the centre is then: from 0 at the segment's start to 1 at its end.
     let share = (to_center + direction * t).dot(along) / along.dot(along);
     if (share - 0.5).abs() > 0.5 {
-        return cast_discs(&pair, center, ends[usize::from(share > 0.5)], path);
+        return cast_discs(pair, center, ends[usize::from(share > 0.5)], path);
     }
     let normal = scaled_normal / length;
     let point = ends[0].as_dvec2() + along * share + normal * f64::from(pair.b.radius);
@@ -382,7 +382,7 @@ fn cast_disc_grazing_segment(
 ///
 /// The pair's vertices are not read, so a centre may be one end of a capsule.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn cast_discs(pair: &ConvexPair<'_>, a_center: Point, b_center: Point, path: Path) -> FilteredCast {
+fn cast_discs(pair: ConvexPair<'_>, a_center: Point, b_center: Point, path: Path) -> FilteredCast {
     let direction = path.direction();
     let between = pair.between(b_center, a_center);
     let radius_sum = pair.radius_sum();
@@ -477,7 +477,7 @@ fn cast_polygons(pair: ConvexPair<'_>, [a, b]: [impl CoreEdges; 2], path: &Path)
             Impact { t, normal: normal * sign, point: point + direction * moved_for }
         }
         None if radius_sum > 0.0 => {
-            let corner = guess_first_corner(&pair, b, heading);
+            let corner = guess_first_corner(pair, b, heading);
             let Some(entry) = land_on_corner(pair, corner, direction, speed, size) else {
                 return FilteredCast::Unsure;
             };
@@ -603,7 +603,7 @@ fn guess_last_face(
 ///
 /// It returns two vertices even if no corners meet, so [`land_on_corner`] must check them.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn guess_first_corner(pair: &ConvexPair<'_>, b: impl CoreEdges, heading: Vec2) -> [Point; 2] {
+fn guess_first_corner(pair: ConvexPair<'_>, b: impl CoreEdges, heading: Vec2) -> [Point; 2] {
     debug_assert!(pair.b.vertices.len() <= Convex::SMALL);
     let reach = (pair.a.radius + pair.b.radius) * sqrt_f32(heading.dot(heading));
     // An index holds both vertices, as two digits in base `Convex::SMALL`.
@@ -723,7 +723,7 @@ impl ConvexPair<'_> {
     ///
     /// The shapes and the path must be valid. The shapes must be small, start apart, and have no
     /// translation.
-    pub fn impact(&self, path: Path) -> Option<Impact> {
+    pub fn impact(self, path: Path) -> Option<Impact> {
         debug_assert!(self.translation == DVec2::ZERO && path.is_valid());
         match cast_parts(&self.a, &path, &self.b) {
             FilteredCast::At(impact) => Some(impact),
@@ -734,11 +734,16 @@ impl ConvexPair<'_> {
     }
 
     /// As [`Self::impact`], without the filter.
-    fn impact_exactly(&self, path: Path) -> Option<Impact> {
+    fn impact_exactly(self, path: Path) -> Option<Impact> {
         // A first touch is always between a vertex of one core and an edge of the other.
         let radius_sum = RadiusSum(self.a.radius, self.b.radius);
-        let hits = vertex_reaches_edge(self.a.vertices, &path, self.b.vertices, radius_sum)
-            || vertex_reaches_edge(self.b.vertices, &path.reversed(), self.a.vertices, radius_sum);
+        let vertex_reaches_edge = |mover: Convex<'_>, target: Convex<'_>, path: Path| {
+            edges(target.vertices).any(|edge| {
+                mover.vertices.iter().any(|&vertex| path.reaches(vertex, edge, radius_sum))
+            })
+        };
+        let hits = vertex_reaches_edge(self.a, self.b, path)
+            || vertex_reaches_edge(self.b, self.a, path.reversed());
         if !hits {
             return None;
         }
@@ -749,16 +754,4 @@ impl ConvexPair<'_> {
         let (_, on_core, _) = self.translated_by(path.direction() * t).nearest();
         Some(Impact { t, normal, point: on_core + normal * f64::from(self.b.radius) })
     }
-}
-
-/// Whether some vertex of the core `mover`, as it follows `path`, comes within `radius_sum` of some
-/// edge of the core `target`. The answer is exact.
-#[inline(never)]
-fn vertex_reaches_edge(
-    mover: &[Point],
-    path: &Path,
-    target: &[Point],
-    radius_sum: RadiusSum,
-) -> bool {
-    edges(target).any(|edge| mover.iter().any(|&vertex| path.reaches(vertex, edge, radius_sum)))
 }

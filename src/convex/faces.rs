@@ -31,7 +31,7 @@ use super::distance::edge_crossing;
 use super::error_bounds::{HEIGHT_ERROR, LEAST_LENGTH, SAFE_SIZES};
 use super::lanes::{ALL_LANES, CoreLayout, EdgeQuad, MAX_EDGES, PackedCore, PerEdge, only_lane};
 use super::minkowski::ConvexPair;
-use crate::math::{Both, greatest_lane, lane_sum, ones, out_of_line};
+use crate::math::{greatest_lane, lane_sum, ones, out_of_line};
 use crate::shape::{Convex, Point};
 use core::hint::select_unpredictable;
 use glam::{Vec2, Vec4, Vec4Swizzles};
@@ -224,13 +224,7 @@ impl<'a, const QUADS: usize> FaceSeparations<'a, QUADS> {
     /// an edge of no length, or for an invalid shape. The caller must then fall back.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(a: &'a PackedShape<QUADS>, b: &'a PackedShape<QUADS>) -> Option<Self> {
-        // The code for two quads is long, so both shapes of a pair share one copy.
-        let scaled = if QUADS == 1 {
-            [scaled_separations(a, b), scaled_separations(b, a)]
-        } else {
-            [(a, b), (b, a)]
-                .both(|(shape, other)| out_of_line(move || scaled_separations(shape, other)))
-        };
+        let scaled = [scaled_separations(a, b), scaled_separations(b, a)];
         let lengths @ [own, other] = [taxicab_lengths(a), taxicab_lengths(b)];
         let shortest = own.reduce(Vec4::min).min(other.reduce(Vec4::min));
 

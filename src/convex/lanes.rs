@@ -227,7 +227,7 @@ impl PackedCore<1> {
 impl PackedCore<2> {
     /// Packs five to eight vertices, as the first four edges and the last four. The spare lanes are
     /// therefore at the *start* of the second quad.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_many(vertices: &[Point]) -> Self {
         const FIRST_QUAD: u32 = ALL_LANES;
         const SECOND_QUAD: u32 = ALL_LANES << 4;

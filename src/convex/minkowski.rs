@@ -197,7 +197,7 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns the axis of the face with the greatest separation, or [`Axis::NONE`] if no edge has
     /// a length. If the cores overlap, that is the best axis of all.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn best_face_axis(&self) -> Axis {
         let mut best = Axis::NONE;
         for index in 0..self.b.face_count() {

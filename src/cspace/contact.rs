@@ -320,20 +320,20 @@ fn surface_normal(
     cspace.near(at, slop.upper_bound, |obstacle| {
         let cone = site.cone(obstacle)?;
         let normal = cone.normal_nearest_to(outwards);
-        if best.is_none_or(|(_, best)| nearer_normal([best, normal], outwards) != best) {
+        if best.as_ref().is_none_or(|&(_, best)| nearer_normal([best, normal], outwards) != best) {
             best = Some((cone, normal));
         }
         None
     });
-    let (cone, own_normal) = best?;
-    if let Some(union) = site.join_neighbours(&cone).union {
+    let (cone, own_normal) = best.as_ref()?;
+    if let Some(union) = &site.join_neighbours(cone).union {
         let normal = union.normal_nearest_to(outwards);
         if normal.dot(outwards) > SAME_ANGLE {
             return Some(normal);
         }
     }
     // In a shaft the union has no side that faces outwards, so the single cone's has to do.
-    Some(own_normal)
+    Some(*own_normal)
 }
 
 /// A face of an obstacle that the mover is deepest in, or else nearest to.
@@ -490,18 +490,14 @@ impl CandidatePoint {
         Self { point, part, rank }
     }
 
-    /// Returns the same candidate with a score and a tie break, as in [`CandidateRank`].
-    #[inline(always)]
-    fn scored(self, score: f64, tie_break: f64) -> Self {
-        Self { rank: CandidateRank { score, tie_break, ..self.rank }, ..self }
-    }
-
-    /// Replaces `best` with this candidate, if there is none yet or this one has the lesser rank.
-    /// The scores of the two must measure the same thing.
+    /// Gives this candidate a score and a tie break, as in [`CandidateRank`]. It then replaces
+    /// `best` if there is none yet, or if it has the lesser rank. The scores of the two must measure
+    /// the same thing.
     #[inline(never)]
-    fn keep_if_better(self, best: &mut Option<Self>) {
-        if best.is_none_or(|best| self.rank < best.rank) {
-            *best = Some(self);
+    fn keep_if_better(&self, score: f64, tie_break: f64, best: &mut Option<Self>) {
+        let rank = CandidateRank { score, tie_break, ..self.rank };
+        if best.as_ref().is_none_or(|best| rank < best.rank) {
+            *best = Some(Self { rank, ..*self });
         }
     }
 }
@@ -536,11 +532,11 @@ impl TouchingPoints {
             let leftwards = normal.perp_dot(point);
             let candidate = CandidatePoint::new(point, name(point));
             if height <= tolerance {
-                candidate.scored(leftwards, 0.0).keep_if_better(&mut self.rightmost);
-                candidate.scored(-leftwards, 0.0).keep_if_better(&mut self.leftmost);
+                candidate.keep_if_better(leftwards, 0.0, &mut self.rightmost);
+                candidate.keep_if_better(-leftwards, 0.0, &mut self.leftmost);
             } else if height <= depth {
                 let slope = height / normal.perp_dot(start - end).abs();
-                candidate.scored(slope, leftwards).keep_if_better(&mut self.sunk);
+                candidate.keep_if_better(slope, leftwards, &mut self.sunk);
             }
         }
     }
@@ -628,8 +624,7 @@ fn nearest_point(cspace: &CSpace<'_>, at: DVec2, float_step: f64) -> Option<Cand
         let point = obstacle.point(at, nearest.normal);
         let distance = max(nearest.length, 0.0);
         CandidatePoint::new(point, name_in(obstacle, point))
-            .scored(distance, 0.0)
-            .keep_if_better(&mut best);
+            .keep_if_better(distance, 0.0, &mut best);
         best.map(|best| best.rank.score + float_step + obstacle.error_bound)
     });
     best

@@ -21,7 +21,7 @@
 use crate::bvh::{Branch, Entry, Flow, Metric, NearestFirst, Tree};
 use crate::composite::{
     Part, PartId, PartVisit, Parts, PlacedOutline, Proxy, ShapeTest, SolidLevel, Union,
-    penetrates_union, proxies_intersect,
+    is_enclosed, penetrates_union, proxies_intersect,
 };
 use crate::math::{Rect, insertion_sort, max, sorted};
 use crate::shape::{AsShape, Bounds, Convex, Point, ShapeRef};
@@ -337,6 +337,10 @@ impl<'a> Colliders<'a> {
 impl SolidLevel for Colliders<'_> {
     fn is_penetrated_by(&self, shape: &Proxy<'_>) -> bool {
         penetrates_union(shape, &Self { boundary_only: false, ..*self })
+    }
+
+    fn encloses(&self, part: Convex<'_>) -> bool {
+        is_enclosed(part, self)
     }
 }
 

@@ -13,7 +13,6 @@
 //! has already compared the bounds, so it starts at the second test: with [`near_pair_intersects`]
 //! for any types, or with [`any_pair_intersects`], which takes views and is compiled once.
 
-use super::shared_view;
 use crate::convex;
 use crate::math::out_of_line;
 use crate::shape::{AsShape, Kind, ShapeRef, are_small_convex};
@@ -38,7 +37,7 @@ pub fn intersects(a: &(impl AsShape + ?Sized), b: &(impl AsShape + ?Sized)) -> b
         any_pair_intersects(&a.as_shape(), &b.as_shape())
     } else if a.as_shape().is_dynamic || b.as_shape().is_dynamic {
         out_of_line(move || {
-            let (a, b) = (&shared_view(a), &shared_view(b));
+            let (a, b) = (&a.as_shape(), &b.as_shape());
             !convex::any_are_apart(a, b) && any_pair_intersects(a, b)
         })
     } else {

@@ -340,7 +340,7 @@ impl Crowd<'_, '_> {
             .chain(strays.map(|member| member.rect_at(member.position())))
             .collect();
         let mut tree = Tree::default();
-        tree.pack(rects.len(), &|id| Entry { rect: rects[id as usize], layers: 1, id });
+        tree.pack(rects.len(), &mut |id| Entry { rect: rects[id as usize], layers: 1, id });
         self.strangers = Some(tree);
     }
 

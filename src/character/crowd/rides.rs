@@ -50,7 +50,7 @@ impl Platforms {
         let valid = moved.iter().filter_map(|platform| PlatformMove::new(crowd.scene(), platform));
         let list: Vec<_> = valid.filter(|platform| crowd.find(platform.slot).is_none()).collect();
         let mut tree = Tree::default();
-        tree.pack(list.len(), &|id| Entry { rect: list[id as usize].swept, layers: 1, id });
+        tree.pack(list.len(), &mut |id| Entry { rect: list[id as usize].swept, layers: 1, id });
         Self::Level { list, tree }
     }
 

@@ -54,7 +54,7 @@ use super::gather::{CSpace, ObstacleCache, RecentObstacles, every_pair};
 use super::internal_edges::may_be_uncovered;
 use super::obstacle::CObstacle;
 use super::tolerances::ROUNDING_MARGIN_ULPS;
-use crate::composite::{Part, Parts, Proxy, SolidLevel, is_enclosed};
+use crate::composite::{Part, Parts, Proxy, SolidLevel};
 use crate::convex::Depenetration;
 use crate::math::{Both, max, min, offset, pow2, sqrt, taxicab, to_f32, ulp};
 use crate::shape::{Bounds, Convex};
@@ -539,7 +539,7 @@ impl DepenetrationSearch<'_> {
     /// are recognised, so a false proves nothing.
     fn is_buried_tile(&self, part: &Part<'_>) -> bool {
         self.budget.spend(if part.convex.vertices.len() > 2 { ENCLOSURE_STEPS } else { 0 });
-        is_enclosed(part.convex, self.level)
+        self.level.encloses(part.convex)
     }
 
     /// Looks for a straight move that frees the mover and is no longer than `best`, and makes that

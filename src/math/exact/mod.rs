@@ -78,14 +78,14 @@ pub fn orientation(line: [Vec2; 2], point: Vec2) -> Ordering {
 /// the first, and `Equal` if they are parallel.
 #[inline(never)]
 pub fn turn([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
-    sign!(N => N::vector(a, b).cross(N::vector(c, d)))
+    sign!(N => N::vector(a, b).cross(&N::vector(c, d)))
 }
 
 /// Returns the sign of the dot product of two directions: `Greater` if they are less than a right
 /// angle apart.
 #[inline(never)]
 pub fn alignment([a, b]: [Vec2; 2], [c, d]: [Vec2; 2]) -> Ordering {
-    sign!(N => N::vector(a, b).dot(N::vector(c, d)))
+    sign!(N => N::vector(a, b).dot(&N::vector(c, d)))
 }
 
 /// Whether two segments cross at one point that is an end of neither.
@@ -183,7 +183,7 @@ fn line_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Order
     } else if a.x == b.x {
         point_distance(point.with_x(a.x), point, radius_sum)
     } else {
-        sign!(N => N::vector(a, point).line_clearance(N::vector(a, b), radius_sum.value()))
+        sign!(N => N::vector(a, point).line_clearance(&N::vector(a, b), &radius_sum.value()))
     }
 }
 
@@ -269,8 +269,8 @@ impl ImplicitPoint {
         let side_times_divisor = sign!(N => {
             let line = N::vector(from, to);
             let (first, second) = (N::vector(*a, *b), N::vector(*c, *d));
-            line.cross(N::vector(through, *a)) * first.cross(second)
-                + line.cross(first) * N::vector(*a, *c).cross(second)
+            line.cross(&N::vector(through, *a)) * first.cross(&second)
+                + line.cross(&first) * N::vector(*a, *c).cross(&second)
         });
         let is_divisor_negative = turn([*a, *b], [*c, *d]).is_lt();
         if is_divisor_negative { side_times_divisor.reverse() } else { side_times_divisor }

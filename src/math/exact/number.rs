@@ -37,7 +37,9 @@ pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = 
     /// Returns `to - from` for two input points.
     #[inline(always)]
     fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
-        Self::compute(|| Vector {
+        // As two words, the points reach a call in registers.
+        let [from, to] = [&from, &to];
+        Self::compute(move || Vector {
             x: Self::difference(to.x, from.x),
             y: Self::difference(to.y, from.y),
         })
@@ -64,18 +66,18 @@ pub struct Vector<N> {
 
 impl<N: Number> Vector<N> {
     #[inline(always)]
-    pub fn dot(self, other: Self) -> N {
-        N::compute(|| self.x * other.x + self.y * other.y)
+    pub fn dot(&self, other: &Self) -> N {
+        N::compute(move || self.x * other.x + self.y * other.y)
     }
 
     /// Returns the cross product, which is positive if `other` turns left from this vector.
     #[inline(always)]
-    pub fn cross(self, other: Self) -> N {
-        N::compute(|| self.x * other.y - self.y * other.x)
+    pub fn cross(&self, other: &Self) -> N {
+        N::compute(move || self.x * other.y - self.y * other.x)
     }
 
     #[inline]
-    pub fn length_squared(self) -> N {
+    pub fn length_squared(&self) -> N {
         self.dot(self)
     }
 
@@ -84,8 +86,8 @@ impl<N: Number> Vector<N> {
     ///
     /// The number is `(distance² - radius_sum²) |direction|²`, which needs no root or division.
     #[inline]
-    pub fn line_clearance(self, direction: Self, radius_sum: N) -> N {
-        N::compute(|| {
+    pub fn line_clearance(&self, direction: &Self, radius_sum: &N) -> N {
+        N::compute(move || {
             direction.cross(self).squared() - radius_sum.squared() * direction.length_squared()
         })
     }

@@ -65,7 +65,7 @@ impl Path {
     /// which may have no length. The answer is exact.
     ///
     /// The path must be valid, and `start` must be more than `radius_sum` from the edge.
-    pub fn reaches(self, start: Vec2, edge: [Vec2; 2], radius_sum: RadiusSum) -> bool {
+    pub fn reaches(&self, start: Vec2, edge: [Vec2; 2], radius_sum: RadiusSum) -> bool {
         if self.passes_vertex(start, edge[0], radius_sum) {
             return true;
         }
@@ -79,7 +79,7 @@ impl Path {
 
     /// Whether the path from `start` comes within `radius_sum` of `vertex`. The start itself must
     /// be farther away than that.
-    fn passes_vertex(self, start: Vec2, vertex: Vec2, radius_sum: RadiusSum) -> bool {
+    fn passes_vertex(&self, start: Vec2, vertex: Vec2, radius_sum: RadiusSum) -> bool {
         let approaches = alignment(self.heading, [start, vertex]).is_gt();
         if !approaches {
             return false;
@@ -87,24 +87,24 @@ impl Path {
         // A path that is still approaching when it ends is nearest to the vertex at its end. Any
         // other comes as near as its line does.
         let stops_short = self.has_end()
-            && sign!(N => self.vector_to_end::<N>(vertex, start).dot(self.velocity())).is_lt();
+            && sign!(N => self.vector_to_end::<N>(vertex, start).dot(&self.velocity())).is_lt();
         let clearance = if stops_short {
             sign!(N => {
                 let to_end = self.vector_to_end::<N>(vertex, start);
                 to_end.length_squared() - radius_sum.value::<N>().squared()
             })
         } else {
-            sign!(N => N::vector(start, vertex).line_clearance(self.velocity(), radius_sum.value()))
+            sign!(N => N::vector(start, vertex).line_clearance(&self.velocity(), &radius_sum.value()))
         };
         clearance.is_le()
     }
 
     /// Whether the path from `start` crosses the edge at a point that is an end of neither.
-    fn crosses_edge(self, start: Vec2, [a, b]: [Vec2; 2]) -> bool {
+    fn crosses_edge(&self, start: Vec2, [a, b]: [Vec2; 2]) -> bool {
         // The side of the edge's line that the path ends on, or heads for if it has no end.
         let final_side = || {
             if self.has_end() {
-                sign!(N => N::vector(a, b).cross(self.vector_to_end(a, start)))
+                sign!(N => N::vector(a, b).cross(&self.vector_to_end(a, start)))
             } else {
                 turn([a, b], self.heading)
             }
@@ -116,36 +116,36 @@ impl Path {
 
     /// Whether the path from `start` ends within `radius_sum` of the edge, at a place where the
     /// nearest point of the edge lies strictly between `a` and `b`.
-    fn ends_beside_edge(self, start: Vec2, [a, b]: [Vec2; 2], radius_sum: RadiusSum) -> bool {
+    fn ends_beside_edge(&self, start: Vec2, [a, b]: [Vec2; 2], radius_sum: RadiusSum) -> bool {
         // `Greater` if the path ends past `vertex`, as measured along the edge.
         let end_along_edge = |vertex: Vec2| -> Ordering {
-            sign!(N => N::vector(a, b).dot(self.vector_to_end(vertex, start)))
+            sign!(N => N::vector(a, b).dot(&self.vector_to_end(vertex, start)))
         };
         if !(self.has_end() && are_opposite(end_along_edge(a), end_along_edge(b))) {
             return false;
         }
         // This polynomial has degree 6, the highest of all.
         let clearance = sign!(N => {
-            self.vector_to_end::<N>(a, start).line_clearance(N::vector(a, b), radius_sum.value())
+            self.vector_to_end::<N>(a, start).line_clearance(&N::vector(a, b), &radius_sum.value())
         });
         clearance.is_le()
     }
 
     /// Whether the path stops at a finite `t`.
-    fn has_end(self) -> bool {
+    fn has_end(&self) -> bool {
         self.max_t.is_finite()
     }
 
     /// Returns the motion for each unit of `t`, in the arithmetic `N`.
     #[inline]
-    fn velocity<N: Number>(self) -> Vector<N> {
+    fn velocity<N: Number>(&self) -> Vector<N> {
         N::vector(self.heading[0], self.heading[1])
     }
 
     /// Returns the vector from `point` to where the path from `start` ends, in the arithmetic `N`.
     /// The path must have an end.
     #[inline(never)]
-    fn vector_to_end<N: Number>(self, point: Vec2, start: Vec2) -> Vector<N> {
+    fn vector_to_end<N: Number>(&self, point: Vec2, start: Vec2) -> Vector<N> {
         debug_assert!(self.has_end());
         let to_start = N::vector(point, start);
         let velocity = self.velocity::<N>();
