@@ -384,7 +384,7 @@ fn edge_of_part(source: &Proxy<'_>, part: &Part<'_>) -> [Point; 2] {
 
 /// Whether `test` holds for some stretch of the edge `own` that starts where it crosses `other`, or
 /// where an end of one edge lies on the other.
-#[inline(never)]
+#[inline]
 fn any_stretch_of_edge(
     own: [Point; 2],
     other: [Point; 2],

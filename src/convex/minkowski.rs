@@ -99,7 +99,7 @@ impl<'a> ConvexPair<'a> {
     /// Returns the pair with the roles of `a` and `b` swapped, in the same relative position.
     /// Code that is written for the faces of `b` then serves those of `a` too.
     #[inline(always)]
-    pub fn swapped(&self) -> Self {
+    pub fn swapped(self) -> Self {
         Self { a: self.b, b: self.a, translation: -self.translation }
     }
 
@@ -190,15 +190,15 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns a length that is far above the rounding error of this pair's measures, at any
     /// translation where the shapes nearly touch.
-    #[inline(never)]
+    #[inline]
     pub fn error_bound(&self) -> f64 {
         RELATIVE_ERROR * self.size()
     }
 
     /// Returns the axis of the face with the greatest separation, or [`Axis::NONE`] if no edge has
     /// a length. If the cores overlap, that is the best axis of all.
-    #[inline(always)]
-    pub(super) fn best_face_axis(&self) -> Axis {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn best_face_axis(self) -> Axis {
         let mut best = Axis::NONE;
         for index in 0..self.b.face_count() {
             best = best.or_more_separated(self.face_axis_of_b(index));
@@ -229,7 +229,7 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns the axis of one face, where those of `b` are counted first and then those of `a`.
     /// That lets [`Self::faces`] be one loop. `index` must be below the sum of their face counts.
-    #[inline(never)]
+    #[inline]
     fn face_axis(&self, index: usize) -> Axis {
         // Both cases go through one call, so that it is inlined only once.
         let index_in_a = index.checked_sub(self.b.face_count());
@@ -240,7 +240,7 @@ impl<'a> ConvexPair<'a> {
 
     /// Returns the axis of one face of `b`. It is NaN if that edge has no length.
     #[inline(always)]
-    fn face_axis_of_b(&self, index: usize) -> Axis {
+    fn face_axis_of_b(self, index: usize) -> Axis {
         let face = self.b.edge(index);
         let normal = unit(outward(face));
         Axis { normal, separation: self.height_over(face[0], normal) }
@@ -250,7 +250,7 @@ impl<'a> ConvexPair<'a> {
     /// of `normal`. `a` has its translation, and `origin` does not. For the start and the unit
     /// normal of a face of `b`, this is that face's separation.
     #[inline(never)]
-    pub(super) fn height_over(&self, origin: Point, normal: DVec2) -> f64 {
+    pub(super) fn height_over(self, origin: Point, normal: DVec2) -> f64 {
         let mut height = self.between(origin, self.a.vertices[0]).dot(normal);
         for &vertex in &self.a.vertices[1..] {
             height = min(height, self.between(origin, vertex).dot(normal));

@@ -687,7 +687,7 @@ impl<'a> ConeBuilder<'a> {
     /// if it has no length either.
     ///
     /// A line has no inside, but blocks all that is behind it as seen from the mover's side.
-    #[inline(never)]
+    #[inline]
     fn line_cone(&self, normal: DVec2) -> Option<Cone> {
         let side = self.side_of_line(normal);
         let tangent = side.normal.perp();

@@ -455,7 +455,7 @@ struct RecentObstacle {
 impl RecentObstacles {
     /// Keeps a copy of an obstacle, without its `own_edge`, unless it has too many corners.
     /// Once it is full, the oldest goes. An obstacle that is not kept is just searched for again.
-    #[inline(never)]
+    #[inline]
     pub fn keep(&mut self, obstacle: &CObstacle<'_>) {
         let len = obstacle.corners.len();
         let mut corners = [Corner::default(); MAX_RECENT_CORNERS];
@@ -469,6 +469,7 @@ impl RecentObstacles {
     /// Returns the kept obstacle that a point is deepest in, with the point's separation from it,
     /// which is negative. `None` if the point is inside none of them, though it may still be inside
     /// one that was not kept.
+    #[inline]
     pub fn deepest(&self, at: DVec2) -> Option<(CObstacle<'_>, f64)> {
         let mut deepest = None;
         let mut least = 0.0;

@@ -231,6 +231,7 @@ fn any_fill_holds(around: &dyn Parts, point: Point, budget: &Budget) -> bool {
 ///
 /// A mover with no width overlaps neither part along such an edge, so the depenetration search asks
 /// this to keep from leaving it there. It is false if either obstacle has no such flat face.
+#[inline]
 pub fn share_internal_edge(first: &CObstacle<'_>, second: &CObstacle<'_>, normal: DVec2) -> bool {
     let Some(side) = other_side(first, normal) else { return false };
     let Some(facing_side) = other_side(second, -normal) else { return false };

@@ -56,7 +56,7 @@ pub fn cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
 
 /// Does the same as [`cast`] for any two shapes, with no shortcut. If they touch at the start,
 /// their contact is the hit, at `t = 0`.
-#[inline(never)]
+#[inline]
 fn cast_in_general(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> Option<Hit> {
     if let Some(contact) = crate::query::any_pair_contact(a, b) {
         return path.is_valid().then(|| Hit::at_start(a, contact));

@@ -398,6 +398,7 @@ impl<'a> FaceCursor<'a> {
     ///
     /// The search has no use for a point whose normal faces the origin, and jumps from one to here.
     /// The origin must be outside the circle, as it is if any point faces it.
+    #[inline]
     pub fn offer_horizons(&mut self) {
         let Curve::Circle { center, radius, .. } = self.face.curve else { return };
         let squared = center.dot(center);
