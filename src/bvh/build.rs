@@ -121,7 +121,7 @@ impl Tree {
 
 /// Returns the most items that fit under a node of this height.
 pub(super) fn capacity(height: u8) -> usize {
-    WIDTH.pow(u32::from(height) + 1)
+    WIDTH << (WIDTH.ilog2() * u32::from(height))
 }
 
 /// Returns the least height whose [`capacity`] is at least `len`.
@@ -132,7 +132,13 @@ pub(super) fn height_for(len: usize) -> u8 {
 /// Returns how many nodes a packed tree of `len` items has. All but the last at each height are
 /// full.
 pub(super) fn packed_node_count(len: usize) -> usize {
-    (0..=height_for(len)).map(|height| len.div_ceil(capacity(height))).sum()
+    let mut at_height = len.div_ceil(WIDTH);
+    let mut count = at_height;
+    while at_height > 1 {
+        at_height = at_height.div_ceil(WIDTH);
+        count += at_height;
+    }
+    count
 }
 
 /// What [`arrange`] moves around in place of an [`Entry`], which is much larger.

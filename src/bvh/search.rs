@@ -21,7 +21,7 @@
 //! ```
 
 use super::{BoxQuad, MAX_ITEMS, Node, Tree, WIDTH};
-use crate::math::{Rect, max, taxicab};
+use crate::math::{Rect, insertion_sort, max, taxicab};
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
 use core::ops::ControlFlow::{self, Break, Continue};
@@ -70,6 +70,11 @@ impl<'a> Branch<'a> {
     }
 }
 
+callback_traits! {
+    /// Is called with the numbers of an item of each branch. It breaks, or gives the next limit.
+    pub trait ItemsVisit(a: u32, b: u32) -> Flow<f32>;
+}
+
 /// Calls `visit` with the numbers of each item of `a` and each item of `b` whose bound is at most
 /// `limit`, the more promising first. It may also visit pairs that are past the limit: two lone
 /// items, for one, are not measured at all. The metric's `from` is the box of `a`.
@@ -80,7 +85,7 @@ pub fn search(
     b: Branch<'_>,
     metric: &Metric,
     mut limit: f32,
-    visit: &mut dyn FnMut(u32, u32) -> Flow<f32>,
+    visit: &mut dyn ItemsVisit,
 ) -> Flow<f32> {
     let tree = match (a.tree, b.tree) {
         (None, Some(tree)) if limit == 0.0 => tree,
@@ -89,7 +94,7 @@ pub fn search(
     // The limit is zero, so only overlapping boxes matter, and they need no sorting.
     let near = metric.swept(a.rect, limit).inflated(b.rect.error_bound());
     for entry in tree.overlapping(near, u64::MAX) {
-        limit = visit(a.id, entry.id)?;
+        limit = visit.call(a.id, entry.id)?;
     }
     Continue(limit)
 }
@@ -101,11 +106,11 @@ fn descend(
     b: Branch<'_>,
     metric: &Metric,
     mut limit: f32,
-    visit: &mut dyn FnMut(u32, u32) -> Flow<f32>,
+    visit: &mut dyn ItemsVisit,
 ) -> Flow<f32> {
     // Of two nodes, open the larger, since its children's bounds will differ more.
     let (opens_a, tree) = match (a.tree, b.tree) {
-        (None, None) => return visit(a.id, b.id),
+        (None, None) => return visit.call(a.id, b.id),
         (Some(tree), Some(_)) if a.rect.perimeter() > b.rect.perimeter() => (true, tree),
         (Some(tree), None) => (true, tree),
         (_, Some(tree)) => (false, tree),
@@ -121,14 +126,10 @@ fn descend(
     let mut sorted = [MeasuredLane { bound: 0.0, lane: 0 }; WIDTH];
     let mut len = 0;
     from_metric.for_each_lane_within(from, node, u64::MAX, limit, |lane, bound| {
-        let mut rank = len;
-        while rank > 0 && sorted[rank - 1].bound > bound {
-            sorted[rank] = sorted[rank - 1];
-            rank -= 1;
-        }
-        sorted[rank] = MeasuredLane { bound, lane };
+        sorted[len] = MeasuredLane { bound, lane };
         len += 1;
     });
+    insertion_sort(&mut sorted[..len], |a, b| a.bound < b.bound);
 
     for &MeasuredLane { bound, lane } in &sorted[..len] {
         // The visits under an earlier child may have lowered the limit.

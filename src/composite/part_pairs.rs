@@ -67,17 +67,17 @@ pub fn search_near(
     reach: f64,
     mut visit: impl FnMut(&ConvexPair<'_>, &Part<'_>) -> Option<f64>,
 ) {
-    let _ =
-        try_search_near(a, translation, b, reach, &mut |pair, part| Continue(visit(pair, part)));
+    let _ = try_search_near(a, translation, b, reach, |pair, part| Continue(visit(pair, part)));
 }
 
 /// As [`search_near`], for a visit that may break off the search.
+#[inline]
 pub fn try_search_near(
     a: &Proxy<'_>,
     translation: DVec2,
     b: &dyn Parts,
     reach: f64,
-    visit: &mut dyn FnMut(&ConvexPair<'_>, &Part<'_>) -> Flow<Option<f64>>,
+    mut visit: impl FnMut(&ConvexPair<'_>, &Part<'_>) -> Flow<Option<f64>>,
 ) -> Flow<f32> {
     let metric = Metric::distance(a.radius()).translated_by(translation);
     try_search_parts(a, b, &metric, round_up(reach), &mut |own: &Part<'_>, other: &Part<'_>| {

@@ -18,7 +18,7 @@ use super::proxy::Proxy;
 use super::union::Union;
 use crate::math::{Rect, max};
 use crate::shape::{
-    Aabb, AsShape, Corners, Kind, Mass, Point, Pose, Segment, Shape, ShapeRef, SmallHull,
+    Aabb, AsShape, Convex, Corners, Kind, Mass, Point, Pose, Segment, Shape, ShapeRef, SmallHull,
     add_convex_segments, add_segments, reach,
 };
 use alloc::boxed::Box;
@@ -60,7 +60,7 @@ impl<'a> CompositeRef<'a> {
         fn of_any(shape: CompositeRef<'_>) -> Rect {
             let rect = match shape {
                 CompositeRef::ConvexPolygon(polygon) => Some(polygon.core_rect()),
-                CompositeRef::Hull(hull) => Some(Rect::around(hull.vertices())),
+                CompositeRef::Hull(hull) => Some(Convex::new(hull.vertices(), 0.0).core_rect()),
                 CompositeRef::Outline(outline) => outline.rect(),
                 CompositeRef::Compound(compound) => compound.rect(),
                 CompositeRef::TileGrid(grid) => grid.rect(),

@@ -448,14 +448,15 @@ impl ConvexPair<'_> {
     #[inline(never)]
     fn nearest_vertex_of_a(&self, edge: usize) -> (DVec2, DVec2) {
         let mut best_squared = f64::INFINITY;
-        let mut best_index = 0;
-        for (index, &vertex) in self.a.vertices.iter().enumerate() {
-            let squared = self.gap_from_edge(vertex, edge).length_squared();
-            best_index = select_unpredictable(squared < best_squared, index, best_index);
+        let mut best = (Point::ZERO, DVec2::ZERO);
+        for &vertex in self.a.vertices {
+            let gap = self.gap_from_edge(vertex, edge);
+            let squared = gap.length_squared();
+            best = select_unpredictable(squared < best_squared, (vertex, gap), best);
             best_squared = min(squared, best_squared);
         }
-        let vertex = self.a.vertices[best_index];
-        (vertex.as_dvec2(), self.gap_from_edge(vertex, edge))
+        let (vertex, gap) = best;
+        (vertex.as_dvec2(), gap)
     }
 
     /// Returns the vector to a vertex of `a` from the nearest point of an edge of `b`. The vertex

@@ -220,7 +220,7 @@ impl<'a> Neighbourhood<'a> {
         let Convex { vertices, radius, .. } = self.shape;
         let mut inner_radius = f64::from(radius);
         if vertices.len() > 1 {
-            self.core = Rect::around(vertices);
+            self.core = self.shape.core_rect();
             let sum = vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
             self.center = to_f32(sum / vertices.len() as f64);
             let mut to_nearest_face = f64::INFINITY;
