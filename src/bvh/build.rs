@@ -38,15 +38,13 @@ callback_traits! {
 }
 
 impl Tree {
-    /// Returns an empty tree that is ready to be packed with items numbered below `ids`.
-    pub fn with_id_capacity(ids: usize) -> Self {
-        let mut tree = Self::default();
-        tree.places.extend_to(ids);
-        tree
+    /// Makes the tree ready to be packed with items numbered below `ids`.
+    pub fn reserve_ids(&mut self, ids: usize) {
+        self.places.extend_to(ids);
     }
 
     /// Replaces the contents with the items `entry(0)` to `entry(len - 1)`. Their numbers must be
-    /// below `len`, or below what was given to [`Self::with_id_capacity`].
+    /// below `len`, or below what was given to [`Self::reserve_ids`].
     pub fn pack(&mut self, len: usize, entry: &mut dyn EntrySource) {
         let mut items = Vec::new();
         BuildItem::list(&mut items, len, entry);

@@ -112,7 +112,7 @@ impl Compound {
         debug_assert!(children.len() <= Self::MAX_CHILDREN);
         children.shrink_to_fit();
         let nesting = 1 + children.iter().map(nesting_of).max().unwrap_or(0);
-        let mut tree = Tree::with_id_capacity(children.len());
+        let mut tree = Tree::default();
         tree.pack(children.len(), &mut |id| Entry {
             rect: rect_for_tree(&children[id as usize]),
             layers: CHILD_LAYER,

@@ -245,7 +245,8 @@ impl Outline {
                 edges.push(TreeEdge { edge: range.start, is_first_of_ring: true });
             }
         }
-        let mut tree = Tree::with_id_capacity(self.vertices.len());
+        let mut tree = core::mem::take(&mut self.tree);
+        tree.reserve_ids(self.vertices.len());
         tree.pack(edges.len(), &mut |index| self.tree_entry(edges[index as usize]));
         self.tree = tree;
         self

@@ -82,11 +82,9 @@ impl<'a> Union<'a> {
     }
 
     /// As [`Self::any_view`], with each child as a proxy. Empty children are skipped.
-    #[inline(never)]
+    #[inline]
     pub fn any(&self, rect: Rect, test: &mut dyn ChildProxyTest) -> bool {
-        self.any_view(rect, &mut |number, child: &ShapeRef<'_>| {
-            child.test_proxy(&mut |child: &Proxy<'_>| test.call(number, child))
-        })
+        self.algorithms().any_child_in(self, rect, test)
     }
 
     /// As [`Self::any`], for a test that cares only about the region that the children cover.

@@ -12,14 +12,16 @@
 //!
 //! `callbacks.rs` explains the *tests* and *visits*, and a search's *metric* and *limit*.
 
-use super::callbacks::{ChildProxyVisit, ChildTest, PairVisit, PartVisit, ShapeTest};
+use super::callbacks::{
+    ChildProxyTest, ChildProxyVisit, ChildTest, EachPart, PairVisit, PartVisit, ShapeTest,
+};
 use super::cast::{CastFilter, cast_children};
 use super::internal_edges::{is_enclosed, is_on_internal_edge_of_union};
 use super::part_pairs::try_search_parts;
 use super::parts::{Part, Parts};
 use super::proxy::Proxy;
 use super::union::Union;
-use crate::bvh::{Branch, Flow, Metric};
+use crate::bvh::{Branch, Flow, Metric, break_if};
 use crate::convex::Hit;
 use crate::math::Rect;
 use crate::math::exact::Path;
@@ -37,6 +39,13 @@ impl UnionAlgorithms for SharedAlgorithms {}
 
 /// The algorithms on a union. Get them from [`Union::algorithms`].
 pub trait UnionAlgorithms {
+    /// Does the work of [`Union::any`].
+    fn any_child_in(&self, union: &Union<'_>, rect: Rect, test: &mut dyn ChildProxyTest) -> bool {
+        union.any_view(rect, &mut |number, child: &ShapeRef<'_>| {
+            child.test_proxy(&mut |child: &Proxy<'_>| test.call(number, child))
+        })
+    }
+
     /// Whether `test` holds for some child of `union`, of those that may touch `other`. A row of
     /// full cells may come as one box.
     fn any_child(&self, union: &Union<'_>, other: &Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
@@ -116,6 +125,34 @@ pub trait UnionAlgorithms {
             let visit_pair = &mut |_, own: &Part<'_>| visit.call(own, other);
             limit = self.search_parts(union, from, &metric, limit, visit_pair)?;
             Continue(Some(limit))
+        })
+    }
+
+    /// Calls `each` with the children of a compound, or the boundary edges of a grid, that may
+    /// overlap `rect`. It is quicker than [`Self::search_parts`], since it makes no proxies, but it
+    /// gives up with `None` at a child that is not small and convex.
+    ///
+    /// Otherwise it returns whether `point` is in a cell of a grid, which the edges do not show.
+    fn for_each_small_child(
+        &self,
+        union: &Union<'_>,
+        rect: Rect,
+        point: Point,
+        each: &mut dyn EachPart,
+    ) -> Option<bool> {
+        let union = Union { boundary_only: true, ..*union };
+        let mut are_small = true;
+        let visit = &mut |number, child: &ShapeRef<'_>, run| {
+            let goes_on = child
+                .convex(&mut Default::default())
+                .map(|child| each.call(&Part::whole(child).in_child(number, run)));
+            are_small = goes_on.is_some();
+            break_if(goes_on != Some(true))
+        };
+        let _ = union.search_views(rect, &Metric::distance(0.0), 0.0, visit);
+        let is_any_cell = &mut |_, _: &ShapeRef<'_>| true;
+        are_small.then(|| {
+            union.children.are_cells() && union.any_view(Rect::around(&[point]), is_any_cell)
         })
     }
 

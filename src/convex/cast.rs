@@ -48,8 +48,16 @@ pub fn cast_inlined(
     b: &(impl AsShape + ?Sized),
 ) -> Option<Hit> {
     let (a_view, b_view) = (&a.as_shape(), &b.as_shape());
-    use Kind::{Aabb, Capsule, Circle, Point, Segment};
+    use Kind::{Aabb, Capsule, Circle, Point, Segment, Triangle};
     match (a_view.kind, b_view.kind) {
+        (Point, Triangle) => {
+            // `filter_cast` would find the triangle's winding first, but only a hit needs it.
+            let [p, q, r, _] = b_view.points;
+            let is_clockwise = || filter_winding(p, q, r).map(|winding| winding < 0.0);
+            let filtered =
+                cast_ray(a_view.points[0], *path, Convex::new(&[p, q, r], 0.0), is_clockwise);
+            hit_after_filter(filtered, a, path, b)
+        }
         (Point, _) | (Circle, Point | Circle | Segment | Capsule) | (Aabb, Aabb) => {
             hit_after_filter(filter_cast(a_view, path, b_view), a, path, b)
         }
@@ -163,12 +171,6 @@ impl FilteredCast {
 pub(super) fn filter_cast(a: &ShapeRef<'_>, path: &Path, b: &ShapeRef<'_>) -> FilteredCast {
     if let (Kind::Point | Kind::Aabb, Kind::Aabb) = (a.kind, b.kind) {
         return cast_boxes([a.points[0], a.points[2]], [b.points[0], b.points[2]], *path);
-    }
-    if let (Kind::Point, Kind::Triangle) = (a.kind, b.kind) {
-        // `filter_pair` would find the triangle's winding first, but only a hit needs it.
-        let [p, q, r, _] = b.points;
-        let is_clockwise = || filter_winding(p, q, r).map(|winding| winding < 0.0);
-        return cast_ray(a.points[0], *path, Convex::new(&[p, q, r], 0.0), is_clockwise);
     }
     let mut corners = Default::default();
     let Some((a, b)) = filter_pair(a, b, &mut corners) else { return FilteredCast::Unsure };

@@ -431,8 +431,8 @@ impl Cast {
             let rounding = slop.own_along(normal) * normal.perp_dot(self.heading).abs();
             closing > SAME_ANGLE && closing * self.speed * self.max_t > rounding
         };
-        cone.least_deflecting(&opposes_beyond_rounding)
-            .or_else(|| cone.least_deflecting(&|normal| self.is_opposed_by(normal)))
+        cone.least_deflecting(opposes_beyond_rounding)
+            .or_else(|| cone.least_deflecting(|normal| self.is_opposed_by(normal)))
     }
 
     /// Whether the mover is heading into a plane with this unit normal, and not along it or away.

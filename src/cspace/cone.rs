@@ -139,8 +139,7 @@ impl Cone {
     /// Returns the plane that turns the mover least from its heading, of those whose normals pass
     /// `is_wanted`. A tie goes to a floor or a ceiling, so that left and right are treated alike.
     /// `None` if neither passes. The cone must be [centred](Self::center_on) near the heading.
-    #[inline(never)]
-    pub fn least_deflecting(&self, is_wanted: &dyn Fn(DVec2) -> bool) -> Option<ContactPlane> {
+    pub fn least_deflecting(&self, is_wanted: impl Fn(DVec2) -> bool) -> Option<ContactPlane> {
         let key = |side: &ConeSide| {
             let normal = side.plane.normal;
             [f64::from(u8::from(is_wanted(normal))), -side.angle.abs(), normal.y.abs(), normal.y]

@@ -208,7 +208,7 @@ impl PartSweep<'_> {
     fn surface_plane(&self, corner: &SharedCorner, t: f64) -> Option<ContactPlane> {
         let union = self.site(t, &corner.slop).join_neighbours(&corner.cone).union?;
         let most_head_on = union.normal_nearest_to(-self.heading);
-        union.least_deflecting(&|normal| {
+        union.least_deflecting(|normal| {
             let opposes = normal.dot(self.heading) < -SAME_ANGLE;
             opposes && (!union.is_concave() || normal == most_head_on)
         })

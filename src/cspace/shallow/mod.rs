@@ -29,7 +29,6 @@ use super::contact::{ContactFace, PointName, TouchingPoints, contact_at};
 use super::depenetrate::stays_solid;
 use super::internal_edges::is_in_fill;
 use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, SAME_NORMAL_SQUARED, SOLID_WIDTH_ULPS};
-use crate::bvh::{Metric, break_if};
 use crate::composite::{
     CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union, any_part_near,
     for_each_edge_with_fill,
@@ -39,7 +38,7 @@ use crate::convex::{
     parts_penetrate,
 };
 use crate::math::{Rect, max, min, offset, ones, sorted, sqrt, taxicab, to_f32, ulp, unit};
-use crate::shape::{Aabb, Convex, Corners, Point, ShapeRef};
+use crate::shape::{Aabb, Convex, Corners, Point};
 use crate::work::Budget;
 use core::hint::select_unpredictable;
 use corner::{CornerPush, CornerSearch};
@@ -270,14 +269,18 @@ impl<'a> Neighbourhood<'a> {
     #[inline(never)]
     fn list_parts(&mut self, level: &dyn Parts) -> Listing {
         self.len = 0;
-        let has_no_room = any_part_near(level, self.region, 0.0, |part: &Part<'_>| {
-            let source = match (part.outline, part.run) {
-                (Some(outline), _) => Source::Outline { ends: outline.edge(part.id.edge) },
-                (None, run) => run.map_or(Source::Whole, Source::Grid),
-            };
-            !self.add(part.convex, part.id, source)
-        });
+        let has_no_room = any_part_near(level, self.region, 0.0, |part| !self.add_part(part));
         Listing::of(!has_no_room, || is_in_fill(level, self.center, &Budget::default()))
+    }
+
+    /// Adds a part that a search has found. Returns false if there is no room for it.
+    #[inline(never)]
+    fn add_part(&mut self, part: &Part<'_>) -> bool {
+        let source = match (part.outline, part.run) {
+            (Some(outline), _) => Source::Outline { ends: outline.edge(part.id.edge) },
+            (None, run) => run.map_or(Source::Whole, Source::Grid),
+        };
+        self.add(part.convex, part.id, source)
     }
 
     /// Lists the edges of one polygon or polyline, with one search of its tree.
@@ -299,27 +302,15 @@ impl<'a> Neighbourhood<'a> {
     /// near that is not small and convex.
     #[inline(always)]
     fn list_children(&mut self, union: &Union<'_>) -> Option<Listing> {
-        let union = Union { boundary_only: true, ..*union };
-        let mut are_small = true;
-        let flow = union.search_views(
-            self.region,
-            &Metric::distance(0.0),
-            0.0,
-            &mut |number, child: &ShapeRef<'_>, run: Option<CellRun>| {
-                let id = PartId::default().child(number);
-                let source = run.map_or(Source::Whole, Source::Grid);
-                let is_added =
-                    child.convex(&mut Default::default()).map(|child| self.add(child, id, source));
-                are_small = is_added.is_some();
-                break_if(is_added != Some(true))
-            },
-        );
-        // A centre that is in a convex child is too deep in it anyway. But a grid gives only edges.
-        let is_in_cell = || {
-            union.children.are_cells()
-                && union.any_view(Rect::around(&[self.center]), &mut |_, _: &ShapeRef<'_>| true)
+        let (region, center) = (self.region, self.center);
+        let mut has_room = true;
+        let add_child = &mut |part: &Part<'_>| {
+            has_room = self.add_part(part);
+            has_room
         };
-        are_small.then(|| Listing::of(flow.is_continue(), is_in_cell))
+        let is_in_cell =
+            union.algorithms().for_each_small_child(union, region, center, add_child)?;
+        Some(Listing::of(has_room, || is_in_cell))
     }
 
     /// Adds a part to the list. Returns false if there is no room for it.
