@@ -14,17 +14,17 @@
 macro_rules! callback_traits {
     ($(
         $(#[$doc:meta])*
-        $visibility:vis trait $name:ident($($argument:ident: $type:ty),*) -> $result:ty;
+        $visibility:vis trait $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;
     )*) => {$(
         $(#[$doc])*
         $visibility trait $name {
             /// Runs the closure.
-            fn call(&mut self, $($argument: $type),*) -> $result;
+            fn call(&mut self, $($argument: $type),*) $(-> $result)?;
         }
 
-        impl<F: FnMut($($type),*) -> $result> $name for F {
+        impl<F: FnMut($($type),*) $(-> $result)?> $name for F {
             #[inline]
-            fn call(&mut self, $($argument: $type),*) -> $result {
+            fn call(&mut self, $($argument: $type),*) $(-> $result)? {
                 self($($argument),*)
             }
         }

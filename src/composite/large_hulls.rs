@@ -85,7 +85,7 @@ fn hulls_contact(hulls: &HullPair<'_>) -> Contact {
     };
     let axis = hulls_axis(hulls);
     // If clipping the facing edges gives no points of both shapes, any shared point will do.
-    let points = clip_points_within(&pair, axis.normal, is_near_shape).unwrap_or_else(|| {
+    let points = clip_points_within(pair, axis.normal, is_near_shape).unwrap_or_else(|| {
         let shared = common_point(&proxies[0], &proxies[1]).unwrap_or_default();
         [to_f32(shared); 2]
     });
@@ -112,7 +112,7 @@ pub fn hulls_axis(HullPair { pair, proxies }: &HullPair<'_>) -> Axis {
         }
     }
     best = improve_by_faces_of_b(&pair.swapped(), best.flipped()).flipped();
-    improve_by_faces_of_b(&pair, best)
+    improve_by_faces_of_b(pair, best)
 }
 
 /// A face of `b`, measured against `a`.

@@ -346,10 +346,10 @@ struct DeepestFace {
 
 callback_traits! {
     /// Is called with a normal that a contact could report.
-    trait NormalVisit(normal: DVec2) -> ();
+    trait NormalVisit(normal: DVec2);
 
     /// Is called with an obstacle, and the mover's signed distance from it.
-    trait MeasuredVisit(obstacle: &CObstacle<'_>, nearest: Separation) -> ();
+    trait MeasuredVisit(obstacle: &CObstacle<'_>, nearest: Separation);
 }
 
 /// Is given an obstacle and the mover's signed distance from it, and calls its last argument with

@@ -68,7 +68,7 @@ pub struct FacePoint {
 
 callback_traits! {
     /// Is called with each face of an obstacle.
-    pub trait FaceVisit(face: &ObstacleFace) -> ();
+    pub trait FaceVisit(face: &ObstacleFace);
 }
 
 impl CObstacle<'_> {
