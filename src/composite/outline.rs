@@ -21,7 +21,7 @@
 use super::error::ShapeError;
 use crate::bvh::{Branch, Entry, Metric, Tree};
 use crate::math::exact::orientation;
-use crate::math::{Both, Rect, lexical, out_of_line};
+use crate::math::{Both, Rect, lexical};
 use crate::shape::{Point, Segment};
 use alloc::borrow::ToOwned;
 use alloc::boxed::Box;
@@ -442,11 +442,10 @@ impl<'a> PlacedOutline<'a> {
     /// each end of the run. At an open end, that end is repeated.
     #[inline(never)]
     pub fn run_and_beyond(self, edge: u32) -> [Point; 4] {
-        let run = |edge| out_of_line(move || self.run(edge));
-        let [start, end] = run(edge);
+        let [start, end] = self.run(edge);
         let [previous, next] = self.neighbours(edge);
-        let before = previous.map_or(start, |previous| run(previous)[0]);
-        let after = next.map_or(end, |next| run(next)[1]);
+        let before = previous.map_or(start, |previous| self.run(previous)[0]);
+        let after = next.map_or(end, |next| self.run(next)[1]);
         [before, start, end, after]
     }
 
@@ -476,7 +475,7 @@ impl<'a> PlacedOutline<'a> {
 
     /// Moves the first box of `metric` by `translation`, and allows for the rounding of the
     /// vertices. It does neither if the outline is not translated.
-    #[inline(never)]
+    #[inline]
     fn adjust_metric(self, metric: &Metric, translation: DVec2) -> Metric {
         if self.is_translated() {
             metric.translated_by(translation).widened(self.rounding())

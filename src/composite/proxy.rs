@@ -80,8 +80,8 @@ impl<'a> Proxy<'a> {
     /// Returns the shape if it is a single part, which `convex/` can take as it is.
     #[inline]
     pub fn small(&self) -> Option<Convex<'a>> {
-        match self {
-            Self::Convex(convex, tree) => tree.is_none().then_some(*convex),
+        match *self {
+            Self::Convex(convex, tree) => tree.is_none().then_some(convex),
             Self::Outline(_) | Self::Union(_) => None,
         }
     }
@@ -89,15 +89,15 @@ impl<'a> Proxy<'a> {
     /// Returns the shape if it is convex, however many vertices it has.
     #[inline]
     pub fn convex(&self) -> Option<Convex<'a>> {
-        if let Self::Convex(convex, _) = self { Some(*convex) } else { None }
+        if let Self::Convex(convex, _) = *self { Some(convex) } else { None }
     }
 
     /// Returns the tree of edges of a polygon, a polyline or a large convex polygon.
     #[inline]
     pub fn index(&self) -> Option<PlacedOutline<'a>> {
-        match self {
+        match *self {
             Self::Convex(_, tree) => tree.map(|tree| PlacedOutline::from(&tree.outline)),
-            Self::Outline(outline) => Some(*outline),
+            Self::Outline(outline) => Some(outline),
             Self::Union(_) => None,
         }
     }
@@ -107,7 +107,7 @@ impl<'a> Proxy<'a> {
     /// An outline's are the stored ones, without its translation.
     #[inline]
     pub fn vertices(&self) -> &'a [Point] {
-        match self {
+        match *self {
             Self::Convex(convex, _) => convex.vertices,
             Self::Outline(placed) => placed.outline.vertices(),
             Self::Union(_) => &[],
@@ -124,8 +124,8 @@ impl<'a> Proxy<'a> {
     /// Returns a convex shape without its radius, and any other shape unchanged.
     #[inline]
     pub fn core(&self) -> Self {
-        match self {
-            Self::Convex(convex, tree) => Self::Convex(convex.core(), *tree),
+        match *self {
+            Self::Convex(convex, tree) => Self::Convex(convex.core(), tree),
             Self::Outline(_) | Self::Union(_) => *self,
         }
     }
@@ -136,7 +136,7 @@ impl<'a> Proxy<'a> {
     /// and true for a flat triangle and for every union.
     #[inline]
     pub fn is_filled(&self) -> bool {
-        match self {
+        match *self {
             Self::Convex(convex, _) => convex.vertices.len() > 2,
             Self::Outline(outline) => outline.is_filled(),
             Self::Union(_) => true,
@@ -148,7 +148,7 @@ impl<'a> Proxy<'a> {
     /// Unlike [`Self::is_filled`], this is true for a circle and false for a flat triangle. It is
     /// false for every union, since some of the children may be points or lines.
     pub fn is_solid(&self) -> bool {
-        match self {
+        match *self {
             Self::Convex(convex, _) => convex.has_area(),
             Self::Outline(outline) => outline.is_filled(),
             Self::Union(_) => false,
@@ -171,8 +171,8 @@ impl<'a> Proxy<'a> {
     /// Returns the same shape, but searches of any grid in it give the boundary edges in place of
     /// the full cells. See [`Union::boundary_only`].
     pub fn as_boundary(&self) -> Self {
-        match self {
-            Self::Union(union) => Self::Union(Union { boundary_only: true, ..*union }),
+        match *self {
+            Self::Union(union) => Self::Union(Union { boundary_only: true, ..union }),
             Self::Convex(..) | Self::Outline(_) => *self,
         }
     }
@@ -250,7 +250,7 @@ impl<'a> Proxy<'a> {
     /// A ring that touches no edge of another shape is wholly inside that shape or wholly outside,
     /// so one vertex tells which.
     pub(super) fn any_ring_start(&self, rect: Rect, test: &mut dyn VertexTest) -> bool {
-        match self {
+        match *self {
             Self::Convex(convex, _) => test.call(convex.vertices[0]),
             Self::Outline(placed) => placed.ring_starts(rect).any(|start| test.call(start)),
             Self::Union(union) => {
@@ -278,10 +278,10 @@ impl Proxy<'_> {
     /// The hull of a convex shape is taken afresh, so its vertices may be in any order. Only a
     /// large convex shape allocates, for its new vertices and their tree.
     pub fn test_translated(&self, offset: Point, test: &mut dyn ShapeTest) -> bool {
-        match self {
+        match *self {
             Self::Convex(Convex { vertices, radius }, _) if vertices.len() > Convex::SMALL => {
                 let hull = ConvexPolygon::hull(vertices.iter().map(|&vertex| vertex + offset));
-                hull.is_ok_and(|hull| test.call(&hull.rounded(*radius).proxy()))
+                hull.is_ok_and(|hull| test.call(&hull.rounded(radius).proxy()))
             }
             _ => self.test_translated_without_tree(offset, test),
         }
@@ -294,13 +294,13 @@ impl Proxy<'_> {
     /// offsets.
     #[inline(never)]
     pub fn test_translated_without_tree(&self, offset: Point, test: &mut dyn ShapeTest) -> bool {
-        match self {
+        match *self {
             Self::Convex(Convex { vertices, radius }, _) => {
-                let test_hull = |hull: &[Point]| test.call(&Convex::new(hull, *radius).into());
+                let test_hull = |hull: &[Point]| test.call(&Convex::new(hull, radius).into());
                 with_translated_hull(vertices, offset, test_hull) == Some(true)
             }
             Self::Outline(placed) => {
-                let placed = PlacedOutline { offset: placed.offset + offset, ..*placed };
+                let placed = PlacedOutline { offset: placed.offset + offset, ..placed };
                 let Rect { min, max } = placed.rect();
                 min.is_finite() && max.is_finite() && test.call(&Proxy::Outline(placed))
             }
@@ -309,7 +309,7 @@ impl Proxy<'_> {
                 let offset = union.offset + offset;
                 (min + offset).is_finite()
                     && (max + offset).is_finite()
-                    && test.call(&Proxy::Union(Union { offset, ..*union }))
+                    && test.call(&Proxy::Union(Union { offset, ..union }))
             }
         }
     }
@@ -318,7 +318,7 @@ impl Proxy<'_> {
 impl Parts for Proxy<'_> {
     #[inline(never)]
     fn bounds(&self) -> Bounds {
-        match self {
+        match *self {
             Self::Convex(convex, _) => {
                 let core = match self.index() {
                     Some(outline) => outline.rect(),
@@ -342,11 +342,11 @@ impl Parts for Proxy<'_> {
         if let (Some(item), Some(convex)) = (from.as_item(), self.small()) {
             return Continue(visit.call(item, &Part::whole(convex))?.unwrap_or(limit));
         }
-        let metric = match self {
+        let metric = match *self {
             Self::Convex(convex, _) => metric.widened(convex.radius.into()),
             Self::Outline(placed) => placed.metric_as_second(metric),
             Self::Union(union) => {
-                return union.algorithms().search_parts(union, from, metric, limit, visit);
+                return union.algorithms().search_parts(&union, from, metric, limit, visit);
             }
         };
         // The metric now works in the frame of the stored edges, and so does this box.
@@ -367,7 +367,7 @@ impl Parts for Proxy<'_> {
     }
 
     fn any_shape(&self, rect: Rect, test: &mut dyn ShapeTest) -> bool {
-        match self {
+        match *self {
             Self::Union(union) => {
                 union.any(rect, &mut |_, child: &Proxy<'_>| child.any_shape(rect, test))
             }

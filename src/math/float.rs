@@ -200,15 +200,10 @@ pub fn widened([low, high]: [Vec2; 2], point: Vec2) -> [Vec2; 2] {
 ///
 /// It ranks candidates by several measures, so that a tie in one is settled by the next and not by
 /// rounding error.
-#[inline(always)]
+#[inline(never)]
 pub fn is_greater<const N: usize>(a: [f64; N], b: [f64; N], error_bound: f64) -> bool {
-    /// The body, which is compiled once for keys of every length.
-    #[inline(never)]
-    fn compare_slices(a: &[f64], b: &[f64], error_bound: f64) -> bool {
-        let first_difference = a.iter().zip(b).find(|&(a, b)| (a - b).abs() > error_bound);
-        first_difference.is_some_and(|(a, b)| a > b)
-    }
-    compare_slices(&a, &b, error_bound)
+    let first_difference = (0..N).find(|&at| (a[at] - b[at]).abs() > error_bound);
+    first_difference.is_some_and(|at| a[at] > b[at])
 }
 
 /// Returns an integer that sorts as `value` does, for use as a key or in a bisection. Both zeros

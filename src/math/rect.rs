@@ -5,7 +5,6 @@
 //! They also saturate at `f32::MAX`, so that a box stays finite.
 
 use super::float::{add_up, max, min, offset, pow2, saturate, ulp};
-use super::inlining::out_of_line;
 use glam::Vec2;
 
 /// [`Rect::error_bound`] as a share of the largest coordinate. It is far above the 2^-53 of an
@@ -57,16 +56,15 @@ impl Rect {
 
     /// Returns the box with each side moved out by `margin`, rounding outwards and saturating. The
     /// margin must be 0 or more.
-    #[inline]
+    #[inline(always)]
     pub fn inflated(self, margin: f32) -> Self {
         if margin == 0.0 {
             return self;
         }
-        let raised = move |corner: Vec2| {
-            saturate(Vec2::new(add_up(corner.x, margin), add_up(corner.y, margin)))
-        };
+        let raised =
+            |corner: Vec2| saturate(Vec2::new(add_up(corner.x, margin), add_up(corner.y, margin)));
         // Negating before and after turns rounding up into rounding down.
-        out_of_line(move || Self { min: -raised(-self.min), max: raised(self.max) })
+        Self { min: -raised(-self.min), max: raised(self.max) }
     }
 
     /// Returns the box moved by `translation`, saturating, and grown by twice `rounding`.

@@ -40,12 +40,11 @@ macro_rules! sign {
                     type $number = Checked;
                     $polynomial
                 };
-                if let Some(sign) = checked.sign() {
-                    return sign;
-                }
-                type $number = Big;
-                let big: Big = $polynomial;
-                big.sign()
+                checked.sign().unwrap_or_else(|| {
+                    type $number = Big;
+                    let big: Big = $polynomial;
+                    big.sign()
+                })
             })
         })
     }};
@@ -183,8 +182,20 @@ fn line_distance([a, b]: [Vec2; 2], point: Vec2, radius_sum: RadiusSum) -> Order
     } else if a.x == b.x {
         point_distance(point.with_x(a.x), point, radius_sum)
     } else {
-        sign!(N => N::vector(a, point).line_clearance(&N::vector(a, b), &radius_sum.value()))
+        distance_from_line(a, [a, b], point, radius_sum)
     }
+}
+
+/// Compares with `radius_sum` the distance to `point` from the line that passes through `through`
+/// in the direction from `from` to `to`. Those two must differ.
+#[inline(never)]
+fn distance_from_line(
+    through: Vec2,
+    [from, to]: [Vec2; 2],
+    point: Vec2,
+    radius_sum: RadiusSum,
+) -> Ordering {
+    sign!(N => N::vector(through, point).line_clearance(&N::vector(from, to), &radius_sum.value()))
 }
 
 // Points where lines cross.
@@ -206,8 +217,8 @@ impl ImplicitPoint {
     /// round. A quarter turn is such a map.
     #[inline]
     pub fn map(&self, map: impl Fn(Vec2) -> Vec2 + Copy) -> Self {
-        match self {
-            Self::At(point) => Self::At(map(*point)),
+        match *self {
+            Self::At(point) => Self::At(map(point)),
             Self::Crossing(first, second) => Self::Crossing(first.both(map), second.both(map)),
         }
     }
@@ -219,7 +230,7 @@ impl ImplicitPoint {
 
     /// Compares this point's x (`axis` 0) or y (`axis` 1) with that of `point`.
     pub fn compare(&self, axis: usize, point: Vec2) -> Ordering {
-        match self {
+        match *self {
             Self::At(at) => compare(at[axis], point[axis]),
             Self::Crossing(..) => {
                 // This runs along the other axis, and has the greater values on its left.
@@ -232,12 +243,12 @@ impl ImplicitPoint {
     /// Returns the least and greatest corners of the smallest `f32` box that holds this point. A
     /// crossing must lie between the ends of its first line.
     pub fn enclosing_corners(&self) -> [Vec2; 2] {
-        let [from, to] = match self {
-            Self::At(at) => return [*at; 2],
+        let [from, to] = match *self {
+            Self::At(at) => return [at; 2],
             Self::Crossing(first, _) => first,
         };
         let [[min_x, max_x], [min_y, max_y]] =
-            [0, 1].both(|axis| self.bracket(axis, from.min(*to)[axis], from.max(*to)[axis]));
+            [0, 1].both(|axis| self.bracket(axis, from.min(to)[axis], from.max(to)[axis]));
         [Vec2::new(min_x, min_y), Vec2::new(max_x, max_y)]
     }
 
@@ -260,19 +271,19 @@ impl ImplicitPoint {
     /// Returns the side that this point is on of the line that passes through `through` in the
     /// direction from `from` to `to`. `Greater` is the left.
     fn side_of_line(&self, [from, to]: [Vec2; 2], through: Vec2) -> Ordering {
-        let ([a, b], [c, d]) = match self {
-            Self::At(at) => return turn([from, to], [through, *at]),
+        let ([a, b], [c, d]) = match *self {
+            Self::At(at) => return turn([from, to], [through, at]),
             Self::Crossing(first, second) => (first, second),
         };
         // The crossing is p = a + t first, where t = ((c - a) × second) / (first × second). The
         // side is the sign of line × (p - through), which is multiplied here by t's divisor.
         let side_times_divisor = sign!(N => {
             let line = N::vector(from, to);
-            let (first, second) = (N::vector(*a, *b), N::vector(*c, *d));
-            line.cross(&N::vector(through, *a)) * first.cross(&second)
-                + line.cross(&first) * N::vector(*a, *c).cross(&second)
+            let (first, second) = (N::vector(a, b), N::vector(c, d));
+            line.cross(&N::vector(through, a)) * first.cross(&second)
+                + line.cross(&first) * N::vector(a, c).cross(&second)
         });
-        let is_divisor_negative = turn([*a, *b], [*c, *d]).is_lt();
+        let is_divisor_negative = turn([a, b], [c, d]).is_lt();
         if is_divisor_negative { side_times_divisor.reverse() } else { side_times_divisor }
     }
 }

@@ -37,7 +37,7 @@ pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = 
     /// Returns `to - from` for two input points.
     #[inline(always)]
     fn vector(from: Vec2, to: Vec2) -> Vector<Self> {
-        // As two words, the points reach a call in registers.
+        // A closure that holds only two references is passed to a call in registers.
         let [from, to] = [&from, &to];
         Self::compute(move || Vector {
             x: Self::difference(to.x, from.x),

@@ -19,7 +19,7 @@
 //! for it inside its polynomial, and `sign!` finds the true sign of the whole.
 
 use super::number::{Number, Vector};
-use super::{RadiusSum, alignment, are_opposite, orientation, turn};
+use super::{RadiusSum, alignment, are_opposite, distance_from_line, orientation, turn};
 use crate::math::offset;
 use core::cmp::Ordering;
 use glam::{DVec2, Vec2};
@@ -86,15 +86,14 @@ impl Path {
         }
         // A path that is still approaching when it ends is nearest to the vertex at its end. Any
         // other comes as near as its line does.
-        let stops_short = self.has_end()
-            && sign!(N => self.vector_to_end::<N>(vertex, start).dot(&self.velocity())).is_lt();
+        let stops_short = self.has_end() && self.end_alignment(self.heading, vertex, start).is_lt();
         let clearance = if stops_short {
             sign!(N => {
                 let to_end = self.vector_to_end::<N>(vertex, start);
                 to_end.length_squared() - radius_sum.value::<N>().squared()
             })
         } else {
-            sign!(N => N::vector(start, vertex).line_clearance(&self.velocity(), &radius_sum.value()))
+            distance_from_line(start, self.heading, vertex, radius_sum)
         };
         clearance.is_le()
     }
@@ -104,7 +103,8 @@ impl Path {
         // The side of the edge's line that the path ends on, or heads for if it has no end.
         let final_side = || {
             if self.has_end() {
-                sign!(N => N::vector(a, b).cross(&self.vector_to_end(a, start)))
+                // Turning the edge a quarter to the left, which is exact, gives its normal.
+                self.end_alignment([a.perp(), b.perp()], a, start)
             } else {
                 turn([a, b], self.heading)
             }
@@ -118,9 +118,7 @@ impl Path {
     /// nearest point of the edge lies strictly between `a` and `b`.
     fn ends_beside_edge(&self, start: Vec2, [a, b]: [Vec2; 2], radius_sum: RadiusSum) -> bool {
         // `Greater` if the path ends past `vertex`, as measured along the edge.
-        let end_along_edge = |vertex: Vec2| -> Ordering {
-            sign!(N => N::vector(a, b).dot(&self.vector_to_end(vertex, start)))
-        };
+        let end_along_edge = |vertex: Vec2| self.end_alignment([a, b], vertex, start);
         if !(self.has_end() && are_opposite(end_along_edge(a), end_along_edge(b))) {
             return false;
         }
@@ -131,15 +129,16 @@ impl Path {
         clearance.is_le()
     }
 
+    /// Returns whether the path from `start` ends past `point` (`Greater`), level with it or short
+    /// of it, as measured along the direction from `from` to `to`. The path must have an end.
+    #[inline(never)]
+    fn end_alignment(&self, [from, to]: [Vec2; 2], point: Vec2, start: Vec2) -> Ordering {
+        sign!(N => N::vector(from, to).dot(&self.vector_to_end(point, start)))
+    }
+
     /// Whether the path stops at a finite `t`.
     fn has_end(&self) -> bool {
         self.max_t.is_finite()
-    }
-
-    /// Returns the motion for each unit of `t`, in the arithmetic `N`.
-    #[inline]
-    fn velocity<N: Number>(&self) -> Vector<N> {
-        N::vector(self.heading[0], self.heading[1])
     }
 
     /// Returns the vector from `point` to where the path from `start` ends, in the arithmetic `N`.
@@ -148,7 +147,7 @@ impl Path {
     fn vector_to_end<N: Number>(&self, point: Vec2, start: Vec2) -> Vector<N> {
         debug_assert!(self.has_end());
         let to_start = N::vector(point, start);
-        let velocity = self.velocity::<N>();
+        let velocity = N::vector(self.heading[0], self.heading[1]);
         let t = N::of(self.max_t);
         Vector { x: to_start.x + t * velocity.x, y: to_start.y + t * velocity.y }
     }
