@@ -119,6 +119,7 @@ impl Tree {
 
 /// Returns the most items that fit under a node of this height.
 pub(super) fn capacity(height: u8) -> usize {
+    // This is `WIDTH` to the power of `height + 1`, without a loop.
     WIDTH << (WIDTH.ilog2() * u32::from(height))
 }
 
@@ -130,6 +131,7 @@ pub(super) fn height_for(len: usize) -> u8 {
 /// Returns how many nodes a packed tree of `len` items has. All but the last at each height are
 /// full.
 pub(super) fn packed_node_count(len: usize) -> usize {
+    // Each node holds `WIDTH` items, or `WIDTH` nodes of the height below.
     let mut at_height = len.div_ceil(WIDTH);
     let mut count = at_height;
     while at_height > 1 {

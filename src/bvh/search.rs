@@ -122,7 +122,7 @@ fn descend(
         (tree.node(b.id), a.rect, *metric)
     };
 
-    // An insertion sort of the lanes that are within the limit. Equal bounds stay in lane order.
+    // Sort the lanes that are within the limit. Equal bounds stay in lane order.
     let mut sorted = [MeasuredLane { bound: 0.0, lane: 0 }; WIDTH];
     let mut len = 0;
     from_metric.for_each_lane_within(from, node, u64::MAX, limit, |lane, bound| {

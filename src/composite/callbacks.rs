@@ -30,8 +30,8 @@ callback_traits! {
     /// A test of a vertex.
     pub trait VertexTest(vertex: Point) -> bool;
 
-    /// Is called with a part, and returns whether to go on.
-    pub trait EachPart(part: &Part<'_>) -> bool;
+    /// A test of a part.
+    pub trait PartTest(part: &Part<'_>) -> bool;
 
     /// A test of a part of one shape with a part of another.
     pub trait PairTest(own: &Part<'_>, other: &Part<'_>) -> bool;

@@ -362,9 +362,8 @@ impl RecentStretches {
 #[inline(never)]
 fn any_edge_source(shape: &Proxy<'_>, near: &Proxy<'_>, test: &mut dyn ShapeTest) -> bool {
     if let Proxy::Union(union) = shape {
-        return union
-            .algorithms()
-            .any_child(union, near, &mut |child: &Proxy<'_>| any_edge_source(child, near, test));
+        let test_child = &mut |child: &Proxy<'_>| any_edge_source(child, near, test);
+        return union.algorithms().any_child(union, near, test_child);
     }
     match shape.small() {
         Some(convex) => edges(convex.vertices).any(|ends| test.call(&Proxy::sharp(&ends))),

@@ -139,12 +139,11 @@ impl SolidLevel for Proxy<'_> {
 /// penetrating. See [`is_on_internal_edge`].
 pub fn penetrates_union(a: &Proxy<'_>, b: &dyn Parts) -> bool {
     if let Proxy::Union(union) = a {
+        let penetrates_b = &mut |child: &Proxy<'_>| penetrates_union(child, b);
         // A point or a line of `b` may also lie between two children of `a`.
-        return union
-            .any_merged(b.bounds().rect(), &mut |child: &Proxy<'_>| penetrates_union(child, b))
-            || b.any_shape(union.rect(), &mut |shape: &Proxy<'_>| {
-                is_on_internal_edge_of_union(shape, union)
-            });
+        let is_between = &mut |shape: &Proxy<'_>| is_on_internal_edge_of_union(shape, union);
+        return union.any_merged(b.bounds().rect(), penetrates_b)
+            || b.any_shape(union.rect(), is_between);
     }
     b.any_shape(penetration_rect(a), &mut |shape: &Proxy<'_>| proxies_penetrate(a, shape))
         || is_on_internal_edge(a, b)
@@ -194,9 +193,9 @@ fn starts_at_cancelled_crossing(stretch: &Stretch, shape: &Proxy<'_>) -> bool {
 /// tree of edges. This is much quicker than the general test by stretches.
 #[inline]
 fn solid_convex_penetrates(solid: Convex<'_>, other: &Proxy<'_>) -> bool {
-    if any_parts(&solid.into(), other, &mut |own: &Part<'_>, edge: &Part<'_>| {
-        parts_penetrate(own.convex, edge.convex)
-    }) {
+    let edge_enters =
+        &mut |own: &Part<'_>, edge: &Part<'_>| parts_penetrate(own.convex, edge.convex);
+    if any_parts(&solid.into(), other, edge_enters) {
         return true;
     }
     // No edge enters `solid`, so its inside is wholly in the other's fill or wholly out of it. Its
@@ -227,9 +226,9 @@ fn are_within_radii(a: &Proxy<'_>, b: &Proxy<'_>, accepts: fn(Ordering) -> bool)
     {
         return answer;
     }
-    any_parts(a, b, &mut |own: &Part<'_>, other: &Part<'_>| {
-        parts_within(own.convex, other.convex, accepts)
-    }) || vertex_inside_either(a, b).is_some()
+    let are_near =
+        &mut |own: &Part<'_>, other: &Part<'_>| parts_within(own.convex, other.convex, accepts);
+    any_parts(a, b, are_near) || vertex_inside_either(a, b).is_some()
 }
 
 /// Does the work of [`are_within_radii`] for a small convex shape and an outline, with one search
@@ -326,11 +325,12 @@ pub fn passes_through(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
 /// back, before they part.
 #[inline(never)]
 fn changes_side(
-    &(mut walker): &ChainRun<'_>,
-    &(mut divider): &ChainRun<'_>,
+    walker: &ChainRun<'_>,
+    divider: &ChainRun<'_>,
     mut point: Point,
     max_steps: usize,
 ) -> Option<bool> {
+    let (mut walker, mut divider) = (*walker, *divider);
     let came_from = walker.leaving(point, Towards::Start)?.end(Towards::Start);
     let ChainStep::Leaves { to_the_left: came_from_left } = divider.step_from(point, came_from)?
     else {

@@ -13,7 +13,7 @@
 //! `callbacks.rs` explains the *tests* and *visits*, and a search's *metric* and *limit*.
 
 use super::callbacks::{
-    ChildProxyTest, ChildProxyVisit, ChildTest, EachPart, PairVisit, PartVisit, ShapeTest,
+    ChildProxyTest, ChildProxyVisit, ChildTest, PairVisit, PartTest, PartVisit, ShapeTest,
 };
 use super::cast::{CastFilter, cast_children};
 use super::internal_edges::{is_enclosed, is_on_internal_edge_of_union};
@@ -26,7 +26,7 @@ use crate::convex::Hit;
 use crate::math::Rect;
 use crate::math::exact::Path;
 use crate::shape::{Convex, Kind, Point, ShapeRef};
-use core::ops::ControlFlow::Continue;
+use core::ops::ControlFlow::{Break, Continue};
 
 /// The most children for which each child of a union makes its own search of the other source.
 /// The value is empirical.
@@ -128,32 +128,27 @@ pub trait UnionAlgorithms {
         })
     }
 
-    /// Calls `each` with the children of a compound, or the boundary edges of a grid, that may
-    /// overlap `rect`. It is quicker than [`Self::search_parts`], since it makes no proxies, but it
-    /// gives up with `None` at a child that is not small and convex.
-    ///
-    /// Otherwise it returns whether `point` is in a cell of a grid, which the edges do not show.
-    fn for_each_small_child(
+    /// Whether `test` holds for some child of a compound, or some boundary edge of a grid, of those
+    /// that may overlap `rect`. It is quicker than [`Self::search_parts`], since it makes no
+    /// proxies, but it gives up with `None` at a child that is not small and convex.
+    fn any_small_part(
         &self,
         union: &Union<'_>,
         rect: Rect,
-        point: Point,
-        each: &mut dyn EachPart,
+        test: &mut dyn PartTest,
     ) -> Option<bool> {
         let union = Union { boundary_only: true, ..*union };
         let mut are_small = true;
         let visit = &mut |number, child: &ShapeRef<'_>, run| {
-            let goes_on = child
-                .convex(&mut Default::default())
-                .map(|child| each.call(&Part::whole(child).in_child(number, run)));
-            are_small = goes_on.is_some();
-            break_if(goes_on != Some(true))
+            let corners = &mut Default::default();
+            let Some(convex) = child.convex(corners) else {
+                are_small = false;
+                return Break(());
+            };
+            break_if(test.call(&Part::whole(convex).in_child(number, run)))
         };
-        let _ = union.search_views(rect, &Metric::distance(0.0), 0.0, visit);
-        let is_any_cell = &mut |_, _: &ShapeRef<'_>| true;
-        are_small.then(|| {
-            union.children.are_cells() && union.any_view(Rect::around(&[point]), is_any_cell)
-        })
+        let flow = union.search_views(rect, &Metric::distance(0.0), 0.0, visit);
+        are_small.then_some(flow.is_break())
     }
 
     /// Calls [`is_on_internal_edge_of_union`].

@@ -475,10 +475,9 @@ impl TouchSite<'_> {
     /// `None` if even that union blocks every direction.
     pub fn join_at_same_point(&self, cone: Cone) -> Option<Cone> {
         let point = cone.low.plane.point;
-        self.join_where(cone, &mut |obstacle: &CObstacle<'_>| {
-            obstacle.is_other_near(point, self.slop.upper_bound)
-        })
-        .union
+        let is_at_point =
+            &mut |obstacle: &CObstacle<'_>| obstacle.is_other_near(point, self.slop.upper_bound);
+        self.join_where(cone, is_at_point).union
     }
 
     /// Joins a cone with those of the touched obstacles that pass `counts`.

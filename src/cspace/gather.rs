@@ -203,15 +203,13 @@ impl<'a> CSpace<'a> {
         visit: &mut dyn ObstacleVisit,
     ) -> Flow<f32> {
         let mut buffer = ObstacleBuffer::default();
-        try_search_parts(&self.shape, self.level, metric, round_up(limit), &mut |own: &Part<'_>,
-                                                                                 other: &Part<
-            '_,
-        >| {
+        let visit_pair = &mut |own: &Part<'_>, other: &Part<'_>| {
             if !is_worth_building.call(own, other) {
                 return Continue(None);
             }
             Continue(visit.call(&buffer.obstacle(own, other))?.map(round_up))
-        })
+        };
+        try_search_parts(&self.shape, self.level, metric, round_up(limit), visit_pair)
     }
 }
 
@@ -283,28 +281,23 @@ impl ObstacleCache {
         let metric = Metric::distance(shape.radius()).translated_within(region);
         let mut corners_used = 0;
         self.len = 0;
-        let flow = try_search_parts(
-            shape,
-            level,
-            &metric,
-            0.0,
-            &mut |own: &Part<'_>, other: &Part<'_>| {
-                let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
-                let is_full = self.len == MAX_CACHED_OBSTACLES
-                    || corners_used + most_corners > MAX_CACHED_CORNERS;
-                let is_own_an_edge = own.outline.is_some() || own.run.is_some();
-                if is_full || is_own_an_edge {
-                    return Break(());
-                }
-                let entry = self.entries[self.len].get_or_insert_default();
-                let room = &mut self.corners[corners_used..];
-                let count = build(own.convex, other, room, &mut entry.info);
-                entry.corners = [corners_used, corners_used + count];
-                corners_used += count;
-                self.len += 1;
-                Continue(None)
-            },
-        );
+        let add_obstacle = &mut |own: &Part<'_>, other: &Part<'_>| {
+            let most_corners = own.convex.vertices.len() + other.convex.vertices.len();
+            let is_full = self.len == MAX_CACHED_OBSTACLES
+                || corners_used + most_corners > MAX_CACHED_CORNERS;
+            let is_own_an_edge = own.outline.is_some() || own.run.is_some();
+            if is_full || is_own_an_edge {
+                return Break(());
+            }
+            let entry = self.entries[self.len].get_or_insert_default();
+            let room = &mut self.corners[corners_used..];
+            let count = build(own.convex, other, room, &mut entry.info);
+            entry.corners = [corners_used, corners_used + count];
+            corners_used += count;
+            self.len += 1;
+            Continue(None)
+        };
+        let flow = try_search_parts(shape, level, &metric, 0.0, add_obstacle);
         self.region = region;
         self.is_complete = flow.is_continue();
         self.is_complete

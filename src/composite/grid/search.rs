@@ -432,10 +432,11 @@ impl CellSearch<'_> {
     /// out of line, to keep the loops that skip empty cells small.
     #[inline(never)]
     fn visit_cell(&mut self, cell: ColumnRow) -> ControlFlow<()> {
-        let is_over =
-            self.grid.any_in_cell(cell, self.union.offset, &mut |number, shape: &ShapeRef<'_>| {
-                self.union.keeps(number, shape) && self.visit_shape(number, shape, None).is_break()
-            });
+        let (grid, offset) = (self.grid, self.union.offset);
+        let ends_search = &mut |number, shape: &ShapeRef<'_>| {
+            self.union.keeps(number, shape) && self.visit_shape(number, shape, None).is_break()
+        };
+        let is_over = grid.any_in_cell(cell, offset, ends_search);
         break_if(is_over)
     }
 

@@ -489,21 +489,17 @@ impl DepenetrationSearch<'_> {
             // Only a visit can end the search of the level, so a spent budget lets one through.
             search.is_spent() || search.may_have_candidate(own, other, radius, float_step)
         };
-        cspace.try_near(
-            origin,
-            reach_for(radius),
-            is_worth_building,
-            &mut |obstacle: &CObstacle<'_>| {
-                let search = &mut *search.borrow_mut();
-                search.budget.spend(OBSTACLE_STEPS);
-                if search.is_spent() {
-                    return Break(());
-                }
-                search.walk_faces(cspace, obstacle, radius, accept);
-                let best = search.best;
-                Continue(best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound))
-            },
-        );
+        let walk_obstacle = &mut |obstacle: &CObstacle<'_>| {
+            let search = &mut *search.borrow_mut();
+            search.budget.spend(OBSTACLE_STEPS);
+            if search.is_spent() {
+                return Break(());
+            }
+            search.walk_faces(cspace, obstacle, radius, accept);
+            let best = search.best;
+            Continue(best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound))
+        };
+        cspace.try_near(origin, reach_for(radius), is_worth_building, walk_obstacle);
     }
 
     /// Whether the obstacle of two parts could have a candidate within `radius`. The tests need no

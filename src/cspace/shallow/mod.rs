@@ -302,15 +302,15 @@ impl<'a> Neighbourhood<'a> {
     /// near that is not small and convex.
     #[inline(always)]
     fn list_children(&mut self, union: &Union<'_>) -> Option<Listing> {
-        let (region, center) = (self.region, self.center);
-        let mut has_room = true;
-        let add_child = &mut |part: &Part<'_>| {
-            has_room = self.add_part(part);
-            has_room
+        let region = self.region;
+        let does_not_fit = &mut |part: &Part<'_>| !self.add_part(part);
+        let has_no_room = union.algorithms().any_small_part(union, region, does_not_fit)?;
+        // A centre that is in a convex child is too deep in it anyway. But a grid gives only edges.
+        let is_in_cell = || {
+            union.children.are_cells()
+                && union.any(Rect::around(&[self.center]), &mut |_, _: &Proxy<'_>| true)
         };
-        let is_in_cell =
-            union.algorithms().for_each_small_child(union, region, center, add_child)?;
-        Some(Listing::of(has_room, || is_in_cell))
+        Some(Listing::of(!has_no_room, is_in_cell))
     }
 
     /// Adds a part to the list. Returns false if there is no room for it.
