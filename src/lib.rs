@@ -113,9 +113,9 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-#[cfg(feature = "composite")]
 #[macro_use]
 mod callback;
+#[cfg(feature = "composite")]
 #[macro_use]
 mod clone;
 
