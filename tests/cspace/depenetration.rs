@@ -98,3 +98,13 @@ fn an_exact_fit_counts_as_free_for_a_shape_of_many_parts() {
         assert_eq!(push_out(&block, &shaft, 99.0), Some(point([-12.0, 0.0])));
     }
 }
+
+/// The polygon's second ring is a line, which blocks the segment though it does not penetrate it. A
+/// straight move ended across that line, and so was shorter than the contact's depth.
+#[test]
+fn a_push_does_not_leave_a_line_across_a_spike() {
+    let triangle = [[1.0, 3.0], [-2.0, -3.0], [-1.0, 1.0]];
+    let spiked = Polygon::with_holes(triangle, [[[0.0, 3.0], [2.0, -3.0]]]).unwrap();
+    let line = Polyline::new([[-1.0, 1.0], [0.0, 1.0], [-1.0, -2.0], [1.0, 0.0], [-1.0, -2.0]]);
+    depenetration::pushes_out(&spiked.into(), &line.unwrap().into());
+}

@@ -49,7 +49,8 @@ use crate::cspace::internal_edges::is_in_fill;
 use crate::cspace::obstacle::{CObstacle, PartEdge};
 use crate::cspace::tolerances::{ROUNDING_MARGIN_ULPS, SOLID_WIDTH_ULPS};
 use crate::math::{
-    Both, Rect, insertion_sort, max, min, offset, pow2, round_up, sqrt, to_f32, unit, unit_clamp,
+    Both, Rect, insertion_sort, max, min, offset, pow2, round_up, sqrt, to_f32, ulp, unit,
+    unit_clamp,
 };
 use crate::shape::{Aabb, Convex, Point, edges};
 use crate::work::Budget;
@@ -473,7 +474,7 @@ pub fn shortest_straight_move(
         let mut best: Option<Depenetration> = None;
         for (direction, was_cast) in DIRECTIONS.into_iter().zip(&mut was_cast) {
             let far = unit(direction.into()) * distance;
-            if !*was_cast && is_free_when_rounded(mover, level, origin + far) {
+            if !*was_cast && is_free_at(cspace, level, origin + far) {
                 *was_cast = true;
                 best = cast_back(cspace, origin, far, best, accept).or(best);
             }
@@ -484,12 +485,20 @@ pub fn shortest_straight_move(
     }
 }
 
-/// Whether the mover penetrates nothing, exactly, at a translation that is rounded to `f32`. It
-/// picks the places to cast back from. Obstacles alone could not, since a mover that is deep in a
-/// fill is inside none.
-fn is_free_when_rounded(mover: &Proxy<'_>, level: &dyn SolidLevel, at: DVec2) -> bool {
-    mover.test_translated_without_tree(to_f32(at), &mut |moved: &Proxy<'_>| {
-        !level.is_penetrated_by(moved)
+/// Whether the mover is free at a translation, both exactly, once that is rounded to `f32`, and by
+/// the obstacles. It picks the places to cast back from.
+///
+/// Each test sees what the other misses. A mover that is deep in a fill is inside no obstacle. And
+/// a line that crosses a spike of no width does not penetrate it, though the spike blocks it.
+fn is_free_at(cspace: &CSpace<'_>, level: &dyn SolidLevel, at: DVec2) -> bool {
+    let is_free = &mut |moved: &Proxy<'_>| !level.is_penetrated_by(moved);
+    if !cspace.shape.test_translated_without_tree(to_f32(at), is_free) {
+        return false;
+    }
+    // Rounding may undo an overlap of up to a float step.
+    let float_step = ulp(cspace.shape.bounds().extent(at).max_element());
+    !cspace.any_near(at, 0.0, |obstacle| {
+        obstacle.nearest(at).length < -(float_step + obstacle.error_bound)
     })
 }
 
