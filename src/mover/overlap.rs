@@ -65,7 +65,8 @@ pub struct ColliderOverlap {
 
 /// Makes the [`Hit`] that the game's closure gets from the measured hit of an overlap with a part.
 /// A caller uses it to set the time and the depth of an overlap that the mover does not start in.
-pub type DescribeOverlap<'a> = &'a dyn Fn(PartId, Hit, Colliders<'_>) -> Hit;
+/// With `None` the game is not asked, and the collider is still assumed to block.
+pub type DescribeOverlap<'a> = &'a dyn Fn(PartId, Hit, Colliders<'_>) -> Option<Hit>;
 
 /// Asks about every collider that `shape` is in and that is not yet known to block. Returns whether
 /// any was passed.
@@ -96,7 +97,7 @@ pub fn ask_about_overlaps(
                 .or_else(|| measure(shape, id, colliders, budget, effort));
             let Some(overlap @ ColliderOverlap { part, hit, .. }) = overlap else { continue };
 
-            let hit = describe(part, hit, colliders);
+            let Some(hit) = describe(part, hit, colliders) else { continue };
             if let Some(response) = responder.ask(part, &hit) {
                 if on_blocker(&overlap, response).is_break() {
                     return has_passed;

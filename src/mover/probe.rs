@@ -273,7 +273,13 @@ impl Probe<'_> {
                 None => ControlFlow::Continue(()),
             }
         };
-        ask_about_overlaps(&self.proxy, surroundings, responder, &|_, hit, _| hit, on_blocker);
+        ask_about_overlaps(
+            &self.proxy,
+            surroundings,
+            responder,
+            &|_, hit, _| Some(hit),
+            on_blocker,
+        );
         blocking
     }
 

@@ -91,7 +91,7 @@ pub fn start(
             ControlFlow::Continue(())
         };
         has_passed =
-            ask_about_overlaps(placed, surroundings, responder, &|_, hit, _| hit, on_blocker);
+            ask_about_overlaps(placed, surroundings, responder, &|_, hit, _| Some(hit), on_blocker);
         true
     });
     if !is_valid {
@@ -167,7 +167,7 @@ fn finds_blocker_on_way_to(
     responder: &mut dyn Responder,
 ) -> bool {
     // The mover does not start in these, so their hits have no depth.
-    let describe: DescribeOverlap<'_> = &|_, hit, _| Hit { depth: 0.0, ..hit };
+    let describe: DescribeOverlap<'_> = &|_, hit, _| Some(Hit { depth: 0.0, ..hit });
     if ask_at(escape.mover, target, describe, surroundings, responder) {
         return true;
     }

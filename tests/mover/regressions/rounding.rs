@@ -1,5 +1,6 @@
 //! Moves that are decided in their last float step.
 
+use crate::support::generators::literals::points;
 use crate::support::generators::maps::Map;
 use crate::support::generators::spaces::space_of;
 use graze2d::*;
@@ -52,4 +53,25 @@ fn a_segment_with_no_room_to_step_aside_is_stopped_by_the_floor() {
         assert!(faces.iter().any(|face| face.distance(hit.normal) < 1e-5), "{hit:?}");
         Response::Slide
     });
+}
+
+/// The move ends with a corner of the box in the point where two rings touch. Rounding sinks it,
+/// and the shortest way out of that overlap is through a face on the far side of a ring.
+#[test]
+fn a_hit_at_the_end_of_a_move_is_on_the_mover() {
+    let ramp = points(&[-16.0, -16.0, 0.0, -16.0, 0.0, 0.0, 0.0, 16.0, -16.0, 0.0]);
+    let block = points(&[0.0, 16.0, 16.0, 16.0, 16.0, 0.0, 32.0, 0.0, 32.0, 32.0, 0.0, 32.0]);
+    let space = space_of([Polygon::with_holes(ramp, [block]).unwrap()]);
+    let (near, far) = (1.417_086_1, 5.476_483);
+    let body =
+        ConvexPolygon::hull([[-near, -far], [far, -near], [near, far], [-far, near]]).unwrap();
+    let mut hits = Vec::new();
+    let (from, by) = ([-37.386_368, -6.461_477_8], [31.909_885, 23.878_563]);
+    let moved = space.move_shape(&body, from, by, 1.0, 1, |_, hit| {
+        hits.push(hit.point);
+        Response::Slide
+    });
+    assert!(moved.position.distance(point([-far, 16.0 + near])) < 1e-4, "{moved:?}");
+    let body = body.translated(moved.position);
+    assert!(hits.iter().all(|point| distance(point, &body) < 1e-3), "{hits:?}");
 }
