@@ -162,10 +162,11 @@ impl Cone {
     /// Next is the span, since a whole face is surely on the surface and a corner may not be. The
     /// rest breaks ties in a way that does not depend on the order of the parts.
     #[inline(never)]
-    fn obstruction(&self) -> [f64; 4] {
+    fn obstruction(&self) -> [f64; 6] {
         let inside_by = min(-self.low.angle, self.high.angle);
         let holds_heading = u8::from(inside_by > SAME_ANGLE) + u8::from(inside_by >= -SAME_ANGLE);
-        [f64::from(holds_heading), self.span(), inside_by, self.low.plane.normal.y.abs()]
+        let normal = self.low.plane.normal;
+        [f64::from(holds_heading), self.span(), inside_by, normal.y.abs(), normal.y, normal.x]
     }
 }
 

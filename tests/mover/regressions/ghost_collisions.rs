@@ -3,6 +3,7 @@
 
 use crate::support::generators::literals::rect;
 use crate::support::generators::maps::Map;
+use crate::support::generators::spaces::space_of;
 use graze2d::*;
 
 /// Checks the normal of a slide's first hit, and where the slide ends to within a thousandth of the
@@ -178,4 +179,20 @@ fn a_point_that_all_but_meets_a_corner_gets_one_of_its_two_faces() {
         let (_, hit) = space.probe(&from, [-0.32, 0.16], 1, |_, _| true).unwrap();
         assert!([Point::X, Point::NEG_Y].contains(&hit.normal), "in {build}: {hit:?}");
     }
+}
+
+/// The box stands on a floor, and each top corner touches a slope. Both slopes oppose the probe as
+/// much, and the one that was reported depended on which the level had first.
+#[test]
+fn a_tie_in_a_dead_end_does_not_depend_on_the_order_of_the_level() {
+    let floor = Shape::from(Aabb::from_corners([-32.0, -16.0], [32.0, 0.0]));
+    let left = Shape::from(Triangle::new([-16.0, 0.0], [0.0, 16.0], [-16.0, 16.0]));
+    let right = Shape::from(Triangle::new([16.0, 0.0], [16.0, 16.0], [0.0, 16.0]));
+    let body = Aabb::from_corners([-8.0, 0.0], [8.0, 8.0]);
+    let [one, other] = [[&floor, &left, &right], [&floor, &right, &left]].map(|level| {
+        let space = space_of(level.map(Shape::clone));
+        space.probe(&body, [0.0, 8.0], 1, |_, _| true).unwrap().1
+    });
+    assert!(one.t == 0.0 && (one.normal.y + 0.5_f32.sqrt()).abs() < 1e-6, "{one:?}");
+    assert_eq!(one.normal, other.normal);
 }
