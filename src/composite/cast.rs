@@ -36,8 +36,8 @@ use glam::DVec2;
 /// `f32::EPSILON`, like the tolerance e.
 const TIE: f64 = pow2(-20);
 
-/// The filter for a cast between two convex shapes, which is always `convex::any_cast`. It is passed
-/// as an argument, so that a program that has a union and casts nothing does not link it.
+/// The filter for a cast between two convex shapes, which is always `convex::any_cast`. It is
+/// passed as an argument, so that a program that has a union and casts nothing does not link it.
 pub type CastFilter = fn(&ShapeRef<'_>, &Path, &ShapeRef<'_>) -> FilteredCast;
 
 /// Tries to find the first hit of `a` on `union`, as `a` moves along `path`.

@@ -237,8 +237,8 @@ fn are_within_radii(a: &Proxy<'_>, b: &Proxy<'_>, accepts: fn(Ordering) -> bool)
 /// If no edge is near enough, then none is inside the shape, and the shape is all in the fill or
 /// all outside it. Any one of its vertices tells which.
 ///
-/// It returns `None` if many edges are in the shape's box. They may all be in the corners of a large
-/// disc's box, which a search by distance would skip.
+/// It returns `None` if many edges are in the shape's box. They may all be in the corners of a
+/// large disc's box, which a search by distance would skip.
 fn is_within_outline(
     small: Convex<'_>,
     outline: PlacedOutline<'_>,

@@ -491,8 +491,8 @@ impl CandidatePoint {
     }
 
     /// Gives this candidate a score and a tie break, as in [`CandidateRank`]. It then replaces
-    /// `best` if there is none yet, or if it has the lesser rank. The scores of the two must measure
-    /// the same thing.
+    /// `best` if there is none yet, or if it has the lesser rank. The scores of the two must
+    /// measure the same thing.
     #[inline(never)]
     fn keep_if_better(&self, score: f64, tie_break: f64, best: &mut Option<Self>) {
         let rank = CandidateRank { score, tie_break, ..self.rank };

@@ -218,7 +218,8 @@ impl CObstacle<'_> {
     }
 
     /// Returns one part's vertex at the corner `index`, and then that part's next and previous
-    /// vertices. `vertex_of` picks the part. A segment's other end is both, and a point is all three.
+    /// vertices. `vertex_of` picks the part. A segment's other end is both, and a point is all
+    /// three.
     #[inline(never)]
     fn with_neighbours(&self, index: usize, vertex_of: fn(&Corner) -> Point) -> [Point; 3] {
         let vertex = vertex_of(&self.corners[index]);

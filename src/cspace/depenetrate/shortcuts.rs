@@ -474,7 +474,7 @@ pub fn shortest_straight_move(
         let mut best: Option<Depenetration> = None;
         for (direction, was_cast) in DIRECTIONS.into_iter().zip(&mut was_cast) {
             let far = unit(direction.into()) * distance;
-            if !*was_cast && is_free_at(cspace, level, origin + far) {
+            if !*was_cast && can_cast_from(cspace, level, origin + far) {
                 *was_cast = true;
                 best = cast_back(cspace, origin, far, best, accept).or(best);
             }
@@ -490,7 +490,7 @@ pub fn shortest_straight_move(
 ///
 /// Each test sees what the other misses. A mover that is deep in a fill is inside no obstacle. And
 /// a line that crosses a spike of no width does not penetrate it, though the spike blocks it.
-fn is_free_at(cspace: &CSpace<'_>, level: &dyn SolidLevel, at: DVec2) -> bool {
+fn can_cast_from(cspace: &CSpace<'_>, level: &dyn SolidLevel, at: DVec2) -> bool {
     let is_free = &mut |moved: &Proxy<'_>| !level.is_penetrated_by(moved);
     if !cspace.shape.test_translated_without_tree(to_f32(at), is_free) {
         return false;
