@@ -33,7 +33,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 callback_traits! {
-    /// Returns the entry that has an index in a list, for a tree that is to be packed.
+    /// Is called with an index into the list of items to pack, and returns that item's entry.
     pub trait EntrySource(index: u32) -> Entry;
 }
 

@@ -41,26 +41,28 @@ use core::cmp::Ordering;
 /// Whether two shapes share a point. It is false if either is invalid.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn intersects(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
-    if let Some(CompositeRef::TileGrid(grid)) = union.composite()
-        && let Some(answer) = proof::attempt(|| grid.try_intersects(other))
+    // If either shape is a union, that one goes second.
+    let (a, b) = if a.has_children() && !b.has_children() { (b, a) } else { (a, b) };
+    if let Some(CompositeRef::TileGrid(grid)) = b.composite()
+        && let Some(answer) = proof::attempt(|| grid.try_intersects(a))
     {
         return answer;
     }
     intersects_by_search(a, b)
 }
 
-/// Does the same as [`intersects`], without its quick test for a grid.
+/// Does the same as [`intersects`], without its quick test for a grid. If either shape is a union,
+/// `b` must be one.
 #[inline(never)]
 fn intersects_by_search(a: &ShapeRef<'_>, b: &ShapeRef<'_>) -> bool {
-    let (other, union) = if b.has_children() { (a, b) } else { (b, a) };
-    if !union.has_children() {
+    debug_assert!(b.has_children() || !a.has_children());
+    if !b.has_children() {
         return with_proxies(a, b, proxies_intersect).unwrap_or(false);
     }
-    let Some(union) = &union.union() else { return false };
+    let Some(union) = &b.union() else { return false };
     // Children are taken as views, so that plain ones get the filter for their kind of shape.
-    let intersects_other = &mut |_, child: &ShapeRef<'_>| any_pair_intersects(other, child);
-    union.algorithms().any_child_view(union, other, intersects_other)
+    let intersects_a = &mut |_, child: &ShapeRef<'_>| any_pair_intersects(a, child);
+    union.algorithms().any_child_view(union, a, intersects_a)
 }
 
 /// Whether two shapes do more than touch. It is false if either is invalid.
@@ -83,7 +85,7 @@ pub fn proxies_penetrate(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
         let algorithms = union.algorithms();
         let penetrates_other = &mut |child: &Proxy<'_>| proxies_penetrate(child, other);
         return algorithms.any_child(union, other, penetrates_other)
-            || algorithms.has_on_internal_edge(union, other);
+            || algorithms.is_on_internal_edge(other, union);
     }
     if a.radius() + b.radius() > 0.0 {
         // A round shape's core is strictly inside it, so only the distance between cores matters.
@@ -106,8 +108,9 @@ pub fn proxies_penetrate(a: &Proxy<'_>, b: &Proxy<'_>) -> bool {
     enters(a, b) || enters(b, a) || (passes_through(a, b) && !has_area(a) && !has_area(b))
 }
 
-/// A source of parts that also has an exact test for penetration, as the search for a way out of it
-/// needs. The test is not in [`Parts`], where it would be linked with every query on a polygon.
+/// A level that a shape can be pushed out of: a source of parts, with the two tests that the
+/// depenetration search needs. They are not in [`Parts`], because every program that queries a
+/// polygon would then link them.
 pub trait SolidLevel: Parts {
     /// Whether `shape` does more than touch the level. A grid counts as its cells here, even if its
     /// searches give only its boundary edges.

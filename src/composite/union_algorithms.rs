@@ -152,7 +152,7 @@ pub trait UnionAlgorithms {
     }
 
     /// Calls [`is_on_internal_edge_of_union`].
-    fn has_on_internal_edge(&self, union: &Union<'_>, shape: &Proxy<'_>) -> bool {
+    fn is_on_internal_edge(&self, shape: &Proxy<'_>, union: &Union<'_>) -> bool {
         is_on_internal_edge_of_union(shape, union)
     }
 

@@ -44,8 +44,8 @@ pub(super) fn clip_points(pair: &ConvexPair<'_>, normal: DVec2) -> Option<[Point
 }
 
 callback_traits! {
-    /// Takes the place of [`is_within`] for the shapes of a pair: `a` if `shape` is 0, and `b` if
-    /// 1.
+    /// Tests whether a point is within `slack` of one shape of a pair, as [`is_within`] does.
+    /// `shape` is 0 for `a` and 1 for `b`.
     pub trait WithinTest(shape: usize, point: DVec2, slack: f64) -> bool;
 }
 

@@ -217,9 +217,9 @@ impl CObstacle<'_> {
         convex::facing_span(&ConvexPair::new(own, other).translated_by(at), normal)
     }
 
-    /// Returns one part's vertex at the corner `index`, and then that part's next and previous
-    /// vertices. `vertex_of` picks the part. A segment's other end is both, and a point is all
-    /// three.
+    /// Returns three vertices of one of the two parts: the one at corner `index`, the next, and the
+    /// previous. `vertex_of` reads that part's vertex from a corner. If the part is a segment, the
+    /// last two are both its other end. If it is a point, all three are the same.
     #[inline(never)]
     fn with_neighbours(&self, index: usize, vertex_of: fn(&Corner) -> Point) -> [Point; 3] {
         let vertex = vertex_of(&self.corners[index]);

@@ -385,9 +385,10 @@ fn ask_about_rounding(
     let describe = &|part: PartId, overlap: Hit, colliders: Colliders<'_>| {
         let hit = match touched_plane(mover, translation, part, colliders) {
             Some(plane) => plane.hit(1.0).on(part),
+            // An overlap that is no deeper than the slop was measured where the mover touches.
             None if f64::from(overlap.depth) <= mover.slop_at(translation).upper_bound => overlap,
-            // The mover only brushes a corner. The overlap was measured through a face that is
-            // elsewhere, and which the mover has not hit.
+            // A deeper one was measured through a face that the mover has not hit. The mover only
+            // brushes a corner, which is not reported.
             None => return None,
         };
         Some(Hit { t: 1.0, depth: 0.0, ..hit })

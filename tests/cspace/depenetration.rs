@@ -99,8 +99,8 @@ fn an_exact_fit_counts_as_free_for_a_shape_of_many_parts() {
     }
 }
 
-/// The polygon's second ring is a line, which blocks the segment though it does not penetrate it. A
-/// straight move ended across that line, and so was shorter than the contact's depth.
+/// The polygon's second ring is a line, which blocks the polyline without penetrating it. A
+/// straight move left the two lines crossed, and so was shorter than the contact's depth.
 #[test]
 fn a_push_does_not_leave_a_line_across_a_spike() {
     let triangle = [[1.0, 3.0], [-2.0, -3.0], [-1.0, 1.0]];

@@ -218,13 +218,15 @@ impl ObstacleFace {
         let [low, high] = self.range;
         // An arc is cut where its normal is at right angles to the vector. Of the two such normals,
         // only the one on the middle's side can be on the arc.
-        let at_cut = unit(vector.perp()) * 1_f64.copysign(vector.perp_dot(middle));
-        let cut = min(max(middle.perp_dot(at_cut) / (1.0 + middle.dot(at_cut)), low), high);
+        let cut = || {
+            let at_cut = unit(vector.perp()) * 1_f64.copysign(vector.perp_dot(middle));
+            min(max(middle.perp_dot(at_cut) / (1.0 + middle.dot(at_cut)), low), high)
+        };
         match [low, high].both(faces_towards) {
             // Both ends of a half circle can be at right angles, with all between facing towards.
             [false, false] => (!faces_towards((low + high) / 2.0)).then_some(self),
-            [true, false] => Some(Self { range: [cut, high], ..self }),
-            [false, true] => Some(Self { range: [low, cut], ..self }),
+            [true, false] => Some(Self { range: [cut(), high], ..self }),
+            [false, true] => Some(Self { range: [low, cut()], ..self }),
             [true, true] => None,
         }
     }

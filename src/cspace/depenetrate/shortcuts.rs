@@ -485,11 +485,11 @@ pub fn shortest_straight_move(
     }
 }
 
-/// Whether the mover is free at a translation, both exactly, once that is rounded to `f32`, and by
-/// the obstacles. It picks the places to cast back from.
+/// Whether the mover is free at a translation, so that a cast back can start there. It must
+/// penetrate nothing once the translation is rounded to `f32`, and must be inside no obstacle.
 ///
-/// Each test sees what the other misses. A mover that is deep in a fill is inside no obstacle. And
-/// a line that crosses a spike of no width does not penetrate it, though the spike blocks it.
+/// Both tests are needed. A mover that is deep in a fill is inside no obstacle. A line that crosses
+/// a polygon's spike of no width penetrates nothing, though the spike blocks it.
 fn can_cast_from(cspace: &CSpace<'_>, level: &dyn SolidLevel, at: DVec2) -> bool {
     let is_free = &mut |moved: &Proxy<'_>| !level.is_penetrated_by(moved);
     if !cspace.shape.test_translated_without_tree(to_f32(at), is_free) {
