@@ -757,3 +757,21 @@ impl ConvexPair<'_> {
         Some(Impact { t, normal, point: on_core + normal * f64::from(self.b.radius) })
     }
 }
+
+/// The queries of a debug build never call [`cast_inlined`], so its shortcut is tested here.
+#[cfg(test)]
+#[test]
+fn a_ray_hits_a_triangle_of_either_winding_as_it_does_without_the_shortcut() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let mut hit_count = 0;
+    for round in 0..4000 {
+        // Points on a small lattice give flat triangles and exact ties.
+        let mut coordinate = || if round % 2 == 0 { f32::from(rng.i8(-3..4)) } else { rng.f32() };
+        let [origin, end, a, b, c] = [(); 5].map(|()| Point::new(coordinate(), coordinate()));
+        let (path, triangle) = (Path::by(end - origin), crate::Triangle { a, b, c });
+        let expected = cast(&origin.as_shape(), &path, &triangle.as_shape());
+        assert_eq!(cast_inlined(&origin, &path, &triangle), expected, "{origin} {triangle:?}");
+        hit_count += usize::from(expected.is_some_and(|hit| hit.t > 0.0));
+    }
+    assert!(hit_count > 1000, "{hit_count}");
+}
