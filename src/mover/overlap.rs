@@ -352,14 +352,16 @@ fn measure_through_boundary(
 ) -> Option<OverlapMeasure> {
     let has_many_parts = other.small().is_none();
     let mut accepted = None;
-    // Whether the result is also the minimum translation out of `other` alone, which is wanted
-    // only for a collider of many parts. It is not, once a candidate that frees has been refused.
-    let mut is_minimum = has_many_parts;
+    // For a collider of many parts, the best candidate that frees and has been refused.
+    let mut refused: Option<(Depenetration, CandidateFace)> = None;
     let accept = &mut |candidate: &Depenetration, obstacle: &CObstacle<'_>| {
         let face = CandidateFace::of(shape, candidate, obstacle);
         let frees = || is_free_at(shape, other, candidate, budget);
         if face.is_slip_off_corner(shape, other, candidate) || face.is_internal(colliders, budget) {
-            is_minimum = is_minimum && !frees();
+            let is_best = refused.as_ref().is_none_or(|(best, _)| candidate.beats(best));
+            if has_many_parts && is_best && frees() {
+                refused = Some((*candidate, face));
+            }
             return false;
         }
         if !frees() {
@@ -372,7 +374,17 @@ fn measure_through_boundary(
     let mut search = DepenetrationSearch::new(shape.as_boundary(), DVec2::ZERO, &level, budget);
     let best = search.find_or_settle(&mut ObstacleCache::default(), f64::INFINITY, accept)?;
 
-    let plane = accepted?;
+    // In a corner of the collider, one face seems to cover the end of the other. So the deeper of
+    // the two may have been refused, though it leads to the same place.
+    let plane = match &refused {
+        Some((deeper, face))
+            if deeper.offset.distance(best.offset) <= face.slop && deeper.beats(&best) =>
+        {
+            face.plane
+        }
+        _ => accepted?,
+    };
+    let is_minimum = has_many_parts && refused.is_none();
     let depth = to_positive_f32(plane.normal.dot(best.offset));
     Some(OverlapMeasure {
         edge: plane.part.edge_number(),

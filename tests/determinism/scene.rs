@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 0xf96a_c02b_f402_6c51;
+pub const PINNED: u64 = 0xde17_da87_880e_2957;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 

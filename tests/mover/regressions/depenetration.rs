@@ -50,3 +50,13 @@ fn a_segment_leaves_along_a_seam() {
     let stick = Segment::new([-0.06, -0.06], [0.06, 0.06]);
     assert_leaves_for(block.triangles(1), stick, [-0.48, -0.16], [-0.7, -0.16]);
 }
+
+/// The way out ends in the corner of a room, 0.375 behind the wall and 6.75 behind the floor. The
+/// overlap was measured through the wall, and three times that depth is too short a push.
+#[test]
+fn an_overlap_in_a_corner_is_as_deep_as_the_deeper_face() {
+    let room = Map::new(16.0, [-1, -1], &["#..", "###"]).polygon();
+    let wedge = Triangle::new([0.0, 0.0], [13.0, 0.0], [8.0, 15.0]);
+    assert_leaves_for(vec![room.clone()], wedge, [-0.375, -6.75], [0.0, 0.0]);
+    assert_leaves_for(vec![room], wedge, [-6.75, -0.375], [0.0, 0.0]);
+}
