@@ -28,7 +28,7 @@
 use crate::cspace::gather::TranslationBox;
 use crate::cspace::obstacle::{CObstacle, Corner};
 use crate::cspace::tolerances::{
-    CROSSING_ERROR_BOUNDS, MAX_CROSSING_ULPS, PARALLEL_SINE, ROUNDING_MARGIN_ULPS,
+    CROSSING_ERROR_BOUNDS, MAX_CROSSING_ULPS, PARALLEL_SINE, ROUNDING_MARGIN_ULPS, SAME_ANGLE,
 };
 use crate::math::{Both, max, min, sqrt, unit};
 use crate::shape::{Convex, Point};
@@ -359,10 +359,11 @@ impl<'a> FaceCursor<'a> {
         Some(next)
     }
 
-    /// Offers the points at which the face crosses the boundary of an obstacle. The cursor's error
-    /// bound grows to take in the obstacle's. `origin` is that of the search.
+    /// Offers the points at which the walk comes out of an obstacle, or only touches it. The
+    /// cursor's error bound grows to take in the obstacle's. `origin` is that of the search.
     ///
-    /// Those are the only points at which that obstacle can start or stop covering the face.
+    /// Going into an obstacle frees nothing. One that is a line is entered and left at the same
+    /// point, and only the normal of its far side leads to where the mover may be free.
     #[inline(never)]
     pub fn offer_crossings(&mut self, obstacle: &CObstacle<'_>, origin: DVec2) {
         self.error_bound = max(self.error_bound, obstacle.error_bound);
@@ -374,7 +375,10 @@ impl<'a> FaceCursor<'a> {
         let face = self.face;
         obstacle.for_each_face(origin, f64::INFINITY, &mut |other: &ObstacleFace| {
             face.for_each_crossing(other, tolerance, &mut |param, normal| {
-                self.offer(param, normal)
+                let ahead = face.at(param).normal.perp() * self.direction;
+                if normal.dot(ahead) > -SAME_ANGLE {
+                    self.offer(param, normal);
+                }
             });
         });
     }
@@ -419,11 +423,21 @@ impl<'a> FaceCursor<'a> {
     /// push the mover through a wall. `from` is a point of the mover where the search starts, in
     /// the level's frame as `part` is.
     ///
-    /// The shadow's edges are among the rays that graze the part's corners, so both rays at every
-    /// corner are tried. Each is moved a little outwards, to leave room for rounding.
+    /// The shadow's sides are among the rays that graze the part's corners, so both rays at every
+    /// corner are tried. Each is moved a little outwards, to leave room for rounding. Its front is
+    /// the part itself, and is offered only as far as that is flat.
     pub fn offer_shadow_edges(&mut self, part: Convex<'_>, from: DVec2) {
         let face = self.face;
         let radius = f64::from(part.radius);
+        for edge in part.faces() {
+            let ends = edge.both(|end| end.as_dvec2() - from);
+            let normal = -unit(ends[1] - ends[0]).perp();
+            let distance = normal.dot(ends[0]) + radius + ROUNDING_MARGIN_ULPS * self.float_step;
+            let front = ObstacleFace::straight(normal, distance, [f64::MIN, f64::MAX]);
+            face.for_each_crossing(&front, self.error_bound, &mut |param, normal| {
+                self.offer(param, normal);
+            });
+        }
         for vertex in part.vertices {
             let to_vertex = vertex.as_dvec2() - from;
             let tangent_length = sqrt(max(to_vertex.dot(to_vertex) - radius * radius, 0.0));
