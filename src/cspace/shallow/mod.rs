@@ -28,7 +28,7 @@ use super::cone::nearer_normal;
 use super::contact::{ContactFace, PointName, TouchingPoints, contact_at};
 use super::depenetrate::stays_solid;
 use super::internal_edges::is_in_fill;
-use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, SAME_NORMAL_SQUARED, SOLID_WIDTH_ULPS};
+use super::tolerances::{MAX_SLOP_ERROR_BOUNDS, SAME_ANGLE, SAME_NORMAL_SQUARED, SOLID_WIDTH_ULPS};
 use crate::composite::{
     CellRun, Part, PartId, Parts, PlacedOutline, Proxy, Union, any_part_near,
     for_each_edge_with_fill,
@@ -491,7 +491,9 @@ impl Neighbourhood<'_> {
         if left.depth > self.error_bound || is_third_face {
             return None;
         }
-        Some(is_clear_along(normal))
+        // Along a vast edge, the rounding of the normal alone can make a far end seem to rise.
+        let has_same_normal = left.normal.distance_squared(normal) < SAME_ANGLE * SAME_ANGLE;
+        Some(has_same_normal || is_clear_along(normal))
     }
 
     /// A gap of up to this counts as a touch.
