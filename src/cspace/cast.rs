@@ -6,7 +6,8 @@
 //!
 //! 1. It finds the first obstacle that the ray enters and that is not *clear*. One is clear if the
 //!    mover only grazes it or leaves it, as a [`SeparatingAxisTest`] decides.
-//! 2. If the mover is thin, it tries a sidestep, and on success goes back to step 1.
+//! 2. If the mover is thin, it tries a sidestep, and on success goes back to step 1. So does one
+//!    that has no room for that, but only runs along a face that it lies on.
 //! 3. It takes the contact plane from the cones of all the obstacles there (see `cone.rs`).
 //! 4. It leaves the mover where the next cast can slide along that plane.
 //!
@@ -27,16 +28,17 @@
 //! The *surface* is the boundary of the union of all the obstacles. A tolerance whose name ends in
 //! `_ERROR_BOUNDS` is in units of an obstacle's error bound, and `tolerances.rs` gives its reason.
 
-use super::cone::{Cone, ContactPlane, JoinedCones, TouchSite};
+use super::cone::{Cone, ContactPlane, TouchSite};
 use super::gather::CSpace;
 use super::obstacle::CObstacle;
+use super::separating_axis::SeparatingAxisTest;
 use super::tolerances::{
-    CLEARANCE_ERROR_BOUNDS, MAX_SLOP_ERROR_BOUNDS, MIN_BACK_OFF_SINE, ON_PLANE_ERROR_BOUNDS,
-    SAME_ANGLE, SIDESTEP_RUN_UP_SLOPS, SIDESTEP_TRIAL_SHARE, Slop, TIE_ERROR_BOUNDS,
-    TOUCH_ERROR_BOUNDS,
+    BEHIND_FACE_SLOPS, CLEARANCE_ERROR_BOUNDS, MIN_BACK_OFF_SINE, ON_PLANE_ERROR_BOUNDS,
+    SAME_ANGLE, SHALLOW_CORNER_RATIO, SIDESTEP_RUN_UP_SLOPS, SIDESTEP_TRIAL_SHARE, Slop,
+    TIE_ERROR_BOUNDS,
 };
 use crate::composite::PartId;
-use crate::convex::{RELATIVE_ERROR, RayEntry, Separation};
+use crate::convex::{RELATIVE_ERROR, RayEntry};
 use crate::math::{heap_sort, is_greater, max, min, sqrt};
 use alloc::vec::Vec;
 use glam::DVec2;
@@ -67,6 +69,8 @@ pub struct Cast {
     /// The time of the last sidestep, or zero. The mover may not be moved back past it.
     stepped_at: f64,
     may_sidestep: bool,
+    /// Whether a thin mover has found no room to step off a face that it lies along.
+    stays_flush: bool,
     /// The mover's slop at the last obstacle that it came to, or at the start.
     slop: Slop,
 }
@@ -117,6 +121,7 @@ impl Cast {
             aside: 0.0,
             stepped_at: 0.0,
             may_sidestep: true,
+            stays_flush: false,
             slop: slop.towards(finite_end).at(from),
         }
     }
@@ -145,9 +150,13 @@ impl Cast {
 
             let has_stepped_round = tries_in_place <= MAX_SIDESTEPS_IN_PLACE
                 && obstruction.sidestep.is_some_and(|length| self.try_sidestep(cspace, length));
-            if !has_stepped_round {
+            if has_stepped_round {
+                continue;
+            }
+            if !self.runs_along(obstruction) {
                 return Some(self.hit_on(obstruction, Some(cspace)));
             }
+            self.stays_flush = true;
         }
     }
 
@@ -225,7 +234,11 @@ impl Cast {
             if !(is_first && self.is_in_the_way(cspace, obstacle, entry.t)) {
                 return None;
             }
-            first = Some(self.obstruction(cspace, obstacle, entry));
+            let obstruction = self.obstruction(cspace, obstacle, entry);
+            if self.stays_flush && self.runs_along(&obstruction) {
+                return None;
+            }
+            first = Some(obstruction);
             Some(entry.t - self.t)
         });
         first
@@ -322,6 +335,20 @@ impl Cast {
         (would_clear(length) || would_clear(-length)).then_some(length)
     }
 
+    /// Whether an obstruction is a face that a thin mover lies on already, and only runs along.
+    ///
+    /// The mover steps off such a face if it can, so as to pass the next part's corner. If it has
+    /// no room for that, it stays on the face, which is not in its way.
+    fn runs_along(&self, obstruction: &Obstruction) -> bool {
+        let is_parallel = |cone: Cone| {
+            let normal = cone.low.plane.normal;
+            cone.is_smooth() && !self.is_closing_on(normal) && !self.is_closing_on(-normal)
+        };
+        obstruction.sidestep.is_some()
+            && obstruction.t == self.t
+            && obstruction.cone.is_some_and(is_parallel)
+    }
+
     /// Moves the mover to `length` on one side of its path, if it can get there and all the
     /// obstacles nearby are then clear. Returns whether it did. The cast must be at the obstruction
     /// whose `sidestep` is `length`.
@@ -410,13 +437,51 @@ impl Cast {
     /// Returns a plane that opposes the cast, from the union of a cone with its neighbours.
     /// `cone` must have been found at `site`. `None` if no side that is tried opposes the cast.
     fn surface_plane(&self, site: &TouchSite<'_>, cone: &Cone) -> Option<ContactPlane> {
-        let JoinedCones { union, most_obstructing } = site.join_neighbours(cone);
-        let plane_of = |cone: Option<Cone>| self.opposing_plane(&cone?, site.slop);
+        let union = site.join_neighbours(cone);
         // In a dead end the union's sides run back along the path, and neither opposes the cast.
-        // Then the plane comes from the one place that is most in the way.
-        plane_of(union)
-            .or_else(|| plane_of(site.join_at_same_point(most_obstructing)))
-            .or_else(|| self.opposing_plane(&most_obstructing, site.slop))
+        let plane = union
+            .and_then(|union| self.opposing_plane(&union, site.slop))
+            .or_else(|| site.dead_end_plane())
+            // The mover may close on a face by less than cones can show, and yet by more than the
+            // separating axis test lets pass.
+            .or_else(|| union?.least_deflecting(|normal| self.is_closing_on(normal)))?;
+        if union.is_some_and(|union| union.is_smooth()) {
+            return Some(plane);
+        }
+        Some(self.face_that_covers(site, plane).unwrap_or(plane))
+    }
+
+    /// Returns the deepest face that opposes the cast, and that covers `plane` around the mover.
+    ///
+    /// A mover that has sunk a little into one face touches a second that is just under it. If the
+    /// angle between them is small, that happens a long way from where the second comes out.
+    ///
+    /// ```text
+    ///                               _.--''
+    ///     ---------------------+-''--------   the face that covers
+    ///              *  _.. - ''
+    ///        _.. - ''    `plane`
+    /// ```
+    fn face_that_covers(&self, site: &TouchSite<'_>, plane: ContactPlane) -> Option<ContactPlane> {
+        let TouchSite { cspace, at, slop, .. } = *site;
+        let separation = plane.normal.dot(at) - plane.height;
+        let reach = BEHIND_FACE_SLOPS * slop.own_along(plane.normal);
+        let mut least = min(separation, 0.0);
+        let mut covering = None;
+        cspace.near(at, 0.0, |obstacle| {
+            let (face, _) = obstacle.separating_face(at);
+            let sine = face.normal.perp_dot(plane.normal).abs();
+            let crosses_out_of_reach = separation - face.length > sine * reach;
+            let is_shallow = face.normal.dot(plane.normal) > 0.0
+                && (SAME_ANGLE..1.0 / SHALLOW_CORNER_RATIO).contains(&sine);
+            let covers = obstacle.radius == 0.0 && is_shallow && crosses_out_of_reach;
+            if covers && face.length < least && self.is_opposed_by(face.normal) {
+                least = face.length;
+                covering = Some(ContactPlane::of(obstacle, at, face.normal));
+            }
+            None
+        });
+        covering
     }
 
     /// Returns the side of a cone that deflects the mover least, of those that it is heading into.
@@ -440,6 +505,12 @@ impl Cast {
     #[inline]
     fn is_opposed_by(&self, normal: DVec2) -> bool {
         normal.dot(self.heading) < -SAME_ANGLE
+    }
+
+    /// Whether the mover closes on a plane with this unit normal by more than the rounding of
+    /// `f64`. That takes a far smaller angle than [`Self::is_opposed_by`] does.
+    fn is_closing_on(&self, normal: DVec2) -> bool {
+        normal.dot(self.heading) < -RELATIVE_ERROR
     }
 
     /// Returns a face that opposes the cast, and is not touched but is within two sidesteps of
@@ -491,216 +562,5 @@ impl Cast {
         } else {
             at
         }
-    }
-}
-
-// -------------------------------------------------------------------------------------------------
-// The separating axis test
-//
-// Whether an obstacle that a cast touches is really in its way.
-//
-// A mover that slides along a floor touches every tile of it, and none of them should stop it. An
-// obstacle is *clear* if it has a separating axis for the rest of the cast: a direction along
-// which the mover starts beyond the obstacle and stays beyond it.
-//
-//            ^ axis
-//            |         +-------------------    The path goes below the top of B, but by less
-//            * - - - - | - - - - - -> end      than a slop. So B is clear, and its left side is
-//     -----------------+                       never reported.
-//            A         :      B
-//
-// The path is a segment and the obstacle is convex, so only a few axes need be tried. What is hard
-// is an axis along which the two come within a slop, and that depends on the mover:
-//
-// - A *thick* mover may overlap by a slop, so it glides over internal edges and fits a shaft of
-//   its own width. But if it is really heading into the face, it hits.
-// - A *thin* mover may not overlap, or it would lose track of which side of a line it is on. It
-//   must stay strictly outside, or be leaving on the side that it is on.
-
-/// The rest of a cast's path, and one obstacle to test it against.
-///
-/// An *axis*, called `normal`, is always a unit vector that leads out of the obstacle.
-pub struct SeparatingAxisTest<'a> {
-    pub cspace: &'a CSpace<'a>,
-    pub obstacle: &'a CObstacle<'a>,
-    /// The mover's slop at `at`.
-    pub slop: &'a Slop,
-    /// The mover's translation now.
-    pub at: DVec2,
-    /// How far the mover steps to its left before it goes on. Zero unless a sidestep is on trial.
-    pub sidestep: f64,
-    /// The mover's motion in one unit of time.
-    pub direction: DVec2,
-    /// The length of `direction`.
-    pub speed: f64,
-    /// The unit vector to the left of `direction`.
-    pub left: DVec2,
-    /// The time from now to the end of the cast.
-    pub time_left: f64,
-    /// The time that the whole cast takes.
-    pub duration: f64,
-}
-
-/// How the mover's separation along one axis changes over the rest of the cast.
-struct AxisMotion {
-    /// The axis, a unit vector that leads out of the obstacle.
-    normal: DVec2,
-    /// The separation now, before any sidestep.
-    before_sidestep: f64,
-    /// The separation after the sidestep, as the mover sets out.
-    start: f64,
-    /// The least separation from then on.
-    least: f64,
-    /// How fast the separation shrinks. Negative if it grows.
-    closing_speed: f64,
-}
-
-impl SeparatingAxisTest<'_> {
-    /// Whether some axis keeps the obstacle out of the mover's way for the rest of the cast.
-    /// If none of those that are tried does, the cast takes the obstacle to be in the way.
-    pub fn is_clear(&self) -> bool {
-        let (obstacle, at) = (self.obstacle, self.at);
-        // The path has two sides of its own. An obstacle that is a line also has two ends, which
-        // are not among its faces.
-        let along_line = obstacle.corners[0].normal.perp();
-        let more_axes = [self.left, -self.left, along_line, -along_line];
-        let more_axes = &more_axes[..if obstacle.corners.len() == 2 { 4 } else { 2 }];
-
-        obstacle.faces().iter().any(|face| self.separates(obstacle.face_separation(face, at)))
-            || more_axes.iter().any(|&normal| self.separates(obstacle.separation_along(at, normal)))
-            // A round corner has an axis in every direction. The best is the one through the mover.
-            || obstacle.radius > 0.0 && self.separates(obstacle.nearest(at))
-    }
-
-    /// Whether one axis keeps the obstacle out of the way, given the separation along it now.
-    #[inline]
-    fn separates(&self, now: Separation) -> bool {
-        let motion = self.motion_along(now);
-        // No mover may overlap by more than this, so a deeper axis needs no exact slop.
-        let max_slop =
-            max(self.slop.upper_bound, MAX_SLOP_ERROR_BOUNDS * self.obstacle.error_bound);
-        let stays_within_slop = motion.least >= -max_slop;
-        if !stays_within_slop {
-            return false;
-        }
-        let plainly_misses = self.is_apart(motion.least) && self.sidestep == 0.0;
-        plainly_misses || self.may_graze(&motion)
-    }
-
-    /// Works out how the separation `now` changes, first by the sidestep and then along the path.
-    /// A closing speed that is mere rounding counts as none, or a long cast would magnify it.
-    #[inline]
-    fn motion_along(&self, now: Separation) -> AxisMotion {
-        let Separation { normal, length: before_sidestep } = now;
-        let start = before_sidestep + self.sidestep * normal.dot(self.left);
-        let closing_speed = -normal.dot(self.direction);
-        let least = if closing_speed > self.speed_error() {
-            start - closing_speed * self.time_left
-        } else {
-            start
-        };
-        AxisMotion { normal, before_sidestep, start, least, closing_speed }
-    }
-
-    /// Whether the mover may pass on an axis along which it grazes the obstacle, or which it gains
-    /// only by a sidestep.
-    fn may_graze(&self, motion: &AxisMotion) -> bool {
-        let allowance = self.slop.allowance(self.obstacle, motion.normal);
-        if allowance.is_thin {
-            self.thin_mover_passes(motion)
-        } else {
-            self.thick_mover_passes(motion, allowance.depth)
-        }
-    }
-
-    /// Whether a mover that has some width along the axis passes, when it may overlap by `slop`.
-    fn thick_mover_passes(&self, motion: &AxisMotion, slop: f64) -> bool {
-        let &AxisMotion { normal, least, closing_speed, .. } = motion;
-        let is_closing = closing_speed > self.speed_error();
-        // A velocity that was meant to be along the face has been rounded, so it may close a
-        // little. A motion straight at the face is never a slide, however short it is.
-        let is_sliding = closing_speed * self.duration <= slop * normal.dot(self.left).abs();
-        // If the mover's part is an edge, the obstacle may be so flat that the mover is within a
-        // slop of both its sides. Then only the fills can tell which side is real.
-        let is_on_real_side = || {
-            self.obstacle.own_edge.is_none()
-                || self.opposite_separation(normal) < -slop
-                || self.faces_free_space(normal)
-        };
-        // The last test is for a compound mover. A line that is level with the internal edge
-        // between two of its children only grazes each, but must not slip in between them.
-        least >= -slop
-            && (!is_closing || is_sliding || self.is_apart(least))
-            && is_on_real_side()
-            && !self.cspace.is_at_own_internal_edge(self.obstacle, self.at, normal, slop)
-    }
-
-    /// Whether a mover that is thin along the axis passes. It must stay strictly outside or be
-    /// leaving, on the side that it is on, and not into a fill.
-    fn thin_mover_passes(&self, motion: &AxisMotion) -> bool {
-        (self.is_leaving(motion) || self.is_apart(motion.least))
-            && self.keeps_its_side(motion)
-            // A sidestep is itself cast, so only a start that touches can lead into a fill.
-            && (self.is_apart(motion.start) || self.faces_free_space(motion.normal))
-    }
-
-    /// Whether a thin mover starts at the obstacle's edge along the axis, and moves away.
-    ///
-    /// With no sidestep it must be touching the obstacle itself. If it were only level with a
-    /// line's end, it could be let out through that end.
-    fn is_leaving(&self, motion: &AxisMotion) -> bool {
-        motion.closing_speed < -self.speed_error()
-            && motion.start >= -self.obstacle.error_bound
-            && (self.sidestep != 0.0 || self.touches_now())
-    }
-
-    /// Whether a thin mover gets to the axis's side of the obstacle without going through it.
-    fn keeps_its_side(&self, motion: &AxisMotion) -> bool {
-        if self.sidestep == 0.0 {
-            // It must not be clearly on the opposite side now.
-            return self.opposite_separation(motion.normal) <= self.touch_distance();
-        }
-        // A sidestep is no way round if it starts behind the axis, and the path then leads out
-        // along that axis: it would get clear only by crossing the part.
-        motion.closing_speed >= -self.speed_error()
-            || motion.before_sidestep > 0.0
-            || self.touches_now()
-    }
-
-    /// Returns the mover's separation now along the reverse of an axis. If that is near zero or
-    /// above, the mover may be on the far side of a flat obstacle.
-    fn opposite_separation(&self, normal: DVec2) -> f64 {
-        self.obstacle.separation_along(self.at, -normal).length
-    }
-
-    /// Whether an axis leads into free space, and not a fill, from the nearest point of the level's
-    /// part. An edge's obstacle has a face on its filled side too, and this tells the two apart.
-    fn faces_free_space(&self, normal: DVec2) -> bool {
-        let point = self.obstacle.point(self.at, self.obstacle.nearest(self.at).normal);
-        self.cspace.faces_free_space(self.obstacle, self.at, normal, point)
-    }
-
-    /// Whether the mover touches or overlaps the obstacle now, before any sidestep.
-    fn touches_now(&self) -> bool {
-        self.obstacle.nearest(self.at).length <= self.touch_distance()
-    }
-
-    /// Whether a separation is surely above zero.
-    #[inline]
-    fn is_apart(&self, separation: f64) -> bool {
-        separation > self.touch_distance()
-    }
-
-    /// Returns the greatest separation that counts as a touch. Any nearer, rounding leaves it in
-    /// doubt which side of the obstacle's boundary the mover is on.
-    #[inline]
-    fn touch_distance(&self) -> f64 {
-        TOUCH_ERROR_BOUNDS * self.obstacle.error_bound
-    }
-
-    /// Returns the error bound of a closing speed. A smaller one counts as parallel to the face.
-    #[inline]
-    fn speed_error(&self) -> f64 {
-        RELATIVE_ERROR * self.speed
     }
 }

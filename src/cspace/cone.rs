@@ -37,7 +37,7 @@ use super::tolerances::{
 };
 use crate::composite::PartId;
 use crate::convex::Hit;
-use crate::math::{is_greater, max, min, sqrt, to_f32};
+use crate::math::{is_greater, max, sqrt, to_f32};
 use glam::DVec2;
 
 /// Whole numbers of quarter turns, as pseudo-angles.
@@ -147,26 +147,6 @@ impl Cone {
         let is_high = !self.is_smooth() && is_greater(key(&self.high), key(&self.low), SAME_ANGLE);
         let plane = if is_high { self.high.plane } else { self.low.plane };
         is_wanted(plane.normal).then_some(plane)
-    }
-
-    /// Whether this cone is more in the way of the heading than another. It chooses
-    /// [`JoinedCones::most_obstructing`]. Both must be [centred](Self::center_on) on the heading.
-    #[inline]
-    pub fn obstructs_more_than(&self, other: &Self) -> bool {
-        is_greater(self.obstruction(), other.obstruction(), SAME_ANGLE)
-    }
-
-    /// Returns the key by which [`Self::obstructs_more_than`] compares cones.
-    ///
-    /// First comes whether the heading is inside the cone (2), along a side (1) or outside (0).
-    /// Next is the span, since a whole face is surely on the surface and a corner may not be. The
-    /// rest breaks ties in a way that does not depend on the order of the parts.
-    #[inline(never)]
-    fn obstruction(&self) -> [f64; 6] {
-        let inside_by = min(-self.low.angle, self.high.angle);
-        let holds_heading = u8::from(inside_by > SAME_ANGLE) + u8::from(inside_by >= -SAME_ANGLE);
-        let normal = self.low.plane.normal;
-        [f64::from(holds_heading), self.span(), inside_by, normal.y.abs(), normal.y, normal.x]
     }
 }
 
@@ -353,14 +333,6 @@ pub struct TouchSite<'a> {
     pub slop: &'a Slop,
 }
 
-/// The result of joining a cone with its neighbours.
-pub struct JoinedCones {
-    /// The union of the cones that join up. `None` if that blocks every direction.
-    pub union: Option<Cone>,
-    /// The single cone that is most in the way of the heading, for when the union is of no use.
-    pub most_obstructing: Cone,
-}
-
 /// The cone of one obstacle.
 impl TouchSite<'_> {
     /// Returns the directions that one obstacle blocks. `None` if the mover does not touch it, or
@@ -429,13 +401,13 @@ impl TouchSite<'_> {
 /// The union of the cones of many obstacles.
 impl TouchSite<'_> {
     /// Joins a cone with those of the other obstacles that the mover touches here.
-    /// `cone` must come from [`Self::cone`] at this same site.
+    /// `cone` must come from [`Self::cone`] at this same site. `None` if they block every direction.
     ///
     /// It first takes only the obstacles that the mover has really reached. If those give a smooth
     /// face, that stands: a part that is merely within a slop must not tilt it. At a corner, convex
     /// or concave, it starts again with them all. The parts that share a corner are not all reached
     /// at once, and the edges between them are seen to be internal only if every one counts.
-    pub fn join_neighbours(&self, cone: &Cone) -> JoinedCones {
+    pub fn join_neighbours(&self, cone: &Cone) -> Option<Cone> {
         // An obstacle that is wholly behind a flat face adds nothing to it. That spares the cones
         // of the face's own obstacle, and of the next tile of a floor.
         let ContactPlane { normal, height, .. } = cone.low.plane;
@@ -453,7 +425,7 @@ impl TouchSite<'_> {
             has_left_one_out |= !is_reached;
             is_reached
         });
-        let is_corner = of_reached.union.as_ref().is_some_and(|union| !union.is_smooth());
+        let is_corner = of_reached.as_ref().is_some_and(|union| !union.is_smooth());
         if is_corner && has_left_one_out {
             return self.join_where(*cone, &mut may_widen);
         }
@@ -471,22 +443,44 @@ impl TouchSite<'_> {
         separation.length <= MAX_SLOP_ERROR_BOUNDS * obstacle.error_bound
     }
 
-    /// Joins a cone with those of only the parts that are at its own point of the level. A mover in
-    /// a dead end touches it in several places, and each of those still has a surface.
-    /// `None` if even that union blocks every direction.
-    pub fn join_at_same_point(&self, cone: Cone) -> Option<Cone> {
-        let point = cone.low.plane.point;
-        let is_at_point =
-            &mut |obstacle: &CObstacle<'_>| obstacle.is_other_near(point, self.slop.upper_bound);
-        self.join_where(cone, is_at_point).union
+    /// Returns the most head-on of the planes that the mover touches in a dead end, where the union
+    /// of all the cones has no side that opposes it. `None` if no plane opposes it.
+    ///
+    /// The mover touches the level at several points there, and each of those still has a surface.
+    /// So each cone is joined with only those at its own point. The choice goes by the normals
+    /// alone, since the cones themselves depend on how the level is cut into parts.
+    pub fn dead_end_plane(&self) -> Option<ContactPlane> {
+        let improves = |side: &ConeSide, best: Option<ContactPlane>| {
+            let normal = side.plane.normal;
+            let beats = |best: DVec2| nearer_normal([best, normal], -self.heading) != best;
+            normal.dot(self.heading) < -SAME_ANGLE && best.is_none_or(|best| beats(best.normal))
+        };
+        let mut best = None;
+        self.cspace.near(self.at, APART_SLOPS * self.slop.max_allowance(), |obstacle| {
+            let cone = self.cone(obstacle)?;
+            // Each side of a union is a side of one of its cones, so most cones need no join.
+            if !improves(&cone.low, best) && !improves(&cone.high, best) {
+                return None;
+            }
+            let point = cone.low.plane.point;
+            let is_at_point =
+                &mut |other: &CObstacle<'_>| other.is_other_near(point, self.slop.upper_bound);
+            let Cone { low, high } = self.join_where(cone, is_at_point)?;
+            for side in [low, high] {
+                if improves(&side, best) {
+                    best = Some(side.plane);
+                }
+            }
+            None
+        });
+        best
     }
 
     /// Joins a cone with those of the touched obstacles that pass `counts`.
     /// `union` starts as a cone from this site. For a thin mover, a cone that never joins it is
     /// taken for the other half of a [pinch](Cone::close_pinch).
     #[inline(never)]
-    fn join_where(&self, mut union: Cone, counts: &mut dyn ObstacleTest) -> JoinedCones {
-        let mut most_obstructing = union;
+    fn join_where(&self, mut union: Cone, counts: &mut dyn ObstacleTest) -> Option<Cone> {
         // Obstacles come in any order, so a cone may come before the one that joins it to the rest.
         let mut waiting = [None; MAX_WAITING_CONES];
         let mut len = 0;
@@ -496,9 +490,6 @@ impl TouchSite<'_> {
                 return None;
             }
             let cone = self.cone(obstacle)?;
-            if cone.obstructs_more_than(&most_obstructing) {
-                most_obstructing = cone;
-            }
             if !union.absorb(&cone) && len < MAX_WAITING_CONES {
                 waiting[len] = Some(cone);
                 len += 1;
@@ -514,7 +505,11 @@ impl TouchSite<'_> {
         for apart in waiting[..len].iter().flatten() {
             union.close_pinch(apart);
         }
-        JoinedCones { union: (!union.blocks_every_direction()).then_some(union), most_obstructing }
+        // A cone that could not be placed by itself may join one that is across the pinch.
+        for apart in waiting[..len].iter().flatten() {
+            union.absorb(apart);
+        }
+        (!union.blocks_every_direction()).then_some(union)
     }
 }
 

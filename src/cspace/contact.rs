@@ -326,7 +326,7 @@ fn surface_normal(
         None
     });
     let (cone, own_normal) = best.as_ref()?;
-    if let Some(union) = &site.join_neighbours(cone).union {
+    if let Some(union) = &site.join_neighbours(cone) {
         let normal = union.normal_nearest_to(outwards);
         if normal.dot(outwards) > SAME_ANGLE {
             return Some(normal);

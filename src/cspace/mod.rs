@@ -35,6 +35,7 @@
 //! | `internal_edges.rs` | tests for whether a fill or a neighbour covers a face |
 //! | `cone.rs` | the directions that are blocked at a touch, which give the true contact planes |
 //! | `cast.rs` | a straight move to the first hit, for movers and probes |
+//! | `separating_axis.rs` | whether an obstacle that a cast touches is in its way |
 //! | `depenetrate/` | the search for the minimum translation |
 //! | `shallow/` | the proof that spares a shallow overlap that search |
 //! | `sweep.rs`, `contact.rs`, `push_out.rs` | those public queries, for shapes of many parts |
@@ -51,6 +52,7 @@ mod internal_edges;
 mod manifold;
 mod obstacle;
 mod push_out;
+mod separating_axis;
 mod shallow;
 mod sweep;
 mod tolerances;

@@ -206,7 +206,7 @@ impl PartSweep<'_> {
     /// At a convex corner it is the one that deflects the motion least. In a concave one, where two
     /// faces are hit at once, it is the more head-on.
     fn surface_plane(&self, corner: &SharedCorner, t: f64) -> Option<ContactPlane> {
-        let union = self.site(t, &corner.slop).join_neighbours(&corner.cone).union?;
+        let union = self.site(t, &corner.slop).join_neighbours(&corner.cone)?;
         let most_head_on = union.normal_nearest_to(-self.heading);
         union.least_deflecting(|normal| {
             let opposes = normal.dot(self.heading) < -SAME_ANGLE;
