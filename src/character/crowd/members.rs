@@ -42,6 +42,8 @@ pub struct Crowd<'a, 'c> {
     pub bumps: RefCell<Vec<Bump>>,
     /// How many times any member has been moved, which shows whether some work moved anyone.
     pub move_count: usize,
+    /// How many times any member has got on or off another.
+    pub base_changes: usize,
     /// The boxes of all that may be near a member without being linked to it or in the scene's
     /// static tree. See [`Self::list_strangers`].
     strangers: Option<Tree>,
@@ -207,6 +209,7 @@ impl<'a, 'c> Crowd<'a, 'c> {
             meetings,
             bumps: RefCell::default(),
             move_count: 0,
+            base_changes: 0,
             strangers: None,
         };
         for index in 0..crowd.members.len() {
@@ -299,6 +302,7 @@ impl Crowd<'_, '_> {
         self.members[index].footing = footing;
         if self.base_of(index) != old_base {
             self.join_riders(index);
+            self.base_changes += 1;
         }
     }
 

@@ -54,8 +54,8 @@ struct Turn {
 /// How a walk would have ended.
 struct Try {
     outcome: Outcome,
-    /// The crowd's count of moves at the time. The try holds for as long as that stays the same.
-    move_count: usize,
+    /// [`Crowd::change_count`] at the time. The try holds for as long as that stays the same.
+    change_count: usize,
     /// The marks between which its meetings were recorded.
     meetings: Range<usize>,
     /// Whether something stopped the run, and all that did has been pushed during the turn.
@@ -220,7 +220,7 @@ impl Crowd<'_, '_> {
                 }
                 continue;
             }
-            if turn.tried.as_ref().is_none_or(|tried| tried.move_count != self.move_count) {
+            if turn.tried.as_ref().is_none_or(|tried| tried.change_count != self.change_count()) {
                 self.try_turn(turn);
             }
             if let Some(turn) = turns.waiting.pop_if(|turn| turn.pushes.is_empty()) {
@@ -228,6 +228,12 @@ impl Crowd<'_, '_> {
                 self.end_turn(turn, first_number);
             }
         }
+    }
+
+    /// Counts the changes that can alter a walk. A walk does not see its riders, so one that gets
+    /// off is in its way from then on, though it may not have moved.
+    fn change_count(&self) -> usize {
+        self.move_count + self.base_changes
     }
 
     /// Tries a turn's walk from where all are now, and lists the pushes that it would give.
@@ -256,7 +262,7 @@ impl Crowd<'_, '_> {
             turn.pushed_wall.is_some() && !bumps.is_empty() && bumps.iter().all(is_pushed);
         let meetings = mark..self.meetings.mark();
         turn.tried =
-            Some(Try { outcome, move_count: self.move_count, meetings, has_met_only_pushed });
+            Some(Try { outcome, change_count: self.change_count(), meetings, has_met_only_pushed });
         self.bumps.replace(bumps);
     }
 

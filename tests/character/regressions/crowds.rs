@@ -1,4 +1,4 @@
-//! Law 19: a character with no width, which `f32` cannot place flush against anything.
+//! Law 19: crowds with a character of no width, which `f32` cannot place flush against anything.
 
 use crate::support::generators::literals::rect;
 use crate::support::generators::spaces::space_of;
@@ -107,5 +107,49 @@ fn a_stick_between_two_walkers_is_not_thrown_aside() {
         level.step_all(all, 1.0 / 60.0, 1, &[], |_, _, _, _| Surface::Solid);
         let stick = cast[2].1.position;
         assert!((stick.x - 46.831_66).abs() < 0.01, "at {stick} in frame {frame}");
+    }
+}
+
+/// The box is wedged between a rock and the ball, which counts as its base. The ball's
+/// walk pushes the stick, and that the box, which then got off without moving. The ball ended the
+/// walk that it had tried while the box was its rider, and so not in its way.
+#[test]
+fn one_that_gets_off_a_walker_is_in_its_way() {
+    let mut game = Game::new(Point::ONE);
+    let blade = Segment::new([11.29, -13.514_799], [-9.828_083, -19.866_867]);
+    let rock = [
+        [-19.799_671, -13.234_993],
+        [5.762_530_3, -21.533_83],
+        [5.824_668, 12.709_099],
+        [-14.648_037, 20.981_4],
+        [-17.081_223, 20.311_275],
+    ];
+    let rock = ConvexPolygon::hull(rock).unwrap().rounded(0.001_270_333_9);
+    let platforms = [
+        (
+            Shape::from(rock),
+            [-5.552_142, 22.557_14],
+            [-0.288_125_46, 0.288_831_62],
+            0.002_529_687_7,
+        ),
+        (blade.into(), [-42.320_477, 27.756_823], [5.280_218, -1.572_575_9], 0.0),
+    ];
+    let handles = [(); 2].map(|()| game.level.insert(Point::ZERO, MASK, Surface::Solid));
+    game.enter([12.0, 12.0], [-52.193_794, 29.428_73], 178.722_47, Surface::Solid);
+    game.cast[0].1.shape = Circle::new([0.0, 6.0], 6.0).into();
+    game.enter([12.0, 24.0], [-34.049_522, 18.167_027], 90.827_61, Surface::Push);
+    game.enter([0.0, 12.0], [-40.689_09, 36.856_86], -65.287_78, Surface::Push);
+    game.enter([12.0, 24.0], [-67.742_5, 16.741_375], 167.243_84, Surface::Solid);
+    for frame in 1..=8_u8 {
+        let mut moved = Vec::new();
+        for (&handle, (shape, start, by, turn)) in handles.iter().zip(&platforms) {
+            let pose = |time: f32| Pose::new(point(*start) + point(*by) * time, turn * time);
+            let [from, to] = [frame - 1, frame].map(f32::from).map(pose);
+            game.level.set_shape(handle, shape.transformed(to));
+            moved.push(Platform::new(handle, from, to));
+        }
+        game.step(&moved);
+        let [ball, block] = [0, 1].map(|index| game.level.shape(game.cast[index].0).unwrap());
+        assert!(!penetrates(ball, block), "frame {frame}: {ball:?} in {block:?}");
     }
 }
