@@ -142,19 +142,26 @@ impl Game {
                 }
             }
         }
-        // The rocks are thick, so a few places along the way show all that it would enter. The last
-        // is a little further, to leave room for rounding.
+        // The way is a little longer than the move, to leave room for rounding.
         let has_room = |&handle: &Handle| {
-            let places = (1..=8_u8)
-                .map(|eighth| self.shape(handle).translated(by * (f32::from(eighth) / 7.99)));
-            places.into_iter().all(|body| {
-                let is_in =
-                    |rock| self.space[rock] == Tag::Level && penetrates(&body, self.shape(rock));
-                !self.space.intersecting(&body, 1).any(is_in)
-            })
+            let way = swept(self.shape(handle), by * 1.001);
+            let is_in = |rock| self.space[rock] == Tag::Level && penetrates(&way, self.shape(rock));
+            !self.space.intersecting(&way, 1).any(is_in)
         };
         reached.len() > 1 && reached[1..].iter().all(has_room)
     }
+}
+
+/// All that a body covers on a straight move.
+fn swept(body: &Shape, by: Point) -> ConvexPolygon {
+    let (core, radius) = match body {
+        Shape::Aabb(aabb) => (aabb.vertices().to_vec(), 0.0),
+        Shape::Circle(circle) => (Vec::from([circle.center]), circle.radius),
+        Shape::Capsule(capsule) => (Vec::from([capsule.a, capsule.b]), capsule.radius),
+        _ => unreachable!("the games have no other bodies"),
+    };
+    let ends = core.iter().flat_map(|&vertex| [vertex, vertex + by]);
+    ConvexPolygon::hull(ends).unwrap().rounded(radius)
 }
 
 /// Plays the game of a seed until someone is crushed, and checks every frame.
