@@ -11,7 +11,8 @@
 //! - It assumes that the buried cells of a grid are solid, for as long as every cell that it has
 //!   asked about is. A grid that has shown any other cell is *mixed*, and is then taken cell by
 //!   cell.
-//! - After very many calls it makes its hits from bounding boxes.
+//! - After very many calls it makes its hits from bounding boxes. For a character of many parts it
+//!   then also remembers every answer.
 //!
 //! All of its state is in cells, since a collider filter is only ever borrowed as shared.
 //!
@@ -34,7 +35,8 @@ use crate::mover::{
 };
 use crate::shape::Shape;
 use crate::space::{Handle, Scene};
-use core::cell::Cell;
+use alloc::collections::BTreeMap;
+use core::cell::{Cell, RefCell};
 use glam::DVec2;
 
 /// A step that has called the closure this many times is in a thicket of parts, and from then on
@@ -66,6 +68,8 @@ pub struct Classifier<'a> {
     has_seen_one_way: Cell<bool>,
     /// Recent colliders, by a hash of their names. A new one replaces any with the same hash.
     colliders: [Cell<Option<(PartId, Surface)>>; REMEMBERED_COLLIDERS],
+    /// What [`Self::ask_in_thicket`] has learned.
+    thicket: RefCell<BTreeMap<PartId, Surface>>,
     /// Recent outlines and grids, by slot modulo the length.
     shapes: [Cell<Option<ShapeSurface>>; REMEMBERED_SHAPES],
     /// A box in which every boundary edge of every grid is solid, as is every cell that the
@@ -102,6 +106,7 @@ impl<'a> Classifier<'a> {
             calls: Cell::new(0),
             has_seen_one_way: Cell::new(false),
             colliders: Default::default(),
+            thicket: RefCell::default(),
             shapes: Default::default(),
             solid_region: Cell::new(None),
             mixed_grids: Cell::new(0),
@@ -118,20 +123,37 @@ impl<'a> Classifier<'a> {
     /// or `Soft`.
     /// `viewpoint` serves only to make the hit, if the closure has to be called.
     pub fn surface(&self, viewpoint: Viewpoint<'_>, id: PartId, collider: &Proxy<'_>) -> Surface {
-        self.recall_or_call(id, || {
+        self.recall_or_ask(id, || {
             if self.calls.get() > MANY_CALLS {
-                hit_between_boxes(viewpoint.rect(), collider.bounds().rect())
+                self.ask_in_thicket(viewpoint, id, collider)
             } else if id.child.is_some() && self.is_grid(id.shape) {
-                viewpoint.hit_on_cells(collider)
+                self.call(id, viewpoint.hit_on_cells(collider))
             } else {
-                viewpoint.hit(collider)
+                self.call(id, viewpoint.hit(collider))
             }
         })
     }
 
-    /// Returns the remembered surface of a collider. Failing that, it makes the `hit`, calls the
-    /// closure, and remembers the result.
-    fn recall_or_call(&self, id: PartId, hit: impl FnOnce() -> Hit) -> Surface {
+    /// Returns the surface of a collider that the small table lacks, after [`MANY_CALLS`].
+    ///
+    /// A character of many parts comes back to each collider once for every part, so all of its
+    /// answers are kept. A step of a small convex one must not allocate.
+    fn ask_in_thicket(
+        &self,
+        viewpoint: Viewpoint<'_>,
+        id: PartId,
+        collider: &Proxy<'_>,
+    ) -> Surface {
+        let call = || self.call(id, hit_between_boxes(viewpoint.rect(), collider.bounds().rect()));
+        if viewpoint.mover.proxy().small().is_some() {
+            return call();
+        }
+        *self.thicket.borrow_mut().entry(id).or_insert_with(call)
+    }
+
+    /// Returns the remembered surface of a collider. Failing that, it remembers and returns what
+    /// `ask` gives.
+    fn recall_or_ask(&self, id: PartId, ask: impl FnOnce() -> Surface) -> Surface {
         // The shift keeps a small part number from cancelling a small slot. The hash is the top
         // bits of the product.
         let key = id.shape ^ (id.child.unwrap_or(id.edge) << 8);
@@ -142,7 +164,7 @@ impl<'a> Classifier<'a> {
         {
             return surface;
         }
-        let surface = self.call(id, hit());
+        let surface = ask();
         entry.set(Some((id, surface)));
         surface
     }
@@ -180,7 +202,7 @@ impl Classifier<'_> {
             let hit = viewpoint.hit_on_obstacle(&obstacle, obstacle.nearest(viewpoint.at));
             are_solid &= match obstacle.edge.and_then(|edge| edge.run) {
                 Some(run) => self.is_run_solid(id, run, hit),
-                None => self.recall_or_call(id, || hit) == Surface::Solid,
+                None => self.recall_or_ask(id, || self.call(id, hit)) == Surface::Solid,
             };
             // An outline is solid in the region if all its edges there are. This records that in
             // advance, and it is taken back below if anything turns out not to be solid.
