@@ -20,7 +20,7 @@ use crate::cspace::{
     time_of_impact,
 };
 use crate::math::exact::Path;
-use crate::math::{Both, Rect, pow2, taxicab, to_f32};
+use crate::math::{Both, Rect, offset, pow2, taxicab, to_f32};
 use crate::mover::{
     Arrival, Colliders, Mover, PreviousHit, Progress, StartOutcome, Surroundings, TouchingParts,
     round_position, start,
@@ -133,16 +133,37 @@ impl<'a, 'b> Body<'a, 'b> {
         // The push may take it into a one-way collider from any side but above, just as if it were
         // passing through one already.
         filter.one_way.is_passing = true;
-        let outcome = self.retry_without_one_way(filter, &mut |surroundings, filter| {
-            let outcome = start(mover, position, surroundings, filter, &mut |_, _| {});
-            (!matches!(outcome, StartOutcome::Stuck)).then_some(outcome)
-        });
-        match outcome {
-            Some(outcome) => outcome,
+        match self.push_out(position, filter) {
             // Only the level crushes.
-            None if self.is_only_among_company(position) => StartOutcome::Free(position),
-            None => StartOutcome::Stuck,
+            StartOutcome::Stuck if self.is_only_among_company(position) => {
+                StartOutcome::Free(position)
+            }
+            outcome => outcome,
         }
+    }
+
+    /// Pushes the character out of what `filter` keeps. A one-way collider never crushes, so one
+    /// that leaves no room nearby gives way.
+    ///
+    /// What counts as nearby is set by the push out of the solid colliders alone. Measured with the
+    /// others, a head in the ceiling would seem as deep as the way round the ledge under its feet.
+    fn push_out(&mut self, position: Point, mut filter: SurfaceFilter<'_>) -> StartOutcome {
+        let (mover, surroundings) = (self.mover, &mut self.context.surroundings);
+        let only_solid = &mut filter.wanting(Wanted::Solid);
+        let out_of_solid = start(mover, position, surroundings, only_solid, &mut |_, _| {}, None);
+        let StartOutcome::Free(free) = out_of_solid else { return out_of_solid };
+        if !filter.classifier.has_seen_one_way() {
+            return out_of_solid;
+        }
+        let depth = (free != position).then(|| offset(position, free).length());
+        let outcome = start(mover, position, surroundings, &mut filter, &mut |_, _| {}, depth);
+        let StartOutcome::Free(on_one_way) = outcome else { return out_of_solid };
+        // A line that has just hit a ceiling may be within rounding of the top of a ledge too. To
+        // lift it onto that would leave it no room at all.
+        let is_only_lifted = free == position && on_one_way != position;
+        let solid = surroundings.colliders(only_solid);
+        let is_pinched = is_only_lifted && !mover.keeps_its_side(self.at, on_one_way, solid);
+        if is_pinched { out_of_solid } else { outcome }
     }
 
     /// Whether the character is in a crowd, and at `position` is free of all but its members.
@@ -253,25 +274,14 @@ impl<'a, 'b> Body<'a, 'b> {
     /// left the body at most a slop deep in anything.
     pub fn rounded(&mut self, arrival: Arrival) -> Option<Point> {
         let Self { mover, at, .. } = *self;
-        self.retry_without_one_way(self.filter(), &mut |surroundings, filter| {
-            round_position(mover, at, arrival, surroundings, filter)
-        })
-    }
-
-    /// Returns what `find` gives with `filter`, or failing that with only the solid colliders. A
-    /// one-way collider never crushes, so one that leaves no room gives way.
-    fn retry_without_one_way<T>(
-        &mut self,
-        mut filter: SurfaceFilter<'_>,
-        find: &mut dyn FnMut(&mut Surroundings<'_>, &mut SurfaceFilter<'_>) -> Option<T>,
-    ) -> Option<T> {
+        let mut filter = self.filter();
         let surroundings = &mut self.context.surroundings;
-        let found = find(surroundings, &mut filter);
-        // With no one-way collider seen, a second try would be among the same colliders.
-        if found.is_some() || !filter.classifier.has_seen_one_way() {
-            return found;
+        let position = round_position(mover, at, arrival, surroundings, &mut filter);
+        if position.is_some() || !filter.classifier.has_seen_one_way() {
+            return position;
         }
-        find(surroundings, &mut filter.wanting(Wanted::Solid))
+        // A one-way collider never crushes, so one that leaves no room gives way.
+        round_position(mover, at, arrival, surroundings, &mut filter.wanting(Wanted::Solid))
     }
 }
 
@@ -453,6 +463,10 @@ impl<'a> Reporter<'a> {
         has_reported_start: bool,
     ) {
         let ends @ [start, end] = [from.at, to].both(|at| to_f32(from.mover.base + at));
+        // The shape is rounded anew at the end, and may then touch what the sweep just misses.
+        let touches_at_end = |collider: &Proxy<'_>| {
+            from.mover.if_placed(end, &mut |placed: &Proxy<'_>| proxies_intersect(placed, collider))
+        };
         from.mover.if_placed(start, &mut |placed: &Proxy<'_>| {
             let rect = placed.bounds().rect();
             let by = end - start;
@@ -465,6 +479,8 @@ impl<'a> Reporter<'a> {
                     }
                 } else if let Some(hit) = time_of_impact(placed, path, collider) {
                     self.report(id, Hit { t: 0.0, ..hit }.on(id.with_edge(hit.edge)));
+                } else if touches_at_end(collider) {
+                    self.report(id, Viewpoint { at: to, ..from }.hit(collider).on(id));
                 }
                 false
             })

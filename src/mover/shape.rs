@@ -13,7 +13,7 @@
 //! is its float step on each axis, and `upper_bound` is the most that its slop can be in any
 //! direction. `may_be_thin(margin)` is false only if it is thick even with `margin` off each side.
 
-use super::colliders::Colliders;
+use super::colliders::{ColliderFilter, Colliders};
 use super::overlap::ask_at;
 use super::responses::Responder;
 use super::surroundings::Surroundings;
@@ -361,18 +361,40 @@ pub fn round_position(
     if has_assumed_blockers {
         ask_about_rounding(mover, translation, nearest, surroundings, responder);
     }
-    let limit = mover.rounding_reach(translation) + mover.slop_at(translation).upper_bound;
     let (colliders, cache) = surroundings.colliders_and_cache(mover, responder);
     let accept = &|position| {
         (has_assumed_blockers || position != nearest) && is_acceptable(position, colliders)
     };
-    snap(mover, translation, limit, colliders, Some(cache), accept)
+    snap(mover, translation, rounding_limit(mover, translation), colliders, Some(cache), accept)
+}
+
+/// As [`round_position`], but it asks the game nothing, so all that `filter` keeps blocks. It is
+/// for trying many places, most of which the mover will never be at.
+pub fn round_without_asking(
+    mover: &Mover<'_>,
+    translation: DVec2,
+    surroundings: &mut Surroundings<'_>,
+    filter: &dyn ColliderFilter,
+) -> Option<Point> {
+    let (colliders, cache) = surroundings.colliders_and_cache(mover, filter);
+    let accept = &|position| {
+        mover.is_free(position, colliders) && mover.keeps_its_side(translation, position, colliders)
+    };
+    snap(mover, translation, rounding_limit(mover, translation), colliders, Some(cache), accept)
+}
+
+/// The furthest that rounding may take a mover which is up to a slop inside a blocker.
+fn rounding_limit(mover: &Mover<'_>, translation: DVec2) -> f64 {
+    mover.rounding_reach(translation) + mover.slop_at(translation).upper_bound
 }
 
 /// Asks about the colliders that rounding from `translation` to `position` takes the mover into or
 /// across. Each is reported as a hit at the end of the move, with no depth.
 ///
 /// The step is too short to need a cast: only what the mover is in or beyond at its end matters.
+///
+/// A corner that the mover only brushes has no contact plane. It is not reported, and the mover is
+/// rounded away from it.
 ///
 /// What the game passes drops out of the responder's filter, and so no longer bars `position`.
 fn ask_about_rounding(
@@ -382,16 +404,8 @@ fn ask_about_rounding(
     surroundings: &Surroundings<'_>,
     responder: &mut dyn Responder,
 ) {
-    let describe = &|part: PartId, overlap: Hit, colliders: Colliders<'_>| {
-        let hit = match touched_plane(mover, translation, part, colliders) {
-            Some(plane) => plane.hit(1.0).on(part),
-            // An overlap that is no deeper than the slop was measured where the mover touches.
-            None if f64::from(overlap.depth) <= mover.slop_at(translation).upper_bound => overlap,
-            // A deeper one was measured through a face that the mover has not hit. The mover only
-            // brushes a corner, which is not reported.
-            None => return None,
-        };
-        Some(Hit { t: 1.0, depth: 0.0, ..hit })
+    let describe = &|part: PartId, _: Hit, colliders: Colliders<'_>| {
+        Some(touched_plane(mover, translation, part, colliders)?.hit(1.0).on(part))
     };
     ask_at(mover, position, describe, surroundings, responder);
 
@@ -399,7 +413,6 @@ fn ask_about_rounding(
     loop {
         let colliders = surroundings.colliders(responder);
         let Some(crossed) = mover.plane_crossed(translation, position, colliders) else { return };
-        // A corner that the mover only brushes has no plane, and is no hit.
         let Some(plane) = touched_plane(mover, translation, crossed.part, colliders) else {
             return;
         };

@@ -29,7 +29,7 @@ use super::clearance::{Clearance, Shapes, swept_box};
 use super::colliders::Colliders;
 use super::overlap::{ColliderOverlap, Effort, EnteredColliders, measure};
 use super::responses::{ColliderSet, Responder, Responses};
-use super::shape::{Mover, round_position};
+use super::shape::{Mover, round_position, round_without_asking};
 use super::start::{StartOutcome, start};
 use super::surroundings::{Surroundings, sliding_region};
 use super::touching::Arrival;
@@ -138,7 +138,7 @@ fn move_among_colliders(
             velocity = paddles.bounce(velocity, normal, part, response).unwrap_or(velocity);
         }
     };
-    let position = match start(mover, given.position, surroundings, responder, on_overlap) {
+    let position = match start(mover, given.position, surroundings, responder, on_overlap, None) {
         StartOutcome::Free(position) => position,
         StartOutcome::Stuck => return Some(Moved { velocity: Point::ZERO, stuck: true, ..given }),
         StartOutcome::Invalid => return None,
@@ -179,8 +179,9 @@ impl Slider<'_, '_> {
         let mut position = old_position;
         if state.at != from {
             position = self.round(state.at).unwrap_or_else(|| {
+                let position = self.back_off(&state);
                 state.velocity = DVec2::ZERO;
-                self.back_off(state.last_turn, state.at).unwrap_or(old_position)
+                position.unwrap_or(old_position)
             });
         }
 
@@ -191,7 +192,11 @@ impl Slider<'_, '_> {
         let is_step_forwards = |by: DVec2| {
             by.dot(velocity) > 0.0 && by.abs().cmpge(slop.ulps() * LEAST_REAL_STEP).any()
         };
-        if is_at_rest && !is_step_forwards(offset(old_position, position)) {
+        // A slide that two faces have turned can end far away, and yet no further forwards.
+        let distance_to_end = |at: Point| (self.mover.base + state.at).distance(at.as_dvec2());
+        let is_nearer_to_end =
+            distance_to_end(position) + taxicab(slop.ulps()) < distance_to_end(old_position);
+        if is_at_rest && !is_step_forwards(offset(old_position, position)) && !is_nearer_to_end {
             position = old_position;
         }
         Moved { position, velocity: to_f32(state.velocity), stuck: false }
@@ -265,19 +270,20 @@ impl Slider<'_, '_> {
         }
     }
 
-    /// Returns the furthest position that fits on the way from the translation `from` to `to`, at
-    /// which none does. Returns `None` if none fits at `from` either.
+    /// Returns the furthest position that fits on the last leg of a slide, at whose end none does.
+    /// Returns `None` if none fits at the start of that leg either.
     ///
     /// The slop lets a cast slide into a shaft that is a float step too narrow for the mover. This
     /// finds the shaft's mouth by bisection, and reports it as a hit. The mover stops there,
-    /// whatever the game responds. The straight way must be one that the mover has been cast along.
-    fn back_off(&mut self, from: DVec2, to: DVec2) -> Option<Point> {
+    /// whatever the game responds.
+    fn back_off(&mut self, state: &SlideState) -> Option<Point> {
+        let (from, to) = (state.last_turn, state.at);
         let mut fits = from;
         let mut jams = to;
         let mut position = self.round(fits)?;
         for _ in 0..BISECTIONS {
             let middle = (fits + jams) / 2.0;
-            match self.round(middle) {
+            match round_without_asking(self.mover, middle, self.surroundings, self.responder) {
                 Some(rounded) => {
                     fits = middle;
                     position = rounded;
@@ -285,8 +291,12 @@ impl Slider<'_, '_> {
                 None => jams = middle,
             }
         }
-        if let Some(ColliderOverlap { part, hit, .. }) = self.deepest_overlap(jams)
+        // In a narrow wedge the game has had a hit on each face, and backing off is only rounding.
+        let is_in_wedge =
+            state.velocity == DVec2::ZERO && taxicab(to - fits) <= self.mover.rounding_reach(to);
+        if !is_in_wedge
             && to != from
+            && let Some(ColliderOverlap { part, hit, .. }) = self.deepest_overlap(jams)
         {
             // The shaft's own normals are sideways. What stops the mover faces back along its path.
             let normal = unit(from - to).as_vec2();

@@ -69,12 +69,15 @@ pub enum StartOutcome {
 ///
 /// `on_overlap` is called with each overlap that blocks, and the response to it. `mover.base`, the
 /// position at a translation of zero, must be zero, so that a position is also a translation.
+///
+/// The length of the push is limited by the deepest overlap, or by `depth` if that is given.
 pub fn start(
     mover: &Mover<'_>,
     position: Point,
     surroundings: &mut Surroundings<'_>,
     responder: &mut dyn Responder,
     on_overlap: &mut dyn FnMut(&ColliderOverlap, Response),
+    depth: Option<f64>,
 ) -> StartOutcome {
     debug_assert!(mover.base == DVec2::ZERO);
     if mover.is_free(position, surroundings.colliders(responder)) {
@@ -106,6 +109,7 @@ pub fn start(
         if has_passed {
             overlaps = StartOverlaps::measure(mover, position, surroundings, responder);
         }
+        overlaps.deepest = depth.unwrap_or(overlaps.deepest);
         if let Some(free) = push_out(mover, position, &overlaps, surroundings, responder) {
             return StartOutcome::Free(free);
         }
@@ -359,7 +363,7 @@ impl<'a> Escape<'a> {
 
         let origin = self.position.as_dvec2();
         let shadow = |by: DVec2, add: &mut dyn FnMut(Convex<'_>, DVec2)| {
-            self.add_shadow(to_f32(origin + by), colliders, add);
+            self.add_shadow(to_f32(origin + by), colliders, add)
         };
         let level = colliders.as_boundary();
         let mut search = DepenetrationSearch::new(self.mover.proxy(), origin, &level, budget)
@@ -392,20 +396,28 @@ impl<'a> Escape<'a> {
     /// Calls `add` with a convex part that bars the way to `target`, if there is one, and with the
     /// point from which that part casts its shadow: the centre at the start. The search then skips
     /// to the edge of the shadow.
+    ///
+    /// Returns whether the way stays barred up to that edge. It may not for a centre that is
+    /// outside the mover, and the search cannot find the front of a round part's shadow.
     fn add_shadow(
         &self,
         target: Point,
         colliders: Colliders<'_>,
         add: &mut dyn FnMut(Convex<'_>, DVec2),
-    ) {
+    ) -> bool {
+        let mut stays_barred = false;
         self.any_in_the_way(target, colliders, &mut |_, hit, shape| {
             let mut ends = Default::default();
             let edge = hit.edge.unwrap_or(0) as u32;
             // Of an outline, this is the run that was hit. An edge of no length may give none.
             let Some(part) = shape.part(edge, &mut ends) else { return false };
             add(part.convex, self.center_at(self.position).as_dvec2());
+            stays_barred = self.contains_its_center
+                && part.convex.radius == 0.0
+                && self.clearly_crosses(target, &hit, shape);
             true
         });
+        stays_barred
     }
 
     /// Whether `test` holds for some collider that bars the way of the centre to `target`. It gets

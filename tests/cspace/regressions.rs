@@ -138,3 +138,86 @@ fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
     assert!(!penetrates(&lines.translated([0.0, -2.0]), &block));
     assert_eq!(push_out(&lines, &block, 9.0), Some(point([0.0, -2.0])));
 }
+
+/// The way out ends in a wedge of 16°, between an edge of the polygon and the lone point. The
+/// point's obstacle is a line, and the normal of its near side led the rounding away from the wedge.
+#[test]
+fn a_wedge_beside_a_lone_point_is_found() {
+    let tangle = polygon(&[
+        -9.643_928,
+        -5.459_128_4,
+        4.108_962,
+        -2.924_938_2,
+        -3.850_603_6,
+        7.979_152,
+        2.050_153,
+        -6.327_556_6,
+        -8.645_229,
+        7.124_556_5,
+        -4.196_940_4,
+        -8.956_609,
+    ]);
+    let sliver = Triangle::new(
+        [-3.887_752, 0.974_354_3],
+        [-1.541_359_4, -0.470_813_45],
+        [-1.960_721_7, -0.575_471_4],
+    );
+    let ring = [
+        [-3.474_453_2, -0.351_273_9],
+        [-3.610_367_3, 0.822_021_84],
+        [-3.891_721_2, 0.673_096_66],
+        [-2.872_047, 0.378_885_5],
+        [-3.555_342_7, 0.327_133_72],
+    ];
+    let lone = Shape::from(point([-1.364_704_8, 1.623_327_6]));
+    let specks =
+        Compound::new([lone, sliver.into(), Polyline::closed(ring).unwrap().into()]).unwrap();
+    // The tip of the wedge is at (0.5516, -1.6661).
+    let push = push_out(&tangle, &specks, f32::INFINITY).unwrap();
+    assert!(push.length() < 1.76 && !penetrates(&tangle.translated(push), &specks), "{push}");
+}
+
+/// The edge through (0, 0) and (3, 7) × 2³⁸ is known only to 0.1, which is far more than the point's
+/// float step. The point's foot on it seemed to be in the fill, and the depth was to another edge.
+#[test]
+fn a_point_just_inside_a_vast_polygon_leaves_by_the_near_edge() {
+    let vast = polygon(&[-3.0, -7.0, 3.0, 7.0, -9.0, 7.0]).scaled(2_f32.powi(38));
+    for step in 0..64_u8 {
+        let inside = point([-15.135_082, -13.246_405 + f32::from(step)]);
+        let depth = (3.0 * inside.y - 7.0 * inside.x) / 58_f32.sqrt();
+        let found = contact(&inside, &vast).unwrap();
+        assert!((found.depth - depth).abs() < 1.0, "{found:?}, not {depth} deep");
+    }
+}
+
+/// The nearest free point is the top of the cusp between the circle and the lower box.
+#[test]
+fn a_point_leaves_for_a_cusp_beside_a_round_child() {
+    let parts = [
+        Shape::from(rect(-3.0, 0.0, 2.0, 5.0)),
+        rect(0.0, -3.0, 6.0, 3.0).into(),
+        Circle::new([-1.0, 0.0], 1.0).into(),
+    ];
+    let found = contact(&point([1.0, 0.0]), &Compound::new(parts).unwrap()).unwrap();
+    assert!(found.depth <= 1.0, "{found:?}");
+}
+
+/// The box is 10⁶⁴ times the hull's size, so the error of the depth is more than the whole hull.
+#[test]
+fn a_large_hull_is_pushed_out_of_a_vast_box() {
+    let corners = (0..21_u8).map(|turn| Point::from_angle(f32::from(turn) * 0.299) * 2e-29);
+    let hull = ConvexPolygon::hull(corners).unwrap();
+    let vast = rect(-1.507_249_5, -1.544_631_6e35, 1.465_484_6e-5, 1.156_192e-16);
+    let push = push_out(&hull, &vast, f32::INFINITY).unwrap();
+    assert!(!penetrates(&hull.translated(push), &vast));
+}
+
+/// The first two edges are in line, and the third runs back along them. The disc is on the second.
+#[test]
+fn a_disc_on_a_vast_run_names_an_edge_that_it_is_on() {
+    let run =
+        [[-22_855_680.0, 67_805_180.0], [-0.300_292_97, 0.890_869_14], [48.281_25, -143.234_38]];
+    let disc = Circle::new([93.740_97, -49.229_565], 76.182_69);
+    let found = contact(&disc, &Polyline::closed(run).unwrap()).unwrap();
+    assert!(matches!(found.edge, Some(1 | 2)), "{found:?}");
+}

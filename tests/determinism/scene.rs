@@ -4,7 +4,7 @@
 use graze2d::*;
 
 /// What [`hash`] gives in this version of the crate, on every platform.
-pub const PINNED: u64 = 0x021c_e732_2b9f_85ef;
+pub const PINNED: u64 = 0x2d0e_9e56_578e_1c56;
 
 pub type FindPairs<'a> = &'a mut dyn FnMut(&[Shape]) -> Vec<(usize, usize)>;
 

@@ -135,7 +135,9 @@ pub type Accept<'a> = &'a mut dyn FnMut(&Depenetration, &CObstacle<'_>) -> bool;
 /// It is called with the candidate's offset. It calls its second argument with a part that is in
 /// the way, and with the point at which the line starts. That part casts a *shadow* of candidates
 /// that would be refused too.
-pub type FindOccluder<'a> = &'a dyn Fn(DVec2, &mut dyn FnMut(Convex<'_>, DVec2));
+///
+/// It returns true if the candidate is well inside that shadow, and all of the shadow is refused.
+pub type FindOccluder<'a> = &'a dyn Fn(DVec2, &mut dyn FnMut(Convex<'_>, DVec2)) -> bool;
 
 /// A caller's [`FindOccluder`], and the code that uses it.
 #[derive(Clone, Copy)]

@@ -22,6 +22,7 @@
 //! | in a box that is known to be blocked | the side of the box |
 //! | in a fill, as is all the rest of the face | nowhere: the walk ends |
 //! | inside another obstacle | where the face comes out of that |
+//! | well inside a shadow | the edge of the shadow |
 //! | refused for any other reason | the next crossing with any obstacle or shadow |
 //!
 //! A *candidate* is a point of the walk in the form that the search's caller accepts or refuses,
@@ -279,7 +280,9 @@ impl DepenetrationSearch<'_> {
         // For a point, configuration space is the level itself. For a line, obstacles can be flush
         // when their parts are not.
         let is_point = || self.bounds.diagonal() == 0.0;
+        // A round part makes no internal edge, however narrow the cusp beside it.
         separation <= error_bound
+            && neighbour.other_radius == 0.0
             && (is_point() || share_internal_edge(walk.obstacle, neighbour, normal))
             && neighbour.nearest(probe).length < -2.0 * error_bound
     }
@@ -291,10 +294,12 @@ impl DepenetrationSearch<'_> {
     /// accepted. Otherwise the cursor is offered the points at which the answer may change.
     /// [`Self::skip_cover`] must just have found that nothing covers the point.
     fn offer_to_caller(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) -> ControlFlow<()> {
+        // Beside a vast part, the point itself is less sure than a float step.
+        let rounding = walk.cursor.float_step + walk.obstacle.error_bound;
         // Nearer points were offered in an earlier round.
         let may_be_free = walk.candidate.length() > walk.inner_radius + walk.obstacle.error_bound
             && !self.proves_overlap(walk)
-            && !self.is_buried(walk.candidate.offset, walk.cursor.float_step);
+            && !self.is_buried(walk.candidate.offset, rounding);
         let refusal = if !may_be_free {
             PointRefusal::Blocked
         } else if accept(&walk.candidate, walk.obstacle) {
@@ -351,12 +356,17 @@ impl DepenetrationSearch<'_> {
         if reach <= cursor.error_bound {
             return;
         }
-        let is_squeezed = self.offer_all_crossings(walk, middle, reach);
-        if let Some(ShadowHooks { find_occluder, offer_edges }) = self.shadows {
-            find_occluder(walk.candidate.offset, &mut |part, from| {
-                offer_edges(&mut walk.cursor, part, from);
+        let is_in_shadow =
+            self.shadows.is_some_and(|ShadowHooks { find_occluder, offer_edges }| {
+                find_occluder(walk.candidate.offset, &mut |part, from| {
+                    offer_edges(&mut walk.cursor, part, from);
+                })
             });
+        // Nothing that crosses the face before the shadow ends can make a point that will do.
+        if is_in_shadow {
+            return;
         }
+        let is_squeezed = self.offer_all_crossings(walk, middle, reach);
         // In a wedge that is all but a shaft, room for the rounding to `f32` opens only further on,
         // where nothing crosses the face.
         let [normal, crossing_normal] = walk.candidate.normals;
