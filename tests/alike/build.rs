@@ -301,6 +301,15 @@ fn room(game: &Game, storage: Storage, kinds: &[Surface]) -> Vec<(Shape, Tag)> {
             whole.chain(room(game, Storage::Loose, &[Surface::OneWay])).collect()
         }
         Storage::Polygons => kinds.iter().flat_map(outlines).collect(),
+        Storage::OnePolygon => {
+            let islands = game.rock().outlines();
+            let mut rings = islands.iter().flat_map(Polygon::rings).map(<[Point]>::to_vec);
+            let rock = Polygon::with_holes(rings.next().unwrap(), rings).unwrap();
+            let has_shelves = kinds.contains(&Surface::OneWay) && !game.is_top_down();
+            let shelves = room(game, Storage::Loose, &[Surface::OneWay]);
+            let shelves = shelves.into_iter().filter(|_| has_shelves);
+            shelves.chain([(rock.into(), Tag::Whole(Surface::Solid))]).collect()
+        }
     }
 }
 
@@ -311,7 +320,7 @@ fn deck(storage: Storage) -> Shape {
     match storage {
         Storage::Loose => DECK.into(),
         Storage::Compound => grid.transformed(Pose::IDENTITY).into(),
-        Storage::Polygons => grid.outlines().remove(0).into(),
+        Storage::Polygons | Storage::OnePolygon => grid.outlines().remove(0).into(),
         Storage::Grid => grid.into(),
     }
 }

@@ -17,6 +17,8 @@ pub enum Storage {
     Grid,
     /// The outlines of each kind of cell.
     Polygons,
+    /// All the rock as one polygon, which is what law 14 compares a grid with.
+    OnePolygon,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -140,8 +142,12 @@ impl Game {
 
     /// The cells that block from every side. With no up, a character takes the shelves for such.
     pub fn rock(&self) -> TileGrid {
-        let is_top_down = self.up == Point::ZERO && matches!(self.call, Call::Step | Call::StepAll);
-        self.grid_of(&[Surface::Solid, Surface::OneWay][..1 + usize::from(is_top_down)])
+        self.grid_of(&[Surface::Solid, Surface::OneWay][..1 + usize::from(self.is_top_down())])
+    }
+
+    /// Whether the body is a character with no up.
+    pub fn is_top_down(&self) -> bool {
+        self.up == Point::ZERO && matches!(self.call, Call::Step | Call::StepAll)
     }
 
     /// A grid of the cells that are of some kinds.

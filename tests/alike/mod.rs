@@ -44,9 +44,6 @@ pub fn play(seed: u64, meter: &dyn Fn() -> usize) -> Tally {
     let game = Game::new(seed);
     let plainest = |storage| Played::new(&game, Build { storage, body: 0, has_passable: false });
     let mut tiles = plainest(Storage::Loose);
-    // How deep a mover may be and still get out depends on whether the rock is one shape, by law
-    // 14.
-    let mut rock = plainest(Storage::Polygons);
     let mut others: Vec<_> = (0..)
         .zip([Storage::Grid, Storage::Compound, Storage::Loose, Storage::Polygons])
         .map(|(index, storage)| {
@@ -60,7 +57,6 @@ pub fn play(seed: u64, meter: &dyn Fn() -> usize) -> Tally {
         let before = tiles.clone();
         let is_free = tiles.is_free();
         let expected = tiles.play(frame);
-        let from_rock = (frame == 0 && !is_free).then(|| rock.play(frame));
         for other in &mut others {
             let work = meter();
             let got = other.play(frame);
@@ -72,9 +68,17 @@ pub fn play(seed: u64, meter: &dyn Fn() -> usize) -> Tally {
             assert!(got.asks <= MAX_ASKS, "{} asks for {}", got.asks, case());
             other.assert_lawful(&got, &case);
 
-            let is_one_shape = matches!(other.build.storage, Storage::Grid | Storage::Polygons);
-            let agrees = got.is_as(&expected, &game)
-                || is_one_shape && from_rock.as_ref().is_some_and(|rock| got.is_as(rock, &game));
+            // By law 14, how a mover gets out depends on which of the rock is one shape.
+            let is_as_in_one_shape = || {
+                let storage = match other.build.storage {
+                    Storage::Grid => Storage::OnePolygon,
+                    Storage::Polygons => Storage::Polygons,
+                    _ => return false,
+                };
+                got.is_as(&plainest(storage).play(frame), &game)
+            };
+            let agrees =
+                got.is_as(&expected, &game) || frame == 0 && !is_free && is_as_in_one_shape();
             tally.frames += 1;
             if !agrees {
                 let is_excused = is_up_to_rounding(&before, frame, &expected)

@@ -169,7 +169,12 @@ impl<'a> Path<'a> {
     fn respond(&mut self, hit: &Hit) {
         let normal = hit.normal.as_dvec2().normalize();
         // An `f32` time can be late, and over hundreds of bounces that would add up.
-        self.at += normal * self.space.depth_along(self.at, self.at);
+        let depth = |at: DVec2| self.space.depth_along(at, at);
+        let lifted = self.at + normal * depth(self.at);
+        // In a dead end the depth may be in another face, and the lift would only add an error.
+        if depth(lifted) < depth(self.at) {
+            self.at = lifted;
+        }
         let slid = self.velocity.reject_from_normalized(normal);
         self.velocity = match self.given.response {
             Response::Stick => DVec2::ZERO,
