@@ -28,7 +28,7 @@
 use crate::cspace::gather::TranslationBox;
 use crate::cspace::obstacle::{CObstacle, Corner};
 use crate::cspace::tolerances::{
-    CROSSING_ERROR_BOUNDS, MAX_CROSSING_ULPS, PARALLEL_SINE, ROUNDING_MARGIN_ULPS, SAME_ANGLE,
+    CROSSING_ERROR_BOUNDS, MAX_CROSSING_ULPS, PARALLEL_SINE, ROUNDING_MARGIN_ULPS,
 };
 use crate::math::{Both, max, min, sqrt, unit};
 use crate::shape::{Convex, Point};
@@ -359,11 +359,10 @@ impl<'a> FaceCursor<'a> {
         Some(next)
     }
 
-    /// Offers the points at which the walk comes out of an obstacle, or only touches it. The
-    /// cursor's error bound grows to take in the obstacle's. `origin` is that of the search.
+    /// Offers the points at which the face crosses the boundary of an obstacle. The cursor's error
+    /// bound grows to take in the obstacle's. `origin` is that of the search.
     ///
-    /// Going into an obstacle frees nothing. One that is a line is entered and left at the same
-    /// point, and only the normal of its far side leads to where the mover may be free.
+    /// Those are the only points at which that obstacle can start or stop covering the face.
     #[inline(never)]
     pub fn offer_crossings(&mut self, obstacle: &CObstacle<'_>, origin: DVec2) {
         self.error_bound = max(self.error_bound, obstacle.error_bound);
@@ -373,10 +372,14 @@ impl<'a> FaceCursor<'a> {
             min(self.float_step * MAX_CROSSING_ULPS, self.error_bound * CROSSING_ERROR_BOUNDS);
         let tolerance = near_tangent + self.error_bound;
         let face = self.face;
+        let is_line = obstacle.corners.len() == 2 && obstacle.radius == 0.0;
         obstacle.for_each_face(origin, f64::INFINITY, &mut |other: &ObstacleFace| {
             face.for_each_crossing(other, tolerance, &mut |param, normal| {
                 let ahead = face.at(param).normal.perp() * self.direction;
-                if normal.dot(ahead) > -SAME_ANGLE {
+                // A line is entered and left at one point. Only the normal of its far side leads to
+                // where the mover may be free.
+                let is_near_side_of_line = is_line && normal.dot(ahead) < 0.0;
+                if !is_near_side_of_line {
                     self.offer(param, normal);
                 }
             });

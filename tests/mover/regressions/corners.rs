@@ -1,5 +1,6 @@
-//! Paths that pass within rounding of a corner. Each build of a level must give a lawful path. Where
-//! the manual allows either face the builds do differ, and each must give one of the two answers.
+//! Paths that pass within rounding of a corner. Each build of a level must give a lawful path.
+//! Where the manual allows either face the builds do differ, and each must give one of the two
+//! answers.
 
 use crate::support::generators::maps::Map;
 use crate::support::generators::spaces::space_of;
@@ -229,5 +230,19 @@ fn a_tilted_box_just_under_a_corner_slides_along_the_wall() {
     let given = Move { from, by, response: Response::Slide };
     for Outcome { hits, .. } in lawful_outcomes(&block, tilted, given, Move::run) {
         assert_eq!(hits[0].normal, Point::NEG_X, "{hits:?}");
+    }
+}
+
+/// The box is tilted by 4°, and stops just short of wedging between two corners. The nearest
+/// position that fits is found from the tip of that wedge.
+#[test]
+fn a_tilted_box_is_rounded_to_near_the_tip_of_a_wedge() {
+    let shaft = Map::new(16.0, [704, -85], &["..#", "#.."]);
+    let [right, top] = [point([8.120_814, -1.432_611_7]), point([7.839_594_4, 2.557_490_6])];
+    let tilted = ConvexPolygon::hull([right, top, -right, -top]).unwrap();
+    let (from, by) = (point([11_287.879, -1_341.973]), point([0.0, -0.594_360_35]));
+    let given = Move { from, by, response: Response::Stick };
+    for outcome in lawful_outcomes(&shaft, tilted, given, Move::run) {
+        assert!(outcome.position.y < from.y - 0.004, "{outcome:?}");
     }
 }
