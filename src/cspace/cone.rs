@@ -401,7 +401,8 @@ impl TouchSite<'_> {
 /// The union of the cones of many obstacles.
 impl TouchSite<'_> {
     /// Joins a cone with those of the other obstacles that the mover touches here.
-    /// `cone` must come from [`Self::cone`] at this same site. `None` if they block every direction.
+    /// `cone` must come from [`Self::cone`] at this same site. `None` if they block every
+    /// direction.
     ///
     /// It first takes only the obstacles that the mover has really reached. If those give a smooth
     /// face, that stands: a part that is merely within a slop must not tilt it. At a corner, convex

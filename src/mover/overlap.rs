@@ -364,7 +364,12 @@ fn measure_through_boundary(
             }
             return false;
         }
-        if !frees() {
+        // A longer way out may end on a face that the shape is hardly behind, as round the back of
+        // a corner. That would make a deep overlap seem a mere touch.
+        let understates_depth = refused.as_ref().is_some_and(|(shortest, refused_face)| {
+            face.depth < refused_face.depth - face.slop && !face.ends_at(candidate, shortest)
+        });
+        if understates_depth || !frees() {
             return false;
         }
         accepted = Some(face.plane);
@@ -377,11 +382,7 @@ fn measure_through_boundary(
     // In a corner of the collider, one face seems to cover the end of the other. So the deeper of
     // the two may have been refused, though it leads to the same place.
     let plane = match &refused {
-        Some((deeper, face))
-            if deeper.offset.distance(best.offset) <= face.slop && deeper.beats(&best) =>
-        {
-            face.plane
-        }
+        Some((deeper, face)) if face.ends_at(deeper, &best) && deeper.beats(&best) => face.plane,
         _ => accepted?,
     };
     let is_minimum = has_many_parts && refused.is_none();
@@ -397,6 +398,8 @@ fn measure_through_boundary(
 /// [`measure_through_boundary`] judges the candidate by it, and takes the hit from it.
 struct CandidateFace {
     plane: ContactPlane,
+    /// How far the shape is behind that plane.
+    depth: f64,
     /// A length that rounding can account for there: two float steps.
     slop: f64,
 }
@@ -413,7 +416,12 @@ impl CandidateFace {
         let normal = if is_nearly_flat { flat_face.normal } else { candidate.normals[0] };
         let plane = ContactPlane::of(obstacle, candidate.offset, normal);
         let slop = 2.0 * max(rounding, ulp(plane.point.abs().max_element()));
-        Self { plane, slop }
+        Self { plane, depth: normal.dot(candidate.offset), slop }
+    }
+
+    /// Whether `candidate`, for which this face was found, ends where `other` does.
+    fn ends_at(&self, candidate: &Depenetration, other: &Depenetration) -> bool {
+        candidate.offset.distance(other.offset) <= self.slop
     }
 
     /// Whether `candidate`, for which this face was found, takes a shape of many parts off the

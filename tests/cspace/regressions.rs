@@ -140,7 +140,8 @@ fn two_lines_are_pushed_to_the_sides_of_a_box_that_just_fits_between_them() {
 }
 
 /// The way out ends in a wedge of 16°, between an edge of the polygon and the lone point. The
-/// point's obstacle is a line, and the normal of its near side led the rounding away from the wedge.
+/// point's obstacle is a line, and the normal of its near side led the rounding away from the
+/// wedge.
 #[test]
 fn a_wedge_beside_a_lone_point_is_found() {
     let tangle = polygon(&[
@@ -177,8 +178,9 @@ fn a_wedge_beside_a_lone_point_is_found() {
     assert!(push.length() < 1.76 && !penetrates(&tangle.translated(push), &specks), "{push}");
 }
 
-/// The edge through (0, 0) and (3, 7) × 2³⁸ is known only to 0.1, which is far more than the point's
-/// float step. The point's foot on it seemed to be in the fill, and the depth was to another edge.
+/// The edge through (0, 0) and (3, 7) × 2³⁸ is known only to 0.1, which is far more than the
+/// point's float step. The point's foot on it seemed to be in the fill, and the depth was to
+/// another edge.
 #[test]
 fn a_point_just_inside_a_vast_polygon_leaves_by_the_near_edge() {
     let vast = polygon(&[-3.0, -7.0, 3.0, 7.0, -9.0, 7.0]).scaled(2_f32.powi(38));

@@ -1,6 +1,7 @@
 //! Law 14: starts inside a level whose shortest depenetration grazes a corner or a line with the
 //! mover's centre.
 
+use crate::support::generators::literals::polygon;
 use crate::support::generators::maps::Map;
 use crate::support::generators::spaces::space_of;
 use graze2d::*;
@@ -59,4 +60,18 @@ fn an_overlap_in_a_corner_is_as_deep_as_the_deeper_face() {
     let wedge = Triangle::new([0.0, 0.0], [13.0, 0.0], [8.0, 15.0]);
     assert_leaves_for(vec![room.clone()], wedge, [-0.375, -6.75], [0.0, 0.0]);
     assert_leaves_for(vec![room], wedge, [-6.75, -0.375], [0.0, 0.0]);
+}
+
+/// The capsule is 1 deep in the ceiling. Water covers that face until it is passed, and the next
+/// way out ends on the back of the beam's corner, with no depth. So the overlap was taken for a
+/// touch.
+#[test]
+fn an_overlap_under_water_is_not_taken_for_a_touch() {
+    let roof = [0.0, 144.0, 96.0, 144.0, 96.0, 128.0, 160.0, 128.0, 160.0, 160.0, 0.0, 160.0];
+    let mut level = Space::new();
+    let rock = level.insert(polygon(&roof), 1, ());
+    level.insert(polygon(&[64.0, 128.0, 80.0, 128.0, 80.0, 144.0, 64.0, 144.0]), 1, ());
+    let capsule = Capsule::new([71.3125, 127.0], [71.3125, 139.0], 6.0);
+    let (_, hit) = level.probe(&capsule, [-9.0, -9.0], 1, |other, _| other == rock).unwrap();
+    assert!(hit.t == 0.0 && hit.depth >= 1.0, "{hit:?}");
 }
