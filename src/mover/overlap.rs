@@ -352,22 +352,22 @@ fn measure_through_boundary(
 ) -> Option<OverlapMeasure> {
     let has_many_parts = other.small().is_none();
     let mut accepted = None;
-    // For a collider of many parts, the best candidate that frees and has been refused.
-    let mut refused: Option<(Depenetration, CandidateFace)> = None;
+    // For a collider of many parts, the face of the best way out that has been refused.
+    let mut refused: Option<CandidateFace> = None;
     let accept = &mut |candidate: &Depenetration, obstacle: &CObstacle<'_>| {
         let face = CandidateFace::of(shape, candidate, obstacle);
         let frees = || is_free_at(shape, other, candidate, budget);
-        if face.is_slip_off_corner(shape, other, candidate) || face.is_internal(colliders, budget) {
-            let is_best = refused.as_ref().is_none_or(|(best, _)| candidate.beats(best));
+        if face.is_slip_off_corner(shape, other) || face.is_internal(colliders, budget) {
+            let is_best = refused.as_ref().is_none_or(|best| candidate.beats(&best.candidate));
             if has_many_parts && is_best && frees() {
-                refused = Some((*candidate, face));
+                refused = Some(face);
             }
             return false;
         }
-        // A longer way out may end on a face that the shape is hardly behind, as round the back of
-        // a corner. That would make a deep overlap seem a mere touch.
-        let understates_depth = refused.as_ref().is_some_and(|(shortest, refused_face)| {
-            face.depth < refused_face.depth - face.slop && !face.ends_at(candidate, shortest)
+        // When the shortest way out is refused, a longer one may end on a face that the shape is
+        // hardly behind. To measure by that face would make a deep overlap seem a mere touch.
+        let understates_depth = refused.as_ref().is_some_and(|refused| {
+            face.depth() < refused.depth() - face.slop && !face.ends_with(&refused.candidate)
         });
         if understates_depth || !frees() {
             return false;
@@ -379,10 +379,10 @@ fn measure_through_boundary(
     let mut search = DepenetrationSearch::new(shape.as_boundary(), DVec2::ZERO, &level, budget);
     let best = search.find_or_settle(&mut ObstacleCache::default(), f64::INFINITY, accept)?;
 
-    // In a corner of the collider, one face seems to cover the end of the other. So the deeper of
-    // the two may have been refused, though it leads to the same place.
+    // Where the way out ends in a corner, as between a floor and a wall, the deeper face counts. It
+    // may have been refused as internal, only because the other face rises right beside it.
     let plane = match &refused {
-        Some((deeper, face)) if face.ends_at(deeper, &best) && deeper.beats(&best) => face.plane,
+        Some(face) if face.ends_with(&best) && face.candidate.beats(&best) => face.plane,
         _ => accepted?,
     };
     let is_minimum = has_many_parts && refused.is_none();
@@ -397,9 +397,8 @@ fn measure_through_boundary(
 /// The face of a collider that a candidate depenetration would leave the shape resting on.
 /// [`measure_through_boundary`] judges the candidate by it, and takes the hit from it.
 struct CandidateFace {
+    candidate: Depenetration,
     plane: ContactPlane,
-    /// How far the shape is behind that plane.
-    depth: f64,
     /// A length that rounding can account for there: two float steps.
     slop: f64,
 }
@@ -416,26 +415,25 @@ impl CandidateFace {
         let normal = if is_nearly_flat { flat_face.normal } else { candidate.normals[0] };
         let plane = ContactPlane::of(obstacle, candidate.offset, normal);
         let slop = 2.0 * max(rounding, ulp(plane.point.abs().max_element()));
-        Self { plane, depth: normal.dot(candidate.offset), slop }
+        Self { candidate: *candidate, plane, slop }
     }
 
-    /// Whether `candidate`, for which this face was found, ends where `other` does.
-    fn ends_at(&self, candidate: &Depenetration, other: &Depenetration) -> bool {
-        candidate.offset.distance(other.offset) <= self.slop
+    /// How far the shape is behind this face.
+    fn depth(&self) -> f64 {
+        self.plane.normal.dot(self.candidate.offset)
     }
 
-    /// Whether `candidate`, for which this face was found, takes a shape of many parts off the
-    /// convex collider `other` in some direction other than the face's normal. Such a shape can
-    /// slip off the corner of a tile with any normal, which says nothing of its depth, so the
-    /// candidate is refused.
-    fn is_slip_off_corner(
-        &self,
-        shape: &Proxy<'_>,
-        other: &Proxy<'_>,
-        candidate: &Depenetration,
-    ) -> bool {
+    /// Whether the candidate leaves the shape at the same place as another, to within rounding.
+    fn ends_with(&self, other: &Depenetration) -> bool {
+        self.candidate.offset.distance(other.offset) <= self.slop
+    }
+
+    /// Whether the candidate takes a shape of many parts off the convex collider `other` in some
+    /// direction other than the face's normal. Such a shape can slip off the corner of a tile with
+    /// any normal, which says nothing of its depth, so the candidate is refused.
+    fn is_slip_off_corner(&self, shape: &Proxy<'_>, other: &Proxy<'_>) -> bool {
         let can_slip = shape.small().is_none() && other.small().is_some();
-        let is_along_normal = self.plane.normal.perp_dot(candidate.offset).abs() <= self.slop;
+        let is_along_normal = self.plane.normal.perp_dot(self.candidate.offset).abs() <= self.slop;
         can_slip && !is_along_normal
     }
 
