@@ -68,7 +68,7 @@ type PairCandidates = [Option<Depenetration>; 2 * Convex::SMALL + 1];
 /// reserve, in case the best cannot be snapped. The shapes must be small and valid, and penetrate.
 fn list_candidates(pair: &ConvexPair<'_>) -> PairCandidates {
     let error_bound = pair.error_bound();
-    let along = |axis: Axis| Depenetration { error_bound, ..Depenetration::along(pair, axis) };
+    let along = |axis: Axis| Depenetration::along(pair, axis, error_bound);
     let mut candidates = [None; _];
     candidates[0] = Some(along(pair.axis()));
     for (slot, face) in candidates[1..].iter_mut().zip(pair.faces()) {
@@ -163,14 +163,14 @@ impl Depenetration {
     /// Returns the translation of `a` along an axis that leaves a pair just touching along it. The
     /// axis must have been measured on this pair.
     ///
-    /// It has no error bound, and is not known to be flat or clear. A caller that knows more sets
-    /// those fields.
-    pub fn along(pair: &ConvexPair<'_>, axis: Axis) -> Self {
+    /// `error_bound` is the pair's, which a caller with many axes works out only once. The result
+    /// is not known to be flat or clear, and a caller that knows more sets those fields.
+    pub fn along(pair: &ConvexPair<'_>, axis: Axis, error_bound: f64) -> Self {
         Self {
             offset: axis.normal * -pair.surface_separation(axis),
             normals: [axis.normal; 2],
             is_flat: false,
-            error_bound: 0.0,
+            error_bound,
             is_clear: false,
         }
     }

@@ -71,9 +71,8 @@ pub fn push_out_of_level(
     let mut shortest = ShortestPush::new(mover.bounds(), max);
     if let Some(hulls) = sole_shape.and_then(|other| HullPair::of(mover, other)) {
         // Two convex shapes, however large, need only their separating axis.
-        let along_axis = Depenetration::along(&hulls.pair, composite::hulls_axis(&hulls));
-        let error_bound = hulls.pair.error_bound();
-        shortest.offer(&Depenetration { error_bound, ..along_axis }, is_free);
+        let axis = composite::hulls_axis(&hulls);
+        shortest.offer(&Depenetration::along(&hulls.pair, axis, hulls.pair.error_bound()), is_free);
     } else if max >= 0.0 {
         // Rounding can free a shape a little short of the surface, so look a little past `max`.
         // Rounding the push, and then its sum with a vertex, comes to under two float steps.

@@ -25,6 +25,7 @@
 //! nearest. An offer too many only costs a look at one more point, but a missing one may skip the
 //! answer. Every `tolerance` here is a margin for rounding, and is not negative.
 
+use crate::convex::outward;
 use crate::cspace::gather::TranslationBox;
 use crate::cspace::obstacle::{CObstacle, Corner};
 use crate::cspace::tolerances::{
@@ -375,10 +376,10 @@ impl<'a> FaceCursor<'a> {
         let is_line = obstacle.corners.len() == 2 && obstacle.radius == 0.0;
         obstacle.for_each_face(origin, f64::INFINITY, &mut |other: &ObstacleFace| {
             face.for_each_crossing(other, tolerance, &mut |param, normal| {
-                let ahead = face.at(param).normal.perp() * self.direction;
+                let ahead = || face.at(param).normal.perp() * self.direction;
                 // A line is entered and left at one point. Only the normal of its far side leads to
                 // where the mover may be free.
-                let is_near_side_of_line = is_line && normal.dot(ahead) < 0.0;
+                let is_near_side_of_line = is_line && normal.dot(ahead()) < 0.0;
                 if !is_near_side_of_line {
                     self.offer(param, normal);
                 }
@@ -427,15 +428,15 @@ impl<'a> FaceCursor<'a> {
     /// the level's frame as `part` is.
     ///
     /// The shadow's sides are among the rays that graze the part's corners, so both rays at every
-    /// corner are tried. Each is moved a little outwards, to leave room for rounding. Its front is
-    /// the part itself, and is offered only as far as that is flat.
+    /// corner are tried. Each is moved a little outwards, to leave room for rounding. The shadow
+    /// begins at the part itself, so the lines of its edges are tried too. Its arcs are not.
     pub fn offer_shadow_edges(&mut self, part: Convex<'_>, from: DVec2) {
         let face = self.face;
         let radius = f64::from(part.radius);
         for edge in part.faces() {
-            let ends = edge.both(|end| end.as_dvec2() - from);
-            let normal = -unit(ends[1] - ends[0]).perp();
-            let distance = normal.dot(ends[0]) + radius + ROUNDING_MARGIN_ULPS * self.float_step;
+            let normal = unit(outward(edge));
+            let to_edge = normal.dot(edge[0].as_dvec2() - from);
+            let distance = to_edge + radius + ROUNDING_MARGIN_ULPS * self.float_step;
             let front = ObstacleFace::straight(normal, distance, [f64::MIN, f64::MAX]);
             face.for_each_crossing(&front, self.error_bound, &mut |param, normal| {
                 self.offer(param, normal);
