@@ -305,10 +305,13 @@ fn room(game: &Game, storage: Storage, kinds: &[Surface]) -> Vec<(Shape, Tag)> {
             let islands = game.rock().outlines();
             let mut rings = islands.iter().flat_map(Polygon::rings).map(<[Point]>::to_vec);
             let rock = Polygon::with_holes(rings.next().unwrap(), rings).unwrap();
-            let has_shelves = kinds.contains(&Surface::OneWay) && !game.is_top_down();
-            let shelves = room(game, Storage::Loose, &[Surface::OneWay]);
-            let shelves = shelves.into_iter().filter(|_| has_shelves);
-            shelves.chain([(rock.into(), Tag::Whole(Surface::Solid))]).collect()
+            let mut shapes = Vec::new();
+            // With no up, the shelves are part of the rock.
+            if kinds.contains(&Surface::OneWay) && !game.is_top_down() {
+                shapes = room(game, Storage::Loose, &[Surface::OneWay]);
+            }
+            shapes.push((rock.into(), Tag::Whole(Surface::Solid)));
+            shapes
         }
     }
 }

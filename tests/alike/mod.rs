@@ -68,7 +68,7 @@ pub fn play(seed: u64, meter: &dyn Fn() -> usize) -> Tally {
             assert!(got.asks <= MAX_ASKS, "{} asks for {}", got.asks, case());
             other.assert_lawful(&got, &case);
 
-            // By law 14, how a mover gets out depends on which of the rock is one shape.
+            // By law 14, a mover may get further out of one large shape than out of loose tiles.
             let is_as_in_one_shape = || {
                 let storage = match other.build.storage {
                     Storage::Grid => Storage::OnePolygon,

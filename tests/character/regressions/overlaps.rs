@@ -1,43 +1,20 @@
 //! Laws 14 and 16: characters that start in or against the level, with a ledge or water near.
 
 use crate::support::generators::literals::{polyline, rect};
+use crate::support::generators::maps::grid;
+use crate::support::generators::spaces::space_of;
 use graze2d::*;
-
-/// A grid at the origin, from its top row down. `#` is solid, `-` is one-way and
-/// `~` is water.
-struct Room {
-    space: Space<()>,
-    /// In the order of the cells' numbers.
-    letters: Vec<u8>,
-}
-
-impl Room {
-    fn new(cell: f32, rows: &[&str]) -> Self {
-        let letters: Vec<_> = rows.iter().rev().flat_map(|row| row.bytes()).collect();
-        let [columns, rows] = [rows[0].len(), rows.len()].map(|count| count as u32);
-        let is_there = |column, row| letters[(row * columns + column) as usize] != b' ';
-        let grid = TileGrid::from_fn(Point::ZERO, [cell; 2], columns, rows, is_there).unwrap();
-        let mut space = Space::new();
-        space.insert(grid, 1, ());
-        Self { space, letters }
-    }
-
-    fn surface(&self, hit: &Hit) -> Surface {
-        match self.letters[hit.part.unwrap()] {
-            b'#' => Surface::Solid,
-            b'-' => Surface::OneWay,
-            _ => Surface::Pass,
-        }
-    }
-}
 
 /// The head is 8 deep in the ceiling, and the feet are 3 above a ledge. The overlap was measured as
 /// the way out over the roof, and that allowed a push of 78 to the end of the ledge.
 #[test]
 fn a_head_in_the_ceiling_is_pushed_down_through_the_ledge_under_it() {
-    let room = Room::new(16.0, &["##########", "#        #", "#------- #", "#        #"]);
+    let room = space_of([grid(&["##########", "#        #", "######## #", "#        #"])]);
+    // The ledge is the second row from the bottom, less the walls at its ends.
+    let is_ledge = |hit: &Hit| (11..=17).contains(&hit.part.unwrap());
+    let surface = |_, hit: &Hit| if is_ledge(hit) { Surface::OneWay } else { Surface::Solid };
     let mut hero = Character::new(rect(-7.0, 0.0, 7.0, 21.0), [57.0, 35.0]);
-    hero.step(&room.space, 0.0, 1, &[], |_, hit| room.surface(hit));
+    hero.step(&room, 0.0, 1, &[], surface);
     assert_eq!(hero.position, point([57.0, 27.0]));
 }
 
