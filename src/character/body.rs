@@ -145,8 +145,9 @@ impl<'a, 'b> Body<'a, 'b> {
     /// Pushes the character out of what `filter` keeps. A one-way collider never crushes, so one
     /// that leaves no room nearby gives way.
     ///
-    /// What counts as nearby is set by the push out of the solid colliders alone. Measured with the
-    /// others, a head in the ceiling would seem as deep as the way round the ledge under its feet.
+    /// So it first finds the push out of the solid colliders alone. It then looks for one that also
+    /// keeps out of the one-way colliders, and is at most three times as long. Without that limit,
+    /// a character with its head in the ceiling could be thrown to the end of a ledge under it.
     fn push_out(&mut self, position: Point, mut filter: SurfaceFilter<'_>) -> StartOutcome {
         let (mover, surroundings) = (self.mover, &mut self.context.surroundings);
         let only_solid = &mut filter.wanting(Wanted::Solid);
@@ -158,8 +159,8 @@ impl<'a, 'b> Body<'a, 'b> {
         let depth = (free != position).then(|| offset(position, free).length());
         let outcome = start(mover, position, surroundings, &mut filter, &mut |_, _| {}, depth);
         let StartOutcome::Free(on_one_way) = outcome else { return out_of_solid };
-        // A line that has just hit a ceiling may be within rounding of the top of a ledge too. To
-        // lift it onto that would leave it no room at all.
+        // A foot with no thickness may have hit a ceiling that is level with the top of a ledge.
+        // It is not lifted onto the ledge, since there is no gap between the two to stand in.
         let is_only_lifted = free == position && on_one_way != position;
         let solid = surroundings.colliders(only_solid);
         let is_pinched = is_only_lifted && !mover.keeps_its_side(self.at, on_one_way, solid);

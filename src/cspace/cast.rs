@@ -6,8 +6,8 @@
 //!
 //! 1. It finds the first obstacle that the ray enters and that is not *clear*. One is clear if the
 //!    mover only grazes it or leaves it, as a [`SeparatingAxisTest`] decides.
-//! 2. If the mover is thin, it tries a sidestep, and on success goes back to step 1. So does one
-//!    that has no room for that, but only runs along a face that it lies on.
+//! 2. If the mover is thin, it tries a sidestep, and on success goes back to step 1. If it has no
+//!    room for one, but only runs along a face that it lies on, it ignores that face and goes back.
 //! 3. It takes the contact plane from the cones of all the obstacles there (see `cone.rs`).
 //! 4. It leaves the mover where the next cast can slide along that plane.
 //!
@@ -442,8 +442,8 @@ impl Cast {
         let plane = union
             .and_then(|union| self.opposing_plane(&union, site.slop))
             .or_else(|| site.dead_end_plane())
-            // The mover may close on a face by less than cones can show, and yet by more than the
-            // separating axis test lets pass.
+            // A face can stop a mover that meets it at under `SAME_ANGLE`, which both of those
+            // take for parallel.
             .or_else(|| union?.least_deflecting(|normal| self.is_closing_on(normal)))?;
         if union.is_some_and(|union| union.is_smooth()) {
             return Some(plane);
@@ -453,8 +453,9 @@ impl Cast {
 
     /// Returns the deepest face that opposes the cast, and that covers `plane` around the mover.
     ///
-    /// A mover that has sunk a little into one face touches a second that is just under it. If the
-    /// angle between them is small, that happens a long way from where the second comes out.
+    /// A mover, `*`, may be sunk in a face by up to a slop. It can then touch a second face that is
+    /// buried just under the first. If the two are nearly parallel, the second reaches the surface
+    /// only far away, at `+`, and is no true contact plane where the mover is.
     ///
     /// ```text
     ///                               _.--''

@@ -506,7 +506,8 @@ impl TouchSite<'_> {
         for apart in waiting[..len].iter().flatten() {
             union.close_pinch(apart);
         }
-        // A cone that could not be placed by itself may join one that is across the pinch.
+        // `close_pinch` skips a cone if it cannot tell which way round to widen. The union has
+        // grown since, and may now reach that cone.
         for apart in waiting[..len].iter().flatten() {
             union.absorb(apart);
         }

@@ -120,7 +120,8 @@ impl SeparatingAxisTest<'_> {
         let least = if closing_speed > self.speed_error() {
             start - closing_speed * self.time_left
         } else {
-            // The error bound is the same share of the obstacle's size as this is of the speed.
+            // At a closing speed of `speed_error`, the mover closes by one error bound while it
+            // passes the obstacle, since both are the same share of a length.
             start - self.obstacle.error_bound * max(closing_speed, 0.0) / self.speed_error()
         };
         AxisMotion { normal, before_sidestep, start, least, closing_speed }

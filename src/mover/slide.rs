@@ -192,7 +192,8 @@ impl Slider<'_, '_> {
         let is_step_forwards = |by: DVec2| {
             by.dot(velocity) > 0.0 && by.abs().cmpge(slop.ulps() * LEAST_REAL_STEP).any()
         };
-        // A slide that two faces have turned can end far away, and yet no further forwards.
+        // A slide that was turned sideways can end far away, and yet no further along `velocity`.
+        // That is a real step too.
         let distance_to_end = |at: Point| (self.mover.base + state.at).distance(at.as_dvec2());
         let is_nearer_to_end =
             distance_to_end(position) + taxicab(slop.ulps()) < distance_to_end(old_position);

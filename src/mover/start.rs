@@ -70,7 +70,8 @@ pub enum StartOutcome {
 /// `on_overlap` is called with each overlap that blocks, and the response to it. `mover.base`, the
 /// position at a translation of zero, must be zero, so that a position is also a translation.
 ///
-/// The length of the push is limited by the deepest overlap, or by `depth` if that is given.
+/// The push is at most [`LONGEST_PUSH`] times the depth of the deepest overlap. A caller that has a
+/// better measure of how deep the mover is passes that as `depth`.
 pub fn start(
     mover: &Mover<'_>,
     position: Point,
@@ -397,8 +398,9 @@ impl<'a> Escape<'a> {
     /// point from which that part casts its shadow: the centre at the start. The search then skips
     /// to the edge of the shadow.
     ///
-    /// Returns whether the way stays barred up to that edge. It may not for a centre that is
-    /// outside the mover, and the search cannot find the front of a round part's shadow.
+    /// Returns whether every target up to that edge is barred too, so that the search need try none
+    /// of them. It is false for a centre outside the mover, which may pass through the part. It is
+    /// also false for a round part, since the search cannot find where its arcs begin the shadow.
     fn add_shadow(
         &self,
         target: Point,

@@ -294,7 +294,7 @@ impl DepenetrationSearch<'_> {
     /// accepted. Otherwise the cursor is offered the points at which the answer may change.
     /// [`Self::skip_cover`] must just have found that nothing covers the point.
     fn offer_to_caller(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) -> ControlFlow<()> {
-        // Beside a vast part, the point itself is less sure than a float step.
+        // On the face of a vast part, the error of the walk's point can be more than a float step.
         let rounding = walk.cursor.float_step + walk.obstacle.error_bound;
         // Nearer points were offered in an earlier round.
         let may_be_free = walk.candidate.length() > walk.inner_radius + walk.obstacle.error_bound

@@ -491,7 +491,8 @@ impl Neighbourhood<'_> {
         if left.depth > self.error_bound || is_third_face {
             return None;
         }
-        // Along a vast edge, the rounding of the normal alone can make a far end seem to rise.
+        // A vast edge can fail `is_clear_along`, since a tiny error in `normal` lifts its far end.
+        // So it is enough that the part's own normal is the same.
         let has_same_normal = left.normal.distance_squared(normal) < SAME_ANGLE * SAME_ANGLE;
         Some(has_same_normal || is_clear_along(normal))
     }
