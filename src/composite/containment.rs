@@ -31,11 +31,11 @@ use super::overlap::{enters, proxies_intersect, proxies_penetrate};
 use super::parts::{Parts, any_part_near};
 use super::proxy::{Proxy, with_proxies};
 use super::view::CompositeRef;
-use crate::convex::{contains_by_boxes, contains_disc, cuts_disc};
-use crate::math::exact::{ImplicitPoint, cross_properly, orientation};
+use crate::convex::{contains_by_boxes, contains_disc, cuts_disc, parts_penetrate};
+use crate::math::exact::{ImplicitPoint, RadiusSum, cross_properly, orientation, segment_distance};
 use crate::math::{Rect, lexical};
 use crate::query::{any_pair_intersects, view_contains};
-use crate::shape::{Aabb, Convex, Point, ShapeRef, SmallHull, edges};
+use crate::shape::{Aabb, Convex, Point, ShapeRef, edges};
 
 /// Whether every point of `inner` is a point of `outer`. It is false if either is invalid or empty.
 #[inline(never)]
@@ -140,17 +140,13 @@ fn contains_edges(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
 
 /// Whether some of the boundary of `outer`, a polygon or a union, is strictly inside the round
 /// shape `inner`.
-///
-/// For a union this may also be true if the boundary passes within a float step of `inner`. See
-/// [`BoundaryPiece::cover`].
 fn has_boundary_in_round(outer: &Proxy<'_>, inner: &Proxy<'_>) -> bool {
     let region = inner.bounds().rect();
-    let penetrates_inner = |hull: &[Point]| proxies_penetrate(&Proxy::sharp(hull), inner);
-    let edge_penetrates = &|edge: [Point; 2]| penetrates_inner(&edge);
+    let edge_penetrates = &|edge: [Point; 2]| proxies_penetrate(&Proxy::sharp(&edge), inner);
     match outer {
-        Proxy::Union(_) => any_boundary_piece(outer, region, edge_penetrates, &|piece| {
-            penetrates_inner(piece.cover().vertices())
-        }),
+        Proxy::Union(_) => {
+            any_boundary_piece(outer, region, edge_penetrates, &|piece| piece.enters_round(inner))
+        }
         _ => any_polygon_boundary(outer, region, edge_penetrates),
     }
 }
@@ -232,21 +228,34 @@ pub struct BoundaryPiece<'a> {
     pub first_stretch: Stretch,
     /// Whether the union is filled on the left of the piece, and whether it is on the right.
     pub filled_sides: [bool; 2],
-    /// The cut at which the piece starts. For the first piece in the region, it is the start of the
-    /// edge, even if that is outside the region.
-    start: ImplicitPoint,
     union: Proxy<'a>,
     region: Rect,
 }
 
 impl BoundaryPiece<'_> {
-    /// Returns a convex shape that holds the piece, for tests that need `f32` vertices.
+    /// Whether a point of the piece is strictly inside a round convex shape, which must lie in the
+    /// region.
     ///
-    /// Within the region it is exactly the piece, unless an end of the piece is a crossing that is
-    /// not an `f32` point. That end is then replaced by the smallest box around it, so the shape is
-    /// up to a float step too large.
-    pub fn cover(&self) -> SmallHull {
-        // The piece ends at the next cut, or else where its edge does.
+    /// It is if the piece starts in the shape's core, or comes nearer than the radius to an edge of
+    /// that core.
+    fn enters_round(&self, shape: &Proxy<'_>) -> bool {
+        let radius = shape.bounds().radius;
+        let edge = self.first_stretch.heading;
+        let ends = [self.first_stretch.start, self.end()];
+        if let [ImplicitPoint::At(start), ImplicitPoint::At(end)] = ends {
+            return proxies_penetrate(&Proxy::sharp(&[start, end]), shape);
+        }
+        self.first_stretch.filled_sides(shape).contains(&true)
+            || shape.any_edge(Rect::around(&edge).inflated(radius), &mut |side: [Point; 2]| {
+                // The whole edge is far quicker to test, and rules out most sides.
+                parts_penetrate(Convex::new(&edge, 0.0), Convex::new(&side, radius))
+                    && is_span_near(edge, ends, side, radius)
+            })
+    }
+
+    /// Returns where the piece ends: at the next cut, or else where its edge does. Cuts outside the
+    /// region may be missed.
+    fn end(&self) -> ImplicitPoint {
         let edge = self.first_stretch.heading;
         let mut end = ImplicitPoint::At(edge[1]);
         any_cut(edge, &self.union, self.region, &mut |cut| {
@@ -255,9 +264,31 @@ impl BoundaryPiece<'_> {
             }
             false
         });
-        let corners = |point: &ImplicitPoint| Aabb::from_rect(least_rect(point)).vertices();
-        SmallHull::of(corners(&self.start).into_iter().chain(corners(&end)))
+        end
     }
+}
+
+/// Whether the span of `edge` from `start` to `end` comes nearer than `radius` to the segment
+/// `side`. Those two points must be on the edge, in its order, and the radius must be above zero.
+///
+/// Two segments either cross, or are nearest at an end of one of them.
+fn is_span_near(
+    edge: [Point; 2],
+    [start, end]: [ImplicitPoint; 2],
+    side: [Point; 2],
+    radius: f32,
+) -> bool {
+    let radius = RadiusSum(radius, 0.0);
+    let crosses = cross_properly(edge, side) && start.orientation(side) != end.orientation(side);
+    // If a point is level with the span, it is as far from that as from the whole edge.
+    let is_beside_span = |point: Point| {
+        start.compare_along(edge, point).is_lt()
+            && end.compare_along(edge, point).is_gt()
+            && segment_distance(edge, point, radius).is_lt()
+    };
+    crosses
+        || side.into_iter().any(is_beside_span)
+        || [start, end].iter().any(|point| point.segment_distance(side, radius).is_lt())
 }
 
 /// Whether `test` holds for some piece of `edge` that is in `region` and on the boundary of
@@ -269,24 +300,17 @@ fn any_piece_of_edge(
     test: &dyn Fn(&BoundaryPiece<'_>) -> bool,
 ) -> bool {
     debug_assert!(edge[0] != edge[1]);
-    // Tests the piece that begins at `start`, and whose first point in the region is `first`.
-    let test_piece = |first: &ImplicitPoint, start: &ImplicitPoint| {
+    // Tests the piece whose first point in the region is `first`.
+    let test_piece = |first: &ImplicitPoint| {
         let first_stretch = Stretch { start: *first, rect: least_rect(first), heading: edge };
         let filled_sides = first_stretch.filled_sides(union);
         let is_internal = filled_sides == [true; 2];
-        !is_internal
-            && test(&BoundaryPiece {
-                first_stretch,
-                filled_sides,
-                start: *start,
-                union: *union,
-                region,
-            })
+        !is_internal && test(&BoundaryPiece { first_stretch, filled_sides, union: *union, region })
     };
     let Some(entry) = first_point_in(region, edge) else { return false };
-    test_piece(&entry, &ImplicitPoint::At(edge[0]))
+    test_piece(&entry)
         || any_cut(edge, union, region, &mut |cut| {
-            region.contains(least_rect(&cut)) && test_piece(&cut, &cut)
+            region.contains(least_rect(&cut)) && test_piece(&cut)
         })
 }
 

@@ -4,6 +4,7 @@ use crate::support::generators::cases::Case;
 use crate::support::generators::literals::{points, polygon, polyline, rect};
 use crate::support::laws::one_pair;
 use graze2d::*;
+use std::f32::consts::PI;
 
 /// Outlines on a tiny grid share edges and vertices in every way that there is.
 #[test]
@@ -86,4 +87,33 @@ fn a_doubled_edge_inside_the_fill_is_no_boundary() {
         !contains(&frame, &rect(1.0, 1.0, 9.0, 9.0))
             && !contains(&frame, &rect(4.0, 4.0, 6.0, 6.0))
     );
+}
+
+/// The edges x + 3y = 3 and 2x + y = 2 leave a notch whose tip is (3/5, 4/5), which is no `f32`
+/// point. That tip is the notch's nearest point to the origin, at a distance of exactly 1, and to
+/// the line 3x + 4y = 0.
+#[test]
+fn a_round_shape_may_touch_where_two_children_cross() {
+    for scale in [1.0, 2_f32.powi(-120), 2_f32.powi(120)] {
+        let scaled = |coordinates: &[f32]| -> Vec<Point> {
+            points(coordinates).into_iter().map(|point| point * scale).collect()
+        };
+        let halves = [[-30., 11., 30., -9., 0., -30.], [-10., 22., 10., -18., -30., 0.]];
+        let notched = Compound::new(halves.map(|half| ConvexPolygon::hull(scaled(&half)).unwrap()));
+        let notched = notched.unwrap();
+
+        let side = scaled(&[-2.0, 1.5, 2.0, -1.5]);
+        let arc = (1..20).map(|step| Point::from_angle(step as f32 * PI / 20.0).rotate(side[0]));
+        let half_disc = ConvexPolygon::hull(arc.chain(side.clone())).unwrap();
+        for (radius, expected) in [(scale, true), (scale.next_up(), false)] {
+            let shapes: [Shape; 3] = [
+                Circle::new(Point::ZERO, radius).into(),
+                Capsule::new(side[0], side[1], radius).into(),
+                half_disc.clone().rounded(radius).into(),
+            ];
+            for shape in shapes {
+                assert_eq!(contains(&notched, &shape), expected, "{shape:?}");
+            }
+        }
+    }
 }

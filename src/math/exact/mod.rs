@@ -15,8 +15,9 @@
 //!    significant bits, as on a grid.
 //! 3. [`Big`] has as many digits as it takes.
 //!
-//! No polynomial may have a degree above 6. Every intermediate value is then zero or lies between
-//! 2^-894 and 2^790, so `f64` neither overflows nor underflows.
+//! No such polynomial may have a degree above 6. Every intermediate value is then zero or lies
+//! between 2^-894 and 2^790, so `f64` neither overflows nor underflows. The distance from a
+//! crossing has degree 8, and is evaluated in [`Big`] alone.
 //!
 //! This file has the predicates on things that stand still, `path` those on a moving point, and
 //! `number` the three arithmetics. A line, an edge or a direction is given as two points,
@@ -61,7 +62,7 @@ use super::float::{compare, ordered, unordered};
 use super::list::Both;
 use core::cmp::Ordering;
 use glam::Vec2;
-use number::{Big, Bounded, Checked, Number};
+use number::{Big, Bounded, Checked, Number, Vector};
 
 // Sides and directions. The first three are never inlined: they have so many callers that it would
 // add 7 KB to a program.
@@ -238,6 +239,45 @@ impl ImplicitPoint {
                 self.side_of_line([Vec2::ZERO, direction], point)
             }
         }
+    }
+
+    /// Compares how far this point is along a direction with how far `point` is.
+    pub fn compare_along(&self, [from, to]: [Vec2; 2], point: Vec2) -> Ordering {
+        let (scaled, _) = self.scaled_vector_from(point);
+        Big::vector(from, to).dot(&scaled).sign()
+    }
+
+    /// Compares the distance from a segment to this point with `radius_sum`, as
+    /// [`segment_distance`] does for an ordinary point.
+    ///
+    /// The polynomial has degree 8, which is too much for `f64`. So this is always slow.
+    pub fn segment_distance(&self, segment @ [a, b]: [Vec2; 2], radius_sum: RadiusSum) -> Ordering {
+        let is_before_a = self.compare_along(segment, a).is_le();
+        let is_past_b = self.compare_along(segment, b).is_ge();
+        let (scaled, scale) = self.scaled_vector_from(if is_before_a { a } else { b });
+        let scaled_radius = radius_sum.value::<Big>() * scale;
+        if is_before_a || is_past_b {
+            (scaled.length_squared() - scaled_radius.squared()).sign()
+        } else {
+            scaled.line_clearance(&Big::vector(a, b), &scaled_radius).sign()
+        }
+    }
+
+    /// Returns the vector from `origin` to this point times a positive number, and that number. It
+    /// is the divisor of a crossing, so the product needs no division.
+    fn scaled_vector_from(&self, origin: Vec2) -> (Vector<Big>, Big) {
+        let ([a, b], [c, d]) = match *self {
+            Self::At(at) => return (Big::vector(origin, at), Big::of(1.0)),
+            Self::Crossing(first, [c, d]) if turn(first, [c, d]).is_lt() => (first, [d, c]),
+            Self::Crossing(first, second) => (first, second),
+        };
+        // The crossing is a + t first, where t = ((c - a) × second) / (first × second).
+        let (first, second) = (Big::vector(a, b), Big::vector(c, d));
+        let (dividend, divisor) = (Big::vector(a, c).cross(&second), first.cross(&second));
+        let to_a = Big::vector(origin, a);
+        let x = to_a.x * divisor + first.x * dividend;
+        let y = to_a.y * divisor + first.y * dividend;
+        (Vector { x, y }, divisor)
     }
 
     /// Returns the least and greatest corners of the smallest `f32` box that holds this point. A

@@ -7,10 +7,10 @@
 //! |---|---|---|
 //! | [`Bounded`] | `f64` with a bound on its own error | if the value is clear of the bound |
 //! | [`Checked`] | `f64` that turns into NaN when it may have rounded | if nothing rounded |
-//! | [`Big`] | a number of up to 61 digits in base 2^32, on the stack | always |
+//! | [`Big`] | a number of up to 75 digits in base 2^32, on the stack | always |
 //!
-//! All three assume finite inputs and a polynomial of degree at most 6. That keeps `f64` from
-//! overflow and underflow, and `Big` within its digits.
+//! All three assume finite inputs. The first two need a polynomial of degree at most 6, which keeps
+//! `f64` from overflow and underflow. `Big` has the digits for degree 8.
 
 use crate::math::float::{compare, pow2};
 use crate::math::out_of_line;
@@ -264,9 +264,10 @@ const DIGIT_BITS: i32 = 32;
 
 /// The most digits that a [`Big`] needs.
 ///
-/// The bits of a sum of a few `f32`s lie from 2^-160 to 2^159, which is 10 digits. A polynomial of
-/// degree 6 then needs 60, and a sum writes one more for its carry.
-const MAX_DIGITS: usize = 61;
+/// A sum of a few `f32`s has 5 digits after the point, and is under 2^131. So a polynomial of
+/// degree 8 has 40 digits after the point, and 33 before it. A product may write one more digit
+/// than it keeps, and so may a sum, for its carry. One digit is to spare.
+const MAX_DIGITS: usize = 75;
 
 impl Big {
     const ZERO: Self = Self { is_negative: false, low_power: 0, len: 0, digits: [0; MAX_DIGITS] };

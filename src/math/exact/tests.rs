@@ -67,8 +67,8 @@ fn ties_on_a_grid_need_no_big_numbers() {
 fn the_widest_inputs_fit() {
     let least = Big::of(1e-45);
     let wide = Big::of(f32::MAX) + Big::of(f32::MAX) + least;
-    let sixth_power = |value: Big| (value * value * value).squared();
-    assert_eq!((sixth_power(wide) - sixth_power(wide - least)).sign(), Ordering::Greater);
+    let eighth_power = |value: Big| value.squared().squared().squared();
+    assert_eq!((eighth_power(wide) - eighth_power(wide - least)).sign(), Ordering::Greater);
 }
 
 /// Returns `value` in units of 2^-150, of which every `f32` is a multiple.
