@@ -344,9 +344,9 @@ const SCALE: f32 = 1.0 / 16.0;
 /// 8 × `f32::EPSILON` of those lengths.
 const RELATIVE_PAD: f32 = 16.0 * f32::EPSILON;
 
-/// The least padding. It is above the least normal `f32`, so it covers what scaling rounds away
-/// from tiny coordinates.
-const MIN_PAD: f32 = 1e-37;
+/// The least padding, which is 16 times the least `f32`. Scaling a subnormal length rounds it by up
+/// to half of that least number, and a bound is the sum of only a few lengths.
+const MIN_PAD: f32 = f32::from_bits(16);
 
 /// The most by which a length can come out too long because its squares underflow. It is a few
 /// times the square root of the least `f32`.
