@@ -103,7 +103,8 @@ impl Tree {
         debug_assert!(!ranks.is_empty() && ranks.len() <= capacity(depth));
         let index = self.allocate(base_height + depth);
         let entries_per_lane = capacity(depth) / WIDTH;
-        for start in ranks.clone().step_by(entries_per_lane) {
+        for lane in 0..ranks.len().div_ceil(entries_per_lane) {
+            let start = ranks.start + lane * entries_per_lane;
             let lane_entry = if depth == 0 {
                 entry.call(start as u32)
             } else {

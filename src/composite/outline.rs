@@ -86,6 +86,17 @@ struct TreeEdge {
     is_first_of_ring: bool,
 }
 
+impl TreeEdge {
+    /// Returns the box, layers and number under which the tree holds this edge. The arguments are
+    /// those of its outline, which cannot be lent whole while its tree is being packed.
+    fn entry(self, vertices: &[Point], links: &[Link]) -> Entry {
+        let Self { edge, is_first_of_ring } = self;
+        let layers = if is_first_of_ring { EDGE_LAYER | RING_LAYER } else { EDGE_LAYER };
+        let ends = [edge, links[edge as usize].next].both(|end| vertices[end as usize]);
+        Entry { rect: Rect::around(&ends), layers, id: edge }
+    }
+}
+
 /// Reading an outline.
 impl Outline {
     pub(super) fn style(&self) -> Style {
@@ -245,10 +256,9 @@ impl Outline {
                 edges.push(TreeEdge { edge: range.start, is_first_of_ring: true });
             }
         }
-        let mut tree = core::mem::take(&mut self.tree);
-        tree.reserve_ids(self.vertices.len());
-        tree.pack(edges.len(), &mut |index| self.tree_entry(edges[index as usize]));
-        self.tree = tree;
+        let Self { vertices, links, tree, .. } = &mut *self;
+        tree.reserve_ids(vertices.len());
+        tree.pack(edges.len(), &mut |index| edges[index as usize].entry(vertices, links));
         self
     }
 
@@ -260,11 +270,9 @@ impl Outline {
         ring.clone_into(&mut self.vertices);
         [ring.len() as u32][..].clone_into(&mut self.ring_ends);
         self.link_vertices();
-        let mut tree = core::mem::take(&mut self.tree);
-        tree.pack_in_order(ring.len(), &mut |edge| {
-            self.tree_entry(TreeEdge { edge, is_first_of_ring: edge == 0 })
+        self.tree.pack_in_order(ring.len(), &mut |edge| {
+            TreeEdge { edge, is_first_of_ring: edge == 0 }.entry(&self.vertices, &self.links)
         });
-        self.tree = tree;
     }
 
     /// Returns a copy with `map` applied to each vertex.
@@ -295,12 +303,6 @@ impl Outline {
         tree.clone_from(&source.tree);
         tree.refit(|edge| Rect::around(&self.edge(edge)));
         self.tree = tree;
-    }
-
-    /// Returns the box, layers and number under which the tree holds an edge.
-    fn tree_entry(&self, TreeEdge { edge, is_first_of_ring }: TreeEdge) -> Entry {
-        let layers = if is_first_of_ring { EDGE_LAYER | RING_LAYER } else { EDGE_LAYER };
-        Entry { rect: Rect::around(&self.edge(edge)), layers, id: edge }
     }
 
     /// Works out `rect` and `links` from `style`, `vertices` and `ring_ends`.

@@ -124,6 +124,7 @@ impl CellRun {
     /// Returns the id of the cell that `point` projects onto, or of the nearer end's cell.
     ///
     /// `[from, to]` is the run's edge, which starts at the cell `first`.
+    #[inline(never)]
     pub fn cell_at(self, first: PartId, [from, to]: [Point; 2], point: DVec2) -> PartId {
         let along = offset(from, to);
         let fraction = (point - from.as_dvec2()).dot(along) / along.length_squared();

@@ -170,6 +170,7 @@ impl<'a> Proxy<'a> {
 impl<'a> Proxy<'a> {
     /// Returns the same shape, but searches of any grid in it give the boundary edges in place of
     /// the full cells. See [`Union::boundary_only`].
+    #[inline(never)]
     pub fn as_boundary(&self) -> Self {
         match *self {
             Self::Union(union) => Self::Union(Union { boundary_only: true, ..union }),

@@ -250,6 +250,7 @@ pub fn share_internal_edge(first: &CObstacle<'_>, second: &CObstacle<'_>, normal
 ///
 /// The ends are points of the level, on the part's surface, and go counter-clockwise round it. So
 /// [`share_internal_edge`] can compare two parts where they are, and not in configuration space.
+#[inline(never)]
 fn other_side(obstacle: &CObstacle<'_>, normal: DVec2) -> Option<[DVec2; 2]> {
     let index = obstacle
         .faces()

@@ -52,7 +52,7 @@ impl<'a> Convex<'a> {
     }
 
     /// Whether the vertices and the radius are finite, and the radius is not negative.
-    #[inline(always)]
+    #[inline(never)]
     pub fn is_valid(&self) -> bool {
         // Looking at four vertices is enough. A plain shape has no more, and a convex polygon that
         // is not finite is stored as a single NaN vertex.
@@ -140,7 +140,7 @@ impl<'a> Convex<'a> {
     }
 
     /// Returns the index of a vertex that is farthest along `direction`, as measured in `f64`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn support(self, direction: DVec2) -> usize {
         if self.vertices.len() > Self::SMALL {
             return self.support_by_bisection(direction);
@@ -235,7 +235,7 @@ impl Bounds {
     }
 
     /// Returns the length of the diagonal of the box around the parts and their radii.
-    #[inline]
+    #[inline(never)]
     pub fn diagonal(self) -> f64 {
         let size = offset(self.core.min, self.core.max) + 2.0 * f64::from(self.radius);
         sqrt(size.dot(size))
