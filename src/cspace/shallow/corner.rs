@@ -19,6 +19,7 @@
 
 use crate::cspace::tolerances::{MAX_SLOP_ERROR_BOUNDS, PARALLEL_SINE, SAME_NORMAL_SQUARED};
 use crate::math::{max, min};
+use core::ops::Range;
 use glam::DVec2;
 
 /// The most faces of all the parts together, the most that one branch may choose, and the most
@@ -52,6 +53,8 @@ pub struct CornerSearch {
     limit: f64,
     /// An overlap of up to this is only the rounding of `f64`.
     error_bound: f64,
+    /// An overlap of up to this may be gone once the push is rounded to `f32`.
+    rounding: f64,
     best: Option<CornerPush>,
     /// Whether another push, or another corner at the same place, is as short as `best`.
     is_tied: bool,
@@ -60,7 +63,7 @@ pub struct CornerSearch {
 
 impl CornerSearch {
     #[inline(always)]
-    pub fn new(limit: f64, error_bound: f64) -> Self {
+    pub fn new(limit: f64, error_bound: f64, rounding: f64) -> Self {
         let faces = [Face::default(); _];
         Self {
             faces,
@@ -68,6 +71,7 @@ impl CornerSearch {
             last_faces: 0,
             limit,
             error_bound,
+            rounding,
             best: None,
             is_tied: false,
             branches: 0,
@@ -111,11 +115,14 @@ impl CornerSearch {
         count: usize,
     ) -> Option<()> {
         self.branches += 1;
-        let Some(blocker) = self.deepest_part(push.translation) else {
+        let Some((blocker, depth)) = self.deepest_part(push.translation) else {
             self.keep_if_shorter(push);
             return Some(());
         };
-        if count == MAX_CHOSEN || self.branches > MAX_BRANCHES {
+        // Only an exact test can tell whether a shape fits a gap that is its own width to within
+        // rounding.
+        let may_fit = count > 0 && depth <= self.rounding;
+        if may_fit || count == MAX_CHOSEN || self.branches > MAX_BRANCHES {
             return None;
         }
         for index in blocker {
@@ -131,9 +138,9 @@ impl CornerSearch {
     }
 
     /// Returns the indices of the faces of the part that the shape is deepest in at a translation,
-    /// or `None` if it is in none.
+    /// and that depth. `None` if it is in none.
     #[inline(always)]
-    fn deepest_part(&self, translation: DVec2) -> Option<core::ops::Range<usize>> {
+    fn deepest_part(&self, translation: DVec2) -> Option<(Range<usize>, f64)> {
         let mut deepest = None;
         let mut greatest_depth = self.error_bound;
         let mut first = 0;
@@ -149,7 +156,7 @@ impl CornerSearch {
                 depth = f64::INFINITY;
             }
         }
-        deepest
+        Some((deepest?, greatest_depth))
     }
 
     /// Returns the shortest push that ends on the line of `face` and is beyond the `chosen` faces,

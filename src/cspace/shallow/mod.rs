@@ -438,7 +438,8 @@ impl Neighbourhood<'_> {
     /// it is in range.
     #[inline(never)]
     fn out_of_corner(&self) -> Option<ShallowOverlap> {
-        let search = &mut CornerSearch::new(self.max_depth, self.error_bound);
+        let search =
+            &mut CornerSearch::new(self.max_depth, self.error_bound, self.touch_tolerance());
         for (_, part) in self.parts() {
             if self.shape.radius > 0.0 || part.radius > 0.0 {
                 return None;
