@@ -243,8 +243,9 @@ struct CachedObstacle {
 
 impl Default for ObstacleCache {
     /// Returns a cache that covers no translation, and so is not used until a [`Self::gather`].
-    // Inlined, so that this large value is made in place and not copied.
-    #[inline(always)]
+    // Inlined, so that this large value is made in place and not copied. In a debug build that
+    // would only leave the copy on the caller's stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn default() -> Self {
         Self {
             region: EMPTY_BOX,
@@ -326,7 +327,7 @@ impl ObstacleCache {
 
     /// Does the work of [`CSpace::near`], for a reach that the cache covers.
     fn near(&self, at: DVec2, mut reach: f64, visit: &mut dyn ObstacleVisit) -> Flow<()> {
-        for entry in self.entries[..self.len].iter().flatten() {
+        for entry in self.entries.iter().take(self.len).flatten() {
             if is_near_box(&entry.info, [at, at], reach) {
                 reach = visit.call(&self.view(entry))?.unwrap_or(reach);
             }
@@ -424,17 +425,17 @@ impl ObstacleBuffer {
 }
 
 /// How many obstacles [`RecentObstacles`] keeps, and the most corners of each. Both are empirical.
-const MAX_RECENT_OBSTACLES: usize = 6;
-const MAX_RECENT_CORNERS: usize = 6;
+/// Two boxes at an angle make eight corners, and such large obstacles are the ones that cover most.
+const MAX_RECENT_OBSTACLES: usize = 16;
+const MAX_RECENT_CORNERS: usize = 12;
 
-/// Copies of the last few obstacles that covered a point of the depenetration search.
+/// Copies of the obstacles that have last covered a point of the depenetration search.
 ///
-/// That search walks along the faces of obstacles, to find a point that is inside no other. Its
-/// next point is often in the same obstacle as the last, which spares a search of the level.
-#[derive(Default)]
+/// That search walks along the faces of obstacles, to find a point that is inside no other. A few
+/// large obstacles cover most of its points, so trying those first spares a search of the level.
 pub struct RecentObstacles {
     entries: [Option<RecentObstacle>; MAX_RECENT_OBSTACLES],
-    /// The index of the entry to replace next, which is the oldest.
+    /// The index of the entry that is next in turn to be replaced.
     next: usize,
 }
 
@@ -443,40 +444,68 @@ struct RecentObstacle {
     /// The first `len` are in use.
     corners: [Corner; MAX_RECENT_CORNERS],
     len: usize,
+    /// Whether it has been found since its last turn to be replaced.
+    was_used: bool,
+}
+
+impl Default for RecentObstacles {
+    /// Returns a list with no obstacles. A derived default would copy it once more on the stack.
+    #[inline]
+    fn default() -> Self {
+        Self { entries: [const { None }; _], next: 0 }
+    }
 }
 
 impl RecentObstacles {
     /// Keeps a copy of an obstacle, without its `own_edge`, unless it has too many corners.
-    /// Once it is full, the oldest goes. An obstacle that is not kept is just searched for again.
+    ///
+    /// Entries are replaced in turn, but one that has been used since its last turn gets a second
+    /// chance. An obstacle that is not kept is just searched for again.
     #[inline]
     pub fn keep(&mut self, obstacle: &CObstacle<'_>) {
         let len = obstacle.corners.len();
         let mut corners = [Corner::default(); MAX_RECENT_CORNERS];
-        if let Some(room) = corners.get_mut(..len) {
-            room.copy_from_slice(obstacle.corners);
-            self.entries[self.next] = Some(RecentObstacle { info: *obstacle.info, corners, len });
-            self.next = (self.next + 1) % MAX_RECENT_OBSTACLES;
+        let Some(room) = corners.get_mut(..len) else { return };
+        room.copy_from_slice(obstacle.corners);
+        loop {
+            self.next %= MAX_RECENT_OBSTACLES;
+            let slot = &mut self.entries[self.next];
+            self.next += 1;
+            match slot {
+                Some(RecentObstacle { was_used: was_used @ true, .. }) => *was_used = false,
+                _ => {
+                    *slot = Some(RecentObstacle {
+                        info: *obstacle.info,
+                        corners,
+                        len,
+                        was_used: false,
+                    });
+                    return;
+                }
+            }
         }
     }
 
     /// Returns the kept obstacle that a point is deepest in, with the point's separation from it,
-    /// which is negative. `None` if the point is inside none of them, though it may still be inside
-    /// one that was not kept.
+    /// which is negative. That counts as a use of it. `None` if the point is inside none of them,
+    /// though it may still be inside one that was not kept.
     #[inline]
-    pub fn deepest(&self, at: DVec2) -> Option<(CObstacle<'_>, f64)> {
+    pub fn deepest(&mut self, at: DVec2) -> Option<(CObstacle<'_>, f64)> {
         let mut deepest = None;
         let mut least = 0.0;
-        for RecentObstacle { info, corners, len } in self.entries.iter().flatten() {
+        for RecentObstacle { info, corners, len, was_used } in self.entries.iter_mut().flatten() {
             if !is_near_box(info, [at, at], 0.0) {
                 continue;
             }
             let obstacle = CObstacle { corners: &corners[..*len], info, own_edge: None };
             let separation = obstacle.nearest(at).length;
             if separation < least {
-                deepest = Some(obstacle);
+                deepest = Some((obstacle, was_used));
                 least = separation;
             }
         }
-        Some((deepest?, least))
+        let (obstacle, was_used) = deepest?;
+        *was_used = true;
+        Some((obstacle, least))
     }
 }

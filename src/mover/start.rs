@@ -42,7 +42,7 @@ use crate::composite::{PartId, Parts, Proxy, proxies_intersect};
 use crate::convex::{Depenetration, Hit};
 use crate::cspace::{DepenetrationSearch, SLOP_ULPS, time_of_impact};
 use crate::math::exact::Path;
-use crate::math::{Rect, max, offset, to_f32, unit};
+use crate::math::{Both, Rect, max, offset, to_f32, unit};
 use crate::shape::{AsShape, Convex, Point, ShapeRef};
 use crate::space::Scene;
 use crate::work::Budget;
@@ -364,7 +364,7 @@ impl<'a> Escape<'a> {
 
         let origin = self.position.as_dvec2();
         let shadow = |by: DVec2, add: &mut dyn FnMut(Convex<'_>, DVec2)| {
-            self.add_shadow(to_f32(origin + by), colliders, add)
+            self.add_shadow(to_f32(origin + by), colliders, budget, add)
         };
         let level = colliders.as_boundary();
         let mut search = DepenetrationSearch::new(self.mover.proxy(), origin, &level, budget)
@@ -384,10 +384,10 @@ impl<'a> Escape<'a> {
         // Set once the way is so clearly barred that no other position nearby needs testing.
         let mut is_barred = false;
         let accept = &mut |target| {
-            budget.spend_on_test(!is_barred)
-                && self.mover.is_free(target, colliders)
-                && !self.any_in_the_way(target, colliders, &mut |_, hit, shape| {
-                    is_barred = self.clearly_crosses(target, &hit, shape);
+            !is_barred
+                && budget.spend_on_test(self.mover.is_free(target, colliders))
+                && !self.any_in_the_way(target, colliders, &mut |_, _, shape| {
+                    is_barred = self.clearly_crosses(self.center, target, shape);
                     true
                 })
         };
@@ -398,13 +398,18 @@ impl<'a> Escape<'a> {
     /// point from which that part casts its shadow: the centre at the start. The search then skips
     /// to the edge of the shadow.
     ///
+    /// A centre that is outside the mover is stopped only if the mover meets the part too. So `add`
+    /// is then also called with a vertex that does, and the search stops at the edge of either
+    /// shadow.
+    ///
     /// Returns whether every target up to that edge is barred too, so that the search need try none
-    /// of them. It is false for a centre outside the mover, which may pass through the part. It is
-    /// also false for a round part, since the search cannot find where its arcs begin the shadow.
+    /// of them. It is false if no such vertex is found. It is also false for a round part, since
+    /// the search cannot find where its arcs begin the shadow.
     fn add_shadow(
         &self,
         target: Point,
         colliders: Colliders<'_>,
+        budget: &Budget,
         add: &mut dyn FnMut(Convex<'_>, DVec2),
     ) -> bool {
         let mut stays_barred = false;
@@ -413,13 +418,40 @@ impl<'a> Escape<'a> {
             let edge = hit.edge.unwrap_or(0) as u32;
             // Of an outline, this is the run that was hit. An edge of no length may give none.
             let Some(part) = shape.part(edge, &mut ends) else { return false };
-            add(part.convex, self.center_at(self.position).as_dvec2());
-            stays_barred = self.contains_its_center
-                && part.convex.radius == 0.0
-                && self.clearly_crosses(target, &hit, shape);
+            add(part.convex, point_at(self.center, self.position).as_dvec2());
+            let mut add_from_a_vertex = || {
+                let vertex = self.vertex_that_crosses(target, part.convex, budget)?;
+                add(part.convex, point_at(vertex, self.position).as_dvec2());
+                Some(())
+            };
+            stays_barred = part.convex.radius == 0.0
+                && self.clearly_crosses(self.center, target, shape)
+                && (self.contains_its_center || add_from_a_vertex().is_some());
             true
         });
         stays_barred
+    }
+
+    /// Returns a vertex of the mover, in local space, whose path to `target` [clearly
+    /// crosses](Self::clearly_crosses) a sharp `part`. `None` does not prove that the mover misses
+    /// the part, which may pass between two vertices.
+    fn vertex_that_crosses(
+        &self,
+        target: Point,
+        part: Convex<'_>,
+        budget: &Budget,
+    ) -> Option<DVec2> {
+        // The part's box in local space, at the start and at the end.
+        let [first, last] =
+            [self.position, target].both(|at| part.core_rect().translated_outwards(-at, 0.0));
+        let mut found = None;
+        self.mover.proxy().any_edge(first.union(last), &mut |[vertex, _]: [Point; 2]| {
+            budget.spend(1);
+            let vertex = vertex.as_dvec2();
+            found = self.clearly_crosses(vertex, target, &part.into()).then_some(vertex);
+            found.is_some()
+        });
+        found
     }
 
     /// Whether `test` holds for some collider that bars the way of the centre to `target`. It gets
@@ -435,7 +467,7 @@ impl<'a> Escape<'a> {
         colliders: Colliders<'_>,
         test: &mut dyn FnMut(PartId, Hit, &Proxy<'_>) -> bool,
     ) -> bool {
-        let ends = [self.center_at(self.position), self.center_at(target)];
+        let ends = [point_at(self.center, self.position), point_at(self.center, target)];
         let segment = Proxy::sharp(&ends);
         let center = Proxy::sharp(&ends[..1]);
         let is_exempt = |id, shape: &Proxy<'_>| self.may_go_through(id, shape, &center, colliders);
@@ -498,26 +530,25 @@ impl<'a> Escape<'a> {
         })
     }
 
-    /// Whether the centre's path to `target`, which has this `hit` on `shape`, would still meet the
-    /// shape if `target` were snapped differently: a little nearer, or a little to either side. If
-    /// so, [`Self::snap`] need not test the candidate's other positions. A false proves nothing.
-    /// `hit.t` is a fraction of the path.
-    fn clearly_crosses(&self, target: Point, hit: &Hit, shape: &Proxy<'_>) -> bool {
-        let from = self.center_at(self.position);
-        let to = self.center_at(target);
-        let path = offset(from, to);
+    /// Whether the path of a point, as the mover goes to `target`, would meet `shape` however
+    /// `target` were snapped: a little nearer, or a little to either side. If that is so for the
+    /// centre, [`Self::snap`] need not test the candidate's other positions. The point is in local
+    /// space, and a false proves nothing.
+    fn clearly_crosses(&self, point: DVec2, target: Point, shape: &Proxy<'_>) -> bool {
+        let from = point_at(point, self.position);
+        let path = offset(from, point_at(point, target));
         let spread = SNAP_SPREAD * self.mover.rounding_reach(target.as_dvec2());
-        let is_well_before_the_end = path.length() * (1.0 - f64::from(hit.t)) > spread;
         let crosses_when_moved = |aside: f64| {
-            let end = to_f32(to.as_dvec2() + unit(path).perp() * aside);
+            let heading = unit(path);
+            let end = point_at(path - heading * spread + heading.perp() * aside, from);
             proxies_intersect(&Proxy::sharp(&[from, end]), shape)
         };
-        is_well_before_the_end && crosses_when_moved(spread) && crosses_when_moved(-spread)
+        path.length() > spread && crosses_when_moved(spread) && crosses_when_moved(-spread)
     }
+}
 
-    /// Where the centre is when the mover is at `position`, rounded to `f32` for the exact tests of
-    /// its path.
-    fn center_at(&self, position: Point) -> Point {
-        to_f32(self.center + position.as_dvec2())
-    }
+/// Returns where a point in the mover's local space is when the mover is at `position`. It is
+/// rounded to `f32`, for the exact tests of its path.
+fn point_at(point: DVec2, position: Point) -> Point {
+    to_f32(point + position.as_dvec2())
 }

@@ -127,6 +127,16 @@ fn one_game_has_one_outcome_however_it_is_built() {
     assert!(free <= MOST_WORK / 5 && sunk <= MOST_WORK / 3, "{tally:?}");
 }
 
+/// In each game a body of many parts starts buried among small loose tiles, and its nearest free
+/// places are behind a wall. In the second, the body is a C with its centre in the open.
+#[test]
+fn a_buried_body_of_many_parts_gets_out_alike_in_every_build() {
+    for seed in [7_391_115, 26_381_787] {
+        let tally = alike::play(seed, &|| VISITED.get());
+        assert!(tally.frames > 0 && tally.excused == 0, "{tally:?}");
+    }
+}
+
 #[test]
 fn a_crowd_keeps_its_laws_in_any_order() {
     let tallies: Vec<_> = (0..300).map(alike::crowd::play).collect();

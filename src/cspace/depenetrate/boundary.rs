@@ -78,18 +78,11 @@ impl CObstacle<'_> {
     /// translation at which the search starts, and the faces are given as offsets from it. `reach`
     /// may be infinite.
     pub(super) fn for_each_face(&self, origin: DVec2, reach: f64, each: &mut dyn FaceVisit) {
-        let radius = self.radius;
-        let visit_arc = |corner: &Corner, [from, to]: [DVec2; 2], each: &mut dyn FaceVisit| {
-            let center = corner.at - origin;
-            // A sharp corner has no arc, and nor has one at which the normal does not turn.
-            if radius > 0.0 && from != to && (sqrt(center.dot(center)) - radius).abs() <= reach {
-                each.call(&ObstacleFace::arc(corner, center, radius, [from, to]));
-            }
-        };
         if let [only] = self.corners {
-            // A disc is two half circles.
-            for side in [DVec2::X, DVec2::NEG_X] {
-                visit_arc(only, [side, -side], each);
+            // A disc is two half circles, and a point has no face.
+            if self.radius > 0.0 {
+                self.visit_arc(only, [DVec2::X, DVec2::NEG_X], origin, reach, each);
+                self.visit_arc(only, [DVec2::NEG_X, DVec2::X], origin, reach, each);
             }
             return;
         }
@@ -104,7 +97,29 @@ impl CObstacle<'_> {
                     other_vertex: (from.other == to.other).then_some(from.other),
                 });
             }
-            visit_arc(to, [normal, to.normal], each);
+            // A sharp corner has no arc.
+            if self.radius > 0.0 {
+                self.visit_arc(to, [normal, to.normal], origin, reach, each);
+            }
+        }
+    }
+
+    /// Does the work of [`Self::for_each_face`] for the arc round a corner, from one unit normal
+    /// counter-clockwise to another.
+    #[inline(never)]
+    fn visit_arc(
+        &self,
+        corner: &Corner,
+        [from, to]: [DVec2; 2],
+        origin: DVec2,
+        reach: f64,
+        each: &mut dyn FaceVisit,
+    ) {
+        let center = corner.at - origin;
+        let is_in_reach = (sqrt(center.dot(center)) - self.radius).abs() <= reach;
+        // A corner at which the normal does not turn has no arc.
+        if from != to && is_in_reach {
+            each.call(&ObstacleFace::arc(corner, center, self.radius, [from, to]));
         }
     }
 }
@@ -391,16 +406,25 @@ impl<'a> FaceCursor<'a> {
     /// jump out of a box in which the mover is known not to be free.
     pub fn offer_box_sides(&mut self, [low, high]: TranslationBox) {
         let corners = [low, low.with_x(high.x), high, low.with_y(high.y)];
-        let normals = [DVec2::NEG_Y, DVec2::X, DVec2::Y, DVec2::NEG_X];
-        let face = self.face;
-        for (index, normal) in normals.into_iter().enumerate() {
-            let ends = [corners[index], corners[(index + 1) % 4]];
-            let range = ends.both(|end| normal.perp_dot(end));
-            let side = ObstacleFace::straight(normal, normal.dot(ends[0]), range);
-            face.for_each_crossing(&side, self.error_bound, &mut |param, normal| {
-                self.offer(param, normal);
-            });
+        for (index, corner) in corners.into_iter().enumerate() {
+            self.offer_segment([corner, corners[(index + 1) % 4]], self.error_bound);
         }
+    }
+
+    /// Offers the points at which the face crosses the segment between two offsets, which bounds a
+    /// region that the walk is in. Both count as `tolerance` longer at each end.
+    #[inline(never)]
+    pub fn offer_segment(&mut self, ends: [DVec2; 2], tolerance: f64) {
+        let face = self.face;
+        // For a segment of no length this is NaN, and it crosses nothing.
+        let normal = unit((ends[0] - ends[1]).perp());
+        let range = ends.both(|end| normal.perp_dot(end));
+        let segment = ObstacleFace::straight(normal, normal.dot(ends[0]), range);
+        face.for_each_crossing(&segment, tolerance, &mut |param, normal| {
+            // The walk leaves the region there, so the outward normal is the one that leads ahead.
+            let ahead = face.at(param).normal.perp() * self.direction;
+            self.offer(param, normal * 1_f64.copysign(normal.dot(ahead)));
+        });
     }
 
     /// Offers the points of an arc at which a line from the origin is tangent to it. That is where

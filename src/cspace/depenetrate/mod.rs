@@ -31,8 +31,9 @@
 //! 1. The nearest point of the deepest obstacle is tried first. It is most often the answer.
 //! 2. After that, faces are taken in *rounds*, each within a larger radius. A round that finds
 //!    nothing proves a lower bound, inside which later rounds need not look.
-//! 3. A search that proves hard learns boxes of translations that are surely blocked, and then
-//!    looks for a straight move that frees the shape, as an upper bound.
+//! 3. A search that proves hard learns boxes of translations that are surely blocked, and points of
+//!    one shape that are buried in the other. It then looks for a straight move that frees the
+//!    shape, as an upper bound.
 //! 4. A search that has spent its [`Budget`] gives up. The caller may settle for the best so far.
 //!
 //! | File | Job |
@@ -41,10 +42,12 @@
 //! | `walk.rs` | the walk along one face |
 //! | `boundary.rs` | an obstacle's faces as lines and arcs, and where they cross |
 //! | `shortcuts.rs` | the inner disc, the blocked boxes and the straight moves |
+//! | `witness.rs` | points that are buried in a fill, where no obstacle shows the overlap |
 
 mod boundary;
 mod shortcuts;
 mod walk;
+mod witness;
 
 pub use boundary::{Curve, ObstacleFace};
 use shortcuts::InnerDisc;
@@ -64,6 +67,7 @@ use core::cell::{Cell, RefCell};
 use core::ops::ControlFlow::{Break, Continue};
 use glam::DVec2;
 use shortcuts::{BlockedBoxes, shortest_straight_move};
+use witness::Witness;
 
 // How far the search looks. These are all empirical, and trade the number of rounds against the
 // work that the last round wastes.
@@ -165,6 +169,8 @@ pub struct DepenetrationSearch<'a> {
     /// A disc inside the mover. For a mover of many parts, it is sought only before the rounds.
     inner_disc: Option<InnerDisc>,
     shadows: Option<ShadowHooks<'a>>,
+    /// Whether a refused point has been well inside a shadow. Later points are then likely to be.
+    has_met_shadow: bool,
 
     /// No offset that is shorter than this frees the mover.
     lower_bound: f64,
@@ -173,10 +179,10 @@ pub struct DepenetrationSearch<'a> {
     /// The best candidate that has been accepted.
     best: Option<Depenetration>,
     has_tried_straight_moves: bool,
-    /// The last few obstacles that covered a point of a face.
-    recent_covers: RecentObstacles,
     /// Boxes of offsets that are surely blocked.
     blocked: BlockedBoxes,
+    /// The last point of one shape that was found deep in a fill of the other.
+    witness: Option<Witness>,
 
     budget: &'a Budget,
     /// The steps that the budget had left when this search began.
@@ -219,12 +225,13 @@ impl<'a> DepenetrationSearch<'a> {
             thickness: shape.small().map_or(0.0, Convex::thickness),
             inner_disc: shape.small().map(InnerDisc::of_convex),
             shadows: None,
+            has_met_shadow: false,
             lower_bound: 0.0,
             radius: 0.0,
             best: None,
             has_tried_straight_moves: false,
-            recent_covers: RecentObstacles::default(),
             blocked: BlockedBoxes::default(),
+            witness: None,
             budget,
             steps_at_start: budget.left(),
             level_search_steps: 0,
@@ -272,8 +279,11 @@ impl<'a> DepenetrationSearch<'a> {
         let float_step = self.float_step(DVec2::ZERO);
         let is_too_deep = depth > limit + float_step;
         let is_touching = deepest.separation <= float_step + self.origin_error;
+        // The obstacles that have lately covered a point of a face. They are too large to be a
+        // field of a search, which is passed by value.
+        let covers = &mut RecentObstacles::default();
         if !is_too_deep && is_touching && !self.is_spent() {
-            self.try_deepest_obstacle(cache, deepest, accept);
+            self.try_deepest_obstacle(cache, covers, deepest, accept);
         }
         // No move that frees the mover from everything is shorter than the one out of this
         // obstacle. The bound is set only now, as it turns on a test of the fills in each walk,
@@ -286,7 +296,7 @@ impl<'a> DepenetrationSearch<'a> {
             return self.best;
         }
         self.prepare_rounds(deepest);
-        self.search_in_rounds(cache, limit, accept)
+        self.search_in_rounds(cache, covers, limit, accept)
     }
 
     /// Does the same as [`Self::find`], but if the budget is spent it settles for the best
@@ -368,6 +378,7 @@ impl DepenetrationSearch<'_> {
     fn try_deepest_obstacle(
         &mut self,
         cache: &mut ObstacleCache,
+        covers: &mut RecentObstacles,
         DeepestObstacle { separation, error_bound, .. }: DeepestObstacle,
         accept: Accept<'_>,
     ) {
@@ -378,7 +389,8 @@ impl DepenetrationSearch<'_> {
         cspace.any_near(origin, max(separation, 0.0), |obstacle| {
             let is_the_deepest = obstacle.nearest(origin).length <= separation;
             if is_the_deepest {
-                self.walk_faces(cspace, obstacle, separation.abs() + 2.0 * error_bound, accept);
+                let radius = separation.abs() + 2.0 * error_bound;
+                self.walk_faces(cspace, covers, obstacle, radius, accept);
             }
             is_the_deepest
         });
@@ -401,9 +413,11 @@ impl DepenetrationSearch<'_> {
             self.lower_bound = max(bound, self.lower_bound);
         }
 
-        let size =
+        let own_size =
             if self.shape.small().is_some() { deepest.own_size } else { self.bounds.diagonal() };
-        // About how far the mover must go for all of it to pass the nearest edge.
+        // A level that is small enough may be the one that is buried, and soon comes out.
+        let size = min(own_size, self.level.bounds().diagonal());
+        // About how far the mover must go for all of the smaller shape to pass the nearest edge.
         let to_pass_edge = deepest.separation + size;
         let guess = if deepest.separation > float_step {
             to_pass_edge
@@ -438,6 +452,7 @@ impl DepenetrationSearch<'_> {
     fn search_in_rounds(
         &mut self,
         cache: &mut ObstacleCache,
+        covers: &mut RecentObstacles,
         limit: f64,
         accept: Accept<'_>,
     ) -> Option<Depenetration> {
@@ -450,7 +465,7 @@ impl DepenetrationSearch<'_> {
             let upper_bound =
                 self.best.map_or(farthest, |best| best.length() + 2.0 * best.error_bound);
             let radius = min(self.radius, upper_bound);
-            self.run_round(cache, radius, accept);
+            self.run_round(cache, covers, radius, accept);
             if self.is_spent() {
                 return None;
             }
@@ -469,7 +484,13 @@ impl DepenetrationSearch<'_> {
 
     /// Runs one round: walks the faces that are within `radius` of the origin, until the budget is
     /// spent. An accepted candidate is left in `best`.
-    fn run_round(&mut self, cache: &mut ObstacleCache, radius: f64, accept: Accept<'_>) {
+    fn run_round(
+        &mut self,
+        cache: &mut ObstacleCache,
+        covers: &mut RecentObstacles,
+        radius: f64,
+        accept: Accept<'_>,
+    ) {
         let cspace = &self.gather(cache, radius);
         let origin = self.origin;
         let float_step = self.float_step(DVec2::ZERO);
@@ -497,7 +518,7 @@ impl DepenetrationSearch<'_> {
             if search.is_spent() {
                 return Break(());
             }
-            search.walk_faces(cspace, obstacle, radius, accept);
+            search.walk_faces(cspace, covers, obstacle, radius, accept);
             let best = search.best;
             Continue(best.map(|best| reach_for(min(best.length(), radius)) + best.error_bound))
         };
@@ -600,6 +621,7 @@ impl<'a> DepenetrationSearch<'a> {
     /// Whether, at an offset from the origin, the mover's middle is so deep in a fill that no
     /// rounding by `float_step` frees it. No obstacle need be near to show that. A false proves
     /// nothing, and is all that a mover with no inner disc gets.
+    #[inline(never)]
     fn is_buried(&self, offset: DVec2, float_step: f64) -> bool {
         let at = self.origin + offset;
         self.inner_disc.is_some_and(|disc| disc.is_buried(at, float_step, self.level, self.budget))

@@ -96,8 +96,7 @@ impl InnerDisc {
     /// search and no budget, so a small convex mover has its disc from the start. The vertices must
     /// run counter-clockwise.
     pub fn of_convex(convex: Convex<'_>) -> Self {
-        let sum = convex.vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
-        let center = sum / convex.vertices.len() as f64;
+        let center = mean_vertex(convex);
         let to_face = |face: [Point; 2]| (face[0].as_dvec2() - center).dot(unit(outward(face)));
         let in_core = convex.faces().map(to_face).reduce(min).unwrap_or(0.0);
         Self { center, radius: in_core + f64::from(convex.radius) }
@@ -122,6 +121,13 @@ impl InnerDisc {
         // Rounding may move a narrow shape off its own centre, so the fill must have the margin.
         is_deep_in_fill(center, float_step, level, budget)
     }
+}
+
+/// Returns the mean of a convex shape's vertices, which is a point of its core.
+#[inline(never)]
+pub fn mean_vertex(convex: Convex<'_>) -> DVec2 {
+    let sum = convex.vertices.iter().fold(DVec2::ZERO, |sum, vertex| sum + vertex.as_dvec2());
+    sum / convex.vertices.len() as f64
 }
 
 /// Returns the distance from a point to the nearest core of any of `parts`, or `reach` if that is
@@ -150,7 +156,7 @@ pub fn stays_solid(width: f64, float_step: f64) -> bool {
 /// few times `float_step`. If it is a point of the mover, in the level's frame, then no rounding
 /// frees the mover, however thin that is. A false proves nothing.
 pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget: &Budget) -> bool {
-    let room = Rect::around(&[point]).inflated(round_up(ROUNDING_MARGIN_ULPS * float_step));
+    let room = square_around(point, ROUNDING_MARGIN_ULPS * float_step);
     let corners = Aabb::from_rect(room).vertices();
     let enters_room = &mut |edge: [Point; 2]| {
         budget.spend(1);
@@ -160,6 +166,12 @@ pub fn is_deep_in_fill(point: Point, float_step: f64, level: &dyn Parts, budget:
     level.any_shape(room, &mut |shape: &Proxy<'_>| {
         shape.is_filled() && !shape.any_edge(room, enters_room) && is_in_fill(shape, point, budget)
     })
+}
+
+/// Returns a box that holds all that is within `reach` of a point.
+#[inline(never)]
+pub fn square_around(point: Point, reach: f64) -> Rect {
+    Rect::around(&[point]).inflated(round_up(reach))
 }
 
 // Blocked boxes.
@@ -190,7 +202,7 @@ impl BlockedBoxes {
     /// Returns a blocked box that holds another box, with more than `margin` to spare on each side.
     /// The margin allows for rounding. `None` proves nothing, as the boxes are tried only one at a
     /// time.
-    #[inline]
+    #[inline(never)]
     pub fn holding(&self, [low, high]: TranslationBox, margin: f64) -> Option<TranslationBox> {
         let (low, high) = (low - margin, high + margin);
         let holds = |[from, to]: &TranslationBox| (from.cmplt(low) & high.cmplt(*to)).all();
@@ -356,9 +368,9 @@ fn may_both_be_filled(obstacle: &CObstacle<'_>) -> bool {
         return true;
     }
     // Look for three different vertices of the level's part.
-    let first = obstacle.corners[0].other;
-    let mut others =
-        obstacle.corners.iter().map(|corner| corner.other).filter(|&other| other != first);
+    let mut vertices = obstacle.corners.iter().map(|corner| corner.other);
+    let first = vertices.next();
+    let mut others = vertices.filter(|&other| Some(other) != first);
     others.next().is_some_and(|second| others.any(|third| third != second))
 }
 

@@ -22,13 +22,15 @@
 //! | in a box that is known to be blocked | the side of the box |
 //! | in a fill, as is all the rest of the face | nowhere: the walk ends |
 //! | inside another obstacle | where the face comes out of that |
+//! | one at which a witness is in a fill | where the witness meets an edge |
 //! | well inside a shadow | the edge of the shadow |
 //! | refused for any other reason | the next crossing with any obstacle or shadow |
 //!
 //! A *candidate* is a point of the walk in the form that the search's caller accepts or refuses,
 //! through `accept`. A *shadow* is the candidates that such a caller refuses because one part is in
 //! the way to them. A *blocked box* is a box of offsets all through which the shapes overlap, and
-//! the *inner disc* is a disc inside the mover. `shortcuts.rs` finds both.
+//! the *inner disc* is a disc inside the mover. `shortcuts.rs` finds both. A *witness* is a point
+//! of one shape that is deep in a fill of the other, and `witness.rs` finds those.
 //!
 //! The search, in `mod.rs`, looks for the shortest move that frees the mover. It starts at the
 //! translation `origin`, and an *offset* is a translation less that. It walks faces in *rounds*,
@@ -42,19 +44,20 @@
 //! bounds, that is a margin for rounding.
 
 use super::boundary::{Curve, FaceCursor, FacePoint, ObstacleFace};
-use super::shortcuts::{ChordFinder, is_deep_in_fill, stays_solid};
+use super::shortcuts::{ChordFinder, stays_solid};
+use super::witness::WitnessFinder;
 use super::{Accept, DepenetrationSearch, HARD_STEPS, OBSTACLE_STEPS, ShadowHooks};
 use crate::bvh::break_if;
 use crate::composite::Part;
 use crate::convex::Depenetration;
-use crate::cspace::gather::CSpace;
+use crate::cspace::gather::{CSpace, RecentObstacles};
 use crate::cspace::internal_edges::{may_be_uncovered, share_internal_edge, uncovered_part};
 use crate::cspace::obstacle::CObstacle;
 use crate::cspace::tolerances::{
     CHORD_INSET_ULPS, FLUSH_PROBE_ERROR_BOUNDS, FLUSH_PROBE_RATIO, NARROW_WEDGE_COSINE,
     ROUNDING_MARGIN_ULPS, SAME_CROSSING_ULPS,
 };
-use crate::math::{Both, max, min, sqrt, to_f32, ulp};
+use crate::math::{Both, max, min, sqrt};
 use crate::shape::{Bounds, Convex};
 use core::cell::Cell;
 use core::ops::ControlFlow;
@@ -65,6 +68,9 @@ const POINT_STEPS: i32 = 5;
 
 /// The budget's steps for building an obstacle and crossing all its faces with the walk's.
 const CROSSING_STEPS: i32 = 2 * OBSTACLE_STEPS;
+
+/// The budget's steps for asking the caller what casts a shadow on a point. Empirical.
+const SHADOW_STEPS: i32 = 24;
 
 /// Each time the caller refuses a candidate, the stride down a narrow wedge grows by this factor,
 /// so that a few tries span any length. Empirical.
@@ -104,10 +110,13 @@ enum PointRefusal {
 impl DepenetrationSearch<'_> {
     /// Walks each face of an obstacle that may have a candidate within `radius` of the origin. An
     /// accepted candidate is left in `best`. This is the search's only way into this file.
-    /// `obstacle` must be one of those of `cspace`.
+    /// `obstacle` must be one of those of `cspace`, and `covers` are those that have covered points
+    /// of the search's earlier walks.
+    #[inline(never)]
     pub(super) fn walk_faces(
         &mut self,
         cspace: &CSpace<'_>,
+        covers: &mut RecentObstacles,
         obstacle: &CObstacle<'_>,
         radius: f64,
         accept: Accept<'_>,
@@ -141,14 +150,14 @@ impl DepenetrationSearch<'_> {
                     outer_radius: radius + error_bound,
                     stride: 2.0 * float_step,
                 };
-                self.walk(&mut walk, accept);
+                self.walk(&mut walk, covers, accept);
             });
         });
     }
 
     /// Goes from point to point until one is accepted, or none that is left could be the best.
     /// `walk` must be at its start, with nothing offered to its cursor yet.
-    fn walk(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) {
+    fn walk(&mut self, walk: &mut FaceWalk<'_>, covers: &mut RecentObstacles, accept: Accept<'_>) {
         if !walk.skip_inner_radius() {
             return;
         }
@@ -157,7 +166,7 @@ impl DepenetrationSearch<'_> {
             walk.cursor.float_step = self.float_step(walk.candidate.offset);
             // The offers at the last point may have raised this.
             walk.cursor.error_bound = walk.obstacle.error_bound;
-            if self.examine(walk, accept).is_break() || !walk.advance() {
+            if self.examine(walk, covers, accept).is_break() || !walk.advance() {
                 return;
             }
         }
@@ -178,7 +187,12 @@ impl DepenetrationSearch<'_> {
 
     /// Decides whether the walk's point is free. If it is not, the cursor is offered the points at
     /// which that may change. Breaks if the point is accepted, or the rest of the face is blocked.
-    fn examine(&mut self, walk: &mut FaceWalk<'_>, accept: Accept<'_>) -> ControlFlow<()> {
+    fn examine(
+        &mut self,
+        walk: &mut FaceWalk<'_>,
+        covers: &mut RecentObstacles,
+        accept: Accept<'_>,
+    ) -> ControlFlow<()> {
         let Depenetration { offset, normals: [normal, _], .. } = walk.candidate;
         let tolerance = walk.cursor.float_step + walk.obstacle.error_bound;
         // A minimum translation ends on some face that the origin is behind, and is found there.
@@ -191,8 +205,14 @@ impl DepenetrationSearch<'_> {
             walk.cursor.offer_box_sides(blocked);
         } else if is_origin_blocked && self.is_rest_of_face_buried(walk) {
             return ControlFlow::Break(());
-        } else if !(self.skip_recent_cover(walk) || self.skip_cover(walk)) {
-            return self.offer_to_caller(walk, accept);
+        } else {
+            let is_skipped = self.skip_recent_cover(walk, covers)
+                || self.skip_known_witness(walk)
+                || self.has_met_shadow && self.skip_shadow(walk)
+                || self.skip_cover(walk, covers);
+            if !is_skipped {
+                return self.offer_to_caller(walk, accept);
+            }
         }
         ControlFlow::Continue(())
     }
@@ -215,9 +235,9 @@ impl DepenetrationSearch<'_> {
     ///
     /// The next point is often in the same obstacle, so this spares a search of the level. Only the
     /// last few are kept, so after a false [`Self::skip_cover`] must still be tried.
-    fn skip_recent_cover(&self, walk: &mut FaceWalk<'_>) -> bool {
+    fn skip_recent_cover(&self, walk: &mut FaceWalk<'_>, covers: &mut RecentObstacles) -> bool {
         let at = self.origin + walk.candidate.offset;
-        let Some((cover, separation)) = self.recent_covers.deepest(at) else { return false };
+        let Some((cover, separation)) = covers.deepest(at) else { return false };
         let is_covered = walk.is_covered_by(&cover, separation);
         if is_covered {
             walk.cursor.offer_crossings(&cover, self.origin);
@@ -229,7 +249,7 @@ impl DepenetrationSearch<'_> {
     /// points where the face comes out of it. If not, the candidate's `is_clear` is worked out. A
     /// false does not prove the point free: the mover may be in a fill, or overlap by less than a
     /// float step.
-    fn skip_cover(&mut self, walk: &mut FaceWalk<'_>) -> bool {
+    fn skip_cover(&mut self, walk: &mut FaceWalk<'_>, covers: &mut RecentObstacles) -> bool {
         let FaceWalk { cspace, obstacle: walked, .. } = *walk;
         let at = self.origin + walk.candidate.offset;
         let is_solid = stays_solid(self.thickness, walk.cursor.float_step);
@@ -252,7 +272,7 @@ impl DepenetrationSearch<'_> {
                 return false;
             }
             walk.cursor.offer_crossings(obstacle, self.origin);
-            self.recent_covers.keep(obstacle);
+            covers.keep(obstacle);
             if self.wants_blocked_boxes() {
                 self.learn_blocked_boxes(obstacle, walk);
             }
@@ -288,6 +308,51 @@ impl DepenetrationSearch<'_> {
     }
 }
 
+/// Points at which a witness shows an overlap.
+impl DepenetrationSearch<'_> {
+    /// Whether the last witness is deep in a fill at the walk's point too. If so, the cursor is
+    /// offered the points where it may come out.
+    fn skip_known_witness(&self, walk: &mut FaceWalk<'_>) -> bool {
+        self.witness.is_some_and(|witness| {
+            let finder = self.witness_finder(walk);
+            finder.holds(witness, &mut walk.cursor)
+        })
+    }
+
+    /// Does the same for any witness that it can find, and keeps that. It is for a point that was
+    /// refused though no obstacle covers it, and an easy search does not even try.
+    fn skip_new_witness(&mut self, walk: &mut FaceWalk<'_>) -> bool {
+        if !self.is_harder_than(HARD_STEPS) {
+            return false;
+        }
+        let found = self.witness_finder(walk).find(&mut walk.cursor);
+        self.witness = found.or(self.witness);
+        found.is_some()
+    }
+
+    /// Returns what tests a witness at the walk's point, and follows it over the rest of the walk.
+    #[inline(never)]
+    fn witness_finder(&self, walk: &FaceWalk<'_>) -> WitnessFinder<'_> {
+        let (_, radius_of_rest) = walk.disc_around_rest();
+        WitnessFinder {
+            mover: &self.shape,
+            level: self.level,
+            origin: self.origin,
+            offset: walk.candidate.offset,
+            reach: 2.0 * radius_of_rest,
+            rounding: self.rounding_in_both_frames(walk, walk.obstacle),
+            budget: self.budget,
+        }
+    }
+
+    /// Returns a bound on the rounding of a point of `obstacle`'s parts, with the mover at the
+    /// walk's point. A point is tested against the mover in the mover's own frame, which rounds it
+    /// too.
+    fn rounding_in_both_frames(&self, walk: &FaceWalk<'_>, obstacle: &CObstacle<'_>) -> f64 {
+        walk.cursor.float_step + self.float_step(-self.origin) + obstacle.error_bound
+    }
+}
+
 /// Points that no obstacle covers.
 impl DepenetrationSearch<'_> {
     /// Offers the walk's point to the caller, unless it is known to be blocked. Breaks if it is
@@ -317,21 +382,11 @@ impl DepenetrationSearch<'_> {
     /// obstacle covers it. That happens where edges line up, and this spares the caller's exact
     /// test. A false proves nothing, and an easy search does not even try.
     fn proves_overlap(&mut self, walk: &FaceWalk<'_>) -> bool {
-        if walk.candidate.is_clear || self.steps_taken() <= HARD_STEPS {
+        if walk.candidate.is_clear || !self.wants_blocked_boxes() {
             return false;
         }
         let at = self.origin + walk.candidate.offset;
         let float_step = walk.cursor.float_step;
-        if !self.wants_blocked_boxes() {
-            // A line has no boxes to learn, but an end of it may be buried. Opposite corners of the
-            // obstacle come from opposite ends. The same test serves any other mover that does not
-            // want boxes.
-            let corners = walk.obstacle.corners;
-            return [0, corners.len() / 2].into_iter().any(|index| {
-                let end = to_f32(corners[index].own.as_dvec2() + at);
-                is_deep_in_fill(end, float_step, self.level, self.budget)
-            });
-        }
         let mut is_proved = false;
         self.budget.spend(self.level_search_steps);
         walk.cspace.any_near(at, 0.0, |obstacle| {
@@ -344,10 +399,11 @@ impl DepenetrationSearch<'_> {
     }
 
     /// Offers the cursor every point at which a refusal may stop being true: where another obstacle
-    /// or the edge of a shadow crosses the face, and a stride further down a narrow wedge. It is
-    /// for a point that was not taken though no obstacle covers it, so that no one obstacle says
-    /// where to jump.
-    fn skip_refused(&self, walk: &mut FaceWalk<'_>, refusal: PointRefusal) {
+    /// or the edge of a shadow crosses the face, where a witness comes out, and a stride further
+    /// down a narrow wedge. It is for a point that was not taken though no obstacle covers it, so
+    /// that no one obstacle says where to jump.
+    #[inline(never)]
+    fn skip_refused(&mut self, walk: &mut FaceWalk<'_>, refusal: PointRefusal) {
         let (middle, reach) = walk.disc_around_rest();
         let cursor = &mut walk.cursor;
         // Points that are this close round to the same translation, and would be refused too. If
@@ -356,14 +412,13 @@ impl DepenetrationSearch<'_> {
         if reach <= cursor.error_bound {
             return;
         }
-        let is_in_shadow =
-            self.shadows.is_some_and(|ShadowHooks { find_occluder, offer_edges }| {
-                find_occluder(walk.candidate.offset, &mut |part, from| {
-                    offer_edges(&mut walk.cursor, part, from);
-                })
-            });
         // Nothing that crosses the face before the shadow ends can make a point that will do.
-        if is_in_shadow {
+        if self.skip_shadow(walk) {
+            self.has_met_shadow = true;
+            return;
+        }
+        // Nor can anything before a witness comes out of its fill.
+        if self.skip_new_witness(walk) {
             return;
         }
         let is_squeezed = self.offer_all_crossings(walk, middle, reach);
@@ -374,6 +429,18 @@ impl DepenetrationSearch<'_> {
         if is_in_wedge && refusal == PointRefusal::ByCaller {
             walk.cursor.offer_stride(walk.stride, crossing_normal);
         }
+    }
+
+    /// Whether the walk's point is well inside a shadow, all of which is refused. The cursor is
+    /// offered the edges of any shadow that the point is in, even if the answer is false.
+    #[inline(never)]
+    fn skip_shadow(&self, walk: &mut FaceWalk<'_>) -> bool {
+        self.shadows.is_some_and(|ShadowHooks { find_occluder, offer_edges }| {
+            self.budget.spend(SHADOW_STEPS);
+            find_occluder(walk.candidate.offset, &mut |part, from| {
+                offer_edges(&mut walk.cursor, part, from);
+            })
+        })
     }
 
     /// Offers the cursor its crossings with every obstacle within `reach` of the offset `middle`, a
@@ -409,6 +476,7 @@ impl DepenetrationSearch<'_> {
 impl DepenetrationSearch<'_> {
     /// Whether the search has taken long enough that blocked boxes repay finding them, and the
     /// mover's core has an inside for their chords to go through.
+    #[inline(never)]
     fn wants_blocked_boxes(&self) -> bool {
         self.is_harder_than(HARD_STEPS)
             && self.shape.is_filled()
@@ -430,9 +498,7 @@ impl DepenetrationSearch<'_> {
             reach: 2.0 * self.radius,
             budget: self.budget,
         };
-        // A point is tested against the mover in the mover's own frame, which rounds it too.
-        let own_float_step = ulp(self.bounds.extent(DVec2::ZERO).max_element());
-        let inset = CHORD_INSET_ULPS * (float_step + own_float_step + obstacle.error_bound);
+        let inset = CHORD_INSET_ULPS * self.rounding_in_both_frames(walk, obstacle);
         let Some(boxes) = finder.blocked_boxes(obstacle, inset) else { return false };
         for blocked in boxes {
             self.blocked.add(blocked.both(|corner| corner - self.origin));
