@@ -18,13 +18,17 @@
 
 use super::minkowski::{Axis, ConvexPair};
 use super::overlap::parts_penetrate;
-use crate::math::{Both, is_greater, max, sqrt, ulp, unit};
+use crate::math::{Both, is_greater, max, pow2, sqrt, ulp, unit};
 use crate::shape::{Bounds, Convex, Point, ShapeRef, valid_pair, with_translated_hull};
 use glam::DVec2;
 
 /// A push that is at most this many float steps longer than its depenetration ends the search. Law
 /// 7 of `docs/guarantees.md` allows eight.
 const MAX_EXCESS_ULPS: f64 = 6.0;
+
+/// A slanted slot is tried for less than this many float steps along its longer axis. That finds a
+/// place of whole steps for a slope of up to 5 in 6, and is about as far as law 7 allows.
+const MAX_SLOT_ULPS: f64 = 6.0;
 
 /// The greatest ratio that is allowed between how far a shape backs out of a narrow wedge and how
 /// far it is sunk in either face. It is enough for a wedge of about one degree.
@@ -201,8 +205,8 @@ impl Depenetration {
     }
 
     /// Snaps `origin + self.offset` to `f32`. Returns the first vector that `is_free` accepts, of
-    /// the nearest one and those a few float steps from it that [`SnapNudges`] lists.
-    /// `None` means only that it refused those few.
+    /// the nearest one, those a few float steps from it that [`SnapNudges`] lists, and those that
+    /// [`Self::snapped_in_slot`] tries. `None` means only that it refused those few.
     ///
     /// `origin` is zero if the caller wants a push. If it wants a position, `origin` is the one at
     /// which the search began.
@@ -239,6 +243,40 @@ impl Depenetration {
             }
             previous = snapped;
         }
+        self.snapped_in_slot(target, ulps.max_element(), is_free)
+    }
+
+    /// Returns a vector of whole float steps that `is_free` accepts, and that is exactly on a
+    /// slanted face, a few steps along it from `target`. It goes away from the crossing face.
+    ///
+    /// A slanted slot that a shape fits exactly has no room for any rounding. But a move by whole
+    /// float steps of the shape's largest coordinate seldom rounds a vertex.
+    #[cold]
+    #[inline(never)]
+    fn snapped_in_slot(
+        &self,
+        target: DVec2,
+        float_step: f64,
+        is_free: &mut dyn FnMut(Point) -> bool,
+    ) -> Option<Point> {
+        let [normal, crossing_normal] = self.normals;
+        // The nudges have tried all the whole steps that are near, if the face is along an axis.
+        if normal.x * normal.y == 0.0 {
+            return None;
+        }
+        let along = normal.perp() / normal.abs().max_element();
+        let ahead = along * 1_f64.copysign(along.dot(crossing_normal));
+        // An `f64` of this size counts in units of `float_step`, so a sum with it rounds to those.
+        let large = 1.5 * pow2(52) * float_step;
+        let mut gone = 0.0;
+        while gone < MAX_SLOT_ULPS * float_step {
+            let whole = (target + ahead * gone + large) - large;
+            let is_on_face = (whole - target).dot(normal).abs() <= self.error_bound;
+            if is_on_face && is_free(whole.as_vec2()) {
+                return Some(whole.as_vec2());
+            }
+            gone += float_step;
+        }
         None
     }
 }
@@ -256,13 +294,16 @@ struct SnapNudges {
     /// The move that clears both faces by one float step. Rounding the translation and then each
     /// vertex takes at most that much away.
     outwards: DVec2,
+    /// The move that clears the first face alone.
+    off_first: DVec2,
     /// A move of a few float steps along the first face.
     sideways: DVec2,
 }
 
 impl SnapNudges {
-    /// The shares of `outwards` to try. The negative ones are for an exact fit, which may need the
-    /// rounding to be used up, by aiming just under a quarter or a half of a step too deep.
+    /// The shares of `outwards` to try. The negative ones are shares of `off_first`, and are for an
+    /// exact fit. That may need the rounding to be used up, by aiming just under a quarter or a
+    /// half of a step behind the face.
     const SHARES: [f64; 7] = [0.0, 0.25, 0.5, -0.24, -0.49, 1.0, 2.0];
 
     /// The eight directions to step in, those along an axis first.
@@ -289,8 +330,9 @@ impl SnapNudges {
             // The faces are all but opposite, as in a slot, so no short move clears both.
             first * margin
         };
+        let off_first = first * first.abs().dot(ulps);
         let sideways = first.perp() * (Self::SIDEWAYS_ULPS * ulps.max_element());
-        Self { ulps, outwards, sideways }
+        Self { ulps, outwards, off_first, sideways }
     }
 
     /// Returns the nudge with an index below [`Self::COUNT`]. Each is worked out only when it is
@@ -298,7 +340,7 @@ impl SnapNudges {
     #[inline]
     fn get(&self, index: usize) -> DVec2 {
         if let Some(&share) = Self::SHARES.get(index) {
-            return self.outwards * share;
+            return if share < 0.0 { self.off_first * share } else { self.outwards * share };
         }
         let index = index - Self::SHARES.len();
         let (round, direction) = (index / Self::DIRECTIONS.len(), index % Self::DIRECTIONS.len());

@@ -1,9 +1,9 @@
 //! Laws 11 and 12: `push_out` with outlines and unions.
 
-use crate::support::generators::cases::Case;
+use crate::support::generators::cases::{Case, vector};
 use crate::support::generators::composite_cases;
-use crate::support::generators::literals::polygon;
-use crate::support::generators::maps::grid;
+use crate::support::generators::literals::{polygon, rect};
+use crate::support::generators::maps::{Map, grid};
 use crate::support::laws::{depenetration, excuses};
 use graze2d::*;
 
@@ -107,4 +107,75 @@ fn a_push_does_not_leave_a_line_across_a_spike() {
     let spiked = Polygon::with_holes(triangle, [[[0.0, 3.0], [2.0, -3.0]]]).unwrap();
     let line = Polyline::new([[-1.0, 1.0], [0.0, 1.0], [-1.0, -2.0], [1.0, 0.0], [-1.0, -2.0]]);
     depenetration::pushes_out(&spiked.into(), &line.unwrap().into());
+}
+
+/// The slot runs along a whole vector, and the parallelogram is exactly as wide. It has been moved
+/// up into the ceiling, so the way out is that rise times the cosine of the slope.
+#[test]
+fn a_slanted_slot_of_exactly_the_width_counts_as_free() {
+    for along in [[1.0, 1.0], [2.0, 1.0], [3.0, -1.0], [5.0, 1.0], [3.0, 2.0], [5.0, -3.0]] {
+        let along = point(along);
+        let band = |half_length: f32, low: f32, high: f32| {
+            let ends = [-half_length, half_length].map(|length| along * length);
+            let corners = ends.into_iter().flat_map(|end| [low, high].map(|y| end + Point::Y * y));
+            ConvexPolygon::hull(corners).unwrap()
+        };
+        let slot = Compound::new([band(8.0, -9.0, 0.0), band(8.0, 3.0, 12.0)]).unwrap();
+        for step in 1..40_u8 {
+            let rise = f32::from(step) / 64.0;
+            let sunk = band(1.0, rise, 3.0 + rise).translated(along * f32::from(step % 5));
+            let push = push_out(&sunk, &slot, f32::INFINITY).unwrap();
+            let expected = rise * along.normalize().x;
+            assert!((push.length() - expected).abs() < 1e-4, "{push} for {rise} along {along}");
+            assert!(!penetrates(&sunk.translated(push), &slot));
+        }
+    }
+}
+
+/// The box is a float step wider than the shaft, but rounding its vertices takes that away.
+#[test]
+fn a_box_that_rounding_fits_into_a_shaft_goes_there_in_every_build() {
+    let map = Map::new(1.0, [0, 1], &["#..", "#.#", "#.."]);
+    let sunk = rect(1.399_577, 1.646_243, 2.399_577_1, 2.646_243);
+    let sideways = point([-0.399_577_02, 0.0]);
+    for level in [map.polygon(), Compound::new(map.tiles()).unwrap().into()] {
+        assert!(!penetrates(&sunk.translated(sideways), &level));
+        let push = push_out(&sunk, &level, f32::INFINITY).unwrap();
+        assert!(push.distance(sideways) < 1e-6, "{push} out of {level:?}");
+    }
+}
+
+/// Two heaps of crates at all angles have hundreds of pairs of parts, and a few of those cover most
+/// of the rest. The second scale is subnormal, where a tree must still tell near from far.
+#[test]
+fn two_heaps_of_crates_part_by_the_shortest_way() {
+    for seed in 0..6 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let mut crate_ = |_| Obb::new(vector(rng) * 6.0, vector(rng).abs() * 4.0, rng.f32() * 7.0);
+        let heaps = [(); 2].map(|()| Compound::new((0..28).map(&mut crate_)).unwrap());
+        for scale in [1.0, 1e-40] {
+            let [a, b] = heaps.each_ref().map(|heap| Shape::from(heap.scaled(scale)));
+            depenetration::pushes_out(&a, &b);
+        }
+    }
+}
+
+/// A speck of many cells is in the fill of a square, and touches no edge of it. The square's rim is
+/// 50 away on every side, and nearer lines cross its middle in all directions. Off those lines no
+/// obstacle shows the overlap, and the middle of the mover's box is outside the square.
+#[test]
+fn a_speck_in_one_child_of_a_tangle_leaves_by_the_nearest_side() {
+    let square = polygon(&[-49.0, -50.0, 50.0, -50.0, 50.0, 50.0, -49.0, 50.0]);
+    let lines = (0..24_u8).map(|turn| {
+        let across = Point::from_angle(f32::from(turn) * 0.27);
+        let middle = across * f32::from(turn);
+        Segment::new(middle - across.perp() * 20.0, middle + across.perp() * 20.0).into()
+    });
+    let others = [Shape::from(square), point([400.0, 400.0]).into()];
+    let tangle = Compound::new(lines.chain(others)).unwrap();
+    let speck = TileGrid::from_fn([0.0; 2], [1e-3; 2], 4, 4, |x, y| (x + y) % 2 == 0).unwrap();
+    let push = push_out(&tangle, &speck, f32::INFINITY).unwrap();
+    assert!(push.distance(point([49.004, 0.0])) < 1e-4, "{push}");
+    let depth = contact(&tangle, &speck).unwrap().depth;
+    assert!((depth - 49.004).abs() < 1e-4, "{depth}");
 }

@@ -223,3 +223,17 @@ fn a_disc_on_a_vast_run_names_an_edge_that_it_is_on() {
     let found = contact(&disc, &Polyline::closed(run).unwrap()).unwrap();
     assert!(matches!(found.edge, Some(1 | 2)), "{found:?}");
 }
+
+/// The bar must stay right of the corner at (2, 2), and the triangle's tip left of the crossing at
+/// (1, 1/3). So the nearest free place is the lone point (0, 1/3). Only a push that is under half a
+/// float step to the left of it rounds both shapes clear.
+#[test]
+fn a_push_uses_up_the_rounding_against_one_face_of_a_corner() {
+    let bar = Segment::new([2.0, 1.0], [2.0, 2.0]);
+    let triangle = Triangle::new([-2.0, 3.0], [-1.0, -1.0], [1.0, 0.0]);
+    let mover = Compound::new([Shape::from(bar), triangle.into()]).unwrap();
+    let bow = Polyline::closed([[-1.0, -3.0], [2.0, 2.0], [0.0, 2.0], [3.0, -3.0]]).unwrap();
+    let push = push_out(&mover, &bow, f32::INFINITY).unwrap();
+    assert!(push.distance(point([0.0, 1.0 / 3.0])) < 1e-6, "{push}");
+    assert!(!penetrates(&mover.translated(push), &bow));
+}
