@@ -372,7 +372,7 @@ fn measure_through_boundary(
         if understates_depth || !frees() {
             return false;
         }
-        accepted = Some(face.plane);
+        accepted = Some(face);
         true
     };
     let level = other.as_boundary();
@@ -383,7 +383,7 @@ fn measure_through_boundary(
     // may have been refused as internal, only because the other face rises right beside it.
     let plane = match &refused {
         Some(face) if face.ends_with(&best) && face.candidate.beats(&best) => face.plane,
-        _ => accepted?,
+        _ => accepted.filter(|face| !face.is_only_slid_along())?.plane,
     };
     let is_minimum = has_many_parts && refused.is_none();
     let depth = to_positive_f32(plane.normal.dot(best.offset));
@@ -421,6 +421,12 @@ impl CandidateFace {
     /// How far the shape is behind this face.
     fn depth(&self) -> f64 {
         self.plane.normal.dot(self.candidate.offset)
+    }
+
+    /// Whether the candidate moves the shape along this face, and not at all out of it. A straight
+    /// move may end so, and the face then says nothing of how deep the shape is.
+    fn is_only_slid_along(&self) -> bool {
+        self.depth() <= self.slop && self.candidate.length() > 2.0 * self.slop
     }
 
     /// Whether the candidate leaves the shape at the same place as another, to within rounding.

@@ -137,6 +137,14 @@ fn a_buried_body_of_many_parts_gets_out_alike_in_every_build() {
     }
 }
 
+/// A stick is 1 deep in a grid's floor, with its tip in water. A straight way out of both ends with
+/// the tip sliding under the water, and that face gave it no depth, so it was stuck.
+#[test]
+fn a_stick_that_is_sunk_under_water_gets_out_alike_in_every_build() {
+    let tally = alike::play(107_771_857, &|| VISITED.get());
+    assert!(tally.frames > 0 && tally.excused == 0, "{tally:?}");
+}
+
 #[test]
 fn a_crowd_keeps_its_laws_in_any_order() {
     let tallies: Vec<_> = (0..300).map(alike::crowd::play).collect();
