@@ -246,8 +246,9 @@ impl Depenetration {
         self.snapped_in_slot(target, ulps.max_element(), is_free)
     }
 
-    /// Returns a vector of whole float steps that `is_free` accepts, and that is exactly on a
-    /// slanted face, a few steps along it from `target`. It goes away from the crossing face.
+    /// Tries the points near `target` that are exactly on a slanted face, and whose coordinates are
+    /// multiples of `float_step`. Returns the first that `is_free` accepts. If a second face
+    /// crosses at `target`, the tries lead away from that.
     ///
     /// A slanted slot that a shape fits exactly has no room for any rounding. But a move by whole
     /// float steps of the shape's largest coordinate seldom rounds a vertex.

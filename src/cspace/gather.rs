@@ -243,8 +243,8 @@ struct CachedObstacle {
 
 impl Default for ObstacleCache {
     /// Returns a cache that covers no translation, and so is not used until a [`Self::gather`].
-    // Inlined, so that this large value is made in place and not copied. In a debug build that
-    // would only leave the copy on the caller's stack.
+    // Inlined, so that this large value is made in place and not copied. A debug build copies it
+    // anyway, and inlining would then keep both copies on the caller's stack.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn default() -> Self {
         Self {

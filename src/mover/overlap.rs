@@ -423,8 +423,9 @@ impl CandidateFace {
         self.plane.normal.dot(self.candidate.offset)
     }
 
-    /// Whether the candidate moves the shape along this face, and not at all out of it. A straight
-    /// move may end so, and the face then says nothing of how deep the shape is.
+    /// Whether the candidate moves the shape along this face, and not at all out of it. The
+    /// search may give such a candidate when it tries moves along the axes and diagonals. The face
+    /// then says nothing of how deep the shape is.
     fn is_only_slid_along(&self) -> bool {
         self.depth() <= self.slop && self.candidate.length() > 2.0 * self.slop
     }

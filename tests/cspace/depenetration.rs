@@ -160,9 +160,9 @@ fn two_heaps_of_crates_part_by_the_shortest_way() {
     }
 }
 
-/// A speck of many cells is in the fill of a square, and touches no edge of it. The square's rim is
-/// 50 away on every side, and nearer lines cross its middle in all directions. Off those lines no
-/// obstacle shows the overlap, and the middle of the mover's box is outside the square.
+/// A speck of many cells is in the fill of a square, and touches no edge of it. The square's left
+/// side is the nearest, at 49, and must also pass the speck's width of 0.004. The lines make many
+/// nearer faces to try, on which no obstacle shows that the speck is still in the square.
 #[test]
 fn a_speck_in_one_child_of_a_tangle_leaves_by_the_nearest_side() {
     let square = polygon(&[-49.0, -50.0, 50.0, -50.0, 50.0, 50.0, -49.0, 50.0]);

@@ -330,7 +330,7 @@ impl DepenetrationSearch<'_> {
         found.is_some()
     }
 
-    /// Returns what tests a witness at the walk's point, and follows it over the rest of the walk.
+    /// Returns a finder for the walk's point, which looks ahead as far as the walk can go.
     #[inline(never)]
     fn witness_finder(&self, walk: &FaceWalk<'_>) -> WitnessFinder<'_> {
         let (_, radius_of_rest) = walk.disc_around_rest();

@@ -241,7 +241,8 @@ impl ImplicitPoint {
         }
     }
 
-    /// Compares how far this point is along a direction with how far `point` is.
+    /// Returns `Greater` if this point is ahead of `point` in the direction from `from` to `to`,
+    /// `Less` if it is behind, and `Equal` if the two are level.
     pub fn compare_along(&self, [from, to]: [Vec2; 2], point: Vec2) -> Ordering {
         let (scaled, _) = self.scaled_vector_from(point);
         Big::vector(from, to).dot(&scaled).sign()
@@ -263,8 +264,8 @@ impl ImplicitPoint {
         }
     }
 
-    /// Returns the vector from `origin` to this point times a positive number, and that number. It
-    /// is the divisor of a crossing, so the product needs no division.
+    /// Returns the vector from `origin` to this point as a fraction: a vector, and the positive
+    /// number to divide it by. The division is left undone, since it would round.
     fn scaled_vector_from(&self, origin: Vec2) -> (Vector<Big>, Big) {
         let ([a, b], [c, d]) = match *self {
             Self::At(at) => return (Big::vector(origin, at), Big::of(1.0)),
